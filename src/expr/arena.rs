@@ -1,0 +1,237 @@
+//! The store of nodes, symbols and sizes, and the questions that it answers.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Dim, Id, Op, Polynomial, Rational, Shape, Size, SizeId, Symbol, SymbolId, VarId};
+
+/// Variables below this are named by how deeply their binder is nested, so equal sums share a node.
+const FIRST_FRESH_VAR: u32 = 1 << 16;
+
+#[derive(Clone, Debug)]
+struct Node {
+    op: Op,
+    shape: Shape,
+    free_vars: SmallVec<[VarId; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Arena {
+    nodes: Vec<Node>,
+    node_ids: FxHashMap<Op, Id>,
+    dims: Vec<Polynomial>,
+    symbols: Vec<Symbol>,
+    sizes: Vec<Size>,
+    next_var: u32,
+}
+
+impl Default for Arena {
+    fn default() -> Self {
+        Self {
+            nodes: Vec::new(),
+            node_ids: FxHashMap::default(),
+            dims: vec![Polynomial::constant(1)],
+            symbols: Vec::new(),
+            sizes: Vec::new(),
+            next_var: FIRST_FRESH_VAR,
+        }
+    }
+}
+
+impl Arena {
+    pub fn op(&self, id: Id) -> &Op {
+        &self.nodes[id.index()].op
+    }
+
+    pub fn shape(&self, id: Id) -> Shape {
+        self.nodes[id.index()].shape
+    }
+
+    pub fn is_scalar(&self, id: Id) -> bool {
+        self.shape(id).is_scalar()
+    }
+
+    /// In ascending order.
+    pub fn free_vars(&self, id: Id) -> &[VarId] {
+        &self.nodes[id.index()].free_vars
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn as_number(&self, id: Id) -> Option<&Rational> {
+        match self.op(id) {
+            Op::Number(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_integer(&self, id: Id) -> Option<i64> {
+        let value = self.as_number(id).filter(|value| value.is_int())?;
+        i64::try_from(value.numerator()).ok()
+    }
+
+    /// Whether this is a written zero, of any shape.
+    pub fn is_zero(&self, id: Id) -> bool {
+        matches!(self.op(id), Op::Zero(_)) || self.as_integer(id) == Some(0)
+    }
+
+    /// Every node under the roots, children first.
+    pub fn reachable(&self, roots: &[Id]) -> Vec<Id> {
+        let Some(last) = roots.iter().max() else { return Vec::new() };
+        let mut seen = vec![false; last.index() + 1];
+        roots.iter().for_each(|root| seen[root.index()] = true);
+        for index in (0..seen.len()).rev() {
+            if seen[index] {
+                self.nodes[index].op.children().iter().for_each(|child| seen[child.index()] = true);
+            }
+        }
+        (0..=last.0).map(Id).filter(|id| seen[id.index()]).collect()
+    }
+
+    /// The symbols and arbitrary functions that are written under the roots.
+    pub fn symbols_in(&self, roots: &[Id]) -> BTreeSet<SymbolId> {
+        let symbol = |id| match self.op(id) {
+            Op::Symbol(symbol, _) => Some(*symbol),
+            Op::Apply(call) => Some(call.function),
+            _ => None,
+        };
+        self.reachable(roots).into_iter().filter_map(symbol).collect()
+    }
+
+    pub fn add_symbol(&mut self, symbol: Symbol) -> SymbolId {
+        self.symbols.push(symbol);
+        SymbolId(self.symbols.len() as u32 - 1)
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0 as usize]
+    }
+
+    /// The shape must stay as it is, since nodes have been typed by it.
+    pub fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.symbols[id.0 as usize]
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> {
+        (0..).map(SymbolId).zip(&self.symbols)
+    }
+
+    pub fn add_size(&mut self, size: Size) -> SizeId {
+        self.sizes.push(size);
+        SizeId(self.sizes.len() as u32 - 1)
+    }
+
+    pub fn size(&self, id: SizeId) -> &Size {
+        &self.sizes[id.0 as usize]
+    }
+
+    pub fn size_mut(&mut self, id: SizeId) -> &mut Size {
+        &mut self.sizes[id.0 as usize]
+    }
+
+    pub fn sizes(&self) -> impl Iterator<Item = (SizeId, &Size)> {
+        (0..).map(SizeId).zip(&self.sizes)
+    }
+
+    pub fn dim(&mut self, polynomial: Polynomial) -> Dim {
+        let known = self.dims.iter().position(|dim| *dim == polynomial);
+        Dim(known.unwrap_or_else(|| {
+            self.dims.push(polynomial);
+            self.dims.len() - 1
+        }) as u32)
+    }
+
+    pub fn polynomial(&self, dim: Dim) -> &Polynomial {
+        &self.dims[dim.0 as usize]
+    }
+
+    pub fn fixed_dim(&mut self, value: i64) -> Dim {
+        self.dim(Polynomial::constant(value))
+    }
+
+    pub fn size_dim(&mut self, size: SizeId) -> Dim {
+        self.dim(Polynomial::size(size))
+    }
+
+    pub fn dim_sum(&mut self, dims: impl IntoIterator<Item = Dim>) -> Dim {
+        let sum =
+            dims.into_iter().fold(Polynomial::default(), |sum, dim| sum.plus(self.polynomial(dim)));
+        self.dim(sum)
+    }
+
+    pub fn dim_product(&mut self, a: Dim, b: Dim) -> Dim {
+        self.dim(self.polynomial(a).times(self.polynomial(b)))
+    }
+
+    /// The expression as a dimension, if it is a polynomial in sizes with whole coefficients.
+    pub fn as_dim(&mut self, id: Id) -> Option<Dim> {
+        let mut known = FxHashMap::<Id, Polynomial>::default();
+        for node in self.reachable(&[id]) {
+            let polynomial = match *self.op(node) {
+                Op::Size(dim) => self.polynomial(dim).clone(),
+                Op::Add(a, b) => known[&a].plus(&known[&b]),
+                Op::Scale(a, b) => known[&a].times(&known[&b]),
+                Op::Neg(a) => Polynomial::default().minus(&known[&a]),
+                _ => Polynomial::constant(self.as_integer(node)?),
+            };
+            if polynomial.sizes().count() > 16 {
+                return None;
+            }
+            known.insert(node, polynomial);
+        }
+        known.remove(&id).map(|polynomial| self.dim(polynomial))
+    }
+
+    /// A variable that no expression uses yet.
+    pub fn fresh_var(&mut self) -> VarId {
+        self.next_var += 1;
+        VarId(self.next_var)
+    }
+
+    pub(super) fn intern(&mut self, op: Op, shape: Shape) -> Id {
+        if let Some(&id) = self.node_ids.get(&op) {
+            return id;
+        }
+        let free_vars = self.vars_free_in(&op);
+        let id = Id(self.nodes.len() as u32);
+        self.node_ids.insert(op.clone(), id);
+        self.nodes.push(Node { op, shape, free_vars });
+        id
+    }
+
+    fn vars_free_in(&self, op: &Op) -> SmallVec<[VarId; 2]> {
+        let mut free = SmallVec::new();
+        let mut children = op.children();
+        if let Op::Var(var) = op {
+            free.push(*var);
+        } else if let Some((var, body)) = op.binder() {
+            children.pop();
+            free.extend(self.free_vars(body).iter().copied().filter(|&v| v != var));
+        }
+        for child in children {
+            free.extend_from_slice(self.free_vars(child));
+        }
+        free.sort_unstable();
+        free.dedup();
+        free
+    }
+
+    /// An arena with the same sizes, dimensions and symbols, and no nodes.
+    pub(super) fn without_nodes(&self) -> Self {
+        Self {
+            dims: self.dims.clone(),
+            symbols: self.symbols.clone(),
+            sizes: self.sizes.clone(),
+            next_var: self.next_var,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn set_symbol_shape(&mut self, id: SymbolId, shape: Shape) {
+        self.symbols[id.0 as usize].shape = shape;
+    }
+}

@@ -1,0 +1,228 @@
+//! The operations. Each is work for every judge, so whatever can be said with these is.
+
+use smallvec::SmallVec;
+
+use super::{Dim, Rational, Shape, SymbolId};
+
+/// A node of an [`Arena`](super::Arena).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub u32);
+
+impl Id {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A bound scalar variable. An inner binder may shadow an outer one of the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VarId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Number(Rational),
+    Pi,
+    /// A size that is no constant, as a number.
+    Size(Dim),
+    Var(VarId),
+    /// A symbol, or the member of a family at these indices. Outside the family it is undefined.
+    Symbol(SymbolId, Vec<Id>),
+    /// An arbitrary smooth function.
+    Apply(Application),
+    /// Never 1×1, nor is `Zero` or `Ones`: those are numbers.
+    Identity(Dim),
+    Zero(Shape),
+    Ones(Shape),
+    Add(Id, Id),
+    Neg(Id),
+    /// A scalar times anything. If just one factor of a product is a scalar, it comes first.
+    Scale(Id, Id),
+    /// The matrix product of two values, neither of them a scalar.
+    Mul(Id, Id),
+    /// Of a square matrix, or a scalar.
+    Inverse(Id),
+    Transpose(Id),
+    /// A scalar or square base and a scalar exponent. An exponent that is not whole needs a
+    /// positive scalar (or zero, if the exponent is positive) or an SPD matrix. `0^0` is 1.
+    Power(Id, Id),
+    Det(Id),
+    Trace(Id),
+    /// The diagonal matrix of a column.
+    Diag(Id),
+    /// A matrix's columns, stacked.
+    Vec(Id),
+    Kronecker(Id, Id),
+    Hadamard(Id, Id),
+    /// Applied to each entry.
+    Map(Function, Id),
+    /// The entry at a row and a column, counted from 1. Outside the matrix it is undefined.
+    Entry(Id, Id, Id),
+    /// Rows of blocks.
+    Blocks(Vec<Vec<Id>>),
+    /// The column `body` for `var` = 1, …, `count`, side by side.
+    Columns {
+        var: VarId,
+        count: Dim,
+        body: Id,
+    },
+    /// Zero when the range is empty.
+    Sum(Series),
+    /// Of scalars or square matrices, in ascending order. One when the range is empty.
+    Product(Series),
+    /// The Kronecker delta of two whole numbers.
+    Delta(Id, Id),
+    /// A scalar integral in one variable, left to quadrature.
+    Integral(Integral),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Series {
+    pub var: VarId,
+    /// Whole numbers, both included.
+    pub from: Id,
+    pub to: Id,
+    pub body: Id,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Integral {
+    pub var: VarId,
+    /// `None` is minus infinity here, and plus infinity in `to`.
+    pub from: Option<Id>,
+    pub to: Option<Id>,
+    pub body: Id,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Application {
+    /// The symbol's domain and shape are those of the result.
+    pub function: SymbolId,
+    pub arguments: Vec<Id>,
+    /// One list for each derivative taken, holding a direction for each argument.
+    pub directions: Vec<Vec<Id>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Function {
+    Exp,
+    Ln,
+    Abs,
+    Sign,
+    Sin,
+    Cos,
+    Atan,
+    Erf,
+    /// `ln Γ(x)`, for `x > 0`.
+    LnGamma,
+    /// The `n`th derivative of the digamma function, for `x > 0`.
+    Polygamma(u8),
+}
+
+impl Op {
+    /// The variable that this operation binds, and the one child in which it is bound.
+    pub fn binder(&self) -> Option<(VarId, Id)> {
+        match *self {
+            Self::Columns { var, body, .. }
+            | Self::Sum(Series { var, body, .. })
+            | Self::Product(Series { var, body, .. })
+            | Self::Integral(Integral { var, body, .. }) => Some((var, body)),
+            _ => None,
+        }
+    }
+
+    /// The children from left to right; a binder's body comes last.
+    pub fn children(&self) -> SmallVec<[Id; 3]> {
+        match *self {
+            Self::Number(_)
+            | Self::Pi
+            | Self::Size(_)
+            | Self::Var(_)
+            | Self::Identity(_)
+            | Self::Zero(_)
+            | Self::Ones(_) => SmallVec::new(),
+            Self::Symbol(_, ref indices) => SmallVec::from_slice(indices),
+            Self::Apply(ref call) => {
+                call.arguments.iter().chain(call.directions.iter().flatten()).copied().collect()
+            }
+            Self::Neg(a)
+            | Self::Inverse(a)
+            | Self::Transpose(a)
+            | Self::Det(a)
+            | Self::Trace(a)
+            | Self::Diag(a)
+            | Self::Vec(a)
+            | Self::Map(_, a)
+            | Self::Columns { body: a, .. } => SmallVec::from_slice(&[a]),
+            Self::Add(a, b)
+            | Self::Scale(a, b)
+            | Self::Mul(a, b)
+            | Self::Power(a, b)
+            | Self::Kronecker(a, b)
+            | Self::Hadamard(a, b)
+            | Self::Delta(a, b) => SmallVec::from_slice(&[a, b]),
+            Self::Entry(a, row, col) => SmallVec::from_buf([a, row, col]),
+            Self::Blocks(ref rows) => rows.iter().flatten().copied().collect(),
+            Self::Sum(s) | Self::Product(s) => SmallVec::from_buf([s.from, s.to, s.body]),
+            Self::Integral(i) => i.from.into_iter().chain(i.to).chain([i.body]).collect(),
+        }
+    }
+
+    /// The same operation on other children, which are asked for in the order of [`Self::children`].
+    pub fn map(&self, mut child: impl FnMut(Id) -> Id) -> Self {
+        let mut op = self.clone();
+        let replace = |id: &mut Id| *id = child(*id);
+        match &mut op {
+            Self::Number(_)
+            | Self::Pi
+            | Self::Size(_)
+            | Self::Var(_)
+            | Self::Identity(_)
+            | Self::Zero(_)
+            | Self::Ones(_) => {}
+            Self::Symbol(_, indices) => indices.iter_mut().for_each(replace),
+            Self::Apply(call) => call
+                .arguments
+                .iter_mut()
+                .chain(call.directions.iter_mut().flatten())
+                .for_each(replace),
+            Self::Neg(a)
+            | Self::Inverse(a)
+            | Self::Transpose(a)
+            | Self::Det(a)
+            | Self::Trace(a)
+            | Self::Diag(a)
+            | Self::Vec(a)
+            | Self::Map(_, a)
+            | Self::Columns { body: a, .. } => [a].into_iter().for_each(replace),
+            Self::Add(a, b)
+            | Self::Scale(a, b)
+            | Self::Mul(a, b)
+            | Self::Power(a, b)
+            | Self::Kronecker(a, b)
+            | Self::Hadamard(a, b)
+            | Self::Delta(a, b) => [a, b].into_iter().for_each(replace),
+            Self::Entry(a, row, col) => [a, row, col].into_iter().for_each(replace),
+            Self::Blocks(rows) => rows.iter_mut().flatten().for_each(replace),
+            Self::Sum(s) | Self::Product(s) => {
+                [&mut s.from, &mut s.to, &mut s.body].into_iter().for_each(replace)
+            }
+            Self::Integral(i) => {
+                i.from.iter_mut().chain(&mut i.to).chain([&mut i.body]).for_each(replace)
+            }
+        }
+        op
+    }
+
+    /// The same binder over another variable and body.
+    pub(super) fn rebound(&self, new_var: VarId, new_body: Id) -> Self {
+        let mut op = self.clone();
+        if let Self::Columns { var, body, .. }
+        | Self::Sum(Series { var, body, .. })
+        | Self::Product(Series { var, body, .. })
+        | Self::Integral(Integral { var, body, .. }) = &mut op
+        {
+            (*var, *body) = (new_var, new_body);
+        }
+        op
+    }
+}

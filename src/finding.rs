@@ -1,0 +1,104 @@
+//! What a run found: the data that every report is made from.
+
+use std::sync::Arc;
+
+use crate::judge::Counterexample;
+use crate::source::{Place, Problem, Snippet, SourceFile};
+use crate::symbolic::Proof;
+use crate::syntax::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    Proved,
+    Verified,
+    Refuted,
+    Invalid,
+    Unchecked,
+    Defined,
+    Suspect,
+}
+
+/// One file's results, in reading order.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub file: Arc<SourceFile>,
+    pub title: Option<String>,
+    pub is_document: bool,
+    pub groups: Vec<Group>,
+    pub problems: Vec<Problem>,
+}
+
+/// A step, or a document's block.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// The step's id, or the block's first tag or label.
+    pub id: Option<String>,
+    pub place: Place,
+    pub note: Option<String>,
+    pub cell: Option<usize>,
+    /// The step passes only while one of its links is refuted or invalid.
+    pub expect_failure: bool,
+    pub findings: Vec<Finding>,
+}
+
+/// One link's result.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The step's id; in a document, the nearest tag or label of the block.
+    pub step: Option<String>,
+    /// From 1 within the group.
+    pub link: usize,
+    /// The right side or, for an invalid link, the fault.
+    pub place: Place,
+    pub left: Excerpt,
+    pub right: Excerpt,
+    /// The relation as it was written, such as `=` or `\propto`.
+    pub sign: String,
+    /// The left side is the right side of the finding before.
+    pub continues_chain: bool,
+    pub verdict: Verdict,
+    pub message: String,
+    pub trials: usize,
+    /// Conditions beyond the kinds, without which the link does not hold.
+    pub assumptions: Vec<String>,
+    /// Kinds that nobody declared, and other guesses that the verdict rests on.
+    pub guesses: Vec<String>,
+    /// Further sentences: the reading taken, the form of the gap, "holds if".
+    pub notes: Vec<String>,
+    pub counterexample: Option<Counterexample>,
+    pub proof: Option<Proof>,
+    /// Where the mistake is thought to be, the likeliest first, each with a short label.
+    pub blame: Vec<(Place, String)>,
+    /// The same typo is reported with another finding, so text output leaves this one out.
+    pub repeats: bool,
+    /// Alternatives, best first.
+    pub fixes: Vec<Fix>,
+    /// The prover and the trials disagree.
+    pub internal_error: bool,
+}
+
+/// A piece of LaTeX.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub snippet: Arc<Snippet>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub message: String,
+    /// They go together, and do not overlap.
+    pub edits: Vec<Edit>,
+    /// The single best repair, which mends its chain and breaks no other link: `--fix` applies it.
+    pub safe: bool,
+    /// The mended side in LaTeX, before and after.
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub place: Place,
+    /// Already escaped for its file.
+    pub replacement: String,
+}

@@ -1,0 +1,1 @@
+//! Runs step files as tests, one named test a step.

@@ -1,0 +1,28 @@
+//! A spell-checker for mathematics: it reads a derivation in LaTeX and judges every `=`.
+//!
+//! - [`harness`] runs a folder of step files under `cargo test`, one named test a step.
+//! - [`testing`] checks Rust functions against each other, or against a LaTeX formula.
+#![allow(dead_code, unused_imports)]
+
+mod calculus;
+mod document;
+mod expr;
+mod finding;
+mod judge;
+mod meaning;
+mod numeric;
+mod pipeline;
+mod repair;
+mod report;
+mod source;
+mod symbolic;
+mod syntax;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+pub mod harness;
+pub mod testing;
+
+pub use nalgebra;
+pub use proptest;

@@ -1,0 +1,5 @@
+//! The `derivcheck` command.
+
+fn main() -> std::process::ExitCode {
+    derivcheck::cli::main()
+}

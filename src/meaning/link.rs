@@ -1,0 +1,101 @@
+//! What goes into a reading, and what comes out.
+
+use std::sync::Arc;
+
+use crate::expr::{Arena, Claim, Id};
+use crate::source::{Place, Snippet};
+use crate::syntax::{self, Node, Row, Sign, Span, SyntaxError, WrittenSide};
+
+/// A parsed piece of a snippet.
+#[derive(Clone, Debug)]
+pub struct Side {
+    pub snippet: Arc<Snippet>,
+    pub span: Span,
+    pub nodes: Result<Arc<Row>, SyntaxError>,
+}
+
+impl Side {
+    pub fn new(snippet: &Arc<Snippet>, written: &WrittenSide) -> Self {
+        Self {
+            snippet: snippet.clone(),
+            span: written.span,
+            nodes: written.nodes.clone().map(Arc::new),
+        }
+    }
+
+    /// The whole snippet as one side.
+    pub fn parse(snippet: &Arc<Snippet>) -> Self {
+        let nodes = syntax::parse_row(&snippet.text, snippet.whole(), &snippet.macros);
+        let span = match &nodes {
+            Ok(row) if !row.is_empty() => Span::of(row),
+            _ => snippet.whole(),
+        };
+        Self { snippet: snippet.clone(), span, nodes: nodes.map(Arc::new) }
+    }
+
+    /// The nodes, or none if the side could not be parsed.
+    pub fn row(&self) -> &[Node] {
+        self.nodes.as_ref().map_or(&[], |row| row.as_slice())
+    }
+
+    pub fn place(&self) -> Place {
+        self.snippet.place(self.span)
+    }
+}
+
+/// One relation between two neighbours in a chain.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub left: Side,
+    pub sign: Sign,
+    pub right: Side,
+    /// The chain's first side, which may say what `+ const` is relative to.
+    pub head: Side,
+    /// Names, or lists of them, that the author gave for that.
+    pub wrt: Vec<Side>,
+}
+
+/// One way to read a link, typed.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub arena: Arena,
+    pub claim: Claim,
+    /// Where authors differ or a layout was chosen, what this reading took, as a clause.
+    pub choices: Vec<String>,
+    /// The top-level terms of the left and the right side, each with its sign.
+    pub terms: [Vec<(Span, Id)>; 2],
+    /// The definitions that were unfolded, innermost first.
+    pub definitions: Vec<UsedDefinition>,
+    /// The kinds that were not declared, as in ``"`\Lambda` is spd(M)"``.
+    pub guesses: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct UsedDefinition {
+    /// The head, in LaTeX.
+    pub name: String,
+    pub body: Side,
+    /// Its value where it was first used.
+    pub value: Id,
+    pub has_parameters: bool,
+}
+
+/// Why a link has no reading.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    /// In the link, or in a definition that it uses.
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// Wrong whatever the symbols are, like an unbalanced bracket.
+    Malformed,
+    /// The shapes do not fit.
+    Shape,
+    Undeclared,
+    /// Beyond derivcheck, so the link is unchecked and not invalid.
+    Unsupported,
+}

@@ -1,0 +1,1 @@
+//! Draws inputs, and evaluates typed expressions in ball arithmetic.

@@ -1,0 +1,1 @@
+//! The typo model: blame, repairs, "holds if" and mutants.

@@ -1,0 +1,1 @@
+//! Findings are rendered, one file a format.

@@ -1,0 +1,120 @@
+//! What every input becomes: declarations and pieces of LaTeX.
+
+use std::sync::Arc;
+
+use super::{Kind, Place, Snippet, SourceFile};
+
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    pub file: Arc<SourceFile>,
+    pub title: Option<String>,
+    /// In force for the whole file. A later table overrides an earlier one.
+    pub declarations: Vec<Declarations>,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    Steps(Vec<Step>),
+    Document(Vec<Item>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    pub sizes: Vec<SizeEntry>,
+    pub symbols: Vec<SymbolEntry>,
+    /// Head and body.
+    pub definitions: Vec<(Arc<Snippet>, Arc<Snippet>)>,
+    /// Names and their distribution.
+    pub random: Vec<(Arc<Snippet>, Arc<Snippet>)>,
+    pub layout: Option<Layout>,
+}
+
+/// `N = "M..8"`; a fixed size has the same two ends. The name and the ends are LaTeX.
+#[derive(Clone, Debug)]
+pub struct SizeEntry {
+    pub name: String,
+    pub low: String,
+    pub high: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct SymbolEntry {
+    /// One name, or several with commas between.
+    pub names: Arc<Snippet>,
+    pub kind: Kind,
+    pub kind_place: Place,
+}
+
+/// How derivatives are laid out. In the denominator layout a gradient has its variable's shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    #[default]
+    Denominator,
+    Numerator,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub id: String,
+    pub place: Place,
+    pub note: Option<String>,
+    pub formula: Formula,
+    pub wrt: Vec<Arc<Snippet>>,
+    pub declarations: Declarations,
+    pub expect_failure: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Formula {
+    Pair(Arc<Snippet>, Arc<Snippet>),
+    Chain(Arc<Snippet>),
+}
+
+/// A document, in reading order.
+#[derive(Clone, Debug)]
+pub enum Item {
+    Math(Math),
+    /// The text between two formulas, with markup removed. A paragraph break is `"\n\n"`.
+    Prose(String),
+    /// A heading starts here, or an exercise, theorem or example. Level 1 is the largest.
+    Heading(u8),
+    /// A directive, in force from here on.
+    Declare(Declarations),
+}
+
+#[derive(Clone, Debug)]
+pub struct Math {
+    /// Without `$` delimiters, but with any `\begin{…}` and `\end{…}`.
+    pub latex: Arc<Snippet>,
+    /// Set apart from the text: also `$\begin{eqnarray}…$`, but not `$$x$$` within a sentence.
+    pub display: bool,
+    /// A label that trails the block, as Quarto and MyST write it.
+    pub label: Option<String>,
+    /// A notebook's cell, counted from 1.
+    pub cell: Option<usize>,
+    pub wrt: Vec<Arc<Snippet>>,
+    pub skip: bool,
+}
+
+/// Bad input that is not one link's fault. An error makes the exit status 2.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub path: std::path::PathBuf,
+    pub place: Option<Place>,
+    pub message: String,
+    /// Worth saying, but the run is as asked: a directive that does nothing, for one.
+    pub warning: bool,
+}
+
+impl Problem {
+    pub fn at(place: Place, message: impl Into<String>) -> Self {
+        Self {
+            path: place.file.path.clone(),
+            place: Some(place),
+            message: message.into(),
+            warning: false,
+        }
+    }
+}

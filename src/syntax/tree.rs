@@ -1,0 +1,262 @@
+//! The written tree: a formula as it looks, with layout removed and spellings merged.
+//!
+//! A row is flat, like TeX's own list: `a + b c` is four nodes. How far an operator reaches, and
+//! whether `f(x)` is a call or a product, depends on what is declared, and is decided later.
+
+/// Byte offsets in the text that was parsed. What a macro's body made has the span of the call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    /// The least span that holds both.
+    pub fn join(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+
+    pub fn of(row: &[Node]) -> Self {
+        row.iter().map(|node| node.span).reduce(Self::join).unwrap_or_default()
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start..self.end
+    }
+}
+
+pub type Row = Vec<Node>;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// Digits, perhaps with a decimal point: `12`, `0.5`.
+    Number(String),
+    /// One letter. Also a digit in bold or double-struck type, as in `\mathbf{0}`.
+    Letter(Letter),
+    /// Several letters set as one: `\ln`, `\mathrm{tr}`, `\operatorname{vec}`, `\text{const.}`,
+    /// trimmed and without a final dot. Bare `tr` is two letters.
+    Word(String),
+    /// Prose inside a formula that is not a trailing remark.
+    Text(String),
+    Mark(Mark),
+    /// `+`, `-` or another operator between values.
+    Operator(Operator),
+    /// Only inside brackets and scripts: at the top, these split sides and statements.
+    Separator(Separator),
+    /// A prime is a [`Mark::Prime`] at the start of `sup`. An absent script is empty.
+    /// The base is itself scripted only where braces made it so, as in `{x_i}^2`.
+    Scripted {
+        base: Box<Node>,
+        sub: Row,
+        sup: Row,
+    },
+    /// An accent over more than one letter. `\hat{x_n}` is read as `\hat{x}_n`.
+    Accented(Accent, Row),
+    Bracket(Delimiter, Row),
+    /// Invisible braces that carry a script, as in `{a b}^\top`. Other braces leave no trace.
+    Group(Row),
+    Fraction(Row, Row),
+    Binomial(Row, Row),
+    Root {
+        degree: Row,
+        body: Row,
+    },
+    /// Rows of cells, without delimiters: `vmatrix` is this in [`Delimiter::Bars`]. The round or
+    /// square brackets around a matrix are dropped.
+    Matrix(Vec<Vec<Row>>),
+    /// A command or environment that derivcheck does not know, as it was written.
+    Unknown(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Letter {
+    /// Greek is in Unicode. Variant forms (`\varepsilon`, `\varphi`) are letters of their own.
+    pub symbol: char,
+    pub bold: bool,
+    pub font: Font,
+    /// Innermost first.
+    pub accents: Vec<Accent>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Font {
+    /// Italic, and also `\mathbf` and `\boldsymbol`, which differ from it only in weight.
+    Plain,
+    /// `\mathrm`, `\text` or `\operatorname` around one letter.
+    Roman,
+    Sans,
+    Typewriter,
+    /// `\mathcal` and `\mathscr`.
+    Calligraphic,
+    DoubleStruck,
+    Fraktur,
+}
+
+/// The wide and narrow forms of an accent are one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Accent {
+    Hat,
+    Bar,
+    Tilde,
+    Arrow,
+    Dot,
+    DoubleDot,
+    Check,
+    Breve,
+    Ring,
+    Underline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mark {
+    /// `\top` or `\intercal`. A `T` in any font stays a letter.
+    Top,
+    Prime,
+    /// `*`, `\ast` or `\star`, even between two values.
+    Star,
+    Dagger,
+    Perp,
+    Factorial,
+    Infinity,
+    Partial,
+    Nabla,
+    /// Any horizontal ellipsis, `...` included.
+    Dots,
+    VerticalDots,
+    DiagonalDots,
+    Sum,
+    Product,
+    Integral,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Plus,
+    Minus,
+    /// `\pm` or `\mp`.
+    PlusMinus,
+    /// `\cdot` or `\bullet`; also the placeholder in `f(\cdot)`.
+    Dot,
+    Times,
+    /// `/` or `\div`.
+    Slash,
+    Kronecker,
+    /// `\odot`.
+    Hadamard,
+    /// `\circ`.
+    Circle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Separator {
+    Comma,
+    Semicolon,
+    Colon,
+    /// A bar that has no partner.
+    Bar,
+    /// A double bar that has no partner, as in a divergence.
+    DoubleBar,
+    Relation(Sign),
+}
+
+/// A relation sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    /// `=`, also with a remark set over or under it.
+    Equal,
+    /// `:=`, `\triangleq`, `\equiv`, or `=` under "def".
+    Defines,
+    /// `=:`.
+    DefinedBy,
+    /// `=` under `!` or "set": an equation to be solved.
+    Required,
+    Proportional,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    NotEqual,
+    /// `\approx`, `\simeq` and the like.
+    Approximate,
+    /// `\sim`.
+    Distributed,
+    In,
+    /// `\succ`.
+    Succeeds,
+    /// `\succeq`.
+    SucceedsOrEqual,
+    /// `\to` and `\mapsto`.
+    To,
+    /// `\leftarrow`: an update.
+    Gets,
+    /// Any other relation, such as `\subset` or `\ll`.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Delimiter {
+    Round,
+    Square,
+    Curly,
+    Angle,
+    Bars,
+    DoubleBars,
+    Floor,
+    Ceiling,
+}
+
+/// One formula block, split into chains.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub chains: Vec<Chain>,
+    /// The first `\tag` or, failing that, `\label`.
+    pub tag: Option<String>,
+    /// Each `\underbrace` or `\overbrace` whose label is a formula: the body, then the label.
+    pub braces: Vec<(Row, Row)>,
+}
+
+/// Sides with a relation between each two. A formula without a relation is a chain of one side.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    /// One more than `relations`. The first is empty where a block opens with a relation.
+    pub sides: Vec<WrittenSide>,
+    pub relations: Vec<WrittenRelation>,
+    /// An implication arrow or `\therefore` leads into this chain.
+    pub implied: bool,
+    /// Words that lead into the chain inside the formula, such as "where", "if" or "s.t.";
+    /// `\forall` counts as "for all".
+    pub lead: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct WrittenSide {
+    /// From the side's first byte to its last, without the layout, tags and remarks around it.
+    pub span: Span,
+    pub nodes: Result<Row, SyntaxError>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WrittenRelation {
+    pub sign: Sign,
+    pub span: Span,
+    /// The `\tag` or `\label` of the row on which the right side ends.
+    pub tag: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub message: String,
+    pub span: Span,
+    /// Wrong under every reading, like an unbalanced bracket; else only beyond derivcheck.
+    pub malformed: bool,
+}

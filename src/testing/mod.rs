@@ -1,0 +1,1 @@
+//! Checks Rust functions against each other and against LaTeX.
