@@ -1,8 +1,10 @@
 //! Derivatives, integrals, distributions and their moments, as rewrites of typed expressions.
 
-use crate::expr::{Arena, Claim};
+mod derivative;
+mod formula;
+mod functions;
 
-/// Replaces every arbitrary function by something that can be drawn, so that no `Op::Apply` is left.
-pub fn make_concrete(_arena: &mut Arena, claim: &Claim) -> Result<Claim, String> {
-    Ok(claim.clone())
-}
+pub use functions::make_concrete;
+
+/// A result, or the reason why derivcheck cannot compute it.
+pub type Outcome<T> = Result<T, String>;

@@ -1,0 +1,102 @@
+//! Small helpers for writing formulas into an arena.
+
+use crate::expr::{Arena, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
+
+/// Nested calls of an arena's constructors, as in `formula!(arena, add(mul(2, a, b), ln(c)))`.
+/// A call with more than two operands folds from the left.
+macro_rules! formula {
+    ($arena:ident, $value:literal) => { $arena.integer($value) };
+    ($arena:ident, $value:ident) => { $value };
+    ($arena:ident, pi()) => { $arena.pi() };
+    ($arena:ident, half($($a:tt)+)) => { formula!($arena, mul(inverse(2), $($a)+)) };
+    ($arena:ident, square($($a:tt)+)) => { formula!($arena, power($($a)+, 2)) };
+    ($arena:ident, abs($($a:tt)+)) => { formula!($arena, @map Abs $($a)+) };
+    ($arena:ident, sign($($a:tt)+)) => { formula!($arena, @map Sign $($a)+) };
+    ($arena:ident, sin($($a:tt)+)) => { formula!($arena, @map Sin $($a)+) };
+    ($arena:ident, cos($($a:tt)+)) => { formula!($arena, @map Cos $($a)+) };
+    ($arena:ident, atan($($a:tt)+)) => { formula!($arena, @map Atan $($a)+) };
+    ($arena:ident, erf($($a:tt)+)) => { formula!($arena, @map Erf $($a)+) };
+    ($arena:ident, ln_gamma($($a:tt)+)) => { formula!($arena, @map LnGamma $($a)+) };
+    ($arena:ident, @map $function:ident $($a:tt)+) => {{
+        let operand = formula!($arena, $($a)+);
+        $arena.map($crate::expr::Function::$function, operand)
+    }};
+    ($arena:ident, $op:ident($a:tt $(($($inner:tt)*))?)) => {{
+        let operand = formula!($arena, $a $(($($inner)*))?);
+        $arena.$op(operand)
+    }};
+    ($arena:ident, $op:ident($a:tt $(($($first:tt)*))? $(, $b:tt $(($($next:tt)*))?)+ $(,)?)) => {{
+        let result = formula!($arena, $a $(($($first)*))?);
+        $(
+            let operand = formula!($arena, $b $(($($next)*))?);
+            let result = $arena.$op(result, operand);
+        )+
+        result
+    }};
+}
+pub(crate) use formula;
+
+/// A new symbol that the author never sees.
+pub fn hidden_symbol(arena: &mut Arena, domain: Domain, shape: Shape) -> SymbolId {
+    let name = format!("\\xi^{{({})}}", arena.symbols().count());
+    arena.add_symbol(Symbol { hidden: true, ..Symbol::new(name, domain, shape) })
+}
+
+pub fn hidden_value(arena: &mut Arena, domain: Domain, shape: Shape) -> Id {
+    let symbol = hidden_symbol(arena, domain, shape);
+    arena.value_of(symbol)
+}
+
+/// A scalar function of each entry.
+pub fn entrywise(arena: &mut Arena, a: Id, function: impl FnOnce(&mut Arena, Id) -> Id) -> Id {
+    if arena.is_scalar(a) {
+        return function(arena, a);
+    }
+    arena.tabulate(arena.shape(a), |arena, row, col| {
+        let entry = arena.entry(a, row, col);
+        function(arena, entry)
+    })
+}
+
+pub fn sum_of_entries(arena: &mut Arena, a: Id) -> Id {
+    let ones = arena.ones(arena.shape(a));
+    arena.inner_product(ones, a)
+}
+
+/// The matrix with a one at this row and column, and zeros elsewhere.
+pub fn unit(arena: &mut Arena, shape: Shape, row: Id, col: Id) -> Id {
+    let mut axis = |size, index| {
+        if size == Dim::ONE { arena.integer(1) } else { arena.unit_vector(size, index) }
+    };
+    let (down, across) = (axis(shape.rows, row), axis(shape.cols, col));
+    formula!(arena, mul(down, transpose(across)))
+}
+
+/// The matrix of this shape whose stacked columns are `column`.
+pub fn unstack(arena: &mut Arena, column: Id, shape: Shape) -> Id {
+    if shape.is_column() {
+        return column;
+    }
+    let height = arena.size_value(shape.rows);
+    arena.tabulate(shape, |arena, row, col| {
+        formula!(arena, component(column, add(row, mul(sub(col, 1), height))))
+    })
+}
+
+/// Puts `member(indices)` in place of every use of a symbol or family.
+/// What it returns may have no free variables but those of the indices, or fresh ones.
+pub fn replace_members(
+    arena: &mut Arena,
+    root: Id,
+    symbol: SymbolId,
+    mut member: impl FnMut(&mut Arena, &[Id]) -> Id,
+) -> Id {
+    arena.rewrite(root, |arena, op| match op {
+        Op::Symbol(used, indices) if *used == symbol => Some(member(arena, indices)),
+        _ => None,
+    })
+}
+
+pub fn mentions(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
+    arena.symbols_in(&[root]).contains(&symbol)
+}
