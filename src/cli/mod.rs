@@ -1,6 +1,47 @@
 //! Arguments, walking, threads, watching, writing fixes, exit status.
 
+mod args;
+mod check;
+mod commands;
+mod console;
+mod fix;
+mod inputs;
+mod results;
+mod write;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::{Status, printable};
+use args::{Arguments, Command};
+
+/// The stack of each worker thread, so that limits on nesting mean the same on every platform.
+const STACK_BYTES: usize = 16 << 20;
+
+/// How a command ended, or why it could not be done.
+type Ending = Result<Status, String>;
+
 /// Runs the command.
-pub fn main() -> std::process::ExitCode {
-    todo!()
+pub fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    let ending = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(|| run(command)),
+        Err(error) => Err(format!("cannot start threads: {error}")),
+    };
+    let status = ending.unwrap_or_else(|message| {
+        console::tell(&format!("error: {}\n", printable(&message)));
+        Status::Trouble
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> Ending {
+    match command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Show(arguments) => commands::show(&arguments),
+        Command::Mutate(arguments) => commands::mutate(&arguments),
+        Command::Init(arguments) => commands::init(&arguments),
+        Command::Completions { shell } => commands::completions(shell),
+    }
 }

@@ -1,1 +1,69 @@
 //! Findings are rendered, one file a format.
+//!
+//! [`Policy`] decides what fails a run, and every format reads its decisions from [`Entry`]. The
+//! policy and the text format also serve the test harness, so they need no feature.
+
+mod policy;
+mod tally;
+pub mod text;
+mod wording;
+
+#[cfg(feature = "cli")]
+pub mod github;
+#[cfg(feature = "cli")]
+pub mod json;
+#[cfg(feature = "cli")]
+pub mod junit;
+#[cfg(feature = "cli")]
+pub mod sarif;
+
+pub use policy::{Entry, Policy, Rule, Standing, Status};
+pub use wording::{count, printable, slashed};
+
+use crate::finding::Checked;
+use crate::judge::Trials;
+use crate::source::Problem;
+
+/// The trials that a run makes unless it is told otherwise.
+pub const DEFAULT_TRIALS: Trials = Trials { seed: 0, count: 256 };
+
+/// Everything that a report is made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a> {
+    pub files: &'a [Checked],
+    /// Those that belong to no checked file, such as a file that could not be read.
+    pub problems: &'a [Problem],
+    pub policy: Policy,
+    pub trials: Trials,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(files: &'a [Checked], trials: Trials) -> Self {
+        Self { files, problems: &[], policy: Policy::default(), trials }
+    }
+
+    /// Every link, in reading order.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let policy = self.policy;
+        self.files.iter().flat_map(move |checked| policy.file_entries(checked))
+    }
+
+    /// Every problem once, though several files may have met it in a file that they share.
+    pub fn all_problems(&self) -> Vec<&'a Problem> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let in_files = self.files.iter().flat_map(|checked| &checked.problems);
+        (self.problems.iter().chain(in_files))
+            .filter(|problem| {
+                let start = problem.place.as_ref().map(|place| place.range.start);
+                seen.insert((&problem.path, start, &problem.message))
+            })
+            .collect()
+    }
+
+    pub fn status(&self) -> Status {
+        if self.problems.iter().any(|problem| !problem.warning) {
+            return Status::Trouble;
+        }
+        self.policy.status(self.files)
+    }
+}

@@ -1,0 +1,184 @@
+//! The command line. The comments on fields are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::judge::Trials;
+use crate::pipeline::Options;
+use crate::report::text::Detail;
+use crate::report::{DEFAULT_TRIALS, Policy};
+
+/// The most trials that a link may be given.
+const MAX_TRIALS: u64 = 1_000_000;
+
+const EXAMPLES: &str = r"Examples:
+  derivcheck check post.md                  check a post as it stands
+  derivcheck check posts --fix              check a folder, and mend what is certain
+  derivcheck init post.md                   write the guessed kinds down, to correct them
+  derivcheck show post.md                   see how each formula was read
+  derivcheck eq '(AB)^T = B^T A^T' --let 'A, B: matrix(N, N)'
+
+Exit status: 0 nothing fails, 1 a link fails, 2 the run could not be done as asked.";
+
+const CHECK_EXAMPLES: &str = "Examples:
+  derivcheck check                                    everything in this folder
+  derivcheck check post.md --watch                    again on every save
+  derivcheck check post.md --diff                     the repairs, as a patch
+  derivcheck check --format html --output report.html
+  derivcheck check --baseline known.json --update-baseline
+
+Exit status: 0 nothing fails, 1 a link fails, 2 the run could not be done as asked.";
+
+/// A spell-checker for mathematics: checks every `=` of a LaTeX derivation
+#[derive(Debug, Parser)]
+#[command(name = "derivcheck", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Check documents and step files
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(Check),
+    /// Print how each side was read, with kinds, definitions and proofs
+    Show(Show),
+    /// Plant typos in the links that hold, and count how many are caught
+    Mutate(Mutate),
+    /// Write a document's guessed declarations to FILE.derivcheck.toml
+    Init(Init),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(derivcheck completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// Files and folders, or - for standard input [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Check only the step with this id, or the equation with this tag or label
+    #[arg(long, value_name = "ID")]
+    pub step: Option<String>,
+    /// Fail on suspect and unchecked links too, and on those that need an assumption
+    #[arg(long)]
+    pub strict: bool,
+    /// Fail on links that are verified but not proved
+    #[arg(long)]
+    pub require_proof: bool,
+    /// Succeed when there is nothing to check
+    #[arg(long)]
+    pub allow_empty: bool,
+    /// Apply the repairs that are certain, then report what remains
+    #[arg(long)]
+    pub fix: bool,
+    /// Print what --fix would change, and change nothing
+    #[arg(long, conflicts_with = "fix")]
+    pub diff: bool,
+    /// The path that standard input stands for, which gives its type, sidecar and settings
+    #[arg(long, value_name = "PATH")]
+    pub stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+impl Check {
+    pub fn policy(&self) -> Policy {
+        Policy { strict: self.strict, require_proof: self.require_proof }
+    }
+
+    pub fn options(&self) -> Options {
+        self.sampling.options(self.step.clone())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Show {
+    /// A document or a step file, or - for standard input
+    pub file: PathBuf,
+    /// A step's id, or an equation's tag or label [default: all]
+    pub step: Option<String>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+}
+
+#[derive(Debug, Args)]
+pub struct Mutate {
+    /// Files and folders [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only the step with this id, or the equation with this tag or label
+    #[arg(long, value_name = "ID")]
+    pub step: Option<String>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+}
+
+#[derive(Debug, Args)]
+pub struct Init {
+    /// A Markdown, LaTeX or notebook file
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct Sampling {
+    /// The seed of the random trials
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TRIALS.seed)]
+    pub seed: u64,
+    /// Trials for each link
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TRIALS.count)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_TRIALS))]
+    pub trials: usize,
+}
+
+impl Sampling {
+    pub fn trials(&self) -> Trials {
+        Trials { seed: self.seed, count: self.trials }
+    }
+
+    pub fn options(&self, only: Option<String>) -> Options {
+        Options { trials: self.trials(), only }
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Write the report to this file
+    #[arg(long = "output", short = 'o', value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// Print only what fails the run
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// Print every link, and why any was not checked
+    #[arg(long, short, conflicts_with = "quiet")]
+    pub verbose: bool,
+}
+
+impl Output {
+    pub fn detail(&self) -> Detail {
+        match (self.quiet, self.verbose) {
+            (true, _) => Detail::Quiet,
+            (_, true) => Detail::Verbose,
+            _ => Detail::Normal,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Github,
+    Sarif,
+    Junit,
+}

@@ -1,0 +1,111 @@
+//! `derivcheck check`.
+
+use std::fs;
+use std::path::Path;
+
+use super::Ending;
+use super::args::{Check, Format, Output};
+use super::console::{self, Stream};
+use super::fix;
+use super::inputs::{Search, error, identity, is_stdin};
+use super::results::Results;
+use crate::report::text::{self, Style};
+use crate::report::{Run, github, json, junit, sarif};
+
+pub fn run(arguments: &Check) -> Ending {
+    if arguments.fix && arguments.paths.iter().any(|path| is_stdin(path)) {
+        return Err("--fix cannot write to standard input; --diff shows the repairs".into());
+    }
+    let (options, quiet) = (arguments.options(), arguments.output.quiet);
+    let mut inputs = search(arguments).run();
+    let mut results = Results::of_all(&inputs.files, &options, quiet);
+    if arguments.fix {
+        let mended = fix::mend_all(&results.files, &options, quiet);
+        let (news, refusals) = fix::write_all(&mended);
+        inputs.problems.extend(refusals);
+        if !news.is_empty() {
+            results = Results::of_all(&inputs.files, &options, quiet);
+        }
+        if !quiet {
+            console::tell(&news);
+        }
+    }
+    results.problems.extend(inputs.problems);
+    conclude(arguments, results)
+}
+
+pub fn search(arguments: &Check) -> Search<'_> {
+    let stdin_name = arguments.stdin_filename.as_deref();
+    Search { paths: &arguments.paths, stdin_name, lenient: arguments.allow_empty }
+}
+
+/// Reports `results` as the arguments ask.
+pub fn conclude(arguments: &Check, mut results: Results) -> Ending {
+    if !results.has_links() && !results.has_errors() && !arguments.allow_empty {
+        let path = arguments.paths.first().map_or(Path::new("."), |path| path);
+        results.problems.push(error(path, nothing_to_check(arguments.step.as_deref())));
+    }
+    let stream = if arguments.diff { print_diff(arguments, &results)? } else { Stream::Out };
+    if let Some(file) = &arguments.output.file {
+        refuse_input(file, &results)?;
+    }
+    let run = Run {
+        files: &results.files,
+        problems: &results.problems,
+        policy: arguments.policy(),
+        trials: arguments.sampling.trials(),
+    };
+    publish(&run, &arguments.output, stream)
+}
+
+pub fn nothing_to_check(step: Option<&str>) -> String {
+    match step {
+        Some(id) => format!("nothing to check: no step or equation is named `{id}`"),
+        None => "nothing to check: no formula with a relation such as `=` was found".into(),
+    }
+}
+
+/// Returns the stream that is left for the report. Standard output holds either a patch or a
+/// report that a program can read, never a mixture.
+fn print_diff(arguments: &Check, results: &Results) -> Result<Stream, String> {
+    let output = &arguments.output;
+    let (for_diff, for_report) = if output.format == Format::Text || output.file.is_some() {
+        (Stream::Out, Stream::Err)
+    } else {
+        (Stream::Err, Stream::Out)
+    };
+    for mended in fix::mend_all(&results.files, &arguments.options(), output.quiet) {
+        for_diff.print(&mended.diff(for_diff.is_terminal()))?;
+    }
+    Ok(for_report)
+}
+
+fn refuse_input(output: &Path, results: &Results) -> Result<(), String> {
+    let target = identity(output);
+    if output.is_file() && results.read.iter().any(|path| identity(path) == target) {
+        return Err(format!("--output would overwrite {}, which is an input", output.display()));
+    }
+    Ok(())
+}
+
+pub fn publish(run: &Run, output: &Output, stream: Stream) -> Ending {
+    let colour = output.file.is_none() && stream.has_colour();
+    let report = match output.format {
+        Format::Text => text::render(run, Style { colour, detail: output.detail() }),
+        Format::Json => json::render(run),
+        Format::Github => github::render(run),
+        Format::Sarif => sarif::render(run),
+        Format::Junit => junit::render(run)?,
+    };
+    match &output.file {
+        None => stream.print(&report)?,
+        Some(file) => {
+            fs::write(file, report)
+                .map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+            if !output.quiet {
+                console::tell(&text::outline(run, Stream::Err.has_colour()));
+            }
+        }
+    }
+    Ok(run.status())
+}

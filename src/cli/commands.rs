@@ -1,0 +1,110 @@
+//! The commands beside `check`.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::args::{Arguments, Init, Mutate, Show};
+use super::console::{self, Progress, Stream};
+use super::inputs::{Input, Search, is_stdin};
+use super::results::guarded;
+use super::{Ending, write};
+use crate::document;
+use crate::pipeline::{self, Mutants};
+use crate::report::{Status, count, printable, text};
+use crate::source::{Body, Problem};
+
+pub fn show(arguments: &Show) -> Ending {
+    let loaded = Input::named(&arguments.file, None)?.load();
+    let status = tell_problems(&loaded.problems);
+    if let Some(derivation) = &loaded.derivation {
+        let shown =
+            pipeline::show(derivation, &arguments.sampling.options(arguments.step.clone()))?;
+        Stream::Out.print(&shown.lines().map(|line| printable(line) + "\n").collect::<String>())?;
+    }
+    Ok(status)
+}
+
+pub fn mutate(arguments: &Mutate) -> Ending {
+    let inputs = Search { paths: &arguments.paths, stdin_name: None, lenient: false }.run();
+    let options = arguments.sampling.options(arguments.step.clone());
+    let (mut all, mut problems) = (Mutants::default(), inputs.problems);
+    let progress = Progress::new(0, "links", false);
+    for (index, input) in inputs.files.iter().enumerate() {
+        let name = printable(&input.path.to_string_lossy());
+        let label = format!("of file {}/{}: {name}", index + 1, inputs.files.len());
+        let loaded = input.load();
+        problems.extend(loaded.problems);
+        let Some(derivation) = loaded.derivation else { continue };
+        let advance = |done, links| progress.set(done, links, label.clone());
+        match guarded(&input.path, || pipeline::mutate(&derivation, &options, &advance)) {
+            Ok(mutants) => {
+                all.caught += mutants.caught;
+                all.harmless += mutants.harmless;
+                all.survivors.extend(mutants.survivors);
+            }
+            Err(problem) => problems.push(problem),
+        }
+    }
+    drop(progress);
+    let status = tell_problems(&problems);
+    if all.caught + all.harmless + all.survivors.len() == 0 {
+        return Err("nothing to mutate: no link that holds was found".into());
+    }
+    Stream::Out.print(&mutation_report(&all))?;
+    Ok(status.max(if all.survivors.is_empty() { Status::Passed } else { Status::Failed }))
+}
+
+fn mutation_report(Mutants { caught, harmless, survivors }: &Mutants) -> String {
+    let mut report = String::new();
+    for (place, edit) in survivors {
+        let (line, column) = place.file.position(place.range.start);
+        report +=
+            &printable(&format!("{}:{line}:{column}: survived: {edit}", place.file.path.display()));
+        report.push('\n');
+    }
+    let planted = count(caught + harmless + survivors.len(), "typo");
+    let survived = survivors.len();
+    report
+        + &format!("{planted} planted: {caught} caught, {harmless} harmless, {survived} survived\n")
+}
+
+pub fn init(Init { file }: &Init) -> Ending {
+    let loaded = Input::named(file, None)?.load();
+    let status = tell_problems(&loaded.problems);
+    let Some(derivation) = loaded.derivation else { return Ok(status) };
+    if matches!(derivation.body, Body::Steps(_)) {
+        return Err(format!("{} is a step file, which declares its own symbols", file.display()));
+    }
+    let declarations = document::sidecar(&derivation);
+    if is_stdin(file) {
+        return Stream::Out.print(&declarations).map(|()| status);
+    }
+    let mut sidecar = file.clone().into_os_string();
+    sidecar.push(".derivcheck.toml");
+    let sidecar = PathBuf::from(sidecar);
+    let name = printable(&sidecar.to_string_lossy());
+    write::create(&sidecar, declarations.as_bytes()).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => format!("{name} exists already, and is left as it is"),
+        _ => format!("cannot write {name}: {error}"),
+    })?;
+    Stream::Out.print(&format!("wrote {name}: its kinds are guesses, so correct them\n"))?;
+    Ok(status)
+}
+
+pub fn completions(shell: Shell) -> Ending {
+    // The generator panics if it cannot write, so it is not given the pipe itself.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "derivcheck", &mut script);
+    Stream::Out.print(&String::from_utf8_lossy(&script))?;
+    Ok(Status::Passed)
+}
+
+fn tell_problems(problems: &[Problem]) -> Status {
+    for problem in problems {
+        console::tell(&text::problem(problem));
+    }
+    if problems.iter().all(|problem| problem.warning) { Status::Passed } else { Status::Trouble }
+}

@@ -1,0 +1,87 @@
+//! Checking files in parallel, and keeping what they came to in order.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::console::Progress;
+use super::inputs::{Input, error};
+use crate::finding::Checked;
+use crate::pipeline::{self, Options};
+use crate::source::{Loaded, Problem};
+
+/// What one or more files came to.
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    pub files: Vec<Checked>,
+    pub problems: Vec<Problem>,
+    /// Every file that was read or looked for.
+    pub read: Vec<PathBuf>,
+}
+
+impl Results {
+    pub fn of_all(inputs: &[Input], options: &Options, quiet: bool) -> Self {
+        in_parallel(inputs, quiet, |input| Self::of(&input.path, || input.load(), options))
+            .into_iter()
+            .collect()
+    }
+
+    pub fn of(path: &Path, load: impl FnOnce() -> Loaded, options: &Options) -> Self {
+        let checked = guarded(path, || {
+            let Loaded { derivation, problems, dependencies } = load();
+            let files = derivation.iter().map(|it| pipeline::check(it, options)).collect();
+            Self { files, problems, read: dependencies }
+        });
+        let mut results =
+            checked.unwrap_or_else(|problem| Self { problems: vec![problem], ..Self::default() });
+        results.read.push(path.into());
+        results
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.files.iter().flat_map(|checked| &checked.groups).any(|it| !it.findings.is_empty())
+    }
+
+    pub fn has_errors(&self) -> bool {
+        let in_files = self.files.iter().flat_map(|checked| &checked.problems);
+        self.problems.iter().chain(in_files).any(|problem| !problem.warning)
+    }
+}
+
+impl FromIterator<Self> for Results {
+    fn from_iter<Parts: IntoIterator<Item = Self>>(parts: Parts) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.files.extend(part.files);
+            all.problems.extend(part.problems);
+            all.read.extend(part.read);
+        }
+        all
+    }
+}
+
+/// The results are in the order of `files`, however the threads ran.
+pub fn in_parallel<File: Sync, Done: Send>(
+    files: &[File],
+    quiet: bool,
+    work: impl Fn(&File) -> Done + Sync,
+) -> Vec<Done> {
+    let progress = Progress::new(files.len(), "files", quiet);
+    let counted = |file| {
+        let done = work(file);
+        progress.advance();
+        done
+    };
+    files.par_iter().with_max_len(1).map(counted).collect()
+}
+
+/// Keeps a bug that one file meets from hiding the results of the others.
+pub fn guarded<Done>(path: &Path, work: impl FnOnce() -> Done) -> Result<Done, Problem> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let cause = (panic.downcast_ref::<String>().map(String::as_str))
+            .or_else(|| panic.downcast_ref::<&str>().copied())
+            .unwrap_or("no cause given");
+        error(path, format!("derivcheck has a bug, and could not check this file: {cause}"))
+    })
+}

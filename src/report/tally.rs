@@ -1,0 +1,133 @@
+//! How many links came to what.
+
+use super::{Entry, Standing};
+use crate::finding::Verdict;
+
+/// Every verdict, in the order in which summaries list them.
+pub const VERDICTS: [Verdict; 7] = [
+    Verdict::Proved,
+    Verdict::Verified,
+    Verdict::Refuted,
+    Verdict::Invalid,
+    Verdict::Unchecked,
+    Verdict::Defined,
+    Verdict::Suspect,
+];
+
+pub fn verdict_name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Proved => "proved",
+        Verdict::Verified => "verified",
+        Verdict::Refuted => "refuted",
+        Verdict::Invalid => "invalid",
+        Verdict::Unchecked => "unchecked",
+        Verdict::Defined => "defined",
+        Verdict::Suspect => "suspect",
+    }
+}
+
+/// The one heading under which a reader finds a link counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Refuted,
+    Invalid,
+    Suspect,
+    Proved,
+    Verified,
+    Assumed,
+    Defined,
+    Expected,
+    Accepted,
+    Unchecked,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 10] = [
+        Self::Refuted,
+        Self::Invalid,
+        Self::Suspect,
+        Self::Proved,
+        Self::Verified,
+        Self::Assumed,
+        Self::Defined,
+        Self::Expected,
+        Self::Accepted,
+        Self::Unchecked,
+    ];
+
+    pub fn of(entry: &Entry) -> Self {
+        match (entry.finding.verdict, entry.standing) {
+            // Even in a baseline: the count of what was not checked must be whole.
+            (Verdict::Unchecked, _) => Self::Unchecked,
+            (_, Standing::Expected) => Self::Expected,
+            (_, Standing::Accepted) => Self::Accepted,
+            (Verdict::Refuted, _) => Self::Refuted,
+            (Verdict::Invalid, _) => Self::Invalid,
+            (Verdict::Suspect, _) => Self::Suspect,
+            (Verdict::Defined, _) => Self::Defined,
+            _ if !entry.finding.assumptions.is_empty() => Self::Assumed,
+            (Verdict::Proved, _) => Self::Proved,
+            (Verdict::Verified, _) => Self::Verified,
+        }
+    }
+
+    /// Reads well after any number.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Refuted => "refuted",
+            Self::Invalid => "invalid",
+            Self::Suspect => "suspect",
+            Self::Proved => "proved",
+            Self::Verified => "verified",
+            Self::Assumed => "true under an assumption",
+            Self::Defined => "defined",
+            Self::Expected => "wrong as expected",
+            Self::Accepted => "in the baseline",
+            Self::Unchecked => "not checked",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    by_outcome: [usize; Outcome::ALL.len()],
+    pub failing: usize,
+}
+
+impl Tally {
+    pub fn of<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Self {
+        let mut tally = Self::default();
+        for entry in entries {
+            tally.by_outcome[Outcome::of(&entry) as usize] += 1;
+            tally.failing += usize::from(entry.standing == Standing::Fails);
+        }
+        tally
+    }
+
+    pub fn links(&self) -> usize {
+        self.by_outcome.iter().sum()
+    }
+
+    pub fn get(&self, outcome: Outcome) -> usize {
+        self.by_outcome[outcome as usize]
+    }
+
+    /// The counts above zero.
+    pub fn found(&self) -> impl Iterator<Item = (Outcome, usize)> {
+        Outcome::ALL.into_iter().zip(self.by_outcome).filter(|&(_, links)| links > 0)
+    }
+
+    /// Also the links that were not checked when there are none, so that the reader can tell.
+    pub fn stated(&self) -> impl Iterator<Item = (Outcome, usize)> {
+        let none_unchecked = (self.get(Outcome::Unchecked) == 0).then_some((Outcome::Unchecked, 0));
+        self.found().chain(none_unchecked)
+    }
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let counts: Vec<_> =
+            self.stated().map(|(it, links)| format!("{links} {}", it.label())).collect();
+        write!(out, "{}: {}", super::count(self.links(), "link"), counts.join(", "))
+    }
+}

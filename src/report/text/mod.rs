@@ -1,0 +1,95 @@
+//! The report for a terminal: diagnostics in the manner of rustc, then a summary.
+
+mod diagnostic;
+mod summary;
+mod window;
+
+use annotate_snippets::Renderer;
+
+use super::policy::alerts;
+use super::{Entry, Run, Standing};
+use crate::finding::{Checked, Group};
+use crate::source::Problem;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub colour: bool,
+    pub detail: Detail,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// Only what fails the run, and no summary.
+    Quiet,
+    /// Warnings too, and the summary.
+    #[default]
+    Normal,
+    /// Every link.
+    Verbose,
+}
+
+pub fn render(run: &Run, style: Style) -> String {
+    let renderer = renderer(style.colour);
+    let mut out = String::new();
+    for checked in run.files {
+        out += &links(run, checked, style);
+    }
+    for problem in run.all_problems() {
+        if !(problem.warning && style.detail == Detail::Quiet) {
+            out += &(diagnostic::problem(problem, &renderer) + "\n\n");
+        }
+    }
+    if style.detail != Detail::Quiet {
+        out += &summary::render(run, style);
+    }
+    out
+}
+
+/// The problems and the summary alone, for when the report goes elsewhere.
+pub fn outline(run: &Run, colour: bool) -> String {
+    let renderer = renderer(colour);
+    let problems =
+        run.all_problems().into_iter().map(|it| diagnostic::problem(it, &renderer) + "\n\n");
+    problems.collect::<String>() + &summary::totals(run, Style { colour, detail: Detail::Normal })
+}
+
+/// One step's diagnostics, those of an expected failure included.
+pub fn group(run: &Run, checked: &Checked, group: &Group) -> String {
+    let entries = || run.policy.entries(checked, group);
+    let mut shown = alerts(entries());
+    shown.extend(entries().filter(|it| it.standing == Standing::Expected && !it.finding.repeats));
+    let renderer = renderer(false);
+    let rendered: Vec<_> =
+        shown.iter().map(|entry| diagnostic::link(entry, run.trials, &renderer) + "\n").collect();
+    rendered.join("\n")
+}
+
+pub fn problem(problem: &Problem) -> String {
+    diagnostic::problem(problem, &renderer(false)) + "\n"
+}
+
+fn links(run: &Run, checked: &Checked, style: Style) -> String {
+    let renderer = renderer(style.colour);
+    let in_full = |entry: &Entry| diagnostic::link(entry, run.trials, &renderer) + "\n\n";
+    let entries = run.policy.file_entries(checked);
+    match style.detail {
+        Detail::Quiet => alerts(entries.filter(|it| it.standing == Standing::Fails))
+            .iter()
+            .map(in_full)
+            .collect(),
+        Detail::Normal => alerts(entries).iter().map(in_full).collect(),
+        Detail::Verbose => {
+            let (brief, full): (Vec<_>, Vec<_>) =
+                entries.partition(|entry| entry.standing == Standing::Passes);
+            let list: String = brief.iter().map(diagnostic::brief).collect();
+            let gap = if list.is_empty() { "" } else { "\n" };
+            list + gap + &full.iter().map(in_full).collect::<String>()
+        }
+    }
+}
+
+fn renderer(colour: bool) -> Renderer {
+    // `window` has trimmed the lines already, and keeps what the renderer's trimming would lose.
+    const NEVER_TRIM: usize = 10_000;
+    if colour { Renderer::styled() } else { Renderer::plain() }.term_width(NEVER_TRIM)
+}

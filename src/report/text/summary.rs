@@ -1,0 +1,82 @@
+//! The last lines of a text report.
+
+use annotate_snippets::renderer::{AnsiColor, Style as Ink};
+
+use super::{Detail, Style};
+use crate::report::tally::{Outcome, Tally};
+use crate::report::{Run, Standing, Status, count, printable};
+
+/// With more files than this, only `--verbose` gives each a line.
+const LISTED_FILES: usize = 24;
+
+pub fn render(run: &Run, style: Style) -> String {
+    let files: Vec<_> = (run.files.iter())
+        .map(|it| {
+            (printable(&it.file.path.to_string_lossy()), Tally::of(run.policy.file_entries(it)))
+        })
+        .filter(|(_, tally)| tally.links() > 0)
+        .collect();
+    let mut out = String::new();
+    if files.len() > 1 && (files.len() <= LISTED_FILES || style.detail == Detail::Verbose) {
+        let width = files.iter().map(|(path, _)| path.chars().count()).max().unwrap_or(0);
+        for (path, tally) in &files {
+            out += &format!("{path:width$}  {}\n", counts(tally.found(), style));
+        }
+        out.push('\n');
+    }
+    out + &totals(run, style) + &hints(run, style)
+}
+
+pub fn totals(run: &Run, style: Style) -> String {
+    let tally = Tally::of(run.entries());
+    let files = run.files.iter().filter(|it| run.policy.file_entries(it).next().is_some());
+    format!(
+        "{}: {} in {}: {}\n",
+        ending(run, style),
+        count(tally.links(), "link"),
+        count(files.count(), "file"),
+        counts(tally.stated(), style),
+    )
+}
+
+fn ending(run: &Run, style: Style) -> String {
+    let (word, colour) = match run.status() {
+        Status::Passed => ("passed", AnsiColor::Green),
+        Status::Failed => ("failed", AnsiColor::Red),
+        Status::Trouble => ("incomplete", AnsiColor::Red),
+    };
+    painted(word, colour.on_default().bold(), style)
+}
+
+fn counts(counts: impl Iterator<Item = (Outcome, usize)>, style: Style) -> String {
+    let phrase = |(outcome, links): (Outcome, usize)| {
+        let ink = match outcome {
+            _ if links == 0 => Ink::new(),
+            Outcome::Refuted | Outcome::Invalid => AnsiColor::Red.on_default(),
+            Outcome::Suspect | Outcome::Assumed | Outcome::Unchecked => {
+                AnsiColor::Yellow.on_default()
+            }
+            Outcome::Proved | Outcome::Verified => AnsiColor::Green.on_default(),
+            Outcome::Defined | Outcome::Expected | Outcome::Accepted => Ink::new(),
+        };
+        painted(&format!("{links} {}", outcome.label()), ink, style)
+    };
+    counts.map(phrase).collect::<Vec<_>>().join(", ")
+}
+
+fn hints(run: &Run, style: Style) -> String {
+    let mut hints = String::new();
+    let unexplained = (run.entries())
+        .any(|it| Outcome::of(&it) == Outcome::Unchecked && it.standing == Standing::Passes);
+    if unexplained && style.detail != Detail::Verbose {
+        hints += "`--verbose` says why a link was not checked.\n";
+    }
+    if run.entries().any(|entry| entry.has_file() && entry.safe_fix().is_some()) {
+        hints += "`--diff` shows the repairs that are certain, and `--fix` applies them.\n";
+    }
+    hints
+}
+
+fn painted(text: &str, ink: Ink, style: Style) -> String {
+    if style.colour { format!("{ink}{text}{ink:#}") } else { text.into() }
+}

@@ -1,0 +1,137 @@
+//! The part of a file that a diagnostic shows: the marked lines, trimmed where they are long.
+
+use std::ops::Range;
+
+use crate::report::wording::printable_char;
+use crate::source::SourceFile;
+
+/// A line of at most this many characters is shown whole.
+const WHOLE_LINE: usize = 110;
+/// Of a longer one, this many characters are kept on each side of each end of a mark.
+const MARGIN: usize = 30;
+
+#[derive(Debug)]
+pub struct Window {
+    pub text: String,
+    pub first_line: usize,
+    /// The marks that were asked for, in the same order, as ranges of `text`.
+    pub marks: Vec<Range<usize>>,
+}
+
+impl Window {
+    pub fn around(file: &SourceFile, marks: &[Range<usize>]) -> Self {
+        let source = file.text.as_str();
+        let ends: Vec<usize> = (marks.iter())
+            .flat_map(|mark| [mark.start, mark.end.max(mark.start)])
+            .map(|offset| source.floor_char_boundary(offset))
+            .collect();
+        let first = ends.iter().copied().min().unwrap_or(0);
+        let last = ends.iter().copied().max().unwrap_or(0);
+
+        let mut text = String::new();
+        let mut moved = vec![None; ends.len()];
+        let mut start = source[..first].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        loop {
+            let end = source[start..].find(['\n', '\r']).map_or(source.len(), |at| start + at);
+            copy_line(source, start..end, &ends, &mut moved, &mut text);
+            start = end + if source[end..].starts_with("\r\n") { 2 } else { 1 };
+            if start > last {
+                break;
+            }
+            text.push('\n');
+        }
+        let at = |offset: Option<usize>| offset.unwrap_or(text.len());
+        let marks = moved.chunks(2).map(|mark| at(mark[0])..at(mark[1])).collect();
+        Self { text, first_line: file.position(first).0, marks }
+    }
+}
+
+/// Appends what is kept of a line, and notes in `moved` where each of `ends` has gone.
+fn copy_line(
+    source: &str,
+    line: Range<usize>,
+    ends: &[usize],
+    moved: &mut [Option<usize>],
+    text: &mut String,
+) {
+    let mut note = |offset: usize, now: usize| {
+        for (&end, moved) in ends.iter().zip(moved.iter_mut()) {
+            if end <= offset {
+                moved.get_or_insert(now);
+            }
+        }
+    };
+    let mut copied = line.start;
+    for piece in kept_pieces(source, line.clone(), ends) {
+        if piece.start > copied {
+            text.push('…');
+        }
+        let from = piece.start.max(copied);
+        for (offset, character) in source[from..piece.end].char_indices() {
+            note(from + offset, text.len());
+            text.push(printable_char(character));
+        }
+        copied = piece.end;
+    }
+    if copied < line.end {
+        text.push('…');
+    }
+    note(line.end, text.len());
+}
+
+/// Ascending, and perhaps overlapping.
+fn kept_pieces(source: &str, line: Range<usize>, ends: &[usize]) -> Vec<Range<usize>> {
+    if source[line.clone()].chars().nth(WHOLE_LINE).is_none() {
+        return vec![line];
+    }
+    let mut centres: Vec<_> =
+        ends.iter().copied().filter(|end| (line.start..=line.end).contains(end)).collect();
+    centres.sort_unstable();
+    let margin = if centres.is_empty() { WHOLE_LINE } else { MARGIN };
+    if centres.is_empty() {
+        centres.push(line.start);
+    }
+    let around = |centre: usize| {
+        let before = source[line.start..centre].chars().rev().take(margin).map(char::len_utf8);
+        let after = source[centre..line.end].chars().take(margin).map(char::len_utf8);
+        centre - before.sum::<usize>()..centre + after.sum::<usize>()
+    };
+    centres.into_iter().map(around).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `«…»` marks a range, in the input and in the window.
+    fn shown(marked: &str) -> (usize, String) {
+        let start = marked.find('«').unwrap();
+        let end = marked.find('»').unwrap() - '«'.len_utf8();
+        let file = SourceFile::from_text("a.md", marked.replace(['«', '»'], ""));
+        let Window { mut text, first_line, marks } =
+            Window::around(&file, std::slice::from_ref(&(start..end)));
+        text.insert(marks[0].end, '»');
+        text.insert(marks[0].start, '«');
+        (first_line, text)
+    }
+
+    #[test]
+    fn shows_the_marked_lines() {
+        for (marked, line, window) in [
+            ("a\nb «c» d\ne", 2, "b «c» d"),
+            ("a\r\nb «c\r\nd» e\r\nf", 2, "b «c\nd» e"),
+            ("a«»", 1, "a«»"),
+            ("«»", 1, "«»"),
+            ("\x1b[31m\t«式»", 1, "␛[31m «式»"),
+        ] {
+            assert_eq!(shown(marked), (line, window.into()), "{marked:?}");
+        }
+    }
+
+    #[test]
+    fn trims_a_long_line_around_both_ends_of_the_mark() {
+        let (long, kept) = ("é".repeat(500), "é".repeat(MARGIN));
+        let (_, window) = shown(&format!("{long}«{long}»{long}"));
+        assert_eq!(window, format!("…{kept}«{kept}…{kept}»{kept}…"));
+    }
+}

@@ -1,0 +1,220 @@
+//! The sentences that several formats share.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use super::tally::verdict_name;
+use super::{DEFAULT_TRIALS, Entry, Rule};
+use crate::finding::{Excerpt, Finding, Verdict};
+use crate::judge::{Counterexample, Number, Trials, Value};
+use crate::source::Place;
+
+/// `1 link`, `2 links`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `text` on one line, with nothing in it that a terminal, a log or an XML parser would act on.
+pub fn printable(text: &str) -> String {
+    text.chars().map(printable_char).collect()
+}
+
+pub fn printable_char(character: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    match character {
+        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
+        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(' '),
+        '\x7f'..='\u{9f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2066}'..='\u{2069}'
+        | '\u{fffe}'
+        | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    }
+}
+
+/// A path as other tools want it: forward slashes, and no leading `./`.
+pub fn slashed(path: &Path) -> String {
+    path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+pub fn latex(excerpt: &Excerpt) -> &str {
+    excerpt.snippet.text.get(excerpt.span.range()).unwrap_or_default().trim()
+}
+
+impl Entry<'_> {
+    /// The rule's name or, where there is nothing against the link, the verdict's.
+    pub fn label(&self) -> &'static str {
+        self.rule.map_or(verdict_name(self.finding.verdict), Rule::name)
+    }
+
+    pub fn headline(&self) -> String {
+        let finding = self.finding;
+        match self.rule {
+            Some(Rule::Assumed) => format!("holds only if {}", conditions(finding)),
+            Some(Rule::Unproved) => {
+                format!(
+                    "the sides agree in {}, but no proof was found",
+                    count(finding.trials, "trial")
+                )
+            }
+            Some(Rule::UnmetExpectation) => {
+                "this step has `expect = \"fail\"`, but none of its links is refuted or invalid"
+                    .into()
+            }
+            _ if finding.message.is_empty() => verdict_name(finding.verdict).into(),
+            _ => finding.message.clone(),
+        }
+    }
+
+    /// Where the author should look first.
+    pub fn focus(&self) -> &Place {
+        self.finding.blame.first().map_or(&self.finding.place, |(place, _)| place)
+    }
+
+    /// Such as ``step `square`, link 2``; empty for a lone link without a name.
+    pub fn context(&self) -> String {
+        let noun = if self.checked.is_document { "equation" } else { "step" };
+        let parts = [
+            self.group.cell.map(|cell| format!("cell {cell}")),
+            self.finding.step.as_ref().map(|id| format!("{noun} `{id}`")),
+            (self.group.findings.len() > 1).then(|| format!("link {}", self.finding.link)),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// The link as it was written, on one line.
+    pub fn formula(&self) -> String {
+        let parts = [latex(&self.finding.left), &self.finding.sign, latex(&self.finding.right)];
+        parts.iter().flat_map(|part| part.split_whitespace()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// What follows the headline: each remark has a name and one or more printable lines.
+    pub fn remarks(&self) -> Vec<(&'static str, Vec<String>)> {
+        let finding = self.finding;
+        let mut remarks = Vec::new();
+        if let Some(counterexample) = &finding.counterexample {
+            remarks.extend(counterexample_remarks(counterexample));
+        }
+        if self.rule == Some(Rule::UnmetExpectation) && finding.verdict == Verdict::Unchecked {
+            remarks.push(("unchecked", vec![finding.message.clone()]));
+        }
+        if self.rule != Some(Rule::Assumed) && !finding.assumptions.is_empty() {
+            remarks.push(("assuming", vec![conditions(finding)]));
+        }
+        remarks.extend(finding.notes.iter().map(|note| ("note", vec![note.clone()])));
+        if !finding.guesses.is_empty() {
+            remarks.push(("guessed", packed(&finding.guesses, ";")));
+        }
+        if finding.internal_error {
+            remarks.push(("note", vec!["this is a bug in derivcheck: please report it".into()]));
+        }
+        for line in remarks.iter_mut().flat_map(|(_, lines)| lines) {
+            *line = printable(line);
+        }
+        remarks
+    }
+
+    /// The whole finding as printable lines, for formats that show no source.
+    #[cfg(feature = "cli")]
+    pub fn explanation(&self) -> String {
+        let mut lines = vec![self.headline()];
+        lines
+            .extend(Some(self.context()).filter(|it| !it.is_empty()).map(|it| format!("in: {it}")));
+        let blamed = self.finding.blame.iter().filter(|(_, label)| !label.is_empty());
+        lines.extend(blamed.map(|(place, label)| format!("line {}: {label}", start(place).0)));
+        for (name, remark) in self.remarks() {
+            lines.push(format!("{name}: {}", remark.join(" ")));
+        }
+        lines.extend(self.finding.fixes.first().map(|fix| format!("help: {}", fix.message)));
+        lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// False for input with a stand-in name, such as `<stdin>`.
+    pub fn has_file(&self) -> bool {
+        !self.checked.file.path.to_string_lossy().starts_with('<')
+    }
+
+    /// The command that finds this counterexample again, unless the input was no file.
+    pub fn repeat_command(&self, trials: Trials) -> Option<String> {
+        self.finding.counterexample.as_ref()?;
+        let path = self.has_file().then(|| self.checked.file.path.to_string_lossy())?;
+        let here = if path.starts_with('-') { "./" } else { "" };
+        let mut command = format!("derivcheck check {here}{}", shell_word(&path));
+        if let Some(id) = &self.group.id {
+            let joint = if id.starts_with('-') { '=' } else { ' ' };
+            command += &format!(" --step{joint}{}", shell_word(id));
+        }
+        command += &format!(" --seed {}", trials.seed);
+        if trials.count != DEFAULT_TRIALS.count {
+            command += &format!(" --trials {}", trials.count);
+        }
+        Some(printable(&command))
+    }
+}
+
+/// Line and column.
+pub fn start(place: &Place) -> (usize, usize) {
+    place.file.position(place.range.start)
+}
+
+fn conditions(finding: &Finding) -> String {
+    finding.assumptions.join(" and ")
+}
+
+fn shell_word(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:+,@".contains(c)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn counterexample_remarks(example: &Counterexample) -> Vec<(&'static str, Vec<String>)> {
+    let sizes = example.sizes.iter().map(|(name, size)| format!("{name} = {size}"));
+    let point: Vec<_> = sizes.chain(assignments(&example.values)).collect();
+    let sides =
+        |lhs, rhs| [("left side", vec![value_text(lhs)]), ("right side", vec![value_text(rhs)])];
+    let mut remarks = Vec::new();
+    if !point.is_empty() {
+        remarks.push(("with", packed(&point, ",")));
+    }
+    remarks.extend(sides(&example.lhs, &example.rhs));
+    if let Some(second) = &example.second_point {
+        remarks.push(("but with", packed(&assignments(&second.values).collect::<Vec<_>>(), ",")));
+        remarks.extend(sides(&second.lhs, &second.rhs));
+    }
+    remarks
+}
+
+fn assignments(values: &[(String, Value)]) -> impl Iterator<Item = String> {
+    values.iter().map(|(name, value)| format!("{name} = {}", value_text(value)))
+}
+
+pub fn value_text(value: &Value) -> String {
+    let list = |items: Vec<String>| format!("[{}]", items.join(", "));
+    let row = |numbers: &Vec<Number>| list(numbers.iter().map(|it| it.text.clone()).collect());
+    match value {
+        Value::Scalar(number) => number.text.clone(),
+        Value::Vector(numbers) => row(numbers),
+        Value::Matrix(rows) => list(rows.iter().map(row).collect()),
+    }
+}
+
+/// `items` on as few lines of a readable width as will hold them unbroken.
+fn packed(items: &[String], separator: &str) -> Vec<String> {
+    const WIDTH: usize = 80;
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        let Some(line) = lines.last_mut() else {
+            lines.push(item.clone());
+            continue;
+        };
+        line.push_str(separator);
+        if line.chars().count() + item.chars().count() < WIDTH {
+            line.push(' ');
+            line.push_str(item);
+        } else {
+            lines.push(item.clone());
+        }
+    }
+    lines
+}
