@@ -100,3 +100,40 @@ pub fn replace_members(
 pub fn mentions(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
     arena.symbols_in(&[root]).contains(&symbol)
 }
+
+/// One where the scalar is positive, and undefined elsewhere.
+pub fn if_positive(arena: &mut Arena, value: Id) -> Id {
+    formula!(arena, power(ln(value), 0))
+}
+
+/// One where the symmetric matrix is positive definite, by Sylvester's criterion, else undefined.
+pub fn if_positive_definite(arena: &mut Arena, matrix: Id) -> Id {
+    if arena.is_scalar(matrix) {
+        return if_positive(arena, matrix);
+    }
+    let size = arena.shape(matrix).rows;
+    let (order, row) = (arena.fresh_var(), arena.fresh_var());
+    let (k, i) = (arena.var(order), arena.var(row));
+    let is_leading = formula!(arena, half(add(1, sign(add(sub(k, i), inverse(2))))));
+    let leading = arena.column_of(row, size, is_leading);
+    let (mask, one) = (arena.diag(leading), arena.identity(size));
+    let minor = formula!(arena, det(add(mul(mask, matrix, mask), sub(one, mask))));
+    let check = if_positive(arena, minor);
+    let (first, last) = (arena.integer(1), arena.size_value(size));
+    arena.product(order, first, last, check)
+}
+
+/// `root` where the symbols are zero, without the products that this makes vanish.
+pub fn at_zero(arena: &mut Arena, root: Id, symbols: &[SymbolId]) -> Id {
+    arena.rewrite(root, |arena, op| {
+        let vanishes = match *op {
+            Op::Symbol(symbol, _) => symbols.contains(&symbol),
+            Op::Scale(a, b) | Op::Mul(a, b) => arena.is_zero(a) || arena.is_zero(b),
+            _ => false,
+        };
+        vanishes.then(|| {
+            let node = arena.make(op.clone());
+            arena.zero(arena.shape(node))
+        })
+    })
+}

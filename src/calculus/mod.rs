@@ -1,10 +1,24 @@
 //! Derivatives, integrals, distributions and their moments, as rewrites of typed expressions.
 
 mod derivative;
+mod distribution;
+mod expectation;
+mod families;
 mod formula;
 mod functions;
+mod gaussian;
+pub mod integral;
+mod moments;
+mod polynomial;
+pub mod special;
+mod terms;
+mod variable;
 
+pub use distribution::Distribution;
+pub use expectation::Independent;
+pub(crate) use formula::formula;
 pub use functions::make_concrete;
+pub use variable::{Variable, gradient, jacobian};
 
 /// A result, or the reason why derivcheck cannot compute it.
 pub type Outcome<T> = Result<T, String>;

@@ -1,0 +1,251 @@
+//! Expectations, entropies and divergences under the named distributions.
+
+use super::Outcome;
+use super::distribution::Distribution;
+use super::formula::{formula, hidden_symbol, mentions, unstack};
+use super::gaussian;
+use super::integral::{by_quadrature, finite_sum, over_domain, series};
+use super::moments::{Cumulants, MAX_DEGREE};
+use super::polynomial::{Degrees, MAX_DEPTH, Opener};
+use super::terms::Binder;
+use super::variable::Variable;
+use crate::expr::{Arena, Domain, Id, Op, Series, Shape, SymbolId};
+
+impl Distribution {
+    /// The mean of `body` when `symbol`, which is no family, has this distribution.
+    pub fn expectation(self, arena: &mut Arena, symbol: SymbolId, body: Id) -> Outcome<Id> {
+        // The parameters may themselves mention the symbol.
+        let (symbol, body) = Variable::whole(symbol).isolate(arena, body);
+        if let Some(moment) = self.of_polynomial(arena, symbol, &[], body) {
+            return moment;
+        }
+        let x = arena.value_of(symbol);
+        let density = self.density(arena, x);
+        let weighted = arena.mul(density, body);
+        match self {
+            Self::MatrixNormal { mean, among_rows, among_columns } => {
+                let stacked = Self::Normal {
+                    mean: arena.vec(mean),
+                    covariance: arena.kronecker(among_columns, among_rows),
+                };
+                let shape = arena.shape(mean);
+                stacked.through(arena, symbol, body, |arena, column| unstack(arena, column, shape))
+            }
+            Self::LogNormal { mean, variance } => {
+                Self::Normal { mean, covariance: variance }.through(arena, symbol, body, Arena::exp)
+            }
+            Self::Student { mean, precision, freedom } => {
+                student(arena, symbol, body, [mean, precision, freedom])
+            }
+            Self::Uniform { low, high } => {
+                let total = by_quadrature(arena, symbol, Some(low), Some(high), body);
+                Ok(formula!(arena, div(total, sub(high, low))))
+            }
+            Self::Poisson { .. } => {
+                let zero = arena.integer(0);
+                series(arena, symbol, zero, weighted)
+            }
+            Self::Multinomial { trials, chances } if arena.as_integer(trials) == Some(1) => {
+                let size = arena.shape(chances).rows;
+                Self::Categorical { chances }
+                    .through(arena, symbol, body, |arena, k| arena.unit_vector(size, k))
+            }
+            _ => {
+                let support =
+                    self.support(arena).ok_or("a multinomial expectation is of no polynomial")?;
+                over_domain(arena, symbol, support, weighted)
+            }
+        }
+    }
+
+    /// The mean of `body` when `symbol` is a function of a draw.
+    fn through(
+        self,
+        arena: &mut Arena,
+        symbol: SymbolId,
+        body: Id,
+        function: impl FnOnce(&mut Arena, Id) -> Id,
+    ) -> Outcome<Id> {
+        let (draw, value) = self.draw(arena);
+        let value = function(arena, value);
+        let body = arena.substitute_symbol(body, symbol, value);
+        self.expectation(arena, draw, body)
+    }
+
+    fn draw(self, arena: &mut Arena) -> (SymbolId, Id) {
+        let zero = arena.integer(0);
+        // A count's bounds are never drawn from: they only mark it as whole.
+        let domain = self.support(arena).unwrap_or(Domain::Integer(zero, zero));
+        let symbol = hidden_symbol(arena, domain, self.shape(arena));
+        (symbol, arena.value_of(symbol))
+    }
+
+    /// `None` if the body is no polynomial in the symbol, or the symbol is no sufficient statistic.
+    fn of_polynomial(
+        self,
+        arena: &mut Arena,
+        symbol: SymbolId,
+        members: &[Binder],
+        body: Id,
+    ) -> Option<Outcome<Id>> {
+        if !mentions(arena, body, symbol) {
+            return Some(Ok(body));
+        }
+        let body = Opener::new(symbol).open(arena, body);
+        let degree = Degrees::new(symbol, &[]).of(arena, body).filter(|&d| d <= MAX_DEGREE)?;
+        let generated = |arena: &mut Arena, generating: &dyn Fn(&mut Arena, Id) -> Id| {
+            Cumulants::new(arena, &[symbol], |arena, duals| generating(arena, duals[0]))
+        };
+        let cumulants = match self {
+            Self::Normal { mean, covariance } => {
+                Ok(Cumulants::normal(arena, symbol, mean, covariance))
+            }
+            Self::Gamma { shape, rate } => {
+                generated(arena, &|arena, t| formula!(arena, neg(mul(shape, ln(sub(rate, t))))))
+            }
+            Self::Poisson { rate } => {
+                generated(arena, &|arena, t| formula!(arena, mul(rate, exp(t))))
+            }
+            Self::Binomial { trials, chance } => generated(arena, &|arena, t| {
+                formula!(arena, mul(trials, ln(add(1, mul(chance, sub(exp(t), 1))))))
+            }),
+            Self::Multinomial { trials, chances } => generated(arena, &|arena, t| {
+                formula!(arena, mul(trials, ln(inner_product(chances, exp(t)))))
+            }),
+            _ => return None,
+        };
+        Some(cumulants.and_then(|c| c.for_each_member(members).expectation(arena, body, degree)))
+    }
+
+    pub fn entropy(self, arena: &mut Arena) -> Outcome<Id> {
+        let (symbol, x) = self.draw(arena);
+        let log = self.log_density(arena, x);
+        let surprise = arena.neg(log);
+        self.expectation(arena, symbol, surprise)
+    }
+
+    /// The Kullback–Leibler divergence `KL(self ‖ other)`, of two distributions of one shape.
+    pub fn divergence(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
+        let (symbol, x) = self.draw(arena);
+        let [own_base, other_base] = [self, other].map(|d| d.log_base(arena, x));
+        let own = self.log_kernel(arena, x);
+        let theirs = if let Self::Uniform { .. } = other {
+            let density = other.density(arena, x);
+            arena.ln(density)
+        } else {
+            other.log_kernel(arena, x)
+        };
+        let mut ratio = arena.sub(own, theirs);
+        if own_base != other_base {
+            ratio = formula!(arena, add(ratio, sub(own_base, other_base)));
+        }
+        self.expectation(arena, symbol, ratio)
+    }
+}
+
+/// A polynomial's mean is that under a normal whose precision is scaled by a gamma variable.
+fn student(
+    arena: &mut Arena,
+    symbol: SymbolId,
+    body: Id,
+    [mean, precision, freedom]: [Id; 3],
+) -> Outcome<Id> {
+    let shape = formula!(arena, half(freedom));
+    let mixing = Distribution::InverseGamma { shape, scale: shape };
+    let (scaling, scale) = mixing.draw(arena);
+    let covariance = formula!(arena, mul(scale, inverse(precision)));
+    if let Some(inner) =
+        (Distribution::Normal { mean, covariance }).of_polynomial(arena, symbol, &[], body)
+    {
+        // An odd moment vanishes by symmetry only where it exists.
+        let opened = Opener::new(symbol).open(arena, body);
+        let degree = arena.integer(Degrees::new(symbol, &[]).of(arena, opened).unwrap_or(0).into());
+        let margin = arena.sub(freedom, degree);
+        let exists = super::formula::if_positive(arena, margin);
+        let moment = mixing.expectation(arena, scaling, inner?)?;
+        return Ok(arena.mul(exists, moment));
+    }
+    if !arena.is_scalar(mean) {
+        return Err("an expectation under a multivariate Student's t is of no polynomial".into());
+    }
+    let standard =
+        Distribution::Student { mean: arena.integer(0), precision: arena.integer(1), freedom };
+    let (unit, z) = standard.draw(arena);
+    let x = formula!(arena, add(mean, div(z, sqrt(precision))));
+    let (density, body) = (standard.density(arena, z), arena.substitute_symbol(body, symbol, x));
+    let weighted = arena.mul(density, body);
+    Ok(by_quadrature(arena, unit, None, None, weighted))
+}
+
+/// A family of independent members, whose distribution may use their indices.
+pub struct Independent {
+    pub symbol: SymbolId,
+    /// Variables that nothing else uses.
+    pub members: Vec<Binder>,
+    pub distribution: Distribution,
+}
+
+impl Independent {
+    pub fn expectation(&self, arena: &mut Arena, body: Id) -> Outcome<Id> {
+        let mut steps = 0;
+        self.by_linearity(arena, body, &mut steps)
+    }
+
+    fn by_linearity(&self, arena: &mut Arena, body: Id, steps: &mut usize) -> Outcome<Id> {
+        if let Some(moment) =
+            self.distribution.of_polynomial(arena, self.symbol, &self.members, body)
+        {
+            return moment;
+        }
+        if let Some(member) = self.only_member(arena, body) {
+            return self.of_member(arena, &member, body);
+        }
+        *steps += 1;
+        let op = arena.op(body).clone();
+        let varies = |id| mentions(arena, id, self.symbol);
+        let passes_through = match op {
+            Op::Add(..)
+            | Op::Neg(_)
+            | Op::Transpose(_)
+            | Op::Trace(_)
+            | Op::Blocks(_)
+            | Op::Columns { .. } => true,
+            Op::Scale(a, b) | Op::Mul(a, b) => !(varies(a) && varies(b)),
+            Op::Sum(Series { from, to, .. }) => !varies(from) && !varies(to),
+            Op::Product(Series { var, from, to, body }) => {
+                let is_own =
+                    |member: Variable| member.indices.iter().any(|&i| *arena.op(i) == Op::Var(var));
+                !varies(from) && !varies(to) && self.only_member(arena, body).is_some_and(is_own)
+            }
+            _ => false,
+        };
+        if !passes_through || *steps > MAX_DEPTH {
+            return Err(
+                "an expectation over several members of a family is of no polynomial".into()
+            );
+        }
+        let means = op.children().into_iter().map(|child| self.by_linearity(arena, child, steps));
+        let mut means = means.collect::<Outcome<Vec<_>>>()?.into_iter();
+        Ok(arena.make(op.map(|child| means.next().unwrap_or(child))))
+    }
+
+    /// The one member that the body uses, if its indices are bound outside.
+    fn only_member(&self, arena: &Arena, body: Id) -> Option<Variable> {
+        let nodes = arena.reachable(&[body]);
+        let mut uses = nodes
+            .iter()
+            .filter(|&&id| matches!(arena.op(id), Op::Symbol(s, _) if *s == self.symbol));
+        let (&member, None) = (uses.next()?, uses.next()) else { return None };
+        let binds_index = |&id| {
+            arena.op(id).binder().is_some_and(|(var, _)| arena.free_vars(member).contains(&var))
+        };
+        Variable::of(arena, member).filter(|_| !nodes.iter().any(binds_index))
+    }
+
+    fn of_member(&self, arena: &mut Arena, member: &Variable, body: Id) -> Outcome<Id> {
+        let (symbol, body) = member.isolate(arena, body);
+        let mean = self.distribution.expectation(arena, symbol, body)?;
+        let indices = self.members.iter().zip(&member.indices);
+        Ok(indices.fold(mean, |mean, (&(var, ..), &index)| arena.substitute_var(mean, var, index)))
+    }
+}

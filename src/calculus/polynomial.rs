@@ -1,0 +1,168 @@
+//! Recognising polynomials, and opening the logarithms and inverses that hide them.
+
+use super::formula::formula;
+use crate::expr::{Arena, Function, Id, Op, Rational, Series, SymbolId};
+
+/// How deeply a product is followed when it is opened or split.
+pub const MAX_DEPTH: usize = 200;
+
+/// Degrees of nodes as polynomials in some atoms, which are functions of one symbol or family.
+pub struct Degrees {
+    symbol: SymbolId,
+    /// With none, the symbol itself is the atom.
+    atoms: Vec<Id>,
+    known: Vec<Option<u32>>,
+}
+
+impl Degrees {
+    pub fn new(symbol: SymbolId, atoms: &[Id]) -> Self {
+        Self { symbol, atoms: atoms.to_vec(), known: Vec::new() }
+    }
+
+    /// A bound on the degree; `None` for what depends on the symbol in another way.
+    pub fn of(&mut self, arena: &Arena, id: Id) -> Option<u32> {
+        while self.known.len() <= id.index() {
+            let degree = self.next(arena, Id(self.known.len() as u32));
+            self.known.push(degree);
+        }
+        self.known[id.index()]
+    }
+
+    pub fn is_constant(&mut self, arena: &Arena, id: Id) -> bool {
+        self.of(arena, id) == Some(0)
+    }
+
+    fn next(&self, arena: &Arena, id: Id) -> Option<u32> {
+        let degree = |child: Id| self.known[child.index()];
+        let constant = |children: &[Id]| children.iter().all(|&child| degree(child) == Some(0));
+        let op = arena.op(id);
+        let children = op.children();
+        match *op {
+            _ if self.atoms.contains(&id) => Some(1),
+            Op::Symbol(symbol, _) if symbol == self.symbol => {
+                (self.atoms.is_empty() && constant(&children)).then_some(1)
+            }
+            _ if constant(&children) => Some(0),
+            Op::Add(..)
+            | Op::Neg(_)
+            | Op::Transpose(_)
+            | Op::Trace(_)
+            | Op::Diag(_)
+            | Op::Vec(_)
+            | Op::Blocks(_)
+            | Op::Columns { .. } => {
+                children.iter().try_fold(0, |most, &child| Some(degree(child)?.max(most)))
+            }
+            Op::Scale(a, b) | Op::Mul(a, b) | Op::Kronecker(a, b) | Op::Hadamard(a, b) => {
+                degree(a)?.checked_add(degree(b)?)
+            }
+            Op::Entry(a, row, col) if constant(&[row, col]) => degree(a),
+            Op::Sum(Series { from, to, body, .. }) if constant(&[from, to]) => degree(body),
+            Op::Power(base, exponent) => {
+                degree(base)?.checked_mul(arena.as_integer(exponent)?.try_into().ok()?)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Rewrites what depends on one symbol, so that `ln(c exp(q))` shows as `ln c + q`, and
+/// `(c x⁻¹)⁻¹` as `x / c`. The result may be undefined in more places, but never differs.
+pub struct Opener {
+    degrees: Degrees,
+}
+
+impl Opener {
+    pub fn new(symbol: SymbolId) -> Self {
+        Self { degrees: Degrees::new(symbol, &[]) }
+    }
+
+    pub fn open(&mut self, arena: &mut Arena, root: Id) -> Id {
+        arena.rewrite(root, |arena, op| match *op {
+            Op::Map(Function::Ln, a) if arena.is_scalar(a) => Some(self.log(arena, a, 0)),
+            Op::Inverse(a) => Some(self.inverse(arena, a, 0)),
+            Op::Power(base, exponent) if !self.degrees.is_constant(arena, base) => {
+                self.power(arena, base, exponent)
+            }
+            _ => None,
+        })
+    }
+
+    /// The logarithm of a scalar, or of a matrix's determinant, as a sum.
+    pub fn log(&mut self, arena: &mut Arena, a: Id, depth: usize) -> Id {
+        if depth > MAX_DEPTH || self.degrees.is_constant(arena, a) {
+            return formula!(arena, ln(det(a)));
+        }
+        let (op, shape) = (arena.op(a).clone(), arena.shape(a));
+        let mut log = |arena: &mut Arena, part| self.log(arena, part, depth + 1);
+        match op {
+            Op::Map(Function::Exp, exponent) if shape.is_scalar() => exponent,
+            Op::Det(matrix) | Op::Transpose(matrix) => log(arena, matrix),
+            Op::Inverse(inner) => {
+                let inner = log(arena, inner);
+                arena.neg(inner)
+            }
+            Op::Scale(scalar, other) => {
+                let (scalar, other) = (log(arena, scalar), log(arena, other));
+                let size = arena.size_value(shape.rows);
+                formula!(arena, add(mul(size, scalar), other))
+            }
+            Op::Mul(left, right) if arena.shape(left).is_square() => {
+                let (left, right) = (log(arena, left), log(arena, right));
+                arena.add(left, right)
+            }
+            Op::Power(base, exponent) => {
+                let base = log(arena, base);
+                arena.mul(exponent, base)
+            }
+            Op::Product(Series { var, from, to, body }) => {
+                let term = log(arena, body);
+                arena.sum(var, from, to, term)
+            }
+            Op::Entry(whole, row, col) if matches!(arena.op(whole), Op::Symbol(..)) => {
+                let logs = arena.ln(whole);
+                arena.entry(logs, row, col)
+            }
+            // One spelling of `1 - x`.
+            Op::Add(other, one) if arena.as_integer(one) == Some(1) => {
+                formula!(arena, ln(add(one, other)))
+            }
+            _ => formula!(arena, ln(det(a))),
+        }
+    }
+
+    fn inverse(&mut self, arena: &mut Arena, a: Id, depth: usize) -> Id {
+        if depth > MAX_DEPTH || self.degrees.is_constant(arena, a) {
+            return arena.inverse(a);
+        }
+        let op = arena.op(a).clone();
+        let mut inverse = |arena: &mut Arena, part| self.inverse(arena, part, depth + 1);
+        match op {
+            Op::Inverse(inner) => inner,
+            Op::Scale(scalar, other) => {
+                let (scalar, other) = (inverse(arena, scalar), inverse(arena, other));
+                arena.mul(scalar, other)
+            }
+            Op::Mul(left, right) if arena.shape(left).is_square() => {
+                let (left, right) = (inverse(arena, left), inverse(arena, right));
+                arena.mul(right, left)
+            }
+            _ => arena.inverse(a),
+        }
+    }
+
+    /// A squared norm or absolute value is a polynomial.
+    fn power(&mut self, arena: &mut Arena, base: Id, exponent: Id) -> Option<Id> {
+        let whole = arena.as_integer(exponent)?;
+        match *arena.op(base) {
+            Op::Map(Function::Abs, inner) if whole % 2 == 0 && arena.is_scalar(base) => {
+                Some(arena.power(inner, exponent))
+            }
+            Op::Power(inner, root) => {
+                let combined = arena.number(arena.as_number(root)? * Rational::from(whole));
+                Some(arena.power(inner, combined))
+            }
+            _ => None,
+        }
+    }
+}

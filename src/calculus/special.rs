@@ -1,0 +1,80 @@
+//! Special functions, in terms of the few that the judges know.
+
+use super::formula::{entrywise, formula, sum_of_entries};
+use crate::expr::{Arena, Domain, Function, Id, Op};
+
+pub fn gamma(arena: &mut Arena, x: Id) -> Id {
+    formula!(arena, exp(ln_gamma(x)))
+}
+
+pub fn factorial(arena: &mut Arena, n: Id) -> Id {
+    formula!(arena, exp(ln_gamma(add(n, 1))))
+}
+
+pub fn ln_beta(arena: &mut Arena, a: Id, b: Id) -> Id {
+    formula!(arena, sub(add(ln_gamma(a), ln_gamma(b)), ln_gamma(add(a, b))))
+}
+
+/// The logarithm of a Dirichlet density's normaliser.
+pub fn ln_multivariate_beta(arena: &mut Arena, counts: Id) -> Id {
+    let each = arena.map(Function::LnGamma, counts);
+    let (parts, total) = (sum_of_entries(arena, each), sum_of_entries(arena, counts));
+    formula!(arena, sub(parts, ln_gamma(total)))
+}
+
+/// `Σⱼ f(x + (1 - j)/2)` for `j` up to `size`.
+pub fn half_step_sum(arena: &mut Arena, function: Function, size: Id, x: Id) -> Id {
+    if arena.as_integer(size) == Some(1) {
+        return arena.map(function, x);
+    }
+    let var = arena.fresh_var();
+    let (j, one) = (arena.var(var), arena.integer(1));
+    let argument = formula!(arena, add(x, half(sub(1, j))));
+    let term = arena.map(function, argument);
+    arena.sum(var, one, size, term)
+}
+
+pub fn ln_multivariate_gamma(arena: &mut Arena, size: Id, x: Id) -> Id {
+    let gammas = half_step_sum(arena, Function::LnGamma, size, x);
+    let power = formula!(arena, div(mul(size, sub(size, 1)), 4));
+    if arena.is_zero(power) { gammas } else { formula!(arena, add(mul(power, ln(pi())), gammas)) }
+}
+
+/// For a whole `k` a falling product, which takes any `n` and is zero for `k < 0`.
+pub fn binomial(arena: &mut Arena, n: Id, k: Id) -> Id {
+    if !is_whole(arena, k) {
+        let below = formula!(arena, add(ln_gamma(add(k, 1)), ln_gamma(add(sub(n, k), 1))));
+        return formula!(arena, exp(sub(ln_gamma(add(n, 1)), below)));
+    }
+    let var = arena.fresh_var();
+    let (i, one) = (arena.var(var), arena.integer(1));
+    let factor = formula!(arena, div(add(sub(n, i), 1), i));
+    let falling = arena.product(var, one, k, factor);
+    formula!(arena, mul(half(add(1, sign(add(k, inverse(2))))), falling))
+}
+
+/// Whether the scalar is made of sizes, indices and whole numbers, by sums and products.
+pub fn is_whole(arena: &Arena, id: Id) -> bool {
+    arena.reachable(&[id]).into_iter().all(|part| match arena.op(part) {
+        Op::Number(value) => value.is_int(),
+        Op::Symbol(symbol, _) => matches!(arena.symbol(*symbol).domain, Domain::Integer(..)),
+        Op::Size(_) | Op::Var(_) | Op::Add(..) | Op::Neg(_) | Op::Scale(..) | Op::Sum(_) => true,
+        _ => false,
+    })
+}
+
+/// Of each entry.
+pub fn logistic(arena: &mut Arena, x: Id) -> Id {
+    entrywise(arena, x, |arena, x| formula!(arena, inverse(add(1, exp(neg(x))))))
+}
+
+pub fn softmax(arena: &mut Arena, x: Id) -> Id {
+    let weights = arena.exp(x);
+    let total = sum_of_entries(arena, weights);
+    arena.div(weights, total)
+}
+
+/// The standard normal distribution function.
+pub fn normal_cdf(arena: &mut Arena, x: Id) -> Id {
+    formula!(arena, half(add(1, erf(div(x, sqrt(2))))))
+}
