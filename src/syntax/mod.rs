@@ -1,34 +1,65 @@
 //! LaTeX becomes chains of written trees with spans. Nothing here knows kinds or shapes.
+//!
+//! ```text
+//! text ─lexer→ tokens ─macros→ tokens ─reader→ items ─chains→ sides ─rows, bars→ nodes
+//! ```
+//!
+//! The reader settles everything that braces delimit. Brackets, bars and scripts are matched last,
+//! side by side, so that a stray bracket costs only the side that it stands in.
 
+mod bars;
+mod chains;
+mod item;
+mod lexer;
+mod macros;
+mod pieces;
+mod print;
+mod reader;
+mod rows;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod unicode;
+mod vocabulary;
 
+pub use macros::Macros;
+pub use print::print;
 pub use tree::*;
 
-#[derive(Clone, Debug, Default)]
-pub struct Macros {}
-
-impl Macros {
-    /// Learns every `\newcommand`, `\def`, `\DeclareMathOperator` and the like in `latex`.
-    pub fn learn(&mut self, _latex: &str) {
-        todo!()
-    }
-    /// Defines `name` (with its backslash); `#1`… in `body` give the number of arguments.
-    pub fn define(&mut self, _name: &str, _body: &str) {
-        todo!()
-    }
-}
+/// The longest formula, in bytes.
+const MAX_LENGTH: usize = 50_000;
+/// How deeply brackets, braces and scripts may nest.
+const MAX_NESTING: usize = 64;
 
 /// Splits a block into chains. Never fails as a whole: an error costs only its own side.
-pub fn parse_block(_text: &str, _macros: &Macros) -> Block {
-    todo!()
+pub fn parse_block(text: &str, macros: &Macros) -> Block {
+    let span = Span::new(0, text.len());
+    match read(text, span, macros) {
+        Ok(read) => chains::block(read),
+        Err(error) => {
+            let sides = vec![WrittenSide { span, nodes: Err(error) }];
+            let chain = Chain { sides, relations: Vec::new(), implied: false, lead: String::new() };
+            Block { chains: vec![chain], ..Block::default() }
+        }
+    }
 }
 
-/// Parses `text[span]` as one row, with spans into all of `text`. Relations and commas at the top are separators.
-pub fn parse_row(_text: &str, _span: Span, _macros: &Macros) -> Result<Row, SyntaxError> {
-    todo!()
+/// Parses `text[span]` as one row, with spans into all of `text`. Relations and commas at the top
+/// are separators.
+pub fn parse_row(text: &str, span: Span, macros: &Macros) -> Result<Row, SyntaxError> {
+    rows::side(pieces::without_trimmings(read(text, span, macros)?.items))
 }
 
-/// The row in one canonical, short spelling, which parses back to the same row.
-pub fn print(_row: &[Node]) -> String {
-    todo!()
+fn read(text: &str, span: Span, macros: &Macros) -> Result<reader::Read, SyntaxError> {
+    if span.range().len() > MAX_LENGTH {
+        let message = format!("the formula is past the length limit of {MAX_LENGTH} bytes");
+        return Err(SyntaxError::unsupported(message, span));
+    }
+    let macros = macros.with_those_of(text);
+    Ok(reader::read(macros.expand(lexer::tokens(text, span))))
+}
+
+fn too_deep(span: Span) -> SyntaxError {
+    let message = format!("the formula is past the nesting limit of {MAX_NESTING} levels");
+    SyntaxError::unsupported(message, span)
 }

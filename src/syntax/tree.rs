@@ -260,3 +260,44 @@ pub struct SyntaxError {
     /// Wrong under every reading, like an unbalanced bracket; else only beyond derivcheck.
     pub malformed: bool,
 }
+
+impl SyntaxError {
+    pub(super) fn malformed(message: impl Into<String>, span: Span) -> Self {
+        Self { message: message.into(), span, malformed: true }
+    }
+
+    pub(super) fn unsupported(message: impl Into<String>, span: Span) -> Self {
+        Self { message: message.into(), span, malformed: false }
+    }
+}
+
+impl Node {
+    /// The rows directly inside this node; a scripted node's base is a row of one.
+    pub fn rows(&self) -> Vec<&[Node]> {
+        match &self.kind {
+            Kind::Scripted { base, sub, sup } => vec![std::slice::from_ref(base), sub, sup],
+            Kind::Accented(_, row) | Kind::Bracket(_, row) | Kind::Group(row) => vec![row],
+            Kind::Fraction(a, b) | Kind::Binomial(a, b) | Kind::Root { degree: a, body: b } => {
+                vec![a, b]
+            }
+            Kind::Matrix(rows) => rows.iter().flatten().map(Vec::as_slice).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Delimiter {
+    /// The opening and the closing bracket, in LaTeX.
+    pub fn spellings(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Round => ("(", ")"),
+            Self::Square => ("[", "]"),
+            Self::Curly => (r"\{", r"\}"),
+            Self::Angle => (r"\langle", r"\rangle"),
+            Self::Bars => ("|", "|"),
+            Self::DoubleBars => (r"\|", r"\|"),
+            Self::Floor => (r"\lfloor", r"\rfloor"),
+            Self::Ceiling => (r"\lceil", r"\rceil"),
+        }
+    }
+}

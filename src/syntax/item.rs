@@ -1,0 +1,112 @@
+//! What lies between tokens and nodes: a list in which brackets, bars and scripts are still loose.
+
+use super::{Delimiter, Kind, Node, Row, Separator, Sign, Span, SyntaxError};
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub part: Part,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Node(Kind),
+    Open(Delimiter, Facing),
+    Close(Delimiter, Facing),
+    Bar(Bar),
+    Script(Script),
+    /// `\over` or `\choose`, which takes all of its group.
+    Infix {
+        fraction: bool,
+    },
+    /// `&`.
+    Tab,
+    /// The end of a row.
+    Break,
+    /// Horizontal space, in eighteenths of a quad.
+    Space(u32),
+    /// A full stop.
+    Stop,
+    Implies,
+    Error(Box<SyntaxError>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub raised: bool,
+    pub row: Row,
+    /// It follows a closing brace, so its base may have such a script already.
+    pub after_group: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bar {
+    pub double: bool,
+    pub facing: Facing,
+}
+
+/// What the spelling of a delimiter says about its role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Facing {
+    Either,
+    Left,
+    Right,
+    /// `\mid`: meant as a separator, but also used in pairs.
+    Between,
+    /// `\middle`: a separator for certain.
+    Middle,
+}
+
+/// The least space that may set two statements apart.
+pub const GAP: u32 = 12;
+pub const QUAD: u32 = 18;
+
+impl Item {
+    pub fn node(node: Node) -> Self {
+        Self { part: Part::Node(node.kind), span: node.span }
+    }
+
+    pub fn kind(&self) -> Option<&Kind> {
+        match &self.part {
+            Part::Node(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    pub fn sign(&self) -> Option<Sign> {
+        match self.kind()? {
+            Kind::Separator(Separator::Relation(sign)) => Some(*sign),
+            _ => None,
+        }
+    }
+
+    pub fn is_layout(&self) -> bool {
+        matches!(self.part, Part::Tab | Part::Break | Part::Space(_))
+    }
+
+    pub fn is_operator(&self) -> bool {
+        matches!(self.kind(), Some(Kind::Operator(_)))
+    }
+
+    /// Something must follow it.
+    pub fn is_unfinished(&self) -> bool {
+        self.is_operator() || self.sign().is_some() || matches!(self.part, Part::Open(..))
+    }
+}
+
+impl Part {
+    pub fn relation(sign: Sign) -> Self {
+        Self::Node(Kind::Separator(Separator::Relation(sign)))
+    }
+}
+
+impl From<SyntaxError> for Part {
+    fn from(error: SyntaxError) -> Self {
+        Self::Error(Box::new(error))
+    }
+}
+
+/// The last item that is not layout.
+pub fn last_visible(items: &[Item]) -> Option<&Item> {
+    items.iter().rfind(|item| !item.is_layout())
+}

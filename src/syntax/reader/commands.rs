@@ -1,0 +1,280 @@
+//! What each entry of the vocabulary does with its arguments.
+
+use super::{Face, Outcome, Reader, Tag};
+use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script};
+use crate::syntax::lexer::Lexeme;
+use crate::syntax::vocabulary::{self, Entry};
+use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Row, Separator, Sign, Span, print, rows};
+
+impl Reader<'_> {
+    pub(super) fn entry(
+        &mut self,
+        entry: Entry,
+        name: &str,
+        start: Span,
+        out: &mut Vec<Item>,
+    ) -> Outcome {
+        let part = match entry {
+            Entry::Letter(symbol) => Part::Node(self.letter(symbol)),
+            Entry::Word => Part::Node(Kind::Word(name.into())),
+            Entry::Prose(words) => Part::Node(Kind::Text(words.into())),
+            Entry::Mark(mark) => Part::Node(Kind::Mark(mark)),
+            Entry::Operator(operator) => Part::Node(Kind::Operator(operator)),
+            Entry::Open(delimiter) => Part::Open(delimiter, Facing::Either),
+            Entry::Close(delimiter) => Part::Close(delimiter, Facing::Either),
+            Entry::Bar(bar) => Part::Bar(bar),
+            Entry::Infix { fraction } => Part::Infix { fraction },
+            Entry::Implies => Part::Implies,
+            Entry::Accent(accent) => {
+                Part::Node(accented(accent, self.argument_row(self.face, start)?))
+            }
+            Entry::Fraction => Part::Node(self.pair(Kind::Fraction, start)?),
+            Entry::Binomial => Part::Node(self.pair(Kind::Binomial, start)?),
+            Entry::Root => Part::Node(self.root(start)?),
+            Entry::Not => self.negation(start)?,
+            Entry::Labelled(sign) => {
+                self.raw_option();
+                self.raw_argument(start)?;
+                sign.map_or(Part::Implies, Part::relation)
+            }
+            Entry::Reference => {
+                let label = self.raw_argument(start)?;
+                Part::Node(Kind::Text(format!("({})", self.spelled(label))))
+            }
+            _ => return self.arrangement(entry, start, out),
+        };
+        self.push(out, part, start);
+        Ok(())
+    }
+
+    /// The entries that do not make exactly one item.
+    fn arrangement(&mut self, entry: Entry, start: Span, out: &mut Vec<Item>) -> Outcome {
+        match entry {
+            Entry::Separator(separator) => self.separator(separator, start, out),
+            Entry::Integrals(count) => {
+                (0..count)
+                    .for_each(|_| self.push(out, Part::Node(Kind::Mark(Mark::Integral)), start));
+            }
+            Entry::Sized(facing) => self.sized(facing, start, out),
+            Entry::Switch(style) => self.face = self.face.with(style),
+            Entry::Styled(style) => self.styled(style, start, out)?,
+            Entry::Text(style) => self.text(style, start, out)?,
+            Entry::Stacked { raised } => self.stacked(raised, start, out)?,
+            Entry::Brace => self.brace(start, out)?,
+            Entry::Wrapper(hidden) => {
+                self.raw_option();
+                (0..hidden).try_for_each(|_| self.raw_argument(start).map(drop))?;
+                let items = self.argument(self.face, start)?;
+                self.splice(items, start, out);
+            }
+            Entry::Begin => self.environment(start, out)?,
+            _ => self.layout(entry, start, out)?,
+        }
+        Ok(())
+    }
+
+    fn layout(&mut self, entry: Entry, start: Span, out: &mut Vec<Item>) -> Outcome {
+        match entry {
+            Entry::Space(width) => self.space(width, start, out),
+            Entry::Blank => {
+                self.skip('*');
+                let width = self.raw_argument(start)?;
+                self.space(width_of(&self.spelled(width)), start, out);
+            }
+            Entry::Kern => {
+                let length = self.dimension_length(0).unwrap_or(0);
+                self.at += length;
+            }
+            Entry::Break => {
+                let is_spacing = self.dimension_length(1).is_some();
+                if self.lexemes().next() == Some(Lexeme::Char('[')) && is_spacing {
+                    self.raw_option();
+                }
+                self.push(out, Part::Break, start);
+            }
+            Entry::Tag { shown } => {
+                self.skip('*');
+                let name = self.raw_argument(start)?;
+                let name = self.spelled(name).trim().to_owned();
+                self.read.tags.push(Tag { name, shown, at: start.start });
+            }
+            Entry::End => drop(self.raw_argument(start)?),
+            Entry::Invisible(arguments) if arguments > 0 => {
+                self.raw_option();
+                (0..arguments).try_for_each(|_| self.raw_argument(start).map(drop))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn space(&self, width: u32, start: Span, out: &mut Vec<Item>) {
+        match out.last_mut() {
+            Some(Item { part: Part::Space(before), .. }) => *before += width,
+            _ => self.push(out, Part::Space(width), start),
+        }
+    }
+
+    /// How many tokens lie up to the end of a dimension such as `-2pt`, after `skipped` others.
+    fn dimension_length(&self, skipped: usize) -> Option<usize> {
+        let mut rest = self.lexemes().skip(skipped);
+        let in_number =
+            |l: &Lexeme| matches!(l, Lexeme::Space | Lexeme::Char('0'..='9' | '.' | '-'));
+        let digits = rest.clone().take_while(in_number).count();
+        let (Lexeme::Char(first), Lexeme::Char(second)) = (rest.nth(digits)?, rest.next()?) else {
+            return None;
+        };
+        let unit = String::from_iter([first, second]);
+        let is_unit = ["pt", "em", "ex", "mm", "cm", "in", "mu", "px"].contains(&unit.as_str());
+        (digits > 0 && is_unit).then_some(skipped + digits + 2)
+    }
+
+    fn pair(&mut self, build: fn(Row, Row) -> Kind, start: Span) -> Outcome<Kind> {
+        let above = self.argument_row(self.face, start);
+        let below = self.argument_row(self.face, start);
+        Ok(build(above?, below?))
+    }
+
+    fn root(&mut self, start: Span) -> Outcome<Kind> {
+        let mut degree = Vec::new();
+        if let Some(option) = self.raw_option() {
+            self.at = option.start;
+            degree = rows::row(self.list_until(option.end, option.end + 1))?;
+        }
+        Ok(Kind::Root { degree, body: self.argument_row(self.face, start)? })
+    }
+
+    fn negation(&mut self, start: Span) -> Outcome<Part> {
+        Ok(match self.argument(self.face, start)?.first().and_then(Item::sign) {
+            Some(Sign::Equal) => Part::relation(Sign::NotEqual),
+            Some(_) => Part::relation(Sign::Other),
+            None => Part::Node(Kind::Unknown(r"\not".into())),
+        })
+    }
+
+    fn sized(&mut self, facing: Facing, start: Span, out: &mut Vec<Item>) {
+        if self.skip('.') {
+            return;
+        }
+        let entry = match self.peek() {
+            Some(Lexeme::Char('<') | Lexeme::Command("lt")) => Some(Entry::Open(Delimiter::Angle)),
+            Some(Lexeme::Char('>') | Lexeme::Command("gt")) => Some(Entry::Close(Delimiter::Angle)),
+            Some(Lexeme::Char(symbol)) => vocabulary::character(symbol),
+            Some(Lexeme::Command(name)) => vocabulary::command(name),
+            _ => None,
+        };
+        let part = match entry {
+            Some(Entry::Open(delimiter)) => Part::Open(delimiter, facing),
+            Some(Entry::Close(delimiter)) => Part::Close(delimiter, facing),
+            Some(Entry::Bar(bar)) => Part::Bar(Bar { facing, ..bar }),
+            _ => return,
+        };
+        self.take();
+        self.push(out, part, start);
+    }
+
+    fn stacked(&mut self, raised: bool, start: Span, out: &mut Vec<Item>) -> Outcome {
+        let label = self.argument_row(Face::PLAIN, start);
+        let mut base = self.argument(self.face, start)?;
+        base.retain(|item| !item.is_layout());
+        match base.last().map(|item| (item.sign(), &item.part)) {
+            Some((Some(Sign::Equal), _)) if base.len() == 1 => {
+                let sign = label.map_or(Sign::Equal, |label| annotated_equality(&label));
+                self.push(out, Part::relation(sign), start);
+            }
+            Some((Some(_), _) | (_, Part::Implies)) => self.splice(base, start, out),
+            // Limits go under an operator; under anything else stands a remark, such as its shape.
+            Some((_, Part::Node(Kind::Word(_) | Kind::Mark(_)) | Part::Script(_)))
+                if matches!(base[0].kind(), Some(Kind::Word(_) | Kind::Mark(_))) =>
+            {
+                base.push(Item {
+                    part: Part::Script(Script { raised, row: label?, after_group: true }),
+                    span: start,
+                });
+                self.splice(base, start, out);
+            }
+            _ if label.is_ok_and(|label| is_remark(&label)) => self.splice(base, start, out),
+            _ => {
+                let name = if raised { r"\overset" } else { r"\underset" };
+                self.push(out, Part::Node(Kind::Unknown(name.into())), start);
+            }
+        }
+        Ok(())
+    }
+
+    fn brace(&mut self, start: Span, out: &mut Vec<Item>) -> Outcome {
+        let body = self.argument(self.face, start)?;
+        if self.peek() == Some(Lexeme::Command("limits")) {
+            self.take();
+        }
+        if (self.skip('_') || self.skip('^'))
+            && let Ok(mut label) = self.argument_row(Face::PLAIN, start)
+            && let Ok(body) = rows::row(body.clone())
+        {
+            let is_equality = |node: &Node| {
+                use Sign::{DefinedBy, Defines, Equal};
+                matches!(
+                    node.kind,
+                    Kind::Separator(Separator::Relation(Equal | Defines | DefinedBy))
+                )
+            };
+            if label.first().is_some_and(is_equality) {
+                label.remove(0);
+            }
+            let is_prose = |node: &Node| matches!(node.kind, Kind::Text(_) | Kind::Separator(_));
+            let only_words = label.iter().all(|node| matches!(node.kind, Kind::Word(_)));
+            if !only_words && !label.iter().any(is_prose) {
+                self.read.braces.push((body, label));
+            }
+        }
+        self.splice(body, start, out);
+        Ok(())
+    }
+}
+
+/// What `=` means under this label.
+pub fn annotated_equality(label: &[Node]) -> Sign {
+    let printed = print(label).to_lowercase().replace(r"\mathrm", "").replace(r"\text", "");
+    match printed.replace(['{', '}', ' ', '.'], "").as_str() {
+        "def" | "df" | r"\delta" | r"\triangle" | r"\vartriangle" => Sign::Defines,
+        "!" | "set" | "want" => Sign::Required,
+        // Up to a constant, in distribution, or in doubt.
+        "c" | "+" | "+c" | "const" | "d" | "?" => Sign::Other,
+        _ => Sign::Equal,
+    }
+}
+
+/// Whether a label set over or under a symbol leaves its meaning alone: words, or a shape.
+fn is_remark(label: &[Node]) -> bool {
+    label.iter().any(|node| match &node.kind {
+        Kind::Bracket(_, inside) => is_remark(inside),
+        Kind::Operator(operator) => *operator == crate::syntax::Operator::Times && label.len() > 1,
+        kind => matches!(kind, Kind::Text(_) | Kind::Word(_)),
+    })
+}
+
+/// A small or negative dimension only adjusts the spacing; anything else sets things apart.
+fn width_of(dimension: &str) -> u32 {
+    let is_small = dimension.starts_with('-') || dimension.ends_with("pt") && dimension.len() <= 3;
+    if is_small { 0 } else { QUAD }
+}
+
+fn accented(accent: Accent, mut row: Row) -> Kind {
+    let letter = match row.as_mut_slice() {
+        // The mean of squares is not the square of the mean.
+        [Node { kind: Kind::Scripted { base, sup, .. }, .. }]
+            if accent != Accent::Bar || sup.is_empty() =>
+        {
+            Some(&mut base.kind)
+        }
+        [node] => Some(&mut node.kind),
+        _ => None,
+    };
+    match letter {
+        Some(Kind::Letter(letter)) => {
+            letter.accents.push(accent);
+            row.remove(0).kind
+        }
+        _ => Kind::Accented(accent, row),
+    }
+}

@@ -1,0 +1,166 @@
+//! Items become a row: brackets are matched, and scripts find their bases.
+
+use super::item::{Facing, Item, Part, Script};
+use super::{
+    Delimiter, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars, too_deep,
+};
+
+/// A whole side, which later stages may walk by recursion.
+pub fn side(items: Vec<Item>) -> Result<Row, SyntaxError> {
+    let row = row(items)?;
+    if is_within(&row, 2 * MAX_NESTING) { Ok(row) } else { Err(too_deep(Span::of(&row))) }
+}
+
+fn is_within(row: &[Node], depth: usize) -> bool {
+    row.iter().all(|node| depth > 0 && node.rows().iter().all(|row| is_within(row, depth - 1)))
+}
+
+struct Opened {
+    delimiter: Delimiter,
+    facing: Facing,
+    span: Span,
+    /// Where its content starts.
+    at: usize,
+}
+
+pub fn row(items: Vec<Item>) -> Result<Row, SyntaxError> {
+    let mut level: Vec<Item> = Vec::with_capacity(items.len());
+    let mut opened: Vec<Opened> = Vec::new();
+    let mut new_line = false;
+    for Item { part, span } in items {
+        match part {
+            Part::Error(error) => return Err(*error),
+            Part::Break => new_line = true,
+            Part::Tab | Part::Space(_) => {}
+            Part::Open(..) if opened.len() == MAX_NESTING => return Err(too_deep(span)),
+            Part::Open(delimiter, facing) => {
+                opened.push(Opened { delimiter, facing, span, at: level.len() });
+            }
+            Part::Close(delimiter, facing) => {
+                let open = opened.pop().ok_or_else(|| stray(delimiter, facing, span, &level))?;
+                let inside = bars::paired(level.split_off(open.at))?;
+                let kind = bracket(&open, inside, delimiter, span)?;
+                level.push(Item { part: Part::Node(kind), span: open.span.join(span) });
+            }
+            part => {
+                let item = Item { part, span };
+                if !(std::mem::take(&mut new_line) && repeats_operator(level.last(), &item)) {
+                    level.push(item);
+                }
+            }
+        }
+    }
+    match opened.pop() {
+        Some(open) => Err(unclosed(&open)),
+        None => bars::paired(level),
+    }
+}
+
+/// Some authors end a line with an operator, and start the next with it again.
+fn repeats_operator(last: Option<&Item>, next: &Item) -> bool {
+    let kinds = (last.and_then(Item::kind), next.kind());
+    matches!(kinds, (Some(Kind::Operator(a)), Some(Kind::Operator(b))) if a == b)
+}
+
+fn bracket(
+    open: &Opened,
+    mut inside: Row,
+    closer: Delimiter,
+    at: Span,
+) -> Result<Kind, SyntaxError> {
+    use Delimiter::{Round, Square};
+    let is_plain = |delimiter| matches!(delimiter, Round | Square);
+    if open.delimiter == closer {
+        return Ok(match inside.as_slice() {
+            [Node { kind: Kind::Matrix(_), .. }] if is_plain(closer) => inside.remove(0).kind,
+            _ => Kind::Bracket(closer, inside),
+        });
+    }
+    let (opener, closing) = (open.delimiter.spellings().0, closer.spellings().1);
+    let commas = inside.iter().filter(|n| matches!(n.kind, Kind::Separator(Separator::Comma)));
+    if is_plain(open.delimiter) && is_plain(closer) && commas.count() == 1 {
+        let message = format!("the half-open interval `{opener}…{closing}` is not supported");
+        return Err(SyntaxError::unsupported(message, open.span.join(at)));
+    }
+    Err(SyntaxError::malformed(format!("`{closing}` closes `{opener}`"), at))
+}
+
+/// `\left\{` may end in `\right.`, a ket has no opener, and `]0, 1[` is an interval.
+fn stray(delimiter: Delimiter, facing: Facing, span: Span, before: &[Item]) -> SyntaxError {
+    let excused = match delimiter {
+        Delimiter::Curly => facing == Facing::Right,
+        Delimiter::Square => before.last().is_none_or(Item::is_unfinished),
+        Delimiter::Angle => true,
+        _ => false,
+    };
+    let message = format!("this `{}` closes nothing", delimiter.spellings().1);
+    SyntaxError { message, span, malformed: !excused }
+}
+
+fn unclosed(open: &Opened) -> SyntaxError {
+    let excused = open.delimiter == Delimiter::Angle
+        || (open.delimiter == Delimiter::Curly && open.facing == Facing::Left);
+    let message = format!("this `{}` is never closed", open.delimiter.spellings().0);
+    SyntaxError { message, span: open.span, malformed: !excused }
+}
+
+/// Items without brackets or bars become nodes.
+pub fn scripted(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
+    items.pop_if(|item| matches!(item.part, Part::Stop));
+    let mut row: Row = Vec::with_capacity(items.len());
+    for Item { part, span } in items {
+        let kind = match part {
+            Part::Node(kind) => kind,
+            Part::Script(script) => {
+                attach(&mut row, script, span)?;
+                continue;
+            }
+            Part::Stop => Kind::Unknown(".".into()),
+            Part::Implies => Kind::Separator(Separator::Relation(super::Sign::Other)),
+            _ => return Err(SyntaxError::malformed(r"a group has more than one `\over`", span)),
+        };
+        row.push(Node { kind, span });
+    }
+    Ok(row)
+}
+
+fn attach(row: &mut Row, script: Script, span: Span) -> Result<(), SyntaxError> {
+    let Script { raised, row: mut content, after_group } = script;
+    let is_prime = |node: &Node| matches!(node.kind, Kind::Mark(Mark::Prime));
+    let only_primes = |row: &[Node]| row.iter().all(is_prime);
+    if content.is_empty() {
+        return Ok(());
+    }
+    let Some(mut base) = row.pop() else {
+        if only_primes(&content) {
+            row.append(&mut content);
+            return Ok(());
+        }
+        return Err(SyntaxError::unsupported("a script stands before its symbol", span));
+    };
+    if is_prime(&base) && only_primes(&content) {
+        row.push(base);
+        row.append(&mut content);
+        return Ok(());
+    }
+    let whole = base.span.join(span);
+    if let Kind::Scripted { sub, sup, .. } = &mut base.kind {
+        // `{A^{-1}}_{ij}` is an entry of the inverse.
+        let fits = if raised { only_primes(sup) } else { sub.is_empty() && !after_group };
+        if fits {
+            (if raised { sup } else { sub }).append(&mut content);
+            row.push(Node { span: whole, ..base });
+            return Ok(());
+        }
+        if !after_group && !only_primes(&content) {
+            let which = if raised { "superscript" } else { "subscript" };
+            return Err(SyntaxError::unsupported(format!("a double {which} needs braces"), span));
+        }
+        if !is_within(std::slice::from_ref(&base), MAX_NESTING) {
+            return Err(too_deep(span));
+        }
+    }
+    let (sub, sup) = if raised { (Vec::new(), content) } else { (content, Vec::new()) };
+    row.push(Node { kind: Kind::Scripted { base: Box::new(base), sub, sup }, span: whole });
+    Ok(())
+}
