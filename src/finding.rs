@@ -75,6 +75,8 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     /// The prover and the trials disagree.
     pub internal_error: bool,
+    /// A baseline lists it, so it does not fail the run.
+    pub accepted: bool,
 }
 
 /// A piece of LaTeX.

@@ -361,7 +361,8 @@ fn joined_signs(first: Sign, second: Sign) -> Option<Part> {
 fn angle_opener(items: &[Item]) -> Option<usize> {
     const REACH: usize = 40;
     let is_boundary = |item: &Item| item.sign().is_some() || matches!(item.part, Part::Break);
-    let at = items.len() - 1 - items.iter().rev().take(REACH).position(is_boundary)?;
+    let distance = items.iter().rev().take(REACH).position(is_boundary)?;
+    let at = items.len() - 1 - distance;
     let is_pair = || {
         items[at..]
             .iter()
