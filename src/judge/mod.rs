@@ -1,7 +1,30 @@
 //! A typed link gets its verdict and its shrunk counterexample.
 
-use crate::expr::{Arena, Claim};
-use crate::symbolic::Proof;
+mod counterexample;
+mod reason;
+mod session;
+mod shrink;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use nalgebra::DMatrix;
+
+use crate::calculus;
+use crate::expr::{Arena, Claim, Id, Op, Relation};
+use crate::numeric::{Ball, Effort, Long192, Machine, Outcome, Point, Program, Space};
+use crate::symbolic::{self, Proof};
+use session::{Plan, Session};
+use tally::Conclusion;
+
+/// A screening ends after this many trials that agree; an order, which may fail in few places, gets more.
+const SCREEN_AGREEMENTS: usize = 4;
+const SCREEN_AGREEMENTS_FOR_ORDERS: usize = 24;
+/// It also ends after this many that say nothing, or at this cost in operations.
+const SCREEN_FAILURES: usize = 12;
+const SCREEN_BUDGET: u64 = 2_000_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Trials {
@@ -66,13 +89,49 @@ pub struct Number {
 }
 
 /// The full check: trials, then a proof or a shrunk counterexample.
-pub fn judge(_arena: &Arena, _claim: &Claim, _trials: Trials) -> Judgement {
-    todo!()
+pub fn judge(arena: &Arena, claim: &Claim, trials: Trials) -> Judgement {
+    let prove = || if claim.modelled { None } else { symbolic::prove(arena, claim) };
+    let judgement = with_session(arena, claim, trials.seed, |session| {
+        let (trials, conclusion) = tally::run(session, trials.count);
+        match conclusion {
+            Conclusion::Agreed { assumptions } => {
+                Judgement::Holds { trials, proof: prove(), assumptions }
+            }
+            Conclusion::Swamped { assumptions, reason } => match prove() {
+                Some(proof) => Judgement::Holds { trials, proof: Some(proof), assumptions },
+                None => Judgement::Undecided { trials, reason },
+            },
+            Conclusion::Undecided(reason) => Judgement::Undecided { trials, reason },
+            Conclusion::Differed => {
+                let sides = shrink::shrink(session);
+                let counterexample = counterexample::describe(session, &sides);
+                match prove() {
+                    Some(_) => Judgement::Contradiction { counterexample },
+                    None => Judgement::Fails { trials, counterexample },
+                }
+            }
+        }
+    });
+    judgement.unwrap_or_else(|reason| Judgement::Undecided { trials: 0, reason })
 }
 
 /// What a few cheap trials say. Searches call this thousands of times, and confirm with [`judge`].
-pub fn screen(_arena: &Arena, _claim: &Claim, _seed: u64) -> Screening {
-    todo!()
+pub fn screen(arena: &Arena, claim: &Claim, seed: u64) -> Screening {
+    let wanted =
+        if claim.relation.is_order() { SCREEN_AGREEMENTS_FOR_ORDERS } else { SCREEN_AGREEMENTS };
+    let screening = with_session(arena, claim, seed, |session| {
+        let (mut agreed, mut failed) = (0, 0);
+        while agreed < wanted && failed < SCREEN_FAILURES && session.tester.spent < SCREEN_BUDGET {
+            let plan = Plan::for_screening(agreed + failed, claim.relation.is_order());
+            match session.draw(plan).map(|()| session.trial(Effort::Glance, plan)) {
+                Ok(Outcome::Differs) => return Screening::Differs,
+                Ok(Outcome::Agrees | Outcome::Swamped) => agreed += 1,
+                _ => failed += 1,
+            }
+        }
+        if agreed > 0 { Screening::Plausible } else { Screening::Unknown }
+    });
+    screening.unwrap_or(Screening::Unknown)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,10 +144,62 @@ pub enum Screening {
 }
 
 /// The values of some nodes at one random point, or `None` where undefined: for blame, never for verdicts.
-pub fn sample(
-    _arena: &Arena,
-    _roots: &[crate::expr::Id],
-    _seed: u64,
-) -> Vec<Option<nalgebra::DMatrix<f64>>> {
-    todo!()
+pub fn sample(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<f64>>> {
+    let values = concrete_roots(arena, roots).and_then(|(arena, roots)| {
+        let program = Program::compile(&arena, &roots, &[]).ok()?;
+        let (mut point, recipe) = (Point::default(), Plan::FIRST.recipe());
+        Space::new(&arena, &roots, &[]).draw(&mut point, recipe, &mut session::rng(seed)).ok()?;
+        let mut machine = Machine::<Long192>::new(&program);
+        machine.evaluate(&point);
+        let nearest = |x: Long192| if x.excludes_zero() { x.approximate() } else { 0.0 };
+        let value = |index| {
+            let matrix = machine.result(index).ok()?;
+            matrix.iter().all(|entry| entry.is_finite()).then(|| matrix.map(nearest))
+        };
+        Some((0..roots.len()).map(value).collect())
+    });
+    values.unwrap_or_else(|| vec![None; roots.len()])
+}
+
+fn applies_a_function(arena: &Arena, roots: &[Id]) -> bool {
+    arena.reachable(roots).into_iter().any(|id| matches!(arena.op(id), Op::Apply(_)))
+}
+
+/// The roots with each arbitrary function replaced, by the same stand-in in all of them.
+fn concrete_roots<'a>(arena: &'a Arena, roots: &[Id]) -> Option<(Cow<'a, Arena>, Vec<Id>)> {
+    if !applies_a_function(arena, roots) {
+        return Some((Cow::Borrowed(arena), roots.to_vec()));
+    }
+    // A claim has two sides, so the roots travel as the blocks of one, which is never evaluated.
+    let mut arena = arena.clone();
+    let padding = arena.pi();
+    let bundle = arena.blocks(vec![roots.iter().copied().chain([padding]).collect()]);
+    let claim = Claim::new(bundle, Relation::Equal, bundle);
+    let bundle = calculus::make_concrete(&mut arena, &claim).ok()?.left;
+    let roots = arena.op(bundle).children().get(..roots.len())?.to_vec();
+    Some((Cow::Owned(arena), roots))
+}
+
+/// Compiles the claim and gives `work` a session on it, or says why there can be none.
+fn with_session<T>(
+    arena: &Arena,
+    claim: &Claim,
+    seed: u64,
+    work: impl FnOnce(&mut Session) -> T,
+) -> Result<T, String> {
+    let (mut arena, mut claim) = (Cow::Borrowed(arena), Cow::Borrowed(claim));
+    if applies_a_function(&arena, &[claim.left, claim.right]) {
+        claim = Cow::Owned(calculus::make_concrete(arena.to_mut(), &claim)?);
+    }
+    let (left, right) = (arena.shape(claim.left), arena.shape(claim.right));
+    if left != right || (claim.relation.is_order() && !left.is_scalar()) {
+        let (left, right) = (arena.show_shape(left), arena.show_shape(right));
+        return Err(format!("sides that are {left} and {right} cannot be compared in this way"));
+    }
+    let wrt = if claim.relation.needs_wrt() { claim.wrt.as_slice() } else { &[] };
+    let program = Program::compile(&arena, &[claim.left, claim.right], wrt)?;
+    if claim.relation.needs_wrt() && !program.depends_on_wrt() {
+        return Err(reason::independent(&arena, wrt));
+    }
+    Ok(work(&mut Session::new(&program, &claim, seed)))
 }

@@ -1,1 +1,24 @@
-//! Draws inputs, and evaluates typed expressions in ball arithmetic.
+//! Trials: points drawn from the kinds, and both sides evaluated there in ball arithmetic.
+
+mod ball;
+mod compare;
+mod fault;
+mod linear;
+mod machine;
+mod operation;
+mod program;
+mod quadrature;
+mod scalar;
+mod space;
+mod spectral;
+mod strategy;
+mod tester;
+
+pub use ball::{Ball, Fast, Long192, Magnitude, Widest};
+pub use compare::Points;
+pub use fault::{Fault, Trouble};
+pub use machine::{MAX_STEPS, Machine};
+pub use program::Program;
+pub use space::{NoPoint, Point, Sizing, Space};
+pub use strategy::{Kind, Matrices, Style};
+pub use tester::{Effort, Outcome, Tester};

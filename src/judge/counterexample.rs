@@ -1,0 +1,97 @@
+//! A failing point as names and numbers for a reader.
+
+use super::session::Session;
+use super::{Counterexample, Number, SecondPoint, Value};
+use crate::expr::{Arena, Shape, SymbolId};
+use crate::numeric::{Ball, Long192, Point, Widest};
+
+/// Significant digits, unless more are needed to tell the sides apart.
+const DIGITS: usize = 6;
+/// Enough to read an `f64` back.
+const INPUT_DIGITS: usize = 17;
+
+/// Describes the session's points, at which the sides have these entries.
+pub fn describe(session: &Session, [left, right]: &[Vec<Widest>; 2]) -> Counterexample {
+    let (arena, [first, second]) = (session.arena, &session.points);
+    let shape = arena.shape(session.claim.left);
+    let rows = first.dim(arena, shape.rows) as usize;
+    let length = rows * first.dim(arena, shape.cols) as usize;
+    let digits = telling_digits(left, right, length);
+    let side = |entries: &[Widest], point: usize| {
+        value(shape, rows, &entries[point * length..][..length], digits)
+    };
+    let mut sizes = session.space.sizes.clone();
+    sizes.sort_unstable();
+    Counterexample {
+        sizes: sizes.iter().map(|&id| (arena.size(id).name.clone(), first.size(id))).collect(),
+        values: values(arena, first, &session.space.symbols),
+        lhs: side(left, 0),
+        rhs: side(right, 0),
+        second_point: (left.len() > length).then(|| SecondPoint {
+            values: values(arena, second, &session.moving),
+            lhs: side(left, 1),
+            rhs: side(right, 1),
+        }),
+    }
+}
+
+/// The digits that show the most visible difference: of the sides, or of their changes or ratios.
+fn telling_digits(left: &[Widest], right: &[Widest], length: usize) -> usize {
+    let hidden_bits = |difference: Widest, terms: &[Widest]| {
+        let largest = terms.iter().map(|term| term.upper().log2()).max()?;
+        difference.excludes_zero().then(|| largest - difference.lower().log2())
+    };
+    let bits = (0..length).filter_map(|i| {
+        let (a, b) = (left[i], right[i]);
+        match left.get(i + length).zip(right.get(i + length)) {
+            None => hidden_bits(a - b, &[a, b]),
+            Some((&c, &d)) => hidden_bits((a - b) - (c - d), &[a, b, c, d])
+                .max(hidden_bits(a * d - b * c, &[a * d, b * c])),
+        }
+    });
+    DIGITS.max(bits.min().unwrap_or(0).clamp(0, Widest::BITS) as usize * 31 / 100 + 3)
+}
+
+fn values(arena: &Arena, point: &Point, symbols: &[SymbolId]) -> Vec<(String, Value)> {
+    let mut shown: Vec<_> = symbols.iter().filter(|&&id| !arena.symbol(id).hidden).collect();
+    shown.sort_unstable();
+    let mut values = Vec::new();
+    for &id in shown {
+        let (symbol, drawn) = (arena.symbol(id), point.drawn(id));
+        for (indices, free) in drawn.members() {
+            let entries = drawn.matrices.built::<Long192>(free).map(Ball::to_widest);
+            let value = value(symbol.shape, entries.nrows(), entries.as_slice(), INPUT_DIGITS);
+            values.push((member_name(&symbol.name, &indices), value));
+        }
+    }
+    values
+}
+
+/// `y_n` becomes `y_2`, `r_{nk}` becomes `r_{1,2}`, and `x^{(i)}` becomes `x^{(2)}`.
+fn member_name(name: &str, indices: &[i64]) -> String {
+    if indices.is_empty() {
+        return name.into();
+    }
+    let list = indices.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+    if let Some((stem, _)) = name.rsplit_once("^{(").filter(|_| name.ends_with(")}")) {
+        return format!("{stem}^{{({list})}}");
+    }
+    let stem = name.rsplit_once('_').map_or(name, |(stem, _)| stem);
+    if list.len() == 1 { format!("{stem}_{list}") } else { format!("{stem}_{{{list}}}") }
+}
+
+/// The declared shape decides between a scalar, a vector and a matrix, whatever the sizes drawn.
+fn value(shape: Shape, rows: usize, by_columns: &[Widest], digits: usize) -> Value {
+    let number = |entry: &Widest| Number {
+        approximate: if entry.excludes_zero() { entry.approximate() } else { 0.0 },
+        text: entry.to_text(digits),
+    };
+    if shape.is_scalar() {
+        Value::Scalar(number(&by_columns[0]))
+    } else if shape.is_column() {
+        Value::Vector(by_columns.iter().map(number).collect())
+    } else {
+        let row = |index| by_columns[index..].iter().step_by(rows).map(number).collect();
+        Value::Matrix((0..rows).map(row).collect())
+    }
+}

@@ -1,0 +1,111 @@
+//! The sentences that say why a link is undecided, or what it assumes.
+
+use std::collections::BTreeSet;
+
+use super::session::Session;
+use super::tally::Tally;
+use crate::expr::{Arena, Id, Op, SymbolId};
+use crate::numeric::{Fault, MAX_STEPS, Trouble};
+
+/// A part of a formula is cut to this many characters.
+const LONGEST_QUOTE: usize = 80;
+
+fn quote(arena: &Arena, id: Id) -> String {
+    if arena.symbols_in(&[id]).iter().any(|&symbol| arena.symbol(symbol).hidden) {
+        return "a part with an arbitrary function or distribution".into();
+    }
+    let text = arena.show(id);
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((cut, _)) => format!("`{}…`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+pub fn independent(arena: &Arena, wrt: &[SymbolId]) -> String {
+    let shown = wrt.iter().map(|&id| arena.symbol(id)).filter(|symbol| !symbol.hidden);
+    let names: Vec<_> = shown.map(|symbol| format!("`{}`", symbol.name)).collect();
+    if names.is_empty() {
+        return "neither side depends on what the constant is relative to".into();
+    }
+    format!("neither side depends on {}", names.join(" or "))
+}
+
+pub fn too_costly() -> String {
+    "the limit on work for one link was reached before enough trials had run".into()
+}
+
+pub fn fault(arena: &Arena, fault: Fault) -> String {
+    let part = quote(arena, fault.node);
+    let is_inverse = matches!(arena.op(fault.node), Op::Inverse(_));
+    let cause = match fault.trouble {
+        Trouble::Singular | Trouble::Unsure if is_inverse && arena.is_scalar(fault.node) => {
+            "it divides by zero"
+        }
+        Trouble::Singular | Trouble::Unsure if is_inverse => "the matrix is singular",
+        Trouble::Singular => "its argument is zero or singular",
+        Trouble::Unsure => "its argument is at the edge of its domain",
+        Trouble::Negative => "its argument is negative",
+        Trouble::NotSpd => "the matrix is not symmetric positive definite",
+        Trouble::BadIndex => "an index is out of range or not whole",
+        Trouble::NoConvergence => {
+            return format!("{part} may diverge: quadrature could not bound its error");
+        }
+        Trouble::Overflow => return format!("{part} is past the limit on exponents (2^50)"),
+        Trouble::TooMuchWork => {
+            return format!(
+                "{part} is past the limit on terms in sums and matrix operations \
+                 ({MAX_STEPS} steps in one trial)"
+            );
+        }
+    };
+    format!("{part} is undefined: {cause}")
+}
+
+/// Why the trials make no verdict, though none of them failed.
+pub fn shortfall(session: &Session, tally: &Tally) -> String {
+    let undefined: usize = tally.faults.iter().map(|(_, count)| count).sum();
+    let counts = [undefined, tally.still, tally.swamped, tally.ties, tally.no_ratio];
+    let blurred = tally.trials - tally.agreed - counts.iter().sum::<usize>();
+    let most = counts.into_iter().fold(blurred, usize::max);
+    if tally.plain_ties > 0 || tally.ties == most {
+        return "at some points the sides agree to every digit, so the inequality may not be strict"
+            .into();
+    }
+    if tally.still == most {
+        return independent(session.arena, &session.claim.wrt);
+    }
+    let cause = match tally.faults.iter().max_by_key(|(_, count)| count) {
+        Some(&(commonest, _)) if undefined == most => fault(session.arena, commonest),
+        _ if tally.swamped == most => "a term is too small beside another to be seen".into(),
+        _ if tally.no_ratio == most => "a side is zero, so there is no ratio".into(),
+        _ => "the sides could not be computed precisely enough".into(),
+    };
+    match (tally.agreed, tally.deep) {
+        (0, _) => format!("no trial was informative, because {cause}"),
+        (_, 0) if !session.space.sizes.is_empty() => {
+            format!("no trial at sizes above 1 was informative, because {cause}")
+        }
+        (agreed, _) => {
+            format!("only {agreed} of {} trials were informative, because {cause}", tally.trials)
+        }
+    }
+}
+
+/// What must be so for these logarithms and roots to be defined.
+pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for &node in nodes {
+        let Some(&argument) = arena.op(node).children().first() else { continue };
+        let condition = match arena.op(node) {
+            Op::Power(..) if !arena.is_scalar(argument) => "is symmetric positive definite",
+            Op::Power(..) => "is not negative",
+            _ if arena.is_scalar(argument) => "is positive",
+            _ => "has positive entries",
+        };
+        let sentence = format!("{} {condition}", quote(arena, argument));
+        if !sentences.contains(&sentence) {
+            sentences.push(sentence);
+        }
+    }
+    sentences
+}

@@ -1,0 +1,135 @@
+//! The trials of one claim: what each of them draws, and the state that they share.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::expr::{Arena, Claim, SymbolId};
+use crate::numeric::{Effort, NoPoint, Outcome, Points, Program, Sizing, Space, Style, Tester};
+
+pub fn rng(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+/// What one trial draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub sizing: Sizing,
+    pub style: Style,
+    /// Symbols of one kind get one value, which is where many inequalities are tight.
+    pub alike: bool,
+}
+
+impl Plan {
+    pub const FIRST: Self = Self::new(Sizing::Distinct, Style::Moderate);
+
+    pub const fn new(sizing: Sizing, style: Style) -> Self {
+        Self { sizing, style, alike: false }
+    }
+
+    /// The `index`th trial of a full check. `far` asks for more of the outlying values.
+    pub fn for_trial(index: usize, far: Reach) -> Self {
+        let any = |style| Self::new(Sizing::Any, style);
+        match (index, index % 16, far) {
+            (0, ..) => Self::FIRST,
+            (1, ..) => Self::new(Sizing::Roomy, Style::Moderate),
+            (2, ..) => Self::new(Sizing::Largest, Style::Moderate),
+            (_, 3 | 9 | 14, _) => any(Style::Plain),
+            (_, 4 | 11, _) => any(Style::Wide),
+            (_, 5, _) => any(Style::Positive),
+            (_, 6, _) => Self::new(Sizing::Ends, Style::Ends),
+            (_, 7, Reach::Branches | Reach::Order) | (_, 2 | 10 | 15, Reach::Order) => {
+                any(Style::Extreme)
+            }
+            (_, 8, Reach::Order) => any(Style::Ends),
+            (_, 12, _) => Self::new(Sizing::Ends, Style::Moderate),
+            (_, 13, _) => Self { alike: true, ..any(Style::Plain) },
+            _ => any(Style::Moderate),
+        }
+    }
+
+    pub fn for_screening(index: usize, is_order: bool) -> Self {
+        match index {
+            0 => Self::FIRST,
+            _ if is_order => Self::for_trial(index, Reach::Order),
+            1 => Self::new(Sizing::Distinct, Style::Positive),
+            _ if index % 2 == 0 => Self::new(Sizing::Roomy, Style::Moderate),
+            _ if index % 4 == 3 => Self::new(Sizing::Any, Style::Moderate),
+            _ => Self::new(Sizing::Roomy, Style::Positive),
+        }
+    }
+
+    pub fn recipe(self) -> (Sizing, Style, bool) {
+        (self.sizing, self.style, self.alike)
+    }
+}
+
+/// How far from ordinary values a claim might first fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// An analytic identity that fails anywhere fails almost everywhere.
+    Analytic,
+    Branches,
+    Order,
+}
+
+pub struct Session<'a> {
+    pub arena: &'a Arena,
+    pub claim: &'a Claim,
+    pub program: &'a Program<'a>,
+    pub space: Space<'a>,
+    pub tester: Tester<'a>,
+    pub points: Points,
+    /// The symbols that differ at the second point.
+    pub moving: Vec<SymbolId>,
+    pub rng: ChaCha8Rng,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(program: &'a Program<'a>, claim: &'a Claim, seed: u64) -> Self {
+        let space = Space::new(program.arena, &[claim.left, claim.right], &[]);
+        let moves = |symbol: &SymbolId| claim.relation.needs_wrt() && claim.wrt.contains(symbol);
+        Self {
+            arena: program.arena,
+            claim,
+            program,
+            moving: space.symbols.iter().copied().filter(moves).collect(),
+            space,
+            tester: Tester::new(program, claim.relation),
+            points: Points::default(),
+            rng: rng(seed),
+        }
+    }
+
+    pub fn reach(&self) -> Reach {
+        if self.claim.relation.is_order() {
+            Reach::Order
+        } else if self.program.has_branches() {
+            Reach::Branches
+        } else {
+            Reach::Analytic
+        }
+    }
+
+    pub fn draw(&mut self, plan: Plan) -> Result<(), NoPoint> {
+        self.space.draw(&mut self.points[0], plan.recipe(), &mut self.rng)?;
+        self.draw_second_point(plan.style)
+    }
+
+    /// Draws the moving symbols again. If that breaks another symbol's range, they stay.
+    pub fn draw_second_point(&mut self, style: Style) -> Result<(), NoPoint> {
+        if self.moving.is_empty() {
+            return Ok(());
+        }
+        let [first, second] = &mut self.points;
+        second.copy_from(first);
+        self.space.draw_symbols(second, &self.moving, style, false, &mut self.rng)?;
+        if !self.space.admits(second) {
+            second.copy_from(first);
+        }
+        Ok(())
+    }
+
+    pub fn trial(&mut self, effort: Effort, plan: Plan) -> Outcome {
+        self.tester.trial(&self.points, effort, plan.style == Style::Plain)
+    }
+}

@@ -1,0 +1,167 @@
+//! Runs a claim's trials, and says what they add up to.
+
+use std::collections::BTreeSet;
+
+use super::reason;
+use super::session::{Plan, Session};
+use crate::expr::Id;
+use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
+
+/// So many trials must agree in long balls, at sizes above 1.
+const DEEP_TRIALS: usize = 2;
+/// One trial in this many must be informative.
+const INFORMATIVE_SHARE: usize = 16;
+/// While too few are, up to this many times the trials are run.
+const EXTRA_ROUNDS: usize = 4;
+/// If terms of a sum are this many bits apart, `f64` balls are blind, and every trial is long.
+const BLIND_DEPTH: i64 = 24;
+/// A link stops at this cost for each trial that was asked for, in operations on `f64` balls.
+const BUDGET_PER_TRIAL: u64 = 1_200_000;
+/// Trials that are cut short by that budget still make a verdict, if this many were informative.
+const FEWEST_COSTLY_TRIALS: usize = 8;
+/// A link with an integral that is left to quadrature runs one trial in this many.
+const QUADRATURE_SHARE: usize = 8;
+const DEFAULT_TRIALS: usize = 256;
+
+pub enum Conclusion {
+    Agreed {
+        assumptions: Vec<String>,
+    },
+    /// The sides agree as far as any precision can see, which is not far enough without a proof.
+    Swamped {
+        assumptions: Vec<String>,
+        reason: String,
+    },
+    /// At the session's points.
+    Differed,
+    Undecided(String),
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub trials: usize,
+    pub agreed: usize,
+    pub deep: usize,
+    pub still: usize,
+    pub swamped: usize,
+    pub ties: usize,
+    /// Ties at small whole numbers, which are not likely to be mere closeness.
+    pub plain_ties: usize,
+    pub no_ratio: usize,
+    /// Each fault, and how often it was met.
+    pub faults: Vec<(Fault, usize)>,
+    /// The logarithms and roots that left just one side undefined.
+    one_sided: BTreeSet<Id>,
+    is_blind: bool,
+}
+
+/// The number of trials run, and their conclusion.
+pub fn run(session: &mut Session, count: usize) -> (usize, Conclusion) {
+    let mut tally = Tally::default();
+    let conclusion = tally.run(session, count);
+    (tally.trials, conclusion)
+}
+
+impl Tally {
+    fn run(&mut self, session: &mut Session, asked: usize) -> Conclusion {
+        let share = if session.program.has_integral() { QUADRATURE_SHARE } else { 1 };
+        let count = (asked / share).max(asked.min(FEWEST_COSTLY_TRIALS)).max(DEEP_TRIALS);
+        let mut needed = (asked / INFORMATIVE_SHARE).min(count / 2).max(DEEP_TRIALS);
+        let most = count.max(DEFAULT_TRIALS / share / EXTRA_ROUNDS).saturating_mul(EXTRA_ROUNDS);
+        let budget = BUDGET_PER_TRIAL.saturating_mul(asked.max(DEFAULT_TRIALS) as u64);
+        let reach = session.reach();
+        while self.trials < count || (self.trials < most && self.is_worth_more(needed)) {
+            if session.tester.spent > budget {
+                needed = needed.min(FEWEST_COSTLY_TRIALS);
+                if !self.suffices(needed) && self.faults.is_empty() {
+                    return Conclusion::Undecided(reason::too_costly());
+                }
+                break;
+            }
+            let mut plan = Plan::for_trial(self.trials, reach);
+            if self.deep < DEEP_TRIALS && plan.sizing == Sizing::Any && self.trials % 32 < 16 {
+                plan.sizing = Sizing::Roomy;
+            }
+            if let Some(conclusion) = self.trial(session, plan) {
+                return conclusion;
+            }
+        }
+        self.conclude(session, needed)
+    }
+
+    fn suffices(&self, needed: usize) -> bool {
+        self.agreed >= needed && self.deep >= DEEP_TRIALS
+    }
+
+    fn is_worth_more(&self, needed: usize) -> bool {
+        !self.suffices(needed) && (self.agreed > 0 || self.trials < DEFAULT_TRIALS / EXTRA_ROUNDS)
+    }
+
+    /// Runs and counts one trial; returns the conclusion if it ends the run.
+    fn trial(&mut self, session: &mut Session, plan: Plan) -> Option<Conclusion> {
+        match session.draw(plan) {
+            Err(NoPoint::Empty(_)) if self.trials > 0 => {
+                self.trials += 1;
+                return None;
+            }
+            Err(failure) => return Some(Conclusion::Undecided(session.space.explain(failure))),
+            Ok(()) => self.trials += 1,
+        }
+        let is_deep = self.deep < DEEP_TRIALS
+            && plan.style != Style::Plain
+            && session.space.is_roomy(&session.points[0]);
+        let effort = match (is_deep, self.is_blind) {
+            (true, _) => Effort::Deep,
+            (false, true) => Effort::Careful,
+            (false, false) => Effort::Quick,
+        };
+        let outcome = session.trial(effort, plan);
+        self.is_blind |= is_deep && session.tester.depth > BLIND_DEPTH;
+        match outcome {
+            Outcome::Differs => return Some(Conclusion::Differed),
+            Outcome::Agrees => {
+                self.agreed += 1;
+                self.deep += usize::from(is_deep);
+            }
+            Outcome::Still => self.still += 1,
+            Outcome::Swamped => self.swamped += 1,
+            Outcome::NoRatio => self.no_ratio += 1,
+            Outcome::Blurred => {}
+            Outcome::Tie => {
+                self.ties += 1;
+                self.plain_ties += usize::from(plan.style == Style::Plain);
+            }
+            // Quadrature may need many steps at an awkward point, and few at the others.
+            Outcome::Undefined { fault, .. }
+                if fault.trouble == Trouble::TooMuchWork && !session.program.has_integral() =>
+            {
+                return Some(Conclusion::Undecided(reason::fault(session.arena, fault)));
+            }
+            Outcome::Undefined { fault, one_sided } => self.count_fault(fault, one_sided),
+        }
+        None
+    }
+
+    fn count_fault(&mut self, fault: Fault, one_sided: bool) {
+        if one_sided && matches!(fault.trouble, Trouble::Negative | Trouble::NotSpd) {
+            self.one_sided.insert(fault.node);
+        }
+        match self.faults.iter_mut().find(|(known, _)| *known == fault) {
+            Some((_, count)) => *count += 1,
+            None => self.faults.push((fault, 1)),
+        }
+    }
+
+    fn conclude(&self, session: &Session, needed: usize) -> Conclusion {
+        let assumptions = reason::assumptions(session.arena, &self.one_sided);
+        if self.suffices(needed) && self.plain_ties == 0 {
+            return Conclusion::Agreed { assumptions };
+        }
+        let reason = reason::shortfall(session, self);
+        if self.swamped >= needed && !session.claim.relation.is_order() {
+            Conclusion::Swamped { assumptions, reason }
+        } else {
+            Conclusion::Undecided(reason)
+        }
+    }
+}

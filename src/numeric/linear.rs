@@ -1,0 +1,167 @@
+//! Linear algebra on matrices of balls. Results go into a matrix that already has their shape.
+
+use nalgebra::DMatrix;
+use smallvec::SmallVec;
+
+use super::ball::{Ball, Magnitude};
+use super::fault::Trouble;
+
+/// Gives the matrix a shape and leaves its entries arbitrary, keeping its allocation.
+#[inline]
+pub fn reshape<B: Ball>(matrix: &mut DMatrix<B>, rows: usize, cols: usize) {
+    if matrix.shape() != (rows, cols) {
+        let mut entries: Vec<B> = std::mem::take(matrix).data.into();
+        entries.resize(rows * cols, B::ZERO);
+        *matrix = DMatrix::from_vec(rows, cols, entries);
+    }
+}
+
+#[inline]
+pub fn tabulate<B: Ball>(out: &mut DMatrix<B>, entry: impl Fn(usize, usize) -> B) {
+    let rows = out.nrows();
+    let (mut row, mut col) = (0, 0);
+    for value in out.as_mut_slice() {
+        *value = entry(row, col);
+        (row, col) = if row + 1 == rows { (0, col + 1) } else { (row + 1, col) };
+    }
+}
+
+pub fn set_identity<B: Ball>(out: &mut DMatrix<B>) {
+    tabulate(out, |row, col| if row == col { B::ONE } else { B::ZERO });
+}
+
+#[inline]
+pub fn multiply<B: Ball>(out: &mut DMatrix<B>, a: &DMatrix<B>, b: &DMatrix<B>) {
+    let (rows, inner) = a.shape();
+    let (a, b) = (a.as_slice(), b.as_slice());
+    tabulate(out, |row, col| {
+        let column = &b[col * inner..][..inner];
+        B::dot(column.iter().enumerate().map(|(k, &entry)| (a[row + k * rows], entry)))
+    });
+}
+
+pub fn product<B: Ball>(a: &DMatrix<B>, b: &DMatrix<B>) -> DMatrix<B> {
+    let mut out = DMatrix::from_element(a.nrows(), b.ncols(), B::ZERO);
+    multiply(&mut out, a, b);
+    out
+}
+
+/// Swaps the column from `k` on that has the largest entry in row `k` into place, and returns it.
+/// Elimination goes by columns because those are contiguous.
+fn pivot<B: Ball>(entries: &mut [B], n: usize, k: usize) -> usize {
+    let larger = |best: usize, col: usize| {
+        if entries[col * n + k].outweighs(entries[best * n + k]) { col } else { best }
+    };
+    let best = (k + 1..n).fold(k, larger);
+    if best != k {
+        let (left, right) = entries.split_at_mut(best * n);
+        left[k * n..][..n].swap_with_slice(&mut right[..n]);
+    }
+    best
+}
+
+/// Gauss–Jordan elimination, in place.
+pub fn invert<B: Ball>(matrix: &mut DMatrix<B>) -> Result<(), Trouble> {
+    let n = matrix.nrows();
+    let entries = matrix.as_mut_slice();
+    let mut swaps = SmallVec::<[usize; 8]>::new();
+    for k in 0..n {
+        swaps.push(pivot(entries, n, k));
+        if !entries[k * n + k].excludes_zero() {
+            let is_singular = (k..n).all(|col| entries[col * n + k].is_zero());
+            return Err(if is_singular { Trouble::Singular } else { Trouble::Unsure });
+        }
+        let (before, rest) = entries.split_at_mut(k * n);
+        let (column, after) = rest.split_at_mut(n);
+        let scale = std::mem::replace(&mut column[k], B::ONE).recip();
+        column.iter_mut().for_each(|entry| *entry = *entry * scale);
+        for index in 0..n - 1 {
+            let other =
+                if index < k { &mut before[index * n..] } else { &mut after[(index - k) * n..] };
+            let factor = std::mem::replace(&mut other[k], B::ZERO);
+            if !factor.is_zero() {
+                for (entry, &unit) in other.iter_mut().zip(&*column) {
+                    *entry = entry.minus_product(factor, unit);
+                }
+            }
+        }
+    }
+    for (k, &other) in swaps.iter().enumerate().rev().filter(|(k, other)| k != *other) {
+        (0..n).for_each(|col| entries.swap(col * n + k, col * n + other));
+    }
+    Ok(())
+}
+
+/// The determinant of `n × n` entries, which are used up.
+pub fn determinant<B: Ball>(entries: &mut [B], n: usize) -> B {
+    let mut product = B::ONE;
+    for k in 0..n {
+        if n - k <= 2 {
+            // Without a division, small whole matrices keep exact determinants.
+            let at = |row: usize, col: usize| entries[(k + col) * n + k + row];
+            return product
+                * if n - k == 1 { at(0, 0) } else { at(0, 0) * at(1, 1) - at(0, 1) * at(1, 0) };
+        }
+        if pivot(entries, n, k) != k {
+            product = -product;
+        }
+        let head = entries[k * n + k];
+        if !head.excludes_zero() {
+            // Hadamard's bound on what is left.
+            let length = |row: usize| {
+                (k..n).fold(Magnitude::ZERO, |sum, col| sum + entries[col * n + row].upper())
+            };
+            return product
+                * B::ZERO.widened((k..n).map(length).fold(Magnitude::ONE, |a, b| a * b));
+        }
+        product = product * head;
+        let scale = head.recip();
+        let (column, after) = entries[k * n..].split_at_mut(n);
+        for index in 0..n - k - 1 {
+            let other = &mut after[index * n..][..n];
+            let factor = other[k] * scale;
+            for (entry, &unit) in other[k + 1..].iter_mut().zip(&column[k + 1..]) {
+                *entry = entry.minus_product(factor, unit);
+            }
+        }
+    }
+    product
+}
+
+pub fn whole_power<B: Ball>(base: &DMatrix<B>, exponent: i64) -> Result<DMatrix<B>, Trouble> {
+    let mut factor = base.clone();
+    if exponent < 0 {
+        invert(&mut factor)?;
+    }
+    let (exponent, mut power) = (exponent.unsigned_abs(), factor.clone());
+    let Some(top) = exponent.checked_ilog2() else {
+        set_identity(&mut power);
+        return Ok(power);
+    };
+    for bit in (0..top).rev() {
+        power = product(&power, &power);
+        if exponent >> bit & 1 == 1 {
+            power = product(&power, &factor);
+        }
+    }
+    Ok(power)
+}
+
+/// `Ok` if a symmetric matrix is positive definite: every pivot is positive, without any swap.
+pub fn check_definite<B: Ball>(mut matrix: DMatrix<B>) -> Result<(), Trouble> {
+    let n = matrix.nrows();
+    for k in 0..n {
+        let head = matrix[(k, k)];
+        if !head.is_positive() {
+            return Err(if head.sign().is_some() { Trouble::NotSpd } else { Trouble::Unsure });
+        }
+        let scale = head.recip();
+        for col in k + 1..n {
+            let factor = matrix[(k, col)] * scale;
+            for row in k + 1..n {
+                matrix[(row, col)] = matrix[(row, col)].minus_product(factor, matrix[(row, k)]);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,214 @@
+//! One trial: it climbs through the precisions until the balls settle it.
+
+use super::ball::{Fast, Long192, Long384, Magnitude, Widest};
+use super::compare::{Comparer, Look, Observation, Points};
+use super::fault::{Fault, Trouble};
+use super::program::Program;
+use crate::expr::Relation;
+
+/// The bits to which the sides must agree in `f64` balls.
+const FAST_BITS: i64 = 20;
+/// The same in long balls.
+const LONG_BITS: i64 = 80;
+/// The same for a link with an integral that is left to quadrature.
+const QUADRATURE_BITS: i64 = 30;
+/// How many trials of a link with zero on both sides are settled at the top precision.
+const ZEROS_AT_THE_TOP: usize = 2;
+/// Trials stop climbing once the top precision has failed this much more often than it has helped.
+const FRUITLESS_CLIMBS: i64 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Precision {
+    Fast,
+    Long192,
+    Long384,
+    Top,
+}
+
+/// How hard a trial looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// For searches: `f64` balls may settle it either way, and it stops at 384 bits.
+    Glance,
+    /// `f64` balls may find agreement; a difference is confirmed in long balls.
+    Quick,
+    /// Long balls, which must resolve the smallest term of every sum.
+    Careful,
+    /// Long balls, which must if they can resolve that term's cube too.
+    Deep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Agrees,
+    Differs,
+    /// Neither side changed with the `wrt` symbols.
+    Still,
+    /// The sides of a strict order agree, but not exactly.
+    Tie,
+    /// The sides agree, but some term is too small for any precision to see.
+    Swamped,
+    /// A side of a proportion is zero.
+    NoRatio,
+    /// The balls stayed too wide.
+    Blurred,
+    Undefined {
+        fault: Fault,
+        one_sided: bool,
+    },
+}
+
+pub struct Tester<'a> {
+    fast: Comparer<'a, Fast>,
+    long192: Comparer<'a, Long192>,
+    long384: Comparer<'a, Long384>,
+    top: Comparer<'a, Widest>,
+    relation: Relation,
+    has_integral: bool,
+    last_precision: Precision,
+    zeros_at_the_top: usize,
+    fruitless_climbs: i64,
+    /// The cost of all trials so far, in operations on `f64` balls.
+    pub spent: u64,
+    /// By how many bits the terms of a sum differed in the last trial, if it reached long balls.
+    pub depth: i64,
+}
+
+/// What is known while one trial climbs.
+struct Climb {
+    effort: Effort,
+    /// Zeros and singularities are to be expected at this point, and need no second opinion.
+    is_special: bool,
+    /// The radius at the first precision that saw zero on both sides.
+    first_zero: Option<Magnitude>,
+}
+
+impl<'a> Tester<'a> {
+    pub fn new(program: &'a Program<'a>, relation: Relation) -> Self {
+        Self {
+            fast: Comparer::new(program, relation),
+            long192: Comparer::new(program, relation),
+            long384: Comparer::new(program, relation),
+            top: Comparer::new(program, relation),
+            relation,
+            has_integral: program.has_integral(),
+            last_precision: Precision::Fast,
+            zeros_at_the_top: 0,
+            fruitless_climbs: 0,
+            spent: 0,
+            depth: 0,
+        }
+    }
+
+    /// `is_special` says that the point is made of small whole numbers.
+    pub fn trial(&mut self, points: &Points, effort: Effort, is_special: bool) -> Outcome {
+        let mut climb = Climb { effort, is_special, first_zero: None };
+        let mut outcome = Outcome::Blurred;
+        for precision in [Precision::Fast, Precision::Long192, Precision::Long384, Precision::Top] {
+            let seen = self.observe(precision, points);
+            let is_settled;
+            (outcome, is_settled) = self.weigh(seen, precision, &mut climb);
+            if precision == Precision::Top {
+                self.fruitless_climbs += if is_settled { -1 } else { 1 };
+            }
+            if is_settled || !self.may_climb(precision, outcome, &climb) {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// The entries of the sides in the last trial: by columns, and point after point.
+    pub fn sides(&self) -> [Vec<Widest>; 2] {
+        match self.last_precision {
+            Precision::Fast => self.fast.sides(),
+            Precision::Long192 => self.long192.sides(),
+            Precision::Long384 => self.long384.sides(),
+            Precision::Top => self.top.sides(),
+        }
+    }
+
+    /// Whether `f64` balls alone show that the relation fails.
+    pub fn differs_at_a_glance(&mut self, points: &Points) -> bool {
+        self.observe(Precision::Fast, points).look == Look::Fails
+    }
+
+    fn observe(&mut self, precision: Precision, points: &Points) -> Observation {
+        let seen = match precision {
+            Precision::Fast => self.fast.observe(points),
+            Precision::Long192 => self.long192.observe(points),
+            Precision::Long384 => self.long384.observe(points),
+            Precision::Top => self.top.observe(points),
+        };
+        (self.last_precision, self.depth) = (precision, seen.depth);
+        self.spent += seen.cost;
+        seen
+    }
+
+    fn may_climb(&self, from: Precision, outcome: Outcome, climb: &Climb) -> bool {
+        let is_singular = matches!(outcome, Outcome::Undefined { .. } | Outcome::NoRatio);
+        let is_futile = self.fruitless_climbs >= FRUITLESS_CLIMBS;
+        match from {
+            Precision::Fast => true,
+            // Quadrature's error does not shrink with the precision.
+            _ if self.has_integral => false,
+            _ if is_singular && (climb.is_special || is_futile) => false,
+            Precision::Long192 => true,
+            _ => climb.effort > Effort::Glance && !is_futile,
+        }
+    }
+
+    /// What the trial comes to if it stops here, and whether that is settled.
+    fn weigh(&mut self, seen: Observation, at: Precision, climb: &mut Climb) -> (Outcome, bool) {
+        let is_long = at > Precision::Fast;
+        let agreement = if seen.moved { Outcome::Agrees } else { Outcome::Still };
+        let bits = match seen.look {
+            Look::Fails => return (Outcome::Differs, is_long || climb.effort == Effort::Glance),
+            Look::Holds => return (agreement, is_long || climb.effort <= Effort::Quick),
+            Look::NoRatio => return (Outcome::NoRatio, false),
+            Look::Blurred => return (Outcome::Blurred, false),
+            Look::Undefined { fault, one_sided } => {
+                let is_final = fault.trouble.is_certain() || fault.trouble == Trouble::TooMuchWork;
+                return (Outcome::Undefined { fault, one_sided }, is_final);
+            }
+            Look::Close(bits) => bits,
+            Look::Zero(radius) => self.bits_of_zero(radius, at, climb),
+        };
+        let is_zero = matches!(seen.look, Look::Zero(_));
+        if !is_long {
+            let is_enough = bits >= FAST_BITS && climb.effort <= Effort::Quick;
+            let is_settled = is_enough && !is_zero && !self.relation.is_order();
+            return (if is_settled { agreement } else { Outcome::Blurred }, is_settled);
+        }
+        let (least, depth) =
+            if self.has_integral { (QUADRATURE_BITS, 0) } else { (LONG_BITS, seen.depth) };
+        let needs_depth = is_zero || climb.effort >= Effort::Careful;
+        if bits < least {
+            return (Outcome::Blurred, false);
+        }
+        if needs_depth && bits - least < depth {
+            return (Outcome::Swamped, false);
+        }
+        if matches!(self.relation, Relation::Less | Relation::Greater) {
+            return (Outcome::Tie, false);
+        }
+        if at == Precision::Top {
+            self.zeros_at_the_top += usize::from(is_zero);
+            return (agreement, true);
+        }
+        let wants_cube = climb.effort == Effort::Deep && bits - least < 3 * depth;
+        let wants_top = is_zero && !climb.is_special && self.zeros_at_the_top < ZEROS_AT_THE_TOP;
+        (agreement, climb.effort == Effort::Glance || !(wants_cube || wants_top))
+    }
+
+    /// Zero has no size to be narrow beside, so what counts is how far its ball has shrunk.
+    fn bits_of_zero(&self, radius: Magnitude, at: Precision, climb: &mut Climb) -> i64 {
+        let reference = match climb.first_zero {
+            _ if self.has_integral => Magnitude::ONE,
+            Some(first) => first,
+            None if at == Precision::Top => Magnitude::two_to(-256),
+            None => *climb.first_zero.insert(radius),
+        };
+        reference.log2() - radius.log2()
+    }
+}
