@@ -8,17 +8,21 @@ mod formula;
 mod functions;
 mod gaussian;
 pub mod integral;
+mod joint;
 mod moments;
 mod polynomial;
 pub mod special;
 mod terms;
 mod variable;
+mod worlds;
 
 pub use distribution::Distribution;
 pub use expectation::Independent;
 pub(crate) use formula::formula;
 pub use functions::make_concrete;
+pub use joint::{Joint, Slot};
 pub use variable::{Variable, gradient, jacobian};
+pub use worlds::{Averaging, Source, Uses, Worlds};
 
 /// A result, or the reason why derivcheck cannot compute it.
 pub type Outcome<T> = Result<T, String>;

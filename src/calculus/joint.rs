@@ -1,0 +1,216 @@
+//! Undefined densities, modelled by random joint distributions on finitely many points.
+//!
+//! A law such as `p` is a generic positive weight of all its variables. A marginal sums the weight
+//! over the points of the variables that it leaves out, and so does an integral. The weight is a
+//! smooth function, so a density can be differentiated, and taken at any value.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Outcome;
+use super::formula::{formula, hidden_symbol, hidden_value};
+use super::functions::{Lambda, affine, replace_calls};
+use super::integral::finite_sum;
+use crate::expr::{Application, Arena, Domain, Id, Op, Shape, SymbolId};
+
+/// A law's table has at least two to this power entries.
+pub const MAX_VARIABLES: usize = 8;
+/// With more variables than this, each has two points instead of three.
+const FEW_VARIABLES: usize = 4;
+
+/// A random variable of the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot(usize);
+
+#[derive(Clone, Debug)]
+struct Axis {
+    name: String,
+    shape: Shape,
+    points: Points,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Points {
+    Whole(Id, Id),
+    /// The members of a hidden family.
+    Drawn(SymbolId),
+}
+
+/// The variables of one link, and the marginals that stand in its sides until all are known.
+#[derive(Clone, Debug, Default)]
+pub struct Joint {
+    axes: Vec<Axis>,
+    marginals: BTreeMap<(String, Vec<Slot>), SymbolId>,
+    /// Stands for the number of drawn points.
+    count: Option<SymbolId>,
+    independent: Option<[BTreeSet<Slot>; 2]>,
+}
+
+impl Joint {
+    pub fn is_empty(&self) -> bool {
+        self.axes.is_empty()
+    }
+
+    /// The variable of this name and shape. Its domain is that of its first mention.
+    pub fn slot(&mut self, arena: &mut Arena, name: &str, domain: Domain, shape: Shape) -> Slot {
+        if let Some(known) = self.axes.iter().position(|a| a.name == name && a.shape == shape) {
+            return Slot(known);
+        }
+        let points = match domain {
+            Domain::Integer(low, high) if shape.is_scalar() => Points::Whole(low, high),
+            _ => Points::Drawn(hidden_symbol(arena, domain, shape)),
+        };
+        self.axes.push(Axis { name: name.to_owned(), shape, points });
+        Slot(self.axes.len() - 1)
+    }
+
+    pub fn name(&self, slot: Slot) -> &str {
+        &self.axes[slot.0].name
+    }
+
+    /// The density of `outcome` given `given`, each a list of variables with their values.
+    pub fn density(
+        &mut self,
+        arena: &mut Arena,
+        law: &str,
+        outcome: &[(Slot, Id)],
+        given: &[(Slot, Id)],
+    ) -> Outcome<Id> {
+        let above = self.marginal(arena, law, [outcome, given].concat())?;
+        let below = self.marginal(arena, law, given.to_vec())?;
+        Ok(arena.div(above, below))
+    }
+
+    fn marginal(&mut self, arena: &mut Arena, law: &str, mut at: Vec<(Slot, Id)>) -> Outcome<Id> {
+        at.sort_unstable();
+        if let Some(pair) = at.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(format!("`{}` stands twice in one density", self.name(pair[0].0)));
+        }
+        let (slots, arguments) = at.into_iter().unzip();
+        let known = self.marginals.entry((law.to_owned(), slots));
+        let function =
+            *known.or_insert_with(|| hidden_symbol(arena, Domain::Positive, Shape::SCALAR));
+        Ok(arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() })))
+    }
+
+    /// Whether an undefined density under `body` depends on the symbol.
+    pub fn has_density_of(&self, arena: &Arena, body: Id, symbol: SymbolId) -> bool {
+        arena.reachable(&[body]).into_iter().any(|id| match arena.op(id) {
+            Op::Apply(call) if self.marginals.values().any(|&f| f == call.function) => {
+                arena.symbols_in(&call.arguments).contains(&symbol)
+            }
+            _ => false,
+        })
+    }
+
+    /// The sum of `body` as `symbol` runs over the variable's points.
+    pub fn total(&mut self, arena: &mut Arena, slot: Slot, symbol: SymbolId, body: Id) -> Id {
+        match self.axes[slot.0].points {
+            Points::Whole(low, high) => finite_sum(arena, symbol, low, high, body),
+            Points::Drawn(points) => {
+                let count = *self
+                    .count
+                    .get_or_insert_with(|| hidden_symbol(arena, Domain::Real, Shape::SCALAR));
+                let var = arena.fresh_var();
+                let (index, first, last) =
+                    (arena.var(var), arena.integer(1), arena.value_of(count));
+                let point = arena.make(Op::Symbol(points, vec![index]));
+                let term = arena.substitute_symbol(body, symbol, point);
+                arena.sum(var, first, last, term)
+            }
+        }
+    }
+
+    /// Makes two sets of variables independent of each other, under every law.
+    pub fn make_independent(&mut self, sets: [BTreeSet<Slot>; 2]) {
+        self.independent = Some(sets);
+    }
+
+    /// Puts the model in place of the marginals.
+    pub fn resolve(mut self, arena: &mut Arena, roots: &mut [Id]) -> Outcome<()> {
+        let mut laws = BTreeMap::<String, BTreeSet<Slot>>::new();
+        for (law, slots) in self.marginals.keys() {
+            laws.entry(law.clone()).or_default().extend(slots);
+        }
+        let most = laws.values().map(BTreeSet::len).max().unwrap_or(0);
+        if most > MAX_VARIABLES {
+            return Err(format!("an undefined density has more than {MAX_VARIABLES} variables"));
+        }
+        for (law, slots) in &laws {
+            self.resolve_law(arena, law, slots, roots)?;
+        }
+        let (first, last) =
+            (arena.integer(1), arena.integer(if most > FEW_VARIABLES { 2 } else { 3 }));
+        for axis in &self.axes {
+            if let Points::Drawn(points) = axis.points {
+                arena.symbol_mut(points).family = vec![(first, last)];
+            }
+        }
+        if let Some(count) = self.count {
+            roots.iter_mut().for_each(|root| *root = arena.substitute_symbol(*root, count, last));
+        }
+        Ok(())
+    }
+
+    fn resolve_law(
+        &mut self,
+        arena: &mut Arena,
+        law: &str,
+        slots: &BTreeSet<Slot>,
+        roots: &mut [Id],
+    ) -> Outcome<()> {
+        let parameter =
+            |&slot: &Slot| (slot, hidden_symbol(arena, Domain::Real, self.axes[slot.0].shape));
+        let parameters: BTreeMap<_, _> = slots.iter().map(parameter).collect();
+        let weight = self.weight(arena, &parameters);
+        for ((_, kept), function) in
+            self.marginals.clone().into_iter().filter(|(key, _)| key.0 == law)
+        {
+            let body = self.sum_out(arena, &parameters, weight, |slot| !kept.contains(slot));
+            let marginal =
+                Lambda { parameters: kept.iter().map(|slot| parameters[slot]).collect(), body };
+            for root in roots.iter_mut() {
+                *root = replace_calls(arena, *root, function, |arena, call| {
+                    marginal.apply(arena, call)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn sum_out(
+        &mut self,
+        arena: &mut Arena,
+        parameters: &BTreeMap<Slot, SymbolId>,
+        body: Id,
+        is_summed: impl Fn(&Slot) -> bool,
+    ) -> Id {
+        let summed = parameters.iter().filter(|(slot, _)| is_summed(slot));
+        summed.fold(body, |body, (&slot, &symbol)| self.total(arena, slot, symbol, body))
+    }
+
+    fn weight(&mut self, arena: &mut Arena, parameters: &BTreeMap<Slot, SymbolId>) -> Id {
+        let among = |set: &BTreeSet<Slot>| -> Vec<_> {
+            set.iter().filter_map(|s| parameters.get(s).copied()).collect()
+        };
+        let all: Vec<_> = parameters.values().copied().collect();
+        let weight = generic_weight(arena, &all);
+        let Some([first, second]) = self.independent.clone() else { return weight };
+        let is_rest = |slot: &Slot| !first.contains(slot) && !second.contains(slot);
+        let total = self.sum_out(arena, parameters, weight, is_rest);
+        let (first, second) =
+            (generic_weight(arena, &among(&first)), generic_weight(arena, &among(&second)));
+        formula!(arena, mul(first, second, div(weight, total)))
+    }
+}
+
+/// A positive function that does not factorise, and costs only arithmetic.
+fn generic_weight(arena: &mut Arena, symbols: &[SymbolId]) -> Id {
+    let count = arena.fixed_dim(3);
+    let forms = affine(arena, symbols, count);
+    let scale = hidden_value(arena, Domain::Positive, Shape::SCALAR);
+    let [a, b, c] = [1, 2, 3].map(|row| {
+        let row = arena.integer(row);
+        formula!(arena, square(component(forms, row)))
+    });
+    formula!(arena, div(add(scale, a, b), add(1, c)))
+}
