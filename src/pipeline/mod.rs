@@ -1,8 +1,22 @@
 //! The road from a derivation to its findings.
 
+mod outcome;
+mod plan;
+mod verdict;
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+
+pub use outcome::Outcome;
+use plan::{Plan, Task};
+
 use crate::finding::Checked;
 use crate::judge::Trials;
-use crate::source::Derivation;
+use crate::source::{Body, Derivation};
+
+/// Formulas are walked by recursion, as deep as the nesting limits allow.
+const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -11,8 +25,38 @@ pub struct Options {
     pub only: Option<String>,
 }
 
-pub fn check(_derivation: &Derivation, _options: &Options) -> Checked {
-    todo!()
+pub fn check(derivation: &Derivation, options: &Options) -> Checked {
+    on_pool(|| {
+        let Plan { mut groups, tasks, problems } = Plan::of(derivation, options);
+        let outcomes = judge_all(&tasks, options.trials);
+        for (task, outcome) in tasks.iter().zip(outcomes) {
+            let findings = &mut groups[task.group].findings;
+            findings.push(verdict::finding(task, findings.len() + 1, outcome));
+        }
+        Checked {
+            file: derivation.file.clone(),
+            title: derivation.title.clone(),
+            is_document: matches!(derivation.body, Body::Document(_)),
+            groups,
+            problems,
+        }
+    })
+}
+
+/// An outcome for each task that is a claim.
+fn judge_all(tasks: &[Task], trials: Trials) -> Vec<Option<Outcome>> {
+    let judge = |task: &Task| Some(Outcome::of(&task.link, &task.context()?.scope, trials));
+    tasks.par_iter().map(judge).collect()
+}
+
+/// Runs `work` on threads with a roomy stack or, if none can be started, here.
+fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<Option<rayon::ThreadPool>> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
+    match &*POOL {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
 }
 
 /// How each side was read, for `derivcheck show`; an error if no step matches.

@@ -1,0 +1,105 @@
+//! An outcome becomes a finding.
+
+use super::outcome::Outcome;
+use super::plan::{Setting, Task};
+use crate::document::Role;
+use crate::expr::Relation;
+use crate::finding::{Excerpt, Finding, Verdict};
+use crate::meaning::{FaultKind, Side};
+
+pub fn finding(task: &Task, number: usize, outcome: Option<Outcome>) -> Finding {
+    let mut finding = unchecked(task, number);
+    match &task.role {
+        Role::Definition(name) => {
+            (finding.verdict, finding.message) = (Verdict::Defined, format!("defines `{name}`"));
+        }
+        Role::Unchecked(reason) => finding.message = reason.clone(),
+        Role::Claim(context) => {
+            finding.guesses = context.guesses.clone();
+            finding.assumptions = context.assumptions.clone();
+        }
+    }
+    if let Some(outcome) = outcome {
+        record(outcome, &mut finding);
+    }
+    let is_sure = finding.guesses.is_empty() && task.context().is_some_and(|c| c.doubt.is_none());
+    if task.setting != Setting::Step
+        && !is_sure
+        && matches!(finding.verdict, Verdict::Refuted | Verdict::Invalid)
+    {
+        finding.verdict = Verdict::Unchecked;
+    }
+    finding
+}
+
+fn unchecked(task: &Task, number: usize) -> Finding {
+    let excerpt = |side: &Side| Excerpt { snippet: side.snippet.clone(), span: side.span };
+    Finding {
+        step: task.tag.clone(),
+        link: number,
+        place: task.link.right.place(),
+        left: excerpt(&task.link.left),
+        right: excerpt(&task.link.right),
+        sign: task.sign.clone(),
+        continues_chain: task.continues_chain,
+        verdict: Verdict::Unchecked,
+        message: String::new(),
+        trials: 0,
+        assumptions: Vec::new(),
+        guesses: Vec::new(),
+        notes: Vec::new(),
+        counterexample: None,
+        proof: None,
+        blame: Vec::new(),
+        repeats: false,
+        fixes: Vec::new(),
+        internal_error: false,
+        accepted: false,
+    }
+}
+
+fn record(outcome: Outcome, finding: &mut Finding) {
+    if let Some(reading) = outcome.reading() {
+        finding.guesses.extend(reading.guesses.iter().cloned());
+        finding.notes.extend(reading.choices.iter().map(|choice| format!("read with {choice}")));
+    }
+    match outcome {
+        Outcome::Holds { trials, proof, assumptions, .. } => {
+            (finding.verdict, finding.message) = match proof {
+                Some(_) => (Verdict::Proved, "proved for all sizes".into()),
+                None => (Verdict::Verified, format!("the sides agree on {trials} trials")),
+            };
+            finding.assumptions.extend(assumptions);
+            (finding.trials, finding.proof) = (trials, proof);
+        }
+        Outcome::Fails { reading, trials, counterexample } => {
+            finding.verdict = Verdict::Refuted;
+            finding.message = failure(reading.claim.relation).into();
+            (finding.trials, finding.counterexample) = (trials, Some(counterexample));
+        }
+        Outcome::Faulty(fault) => {
+            finding.message = fault.message;
+            if fault.kind == FaultKind::Unsupported {
+                finding.blame.push((fault.place, String::new()));
+            } else {
+                (finding.verdict, finding.place) = (Verdict::Invalid, fault.place);
+            }
+        }
+        Outcome::Undecided { trials, reason } => {
+            (finding.trials, finding.message) = (trials, reason)
+        }
+        Outcome::Broken { message, counterexample } => {
+            (finding.message, finding.counterexample) = (message, counterexample);
+            finding.internal_error = true;
+        }
+    }
+}
+
+fn failure(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Equal => "the sides differ",
+        Relation::EqualUpToConstant => "the sides differ by more than a constant",
+        Relation::Proportional => "the sides are not proportional",
+        _ => "the inequality does not hold",
+    }
+}
