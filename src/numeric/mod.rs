@@ -13,6 +13,8 @@ mod space;
 mod spectral;
 mod strategy;
 mod tester;
+#[cfg(test)]
+mod tests;
 
 pub use ball::{Ball, Fast, Long192, Magnitude, Widest};
 pub use compare::Points;
