@@ -30,6 +30,16 @@ pub struct Declarations {
     pub layout: Option<Layout>,
 }
 
+impl Declarations {
+    pub fn is_empty(&self) -> bool {
+        self.sizes.is_empty()
+            && self.symbols.is_empty()
+            && self.definitions.is_empty()
+            && self.random.is_empty()
+            && self.layout.is_none()
+    }
+}
+
 /// `N = "M..8"`; a fixed size has the same two ends. The name and the ends are LaTeX.
 #[derive(Clone, Debug)]
 pub struct SizeEntry {

@@ -1,5 +1,9 @@
 //! The kinds that a symbol may be declared with.
 
+use unicode_normalization::UnicodeNormalization;
+
+use super::log::nearest;
+
 /// A kind as it was written. Sizes and bounds are LaTeX: `M`, `3`, `N+1`, `-0.5`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Kind {
@@ -30,4 +34,167 @@ pub struct IndexRange {
     pub index: String,
     pub first: String,
     pub last: String,
+}
+
+/// Each kind's name, and how it is written.
+const FORMS: [(&str, &str); 13] = [
+    ("real", "real"),
+    ("positive", "positive"),
+    ("integer", "integer(a, b)"),
+    ("vector", "vector(M)"),
+    ("matrix", "matrix(N, M)"),
+    ("symmetric", "symmetric(M)"),
+    ("spd", "spd(M)"),
+    ("diagonal", "diagonal(M)"),
+    ("lower", "lower(M)"),
+    ("orthogonal", "orthogonal(M)"),
+    ("simplex", "simplex(K)"),
+    ("positive vector", "positive vector(M)"),
+    ("positive diagonal", "positive diagonal(M)"),
+];
+
+/// Other words for the kinds, for suggestions only.
+const SYNONYMS: [(&str, &str); 7] = [
+    ("scalar", "real"),
+    ("float", "real"),
+    ("number", "real"),
+    ("positive definite", "spd"),
+    ("covariance", "spd"),
+    ("cholesky", "lower"),
+    ("triangular", "lower"),
+];
+
+/// A kind as a step file writes it, or why it is none.
+pub fn parse_kind(text: &str) -> Result<Kind, String> {
+    let text = tidy(text);
+    let (member, family) = match text.to_ascii_lowercase().find(" for ") {
+        Some(at) => (&text[..at], split_at_commas(&text[at + " for ".len()..])),
+        None => (&*text, Vec::new()),
+    };
+    let (name, arguments) = match member.split_once('(') {
+        None => (member, Vec::new()),
+        Some((name, rest)) => match rest.strip_suffix(')') {
+            Some(arguments) => (name.trim_end(), split_at_commas(arguments)),
+            None => return Err(format!("the kind `{member}` should end with `)`")),
+        },
+    };
+    let (values, sizes) =
+        values_and_sizes(&name.to_lowercase().replace(['_', '-'], " "), &arguments)?;
+    sizes.iter().try_for_each(|size| check_size(size))?;
+    let family = family.into_iter().map(index_range).collect::<Result<_, _>>()?;
+    Ok(Kind { values, sizes: sizes.into_iter().map(Into::into).collect(), family })
+}
+
+/// The ends of a size's range: `3`, `2..5` or `M..8`.
+pub(super) fn parse_size_range(text: &str) -> Result<(String, String), String> {
+    let text = tidy(text);
+    let (low, high) = ends(&text).unwrap_or((&text, &text));
+    check_size(low)?;
+    check_size(high)?;
+    if is_above(low, high) {
+        return Err(format!("the size range `{text}` is empty"));
+    }
+    Ok((low.into(), high.into()))
+}
+
+/// Full-width letters and odd spaces become plain ones.
+fn tidy(text: &str) -> String {
+    let plain: String = text.nfkc().map(|c| if c == '−' { '-' } else { c }).collect();
+    plain.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn values_and_sizes<'a>(
+    name: &str,
+    arguments: &[&'a str],
+) -> Result<(Values, Vec<&'a str>), String> {
+    Ok(match (name, arguments) {
+        _ if arguments.contains(&"") => return Err(misuse(name)),
+        ("real", []) => (Values::Real, vec![]),
+        ("positive", []) => (Values::Positive, vec![]),
+        ("real", &[low, high]) if low == high || is_above(low, high) => {
+            return Err(format!("the open interval from {low} to {high} is empty"));
+        }
+        ("real", &[low, high]) => (Values::Interval(low.into(), high.into()), vec![]),
+        ("integer", &[low, high]) if is_above(low, high) => {
+            return Err(format!("the range of integers from {low} to {high} is empty"));
+        }
+        ("integer", &[low, high]) => (Values::Integer(low.into(), high.into()), vec![]),
+        ("vector", &[size]) => (Values::Real, vec![size]),
+        ("positive vector", &[size]) => (Values::Positive, vec![size]),
+        ("simplex", &[size]) => (Values::Simplex, vec![size]),
+        ("matrix", &[rows, columns]) => (Values::Real, vec![rows, columns]),
+        ("symmetric", &[size]) => (Values::Symmetric, vec![size; 2]),
+        ("spd", &[size]) => (Values::Spd, vec![size; 2]),
+        ("diagonal", &[size]) => (Values::Diagonal, vec![size; 2]),
+        ("positive diagonal", &[size]) => (Values::PositiveDiagonal, vec![size; 2]),
+        ("lower", &[size]) => (Values::Lower, vec![size; 2]),
+        ("orthogonal", &[size]) => (Values::Orthogonal, vec![size; 2]),
+        _ => return Err(misuse(name)),
+    })
+}
+
+fn misuse(name: &str) -> String {
+    let form = |name: &str| FORMS.iter().find(|form| form.0 == name).map(|form| form.1);
+    if name == "real" {
+        return "the kind `real` is written `real`, or `real(a, b)` for an interval".into();
+    }
+    if let Some(form) = form(name) {
+        return format!("the kind `{name}` is written `{form}`");
+    }
+    let meant = nearest(name, FORMS.iter().chain(&SYNONYMS).map(|form| form.0));
+    let meant = SYNONYMS.iter().find(|word| Some(word.0) == meant).map(|word| word.1).or(meant);
+    match meant.and_then(form) {
+        Some(form) => format!("unknown kind `{name}`; did you mean `{form}`?"),
+        None => format!("unknown kind `{name}`; the kinds are {}", FORMS.map(|f| f.1).join(", ")),
+    }
+}
+
+fn index_range(text: &str) -> Result<IndexRange, String> {
+    let parts = text.split_once('=').and_then(|(index, range)| Some((index.trim(), ends(range)?)));
+    match parts {
+        Some((_, (first, last))) if is_above(first, last) => {
+            Err(format!("the range `{text}` is empty"))
+        }
+        Some((index, (first, last))) if ![index, first, last].contains(&"") => {
+            Ok(IndexRange { index: index.into(), first: first.into(), last: last.into() })
+        }
+        _ => Err(format!("cannot read `for {text}`: a family is written `for n = 1..N`")),
+    }
+}
+
+fn ends(range: &str) -> Option<(&str, &str)> {
+    let (low, high) = range.split_once("..")?;
+    Some((low.trim(), high.trim_start_matches(['.', '=']).trim()))
+}
+
+fn check_size(size: &str) -> Result<(), String> {
+    let is_bad = match number(size) {
+        Some(number) => number < 1.0 || number.fract() != 0.0,
+        // `2-5` and `2, 5` are ranges in another spelling, not sums.
+        None => !size.contains(char::is_alphabetic) || size.contains(".."),
+    };
+    if is_bad {
+        return Err(format!(
+            "`{size}` is no size: write a name or a whole number from 1 up, and a range as `2..5`"
+        ));
+    }
+    Ok(())
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|_| !text.contains(char::is_alphabetic))
+}
+
+fn is_above(low: &str, high: &str) -> bool {
+    number(low).zip(number(high)).is_some_and(|(low, high)| low > high)
+}
+
+/// Commas inside brackets or braces do not count.
+fn split_at_commas(text: &str) -> Vec<&str> {
+    let mut depth = 0_isize;
+    let separates = |c| {
+        depth += isize::from("({[".contains(c)) - isize::from(")}]".contains(c));
+        c == ',' && depth == 0
+    };
+    text.split(separates).map(str::trim).collect()
 }

@@ -1,0 +1,168 @@
+//! Macros from other files: those that a document inputs, and the root file that includes it.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::builder::Builder;
+use super::{Flavour, Preamble, is_latex, latex, markdown};
+use crate::source::loader::{Cache, folders_above};
+use crate::source::log::Log;
+use crate::source::mapped::Mapped;
+use crate::source::{Place, SourceFile, extension, folder_of, identity};
+
+const MAX_INPUT_DEPTH: usize = 32;
+const MAX_INPUTS: usize = 10_000;
+/// How many folders above a chapter its root file is looked for.
+const MAX_ROOT_DISTANCE: usize = 3;
+
+/// The files that one document has input so far.
+pub struct Inputs {
+    base: PathBuf,
+    depth: usize,
+    attempts: usize,
+    seen: HashSet<PathBuf>,
+    /// The macros in force where each file was input.
+    inherited: HashMap<PathBuf, Preamble>,
+    /// Those that define a macro.
+    defining: Vec<PathBuf>,
+}
+
+impl Inputs {
+    pub fn new(document: &Path, preamble: &Preamble) -> Self {
+        Self {
+            base: preamble.base.clone().unwrap_or_else(|| folder_of(document).into()),
+            depth: 0,
+            attempts: 0,
+            seen: HashSet::from([identity(document)]),
+            inherited: HashMap::new(),
+            defining: Vec::new(),
+        }
+    }
+}
+
+/// Learns the macros of the file that `name` stands for. One that is missing is no fault: it may
+/// be generated, or belong to the TeX installation.
+pub fn input(builder: &mut Builder, name: &str, default_extension: &str, place: Place) {
+    builder.inputs.attempts += 1;
+    if builder.inputs.attempts > MAX_INPUTS || builder.inputs.depth >= MAX_INPUT_DEPTH {
+        let limits = format!("{MAX_INPUTS} files, nested {MAX_INPUT_DEPTH} deep");
+        return builder.log.warn(place, format!("this is past the limit on inputs, {limits}"));
+    }
+    let folders = [builder.inputs.base.clone(), folder_of(&place.file.path).into()];
+    let names = [format!("{name}.{default_extension}"), name.into()];
+    let names = &names[..if default_extension == "tex" { 2 } else { 1 }];
+    let mut candidates =
+        folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    let Some(path) = candidates.find(|path| {
+        builder.log.depend_on(path);
+        path.symlink_metadata().is_ok() && !path.is_dir()
+    }) else {
+        return;
+    };
+    if !builder.inputs.seen.insert(identity(&path)) {
+        return;
+    }
+    let file = match SourceFile::read(&path) {
+        Ok(file) => file,
+        Err(cause) => return builder.log.warn(place, format!("`{name}` is not read: {cause}")),
+    };
+    let mut inherited = builder.preamble.clone();
+    inherited.base = Some(builder.inputs.base.clone());
+    builder.inputs.inherited.insert(identity(&path), inherited);
+
+    let only_macros = std::mem::replace(&mut builder.only_macros, true);
+    let size = builder.preamble.size();
+    builder.inputs.depth += 1;
+    match Flavour::by_extension(&extension(&path)).filter(|_| !is_latex(&file)) {
+        Some(flavour) => markdown::read(&Mapped::of(&file), flavour, builder),
+        None => latex::read(&Mapped::of(&file), builder),
+    }
+    builder.inputs.depth -= 1;
+    builder.only_macros = only_macros;
+    if builder.preamble.size() > size {
+        builder.inputs.defining.push(path);
+    }
+}
+
+/// The root files of LaTeX projects, each read once however many chapters it has.
+#[derive(Default)]
+pub struct Roots {
+    by_folder: Cache<Chapters>,
+    by_file: Cache<Chapters>,
+}
+
+/// For each file that is input: its macros, and the files that they came from.
+type Chapters = HashMap<PathBuf, (Preamble, Arc<Log>)>;
+
+/// The macros that the settings give to the files of a folder.
+type Shared<'a> = &'a dyn Fn(&Path) -> Preamble;
+
+impl Roots {
+    /// The macros in force where a root file includes `file`, if one does.
+    pub fn preamble(&self, file: &SourceFile, shared: Shared, log: &mut Log) -> Option<Preamble> {
+        if is_root(&file.text) {
+            return None;
+        }
+        let named = named_root(&file.text).map(|name| folder_of(&file.path).join(name));
+        let named = named.map(|root| self.by_file.get(&root, || chapters(&root, shared)));
+        let nearby = folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1).map(|folder| {
+            self.by_folder.get(&folder, || {
+                // Of two roots with the same chapter, the first by name wins.
+                tex_files(&folder).iter().rev().flat_map(|root| chapters(root, shared)).collect()
+            })
+        });
+        let real = identity(&file.path);
+        let (preamble, read) =
+            named.into_iter().chain(nearby).find_map(|all| all.get(&real).cloned())?;
+        log.append(&read);
+        Some(preamble)
+    }
+}
+
+fn tex_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
+    files.retain(|path| Flavour::by_extension(&extension(path)) == Some(Flavour::Latex));
+    files.sort();
+    files
+}
+
+fn chapters(root: &Path, shared: Shared) -> Chapters {
+    let Some(file) = SourceFile::read(root).ok().filter(|file| is_root(&file.text)) else {
+        return Chapters::new();
+    };
+    let mut unheard = Log::default();
+    let mut builder = Builder::new(&file, shared(folder_of(root)), &mut unheard);
+    builder.only_macros = true;
+    latex::read(&Mapped::of(&file), &mut builder);
+    // A chapter depends on the files that define macros, and not on every other chapter.
+    let mut read = Log::default();
+    read.depend_on(root);
+    builder.inputs.defining.iter().for_each(|path| read.depend_on(path));
+    let read = Arc::new(read);
+    let inherited = builder.inputs.inherited.into_iter();
+    inherited.map(|(path, preamble)| (path, (preamble, read.clone()))).collect()
+}
+
+fn class_line(text: &str) -> Option<&str> {
+    let is_code =
+        |line: &&str| line.split('%').next().is_some_and(|code| code.contains(r"\documentclass"));
+    text.lines().find(is_code)
+}
+
+fn is_root(text: &str) -> bool {
+    class_line(text).is_some_and(|line| !line.contains("{subfiles}"))
+}
+
+/// `% !TEX root = ../main.tex`, or `\documentclass[../main.tex]{subfiles}`.
+fn named_root(text: &str) -> Option<PathBuf> {
+    let comments = text.lines().take_while(|line| line.starts_with('%') || line.is_empty());
+    let mut settings = comments.filter_map(|line| line.split_once('='));
+    let magic =
+        settings.find(|(key, _)| key.to_lowercase().contains("tex root")).map(|(_, root)| root);
+    let name = magic.or_else(|| Some(class_line(text)?.split_once('[')?.1.split_once(']')?.0))?;
+    let path = Path::new(name.trim());
+    Some(if path.extension().is_some() { path.into() } else { path.with_extension("tex") })
+}

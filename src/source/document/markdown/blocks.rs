@@ -1,0 +1,262 @@
+//! What the start of a line says: quotes, lists, headings, fences and indented code.
+
+use std::ops::Range;
+
+use super::Reader;
+use crate::source::document::builder::STATEMENT_LEVEL;
+use crate::source::document::latex::STATEMENTS;
+use crate::source::document::{Flavour, macro_table, pasted, rst};
+use crate::source::mapped::Mapped;
+
+/// MyST directives and Pandoc raw blocks, whose fences hold text and not code.
+const TEXT_FENCES: [&str; 22] = [
+    "=latex",
+    "=tex",
+    "admonition",
+    "attention",
+    "caution",
+    "card",
+    "danger",
+    "dropdown",
+    "exercise",
+    "figure",
+    "hint",
+    "important",
+    "margin",
+    "note",
+    "proof",
+    "seealso",
+    "sidebar",
+    "solution",
+    "tab-item",
+    "tip",
+    "toggle",
+    "warning",
+];
+const CODE_INDENT: usize = 4;
+
+#[derive(Default)]
+pub struct State {
+    pub quote_depth: usize,
+    pub in_heading: bool,
+    /// This line starts a list item.
+    pub in_item: bool,
+    /// The line before was text, which an indented line only carries on.
+    in_paragraph: bool,
+    margin: Margin,
+    /// The lengths of the fences that are open round text.
+    text_fences: Vec<usize>,
+}
+
+/// What indenting means here.
+#[derive(Clone, Copy, Default)]
+enum Margin {
+    #[default]
+    Page,
+    /// The text of a list item starts in this column.
+    Item(usize),
+    /// Inside an admonition, a footnote or HTML, it means nothing.
+    Free,
+}
+
+pub enum Line {
+    /// The line and perhaps more are dealt with. The next starts here.
+    Taken(usize),
+    /// Its text starts here.
+    Text(usize),
+}
+
+/// How many `>`, up to `most`, start the line, and how many bytes they take.
+pub fn quote_marks(line: &str, most: usize) -> (usize, usize) {
+    let (mut depth, mut rest) = (0, line);
+    while depth < most
+        && let Some(after) = rest.trim_start_matches([' ', '\t']).strip_prefix('>')
+    {
+        (depth, rest) = (depth + 1, after.strip_prefix(' ').unwrap_or(after));
+    }
+    (depth, line.len() - rest.len())
+}
+
+impl Reader<'_, '_> {
+    /// Learns the macros in the front matter, and says where the text starts.
+    pub(super) fn front_matter(&mut self) -> usize {
+        let text = self.scan.text;
+        let Some(rule) = ["---\n", "+++\n"].into_iter().find(|rule| text.starts_with(rule)) else {
+            return 0;
+        };
+        let first = text[rule.len()..].lines().next().unwrap_or_default();
+        let has_key =
+            first.contains([':', '=']) && !first.starts_with(['$', '\\']) || first.starts_with('#');
+        let is_notebook = self.flavour == Flavour::Notebook;
+        match text.find(&format!("\n{}", rule.trim_end())).filter(|_| has_key && !is_notebook) {
+            Some(end) => {
+                macro_table::learn(&text[..end], &mut self.builder.preamble);
+                self.scan.next_line(end + 1)
+            }
+            None => 0,
+        }
+    }
+
+    pub(super) fn line(&mut self, at: usize) -> Line {
+        let (end, next) = (self.scan.line_end(at), self.scan.next_line(at));
+        let (quote_depth, marks) = quote_marks(&self.scan.text[at..end], usize::MAX);
+        let line = &self.scan.text[at + marks..end];
+        let content = line.trim_start();
+        let width = |c| if c == '\t' { CODE_INDENT } else { usize::from(c == ' ') };
+        let indent = line[..line.len() - content.len()].chars().map(width).sum();
+        let in_paragraph = std::mem::take(&mut self.blocks.in_paragraph);
+        self.line_has_text = false;
+        self.blocks.quote_depth = quote_depth;
+        if content.is_empty() || !in_paragraph && self.is_indented_code(indent, content) {
+            self.builder.paragraph_break();
+            return Line::Taken(next);
+        }
+        let marker = item_marker(content);
+        self.note_margin(indent, marker, content, in_paragraph);
+        let content = &content[marker..];
+        let (quotes, marks) = quote_marks(content, usize::MAX);
+        let content = &content[marks..];
+        self.blocks.quote_depth += quotes;
+        if let Some(next) = self.fence(content, end - content.len()..end) {
+            self.builder.paragraph_break();
+            return Line::Taken(next);
+        }
+        let (level, marks) = self.heading(content, next, in_paragraph);
+        self.blocks.in_heading = level.is_some_and(|level| level != STATEMENT_LEVEL);
+        self.blocks.in_item = marker > 0;
+        self.blocks.in_paragraph = marks == 0;
+        match level {
+            Some(level) => self.builder.heading(level),
+            None if marker > 0 => self.builder.paragraph_break(),
+            None => {}
+        }
+        if content.starts_with(":::") || content.len() == marks || is_rule(content) {
+            self.builder.paragraph_break();
+            return Line::Taken(next);
+        }
+        Line::Text(end - content.len() + marks)
+    }
+
+    fn is_indented_code(&self, indent: usize, content: &str) -> bool {
+        // Renderers disagree on how far a list's text is indented, so a formula there always counts.
+        let is_formula =
+            ["$$", r"\[", r"\\[", r"\begin", "```"].iter().any(|start| content.starts_with(start));
+        self.flavour != Flavour::Text
+            && match self.blocks.margin {
+                Margin::Page => indent >= CODE_INDENT,
+                Margin::Item(column) => indent >= column + CODE_INDENT && !is_formula,
+                Margin::Free => false,
+            }
+    }
+
+    fn note_margin(&mut self, indent: usize, marker: usize, content: &str, in_paragraph: bool) {
+        let is_container =
+            ["!!!", "???", "=== ", ":", "[^"].iter().any(|start| content.starts_with(start))
+                || content.starts_with('<') && content[1..].starts_with(char::is_alphabetic);
+        if is_container {
+            self.blocks.margin = Margin::Free;
+        } else if marker > 0 {
+            self.blocks.margin = Margin::Item(indent + marker);
+        } else if indent == 0 && !in_paragraph {
+            self.blocks.margin = Margin::Page;
+        }
+    }
+
+    /// The level of the heading that `content` is, and the length of its marks.
+    fn heading(&self, content: &str, next: usize, in_paragraph: bool) -> (Option<u8>, usize) {
+        let hashes = content.bytes().take_while(|&byte| byte == b'#').count();
+        if (1..=6).contains(&hashes) && content[hashes..].starts_with(char::is_whitespace) {
+            return (Some(hashes as u8), hashes);
+        }
+        let below = self.scan.text[next..].lines().next().unwrap_or_default().trim_end();
+        if !in_paragraph
+            && is_rule(below)
+            && !content.starts_with(['$', '\\', '<'])
+            && !is_rule(content)
+        {
+            return (Some(if below.starts_with('=') { 1 } else { 2 }), 0);
+        }
+        let lead_in = ["**", "__", ":::"].iter().any(|mark| content.starts_with(mark));
+        let mut words =
+            content.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "prf"].contains(word));
+        let is_statement = |word: &str| {
+            ["exm", "exr", "prp"].contains(&word) || STATEMENTS.contains(&&*word.to_lowercase())
+        };
+        ((lead_in && words.next().is_some_and(is_statement)).then_some(STATEMENT_LEVEL), 0)
+    }
+
+    /// Deals with the fence that `line` opens or closes, and says where the text goes on.
+    fn fence(&mut self, line: &str, range: Range<usize>) -> Option<usize> {
+        let mark = line.chars().next().filter(|c| "`~:".contains(*c))?;
+        let info = line.trim_start_matches(mark);
+        let (length, info) = (line.len() - info.len(), info.trim());
+        let is_directive = info.starts_with('{');
+        let name = info.trim_start_matches('{').split(['}', ' ', ',']).next().unwrap_or_default();
+        if length < 3
+            || mark == '`' && info.contains('`') && !is_directive
+            || mark == ':' && name != "math"
+        {
+            return None;
+        }
+        let (line_end, start) = (range.end, self.scan.next_line(range.end));
+        if info.is_empty() && self.blocks.text_fences.pop_if(|open| *open <= length).is_some() {
+            return Some(start);
+        }
+        if is_directive && (TEXT_FENCES.contains(&name) || name.starts_with("prf:")) {
+            if STATEMENTS.contains(&name.trim_start_matches("prf:")) {
+                self.builder.heading(STATEMENT_LEVEL);
+            }
+            self.blocks.text_fences.push(length);
+            return Some(start);
+        }
+        let end = self.closing_fence(start, mark, length).unwrap_or_else(|| {
+            let message = "this fence is never closed, so the rest of the text is not checked";
+            if self.scan.text[start..].contains(['$', '\\']) {
+                self.builder.warn(self.source.place(range), message);
+            }
+            self.scan.text.len()
+        });
+        if ["math", "katex", "mathjax"].contains(&name) {
+            self.fenced_formula(self.unquoted(self.source.slice(line_end..end.max(line_end))));
+        }
+        Some(self.scan.next_line(end))
+    }
+
+    /// The start of the line that closes the fence. The end of a quote closes it too.
+    fn closing_fence(&self, mut at: usize, mark: char, length: usize) -> Option<usize> {
+        let depth = self.blocks.quote_depth;
+        for line in self.scan.text[at..].split_inclusive('\n') {
+            let (found, marks) = quote_marks(line, depth);
+            let content = line[marks..].trim();
+            if found < depth {
+                return Some(at - 1);
+            }
+            if content.len() >= length && content.chars().all(|c| c == mark) {
+                return Some(at);
+            }
+            at += line.len();
+        }
+        None
+    }
+
+    /// MyST's options, such as `:label: a`, come before the formula.
+    fn fenced_formula(&mut self, body: Mapped) {
+        let (label, start) = rst::options(&body.text);
+        let latex = pasted(&body.slice(start..body.text.len()));
+        self.builder.math(latex, true, label);
+    }
+}
+
+/// The length of a list item's marker and the space after it, or 0.
+fn item_marker(content: &str) -> usize {
+    let digits = content.bytes().take_while(u8::is_ascii_digit).count();
+    let signs: &[char] = if digits == 0 { &['-', '+', '*'] } else { &['.', ')'] };
+    match content[digits..].strip_prefix(signs) {
+        Some(rest) if rest.starts_with([' ', '\t']) => content.len() - rest.trim_start().len(),
+        _ => 0,
+    }
+}
+
+fn is_rule(line: &str) -> bool {
+    line.len() >= 3 && ['-', '='].iter().any(|&sign| line.trim_end().chars().all(|c| c == sign))
+}

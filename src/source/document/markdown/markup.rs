@@ -1,0 +1,168 @@
+//! Markup within a line: code, HTML, template tags and links.
+
+use super::Reader;
+use crate::source::document::delimiters::{Formula, Style};
+use crate::source::document::{directive, inputs, macro_table};
+
+/// A longer run of backticks opens no code span.
+const LONGEST_CODE_MARK: usize = 8;
+const CODE_ELEMENTS: [&str; 6] = ["pre", "code", "style", "kbd", "samp", "tt"];
+/// Liquid tags and Hugo shortcodes that hold code or a comment, and those that hold a formula.
+const CODE_TAGS: [&str; 4] = ["highlight", "comment", "codeblock", "code"];
+const MATH_TAGS: [&str; 4] = ["math", "katex", "latex", "mathjax"];
+
+impl Reader<'_, '_> {
+    pub(super) fn code_span(&mut self, at: usize) -> usize {
+        let text = self.scan.text;
+        let start = text.len() - text[at..].trim_start_matches('`').len();
+        let mark = &text[at..start];
+        self.line_has_text = true;
+        if mark.len() > LONGEST_CODE_MARK {
+            return start;
+        }
+        let limit =
+            self.scan.paragraph_end(start).min(self.scan.find("\n$$", start).unwrap_or(text.len()));
+        let Some(end) = self.scan.find_run(mark, start).filter(|&end| end < limit) else {
+            return start;
+        };
+        // Julia's Documenter, known by its fences, has double backticks for inline maths.
+        if mark.len() == 2 && !text[start..end].contains('`') && self.is_documenter {
+            let latex = self.source.slice(start..end);
+            return self.formula(Formula { latex, style: Style::Inline, end: end + 2 });
+        }
+        self.builder.prose(" ");
+        end + mark.len()
+    }
+
+    pub(super) fn html(&mut self, at: usize) -> Option<usize> {
+        let rest = &self.scan.text[at + 1..];
+        if rest.starts_with("!--") {
+            return self.comment(at, "<!--", "-->");
+        }
+        let name = rest.strip_prefix('/').unwrap_or(rest);
+        let length = name.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'-').count();
+        if !name.starts_with(char::is_alphabetic)
+            || !name[length..].starts_with([' ', '\n', '/', '>', ':'])
+        {
+            return None;
+        }
+        let start = self.scan.past(">", at)?;
+        let is_before = |needle| self.scan.find(needle, at + 1).is_some_and(|next| next < start);
+        if is_before("<") || is_before("$") || self.scan.paragraph_end(at) < start {
+            return None;
+        }
+        if rest.starts_with('/') {
+            return Some(start);
+        }
+        let name = name[..length].to_ascii_lowercase();
+        Some(self.element(&name, &self.scan.text[at..start], start).unwrap_or(start))
+    }
+
+    /// Deals with an element whose content starts at `start`, if it is more than a wrapper.
+    fn element(&mut self, name: &str, tag: &str, start: usize) -> Option<usize> {
+        if let [b'h', level @ b'1'..=b'6'] = name.as_bytes() {
+            self.builder.heading(level - b'0');
+        } else if ["p", "div", "li", "tr"].contains(&name) {
+            self.builder.paragraph_break();
+        } else if name == "br" {
+            self.builder.prose(" ");
+            self.line_has_text = false;
+        }
+        if !CODE_ELEMENTS.contains(&name) && !["script", "d-math", "math"].contains(&name) {
+            return None;
+        }
+        let closer = format!("</{name}>");
+        let body = start..self.scan.find(&closer, start)?;
+        let (content, end) = (&self.scan.text[body.clone()], body.end + closer.len());
+        if name.ends_with("math") && !content.contains("</") || tag.contains("math/tex") {
+            let style = if tag.contains("display") || tag.contains("block") {
+                Style::Display
+            } else {
+                Style::Inline
+            };
+            return Some(self.formula(Formula { latex: self.source.slice(body), style, end }));
+        }
+        if name == "script" {
+            macro_table::learn(content, &mut self.builder.preamble);
+        }
+        Some(end)
+    }
+
+    fn comment(&mut self, at: usize, open: &str, close: &str) -> Option<usize> {
+        let start = at + open.len();
+        let Some(end) = self.scan.find(close, start) else {
+            if directive::is_addressed(&self.scan.text[start..]) {
+                let message = format!("this directive does nothing: no `{close}` closes it");
+                self.builder.warn(self.source.place(at..start), message);
+            }
+            return None;
+        };
+        let dashes = self.scan.text[start..end].bytes().take_while(|&byte| byte == b'-').count();
+        let length = self.scan.text[start + dashes..end].trim_end_matches('-').len();
+        let comment = self.unquoted(self.source.slice(start + dashes..start + dashes + length));
+        self.builder.comment(&comment);
+        Some(end + close.len())
+    }
+
+    /// Liquid's `{% … %}`, Hugo's and Quarto's `{{< … >}}`, MDX's `{/* … */}`, and `{#anchor}`.
+    pub(super) fn template(&mut self, at: usize) -> Option<usize> {
+        let rest = &self.scan.text[at..];
+        if rest.starts_with("{/*") {
+            return self.comment(at, "{/*", "*/}");
+        }
+        let marks =
+            [("{%", "%}"), ("{{<", ">}}"), ("{{%", "%}}"), ("{#", "}"), ("{:", "}"), ("{.", "}")];
+        let (open, close) = marks.into_iter().find(|(open, _)| rest.starts_with(open))?;
+        let inside = at + open.len()..self.scan.find(close, at + open.len())?;
+        if inside.end > self.scan.line_end(at) {
+            return None;
+        }
+        let start = inside.end + close.len();
+        let mut words = self.scan.text[inside].trim_matches('-').split_whitespace();
+        let name = words.next().unwrap_or_default();
+        if name == "include" && open == "{{<" {
+            let file = words.next().unwrap_or_default().trim_matches('"');
+            inputs::input(self.builder, file, "tex", self.source.place(at..start));
+        }
+        Some(self.tagged(name, open, close, start).unwrap_or(start))
+    }
+
+    /// Deals with what stands between a tag and its closing tag, if that is code or a formula.
+    fn tagged(&mut self, name: &str, open: &str, close: &str, start: usize) -> Option<usize> {
+        if !CODE_TAGS.contains(&name) && !MATH_TAGS.contains(&name) {
+            return None;
+        }
+        let word = if open == "{%" { format!("end{name}") } else { format!("/{name}") };
+        let closers =
+            ["", " ", "- "].map(|gap| self.scan.find(&format!("{open}{gap}{word}"), start));
+        let body = start..closers.into_iter().flatten().min()?;
+        let end = self.scan.past(close, body.end)?;
+        if CODE_TAGS.contains(&name) {
+            return Some(end);
+        }
+        let is_reopened = self.scan.find(open, start).is_some_and(|next| next < body.end);
+        // Some themes only shield a formula that has delimiters of its own.
+        let is_delimited = ["$", r"\[", r"\("]
+            .iter()
+            .any(|mark| self.scan.text[start..].trim_start().starts_with(mark));
+        let formula = (!is_reopened && !is_delimited).then(|| self.source.slice(body))?;
+        Some(self.formula(Formula { latex: formula, style: Style::DoubleDollar, end }))
+    }
+
+    /// Past a `]`, and the `(address)` of a link.
+    pub(super) fn link_target(&mut self, at: usize) -> usize {
+        let end = self.scan.text[at..].starts_with("](").then(|| self.scan.past(")", at)).flatten();
+        let is_address = |&end: &usize| {
+            end <= self.scan.line_end(at)
+                && self.scan.find(" $", at).is_none_or(|formula| formula > end)
+        };
+        end.filter(is_address).unwrap_or(at + 1)
+    }
+
+    /// Past the rest of a bare address, which may hold a `$`.
+    pub(super) fn address(&mut self, at: usize) -> Option<usize> {
+        let rest = self.scan.text[at..].strip_prefix("://")?;
+        let is_part = |c: char| c.is_ascii_graphic() && !"<>)]".contains(c);
+        Some(self.scan.text.len() - rest.trim_start_matches(is_part).len())
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds what surrounds a file, and hands it to the reader for its format.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::document::{self, Flavour, Preamble, Roots};
+use super::log::Log;
+use super::settings::{self, Settings};
+use super::{Body, Derivation, Loaded, SourceFile, extension, folder_of, steps};
+
+/// Loads files. What many of them share is read once, so a loader serves one run only.
+#[derive(Default)]
+pub struct Loader {
+    settings: Cache<Settings>,
+    roots: Roots,
+}
+
+impl Loader {
+    /// Reads a step file or a document, by its extension.
+    pub fn load(&self, path: &Path) -> Loaded {
+        self.interpret(path, SourceFile::read(path))
+    }
+
+    /// The same for bytes at hand, such as standard input. Without a telling extension, the
+    /// content decides.
+    pub fn load_bytes(&self, path: &Path, bytes: Vec<u8>) -> Loaded {
+        self.interpret(path, SourceFile::decode(path, bytes))
+    }
+
+    /// Whether the nearest `derivcheck.toml` excludes the file.
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        let (settings, depth) = self.settings_for(path, &mut Log::default());
+        let path = absolute(path);
+        let above = path.components().count().saturating_sub(depth + 1);
+        settings.excludes(&path.components().skip(above).collect::<PathBuf>())
+    }
+
+    fn interpret(&self, path: &Path, file: Result<Arc<SourceFile>, String>) -> Loaded {
+        let mut log = Log::default();
+        let file = file.map_err(|cause| log.file_error(path, cause)).ok();
+        let derivation = file.and_then(|file| self.derivation(&file, &mut log));
+        log.finish(derivation)
+    }
+
+    fn derivation(&self, file: &Arc<SourceFile>, log: &mut Log) -> Option<Derivation> {
+        let flavour = match extension(&file.path).as_str() {
+            "toml" if is_settings(&file.path) || !steps::is_ours(&file.text) => return None,
+            "toml" => None,
+            other => Flavour::by_extension(other).or_else(|| {
+                (!steps::has_steps(&file.text)).then(|| Flavour::by_content(&file.text))
+            }),
+        };
+        let (settings, _) = self.settings_for(&file.path, log);
+        log.append(&settings.log);
+        Some(match flavour {
+            Some(flavour) => self.document(file, flavour, &settings, log),
+            None => steps::read(file, &settings, log),
+        })
+    }
+
+    fn document(
+        &self,
+        file: &Arc<SourceFile>,
+        flavour: Flavour,
+        settings: &Settings,
+        log: &mut Log,
+    ) -> Derivation {
+        let shared_by = |folder: &Path| -> Preamble {
+            self.settings_for(&folder.join("_"), &mut Log::default()).0.preamble.clone()
+        };
+        let inherited =
+            (flavour == Flavour::Latex).then(|| self.roots.preamble(file, &shared_by, log));
+        let preamble = inherited.flatten().unwrap_or_else(|| settings.preamble.clone());
+        let sidecar = Settings::of_document(&file.path, preamble);
+        log.append(&sidecar.log);
+        let (items, macros) = document::read(file, flavour, sidecar.preamble.clone(), log);
+        let tables = [settings, &sidecar].map(|settings| settings.declarations(&macros, log));
+        let declarations = tables.into_iter().flatten().collect();
+        Derivation { file: file.clone(), title: None, declarations, body: Body::Document(items) }
+    }
+
+    /// The nearest settings, and how many folders above the file's own they stand.
+    fn settings_for(&self, path: &Path, log: &mut Log) -> (Arc<Settings>, usize) {
+        for (depth, folder) in folders_above(path).enumerate() {
+            let candidate = folder.join(settings::FILE_NAME);
+            log.depend_on(&candidate);
+            if candidate.symlink_metadata().is_ok() {
+                return (self.settings.get(&candidate, || Settings::of_folder(&candidate)), depth);
+            }
+        }
+        (Arc::default(), 0)
+    }
+}
+
+/// Whether a file found in a folder is a document or a step file.
+pub fn is_checkable(path: &Path) -> bool {
+    match extension(path).as_str() {
+        "toml" if is_settings(path) => false,
+        // What cannot be read may be a step file, and then its error must be seen.
+        "toml" => SourceFile::read(path).map_or(true, |file| steps::has_steps(&file.text)),
+        other => Flavour::by_extension(other).is_some(),
+    }
+}
+
+fn is_settings(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.strip_suffix(settings::FILE_NAME)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+/// The file's folder and each one above it, spelled as in `path` as far as that goes.
+pub(super) fn folders_above(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let up = |folder: &PathBuf| match folder.components().next_back() {
+        Some(Component::Normal(_)) => folder.parent().map(Into::into),
+        _ => absolute(folder).parent().map(Into::into),
+    };
+    std::iter::successors(Some(folder_of(path).to_owned()), up)
+}
+
+/// Without `.` and `..`. Links are not followed: settings belong to where a file is seen.
+fn absolute(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in std::env::current_dir().unwrap_or_default().join(path).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = clean.pop(),
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// One value for each path, made by the first thread that asks.
+pub(super) struct Cache<T>(Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<T>>>>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Cache<T> {
+    pub fn get(&self, path: &Path, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cell = cells.entry(path.into()).or_default().clone();
+        drop(cells);
+        cell.get_or_init(|| Arc::new(make())).clone()
+    }
+}

@@ -1,0 +1,92 @@
+//! What reading leaves behind besides a derivation.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Derivation, Loaded, Place, Problem, SourceFile};
+
+/// More would bury the first, which is often the cause of the rest.
+const MAX_PROBLEMS: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    problems: Vec<Problem>,
+    dependencies: Vec<PathBuf>,
+    /// Also those past the limit.
+    pub errors: usize,
+}
+
+impl Log {
+    pub fn error(&mut self, place: Place, message: impl Into<String>) {
+        self.add(Problem::at(place, message));
+    }
+
+    pub fn warn(&mut self, place: Place, message: impl Into<String>) {
+        self.add(Problem { warning: true, ..Problem::at(place, message) });
+    }
+
+    pub fn file_error(&mut self, path: &Path, message: String) {
+        self.add(Problem { path: path.into(), place: None, message, warning: false });
+    }
+
+    fn add(&mut self, problem: Problem) {
+        self.errors += usize::from(!problem.warning);
+        let same = |old: &Problem| {
+            let start = |problem: &Problem| problem.place.as_ref().map(|place| place.range.start);
+            old.path == problem.path
+                && start(old) == start(&problem)
+                && old.message == problem.message
+        };
+        if self.problems.len() < MAX_PROBLEMS {
+            if !self.problems.iter().any(same) {
+                self.problems.push(problem);
+            }
+        } else if let Some(summary) = self.problems.get_mut(MAX_PROBLEMS) {
+            summary.warning &= problem.warning;
+        } else {
+            let message = format!("further problems are not listed: the limit is {MAX_PROBLEMS}");
+            self.problems.push(Problem { message, ..problem });
+        }
+    }
+
+    pub fn depend_on(&mut self, path: &Path) {
+        self.dependencies.push(path.into());
+    }
+
+    /// Reads a file that the user named at `place`.
+    pub fn read_named(&mut self, path: &Path, place: Place) -> Option<Arc<SourceFile>> {
+        self.depend_on(path);
+        let report = |cause| self.error(place, format!("`{}`: {cause}", path.display()));
+        SourceFile::read(path).map_err(report).ok()
+    }
+
+    /// Reads a file that need not exist.
+    pub fn read_optional(&mut self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.depend_on(path);
+        path.symlink_metadata().ok()?;
+        SourceFile::read(path).map_err(|cause| self.file_error(path, cause)).ok()
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        other.problems.iter().for_each(|problem| self.add(problem.clone()));
+        self.dependencies.extend_from_slice(&other.dependencies);
+    }
+
+    pub fn finish(mut self, derivation: Option<Derivation>) -> Loaded {
+        self.dependencies.sort();
+        self.dependencies.dedup();
+        Loaded { derivation, problems: self.problems, dependencies: self.dependencies }
+    }
+}
+
+/// The candidate that `word` is likeliest to be a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let cost = |candidate: &str| {
+        let distance = strsim::osa_distance(&word, candidate);
+        let abbreviated = word.len().min(candidate.len()) >= 3
+            && (word.starts_with(candidate) || candidate.starts_with(&word));
+        (abbreviated || distance <= candidate.len().div_ceil(3)).then_some(distance)
+    };
+    candidates.into_iter().filter_map(|name| Some((cost(name)?, name))).min().map(|best| best.1)
+}

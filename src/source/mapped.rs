@@ -1,0 +1,228 @@
+//! Text that remembers where in its file each character stood.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Place, SourceFile};
+use crate::syntax::{Macros, Span};
+
+/// LaTeX with its container's escapes undone.
+#[derive(Debug)]
+pub struct Snippet {
+    pub text: String,
+    pub macros: Arc<Macros>,
+    pub file: Arc<SourceFile>,
+    origin: Origin,
+}
+
+impl Snippet {
+    /// LaTeX that is a whole file of its own, named `name`.
+    pub fn standalone(name: &str, text: &str) -> Arc<Self> {
+        Mapped::verbatim(&SourceFile::from_text(name, text)).into_snippet(&Arc::default())
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        self.origin.place(&self.file, span.range())
+    }
+
+    pub fn whole(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+
+    /// `latex` as it must be typed at this place in the file, if it can be: escaped for JSON or a
+    /// TOML `"…"` string.
+    pub fn escape(&self, latex: &str) -> Option<String> {
+        let mut containers = self.origin.containers.iter().rev();
+        let typed = containers.try_fold(latex.to_owned(), |text, outer| outer.escape(text))?;
+        Some(if typed.contains('\n') { typed.replace('\n', self.file.line_end()) } else { typed })
+    }
+}
+
+/// Something that text stands in, and that does not take every character as it is.
+#[derive(Clone, Debug)]
+pub enum Container {
+    /// TOML's `'…'`.
+    Literal,
+    /// TOML's `'''…'''`.
+    LongLiteral,
+    /// A JSON string, or TOML's `"…"`.
+    Quoted,
+    /// Markdown whose author puts a backslash before these characters.
+    Markdown(String),
+    /// Lines that each start with a mark, as in a block quote or a comment.
+    MarkedLines,
+}
+
+impl Container {
+    fn escape(&self, text: String) -> Option<String> {
+        match self {
+            Self::Literal => (!text.contains('\n')).then(|| spell_primes(&text)),
+            Self::LongLiteral => (!text.contains("'''")).then_some(text),
+            Self::MarkedLines => (!text.contains('\n')).then_some(text),
+            Self::Quoted => {
+                let quoted = serde_json::Value::String(text).to_string();
+                Some(quoted[1..quoted.len() - 1].into())
+            }
+            Self::Markdown(escaped) => {
+                let backslash = |c| escaped.contains(c).then_some('\\');
+                Some(text.chars().flat_map(|c| backslash(c).into_iter().chain([c])).collect())
+            }
+        }
+    }
+}
+
+/// A `'` would end a literal string.
+fn spell_primes(latex: &str) -> String {
+    latex.replace('\'', r"^{\prime}").replace(r"\prime}^{\prime", r"\prime\prime")
+}
+
+#[derive(Clone, Debug)]
+struct Origin {
+    /// In order and never none; each reaches to the start of the next.
+    runs: Vec<Run>,
+    /// The outermost first.
+    containers: Vec<Container>,
+}
+
+#[derive(Clone, Debug)]
+struct Run {
+    start: usize,
+    source: Range<usize>,
+    /// Copied byte for byte. Otherwise it stands for its source only as a whole.
+    verbatim: bool,
+}
+
+impl Origin {
+    fn run_at(&self, offset: usize) -> usize {
+        self.runs.partition_point(|run| run.start <= offset) - 1
+    }
+
+    fn source(&self, range: Range<usize>) -> Range<usize> {
+        let within = |run: &Run, at: usize| (run.source.start + at - run.start).min(run.source.end);
+        let first = &self.runs[self.run_at(range.start)];
+        let start = if first.verbatim { within(first, range.start) } else { first.source.start };
+        if range.is_empty() {
+            return start..start;
+        }
+        let last = &self.runs[self.run_at(range.end - 1)];
+        start..if last.verbatim { within(last, range.end) } else { last.source.end }
+    }
+
+    fn place(&self, file: &Arc<SourceFile>, range: Range<usize>) -> Place {
+        let Range { start, end } = self.source(range);
+        let range = file.text.floor_char_boundary(start)..file.text.ceil_char_boundary(end);
+        Place { file: file.clone(), range }
+    }
+}
+
+/// Text on its way to being a [`Snippet`], built from pieces of other such text.
+#[derive(Clone, Debug)]
+pub struct Mapped {
+    pub text: String,
+    pub file: Arc<SourceFile>,
+    origin: Origin,
+}
+
+impl Mapped {
+    fn verbatim(file: &Arc<SourceFile>) -> Self {
+        let runs = vec![Run { start: 0, source: 0..file.text.len(), verbatim: true }];
+        let origin = Origin { runs, containers: Vec::new() };
+        Self { text: file.text.clone(), file: file.clone(), origin }
+    }
+
+    /// The whole file, with every line ended by `\n`.
+    pub fn of(file: &Arc<SourceFile>) -> Self {
+        Self::verbatim(file).with_plain_line_ends()
+    }
+
+    pub fn with_plain_line_ends(self) -> Self {
+        if !self.text.contains('\r') {
+            return self;
+        }
+        let length = |at: usize| if self.text[at..].starts_with("\r\n") { 2 } else { 1 };
+        self.edited(self.text.match_indices('\r').map(|(at, _)| (at..at + length(at), "\n")))
+    }
+
+    /// No text yet, placed at `offset`.
+    pub fn empty_at(&self, offset: usize) -> Self {
+        let source = self.origin.source(offset..offset);
+        let runs = vec![Run { start: 0, source, verbatim: true }];
+        let origin = Origin { runs, containers: self.origin.containers.clone() };
+        Self { text: String::new(), file: self.file.clone(), origin }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let mut slice = self.empty_at(range.start);
+        slice.copy(self, range);
+        slice
+    }
+
+    pub fn trimmed(&self) -> Self {
+        let end = self.text.trim_end().len();
+        self.slice(end - self.text[..end].trim_start().len()..end)
+    }
+
+    /// With each range replaced. The ranges are in order and do not overlap.
+    pub fn edited(&self, edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>) -> Self {
+        let (mut edited, mut done) = (self.empty_at(0), 0);
+        for (range, text) in edits {
+            edited.copy(self, done..range.start);
+            done = range.end;
+            edited.substitute(self, range, text.as_ref());
+        }
+        edited.copy(self, done..self.text.len());
+        edited
+    }
+
+    /// Appends `from.text[range]`.
+    pub fn copy(&mut self, from: &Self, range: Range<usize>) {
+        let mut at = range.start;
+        let mut index = from.origin.run_at(at);
+        while at < range.end {
+            let end = from.origin.runs.get(index + 1).map_or(range.end, |next| next.start);
+            let piece = at..end.min(range.end);
+            at = piece.end;
+            let verbatim = from.origin.runs[index].verbatim;
+            self.push(&from.text[piece.clone()], from.origin.source(piece), verbatim);
+            index += 1;
+        }
+    }
+
+    /// Appends `text`, which stands for `from.text[range]`.
+    fn substitute(&mut self, from: &Self, range: Range<usize>, text: &str) {
+        self.push(text, from.origin.source(range), false);
+    }
+
+    fn push(&mut self, text: &str, source: Range<usize>, verbatim: bool) {
+        if text.is_empty() {
+            return;
+        }
+        let runs = &mut self.origin.runs;
+        runs.pop_if(|end| end.start == self.text.len());
+        let end = source.end;
+        runs.push(Run { start: self.text.len(), source, verbatim });
+        self.text.push_str(text);
+        if !verbatim {
+            // Gives the end of the text a place of its own.
+            runs.push(Run { start: self.text.len(), source: end..end, verbatim: true });
+        }
+    }
+
+    pub fn inside(mut self, container: Container) -> Self {
+        self.origin.containers.push(container);
+        self
+    }
+
+    pub fn place(&self, range: Range<usize>) -> Place {
+        self.origin.place(&self.file, range)
+    }
+
+    pub fn whole(&self) -> Place {
+        self.place(0..self.text.len())
+    }
+
+    pub fn into_snippet(self, macros: &Arc<Macros>) -> Arc<Snippet> {
+        let Self { text, file, origin } = self;
+        Arc::new(Snippet { text, macros: macros.clone(), file, origin })
+    }
+}
