@@ -133,7 +133,8 @@ pub fn by_quadrature(
     })
 }
 
-/// Where an absolute value or a sign of something affine turns: within the limits, and ascending.
+/// Where an absolute value or a sign of something affine turns, and where a Gaussian bump that is
+/// added to something peaks, since a narrow one could hide between nodes. Ascending, within the limits.
 fn corners(
     arena: &mut Arena,
     symbol: SymbolId,
@@ -141,21 +142,35 @@ fn corners(
     to: Option<Id>,
     body: Id,
 ) -> Vec<Id> {
+    let nodes = arena.reachable(&[body]);
+    let sums: Vec<_> = nodes
+        .iter()
+        .copied()
+        .filter(|&id| matches!(arena.op(id), Op::Add(..) | Op::Sum(_)))
+        .collect();
+    let added = arena.reachable(&sums);
+    let mut degrees = Degrees::new(symbol, &[]);
     let mut corners = Vec::new();
-    for id in arena.reachable(&[body]) {
-        let Op::Map(Function::Abs | Function::Sign, a) = *arena.op(id) else { continue };
-        let is_outer = arena.free_vars(a).iter().all(|var| arena.free_vars(body).contains(var));
-        if is_outer && let Some((offset, slope)) = as_line(arena, symbol, a) {
-            let root = if arena.is_zero(offset) {
-                offset
-            } else {
-                formula!(arena, neg(div(offset, slope)))
-            };
-            let root = from.map_or(root, |from| in_order(arena, from, root).1);
-            let root = to.map_or(root, |to| in_order(arena, root, to).0);
-            if !corners.contains(&root) && ![from, to].contains(&Some(root)) {
-                corners.push(root);
+    for id in nodes {
+        let turning = match *arena.op(id) {
+            Op::Map(Function::Abs | Function::Sign, a) => Some(a),
+            Op::Map(Function::Exp, a)
+                if degrees.of(arena, a) == Some(2) && added.binary_search(&id).is_ok() =>
+            {
+                gradient(arena, a, &Variable::whole(symbol)).ok()
             }
+            _ => None,
+        };
+        let is_outer =
+            |&a: &Id| arena.free_vars(a).iter().all(|var| arena.free_vars(body).contains(var));
+        let line = turning.filter(is_outer).and_then(|a| as_line(arena, symbol, a));
+        let Some((offset, slope)) = line else { continue };
+        let root =
+            if arena.is_zero(offset) { offset } else { formula!(arena, neg(div(offset, slope))) };
+        let root = from.map_or(root, |from| in_order(arena, from, root).1);
+        let root = to.map_or(root, |to| in_order(arena, root, to).0);
+        if !corners.contains(&root) && ![from, to].contains(&Some(root)) {
+            corners.push(root);
         }
     }
     if corners.len() > MAX_CORNERS {

@@ -26,3 +26,6 @@ pub use worlds::{Averaging, Source, Uses, Worlds};
 
 /// A result, or the reason why derivcheck cannot compute it.
 pub type Outcome<T> = Result<T, String>;
+
+#[cfg(test)]
+mod tests;
