@@ -201,7 +201,8 @@ impl Pass<'_> {
             Function::Sign => return Ok(None),
             Function::Exp => arena.exp(a),
             Function::Ln => entrywise(arena, a, Arena::inverse),
-            Function::Abs => formula!(arena, sign(a)),
+            // The sign's reciprocal is the sign, but undefined at the corner.
+            Function::Abs => entrywise(arena, a, |arena, x| formula!(arena, inverse(sign(x)))),
             Function::Sin => formula!(arena, cos(a)),
             Function::Cos => formula!(arena, neg(sin(a))),
             Function::Atan => {
