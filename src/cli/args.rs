@@ -31,6 +31,13 @@ const CHECK_EXAMPLES: &str = "Examples:
 
 Exit status: 0 nothing fails, 1 a link fails, 2 the run could not be done as asked.";
 
+const EQ_EXAMPLES: &str = r"Examples:
+  derivcheck eq '(a + b)^2 = a^2 + 2ab + b^2'
+  derivcheck eq '(AB)^{-1} = A^{-1} B^{-1}' --let 'A, B: spd(M)'
+  derivcheck eq 'S^T = S' --let 'X: matrix(N, M)' --let 'S = X^T X' --let 'N = M..8'
+
+Exit status: 0 it holds, 1 it does not or cannot be judged, 2 the run could not be done as asked.";
+
 /// A spell-checker for mathematics: checks every `=` of a LaTeX derivation
 #[derive(Debug, Parser)]
 #[command(name = "derivcheck", version, after_help = EXAMPLES)]
@@ -44,6 +51,9 @@ pub enum Command {
     /// Check documents and step files
     #[command(after_help = CHECK_EXAMPLES)]
     Check(Check),
+    /// Check one formula, guessing the kinds that are not given
+    #[command(after_help = EQ_EXAMPLES)]
+    Eq(Equation),
     /// Print how each side was read, with kinds, definitions and proofs
     Show(Show),
     /// Plant typos in the links that hold, and count how many are caught
@@ -78,6 +88,15 @@ pub struct Check {
     /// Print what --fix would change, and change nothing
     #[arg(long, conflicts_with = "fix")]
     pub diff: bool,
+    /// Check again whenever a file changes
+    #[arg(long, short, conflicts_with_all = ["fix", "update_baseline"])]
+    pub watch: bool,
+    /// Accept the findings that this file lists, and fail only on new ones
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write today's findings to the baseline
+    #[arg(long, requires = "baseline", conflicts_with_all = ["step", "diff"])]
+    pub update_baseline: bool,
     /// The path that standard input stands for, which gives its type, sidecar and settings
     #[arg(long, value_name = "PATH")]
     pub stdin_filename: Option<PathBuf>,
@@ -95,6 +114,26 @@ impl Check {
     pub fn options(&self) -> Options {
         self.sampling.options(self.step.clone())
     }
+}
+
+#[derive(Debug, Args)]
+pub struct Equation {
+    /// LaTeX with at least one relation, such as 'AB = BA'
+    #[arg(allow_hyphen_values = true)]
+    pub formula: String,
+    /// A kind ('A, B: spd(M)'), a definition ('S = A + B') or a size ('M = 2..4')
+    #[arg(long = "let", value_name = "DECLARATION")]
+    pub declarations: Vec<String>,
+    /// A symbol that `+ const` and `\propto` are relative to
+    #[arg(long, value_name = "SYMBOL")]
+    pub wrt: Vec<String>,
+    /// Fail on links that are verified but not proved
+    #[arg(long)]
+    pub require_proof: bool,
+    #[command(flatten)]
+    pub sampling: Sampling,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Debug, Args)]
@@ -181,4 +220,5 @@ pub enum Format {
     Github,
     Sarif,
     Junit,
+    Html,
 }

@@ -5,26 +5,29 @@ use std::path::Path;
 
 use super::Ending;
 use super::args::{Check, Format, Output};
+use super::baseline::Baseline;
 use super::console::{self, Stream};
 use super::fix;
 use super::inputs::{Search, error, identity, is_stdin};
 use super::results::Results;
-use crate::report::text::{self, Style};
-use crate::report::{Run, github, json, junit, sarif};
+use crate::report::text::{self, Detail, Style};
+use crate::report::{Run, count, github, html, json, junit, sarif};
+use crate::source::Loader;
 
 pub fn run(arguments: &Check) -> Ending {
     if arguments.fix && arguments.paths.iter().any(|path| is_stdin(path)) {
         return Err("--fix cannot write to standard input; --diff shows the repairs".into());
     }
     let (options, quiet) = (arguments.options(), arguments.output.quiet);
-    let mut inputs = search(arguments).run();
-    let mut results = Results::of_all(&inputs.files, &options, quiet);
+    let loader = Loader::default();
+    let mut inputs = search(arguments).run(&loader);
+    let mut results = Results::of_all(&inputs.files, &loader, &options, quiet);
     if arguments.fix {
         let mended = fix::mend_all(&results.files, &options, quiet);
         let (news, refusals) = fix::write_all(&mended);
         inputs.problems.extend(refusals);
         if !news.is_empty() {
-            results = Results::of_all(&inputs.files, &options, quiet);
+            results = Results::of_all(&inputs.files, &Loader::default(), &options, quiet);
         }
         if !quiet {
             console::tell(&news);
@@ -45,6 +48,9 @@ pub fn conclude(arguments: &Check, mut results: Results) -> Ending {
         let path = arguments.paths.first().map_or(Path::new("."), |path| path);
         results.problems.push(error(path, nothing_to_check(arguments.step.as_deref())));
     }
+    if let Some(path) = &arguments.baseline {
+        apply_baseline(path, arguments, &mut results)?;
+    }
     let stream = if arguments.diff { print_diff(arguments, &results)? } else { Stream::Out };
     if let Some(file) = &arguments.output.file {
         refuse_input(file, &results)?;
@@ -55,10 +61,23 @@ pub fn conclude(arguments: &Check, mut results: Results) -> Ending {
         policy: arguments.policy(),
         trials: arguments.sampling.trials(),
     };
-    publish(&run, &arguments.output, stream)
+    publish(&run, &arguments.output, arguments.output.detail(), stream)
 }
 
-pub fn nothing_to_check(step: Option<&str>) -> String {
+fn apply_baseline(path: &Path, arguments: &Check, results: &mut Results) -> Result<(), String> {
+    let mut baseline = Baseline::read(path, arguments.update_baseline)?;
+    if arguments.update_baseline {
+        let findings = baseline.update(&results.files, arguments.policy())?;
+        if !arguments.output.quiet {
+            console::tell(&format!("the baseline now lists {}\n", count(findings, "finding")));
+        }
+    }
+    baseline.accept(&mut results.files, arguments.policy());
+    results.read.push(path.into());
+    Ok(())
+}
+
+fn nothing_to_check(step: Option<&str>) -> String {
     match step {
         Some(id) => format!("nothing to check: no step or equation is named `{id}`"),
         None => "nothing to check: no formula with a relation such as `=` was found".into(),
@@ -88,12 +107,13 @@ fn refuse_input(output: &Path, results: &Results) -> Result<(), String> {
     Ok(())
 }
 
-pub fn publish(run: &Run, output: &Output, stream: Stream) -> Ending {
+pub fn publish(run: &Run, output: &Output, detail: Detail, stream: Stream) -> Ending {
     let colour = output.file.is_none() && stream.has_colour();
     let report = match output.format {
-        Format::Text => text::render(run, Style { colour, detail: output.detail() }),
+        Format::Text => text::render(run, Style { colour, detail }),
         Format::Json => json::render(run),
         Format::Github => github::render(run),
+        Format::Html => html::render(run),
         Format::Sarif => sarif::render(run),
         Format::Junit => junit::render(run)?,
     };

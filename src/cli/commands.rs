@@ -1,23 +1,38 @@
 //! The commands beside `check`.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::args::{Arguments, Init, Mutate, Show};
+use super::args::{Arguments, Equation, Init, Mutate, Show};
 use super::console::{self, Progress, Stream};
 use super::inputs::{Input, Search, is_stdin};
-use super::results::guarded;
-use super::{Ending, write};
+use super::results::{Results, guarded};
+use super::{Ending, check, write};
 use crate::document;
 use crate::pipeline::{self, Mutants};
-use crate::report::{Status, count, printable, text};
-use crate::source::{Body, Problem};
+use crate::report::{Policy, Run, Status, count, printable, text};
+use crate::source::{self, Body, Loader, Problem};
+
+pub fn equation(arguments: &Equation) -> Ending {
+    let Equation { formula, declarations, wrt, require_proof, sampling, output } = arguments;
+    let load = || source::load_formula(formula, declarations, wrt);
+    let results = Results::of(Path::new("<formula>"), load, &sampling.options(None));
+    if !results.has_links() && !results.has_errors() {
+        return Err("nothing to check: the formula has no relation such as `=`".into());
+    }
+    // Whoever asks about one formula must not take "not checked" for a yes.
+    let policy = Policy { strict: true, require_proof: *require_proof };
+    let run =
+        Run { policy, problems: &results.problems, ..Run::new(&results.files, sampling.trials()) };
+    let detail = if output.quiet { text::Detail::Quiet } else { text::Detail::Verbose };
+    check::publish(&run, output, detail, Stream::Out)
+}
 
 pub fn show(arguments: &Show) -> Ending {
-    let loaded = Input::named(&arguments.file, None)?.load();
+    let loaded = Input::named(&arguments.file, None)?.load(&Loader::default());
     let status = tell_problems(&loaded.problems);
     if let Some(derivation) = &loaded.derivation {
         let shown =
@@ -28,14 +43,15 @@ pub fn show(arguments: &Show) -> Ending {
 }
 
 pub fn mutate(arguments: &Mutate) -> Ending {
-    let inputs = Search { paths: &arguments.paths, stdin_name: None, lenient: false }.run();
+    let loader = Loader::default();
+    let inputs = Search { paths: &arguments.paths, stdin_name: None, lenient: false }.run(&loader);
     let options = arguments.sampling.options(arguments.step.clone());
     let (mut all, mut problems) = (Mutants::default(), inputs.problems);
     let progress = Progress::new(0, "links", false);
     for (index, input) in inputs.files.iter().enumerate() {
         let name = printable(&input.path.to_string_lossy());
         let label = format!("of file {}/{}: {name}", index + 1, inputs.files.len());
-        let loaded = input.load();
+        let loaded = input.load(&loader);
         problems.extend(loaded.problems);
         let Some(derivation) = loaded.derivation else { continue };
         let advance = |done, links| progress.set(done, links, label.clone());
@@ -72,7 +88,7 @@ fn mutation_report(Mutants { caught, harmless, survivors }: &Mutants) -> String 
 }
 
 pub fn init(Init { file }: &Init) -> Ending {
-    let loaded = Input::named(file, None)?.load();
+    let loaded = Input::named(file, None)?.load(&Loader::default());
     let status = tell_problems(&loaded.problems);
     let Some(derivation) = loaded.derivation else { return Ok(status) };
     if matches!(derivation.body, Body::Steps(_)) {
@@ -82,9 +98,7 @@ pub fn init(Init { file }: &Init) -> Ending {
     if is_stdin(file) {
         return Stream::Out.print(&declarations).map(|()| status);
     }
-    let mut sidecar = file.clone().into_os_string();
-    sidecar.push(".derivcheck.toml");
-    let sidecar = PathBuf::from(sidecar);
+    let sidecar = source::sidecar_path(file);
     let name = printable(&sidecar.to_string_lossy());
     write::create(&sidecar, declarations.as_bytes()).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => format!("{name} exists already, and is left as it is"),

@@ -1,6 +1,7 @@
 //! The standard streams: colour, closed pipes and the progress bar.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
@@ -8,6 +9,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// A run shorter than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
+
+static PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -41,12 +44,17 @@ impl Stream {
             Self::Err => send(&mut AutoStream::always(io::stderr().lock())),
         };
         match sent {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(format!("cannot print: {error}"))
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+                PIPE_CLOSED.store(true, Ordering::Relaxed);
+                Ok(())
             }
-            _ => Ok(()),
+            sent => sent.map_err(|error| format!("cannot print: {error}")),
         }
     }
+}
+
+pub fn reader_has_left() -> bool {
+    PIPE_CLOSED.load(Ordering::Relaxed)
 }
 
 /// Says something beside the report. If standard error fails, there is nowhere left to say so.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use crate::source::{self, Loaded, Problem};
+use crate::source::{self, Loaded, Loader, Problem};
 
 /// Reading standard input stops here, well past the size of file that is refused.
 const MAX_STDIN_BYTES: u64 = 256 << 20;
@@ -32,10 +32,10 @@ impl Input {
         Ok(Self { path: stdin_name.unwrap_or("<stdin>".as_ref()).into(), piped: Some(bytes) })
     }
 
-    pub fn load(&self) -> Loaded {
+    pub fn load(&self, loader: &Loader) -> Loaded {
         match &self.piped {
-            Some(bytes) => source::load_bytes(&self.path, bytes.clone()),
-            None => source::load(&self.path),
+            Some(bytes) => loader.load_bytes(&self.path, bytes.clone()),
+            None => loader.load(&self.path),
         }
     }
 }
@@ -63,18 +63,18 @@ pub struct Inputs {
 }
 
 impl Search<'_> {
-    pub fn run(self) -> Inputs {
+    pub fn run(self, loader: &Loader) -> Inputs {
         let mut inputs = Inputs::default();
         if self.paths.is_empty() {
-            inputs.walk(Path::new("."), Path::new("."));
+            inputs.walk(Path::new("."), Path::new("."), loader);
         }
         for path in self.paths {
             if is_stdin(path) {
                 inputs.add_stdin(path, self.stdin_name);
             } else if path.is_dir() {
-                inputs.walk(path, Path::new(""));
+                inputs.walk(path, Path::new(""), loader);
             } else {
-                inputs.add_named(path, self.lenient);
+                inputs.add_named(path, self.lenient, loader);
             }
         }
         inputs
@@ -91,12 +91,12 @@ impl Inputs {
         }
     }
 
-    fn add_named(&mut self, path: &Path, lenient: bool) {
+    fn add_named(&mut self, path: &Path, lenient: bool, loader: &Loader) {
         let path = &document_of(path).unwrap_or(path.into());
         let reason = if !path.is_file() {
             // Loading says what is wrong with it.
             None
-        } else if source::is_excluded(path) {
+        } else if loader.is_excluded(path) {
             Some("passed over, as derivcheck.toml excludes it")
         } else if is_other_toml(path, lenient) {
             Some("passed over, as it has no `[[step]]`")
@@ -110,7 +110,7 @@ impl Inputs {
         }
     }
 
-    fn walk(&mut self, root: &Path, hidden_prefix: &Path) {
+    fn walk(&mut self, root: &Path, hidden_prefix: &Path, loader: &Loader) {
         let in_repository = identity(root).ancestors().any(|folder| folder.join(".git").exists());
         let mut walk = WalkBuilder::new(root);
         walk.require_git(in_repository)
@@ -128,12 +128,12 @@ impl Inputs {
             };
             let path = entry.path().strip_prefix(hidden_prefix).unwrap_or(entry.path());
             if !entry.path().is_dir() {
-                if source::is_checkable(path) && !source::is_excluded(path) {
+                if source::is_checkable(path) && !loader.is_excluded(path) {
                     self.add(path);
                 }
             } else if entry.depth() == 0 || !entry.path_is_symlink() {
                 self.folders.push(entry.path().into());
-            } else if !source::is_excluded(path) {
+            } else if !loader.is_excluded(path) {
                 self.problems.push(warning(path, "a symbolic link to a folder is not followed"));
             }
         }

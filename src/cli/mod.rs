@@ -1,12 +1,14 @@
 //! Arguments, walking, threads, watching, writing fixes, exit status.
 
 mod args;
+mod baseline;
 mod check;
 mod commands;
 mod console;
 mod fix;
 mod inputs;
 mod results;
+mod watch;
 mod write;
 
 use std::process::ExitCode;
@@ -29,16 +31,21 @@ pub fn main() -> ExitCode {
         Ok(pool) => pool.install(|| run(command)),
         Err(error) => Err(format!("cannot start threads: {error}")),
     };
-    let status = ending.unwrap_or_else(|message| {
+    ExitCode::from(status_of(ending) as u8)
+}
+
+fn status_of(ending: Ending) -> Status {
+    ending.unwrap_or_else(|message| {
         console::tell(&format!("error: {}\n", printable(&message)));
         Status::Trouble
-    });
-    ExitCode::from(status as u8)
+    })
 }
 
 fn run(command: Command) -> Ending {
     match command {
+        Command::Check(arguments) if arguments.watch => watch::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Eq(arguments) => commands::equation(&arguments),
         Command::Show(arguments) => commands::show(&arguments),
         Command::Mutate(arguments) => commands::mutate(&arguments),
         Command::Init(arguments) => commands::init(&arguments),

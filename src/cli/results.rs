@@ -9,7 +9,7 @@ use super::console::Progress;
 use super::inputs::{Input, error};
 use crate::finding::Checked;
 use crate::pipeline::{self, Options};
-use crate::source::{Loaded, Problem};
+use crate::source::{Loaded, Loader, Problem};
 
 /// What one or more files came to.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +21,8 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn of_all(inputs: &[Input], options: &Options, quiet: bool) -> Self {
-        in_parallel(inputs, quiet, |input| Self::of(&input.path, || input.load(), options))
+    pub fn of_all(inputs: &[Input], loader: &Loader, options: &Options, quiet: bool) -> Self {
+        in_parallel(inputs, quiet, |input| Self::of(&input.path, || input.load(loader), options))
             .into_iter()
             .collect()
     }

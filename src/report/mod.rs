@@ -11,6 +11,8 @@ mod wording;
 #[cfg(feature = "cli")]
 pub mod github;
 #[cfg(feature = "cli")]
+pub mod html;
+#[cfg(feature = "cli")]
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;

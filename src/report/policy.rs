@@ -129,6 +129,7 @@ impl Policy {
             };
             let standing = match rule {
                 None => Standing::Passes,
+                Some(_) if finding.accepted => Standing::Accepted,
                 Some(rule) => self.standing(rule, checked, group),
             };
             Entry { checked, group, finding, rule, standing }

@@ -1,0 +1,141 @@
+//! What stands behind a verdict: the counterexample, the repair, the assumptions, the proof.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag};
+
+use super::mathml::{Formula, math, table};
+use super::{escaped, prose};
+use crate::finding::Fix;
+use crate::judge::{Counterexample, Number, Trials, Value};
+use crate::report::wording::start;
+use crate::report::{Entry, Rule};
+use crate::source::Place;
+use crate::syntax::{Delimiter, Macros};
+
+pub fn render(entry: &Entry, trials: Trials) -> String {
+    let finding = entry.finding;
+    let macros = &finding.right.snippet.macros;
+    let assumptions = finding.assumptions.iter().filter(|_| entry.rule != Some(Rule::Assumed));
+    let proof = finding.proof.iter();
+    let parts = [
+        ("Where", list(finding.blame.iter().map(|(place, label)| blame(entry, place, label)))),
+        ("Repair", finding.fixes.first().map(|fix| repair(fix, macros)).unwrap_or_default()),
+        ("Other repairs", sentences(finding.fixes.iter().skip(1).map(|fix| &fix.message))),
+        (
+            "Counterexample",
+            finding.counterexample.iter().map(|it| counterexample(it, macros)).collect(),
+        ),
+        ("Notes", sentences(&finding.notes)),
+        ("Assuming", sentences(assumptions)),
+        ("Guessed", sentences(&finding.guesses)),
+        ("Proof", sentences(proof.clone().flat_map(|proof| &proof.laws))),
+        ("Wherever", sentences(proof.flat_map(|proof| &proof.conditions))),
+        ("Repeat", entry.repeat_command(trials).iter().map(|it| code(it)).collect()),
+    ];
+    let parts = parts.iter().filter(|(_, body)| !body.is_empty());
+    let parts: String =
+        parts.map(|(name, body)| format!("<dt>{name}</dt><dd>{body}</dd>\n")).collect();
+    format!("<div class=\"evidence\"><p>{}</p><dl>\n{parts}</dl></div>", prose(&entry.headline()))
+}
+
+fn blame(entry: &Entry, place: &Place, label: &str) -> String {
+    let line = start(place).0;
+    let origin = if place.file.path == entry.checked.file.path {
+        format!("line {line}")
+    } else {
+        format!("{}:{line}", escaped(&place.file.path.to_string_lossy()))
+    };
+    let written = code(place.file.text.get(place.range.clone()).unwrap_or_default());
+    format!(r#"<span class="where">{origin}</span> {written} {}"#, prose(label))
+}
+
+fn repair(fix: &Fix, macros: &Macros) -> String {
+    let (removed, added) = changes(&fix.before, &fix.after);
+    let version = |name: &str, latex: &str, highlights: &[Range<usize>]| {
+        let formula = Formula { highlights, ..Formula::plain(latex, macros) }.html();
+        format!(
+            r#"<div class="{name}"><span>{name}</span><div class="formula">{formula}</div></div>"#
+        )
+    };
+    let (before, after) =
+        (version("before", &fix.before, &removed), version("after", &fix.after, &added));
+    format!("<p>{}</p>{before}{after}", prose(&fix.message))
+}
+
+/// The bytes that only `before` has, and those that only `after` has.
+fn changes(before: &str, after: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let (old, new) = (tokens(before), tokens(after));
+    let bytes = |tokens: &[&str], range: Range<usize>| {
+        let offset = |index: usize| tokens[..index].iter().map(|token| token.len()).sum::<usize>();
+        offset(range.start)..offset(range.end)
+    };
+    (similar::capture_diff_slices(Algorithm::Myers, &old, &new).iter())
+        .filter(|change| change.tag() != DiffTag::Equal)
+        .map(|change| (bytes(&old, change.old_range()), bytes(&new, change.new_range())))
+        .unzip()
+}
+
+/// Commands and single characters.
+fn tokens(mut latex: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(first) = latex.chars().next() {
+        let name = latex.bytes().skip(1).take_while(|it| first == '\\' && it.is_ascii_alphabetic());
+        let (token, rest) = latex.split_at(first.len_utf8() + name.count());
+        tokens.push(token);
+        latex = rest;
+    }
+    tokens
+}
+
+fn counterexample(example: &Counterexample, macros: &Macros) -> String {
+    let assignment = |name: &str, value: &str| {
+        let (name, value) = (
+            Formula::plain(name, macros).html(),
+            math(&format!("<mo form=\"infix\">=</mo>{value}")),
+        );
+        format!("<span>{name}{value}</span> ")
+    };
+    let point = |lead: String, values: &[(String, Value)], lhs: &Value, rhs: &Value| {
+        let values: String = values.iter().map(|(name, it)| assignment(name, &value(it))).collect();
+        let (lhs, rhs) = (math(&value(lhs)), math(&value(rhs)));
+        format!(
+            "<div class=\"values\">{lead}{values}</div><div class=\"values sides\">\
+             <span><small>left side</small>{lhs}</span> <span><small>right side</small>{rhs}</span></div>"
+        )
+    };
+    let sizes =
+        example.sizes.iter().map(|(name, size)| assignment(name, &format!("<mn>{size}</mn>")));
+    let mut html = point(sizes.collect(), &example.values, &example.lhs, &example.rhs);
+    if let Some(second) = &example.second_point {
+        html += &point("<small>but with</small>".into(), &second.values, &second.lhs, &second.rhs);
+    }
+    html
+}
+
+fn value(value: &Value) -> String {
+    let number = |number: &Number| format!("<mn>{}</mn>", escaped(&number.text).replace('-', "−"));
+    match value {
+        Value::Scalar(scalar) => number(scalar),
+        Value::Vector(entries) => {
+            table(entries.iter().map(|it| vec![number(it)]), Delimiter::Square)
+        }
+        Value::Matrix(rows) => {
+            table(rows.iter().map(|row| row.iter().map(number).collect()), Delimiter::Square)
+        }
+    }
+}
+
+fn sentences<'a>(sentences: impl IntoIterator<Item = &'a String>) -> String {
+    list(sentences.into_iter().map(|sentence| prose(sentence)))
+}
+
+/// Nothing at all, if there are no items.
+fn list(items: impl Iterator<Item = String>) -> String {
+    let items: String = items.map(|item| format!("<li>{item}</li>")).collect();
+    if items.is_empty() { items } else { format!("<ul>{items}</ul>") }
+}
+
+fn code(text: &str) -> String {
+    format!("<code>{}</code>", escaped(text))
+}
