@@ -1,0 +1,120 @@
+//! Exit statuses, the text report, and manners.
+
+use crate::site::{RIGHT, Ran, Site, UNKNOWN, WRONG, post, steps};
+
+#[test]
+fn the_exit_status_follows_the_verdicts_and_the_flags() {
+    let expecting = |math| steps(math) + "expect = \"fail\"\n";
+    let assumed = r"\ln a^2 = 2 \ln a";
+    for (name, text, flags, status) in [
+        ("a.toml", steps(RIGHT), "--strict --require-proof", 0),
+        ("a.toml", steps(WRONG), "", 1),
+        ("a.toml", steps("a = (b"), "", 1),
+        ("a.toml", steps(UNKNOWN), "", 1),
+        ("a.md", post(UNKNOWN), "", 0),
+        ("a.md", post(UNKNOWN), "--strict", 1),
+        ("a.toml", steps(assumed), "", 0),
+        ("a.toml", steps(assumed), "--strict", 1),
+        ("a.toml", steps(r"e^a \ge 1 + a"), "", 0),
+        ("a.toml", steps(r"e^a \ge 1 + a"), "--require-proof", 1),
+        ("a.toml", expecting(WRONG), "--strict", 0),
+        ("a.toml", expecting(RIGHT), "", 1),
+        ("a.toml", expecting(UNKNOWN), "", 1),
+        ("a.toml", "[[step]\n".into(), "--allow-empty", 2),
+        ("a.md", "No maths.\n".into(), "", 2),
+        ("a.md", "No maths.\n".into(), "--allow-empty", 0),
+        ("a.toml", steps(RIGHT), "--step other", 2),
+        ("a.toml", steps(RIGHT), "--trials 0", 2),
+        ("a.toml", steps(RIGHT), "--no-such-flag", 2),
+    ] {
+        let ran = Site::with(&[(name, &text)]).run(&format!("check {name} {flags}"));
+        assert_eq!(ran.status, status, "{flags}\n{text}\n{}{}", ran.out, ran.err);
+    }
+}
+
+#[test]
+fn a_typo_is_reported_once_at_its_line_with_its_repair() {
+    let ran = Site::with(&[("a.toml", &steps(WRONG))]).run("check a.toml").exits(1);
+    assert_eq!(ran.out.matches("error[refuted]").count(), 1, "{}", ran.out);
+    (ran.says("--> a.toml:5:").says(&format!("5 | math = '{WRONG}'")))
+        .says("= left side: ")
+        .says("= right side: ")
+        .says("a^2 + 2ab + b^2 = (b + a)")
+        .says("failed: 2 links in 1 file: 2 refuted, 0 not checked");
+}
+
+#[test]
+fn the_printed_command_repeats_the_finding() {
+    let site = Site::with(&[("a.toml", &steps(WRONG))]);
+    let first = site.run("check --seed 7 --trials 40").out;
+    let command = first.lines().find_map(|line| line.split_once("repeat: derivcheck ")).unwrap().1;
+    assert_eq!(command, "check a.toml --step only --seed 7 --trials 40");
+    assert_eq!(site.run(command).out, first);
+}
+
+#[test]
+fn a_bad_file_hides_no_other() {
+    let site = Site::with(&[("a.toml", "\n[[step]\n"), ("b.toml", &steps(RIGHT))]);
+    let ran = site.run("check missing.md a.toml b.toml --format json").exits(2);
+    assert_eq!(ran.files(), ["b.toml"]);
+    let errors = &ran.json()["errors"];
+    assert_eq!(errors[0]["file"], "missing.md");
+    assert_eq!((&errors[1]["file"], &errors[1]["line"]), (&"a.toml".into(), &2.into()));
+}
+
+#[test]
+fn what_was_not_checked_is_counted_and_explained_on_request() {
+    let site = Site::with(&[("a.md", &post(UNKNOWN))]);
+    assert!(!site.run("check").says("1 not checked").out.contains("mystery"));
+    site.run("check --verbose").says("a.md:6:").says(r"\mystery");
+    assert_eq!(site.run("check --quiet").exits(0).out, "");
+    site.run("check --quiet --strict").exits(1).says("error[unchecked]");
+}
+
+#[test]
+fn an_assumption_is_shown_though_the_run_passes() {
+    let site = Site::with(&[("a.toml", &steps(r"\ln a^2 = 2 \ln a"))]);
+    site.run("check").exits(0).says("warning[assumed]").says("1 true under an assumption");
+}
+
+#[test]
+fn a_long_line_is_trimmed_but_its_column_is_true() {
+    let text = post(WRONG).replace("\n$$", &format!("\n{} $$", "長".repeat(400)));
+    let ran = Site::with(&[("a.md", &text)]).run("check").exits(1).says("--> a.md:6:4");
+    assert!(ran.out.lines().all(|line| line.chars().count() < 160), "{}", ran.out);
+}
+
+#[test]
+fn output_does_not_depend_on_threads() {
+    let site = Site::with(&[]);
+    for (nth, math) in [WRONG, RIGHT, UNKNOWN].iter().cycle().take(6).enumerate() {
+        site.write(&format!("{nth}.toml"), steps(math));
+    }
+    let [one, many] = ["1", "5"].map(|threads| {
+        let mut command = site.command(&["check", "--format", "json"]);
+        Ran::of(command.env("RAYON_NUM_THREADS", threads), "").exits(1).out
+    });
+    assert_eq!(one, many);
+}
+
+#[test]
+fn colour_must_be_forced_off_a_terminal_and_no_color_wins() {
+    let site = Site::with(&[("a.toml", &steps(WRONG))]);
+    let coloured = |variables: &[&str]| {
+        let mut command = site.command(&["check"]);
+        Ran::of(command.envs(variables.iter().map(|name| (name, "1"))), "").out.contains('\x1b')
+    };
+    assert!(!coloured(&[]));
+    assert!(coloured(&["CLICOLOR_FORCE"]));
+    assert!(!coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let site = Site::with(&[("a.toml", &steps(WRONG))]);
+    for (arguments, status) in [(["check", "a.toml"], 1), (["completions", "bash"], 0)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(Ran::of(site.command(&arguments).stdout(writer), "").exits(status).err, "");
+    }
+}

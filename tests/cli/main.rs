@@ -1,0 +1,10 @@
+//! The `derivcheck` command, run as a user runs it.
+
+mod baseline;
+mod check;
+mod commands;
+mod fix;
+mod formats;
+mod inputs;
+mod site;
+mod watch;
