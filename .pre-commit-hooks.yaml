@@ -1,0 +1,15 @@
+- id: derivcheck
+  name: derivcheck
+  description: Check every `=` of the LaTeX derivations in documents and step files
+  language: rust
+  entry: derivcheck check --allow-empty
+  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ipynb|toml)$'
+  require_serial: true
+
+- id: derivcheck-installed
+  name: derivcheck
+  description: The same, with the derivcheck that is on the PATH
+  language: system
+  entry: derivcheck check --allow-empty
+  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ipynb|toml)$'
+  require_serial: true
