@@ -41,6 +41,27 @@ impl Side {
     pub fn place(&self) -> Place {
         self.snippet.place(self.span)
     }
+
+    pub fn text(&self) -> &str {
+        self.snippet.text.get(self.span.range()).unwrap_or_default()
+    }
+
+    /// Some of this side's nodes as a side of their own.
+    pub fn part(&self, row: &[Node]) -> Self {
+        let span = if row.is_empty() { self.span } else { Span::of(row) };
+        Self { snippet: self.snippet.clone(), span, nodes: Ok(Arc::new(row.to_vec())) }
+    }
+
+    /// Whether both are the same piece of the same text.
+    pub fn is_at(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.snippet, &other.snippet) && self.span == other.span
+    }
+
+    pub fn check_syntax(&self) -> Result<(), Fault> {
+        let Err(error) = &self.nodes else { return Ok(()) };
+        let kind = if error.malformed { FaultKind::Malformed } else { FaultKind::Unsupported };
+        Err(Fault { kind, message: error.message.clone(), place: self.snippet.place(error.span) })
+    }
 }
 
 /// One relation between two neighbours in a chain.
@@ -68,6 +89,8 @@ pub struct Reading {
     pub definitions: Vec<UsedDefinition>,
     /// The kinds that were not declared, as in ``"`\Lambda` is spd(M)"``.
     pub guesses: Vec<String>,
+    /// The names behind `guesses`, with their symbols.
+    pub guessed: Vec<(super::Name, crate::expr::SymbolId)>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,259 @@
+//! A whole link: its readings, its relation, and the sizes that are still unknown at its end.
+
+use std::collections::VecDeque;
+
+use super::choices::{Choices, MOST_READINGS};
+use super::constant::Constant;
+use super::entry::Binding;
+use super::guessed::Hindsight;
+use super::name::Name;
+use super::reader::{Read, Reader};
+use super::shapes::Typed;
+use super::sizes::Origin;
+use super::{Fault, FaultKind, Link, Reading, Scope, Side};
+use crate::expr::{Arena, Claim, Dim, Id, Op, Relation, SizeId};
+use crate::source::Snippet;
+use crate::syntax::{self, Macros, Sign, Span};
+
+/// Passes over one link, each with what the one before learnt about undeclared names.
+const MOST_PASSES: usize = 4;
+
+/// The readings of a link, with what a search for better guesses needs to know.
+#[derive(Debug)]
+pub struct Attempt {
+    pub readings: Result<Vec<Reading>, Fault>,
+    /// The undeclared names that were met.
+    pub asked: Vec<Name>,
+    /// How many factors the first reading got through.
+    pub progress: usize,
+}
+
+/// Every reading of a link, the most usual first; never none. The link holds if one does.
+pub fn read(link: &Link, scope: &Scope) -> Result<Vec<Reading>, Fault> {
+    attempt(link, scope).readings
+}
+
+pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
+    let mut plans = VecDeque::from([Vec::new()]);
+    let mut hindsight = Hindsight::default();
+    let (mut usual, mut last_resorts, mut fault) = (Vec::new(), Vec::new(), None::<Fault>);
+    let (mut asked, mut progress) = (Vec::new(), None);
+    for _ in 0..MOST_READINGS {
+        let Some(plan) = plans.pop_front() else { break };
+        let (reader, result) = passes(&link.right, scope, &plan, &mut hindsight, |reader| reader.reading(link));
+        plans.extend(reader.choices.variations());
+        progress.get_or_insert(reader.steps);
+        let new: Vec<_> = reader.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
+        asked.extend(new);
+        match result {
+            Ok(reading) if reader.choices.last_resort => last_resorts.push(reading),
+            Ok(reading) => usual.push(reading),
+            // What cannot be read in the usual way might hold in it, so no other reading may fail the link.
+            Err(first) if plan.is_empty() && first.kind != FaultKind::Shape => {
+                fault = Some(first);
+                break;
+            }
+            Err(other) => fault = fault.or(Some(other)),
+        }
+    }
+    let readings = if usual.is_empty() { last_resorts } else { usual };
+    let readings = fault.filter(|_| readings.is_empty()).map_or(Ok(readings), Err);
+    Attempt { readings, asked, progress: progress.unwrap_or_default() }
+}
+
+fn passes<'s, T>(side: &Side, scope: &'s Scope, plan: &[usize], hindsight: &mut Hindsight, read: impl Fn(&mut Reader) -> Read<T>) -> (Reader<'s>, Read<T>) {
+    let mut pass = 0;
+    loop {
+        let mut reader = Reader::new(scope, &side.snippet);
+        reader.choices = Choices::planned(plan.to_vec());
+        reader.guessed.hindsight = std::mem::take(hindsight);
+        let result = read(&mut reader);
+        *hindsight = std::mem::take(&mut reader.guessed.hindsight);
+        pass += 1;
+        if !reader.guessed.is_stale || pass == MOST_PASSES {
+            return (reader, result);
+        }
+    }
+}
+
+/// One formula by itself, in its usual reading, with the symbols that it uses in its arena.
+pub fn read_expression(side: &Side, scope: &Scope) -> Result<(Arena, Id), Fault> {
+    let read = |reader: &mut Reader| {
+        let mut roots = [reader.within(side, Reader::expression)?.id];
+        Ok((reader.finish(&mut roots), roots[0]))
+    };
+    passes(side, scope, &[], &mut Hindsight::default(), read).1
+}
+
+/// An arena that holds every declared symbol and size.
+pub fn declared_symbols(scope: &Scope) -> Result<Arena, Fault> {
+    let mut reader = Reader::new(scope, &Snippet::standalone("", ""));
+    for size in &scope.declared.sizes {
+        reader.named_dim(&size.name)?;
+    }
+    let mut entries: Vec<_> = scope.entries().filter(|entry| entry.arguments.is_none()).collect();
+    entries.sort_by_key(|entry| entry.name.to_string());
+    for entry in entries {
+        if let Binding::Symbol(kind, place) = &entry.binding {
+            reader.declared_symbol(entry, kind, place)?;
+        }
+    }
+    Ok(reader.arena)
+}
+
+/// The name that a symbol written as `latex` has in an arena, whatever its spelling.
+pub fn canonical_name(latex: &str) -> Option<String> {
+    let row = syntax::parse_row(latex, Span::new(0, latex.len()), &Macros::default()).ok()?;
+    Name::of(&row).map(|name| name.to_string())
+}
+
+impl Reader<'_> {
+    fn reading(&mut self, link: &Link) -> Read<Reading> {
+        link.left.check_syntax()?;
+        link.right.check_syntax()?;
+        let written = self.written_relation(link)?;
+        let (left, left_terms, left_constant) = self.side(link, &link.left)?;
+        let (right, right_terms, right_constant) = self.side(link, &link.right)?;
+        let relation = self.relation(written, [left_constant, right_constant], link)?;
+        let mut sides = self.conform_sides(link, relation, left, right)?;
+        let wrt = if relation.needs_wrt() { self.varying(link, &mut sides)? } else { Vec::new() };
+        self.finish_calculus(&mut sides)?;
+
+        let terms = left_terms.iter().chain(&right_terms).map(|term| term.id);
+        let mut roots: Vec<_> = sides.into_iter().chain(terms).chain(self.definitions.iter().map(|used| used.value)).collect();
+        let arena = self.finish(&mut roots);
+        let claim = Claim { left: roots[0], relation, right: roots[1], wrt, modelled: self.modelled };
+        let mut values = roots[2..].iter().copied();
+        let terms = [left_terms, right_terms].map(|terms| terms.iter().map(|term| term.span).zip(&mut values).collect());
+        let mut definitions = std::mem::take(&mut self.definitions);
+        definitions.iter_mut().zip(values).for_each(|(used, value)| used.value = value);
+        let guessed = std::mem::take(&mut self.guessed.symbols);
+        let guesses = guessed.iter().map(|(name, symbol)| format!("`{name}` is {}", arena.show_kind(*symbol))).collect();
+        Ok(Reading { arena, claim, choices: std::mem::take(&mut self.choices.taken), terms, definitions, guesses, guessed })
+    }
+
+    fn side(&mut self, link: &Link, side: &Side) -> Read<(Typed, Vec<Typed>, Option<Constant>)> {
+        let (sum, mut terms) = self.within(side, |reader, row| {
+            let renamed = reader.with_named_constant(link, row);
+            let terms = reader.terms(renamed.as_deref().unwrap_or(row))?;
+            Ok((reader.sum_of(&terms)?, terms))
+        })?;
+        let (value, constant) = self.take_constant(sum.id, side)?;
+        if constant.is_some() {
+            let stand_in = self.constant();
+            terms.retain(|term| !self.arena.reachable(&[term.id]).contains(&stand_in));
+        }
+        Ok((Typed::new(value, side.span), terms, constant))
+    }
+
+    fn written_relation(&mut self, link: &Link) -> Read<Relation> {
+        let reason = match link.sign {
+            Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required => return Ok(Relation::Equal),
+            Sign::Proportional => return Ok(Relation::Proportional),
+            Sign::Less => return Ok(Relation::Less),
+            Sign::AtMost => return Ok(Relation::AtMost),
+            Sign::Greater => return Ok(Relation::Greater),
+            Sign::AtLeast => return Ok(Relation::AtLeast),
+            Sign::Approximate => "an approximation has no exact meaning to check",
+            Sign::Succeeds | Sign::SucceedsOrEqual => "derivcheck does not check the order of matrices",
+            _ => "derivcheck checks only `=`, `\\propto` and inequalities",
+        };
+        Err(self.unsupported(link.right.span, reason))
+    }
+
+    fn relation(&mut self, written: Relation, constants: [Option<Constant>; 2], link: &Link) -> Read<Relation> {
+        let has = |constant| constants.contains(&Some(constant));
+        let is_logarithm = matches!(link.head.row().iter().find(|node| !super::rows::is_sign(node)).map(|node| &node.kind), Some(syntax::Kind::Word(word)) if word == "ln" || word == "log");
+        Ok(match (written, has(Constant::Term), has(Constant::Factor)) {
+            (Relation::Proportional, term, false) if self.scope.is_open() && (term || (is_logarithm && !self.choices.other("proportional logarithms"))) => {
+                self.choices.say("`\\propto` between logarithms means equal up to a constant term".into());
+                Relation::EqualUpToConstant
+            }
+            (_, false, false) => written,
+            (Relation::Equal, true, false) => Relation::EqualUpToConstant,
+            (Relation::Equal | Relation::Proportional, false, true) => Relation::Proportional,
+            _ => return Err(self.unsupported(link.right.span, "with this relation, `const` leaves nothing to check")),
+        })
+    }
+
+    fn conform_sides(&mut self, link: &Link, relation: Relation, left: Typed, right: Typed) -> Read<[Id; 2]> {
+        let Ok((a, b)) = self.conform(left, right, "") else {
+            let left = self.within(&link.left, |reader, _| Ok(reader.describe(left)))?;
+            let message = format!("the sides' shapes differ: {left}, {}", self.describe(right));
+            return Err(self.fault(FaultKind::Shape, right.span, message));
+        };
+        if relation.is_order() && !self.shape(a).is_scalar() {
+            return Err(self.unsupported(right.span, "derivcheck checks inequalities only between scalars"));
+        }
+        Ok([a, b])
+    }
+
+    /// Settles the sizes that are still unknown, and gives the arena with `roots` moved into it.
+    fn finish(&mut self, roots: &mut [Id]) -> Arena {
+        if !self.sizes.has_unknowns() {
+            return std::mem::take(&mut self.arena);
+        }
+        self.tie_named_sizes(roots);
+        self.settle_fillers(roots);
+        self.stretch_families();
+        let (mut arena, moved) = self.arena.resized(roots, |arena, dim| self.sizes.resolve(arena, dim));
+        roots.copy_from_slice(&moved);
+        for (number, (id, _)) in self.sizes.unsettled().into_iter().enumerate() {
+            arena.size_mut(id).name = format!("n{}", subscript_digits(number + 1));
+        }
+        arena
+    }
+
+    fn sizes_of_symbols(&mut self) -> Vec<SizeId> {
+        let dims: Vec<_> = self.arena.symbols().flat_map(|(_, symbol)| [symbol.shape.rows, symbol.shape.cols]).collect();
+        let dims: Vec<_> = dims.into_iter().map(|dim| self.resolve(dim)).collect();
+        dims.into_iter().flat_map(|dim| self.arena.polynomial(dim).sizes().collect::<Vec<_>>()).collect()
+    }
+
+    /// The `D` of `D \ln 2\pi` is the size of something in the link, though nothing says of what.
+    fn tie_named_sizes(&mut self, roots: &[Id]) {
+        let nodes = self.arena.reachable(roots);
+        let limits: Vec<_> = nodes.iter().filter_map(|&id| match self.arena.op(id) {
+            Op::Sum(series) | Op::Product(series) => Some(series.to),
+            _ => None,
+        }).collect();
+        let named: Vec<_> = self.sizes.named().map(|(name, id)| (name.clone(), id)).collect();
+        for (name, id) in named {
+            let candidates: Vec<_> = self.sizes.unsettled().into_iter().filter(|(_, origin)| *origin != Origin::Filler).collect();
+            let dim = self.arena.size_dim(id);
+            let is_limit = limits.contains(&self.arena.size_value(dim));
+            if candidates.is_empty() || !self.scope.is_open() || self.sizes_of_symbols().contains(&id) {
+                continue;
+            }
+            let options = candidates.len() + 1;
+            let option = (self.choices.choose(&format!("size {name}"), options) + if is_limit { options - 1 } else { 0 }) % options;
+            if let Some(&(unknown, _)) = candidates.get(option) {
+                let unknown = self.arena.size_dim(unknown);
+                self.unify(unknown, dim);
+            }
+        }
+    }
+
+    /// An `I` that meets nothing, as in `tr I`, has one of the link's sizes.
+    fn settle_fillers(&mut self, roots: &[Id]) {
+        let counted = self.arena.reachable(roots).into_iter().filter(|&id| matches!(self.arena.op(id), Op::Identity(_) | Op::Ones(_) | Op::Columns { .. }));
+        let counted: Vec<_> = counted.flat_map(|id| [self.arena.shape(id).rows, self.arena.shape(id).cols]).collect();
+        for (id, _) in self.sizes.unsettled().into_iter().filter(|(_, origin)| *origin == Origin::Filler) {
+            let dim = self.arena.size_dim(id);
+            let mut sizes: Vec<_> = self.sizes.named().map(|(_, id)| id).chain(self.sizes_of_symbols()).collect();
+            sizes.sort();
+            sizes.dedup();
+            if !counted.iter().any(|&other| self.resolve(other) == dim) {
+                self.unify(dim, Dim::ONE);
+            } else if !sizes.is_empty() {
+                let size = self.arena.size_dim(sizes[self.choices.choose("unsized identity", sizes.len())]);
+                self.choices.say(format!("an identity or a vector of ones that nothing gives a size has size {}", self.arena.show_dim(size)));
+                self.unify(dim, size);
+            }
+        }
+    }
+}
+
+fn subscript_digits(number: usize) -> String {
+    number.to_string().chars().filter_map(|digit| char::from_u32('₀' as u32 + digit.to_digit(10)?)).collect()
+}

@@ -1,0 +1,238 @@
+//! One declared or defined name, and how a use is matched against it.
+
+use std::borrow::Cow;
+
+use super::name::{Head, Name, Stem, label};
+use super::rows::{self, Call};
+use super::Side;
+use crate::source::{self, Place};
+use crate::syntax::{self, Delimiter, Kind, Mark, Node, Row, Separator, Span};
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// As it was written: the indices of `y_n` are labels here.
+    pub name: Name,
+    /// The subscript's parts, if some are indices.
+    parts: Vec<Part>,
+    /// The index of a name like `x^{(i)}`.
+    raised_index: Option<Stem>,
+    /// What stands in the brackets of `f(x)` or `p(w | y)`.
+    pub arguments: Option<Row>,
+    pub binding: Binding,
+    pub spelling: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Label(String),
+    Index(Stem),
+}
+
+#[derive(Clone, Debug)]
+pub enum Binding {
+    /// With the place of its kind.
+    Symbol(source::Kind, Place),
+    Definition(Definition),
+}
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub body: Side,
+    /// What turns the body into the name's value, where the definition was implicit.
+    pub solved: Vec<Undo>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Undo {
+    Inverse,
+    Transpose,
+    Logarithm,
+    /// The name stood to the right of this factor.
+    LeftFactor(Side),
+}
+
+/// How a use fits an entry.
+#[derive(Debug)]
+pub struct Fit<'n> {
+    /// Each index of the entry, with what the use wrote for it.
+    pub indices: Vec<(Stem, Cow<'n, [Node]>)>,
+    /// The rest of the superscript: a power or a transpose.
+    pub power: &'n [Node],
+    /// Whether the bracket that follows holds the arguments.
+    pub call: CallFit,
+    /// Among several fits the highest wins.
+    pub score: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallFit {
+    None,
+    /// The arguments are those of the head, so there is nothing to substitute.
+    Verbatim,
+    ByPosition,
+}
+
+impl Entry {
+    /// Reads a key such as `y_n` or `f(x)`. `is_index` picks the script letters that vary.
+    pub fn new(key: &Side, binding: Binding, is_index: impl Fn(&Stem) -> bool) -> Option<Self> {
+        let row = key.row();
+        let call = Call::at(&row[row.len().saturating_sub(1)..]).filter(|call| call.sub.is_empty() && call.sup.is_empty());
+        let head = Head::spanning(&row[..row.len() - usize::from(call.is_some())])?;
+        let index = |part: &[Node]| Head::spanning(part).filter(Head::is_bare).map(|head| head.stem).filter(|stem| stem.letter().is_some() && is_index(stem));
+        let mut parts: Vec<_> = rows::index_parts(head.sub).iter().map(|part| index(part).map_or_else(|| Part::Label(label(part)), Part::Index)).collect();
+        if !parts.iter().any(|part| matches!(part, Part::Index(_))) {
+            parts.clear();
+        }
+        Some(Self {
+            name: head.name(head.sup),
+            parts,
+            raised_index: raised(head.sup).filter(|_| head.sup.len() == 1).and_then(index),
+            arguments: call.map(|call| call.inside.to_vec()),
+            binding,
+            spelling: key.text().to_owned(),
+            place: key.place(),
+        })
+    }
+
+    pub fn definition(&self) -> Option<&Definition> {
+        match &self.binding {
+            Binding::Definition(definition) => Some(definition),
+            Binding::Symbol(..) => None,
+        }
+    }
+
+    pub fn indices(&self) -> impl Iterator<Item = &Stem> {
+        let lowered = self.parts.iter().filter_map(|part| match part {
+            Part::Index(index) => Some(index),
+            Part::Label(_) => None,
+        });
+        lowered.chain(&self.raised_index)
+    }
+
+    pub fn parameters(&self) -> Option<Call<'_>> {
+        let inside = self.arguments.as_deref()?;
+        Some(Call { delimiter: Delimiter::Round, inside, sub: &[], sup: &[], span: Span::of(inside) })
+    }
+
+    /// Whether declaring `other` replaces this entry.
+    pub fn is_replaced_by(&self, other: &Self) -> bool {
+        let same_name = self.name == other.name || (self.name.stem == other.name.stem && self.indices().next().is_some() && self.pattern() == other.pattern() && self.definition().is_none());
+        same_name
+            && match (self.parameters(), other.parameters()) {
+                (Some(a), Some(b)) if self.name.stem.is_probability() => argument_sets(&a) == argument_sets(&b),
+                (Some(a), Some(b)) => a.arguments().len() == b.arguments().len(),
+                (a, b) => a.is_none() && b.is_none(),
+            }
+    }
+
+    /// The labels, without the indices' own letters.
+    fn pattern(&self) -> (Vec<Option<&str>>, Option<&str>) {
+        let parts = self.parts.iter().map(|part| match part {
+            Part::Label(text) => Some(text.as_str()),
+            Part::Index(_) => None,
+        });
+        let sub = if self.parts.is_empty() { vec![Some(self.name.sub.as_str())] } else { parts.collect() };
+        (sub, self.raised_index.is_none().then_some(&self.name.sup))
+    }
+
+    /// `is_symbol` tells whether a name is declared by itself.
+    pub fn fit<'n>(&self, head: &Head<'n>, call: Option<Call>, is_symbol: impl Fn(&Name) -> bool) -> Option<Fit<'n>> {
+        let mut fit = Fit { indices: Vec::new(), power: head.sup, call: CallFit::None, score: 0 };
+        self.fit_subscript(head, &mut fit)?;
+        self.fit_superscript(head, &mut fit)?;
+        match (self.parameters(), call) {
+            (None, _) => fit.score += 1,
+            (Some(parameters), Some(call)) => {
+                fit.call = self.fit_call(&parameters, &call, is_symbol)?;
+                fit.score += if fit.call == CallFit::Verbatim { 3 } else { 2 };
+            }
+            // `L` alone stands for `L(w)`.
+            (Some(_), None) if self.definition().is_some() && !self.name.stem.is_probability() => {}
+            (Some(_), None) => return None,
+        }
+        Some(fit)
+    }
+
+    fn fit_subscript<'n>(&self, head: &Head<'n>, fit: &mut Fit<'n>) -> Option<()> {
+        let verbatim = label(head.sub) == self.name.sub;
+        if self.parts.is_empty() {
+            fit.score += 8;
+            return verbatim.then_some(());
+        }
+        fit.score += if verbatim { 4 } else { 0 };
+        for (part, written) in self.parts.iter().zip(rows::split_into(head.sub, self.parts.len())?) {
+            match part {
+                Part::Label(text) => (*text == label(&written)).then_some(())?,
+                Part::Index(index) => fit.indices.push((index.clone(), Some(written).filter(|row| may_be_index(row))?)),
+            }
+        }
+        Some(())
+    }
+
+    fn fit_superscript<'n>(&self, head: &Head<'n>, fit: &mut Fit<'n>) -> Option<()> {
+        let length = if let Some(index) = &self.raised_index {
+            fit.indices.push((index.clone(), Cow::Borrowed(raised(head.sup).filter(|row| may_be_index(row))?)));
+            1
+        } else if self.name.sup.is_empty() {
+            return Some(());
+        } else {
+            // `\sigma^{2n}` is no power of `\sigma^2` with the exponent `n`; nor `P^{-1}` one of `P^-`.
+            let whole_only = self.name.sup.ends_with(|c: char| c.is_ascii_digit());
+            let ends_label = |length: usize| head.sup.get(length).is_none_or(|next| !whole_only && (self.name.sup != "-" || rows::is_mark(next, Mark::Top)));
+            (1..=head.sup.len()).find(|&length| ends_label(length) && label(&head.sup[..length]) == self.name.sup)?
+        };
+        fit.power = &head.sup[length..];
+        fit.score += 16 * length as u32 + u32::from(self.raised_index.is_none()) * 8;
+        Some(())
+    }
+
+    fn fit_call(&self, parameters: &Call, call: &Call, is_symbol: impl Fn(&Name) -> bool) -> Option<CallFit> {
+        let (expected, given) = (parameters.arguments(), call.arguments());
+        if expected.len() != given.len() {
+            return None;
+        }
+        if self.definition().is_none() {
+            return Some(CallFit::ByPosition);
+        }
+        if !self.name.stem.is_probability() {
+            let same = expected.iter().zip(&given).all(|(a, b)| syntax::print(a) == syntax::print(b));
+            return Some(if same { CallFit::Verbatim } else { CallFit::ByPosition });
+        }
+        if argument_sets(parameters) == argument_sets(call) {
+            return Some(CallFit::Verbatim);
+        }
+        // `p(y_m | w)` is `p(y_n | w)` at another index, but `p(t)` has nothing to do with `p(w)`.
+        let stands_for = |parameter: &[Node], argument: &[Node]| match (Name::of(parameter), Name::of(argument)) {
+            (Some(a), Some(b)) => a == b || (a.stem == b.stem && !a.sub.is_empty() && !b.sub.is_empty()) || (a.sub.is_empty() && !is_symbol(&a)),
+            (parameter, _) => parameter.is_some() && !rows::has_separator(argument),
+        };
+        let same_bar = parameters.subjects().count() == call.subjects().count();
+        (same_bar && expected.iter().zip(&given).all(|(a, b)| stands_for(a, b))).then_some(CallFit::ByPosition)
+    }
+}
+
+/// The inside of the bracket that opens a superscript.
+pub fn raised(sup: &[Node]) -> Option<&[Node]> {
+    match &sup.first()?.kind {
+        Kind::Bracket(Delimiter::Round | Delimiter::Square, inside) => Some(inside),
+        _ => None,
+    }
+}
+
+/// Stars and words are labels, never indices.
+pub fn may_be_index(row: &[Node]) -> bool {
+    let is_label = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Text(_) | Kind::Separator(_) | Kind::Mark(Mark::Star | Mark::Dagger | Mark::Perp));
+    !row.last().is_none_or(rows::is_sign) && !rows::any(row, &mut |node| is_label(node))
+}
+
+/// The arguments on each side of the bar, in no order.
+fn argument_sets(call: &Call) -> [Vec<String>; 2] {
+    let (before, after) = call.conditional().unwrap_or((call.inside, &[]));
+    [before, after].map(|side| {
+        let items = side.split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Semicolon)));
+        let mut items: Vec<_> = items.map(|item| Name::of(item).map_or_else(|| syntax::print(item), |name| name.to_string())).collect();
+        items.sort();
+        items
+    })
+}

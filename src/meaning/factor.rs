@@ -1,0 +1,143 @@
+//! One factor: a number, a name, a fraction, a bracket, or an operator with what it reaches.
+
+use std::str::FromStr;
+
+use super::name::{Head, Name, Stem};
+use super::reader::{Read, Reader};
+use super::rows::{self, Call};
+use super::shapes::Typed;
+use super::terms::{Cursor, taken};
+use crate::expr::Rational;
+use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Span};
+
+const MOST_DIGITS: usize = 300;
+
+impl Reader<'_> {
+    /// Takes one factor off a row that is not empty.
+    pub fn factor(&mut self, rest: Cursor) -> Read<Typed> {
+        let start = *rest;
+        let id = self.nested(start[0].span, |reader| reader.primary(rest))?;
+        let mut value = Typed::new(id, taken(start, rest));
+        while let Some(node) = rest.first().filter(|node| rows::is_mark(node, Mark::Factorial)) {
+            *rest = &rest[1..];
+            if rest.first().is_some_and(|next| rows::is_mark(next, Mark::Factorial)) {
+                return Err(self.unsupported(node.span, "derivcheck does not know the double factorial"));
+            }
+            let (_, sub, sup) = rows::unscripted(node);
+            let factorial = Typed::new(self.factorial(value)?, taken(start, rest));
+            value = Typed::new(self.scripts(factorial, sub, sup)?, factorial.span);
+        }
+        Ok(value)
+    }
+
+    fn primary(&mut self, rest: Cursor) -> Read {
+        if let Some(value) = self.calculus_operator(rest) {
+            return value;
+        }
+        let node = &rest[0];
+        if Head::of(node).is_some() {
+            return self.named(rest);
+        }
+        if rows::is_mark(node, Mark::Sum) || rows::is_mark(node, Mark::Product) {
+            return self.series(rest);
+        }
+        *rest = &rest[1..];
+        if matches!(node.kind, Kind::Number(_)) && rest.first().is_some_and(|next| matches!(next.kind, Kind::Number(_))) {
+            return Err(self.unreadable(node.span.join(rest[0].span)));
+        }
+        self.atom(node)
+    }
+
+    fn atom(&mut self, node: &Node) -> Read {
+        let span = node.span;
+        match &node.kind {
+            Kind::Number(digits) => self.decimal(digits, span),
+            Kind::Fraction(above, below) => {
+                let (above, below) = (self.inner(above, span)?, self.inner(below, span)?);
+                Ok(self.divide(above, below)?.id)
+            }
+            Kind::Binomial(above, below) => {
+                let (above, below) = (self.inner(above, span)?, self.inner(below, span)?);
+                self.binomial(above, below)
+            }
+            Kind::Root { degree, body } => {
+                let body = self.inner(body, span)?;
+                let degree = if degree.is_empty() { self.arena.integer(2) } else { self.scalar(degree)? };
+                let exponent = self.arena.inverse(degree);
+                self.raise(body, exponent)
+            }
+            Kind::Group(inside) => Ok(self.inner(inside, span)?.id),
+            Kind::Bracket(delimiter, inside) => self.bracket(*delimiter, inside, span),
+            Kind::Matrix(cells) => self.matrix(cells, span),
+            Kind::Scripted { base, sub, sup } => match &base.kind {
+                Kind::Bracket(Delimiter::DoubleBars, inside) => self.norm(inside, sub, sup, span),
+                Kind::Bracket(Delimiter::Angle, inside) if !rows::has_separator(inside) => {
+                    let mean = self.angled_mean(inside, sub, span)?;
+                    self.scripts(Typed::new(mean, span), &[], sup)
+                }
+                _ => {
+                    let value = self.factor(&mut std::slice::from_ref(&**base))?;
+                    self.scripts(value, sub, sup)
+                }
+            },
+            Kind::Unknown(command) => Err(self.unsupported(span, format!("derivcheck does not know `{command}`"))),
+            Kind::Text(_) => Err(self.unsupported(span, format!("the words {} stand inside the formula", self.quote(span)))),
+            Kind::Accented(Accent::Underline, inside) => Ok(self.inner(inside, span)?.id),
+            _ => Err(self.unreadable(span)),
+        }
+    }
+
+    fn decimal(&mut self, digits: &str, span: Span) -> Read {
+        if digits.len() > MOST_DIGITS {
+            return Err(self.unsupported(span, format!("a number is past the limit of {MOST_DIGITS} digits")));
+        }
+        let (whole, decimals) = digits.split_once('.').unwrap_or((digits, ""));
+        let value = Rational::from_str(&format!("{whole}{decimals}/1{}", "0".repeat(decimals.len())));
+        Ok(self.arena.number(value.map_err(|_| self.unreadable(span))?))
+    }
+
+    /// A factor that starts with a letter or a word. What is declared wins over any other reading.
+    fn named(&mut self, rest: Cursor) -> Read {
+        let row = *rest;
+        for (head, length) in Head::prefixes(row) {
+            let mut after = &row[length..];
+            let value = if length == 1 || self.is_word(&head, &row[..length], after) { self.known(&head, &mut after) } else { None };
+            if let Some(value) = value {
+                *rest = after;
+                return value;
+            }
+        }
+        *rest = &row[1..];
+        match Head::of(&row[0]) {
+            Some(head) if self.scope.is_open() => self.guessed_value(&head, rest),
+            Some(head) => Err(self.undeclared(&head)),
+            None => Err(self.unreadable(row[0].span)),
+        }
+    }
+
+    /// Whether bare letters make one word: a declared one, or an operator's name like `tr`.
+    pub fn is_word(&self, head: &Head, letters: &[Node], after: &[Node]) -> bool {
+        let Stem::Word(word) = &head.stem else { return false };
+        if self.scope.entries_of(&head.stem).next().is_some() || self.scope.size(&head.name(&[])).is_some() {
+            return true;
+        }
+        let is_declared = |node: &Node| Head::of(node).is_some_and(|letter| self.is_known(&Name::bare(letter.stem)));
+        let has_operand = Call::at(after).is_some() || word.len() > 2 || word == "ln" || !self.scope.is_open();
+        (super::functions::is_function_name(word) || super::calculus::is_operator_name(word) || super::constant::is_constant_word(word))
+            && has_operand
+            && !letters.iter().all(is_declared)
+    }
+
+    pub fn is_known(&self, name: &Name) -> bool {
+        self.local(name).is_some() || self.scope.has_value(name) || self.scope.size(name).is_some()
+    }
+
+    fn known(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
+        self.normal(head, rest)
+            .or_else(|| self.declared(head, rest))
+            .or_else(|| self.function(head, rest))
+            .or_else(|| self.calculus_name(head, rest))
+            .or_else(|| self.element(head))
+            .or_else(|| self.conventional(head, rest))
+    }
+}

@@ -1,0 +1,107 @@
+//! What a superscript does to a value: powers, transposes and inverses.
+
+use super::name::Name;
+use super::reader::{Read, Reader};
+use super::rows;
+use super::shapes::Typed;
+use super::FaultKind;
+use crate::expr::{Id, Op};
+use crate::syntax::{Kind, Mark, Node, Operator, Span};
+
+impl Reader<'_> {
+    /// A value with scripts that are no part of any name.
+    pub fn scripts(&mut self, value: Typed, sub: &[Node], sup: &[Node]) -> Read {
+        if sub.is_empty() {
+            return self.superscript(value, sup);
+        }
+        let span = value.span.join(Span::of(sub));
+        let count = self.index_count(value.id);
+        let parts = rows::split_into(sub, count).filter(|parts| parts.iter().all(|part| super::entry::may_be_index(part) || super::index::is_whole_range(part)));
+        match parts {
+            Some(parts) => self.entry_with_power(value, &parts, sup, span),
+            None => Err(self.unsupported(span, format!("derivcheck does not know what the subscript of {} means", self.quote(span)))),
+        }
+    }
+
+    pub fn superscript(&mut self, value: Typed, sup: &[Node]) -> Read {
+        let Some((last, before)) = sup.split_last() else { return Ok(value.id) };
+        let span = value.span.join(Span::of(sup));
+        let again = |reader: &mut Self, id: Id, sup: &[Node]| reader.nested(span, |reader| reader.superscript(Typed::new(id, span), sup));
+        if self.transposes(value, &sup[0]) && sup.get(1).is_none_or(|next| rows::operator(next) != Some(Operator::Slash)) {
+            let transposed = self.transpose(value, &sup[0])?;
+            return again(self, transposed, &sup[1..]);
+        }
+        if self.transposes(value, last) {
+            let transposed = Typed::new(self.transpose(value, last)?, span);
+            return match before {
+                [sign] if rows::operator(sign) == Some(Operator::Minus) => self.invert(transposed),
+                _ => again(self, transposed.id, before),
+            };
+        }
+        match (&sup[0].kind, sup.len()) {
+            (Kind::Mark(Mark::Dagger) | Kind::Operator(Operator::Plus), 1) => self.pseudo_inverse(value, span),
+            (Kind::Mark(Mark::Star | Mark::Prime | Mark::Perp) | Kind::Operator(Operator::Minus), 1) => Err(self.unreadable(span)),
+            _ => {
+                let exponent = self.expression(sup)?;
+                let exponent = self.as_scalar(exponent, "an exponent must be a scalar")?;
+                self.raise(value, exponent)
+            }
+        }
+    }
+
+    /// `T` on a scalar is an exponent if it means anything by itself.
+    pub fn transposes(&mut self, value: Typed, node: &Node) -> bool {
+        let is_scalar = self.shape(value.id).is_scalar();
+        let is_number = || Name::of(std::slice::from_ref(node)).is_some_and(|name| self.is_known(&name) || self.is_guessed_count(&name));
+        match rows::light_letter(node) {
+            Some('T') => !is_scalar || !is_number(),
+            Some('t') => rows::is_transpose(node) || (!is_scalar && !is_number() && !self.scope.is_open()),
+            _ if rows::is_mark(node, Mark::Prime) => !is_scalar || self.is_matrix_product(value.id),
+            _ => rows::is_transpose(node),
+        }
+    }
+
+    /// A prime on `(x'y)` transposes; on any other scalar it may be a derivative.
+    fn is_matrix_product(&self, id: Id) -> bool {
+        matches!(self.arena.op(id), Op::Mul(..))
+    }
+
+    fn transpose(&mut self, value: Typed, mark: &Node) -> Read {
+        if self.is_guessed_scalar(value.id) {
+            let message = format!("{} is transposed, but was taken for a scalar", self.quote(value.span));
+            return Err(self.fault(FaultKind::Shape, mark.span, message));
+        }
+        Ok(self.arena.transpose(value.id))
+    }
+
+    pub fn invert(&mut self, value: Typed) -> Read {
+        let square = self.as_square(value, "only a square matrix has an inverse")?;
+        Ok(self.arena.inverse(square))
+    }
+
+    pub fn raise(&mut self, base: Typed, exponent: Id) -> Read {
+        if self.arena.as_integer(exponent) == Some(-1) {
+            return self.invert(base);
+        }
+        let base = self.as_square(base, "only a scalar or a square matrix has powers")?;
+        if !self.is_whole(exponent) {
+            self.guess_positive(base);
+        }
+        Ok(self.arena.power(base, exponent))
+    }
+
+    /// Only where the sizes' ranges say which side is the longer: no other formula is always defined.
+    fn pseudo_inverse(&mut self, value: Typed, span: Span) -> Read {
+        let shape = self.shape(value.id);
+        let is_tall = self.at_most(shape.cols, shape.rows);
+        if shape.is_scalar() || !(is_tall || self.at_most(shape.rows, shape.cols)) {
+            return Err(self.unsupported(span, format!("{} is read as a pseudo-inverse only of a matrix that the sizes' ranges make tall or wide", self.quote(span))));
+        }
+        let tall = if is_tall { value.id } else { self.arena.transpose(value.id) };
+        let wide = self.arena.transpose(tall);
+        let gram = self.arena.mul(wide, tall);
+        let inverse = self.arena.inverse(gram);
+        let left_inverse = self.arena.mul(inverse, wide);
+        Ok(if is_tall { left_inverse } else { self.arena.transpose(left_inverse) })
+    }
+}

@@ -1,0 +1,233 @@
+//! Sizes while a link is read: the named ones, and the unknown ones that use settles.
+
+use super::declare::size_row;
+use super::name::Name;
+use super::reader::{Read, Reader};
+use super::{Fault, FaultKind};
+use crate::expr::{Arena, Dim, Id, Polynomial, Shape, Size, SizeId};
+use crate::source::{Place, Snippet};
+use crate::syntax::Span;
+
+const DEFAULT_LARGEST: i64 = 5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Sizes {
+    named: Vec<(Name, SizeId)>,
+    unknown: Vec<Unknown>,
+    /// Sizes and kinds being read, to catch a circle.
+    pub pending: Vec<Name>,
+    /// In a kind or a limit, a letter is a size before it is a symbol.
+    pub preferred: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Unknown {
+    id: SizeId,
+    origin: Origin,
+    value: Option<Polynomial>,
+}
+
+/// Where an unknown size comes from. Unification keeps the later of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// `I`, `0` or `1` takes any size, 1 included.
+    Filler,
+    /// An index runs over what it indexes.
+    Range,
+    /// A guessed vector or matrix. It never shrinks to 1, which would make everything commute.
+    Guess,
+}
+
+impl Sizes {
+    fn open(&self, id: SizeId) -> Option<&Unknown> {
+        self.unknown.iter().find(|unknown| unknown.id == id && unknown.value.is_none())
+    }
+
+    pub fn named(&self) -> impl Iterator<Item = (&Name, SizeId)> {
+        self.named.iter().map(|(name, id)| (name, *id))
+    }
+
+    pub fn unsettled(&self) -> Vec<(SizeId, Origin)> {
+        self.unknown.iter().filter(|unknown| unknown.value.is_none()).map(|unknown| (unknown.id, unknown.origin)).collect()
+    }
+
+    pub fn has_unknowns(&self) -> bool {
+        !self.unknown.is_empty()
+    }
+
+    /// The dimension with all that is known so far put in.
+    pub fn resolve(&self, arena: &mut Arena, dim: Dim) -> Dim {
+        let value = |size| self.unknown.iter().find(|unknown| unknown.id == size)?.value.as_ref();
+        if dim == Dim::ONE || arena.polynomial(dim).sizes().all(|size| value(size).is_none()) {
+            return dim;
+        }
+        let known = arena.polynomial(dim).substitute(|size| value(size).cloned().unwrap_or_else(|| Polynomial::size(size)));
+        arena.dim(known)
+    }
+
+    fn settle(&mut self, id: SizeId, value: &Polynomial) {
+        let put = |size| if size == id { value.clone() } else { Polynomial::size(size) };
+        for unknown in &mut self.unknown {
+            match &unknown.value {
+                Some(known) if known.sizes().any(|size| size == id) => unknown.value = Some(known.substitute(put)),
+                None if unknown.id == id => unknown.value = Some(value.clone()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn new_size(&mut self, name: String) -> SizeId {
+        let high = self.arena.fixed_dim(DEFAULT_LARGEST);
+        self.arena.add_size(Size { name, low: Dim::ONE, high })
+    }
+
+    pub fn unknown_dim(&mut self, origin: Origin) -> Dim {
+        let id = self.new_size(format!("n_{{{}}}", self.sizes.unknown.len() + 1));
+        self.sizes.unknown.push(Unknown { id, origin, value: None });
+        self.arena.size_dim(id)
+    }
+
+    /// The size of this name, with its declared range if it has one.
+    pub fn named_dim(&mut self, name: &Name) -> Read<Dim> {
+        if let Some(&(_, id)) = self.sizes.named.iter().find(|(known, _)| known == name) {
+            return Ok(self.arena.size_dim(id));
+        }
+        let declared = self.scope.size(name);
+        if let Some(other) = declared.and_then(|size| size.same_as.as_ref()) {
+            return self.named_dim(other);
+        }
+        let mut range = None;
+        if let Some((low, high, place)) = declared.and_then(|size| size.range.as_ref()) {
+            range = Some(self.declaring(name, place, |reader| Ok((reader.kind_dim(low, place)?, reader.kind_dim(high, place)?)))?);
+        }
+        let id = self.new_size(name.to_string());
+        if let Some((low, high)) = range {
+            *self.arena.size_mut(id) = Size { name: name.to_string(), low, high };
+        }
+        self.sizes.named.push((name.clone(), id));
+        Ok(self.arena.size_dim(id))
+    }
+
+    /// Reads the declaration of `name`, out of sight of all locals.
+    pub fn declaring<T>(&mut self, name: &Name, place: &Place, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        if self.sizes.pending.contains(name) {
+            return Err(Fault { kind: FaultKind::Malformed, message: format!("the range of `{name}` depends on `{name}` itself"), place: place.clone() });
+        }
+        self.sizes.pending.push(name.clone());
+        let locals = std::mem::take(&mut self.locals);
+        let result = self.nested(Span::default(), read);
+        self.locals = locals;
+        self.sizes.pending.pop();
+        result
+    }
+
+    /// A size or bound in a kind.
+    pub fn kind_value(&mut self, text: &str, place: &Place) -> Read {
+        let at_kind = |message| Fault { kind: FaultKind::Malformed, message, place: place.clone() };
+        let row = size_row(text).ok_or_else(|| at_kind(format!("cannot read `{text}` as a size or a bound")))?;
+        let outer = std::mem::replace(&mut self.snippet, Snippet::standalone("", text));
+        let value = self.preferring_sizes(|reader| reader.scalar(&row));
+        self.snippet = outer;
+        value.map_err(|fault| at_kind(fault.message))
+    }
+
+    pub fn kind_dim(&mut self, text: &str, place: &Place) -> Read<Dim> {
+        let value = self.kind_value(text, place)?;
+        let dim = self.arena.as_dim(value).filter(|&dim| self.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed >= 0));
+        dim.ok_or_else(|| Fault { kind: FaultKind::Malformed, message: format!("`{text}` is not a size: expected whole numbers and names of sizes"), place: place.clone() })
+    }
+
+    pub fn preferring_sizes<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.sizes.preferred, true);
+        let result = read(self);
+        self.sizes.preferred = outer;
+        result
+    }
+
+    pub fn check_size(&mut self, name: &Name) -> Read<()> {
+        let dim = self.named_dim(name)?;
+        let Some(size) = self.arena.polynomial(dim).as_size().map(|id| self.arena.size(id).clone()) else { return Ok(()) };
+        if self.is_empty_range(size.low, size.high) {
+            let range = format!("{}..{}", self.arena.show_dim(size.low), self.arena.show_dim(size.high));
+            return Err(self.malformed(Span::default(), format!("the range {range} of the size `{name}` is empty")));
+        }
+        Ok(())
+    }
+
+    pub fn is_empty_range(&mut self, low: Dim, high: Dim) -> bool {
+        let beyond = self.arena.dim_sum([high, Dim::ONE]);
+        self.at_most(beyond, low)
+    }
+
+    pub fn resolve(&mut self, dim: Dim) -> Dim {
+        self.sizes.resolve(&mut self.arena, dim)
+    }
+
+    /// A value's shape as far as it is known by now. The arena's own may still hold unknowns.
+    pub fn shape(&mut self, id: Id) -> Shape {
+        let shape = self.arena.shape(id);
+        Shape::new(self.resolve(shape.rows), self.resolve(shape.cols))
+    }
+
+    pub fn is_unknown(&mut self, dim: Dim) -> bool {
+        let dim = self.resolve(dim);
+        self.arena.polynomial(dim).sizes().any(|size| self.sizes.open(size).is_some())
+    }
+
+    /// Makes two dimensions equal, if their unknowns allow it.
+    pub fn unify(&mut self, a: Dim, b: Dim) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        if a == b {
+            return true;
+        }
+        let gap = self.arena.polynomial(a).minus(self.arena.polynomial(b));
+        let solutions = gap.terms().filter_map(|(sizes, coefficient)| {
+            let (&[id], 1) = (sizes, coefficient.abs()) else { return None };
+            let origin = self.sizes.open(id)?.origin;
+            let value = Polynomial::size(id).minus(&gap.times(&Polynomial::constant(coefficient)));
+            let least = if origin == Origin::Guess { 2 } else { 1 };
+            let is_size = value.terms().all(|(sizes, c)| sizes.is_empty() || c > 0) && value.as_constant().is_none_or(|fixed| fixed >= least);
+            (is_size && value.sizes().all(|size| size != id)).then_some((origin, id, value))
+        });
+        let Some((_, id, value)) = solutions.min_by_key(|(origin, id, _)| (*origin, std::cmp::Reverse(*id))) else { return false };
+        let least = self.arena.polynomial(self.arena.size(id).low).value(|_| 1);
+        self.sizes.settle(id, &value);
+        let dim = self.arena.dim(value);
+        self.raise_unknown(dim, least);
+        true
+    }
+
+    /// Lets a size that nobody declared start at `least`, because that entry is used.
+    pub fn raise_unknown(&mut self, dim: Dim, least: i64) {
+        let dim = self.resolve(dim);
+        let Some(id) = self.arena.polynomial(dim).as_size().filter(|&id| self.sizes.open(id).is_some()) else { return };
+        if self.arena.polynomial(self.arena.size(id).low).value(|_| 1) < least {
+            let (low, high) = (self.arena.fixed_dim(least), self.arena.fixed_dim(least.max(DEFAULT_LARGEST)));
+            let size = self.arena.size_mut(id);
+            (size.low, size.high) = (low, high);
+        }
+    }
+
+    /// Whether `a ≤ b` on every trial, by the sizes' ranges.
+    pub fn at_most(&mut self, a: Dim, b: Dim) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        is_never_negative(&self.arena, &self.arena.polynomial(b).minus(self.arena.polynomial(a)), 4)
+    }
+}
+
+/// Tries each size at the end of its range that makes the polynomial least.
+fn is_never_negative(arena: &Arena, polynomial: &Polynomial, depth: usize) -> bool {
+    if let Some(value) = polynomial.as_constant() {
+        return value >= 0;
+    }
+    let at_worst_end = |id: SizeId| {
+        let mut signs = polynomial.terms().filter(|(sizes, _)| sizes.contains(&id)).map(|(_, c)| c > 0);
+        let grows = signs.next()?;
+        let end = if grows { arena.size(id).low } else { arena.size(id).high };
+        let put = |size| if size == id { arena.polynomial(end).clone() } else { Polynomial::size(size) };
+        signs.all(|other| other == grows).then(|| polynomial.substitute(put))
+    };
+    depth > 0 && polynomial.sizes().take(4).filter_map(at_worst_end).any(|least| is_never_negative(arena, &least, depth - 1))
+}

@@ -1,0 +1,179 @@
+//! Sums and products in a flat row.
+//!
+//! ```text
+//! expression = term { sign term }
+//! term       = { sign } run { ( · | × | / | ⊗ | ⊙ ) { sign } run }     from left to right
+//! run        = factor { factor }                                       juxtaposition binds tightest
+//! ```
+//!
+//! A factor may be an operator such as `\sum` or `\ln`, which takes what it reaches off the row.
+
+use super::ellipsis;
+use super::reader::{Read, Reader};
+use super::rows;
+use super::shapes::{Factors, Typed};
+use crate::syntax::{Kind, Mark, Node, Operator, Span};
+
+/// What is left of a row. Readers take nodes off its front.
+pub type Cursor<'c, 'n> = &'c mut &'n [Node];
+
+/// The span of what was taken off a row.
+pub fn taken(before: &[Node], after: &[Node]) -> Span {
+    Span::of(&before[..before.len() - after.len()])
+}
+
+impl Reader<'_> {
+    pub fn expression(&mut self, row: &[Node]) -> Read<Typed> {
+        let terms = self.terms(row)?;
+        self.sum_of(&terms)
+    }
+
+    pub fn scalar(&mut self, row: &[Node]) -> Read {
+        let value = self.expression(row)?;
+        self.as_scalar(value, "a scalar is needed here")
+    }
+
+    /// Like [`Self::expression`], for a row inside the node at `span`.
+    pub fn inner(&mut self, row: &[Node], span: Span) -> Read<Typed> {
+        if row.is_empty() {
+            return Err(self.malformed(span, format!("{} has an empty part", self.quote(span))));
+        }
+        self.expression(row)
+    }
+
+    pub fn sum_of(&mut self, terms: &[Typed]) -> Read<Typed> {
+        let Some((&first, rest)) = terms.split_first() else {
+            return Err(self.malformed(Span::default(), "a formula is empty"));
+        };
+        rest.iter().try_fold(first, |sum, &term| self.add(sum, term))
+    }
+
+    /// The row's terms, each with its sign.
+    pub fn terms(&mut self, row: &[Node]) -> Read<Vec<Typed>> {
+        let spelled_out;
+        let mut rest = row;
+        if let Some(dots) = row.iter().find(|node| rows::is_mark(node, Mark::Dots)) {
+            spelled_out = ellipsis::spell_out(row).ok_or_else(|| self.no_pattern(dots.span))?;
+            rest = &spelled_out;
+        }
+        let mut terms = Vec::new();
+        while !rest.is_empty() {
+            terms.push(self.term(&mut rest)?);
+        }
+        Ok(terms)
+    }
+
+    pub fn no_pattern(&self, span: Span) -> super::Fault {
+        self.unsupported(span, "the dots follow no evident pattern")
+    }
+
+    /// Takes one term, with its sign.
+    pub fn term(&mut self, rest: Cursor) -> Read<Typed> {
+        let start = *rest;
+        let negative = self.signs(rest)?;
+        let mut product = self.run(rest, start)?;
+        while let Some(operator) = rest.first().filter(|node| !rows::is_sign(node)).and_then(rows::operator) {
+            let written = *rest;
+            *rest = &rest[1..];
+            if self.signs(rest)? {
+                let minus_one = Typed::new(self.arena.integer(-1), written[0].span);
+                self.push_factor(&mut product, minus_one)?;
+            }
+            product = match operator {
+                Operator::Slash => self.over(product, rest, written)?,
+                _ => {
+                    let next = self.run(rest, written)?;
+                    self.join(product, operator, next, written[0].span)?
+                }
+            };
+        }
+        let value = self.product_of(product)?.id;
+        Ok(Typed::new(if negative { self.arena.neg(value) } else { value }, taken(start, rest)))
+    }
+
+    /// Takes leading signs, and tells whether they make a minus.
+    fn signs(&mut self, rest: Cursor) -> Read<bool> {
+        let mut negative = false;
+        while let Some(node) = rest.first().filter(|node| rows::is_sign(node)) {
+            match rows::operator(node) {
+                Some(Operator::PlusMinus) => return Err(self.unreadable(node.span)),
+                sign => negative ^= sign == Some(Operator::Minus),
+            }
+            *rest = &rest[1..];
+        }
+        Ok(negative)
+    }
+
+    /// Takes factors that stand side by side. `after` starts with what asks for them.
+    fn run(&mut self, rest: Cursor, after: &[Node]) -> Read<Factors> {
+        let mut factors = Factors::default();
+        while rest.first().is_some_and(|node| rows::operator(node).is_none()) {
+            let factor = self.factor(rest)?;
+            self.push_factor(&mut factors, factor)?;
+        }
+        if factors.is_empty() {
+            let span = after.first().map(|node| node.span).unwrap_or_default();
+            return Err(self.malformed(span, format!("{} lacks an operand", self.quote(span))));
+        }
+        Ok(factors)
+    }
+
+    fn over(&mut self, numerator: Factors, rest: Cursor, written: &[Node]) -> Read<Factors> {
+        let numerator = self.product_of(numerator)?;
+        if rest.first().is_none_or(|node| rows::operator(node).is_some()) {
+            return self.run(rest, written);
+        }
+        let starts_with_number = matches!(rest[0].kind, Kind::Number(_));
+        let mut denominator = self.factor(rest)?;
+        let mut product = Factors::default();
+        if rest.first().is_some_and(|node| rows::operator(node).is_none()) {
+            // `1/2 x` is more often a half of x, and `a/bc` more often a over bc.
+            let is_small_fraction = starts_with_number && self.arena.as_number(numerator.id).is_some();
+            let trailing = self.run(rest, written)?;
+            let takes_all = self.choices.other("slash") == is_small_fraction;
+            self.choices.say(format!("a slash divides by {} that follows it", if takes_all { "the whole product" } else { "only the factor" }));
+            if takes_all {
+                let trailing = self.product_of(trailing)?;
+                denominator = self.multiply(denominator, trailing)?;
+            } else {
+                let quotient = self.divide(numerator, denominator)?;
+                std::iter::once(quotient).chain(trailing.into_values()).try_for_each(|factor| self.push_factor(&mut product, factor))?;
+                return Ok(product);
+            }
+        }
+        let quotient = self.divide(numerator, denominator)?;
+        self.push_factor(&mut product, quotient)?;
+        Ok(product)
+    }
+
+    fn join(&mut self, mut left: Factors, operator: Operator, mut right: Factors, span: Span) -> Read<Factors> {
+        if matches!(operator, Operator::Dot | Operator::Times) {
+            if let (Some(a), Some(b)) = (left.only_matrix(), right.only_matrix()) {
+                let (first, second) = (self.shape(a.id), self.shape(b.id));
+                if first.is_column() && second.is_column() {
+                    if operator == Operator::Times {
+                        return Err(self.unsupported(span, "derivcheck does not know the cross product"));
+                    }
+                    a.id = self.arena.transpose(a.id);
+                } else if first.is_row() && second.is_row() && operator == Operator::Dot {
+                    b.id = self.arena.transpose(b.id);
+                }
+            }
+            right.into_values().try_for_each(|factor| self.push_factor(&mut left, factor))?;
+            return Ok(left);
+        }
+        let (a, b) = (self.product_of(left)?, self.product_of(right)?);
+        let value = match operator {
+            Operator::Kronecker => self.arena.kronecker(a.id, b.id),
+            // Between scalars a ring composes functions.
+            Operator::Circle if self.arena.is_scalar(a.id) => return Err(self.unreadable(span)),
+            _ => {
+                let (a, b) = self.conform(a, b, "a Hadamard product needs equal shapes")?;
+                self.arena.hadamard(a, b)
+            }
+        };
+        let mut product = Factors::default();
+        self.push_factor(&mut product, Typed::new(value, a.span.join(b.span)))?;
+        Ok(product)
+    }
+}
