@@ -13,8 +13,12 @@ impl Reader<'_> {
         let is_list = rows::has_separator(inside);
         match delimiter {
             Delimiter::Round | Delimiter::Square if is_list => self.list(inside, span),
-            Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => Ok(self.inner(inside, span)?.id),
-            Delimiter::Curly => Err(self.unsupported(span, format!("{} is a set", self.quote(span)))),
+            Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
+                Ok(self.inner(inside, span)?.id)
+            }
+            Delimiter::Curly => {
+                Err(self.unsupported(span, format!("{} is a set", self.quote(span))))
+            }
             Delimiter::Bars => self.bars(inside, span),
             Delimiter::DoubleBars => self.norm(inside, &[], &[], span),
             Delimiter::Angle if is_list => self.inner_product(inside, span),
@@ -42,7 +46,9 @@ impl Reader<'_> {
     }
 
     fn inner_product(&mut self, inside: &[Node], span: Span) -> Read {
-        let parts: Vec<_> = inside.split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Bar))).collect();
+        let parts: Vec<_> = inside
+            .split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Bar)))
+            .collect();
         let [a, b] = parts[..] else { return Err(self.unreadable(span)) };
         let (a, b) = (self.inner(a, span)?, self.inner(b, span)?);
         let (a, b) = self.conform(a, b, "an inner product needs equal shapes")?;
@@ -78,7 +84,11 @@ impl Reader<'_> {
     fn p_norm(&mut self, vector: Id, p: Id) -> Id {
         let column = self.arena.vec(vector);
         let var = self.arena.fresh_var();
-        let (index, one, count) = (self.arena.var(var), self.arena.integer(1), self.arena.size_value(self.arena.shape(column).rows));
+        let (index, one, count) = (
+            self.arena.var(var),
+            self.arena.integer(1),
+            self.arena.size_value(self.arena.shape(column).rows),
+        );
         let entry = self.arena.component(column, index);
         let size = self.arena.map(Function::Abs, entry);
         let power = self.arena.power(size, p);
@@ -100,12 +110,18 @@ impl Reader<'_> {
 
     /// Commas set columns side by side, and semicolons stack. A list of scalars is a column.
     pub fn list(&mut self, inside: &[Node], span: Span) -> Read {
-        let cells: Vec<Vec<Row>> = rows::split(inside, Separator::Semicolon).map(|row| rows::split(row, Separator::Comma).map(<[Node]>::to_vec).collect()).collect();
+        let cells: Vec<Vec<Row>> = rows::split(inside, Separator::Semicolon)
+            .map(|row| rows::split(row, Separator::Comma).map(<[Node]>::to_vec).collect())
+            .collect();
         if cells.iter().flatten().any(|cell| rows::has_separator(cell)) {
             return Err(self.unreadable(span));
         }
         let value = self.matrix(&cells, span)?;
-        if cells.len() == 1 && self.shape(value).is_row() && self.lists_scalars(value) && !self.choices.fall_back("list") {
+        if cells.len() == 1
+            && self.shape(value).is_row()
+            && self.lists_scalars(value)
+            && !self.choices.fall_back("list")
+        {
             return Ok(self.arena.transpose(value));
         }
         Ok(value)
@@ -138,7 +154,10 @@ impl Reader<'_> {
         if cells.iter().any(|row| row.len() != width) {
             return Err(self.malformed(span, "the rows of the matrix differ in length"));
         }
-        let values = cells.iter().map(|row| row.iter().map(|cell| self.expression(cell)).collect()).collect::<Read<_>>()?;
+        let values = cells
+            .iter()
+            .map(|row| row.iter().map(|cell| self.expression(cell)).collect())
+            .collect::<Read<_>>()?;
         self.assemble(values)
     }
 
@@ -154,17 +173,26 @@ impl Reader<'_> {
                 blocks.push(self.inner(item, span)?);
             }
         }
-        self.assemble(if stacked { blocks.into_iter().map(|block| vec![block]).collect() } else { vec![blocks] })
+        self.assemble(if stacked {
+            blocks.into_iter().map(|block| vec![block]).collect()
+        } else {
+            vec![blocks]
+        })
     }
 
     fn columns_of(&mut self, run: &Run, stacked: bool, span: Span) -> Read {
         let (from, to) = (self.limit(&run.from)?, self.limit(&run.to)?);
-        let (var, body) = self.bind_index(&run.index, from, to, |reader| reader.expression(&run.template))?;
+        let (var, body) =
+            self.bind_index(&run.index, from, to, |reader| reader.expression(&run.template))?;
         let column = if stacked { self.arena.transpose(body.id) } else { body.id };
         let one = self.arena.integer(1);
         let shift = self.arena.sub(from, one);
         let count = self.arena.sub(to, shift);
-        let count = self.arena.as_dim(count).filter(|_| self.shape(column).is_column()).ok_or_else(|| self.no_pattern(span))?;
+        let count = self
+            .arena
+            .as_dim(count)
+            .filter(|_| self.shape(column).is_column())
+            .ok_or_else(|| self.no_pattern(span))?;
         let position = self.arena.var(var);
         let index = self.arena.add(position, shift);
         let column = self.arena.substitute_var(column, var, index);
@@ -174,10 +202,16 @@ impl Reader<'_> {
 
     fn dotted_table(&mut self, table: &Table, span: Span) -> Read {
         let shape = match &table.extent {
-            Some((height, width)) => Shape::new(self.extent(height, span)?, self.extent(width, span)?),
+            Some((height, width)) => {
+                Shape::new(self.extent(height, span)?, self.extent(width, span)?)
+            }
             None => Shape::square(self.unknown_dim(Origin::Filler)),
         };
-        let (one, height, width) = (self.arena.integer(1), self.arena.size_value(shape.rows), self.arena.size_value(shape.cols));
+        let (one, height, width) = (
+            self.arena.integer(1),
+            self.arena.size_value(shape.rows),
+            self.arena.size_value(shape.cols),
+        );
         let (row_index, col_index) = ellipsis::table_indices();
         let (j, (i, entry)) = self.bind_index(&col_index, one, width, |reader| {
             reader.bind_index(&row_index, one, height, |reader| {
@@ -185,7 +219,8 @@ impl Reader<'_> {
                 let Some(diagonal) = &table.diagonal else { return Ok(general) };
                 let diagonal = reader.scalar(diagonal)?;
                 let [col, row] = [2, 1].map(|back| reader.locals[reader.locals.len() - back].value);
-                let (on_diagonal, excess) = (reader.arena.delta(row, col), reader.arena.sub(diagonal, general));
+                let (on_diagonal, excess) =
+                    (reader.arena.delta(row, col), reader.arena.sub(diagonal, general));
                 let correction = reader.arena.mul(on_diagonal, excess);
                 Ok(reader.arena.add(general, correction))
             })
@@ -197,7 +232,12 @@ impl Reader<'_> {
     /// A written size, like the subscript of `I_N`.
     pub fn extent(&mut self, row: &[Node], span: Span) -> Read<Dim> {
         let value = self.limit(row)?;
-        let dim = self.arena.as_dim(value).filter(|&dim| self.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed > 0));
-        dim.ok_or_else(|| self.unsupported(span, format!("{} is not a size", self.quote(Span::of(row)))))
+        let dim = self
+            .arena
+            .as_dim(value)
+            .filter(|&dim| self.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed > 0));
+        dim.ok_or_else(|| {
+            self.unsupported(span, format!("{} is not a size", self.quote(Span::of(row))))
+        })
     }
 }

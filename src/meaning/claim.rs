@@ -40,10 +40,12 @@ pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
     let (mut asked, mut progress) = (Vec::new(), None);
     for _ in 0..MOST_READINGS {
         let Some(plan) = plans.pop_front() else { break };
-        let (reader, result) = passes(&link.right, scope, &plan, &mut hindsight, |reader| reader.reading(link));
+        let (reader, result) =
+            passes(&link.right, scope, &plan, &mut hindsight, |reader| reader.reading(link));
         plans.extend(reader.choices.variations());
         progress.get_or_insert(reader.steps);
-        let new: Vec<_> = reader.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
+        let new: Vec<_> =
+            reader.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
         asked.extend(new);
         match result {
             Ok(reading) if reader.choices.last_resort => last_resorts.push(reading),
@@ -61,7 +63,13 @@ pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
     Attempt { readings, asked, progress: progress.unwrap_or_default() }
 }
 
-fn passes<'s, T>(side: &Side, scope: &'s Scope, plan: &[usize], hindsight: &mut Hindsight, read: impl Fn(&mut Reader) -> Read<T>) -> (Reader<'s>, Read<T>) {
+fn passes<'s, T>(
+    side: &Side,
+    scope: &'s Scope,
+    plan: &[usize],
+    hindsight: &mut Hindsight,
+    read: impl Fn(&mut Reader) -> Read<T>,
+) -> (Reader<'s>, Read<T>) {
     let mut pass = 0;
     loop {
         let mut reader = Reader::new(scope, &side.snippet);
@@ -80,6 +88,7 @@ fn passes<'s, T>(side: &Side, scope: &'s Scope, plan: &[usize], hindsight: &mut 
 pub fn read_expression(side: &Side, scope: &Scope) -> Result<(Arena, Id), Fault> {
     let read = |reader: &mut Reader| {
         let mut roots = [reader.within(side, Reader::expression)?.id];
+        reader.finish_calculus(&mut roots)?;
         Ok((reader.finish(&mut roots), roots[0]))
     };
     passes(side, scope, &[], &mut Hindsight::default(), read).1
@@ -117,19 +126,39 @@ impl Reader<'_> {
         let relation = self.relation(written, [left_constant, right_constant], link)?;
         let mut sides = self.conform_sides(link, relation, left, right)?;
         let wrt = if relation.needs_wrt() { self.varying(link, &mut sides)? } else { Vec::new() };
-        self.finish_calculus(&mut sides)?;
+        self.apply_premise(&mut sides)?;
 
         let terms = left_terms.iter().chain(&right_terms).map(|term| term.id);
-        let mut roots: Vec<_> = sides.into_iter().chain(terms).chain(self.definitions.iter().map(|used| used.value)).collect();
+        let mut roots: Vec<_> = sides
+            .into_iter()
+            .chain(terms)
+            .chain(self.definitions.iter().map(|used| used.value))
+            .collect();
+        self.finish_calculus(&mut roots)?;
         let arena = self.finish(&mut roots);
-        let claim = Claim { left: roots[0], relation, right: roots[1], wrt, modelled: self.modelled };
+        let claim =
+            Claim { left: roots[0], relation, right: roots[1], wrt, modelled: self.modelled };
         let mut values = roots[2..].iter().copied();
-        let terms = [left_terms, right_terms].map(|terms| terms.iter().map(|term| term.span).zip(&mut values).collect());
+        let terms = [left_terms, right_terms]
+            .map(|terms| terms.iter().map(|term| term.span).zip(&mut values).collect());
         let mut definitions = std::mem::take(&mut self.definitions);
         definitions.iter_mut().zip(values).for_each(|(used, value)| used.value = value);
         let guessed = std::mem::take(&mut self.guessed.symbols);
-        let guesses = guessed.iter().map(|(name, symbol)| format!("`{name}` is {}", arena.show_kind(*symbol))).collect();
-        Ok(Reading { arena, claim, choices: std::mem::take(&mut self.choices.taken), terms, definitions, guesses, guessed })
+        let guesses = guessed
+            .iter()
+            .map(|(name, symbol)| format!("`{name}` is {}", arena.show_kind(*symbol)))
+            .collect();
+        Ok(Reading {
+            arena,
+            claim,
+            choices: std::mem::take(&mut self.choices.taken),
+            terms,
+            definitions,
+            guesses,
+            assumptions: std::mem::take(&mut self.assumptions),
+            confirm_only: self.confirm_only.take(),
+            guessed,
+        })
     }
 
     fn side(&mut self, link: &Link, side: &Side) -> Read<(Typed, Vec<Typed>, Option<Constant>)> {
@@ -148,42 +177,69 @@ impl Reader<'_> {
 
     fn written_relation(&mut self, link: &Link) -> Read<Relation> {
         let reason = match link.sign {
-            Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required => return Ok(Relation::Equal),
+            Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required => {
+                return Ok(Relation::Equal);
+            }
             Sign::Proportional => return Ok(Relation::Proportional),
             Sign::Less => return Ok(Relation::Less),
             Sign::AtMost => return Ok(Relation::AtMost),
             Sign::Greater => return Ok(Relation::Greater),
             Sign::AtLeast => return Ok(Relation::AtLeast),
             Sign::Approximate => "an approximation has no exact meaning to check",
-            Sign::Succeeds | Sign::SucceedsOrEqual => "derivcheck does not check the order of matrices",
+            Sign::Succeeds | Sign::SucceedsOrEqual => {
+                "derivcheck does not check the order of matrices"
+            }
             _ => "derivcheck checks only `=`, `\\propto` and inequalities",
         };
         Err(self.unsupported(link.right.span, reason))
     }
 
-    fn relation(&mut self, written: Relation, constants: [Option<Constant>; 2], link: &Link) -> Read<Relation> {
+    fn relation(
+        &mut self,
+        written: Relation,
+        constants: [Option<Constant>; 2],
+        link: &Link,
+    ) -> Read<Relation> {
         let has = |constant| constants.contains(&Some(constant));
         let is_logarithm = matches!(link.head.row().iter().find(|node| !super::rows::is_sign(node)).map(|node| &node.kind), Some(syntax::Kind::Word(word)) if word == "ln" || word == "log");
         Ok(match (written, has(Constant::Term), has(Constant::Factor)) {
-            (Relation::Proportional, term, false) if self.scope.is_open() && (term || (is_logarithm && !self.choices.other("proportional logarithms"))) => {
-                self.choices.say("`\\propto` between logarithms means equal up to a constant term".into());
+            (Relation::Proportional, term, false)
+                if self.scope.is_open()
+                    && (term
+                        || (is_logarithm && !self.choices.other("proportional logarithms"))) =>
+            {
+                self.choices
+                    .say("`\\propto` between logarithms means equal up to a constant term".into());
                 Relation::EqualUpToConstant
             }
             (_, false, false) => written,
             (Relation::Equal, true, false) => Relation::EqualUpToConstant,
             (Relation::Equal | Relation::Proportional, false, true) => Relation::Proportional,
-            _ => return Err(self.unsupported(link.right.span, "with this relation, `const` leaves nothing to check")),
+            _ => {
+                return Err(self.unsupported(
+                    link.right.span,
+                    "with this relation, `const` leaves nothing to check",
+                ));
+            }
         })
     }
 
-    fn conform_sides(&mut self, link: &Link, relation: Relation, left: Typed, right: Typed) -> Read<[Id; 2]> {
+    fn conform_sides(
+        &mut self,
+        link: &Link,
+        relation: Relation,
+        left: Typed,
+        right: Typed,
+    ) -> Read<[Id; 2]> {
         let Ok((a, b)) = self.conform(left, right, "") else {
             let left = self.within(&link.left, |reader, _| Ok(reader.describe(left)))?;
             let message = format!("the sides' shapes differ: {left}, {}", self.describe(right));
             return Err(self.fault(FaultKind::Shape, right.span, message));
         };
         if relation.is_order() && !self.shape(a).is_scalar() {
-            return Err(self.unsupported(right.span, "derivcheck checks inequalities only between scalars"));
+            return Err(
+                self.unsupported(right.span, "derivcheck checks inequalities only between scalars")
+            );
         }
         Ok([a, b])
     }
@@ -196,7 +252,8 @@ impl Reader<'_> {
         self.tie_named_sizes(roots);
         self.settle_fillers(roots);
         self.stretch_families();
-        let (mut arena, moved) = self.arena.resized(roots, |arena, dim| self.sizes.resolve(arena, dim));
+        let (mut arena, moved) =
+            self.arena.resized(roots, |arena, dim| self.sizes.resolve(arena, dim));
         roots.copy_from_slice(&moved);
         for (number, (id, _)) in self.sizes.unsettled().into_iter().enumerate() {
             arena.size_mut(id).name = format!("n{}", subscript_digits(number + 1));
@@ -205,28 +262,47 @@ impl Reader<'_> {
     }
 
     fn sizes_of_symbols(&mut self) -> Vec<SizeId> {
-        let dims: Vec<_> = self.arena.symbols().flat_map(|(_, symbol)| [symbol.shape.rows, symbol.shape.cols]).collect();
+        let dims: Vec<_> = self
+            .arena
+            .symbols()
+            .flat_map(|(_, symbol)| [symbol.shape.rows, symbol.shape.cols])
+            .collect();
         let dims: Vec<_> = dims.into_iter().map(|dim| self.resolve(dim)).collect();
-        dims.into_iter().flat_map(|dim| self.arena.polynomial(dim).sizes().collect::<Vec<_>>()).collect()
+        dims.into_iter()
+            .flat_map(|dim| self.arena.polynomial(dim).sizes().collect::<Vec<_>>())
+            .collect()
     }
 
     /// The `D` of `D \ln 2\pi` is the size of something in the link, though nothing says of what.
     fn tie_named_sizes(&mut self, roots: &[Id]) {
         let nodes = self.arena.reachable(roots);
-        let limits: Vec<_> = nodes.iter().filter_map(|&id| match self.arena.op(id) {
-            Op::Sum(series) | Op::Product(series) => Some(series.to),
-            _ => None,
-        }).collect();
+        let limits: Vec<_> = nodes
+            .iter()
+            .filter_map(|&id| match self.arena.op(id) {
+                Op::Sum(series) | Op::Product(series) => Some(series.to),
+                _ => None,
+            })
+            .collect();
         let named: Vec<_> = self.sizes.named().map(|(name, id)| (name.clone(), id)).collect();
         for (name, id) in named {
-            let candidates: Vec<_> = self.sizes.unsettled().into_iter().filter(|(_, origin)| *origin != Origin::Filler).collect();
+            let candidates: Vec<_> = self
+                .sizes
+                .unsettled()
+                .into_iter()
+                .filter(|(_, origin)| *origin != Origin::Filler)
+                .collect();
             let dim = self.arena.size_dim(id);
             let is_limit = limits.contains(&self.arena.size_value(dim));
-            if candidates.is_empty() || !self.scope.is_open() || self.sizes_of_symbols().contains(&id) {
+            if candidates.is_empty()
+                || !self.scope.is_open()
+                || self.sizes_of_symbols().contains(&id)
+            {
                 continue;
             }
             let options = candidates.len() + 1;
-            let option = (self.choices.choose(&format!("size {name}"), options) + if is_limit { options - 1 } else { 0 }) % options;
+            let option = (self.choices.choose(&format!("size {name}"), options)
+                + if is_limit { options - 1 } else { 0 })
+                % options;
             if let Some(&(unknown, _)) = candidates.get(option) {
                 let unknown = self.arena.size_dim(unknown);
                 self.unify(unknown, dim);
@@ -236,18 +312,29 @@ impl Reader<'_> {
 
     /// An `I` that meets nothing, as in `tr I`, has one of the link's sizes.
     fn settle_fillers(&mut self, roots: &[Id]) {
-        let counted = self.arena.reachable(roots).into_iter().filter(|&id| matches!(self.arena.op(id), Op::Identity(_) | Op::Ones(_) | Op::Columns { .. }));
-        let counted: Vec<_> = counted.flat_map(|id| [self.arena.shape(id).rows, self.arena.shape(id).cols]).collect();
-        for (id, _) in self.sizes.unsettled().into_iter().filter(|(_, origin)| *origin == Origin::Filler) {
+        let counted = self.arena.reachable(roots).into_iter().filter(|&id| {
+            matches!(self.arena.op(id), Op::Identity(_) | Op::Ones(_) | Op::Columns { .. })
+        });
+        let counted: Vec<_> =
+            counted.flat_map(|id| [self.arena.shape(id).rows, self.arena.shape(id).cols]).collect();
+        for (id, _) in
+            self.sizes.unsettled().into_iter().filter(|(_, origin)| *origin == Origin::Filler)
+        {
             let dim = self.arena.size_dim(id);
-            let mut sizes: Vec<_> = self.sizes.named().map(|(_, id)| id).chain(self.sizes_of_symbols()).collect();
+            let mut sizes = self.sizes_of_symbols();
+            sizes.extend(self.sizes.named().map(|(_, id)| id));
             sizes.sort();
             sizes.dedup();
             if !counted.iter().any(|&other| self.resolve(other) == dim) {
                 self.unify(dim, Dim::ONE);
             } else if !sizes.is_empty() {
-                let size = self.arena.size_dim(sizes[self.choices.choose("unsized identity", sizes.len())]);
-                self.choices.say(format!("an identity or a vector of ones that nothing gives a size has size {}", self.arena.show_dim(size)));
+                let size = self
+                    .arena
+                    .size_dim(sizes[self.choices.choose("unsized identity", sizes.len())]);
+                self.choices.say(format!(
+                    "an identity or a vector of ones that nothing gives a size has size {}",
+                    self.arena.show_dim(size)
+                ));
                 self.unify(dim, size);
             }
         }
@@ -255,5 +342,9 @@ impl Reader<'_> {
 }
 
 fn subscript_digits(number: usize) -> String {
-    number.to_string().chars().filter_map(|digit| char::from_u32('₀' as u32 + digit.to_digit(10)?)).collect()
+    number
+        .to_string()
+        .chars()
+        .filter_map(|digit| char::from_u32('₀' as u32 + digit.to_digit(10)?))
+        .collect()
 }

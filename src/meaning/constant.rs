@@ -15,14 +15,18 @@ pub enum Constant {
 }
 
 pub fn is_constant_word(word: &str) -> bool {
-    matches!(word.to_ascii_lowercase().as_str(), "const" | "constant" | "constants" | "consts" | "cst" | "cte" | "定数" | "定数項" | "常数")
+    matches!(
+        word.to_ascii_lowercase().as_str(),
+        "const" | "constant" | "constants" | "consts" | "cst" | "cte" | "定数" | "定数項" | "常数"
+    )
 }
 
 /// The variables of a chain's head: `p(w | …)`, a density of `w`, or the logarithm of either.
 pub fn implied_variables(head: &[Node]) -> Option<Vec<&[Node]>> {
     let mut row = head;
     while let [first, rest @ ..] = row
-        && (rows::is_sign(first) || matches!(&first.kind, crate::syntax::Kind::Word(word) if word == "ln" || word == "log"))
+        && (rows::is_sign(first)
+            || matches!(&first.kind, crate::syntax::Kind::Word(word) if word == "ln" || word == "log"))
     {
         row = Call::at(rest).filter(|_| rest.len() == 1).map_or(rest, |call| call.inside);
     }
@@ -39,16 +43,26 @@ impl Reader<'_> {
     /// A stand-in for `const`, until the whole side shows how it enters.
     pub fn constant(&mut self) -> Id {
         let arena = &mut self.arena;
-        let symbol = *self.symbols.entry(Self::constant_key()).or_insert_with(|| arena.add_symbol(Symbol { hidden: true, ..Symbol::new("const", Domain::Real, Shape::SCALAR) }));
+        let symbol = *self.symbols.entry(Self::constant_key()).or_insert_with(|| {
+            arena.add_symbol(Symbol {
+                hidden: true,
+                ..Symbol::new("const", Domain::Real, Shape::SCALAR)
+            })
+        });
         self.arena.value_of(symbol)
     }
 
     /// The side with a last term `C` that nothing explains as `const`.
     pub fn with_named_constant(&mut self, link: &Link, row: &[Node]) -> Option<Vec<Node>> {
         let [before @ .., sign, last] = row else { return None };
-        let name = Name::of(std::slice::from_ref(last)).filter(|name| name.stem.light() == Some('C') && name.sup.chars().all(|c| c == '\''))?;
+        let name = Name::of(std::slice::from_ref(last))
+            .filter(|name| name.stem.light() == Some('C') && name.sup.chars().all(|c| c == '\''))?;
         let has_variables = !link.wrt.is_empty() || implied_variables(link.head.row()).is_some();
-        if !rows::is_sign(sign) || !has_variables || self.is_known(&name) || rows::mentions(before, &name.stem) {
+        if !rows::is_sign(sign)
+            || !has_variables
+            || self.is_known(&name)
+            || rows::mentions(before, &name.stem)
+        {
             return None;
         }
         self.choices.say(format!("`{name}` is a constant"));
@@ -57,7 +71,13 @@ impl Reader<'_> {
 
     /// The side without its `const`, and how that entered.
     pub fn take_constant(&mut self, id: Id, side: &Side) -> Read<(Id, Option<Constant>)> {
-        let Some(&symbol) = self.symbols.get(&Self::constant_key()).filter(|symbol| self.arena.symbols_in(&[id]).contains(symbol)) else { return Ok((id, None)) };
+        let Some(&symbol) = self
+            .symbols
+            .get(&Self::constant_key())
+            .filter(|symbol| self.arena.symbols_in(&[id]).contains(symbol))
+        else {
+            return Ok((id, None));
+        };
         let constant = self.arena.value_of(symbol);
         let (mut is_term, mut is_factor) = (false, false);
         // Each node with whether it is a term of the side, and whether it is a factor of the whole.
@@ -70,44 +90,78 @@ impl Reader<'_> {
             let holds = |child: &Id| self.arena.symbols_in(&[*child]).contains(&symbol);
             let holders = self.arena.op(node).children().into_iter().filter(holds);
             match *self.arena.op(node) {
-                Op::Add(..) | Op::Sum(_) if linear => pending.extend(holders.map(|child| (child, true, false))),
+                Op::Add(..) | Op::Sum(_) if linear => {
+                    pending.extend(holders.map(|child| (child, true, false)))
+                }
                 Op::Neg(a) => pending.push((a, linear, whole)),
-                Op::Scale(a, b) if a != b => pending.extend(holders.map(|child| (child, linear && (child != constant || self.arena.as_number(a).is_some()), whole))),
+                Op::Scale(a, b) if a != b => pending.extend(holders.map(|child| {
+                    (
+                        child,
+                        linear && (child != constant || self.arena.as_number(a).is_some()),
+                        whole,
+                    )
+                })),
                 _ => (is_term, is_factor) = (true, true),
             }
         }
         if is_term == is_factor {
-            return self.within(side, |reader, _| Err(reader.unsupported(side.span, "`const` is read only as a term or a factor of a whole side")));
+            return self.within(side, |reader, _| {
+                Err(reader.unsupported(
+                    side.span,
+                    "`const` is read only as a term or a factor of a whole side",
+                ))
+            });
         }
         let neutral = self.arena.integer(is_factor.into());
-        Ok((self.arena.substitute_symbol(id, symbol, neutral), Some(if is_factor { Constant::Factor } else { Constant::Term })))
+        Ok((
+            self.arena.substitute_symbol(id, symbol, neutral),
+            Some(if is_factor { Constant::Factor } else { Constant::Term }),
+        ))
     }
 
     /// The symbols that vary. Where one entry of a symbol varies alone, the sides are rewritten to say so.
     pub fn varying(&mut self, link: &Link, sides: &mut [Id; 2]) -> Read<Vec<SymbolId>> {
         let mut symbols = Vec::new();
         for names in &link.wrt {
-            self.within(names, |reader, row| rows::split(row, Separator::Comma).try_for_each(|name| reader.vary(name, sides, &mut symbols)))?;
+            self.within(names, |reader, row| {
+                rows::split(row, Separator::Comma)
+                    .try_for_each(|name| reader.vary(name, sides, &mut symbols))
+            })?;
         }
         if link.wrt.is_empty() {
             let Some(names) = implied_variables(link.head.row()) else {
-                let message = "a constant is relative to some symbols, and none is named: list them in `wrt`";
-                return self.within(&link.right, |reader, _| Err(reader.unsupported(link.right.span, message)));
+                let message =
+                    "a constant is relative to some symbols, and none is named: list them in `wrt`";
+                return self.within(&link.right, |reader, _| {
+                    Err(reader.unsupported(link.right.span, message))
+                });
             };
-            self.within(&link.head, |reader, _| names.into_iter().try_for_each(|name| reader.vary(name, sides, &mut symbols)))?;
+            self.within(&link.head, |reader, _| {
+                names.into_iter().try_for_each(|name| reader.vary(name, sides, &mut symbols))
+            })?;
         }
         symbols.sort();
         symbols.dedup();
         Ok(symbols)
     }
 
-    fn vary(&mut self, written: &[Node], sides: &mut [Id; 2], symbols: &mut Vec<SymbolId>) -> Read<()> {
+    fn vary(
+        &mut self,
+        written: &[Node],
+        sides: &mut [Id; 2],
+        symbols: &mut Vec<SymbolId>,
+    ) -> Read<()> {
         if super::ellipsis::is_dots(written) {
             return Ok(());
         }
         let used = self.arena.symbols_in(sides);
         let head = Head::spanning(written);
-        let is_member = head.as_ref().is_some_and(|head| head.sub.iter().filter_map(|node| Name::of(std::slice::from_ref(node))).any(|index| self.used_index(&index).is_some() || self.scope.has_value(&index)));
+        let is_member = head.as_ref().is_some_and(|head| {
+            head.sub
+                .iter()
+                .filter_map(|node| Name::of(std::slice::from_ref(node)))
+                .any(|index| self.used_index(&index).is_some() || self.scope.has_value(&index))
+        });
         let families = head.as_ref().map(|head| self.families_named(head)).unwrap_or_default();
         if !is_member && families.iter().any(|family| used.contains(family)) {
             symbols.extend(families);
@@ -115,24 +169,45 @@ impl Reader<'_> {
         }
         let value = match self.inner(written, crate::syntax::Span::of(written)) {
             // The name of a whole data set need not be declared to head a chain.
-            Err(fault) if fault.kind == super::FaultKind::Undeclared && !families.is_empty() => return Ok(()),
+            Err(fault) if fault.kind == super::FaultKind::Undeclared && !families.is_empty() => {
+                return Ok(());
+            }
             value => value?.id,
         };
-        match self.vary_alone(value, sides).filter(|_| is_member || head.is_some_and(|head| !head.sub.is_empty())) {
+        match self
+            .vary_alone(value, sides)
+            .filter(|_| is_member || head.is_some_and(|head| !head.sub.is_empty()))
+        {
             Some((symbol, rewritten)) => {
                 *sides = rewritten;
                 symbols.push(symbol);
             }
-            None => symbols.extend(self.arena.symbols_in(&[value]).into_iter().filter(|&symbol| self.guessed.free_indices.iter().all(|(_, index)| *self.arena.op(*index) != Op::Symbol(symbol, Vec::new())))),
+            None => symbols.extend(self.arena.symbols_in(&[value]).into_iter().filter(|&symbol| {
+                self.guessed
+                    .free_indices
+                    .iter()
+                    .all(|(_, index)| *self.arena.op(*index) != Op::Symbol(symbol, Vec::new()))
+            })),
         }
         Ok(())
     }
 
     /// The families that a name like `\mathbf{y}`, `Z` or `y_n` stands for as a whole.
     fn families_named(&self, head: &Head) -> Vec<SymbolId> {
-        let letter = |stem: &Stem| stem.letter().map(|letter| (letter.symbol.to_lowercase().to_string(), letter.accents.clone()));
-        let is_itself = self.symbols.contains_key(&head.name(head.sup)) && self.symbols.get(&head.name(head.sup)).is_some_and(|&symbol| self.arena.symbol(symbol).family.is_empty());
-        let named = self.symbols.iter().filter(|(name, symbol)| !is_itself && letter(&name.stem) == letter(&head.stem) && !self.arena.symbol(**symbol).family.is_empty());
+        let letter = |stem: &Stem| {
+            stem.letter()
+                .map(|letter| (letter.symbol.to_lowercase().to_string(), letter.accents.clone()))
+        };
+        let is_itself = self.symbols.contains_key(&head.name(head.sup))
+            && self
+                .symbols
+                .get(&head.name(head.sup))
+                .is_some_and(|&symbol| self.arena.symbol(symbol).family.is_empty());
+        let named = self.symbols.iter().filter(|(name, symbol)| {
+            !is_itself
+                && letter(&name.stem) == letter(&head.stem)
+                && !self.arena.symbol(**symbol).family.is_empty()
+        });
         named.map(|(_, symbol)| *symbol).collect()
     }
 
@@ -140,12 +215,22 @@ impl Reader<'_> {
     fn vary_alone(&mut self, value: Id, sides: &[Id; 2]) -> Option<(SymbolId, [Id; 2])> {
         let (whole, position) = match self.arena.op(value).clone() {
             Op::Symbol(symbol, indices) if !indices.is_empty() => (symbol, indices),
-            Op::Entry(vector, row, _) if self.arena.shape(vector).is_column() && let Op::Symbol(symbol, _) = *self.arena.op(vector) => (symbol, vec![row]),
+            Op::Entry(vector, row, _)
+                if self.arena.shape(vector).is_column()
+                    && let Op::Symbol(symbol, _) = *self.arena.op(vector) =>
+            {
+                (symbol, vec![row])
+            }
             _ => return None,
         };
         let is_family = !self.arena.symbol(whole).family.is_empty();
-        let domain = Some(self.arena.symbol(whole).domain).filter(|domain| is_family || *domain != Domain::Simplex)?;
-        let symbol = self.arena.add_symbol(Symbol::new(self.arena.show(value), domain, self.arena.shape(value)));
+        let domain = Some(self.arena.symbol(whole).domain)
+            .filter(|domain| is_family || *domain != Domain::Simplex)?;
+        let symbol = self.arena.add_symbol(Symbol::new(
+            self.arena.show(value),
+            domain,
+            self.arena.shape(value),
+        ));
         let new = self.arena.value_of(symbol);
         let change = self.arena.sub(new, value);
         let rewritten = sides.map(|side| {

@@ -12,7 +12,9 @@ use crate::syntax::{Accent, Font, Kind, Node, Operator, Separator, Sign};
 impl Reader<'_> {
     pub fn conventional(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let letter = match &head.stem {
-            Stem::Word(word) if super::constant::is_constant_word(word) => return Some(Ok(self.constant())),
+            Stem::Word(word) if super::constant::is_constant_word(word) => {
+                return Some(Ok(self.constant()));
+            }
             Stem::Word(word) if word == "Id" => return Some(self.identity(head, head.sub)),
             Stem::Word(_) => return None,
             Stem::Letter(letter) => letter,
@@ -22,11 +24,19 @@ impl Reader<'_> {
         }
         let is_called = Call::at(rest).is_some_and(|call| super::guessed::holds_arguments(&call));
         let value = match letter.symbol {
-            'I' | '1' if let Some(indicator) = self.indicator(head, rest) => return Some(indicator),
-            'I' if letter.font != Font::Calligraphic && !is_called => return Some(self.identity(head, head.sub)),
-            '0' | 'O' if letter.symbol == '0' || (letter.bold && !is_called) => self.zeros(head.sub),
+            'I' | '1' if let Some(indicator) = self.indicator(head, rest) => {
+                return Some(indicator);
+            }
+            'I' if letter.font != Font::Calligraphic && !is_called => {
+                return Some(self.identity(head, head.sub));
+            }
+            '0' | 'O' if letter.symbol == '0' || (letter.bold && !is_called) => {
+                self.zeros(head.sub)
+            }
             '1' => self.ones(head),
-            'π' if !letter.bold && head.sub.is_empty() && !is_called && !self.has_label(head) => Ok(self.arena.pi()),
+            'π' if !letter.bold && head.sub.is_empty() && !is_called && !self.has_label(head) => {
+                Ok(self.arena.pi())
+            }
             'e' if self.is_euler(head) => return Some(self.exponential(head)),
             'δ' if !letter.bold => self.kronecker_delta(head)?,
             _ => return None,
@@ -49,20 +59,33 @@ impl Reader<'_> {
     }
 
     fn exponential(&mut self, head: &Head) -> Read {
-        let exponent = if head.sup.is_empty() { Typed::new(self.arena.integer(1), head.span) } else { self.expression(head.sup)? };
+        let exponent = if head.sup.is_empty() {
+            Typed::new(self.arena.integer(1), head.span)
+        } else {
+            self.expression(head.sup)?
+        };
         self.entrywise(Function::Exp, exponent)
     }
 
     /// The one or two sizes in a subscript like `N` or `N \times M`.
     fn written_sizes(&mut self, sub: &[Node]) -> Read<Vec<Dim>> {
-        let is_gap = |node: &Node| rows::operator(node) == Some(Operator::Times) || rows::is_separator(node, Separator::Comma);
+        let is_gap = |node: &Node| {
+            rows::operator(node) == Some(Operator::Times)
+                || rows::is_separator(node, Separator::Comma)
+        };
         let span = crate::syntax::Span::of(sub);
-        let sizes = sub.split(is_gap).filter(|_| !sub.is_empty()).map(|size| self.extent(size, span)).collect::<Read<Vec<_>>>()?;
+        let sizes = sub
+            .split(is_gap)
+            .filter(|_| !sub.is_empty())
+            .map(|size| self.extent(size, span))
+            .collect::<Read<Vec<_>>>()?;
         if sizes.len() > 2 { Err(self.unreadable(span)) } else { Ok(sizes) }
     }
 
     fn identity(&mut self, head: &Head, sub: &[Node]) -> Read {
-        if let Some(delta) = self.kronecker_delta(head).filter(|_| !sub.iter().any(|node| self.is_size(node))) {
+        if let Some(delta) =
+            self.kronecker_delta(head).filter(|_| !sub.iter().any(|node| self.is_size(node)))
+        {
             return delta;
         }
         let size = match self.written_sizes(sub)?[..] {
@@ -75,7 +98,9 @@ impl Reader<'_> {
     }
 
     fn is_size(&self, node: &Node) -> bool {
-        Head::of(node).is_some_and(|head| self.scope.size(&head.name(&[])).is_some() || self.is_guessed_count(&head.name(&[])))
+        Head::of(node).is_some_and(|head| {
+            self.scope.size(&head.name(&[])).is_some() || self.is_guessed_count(&head.name(&[]))
+        })
     }
 
     fn zeros(&mut self, sub: &[Node]) -> Read {
@@ -94,7 +119,9 @@ impl Reader<'_> {
         let cols = match sizes.get(1) {
             Some(&cols) => cols,
             None if !self.choices.fall_back("ones") => Dim::ONE,
-            None if self.scope.is_open() || head.stem.letter().is_some_and(|letter| letter.font == Font::DoubleStruck) => {
+            None if self.scope.is_open()
+                || head.stem.letter().is_some_and(|letter| letter.font == Font::DoubleStruck) =>
+            {
                 self.choices.say(format!("{} is the identity", self.quote(head.span)));
                 return Ok(self.arena.identity(rows));
             }
@@ -104,7 +131,8 @@ impl Reader<'_> {
     }
 
     fn kronecker_delta(&mut self, head: &Head) -> Option<Read> {
-        let parts = rows::split_into(head.sub, 2).filter(|parts| parts.iter().all(|part| self.is_index_like(part)))?;
+        let parts = rows::split_into(head.sub, 2)
+            .filter(|parts| parts.iter().all(|part| self.is_index_like(part)))?;
         Some(self.delta(&parts[0], &parts[1]))
     }
 
@@ -116,16 +144,28 @@ impl Reader<'_> {
 
     /// `1[i = j]` or `1_{i \ne j}`, on whole numbers.
     fn indicator(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
-        let written = if head.sub.is_empty() { Call::at(rest)?.inside } else { Call::at(head.sub).map_or(head.sub, |call| call.inside) };
-        let at = written.iter().position(|node| matches!(node.kind, Kind::Separator(Separator::Relation(_))))?;
+        let written = if head.sub.is_empty() {
+            Call::at(rest)?.inside
+        } else {
+            Call::at(head.sub).map_or(head.sub, |call| call.inside)
+        };
+        let at = written
+            .iter()
+            .position(|node| matches!(node.kind, Kind::Separator(Separator::Relation(_))))?;
         *rest = &rest[usize::from(head.sub.is_empty())..];
         let (left, right) = (&written[..at], &written[at + 1..]);
         let is_equal = rows::is_separator(&written[at], Separator::Relation(Sign::Equal));
         let is_unequal = rows::is_separator(&written[at], Separator::Relation(Sign::NotEqual));
         if !(is_equal || is_unequal) || !self.is_index_like(left) || !self.is_index_like(right) {
-            return Some(Err(self.unsupported(head.span, "derivcheck reads an indicator only of two indices being equal or not")));
+            return Some(Err(self.unsupported(
+                head.span,
+                "derivcheck reads an indicator only of two indices being equal or not",
+            )));
         }
         let one = self.arena.integer(1);
-        Some(self.delta(left, right).map(|delta| if is_equal { delta } else { self.arena.sub(one, delta) }))
+        Some(
+            self.delta(left, right)
+                .map(|delta| if is_equal { delta } else { self.arena.sub(one, delta) }),
+        )
     }
 }

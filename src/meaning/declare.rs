@@ -18,7 +18,9 @@ impl Scope {
         let mut symbols: Vec<Arc<Entry>> = Vec::new();
         for line in &tables.symbols {
             match symbol_entries(line) {
-                Ok(entries) => entries.into_iter().for_each(|entry| self.add(entry, &mut symbols, &mut problems)),
+                Ok(entries) => entries
+                    .into_iter()
+                    .for_each(|entry| self.add(entry, &mut symbols, &mut problems)),
                 Err(problem) => problems.push(problem),
             }
         }
@@ -30,27 +32,46 @@ impl Scope {
                 Err(problem) => problems.push(problem),
             }
         }
-        self.random.extend(tables.random.iter().map(|(names, law)| (Side::parse(names), Side::parse(law))));
+        self.random.extend(
+            tables.random.iter().map(|(names, law)| (Side::parse(names), Side::parse(law))),
+        );
         if tables.layout.is_some() {
             Arc::make_mut(&mut self.declared).layout = tables.layout;
         }
         problems.extend(self.circles(&added));
         problems.extend(tables.sizes.iter().filter_map(|size| self.check_size(size)));
-        problems.extend(added.iter().filter_map(|entry| Reader::new(self, &Snippet::standalone("", "")).check_kind(entry).err()).map(|fault| Problem::at(fault.place, fault.message)));
+        problems.extend(
+            added
+                .iter()
+                .filter_map(|entry| {
+                    Reader::new(self, &Snippet::standalone("", "")).check_kind(entry).err()
+                })
+                .map(|fault| Problem::at(fault.place, fault.message)),
+        );
         problems.dedup_by(|a, b| a.message == b.message);
         problems
     }
 
     fn add(&mut self, entry: Entry, added: &mut Vec<Arc<Entry>>, problems: &mut Vec<Problem>) {
-        if let Some(earlier) = added.iter().find(|earlier| earlier.name == entry.name && earlier.is_replaced_by(&entry)) {
+        if let Some(earlier) = added
+            .iter()
+            .find(|earlier| earlier.name == entry.name && earlier.is_replaced_by(&entry))
+        {
             // A kind beside a definition only describes it.
             if earlier.definition().is_some() == entry.definition().is_some() {
-                problems.push(Problem::at(entry.place, format!("`{}` is declared twice: it is the same name as `{}`", entry.spelling, earlier.spelling)));
+                problems.push(Problem::at(
+                    entry.place,
+                    format!(
+                        "`{}` is declared twice: it is the same name as `{}`",
+                        entry.spelling, earlier.spelling
+                    ),
+                ));
                 return;
             }
         }
         self.found.retain(|found| !found.is_replaced_by(&entry));
-        let entries = Arc::make_mut(&mut self.declared).entries.entry(entry.name.stem.clone()).or_default();
+        let entries =
+            Arc::make_mut(&mut self.declared).entries.entry(entry.name.stem.clone()).or_default();
         entries.retain(|earlier| !earlier.is_replaced_by(&entry));
         entries.push(Arc::new(entry));
         added.extend(entries.last().cloned());
@@ -59,9 +80,15 @@ impl Scope {
     fn declare_size(&mut self, size: &SizeEntry) -> Result<(), Problem> {
         let row = size_row(&size.name).unwrap_or_default();
         let names: Option<Vec<_>> = rows::split(&row, Separator::Comma).map(Name::of).collect();
-        let names = names.ok_or_else(|| Problem::at(size.place.clone(), format!("`{}` is not a name that a size can have", size.name)))?;
+        let names = names.ok_or_else(|| {
+            Problem::at(
+                size.place.clone(),
+                format!("`{}` is not a name that a size can have", size.name),
+            )
+        })?;
         for name in names {
-            self.size_mut(name).range = Some((size.low.clone(), size.high.clone(), size.place.clone()));
+            self.size_mut(name).range =
+                Some((size.low.clone(), size.high.clone(), size.place.clone()));
         }
         for name in [&size.low, &size.high].into_iter().flat_map(|end| names_in(end)) {
             self.size_mut(name);
@@ -81,9 +108,21 @@ impl Scope {
     /// A size is named by its use in a kind.
     fn declare_sizes_of(&mut self, entry: &Entry, tables: &Declarations) {
         let Binding::Symbol(kind, _) = &entry.binding else { return };
-        let is_defined = |name: &Name| tables.definitions.iter().any(|(head, body)| Name::of(Side::parse(head).row()).as_ref() == Some(name) && !body.text.contains(['\\', '^', '(']) && body.text.contains(|c: char| c == '+' || c.is_ascii_digit()));
+        let is_defined = |name: &Name| {
+            tables.definitions.iter().any(|(head, body)| {
+                Name::of(Side::parse(head).row()).as_ref() == Some(name)
+                    && !body.text.contains(['\\', '^', '('])
+                    && body.text.contains(|c: char| c == '+' || c.is_ascii_digit())
+            })
+        };
         let ends = kind.family.iter().flat_map(|range| [&range.first, &range.last]);
-        for name in kind.sizes.iter().chain(ends).flat_map(|text| names_in(text)).filter(|name| !is_defined(name)) {
+        for name in kind
+            .sizes
+            .iter()
+            .chain(ends)
+            .flat_map(|text| names_in(text))
+            .filter(|name| !is_defined(name))
+        {
             let range = self.take_integer(&name);
             let size = self.size_mut(name);
             size.range = range.or(size.range.take());
@@ -102,7 +141,11 @@ impl Scope {
     fn take_integer(&mut self, name: &Name) -> Option<(String, String, crate::source::Place)> {
         let entries = Arc::make_mut(&mut self.declared).entries.get_mut(&name.stem)?;
         let at = entries.iter().position(|entry| entry.name == *name)?;
-        let Binding::Symbol(Kind { values: Values::Integer(low, high), .. }, place) = &entries[at].binding else { return None };
+        let Binding::Symbol(Kind { values: Values::Integer(low, high), .. }, place) =
+            &entries[at].binding
+        else {
+            return None;
+        };
         let range = (low.clone(), high.clone(), place.clone());
         entries.remove(at);
         Some(range)
@@ -112,8 +155,16 @@ impl Scope {
         let (key, body) = (parse_key(head)?, Side::parse(body));
         let is_index = |stem: &Stem| {
             let name = Name::bare(stem.clone());
-            let is_integer = self.entries_of(stem).any(|entry| entry.name == name && matches!(entry.binding, Binding::Symbol(Kind { values: Values::Integer(..), .. }, _)));
-            rows::mentions(body.row(), stem) && self.size(&name).is_none() && (is_integer || !self.has_value(&name))
+            let is_integer = self.entries_of(stem).any(|entry| {
+                entry.name == name
+                    && matches!(
+                        entry.binding,
+                        Binding::Symbol(Kind { values: Values::Integer(..), .. }, _)
+                    )
+            });
+            rows::mentions(body.row(), stem)
+                && self.size(&name).is_none()
+                && (is_integer || !self.has_value(&name))
         };
         let binding = Binding::Definition(Definition { body: body.clone(), solved: Vec::new() });
         Entry::new(&key, binding, is_index).ok_or_else(|| not_a_name(&key))
@@ -126,15 +177,20 @@ impl Scope {
         for start in added.iter().filter(|entry| entry.definition().is_some()) {
             let mut path = vec![(start.clone(), self.dependencies(start))];
             while let Some((entry, pending)) = path.last_mut() {
-                let Some(next) = pending.pop().filter(|_| !finished.contains(&Arc::as_ptr(entry))) else {
+                let Some(next) = pending.pop().filter(|_| !finished.contains(&Arc::as_ptr(entry)))
+                else {
                     finished.insert(Arc::as_ptr(entry));
                     path.pop();
                     continue;
                 };
                 if let Some(at) = path.iter().position(|(entry, _)| Arc::ptr_eq(entry, &next)) {
                     let names = path[at..].iter().map(|(entry, _)| entry).chain([&next]);
-                    let names: Vec<_> = names.map(|entry| format!("`{}`", entry.spelling)).collect();
-                    problems.push(Problem::at(next.place.clone(), format!("circular definition: {}", names.join(" uses "))));
+                    let names: Vec<_> =
+                        names.map(|entry| format!("`{}`", entry.spelling)).collect();
+                    problems.push(Problem::at(
+                        next.place.clone(),
+                        format!("circular definition: {}", names.join(" uses ")),
+                    ));
                 } else if !finished.contains(&Arc::as_ptr(&next)) {
                     let dependencies = self.dependencies(&next);
                     path.push((next, dependencies));
@@ -155,23 +211,41 @@ fn parse_key(key: &Arc<Snippet>) -> Result<Side, Problem> {
     let side = Side::parse(key);
     match &side.nodes {
         Ok(_) => Ok(side),
-        Err(error) => Err(Problem::at(key.place(error.span), format!("`{}` is not a name: {}", key.text, error.message))),
+        Err(error) => Err(Problem::at(
+            key.place(error.span),
+            format!("`{}` is not a name: {}", key.text, error.message),
+        )),
     }
 }
 
 fn not_a_name(key: &Side) -> Problem {
-    Problem::at(key.place(), format!("`{}` is not a name: expected a letter with its font, accents and labels, like `\\hat{{\\mathbf{{x}}}}_0`", key.text()))
+    Problem::at(
+        key.place(),
+        format!(
+            "`{}` is not a name: expected a letter with its font, accents and labels, like `\\hat{{\\mathbf{{x}}}}_0`",
+            key.text()
+        ),
+    )
 }
 
 fn symbol_entries(line: &SymbolEntry) -> Result<Vec<Entry>, Problem> {
     let names = parse_key(&line.names)?;
-    let indices: Vec<_> = line.kind.family.iter().filter_map(|range| index_stem(&range.index)).collect();
+    let indices: Vec<_> =
+        line.kind.family.iter().filter_map(|range| index_stem(&range.index)).collect();
     let entry = |row: &[Node]| {
         let key = names.part(row);
         let binding = Binding::Symbol(line.kind.clone(), line.kind_place.clone());
-        let entry = Entry::new(&key, binding, |stem| indices.contains(stem)).ok_or_else(|| not_a_name(&key))?;
+        let entry = Entry::new(&key, binding, |stem| indices.contains(stem))
+            .ok_or_else(|| not_a_name(&key))?;
         if entry.indices().next().is_none() && !line.kind.family.is_empty() {
-            return Err(Problem::at(key.place(), format!("`{}` is declared for each `{}`, but has no such index", key.text(), line.kind.family[0].index)));
+            return Err(Problem::at(
+                key.place(),
+                format!(
+                    "`{}` is declared for each `{}`, but has no such index",
+                    key.text(),
+                    line.kind.family[0].index
+                ),
+            ));
         }
         Ok(entry)
     };
@@ -186,7 +260,9 @@ pub(super) fn index_stem(index: &str) -> Option<Stem> {
 pub(super) fn size_row(text: &str) -> Option<Row> {
     let row = syntax::parse_row(text, Span::new(0, text.len()), &Macros::default()).ok()?;
     match Head::spanning(&row) {
-        Some(head) if row.len() > 2 && head.is_bare() && head.stem != Stem::Word("inf".into()) => Some(vec![head.stem.node(head.span)]),
+        Some(head) if row.len() > 2 && head.is_bare() && head.stem != Stem::Word("inf".into()) => {
+            Some(vec![head.stem.node(head.span)])
+        }
         _ => Some(row),
     }
 }

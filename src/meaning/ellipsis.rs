@@ -36,49 +36,90 @@ pub fn table_indices() -> (Name, Name) {
 }
 
 pub fn is_dots(item: &[Node]) -> bool {
-    matches!(item, [Node { kind: Kind::Mark(Mark::Dots | Mark::VerticalDots | Mark::DiagonalDots), .. }])
+    matches!(
+        item,
+        [Node { kind: Kind::Mark(Mark::Dots | Mark::VerticalDots | Mark::DiagonalDots), .. }]
+    )
 }
 
 /// The row with each `a_1 + … + a_N` and `a_1 ⋯ a_N` as a bracketed sum or product.
 pub fn spell_out(row: &[Node]) -> Option<Row> {
     let mut terms: Vec<Row> = rows::terms(row).map(<[Node]>::to_vec).collect();
     if terms.first().is_some_and(|first| !rows::is_sign(&first[0])) {
-        terms[0].insert(0, Node { kind: Kind::Operator(Operator::Plus), span: Span::new(row[0].span.start, row[0].span.start) });
+        terms[0].insert(
+            0,
+            Node {
+                kind: Kind::Operator(Operator::Plus),
+                span: Span::new(row[0].span.start, row[0].span.start),
+            },
+        );
     }
     while let Some(dots) = terms.iter().position(|term| is_dots(&term[1..])) {
-        let items: Vec<_> = terms.iter().enumerate().map(|(at, term)| &term[usize::from(at == dots)..]).collect();
-        let run = run(&items).filter(|run| rows::operator(&terms[dots][0]) == rows::operator(&run.template[0]))?;
+        let items: Vec<_> =
+            terms.iter().enumerate().map(|(at, term)| &term[usize::from(at == dots)..]).collect();
+        let run = run(&items)
+            .filter(|run| rows::operator(&terms[dots][0]) == rows::operator(&run.template[0]))?;
         let span = Span::of(&terms[run.items.clone()].concat());
-        let sum = vec![Node { kind: Kind::Operator(Operator::Plus), span }, series(Mark::Sum, &run, span)];
+        let sum = vec![
+            Node { kind: Kind::Operator(Operator::Plus), span },
+            series(Mark::Sum, &run, span),
+        ];
         terms.splice(run.items, [sum]);
     }
-    terms.iter().map(|term| spell_out_product(term)).collect::<Option<Vec<_>>>().map(|terms| terms.concat())
+    terms
+        .iter()
+        .map(|term| spell_out_product(term))
+        .collect::<Option<Vec<_>>>()
+        .map(|terms| terms.concat())
 }
 
 fn spell_out_product(term: &[Node]) -> Option<Row> {
     if !term.iter().any(|node| rows::is_mark(node, Mark::Dots)) {
         return Some(term.to_vec());
     }
-    let factors: Row = term.iter().filter(|node| !matches!(rows::operator(node), Some(Operator::Dot | Operator::Times))).cloned().collect();
+    let factors: Row = term
+        .iter()
+        .filter(|node| !matches!(rows::operator(node), Some(Operator::Dot | Operator::Times)))
+        .cloned()
+        .collect();
     let dots = factors.iter().position(|node| rows::is_mark(node, Mark::Dots))?;
     let (before, after) = (&factors[..dots], &factors[dots + 1..]);
     (1..=4).rev().find_map(|width| {
         let mut items: Vec<_> = before.rchunks(width).rev().collect();
         items.push(&factors[dots..=dots]);
         items.extend(after.chunks(width));
-        let run = run(&items).filter(|run| run.template.len() == width && !run.template.iter().any(|node| rows::operator(node).is_some()))?;
+        let run = run(&items).filter(|run| {
+            run.template.len() == width
+                && !run.template.iter().any(|node| rows::operator(node).is_some())
+        })?;
         let uses_index = |node: &Node| rows::mentions(std::slice::from_ref(node), &run.index.stem);
-        (uses_index(&run.template[width - 1]) && (width == 1 || run.items.len() > 3 || before.len() <= width + 1 || !uses_index(&run.template[0]))).then_some(())?;
+        (uses_index(&run.template[width - 1])
+            && (width == 1
+                || run.items.len() > 3
+                || before.len() <= width + 1
+                || !uses_index(&run.template[0])))
+        .then_some(())?;
         let product = series(Mark::Product, &run, Span::of(&items[run.items.clone()].concat()));
-        Some([items[..run.items.start].concat(), vec![product], items[run.items.end..].concat()].concat())
+        Some(
+            [items[..run.items.start].concat(), vec![product], items[run.items.end..].concat()]
+                .concat(),
+        )
     })
 }
 
 fn series(mark: Mark, run: &Run, span: Span) -> Node {
     let node = |kind| Node { kind, span };
-    let start = [run.index.stem.node(span), node(Kind::Separator(Separator::Relation(Sign::Equal)))];
-    let operator = Kind::Scripted { base: Box::new(node(Kind::Mark(mark))), sub: [&start[..], &run.from].concat(), sup: run.to.clone() };
-    node(Kind::Group(vec![node(operator), node(Kind::Bracket(Delimiter::Round, run.template.clone()))]))
+    let start =
+        [run.index.stem.node(span), node(Kind::Separator(Separator::Relation(Sign::Equal)))];
+    let operator = Kind::Scripted {
+        base: Box::new(node(Kind::Mark(mark))),
+        sub: [&start[..], &run.from].concat(),
+        sup: run.to.clone(),
+    };
+    node(Kind::Group(vec![
+        node(operator),
+        node(Kind::Bracket(Delimiter::Round, run.template.clone())),
+    ]))
 }
 
 /// The run around the first dots among the items.
@@ -87,16 +128,33 @@ pub fn run(items: &[&[Node]]) -> Option<Run> {
     let (mut first, mut last) = (dots.checked_sub(1)?, dots + 1);
     let mut ends = differences(items[first], items.get(last)?)?;
     let (start, end) = ends.first()?;
-    let step = if length(start, end).0 > length(end, start).0 || (same_base(start, end) && end.by < start.by) { -1 } else { 1 };
-    let all_alike = |ends: &[(Offset, Offset)]| ends.iter().all(|(a, b)| length(a, b) == length(&ends[0].0, &ends[0].1));
+    let step = if length(start, end).0 > length(end, start).0
+        || (same_base(start, end) && end.by < start.by)
+    {
+        -1
+    } else {
+        1
+    };
+    let all_alike = |ends: &[(Offset, Offset)]| {
+        ends.iter().all(|(a, b)| length(a, b) == length(&ends[0].0, &ends[0].1))
+    };
     // A neighbour of the same form must be the next step: `1 + 3 + … + n` is no such run.
-    let moved = |old: &[(Offset, Offset)], new: &[(Offset, Offset)], by: (i64, i64)| old.iter().zip(new).all(|((a, b), (c, d))| same_base(a, c) && same_base(b, d) && (c.by - a.by, d.by - b.by) == by);
-    let alike = |a: usize, b: usize, count: usize| differences(items.get(a)?, items.get(b)?).filter(|wider| wider.len() == count);
-    while let Some(wider) = first.checked_sub(1).and_then(|before| alike(before, last, ends.len())) {
+    let moved = |old: &[(Offset, Offset)], new: &[(Offset, Offset)], by: (i64, i64)| {
+        old.iter().zip(new).all(|((a, b), (c, d))| {
+            same_base(a, c) && same_base(b, d) && (c.by - a.by, d.by - b.by) == by
+        })
+    };
+    let alike = |a: usize, b: usize, count: usize| {
+        differences(items.get(a)?, items.get(b)?).filter(|wider| wider.len() == count)
+    };
+    while let Some(wider) = first.checked_sub(1).and_then(|before| alike(before, last, ends.len()))
+    {
         moved(&ends, &wider, (-step, 0)).then_some(())?;
         (first, ends) = (first - 1, wider);
     }
-    while let Some(wider) = alike(first, last + 1, ends.len()).filter(|wider| moved(&ends, wider, (0, step))) {
+    while let Some(wider) =
+        alike(first, last + 1, ends.len()).filter(|wider| moved(&ends, wider, (0, step)))
+    {
         (last, ends) = (last + 1, wider);
     }
     all_alike(&ends).then_some(())?;
@@ -106,12 +164,22 @@ pub fn run(items: &[&[Node]]) -> Option<Run> {
         let here = Offset::of(a)?;
         let running = Offset { from: Some(Stem::plain(RUNNING).node(span)), by: 0 };
         if step > 0 {
-            return same_base(&here, from).then(|| Offset { by: here.by - from.by, ..running }.row(span));
+            return same_base(&here, from)
+                .then(|| Offset { by: here.by - from.by, ..running }.row(span));
         }
         let minus = Node { kind: Kind::Operator(Operator::Minus), span };
-        from.from.is_none().then(|| [Offset { by: here.by + from.by, ..here }.row(span), vec![minus], running.row(span)].concat())
+        from.from.is_none().then(|| {
+            [Offset { by: here.by + from.by, ..here }.row(span), vec![minus], running.row(span)]
+                .concat()
+        })
     })?;
-    Some(Run { items: first..last + 1, template, index: Name::bare(Stem::plain(RUNNING)), from: from.row(span), to: to.row(span) })
+    Some(Run {
+        items: first..last + 1,
+        template,
+        index: Name::bare(Stem::plain(RUNNING)),
+        from: from.row(span),
+        to: to.row(span),
+    })
 }
 
 fn base(offset: &Offset) -> Option<String> {
@@ -147,18 +215,26 @@ fn generalise(a: &[Node], b: &[Node], in_script: bool, hole: Hole) -> Option<Row
     if in_script {
         return generalise_script(a, b, hole);
     }
-    (a.len() == b.len()).then(|| a.iter().zip(b).map(|(a, b)| generalise_node(a, b, hole)).collect())?
+    (a.len() == b.len())
+        .then(|| a.iter().zip(b).map(|(a, b)| generalise_node(a, b, hole)).collect())?
 }
 
 fn generalise_script(a: &[Node], b: &[Node], hole: Hole) -> Option<Row> {
     let (left, right) = (rows::index_parts(a), rows::index_parts(b));
     if left.len() > 1 && left.len() == right.len() {
-        let parts: Option<Vec<_>> = left.iter().zip(&right).map(|(a, b)| generalise(a, b, true, hole)).collect();
+        let parts: Option<Vec<_>> =
+            left.iter().zip(&right).map(|(a, b)| generalise(a, b, true, hole)).collect();
         let comma = Node { kind: Kind::Separator(Separator::Comma), span: Span::of(a) };
-        return Some(if rows::has_separator(a) { parts?.join(&comma) } else { parts?.into_iter().map(|part| rows::as_one_node(part, comma.span)).collect() });
+        return Some(if rows::has_separator(a) {
+            parts?.join(&comma)
+        } else {
+            parts?.into_iter().map(|part| rows::as_one_node(part, comma.span)).collect()
+        });
     }
     match (a, b) {
-        ([x @ Node { kind: Kind::Bracket(..), .. }], [y]) if matches!(y.kind, Kind::Bracket(..)) => {
+        ([x @ Node { kind: Kind::Bracket(..), .. }], [y])
+            if matches!(y.kind, Kind::Bracket(..)) =>
+        {
             let inside = generalise(rows::inner_rows(x)[0], rows::inner_rows(y)[0], true, hole)?;
             Some(vec![rows::with_inner_rows(x, vec![inside])])
         }
@@ -177,21 +253,36 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
         return Some(rows::as_one_node(hole(one, other)?, a.span));
     }
     match (&a.kind, &b.kind) {
-        (Kind::Scripted { base, sub, sup }, Kind::Scripted { base: b_base, sub: b_sub, sup: b_sup }) => {
+        (
+            Kind::Scripted { base, sub, sup },
+            Kind::Scripted { base: b_base, sub: b_sub, sup: b_sup },
+        ) => {
             let first_power = [rows::number(1, a.span)];
             let sup = if sup.is_empty() && !b_sup.is_empty() { &first_power[..] } else { sup };
-            let kind = Kind::Scripted { base: Box::new(generalise_node(base, b_base, hole)?), sub: generalise(sub, b_sub, true, hole)?, sup: generalise(sup, b_sup, true, hole)? };
+            let kind = Kind::Scripted {
+                base: Box::new(generalise_node(base, b_base, hole)?),
+                sub: generalise(sub, b_sub, true, hole)?,
+                sup: generalise(sup, b_sup, true, hole)?,
+            };
             Some(Node { kind, span: a.span })
         }
         (_, Kind::Scripted { sub, .. }) if sub.is_empty() => {
-            let kind = Kind::Scripted { base: Box::new(a.clone()), sub: Row::new(), sup: Row::new() };
+            let kind =
+                Kind::Scripted { base: Box::new(a.clone()), sub: Row::new(), sup: Row::new() };
             generalise_node(&Node { kind, span: a.span }, b, hole)
         }
         _ => {
             let (left, right) = (rows::inner_rows(a), rows::inner_rows(b));
             let emptied = |node: &Node| syntax::print(&[rows::with_inner_rows(node, Vec::new())]);
-            (!left.is_empty() && left.len() == right.len() && emptied(a) == emptied(b)).then_some(())?;
-            let inner = left.into_iter().zip(right).map(|(a, b)| if rows::whole_number(a).is_some() { generalise(a, b, true, hole) } else { generalise(a, b, false, hole) });
+            (!left.is_empty() && left.len() == right.len() && emptied(a) == emptied(b))
+                .then_some(())?;
+            let inner = left.into_iter().zip(right).map(|(a, b)| {
+                if rows::whole_number(a).is_some() {
+                    generalise(a, b, true, hole)
+                } else {
+                    generalise(a, b, false, hole)
+                }
+            });
             Some(rows::with_inner_rows(a, inner.collect::<Option<_>>()?))
         }
     }
@@ -201,11 +292,15 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
 pub fn table(cells: &[Vec<Row>]) -> Option<Table> {
     let (top, bottom) = (cells.first()?, cells.last()?);
     let width = top.len();
-    (cells.len() > 2 && width > 2 && bottom.len() == width && is_dots(&top[width - 2])).then_some(())?;
+    (cells.len() > 2 && width > 2 && bottom.len() == width && is_dots(&top[width - 2]))
+        .then_some(())?;
     cells[cells.len() - 2].iter().all(|cell| cell.is_empty() || is_dots(cell)).then_some(())?;
     let letter = |symbol| Some(vec![Stem::plain(symbol).node(Span::of(&top[0]))]);
     let (mut height, mut breadth): (Option<Row>, Option<Row>) = (None, None);
-    let general = generalise(&top[width - 1], &bottom[0], false, &mut |a, b| match (rows::whole_number(a), rows::whole_number(b)) {
+    let general = generalise(&top[width - 1], &bottom[0], false, &mut |a, b| match (
+        rows::whole_number(a),
+        rows::whole_number(b),
+    ) {
         (Some(1), _) => letter(ROW).inspect(|_| height = Some(b.to_vec())),
         (_, Some(1)) => letter(COLUMN).inspect(|_| breadth = Some(a.to_vec())),
         _ => None,
@@ -228,16 +323,27 @@ pub fn table(cells: &[Vec<Row>]) -> Option<Table> {
 fn fits_all(table: &Table, cells: &[Vec<Row>]) -> bool {
     let span = Span::default();
     let last = vec![Stem::plain(RUNNING).node(span)];
-    let (height, width) = table.extent.as_ref().map_or((&last, &last), |(height, width)| (height, width));
-    let position = |at: usize, count: usize, end: &Row| if at + 1 == count { end.clone() } else { vec![rows::number(at as i64 + 1, span)] };
+    let (height, width) =
+        table.extent.as_ref().map_or((&last, &last), |(height, width)| (height, width));
+    let position = |at: usize, count: usize, end: &Row| {
+        if at + 1 == count { end.clone() } else { vec![rows::number(at as i64 + 1, span)] }
+    };
     let mut written = cells.iter().enumerate().filter(|(at, _)| at + 2 != cells.len());
     written.all(|(i, row)| {
         let mut written = row.iter().enumerate().filter(|(at, _)| at + 2 != row.len());
         row.len() == cells[0].len()
             && written.all(|(j, cell)| {
                 let (i, j) = (position(i, cells.len(), height), position(j, row.len(), width));
-                let template = table.diagonal.as_ref().filter(|_| label(&i) == label(&j)).unwrap_or(&table.general);
-                let expected = rows::substitute(&rows::substitute(template, &Stem::plain(ROW), &i), &Stem::plain(COLUMN), &j);
+                let template = table
+                    .diagonal
+                    .as_ref()
+                    .filter(|_| label(&i) == label(&j))
+                    .unwrap_or(&table.general);
+                let expected = rows::substitute(
+                    &rows::substitute(template, &Stem::plain(ROW), &i),
+                    &Stem::plain(COLUMN),
+                    &j,
+                );
                 let bare = |row: &[Node]| syntax::print(row).replace([' ', '{', '}'], "");
                 bare(&expected) == bare(cell)
             })

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::Side;
 use super::name::{Head, Name, Stem, label};
 use super::rows::{self, Call};
-use super::Side;
 use crate::source::{self, Place};
 use crate::syntax::{self, Delimiter, Kind, Mark, Node, Row, Separator, Span};
 
@@ -77,10 +77,19 @@ impl Entry {
     /// Reads a key such as `y_n` or `f(x)`. `is_index` picks the script letters that vary.
     pub fn new(key: &Side, binding: Binding, is_index: impl Fn(&Stem) -> bool) -> Option<Self> {
         let row = key.row();
-        let call = Call::at(&row[row.len().saturating_sub(1)..]).filter(|call| call.sub.is_empty() && call.sup.is_empty());
+        let call = Call::at(&row[row.len().saturating_sub(1)..])
+            .filter(|call| call.sub.is_empty() && call.sup.is_empty());
         let head = Head::spanning(&row[..row.len() - usize::from(call.is_some())])?;
-        let index = |part: &[Node]| Head::spanning(part).filter(Head::is_bare).map(|head| head.stem).filter(|stem| stem.letter().is_some() && is_index(stem));
-        let mut parts: Vec<_> = rows::index_parts(head.sub).iter().map(|part| index(part).map_or_else(|| Part::Label(label(part)), Part::Index)).collect();
+        let index = |part: &[Node]| {
+            Head::spanning(part)
+                .filter(Head::is_bare)
+                .map(|head| head.stem)
+                .filter(|stem| stem.letter().is_some() && is_index(stem))
+        };
+        let mut parts: Vec<_> = rows::index_parts(head.sub)
+            .iter()
+            .map(|part| index(part).map_or_else(|| Part::Label(label(part)), Part::Index))
+            .collect();
         if !parts.iter().any(|part| matches!(part, Part::Index(_))) {
             parts.clear();
         }
@@ -112,15 +121,27 @@ impl Entry {
 
     pub fn parameters(&self) -> Option<Call<'_>> {
         let inside = self.arguments.as_deref()?;
-        Some(Call { delimiter: Delimiter::Round, inside, sub: &[], sup: &[], span: Span::of(inside) })
+        Some(Call {
+            delimiter: Delimiter::Round,
+            inside,
+            sub: &[],
+            sup: &[],
+            span: Span::of(inside),
+        })
     }
 
     /// Whether declaring `other` replaces this entry.
     pub fn is_replaced_by(&self, other: &Self) -> bool {
-        let same_name = self.name == other.name || (self.name.stem == other.name.stem && self.indices().next().is_some() && self.pattern() == other.pattern() && self.definition().is_none());
+        let same_name = self.name == other.name
+            || (self.name.stem == other.name.stem
+                && self.indices().next().is_some()
+                && self.pattern() == other.pattern()
+                && self.definition().is_none());
         same_name
             && match (self.parameters(), other.parameters()) {
-                (Some(a), Some(b)) if self.name.stem.is_probability() => argument_sets(&a) == argument_sets(&b),
+                (Some(a), Some(b)) if self.name.stem.is_probability() => {
+                    argument_sets(&a) == argument_sets(&b)
+                }
                 (Some(a), Some(b)) => a.arguments().len() == b.arguments().len(),
                 (a, b) => a.is_none() && b.is_none(),
             }
@@ -132,12 +153,21 @@ impl Entry {
             Part::Label(text) => Some(text.as_str()),
             Part::Index(_) => None,
         });
-        let sub = if self.parts.is_empty() { vec![Some(self.name.sub.as_str())] } else { parts.collect() };
+        let sub = if self.parts.is_empty() {
+            vec![Some(self.name.sub.as_str())]
+        } else {
+            parts.collect()
+        };
         (sub, self.raised_index.is_none().then_some(&self.name.sup))
     }
 
     /// `is_symbol` tells whether a name is declared by itself.
-    pub fn fit<'n>(&self, head: &Head<'n>, call: Option<Call>, is_symbol: impl Fn(&Name) -> bool) -> Option<Fit<'n>> {
+    pub fn fit<'n>(
+        &self,
+        head: &Head<'n>,
+        call: Option<Call>,
+        is_symbol: impl Fn(&Name) -> bool,
+    ) -> Option<Fit<'n>> {
         let mut fit = Fit { indices: Vec::new(), power: head.sup, call: CallFit::None, score: 0 };
         self.fit_subscript(head, &mut fit)?;
         self.fit_superscript(head, &mut fit)?;
@@ -161,10 +191,13 @@ impl Entry {
             return verbatim.then_some(());
         }
         fit.score += if verbatim { 4 } else { 0 };
-        for (part, written) in self.parts.iter().zip(rows::split_into(head.sub, self.parts.len())?) {
+        for (part, written) in self.parts.iter().zip(rows::split_into(head.sub, self.parts.len())?)
+        {
             match part {
                 Part::Label(text) => (*text == label(&written)).then_some(())?,
-                Part::Index(index) => fit.indices.push((index.clone(), Some(written).filter(|row| may_be_index(row))?)),
+                Part::Index(index) => fit
+                    .indices
+                    .push((index.clone(), Some(written).filter(|row| may_be_index(row))?)),
             }
         }
         Some(())
@@ -172,22 +205,35 @@ impl Entry {
 
     fn fit_superscript<'n>(&self, head: &Head<'n>, fit: &mut Fit<'n>) -> Option<()> {
         let length = if let Some(index) = &self.raised_index {
-            fit.indices.push((index.clone(), Cow::Borrowed(raised(head.sup).filter(|row| may_be_index(row))?)));
+            fit.indices.push((
+                index.clone(),
+                Cow::Borrowed(raised(head.sup).filter(|row| may_be_index(row))?),
+            ));
             1
         } else if self.name.sup.is_empty() {
             return Some(());
         } else {
             // `\sigma^{2n}` is no power of `\sigma^2` with the exponent `n`; nor `P^{-1}` one of `P^-`.
             let whole_only = self.name.sup.ends_with(|c: char| c.is_ascii_digit());
-            let ends_label = |length: usize| head.sup.get(length).is_none_or(|next| !whole_only && (self.name.sup != "-" || rows::is_mark(next, Mark::Top)));
-            (1..=head.sup.len()).find(|&length| ends_label(length) && label(&head.sup[..length]) == self.name.sup)?
+            let ends_label = |length: usize| {
+                head.sup.get(length).is_none_or(|next| {
+                    !whole_only && (self.name.sup != "-" || rows::is_mark(next, Mark::Top))
+                })
+            };
+            (1..=head.sup.len())
+                .find(|&length| ends_label(length) && label(&head.sup[..length]) == self.name.sup)?
         };
         fit.power = &head.sup[length..];
         fit.score += 16 * length as u32 + u32::from(self.raised_index.is_none()) * 8;
         Some(())
     }
 
-    fn fit_call(&self, parameters: &Call, call: &Call, is_symbol: impl Fn(&Name) -> bool) -> Option<CallFit> {
+    fn fit_call(
+        &self,
+        parameters: &Call,
+        call: &Call,
+        is_symbol: impl Fn(&Name) -> bool,
+    ) -> Option<CallFit> {
         let (expected, given) = (parameters.arguments(), call.arguments());
         if expected.len() != given.len() {
             return None;
@@ -196,19 +242,27 @@ impl Entry {
             return Some(CallFit::ByPosition);
         }
         if !self.name.stem.is_probability() {
-            let same = expected.iter().zip(&given).all(|(a, b)| syntax::print(a) == syntax::print(b));
+            let same =
+                expected.iter().zip(&given).all(|(a, b)| syntax::print(a) == syntax::print(b));
             return Some(if same { CallFit::Verbatim } else { CallFit::ByPosition });
         }
         if argument_sets(parameters) == argument_sets(call) {
             return Some(CallFit::Verbatim);
         }
         // `p(y_m | w)` is `p(y_n | w)` at another index, but `p(t)` has nothing to do with `p(w)`.
-        let stands_for = |parameter: &[Node], argument: &[Node]| match (Name::of(parameter), Name::of(argument)) {
-            (Some(a), Some(b)) => a == b || (a.stem == b.stem && !a.sub.is_empty() && !b.sub.is_empty()) || (a.sub.is_empty() && !is_symbol(&a)),
-            (parameter, _) => parameter.is_some() && !rows::has_separator(argument),
-        };
+        let stands_for =
+            |parameter: &[Node], argument: &[Node]| match (Name::of(parameter), Name::of(argument))
+            {
+                (Some(a), Some(b)) => {
+                    a == b
+                        || (a.stem == b.stem && !a.sub.is_empty() && !b.sub.is_empty())
+                        || (a.sub.is_empty() && !is_symbol(&a))
+                }
+                (parameter, _) => parameter.is_some() && !rows::has_separator(argument),
+            };
         let same_bar = parameters.subjects().count() == call.subjects().count();
-        (same_bar && expected.iter().zip(&given).all(|(a, b)| stands_for(a, b))).then_some(CallFit::ByPosition)
+        (same_bar && expected.iter().zip(&given).all(|(a, b)| stands_for(a, b)))
+            .then_some(CallFit::ByPosition)
     }
 }
 
@@ -222,7 +276,15 @@ pub fn raised(sup: &[Node]) -> Option<&[Node]> {
 
 /// Stars and words are labels, never indices.
 pub fn may_be_index(row: &[Node]) -> bool {
-    let is_label = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Text(_) | Kind::Separator(_) | Kind::Mark(Mark::Star | Mark::Dagger | Mark::Perp));
+    let is_label = |node: &Node| {
+        matches!(
+            node.kind,
+            Kind::Word(_)
+                | Kind::Text(_)
+                | Kind::Separator(_)
+                | Kind::Mark(Mark::Star | Mark::Dagger | Mark::Perp)
+        )
+    };
     !row.last().is_none_or(rows::is_sign) && !rows::any(row, &mut |node| is_label(node))
 }
 
@@ -230,8 +292,12 @@ pub fn may_be_index(row: &[Node]) -> bool {
 fn argument_sets(call: &Call) -> [Vec<String>; 2] {
     let (before, after) = call.conditional().unwrap_or((call.inside, &[]));
     [before, after].map(|side| {
-        let items = side.split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Semicolon)));
-        let mut items: Vec<_> = items.map(|item| Name::of(item).map_or_else(|| syntax::print(item), |name| name.to_string())).collect();
+        let items = side.split(|node| {
+            matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Semicolon))
+        });
+        let mut items: Vec<_> = items
+            .map(|item| Name::of(item).map_or_else(|| syntax::print(item), |name| name.to_string()))
+            .collect();
         items.sort();
         items
     })

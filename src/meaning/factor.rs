@@ -21,7 +21,9 @@ impl Reader<'_> {
         while let Some(node) = rest.first().filter(|node| rows::is_mark(node, Mark::Factorial)) {
             *rest = &rest[1..];
             if rest.first().is_some_and(|next| rows::is_mark(next, Mark::Factorial)) {
-                return Err(self.unsupported(node.span, "derivcheck does not know the double factorial"));
+                return Err(
+                    self.unsupported(node.span, "derivcheck does not know the double factorial")
+                );
             }
             let (_, sub, sup) = rows::unscripted(node);
             let factorial = Typed::new(self.factorial(value)?, taken(start, rest));
@@ -42,7 +44,9 @@ impl Reader<'_> {
             return self.series(rest);
         }
         *rest = &rest[1..];
-        if matches!(node.kind, Kind::Number(_)) && rest.first().is_some_and(|next| matches!(next.kind, Kind::Number(_))) {
+        if matches!(node.kind, Kind::Number(_))
+            && rest.first().is_some_and(|next| matches!(next.kind, Kind::Number(_)))
+        {
             return Err(self.unreadable(node.span.join(rest[0].span)));
         }
         self.atom(node)
@@ -62,7 +66,8 @@ impl Reader<'_> {
             }
             Kind::Root { degree, body } => {
                 let body = self.inner(body, span)?;
-                let degree = if degree.is_empty() { self.arena.integer(2) } else { self.scalar(degree)? };
+                let degree =
+                    if degree.is_empty() { self.arena.integer(2) } else { self.scalar(degree)? };
                 let exponent = self.arena.inverse(degree);
                 self.raise(body, exponent)
             }
@@ -80,8 +85,13 @@ impl Reader<'_> {
                     self.scripts(value, sub, sup)
                 }
             },
-            Kind::Unknown(command) => Err(self.unsupported(span, format!("derivcheck does not know `{command}`"))),
-            Kind::Text(_) => Err(self.unsupported(span, format!("the words {} stand inside the formula", self.quote(span)))),
+            Kind::Unknown(command) => {
+                Err(self.unsupported(span, format!("derivcheck does not know `{command}`")))
+            }
+            Kind::Text(_) => Err(self.unsupported(
+                span,
+                format!("the words {} stand inside the formula", self.quote(span)),
+            )),
             Kind::Accented(Accent::Underline, inside) => Ok(self.inner(inside, span)?.id),
             _ => Err(self.unreadable(span)),
         }
@@ -89,10 +99,12 @@ impl Reader<'_> {
 
     fn decimal(&mut self, digits: &str, span: Span) -> Read {
         if digits.len() > MOST_DIGITS {
-            return Err(self.unsupported(span, format!("a number is past the limit of {MOST_DIGITS} digits")));
+            return Err(self
+                .unsupported(span, format!("a number is past the limit of {MOST_DIGITS} digits")));
         }
         let (whole, decimals) = digits.split_once('.').unwrap_or((digits, ""));
-        let value = Rational::from_str(&format!("{whole}{decimals}/1{}", "0".repeat(decimals.len())));
+        let value =
+            Rational::from_str(&format!("{whole}{decimals}/1{}", "0".repeat(decimals.len())));
         Ok(self.arena.number(value.map_err(|_| self.unreadable(span))?))
     }
 
@@ -101,7 +113,11 @@ impl Reader<'_> {
         let row = *rest;
         for (head, length) in Head::prefixes(row) {
             let mut after = &row[length..];
-            let value = if length == 1 || self.is_word(&head, &row[..length], after) { self.known(&head, &mut after) } else { None };
+            let value = if length == 1 || self.is_word(&head, &row[..length], after) {
+                self.known(&head, &mut after)
+            } else {
+                None
+            };
             if let Some(value) = value {
                 *rest = after;
                 return value;
@@ -118,12 +134,19 @@ impl Reader<'_> {
     /// Whether bare letters make one word: a declared one, or an operator's name like `tr`.
     pub fn is_word(&self, head: &Head, letters: &[Node], after: &[Node]) -> bool {
         let Stem::Word(word) = &head.stem else { return false };
-        if self.scope.entries_of(&head.stem).next().is_some() || self.scope.size(&head.name(&[])).is_some() {
+        if self.scope.entries_of(&head.stem).next().is_some()
+            || self.scope.size(&head.name(&[])).is_some()
+        {
             return true;
         }
-        let is_declared = |node: &Node| Head::of(node).is_some_and(|letter| self.is_known(&Name::bare(letter.stem)));
-        let has_operand = Call::at(after).is_some() || word.len() > 2 || word == "ln" || !self.scope.is_open();
-        (super::functions::is_function_name(word) || super::calculus::is_operator_name(word) || super::constant::is_constant_word(word))
+        let is_declared = |node: &Node| {
+            Head::of(node).is_some_and(|letter| self.is_known(&Name::bare(letter.stem)))
+        };
+        let has_operand =
+            Call::at(after).is_some() || word.len() > 2 || word == "ln" || !self.scope.is_open();
+        (super::functions::is_function_name(word)
+            || super::calculus::is_operator_name(word)
+            || super::constant::is_constant_word(word))
             && has_operand
             && !letters.iter().all(is_declared)
     }

@@ -71,14 +71,18 @@ fn builtin(word: &str) -> Option<Builtin> {
 
 pub fn is_function_name(word: &str) -> bool {
     // Capitals side by side are matrices: `TR` is a product, and `Exp` a distribution.
-    builtin(word).is_some() && word != "Exp" && (word == "ReLU" || !word.chars().skip(1).any(char::is_uppercase))
+    builtin(word).is_some()
+        && word != "Exp"
+        && (word == "ReLU" || !word.chars().skip(1).any(char::is_uppercase))
 }
 
 /// Whether the head names the normal distribution.
 pub fn is_normal(head: &Head) -> bool {
     match &head.stem {
         Stem::Letter(letter) => letter.symbol == 'N' && letter.accents.is_empty(),
-        Stem::Word(word) => matches!(word.as_str(), "Normal" | "normal" | "Norm" | "Gauss" | "Gaussian" | "MVN"),
+        Stem::Word(word) => {
+            matches!(word.as_str(), "Normal" | "normal" | "Norm" | "Gauss" | "Gaussian" | "MVN")
+        }
     }
 }
 
@@ -96,12 +100,18 @@ impl Reader<'_> {
             function = inverse_of(function).unwrap_or(function);
             power = if inverse_of(function).is_some() { &[] } else { power };
         }
-        if (!head.sub.is_empty() && !is_logarithm) || power.iter().any(|node| rows::is_mark(node, Mark::Prime)) {
+        if (!head.sub.is_empty() && !is_logarithm)
+            || power.iter().any(|node| rows::is_mark(node, Mark::Prime))
+        {
             return Err(self.unreadable(head.span));
         }
         let (argument, call) = self.operand(function, head, rest)?;
         let span = head.span.join(argument.span);
-        let mut value = if matches!(function, Builtin::Max | Builtin::Min) { argument.id } else { self.apply_builtin(function, argument)? };
+        let mut value = if matches!(function, Builtin::Max | Builtin::Min) {
+            argument.id
+        } else {
+            self.apply_builtin(function, argument)?
+        };
         if !head.sub.is_empty() {
             let base = self.scalar(head.sub)?;
             let scale = self.arena.ln(base);
@@ -112,10 +122,17 @@ impl Reader<'_> {
     }
 
     /// Takes a function's argument, and tells the bracket whose scripts then apply to its result.
-    fn operand<'n>(&mut self, function: Builtin, head: &Head, rest: Cursor<'_, 'n>) -> Read<(Typed, Option<Call<'n>>)> {
+    fn operand<'n>(
+        &mut self,
+        function: Builtin,
+        head: &Head,
+        rest: Cursor<'_, 'n>,
+    ) -> Read<(Typed, Option<Call<'n>>)> {
         let call = Call::at(rest);
         if matches!(function, Builtin::Max | Builtin::Min) {
-            let call = call.filter(|call| call.arguments().len() > 1).ok_or_else(|| self.unreadable(head.span))?;
+            let call = call
+                .filter(|call| call.arguments().len() > 1)
+                .ok_or_else(|| self.unreadable(head.span))?;
             *rest = &rest[1..];
             return Ok((Typed::new(self.extreme(function, &call)?, call.span), Some(call)));
         }
@@ -123,7 +140,8 @@ impl Reader<'_> {
         match self.reach_over_power(function, &call, head.span) {
             0 => {
                 *rest = &rest[1..];
-                let value = self.bracket(crate::syntax::Delimiter::Round, call.inside, call.span)?;
+                let value =
+                    self.bracket(crate::syntax::Delimiter::Round, call.inside, call.span)?;
                 Ok((Typed::new(value, call.span), Some(call)))
             }
             1 => Ok((self.factor(rest)?, None)),
@@ -133,10 +151,17 @@ impl Reader<'_> {
 
     /// In `\ln (2\pi)^2` the function takes the bracket (0), its power (1), or the product that follows too (2).
     fn reach_over_power(&mut self, function: Builtin, call: &Call, name: Span) -> usize {
-        let groups_by_itself = call.inside.len() > 1 || matches!(call.inside.first().map(|node| &node.kind), Some(Kind::Fraction(..)));
+        let groups_by_itself = call.inside.len() > 1
+            || matches!(call.inside.first().map(|node| &node.kind), Some(Kind::Fraction(..)));
         let is_doubtful = match function {
             Builtin::Entrywise(Function::Ln | Function::Sin | Function::Cos) => true,
-            Builtin::Trace => self.scope.is_open() || call.sup.first().is_some_and(|node| rows::is_sign(node) || rows::is_transpose(node)),
+            Builtin::Trace => {
+                self.scope.is_open()
+                    || call
+                        .sup
+                        .first()
+                        .is_some_and(|node| rows::is_sign(node) || rows::is_transpose(node))
+            }
             Builtin::Det => self.scope.is_open(),
             _ => false,
         };
@@ -145,7 +170,10 @@ impl Reader<'_> {
         }
         let name = self.quote(name);
         let reach = [1, 0, 2][self.choices.choose(&format!("power after {name}"), 3)];
-        self.choices.say(format!("a power after the bracket of {name} applies to {}", if reach == 0 { "the result" } else { "the argument" }));
+        self.choices.say(format!(
+            "a power after the bracket of {name} applies to {}",
+            if reach == 0 { "the result" } else { "the argument" }
+        ));
         reach
     }
 
@@ -153,24 +181,42 @@ impl Reader<'_> {
     fn unbracketed_operand(&mut self, head: &Head, rest: Cursor) -> Read<Typed> {
         let row = *rest;
         if row.is_empty() {
-            return Err(self.malformed(head.span, format!("{} lacks an argument", self.quote(head.span))));
+            return Err(
+                self.malformed(head.span, format!("{} lacks an argument", self.quote(head.span)))
+            );
         }
-        if rows::is_mark(&row[0], Mark::Sum) || rows::is_mark(&row[0], Mark::Product) || self.starts_with_operator(row) {
+        if rows::is_mark(&row[0], Mark::Sum)
+            || rows::is_mark(&row[0], Mark::Product)
+            || self.starts_with_operator(row)
+        {
             return self.factor(rest);
         }
         let term = &row[..rows::term_length(row)];
-        let end_after = |reader: &Self, start: usize| (start + 1..term.len()).find(|&at| rows::operator(&term[at]).is_some() || reader.starts_with_operator(&term[at..])).unwrap_or(term.len());
+        let end_after = |reader: &Self, start: usize| {
+            (start + 1..term.len())
+                .find(|&at| {
+                    rows::operator(&term[at]).is_some() || reader.starts_with_operator(&term[at..])
+                })
+                .unwrap_or(term.len())
+        };
         let mut end = end_after(self, 0);
         let name = self.quote(head.span);
         if end < term.len() {
-            let past_slash = rows::operator(&term[end]) == Some(Operator::Slash) && !self.starts_with_operator(&term[end + 1..]);
-            if (past_slash || self.scope.is_open()) && self.choices.other(&format!("reach of {name}")) {
+            let past_slash = rows::operator(&term[end]) == Some(Operator::Slash)
+                && !self.starts_with_operator(&term[end + 1..]);
+            if (past_slash || self.scope.is_open())
+                && self.choices.other(&format!("reach of {name}"))
+            {
                 self.choices.say(format!("{name} takes the whole term"));
                 end = if past_slash { end_after(self, end + 1) } else { term.len() };
             }
         }
         let mut operand = &row[..end];
-        if self.scope.is_open() && end > 1 && Call::at(&row[1..]).is_none_or(|_| end > 2) && self.choices.other(&format!("first factor of {name}")) {
+        if self.scope.is_open()
+            && end > 1
+            && Call::at(&row[1..]).is_none_or(|_| end > 2)
+            && self.choices.other(&format!("first factor of {name}"))
+        {
             self.choices.say(format!("{name} takes only the next factor"));
             return self.factor(rest);
         }
@@ -181,16 +227,28 @@ impl Reader<'_> {
     fn starts_with_operator(&self, row: &[Node]) -> bool {
         let Some(first) = row.first() else { return false };
         let is_name = |(head, length): (Head, usize)| match &head.stem {
-            Stem::Word(word) => is_function_name(word) && (length == 1 || self.is_word(&head, &row[..length], &row[length..])),
+            Stem::Word(word) => {
+                is_function_name(word)
+                    && (length == 1 || self.is_word(&head, &row[..length], &row[length..]))
+            }
             Stem::Letter(_) => false,
         };
-        [Mark::Sum, Mark::Product, Mark::Integral, Mark::Nabla].into_iter().any(|mark| rows::is_mark(first, mark))
+        [Mark::Sum, Mark::Product, Mark::Integral, Mark::Nabla]
+            .into_iter()
+            .any(|mark| rows::is_mark(first, mark))
             || super::calculus::is_derivative(first)
             || Head::prefixes(row).any(is_name)
     }
 
     fn extreme(&mut self, function: Builtin, call: &Call) -> Read {
-        let values = call.arguments().into_iter().map(|item| self.inner(item, call.span).and_then(|value| self.as_scalar(value, "only scalars are ordered"))).collect::<Read<Vec<_>>>()?;
+        let values = call
+            .arguments()
+            .into_iter()
+            .map(|item| {
+                self.inner(item, call.span)
+                    .and_then(|value| self.as_scalar(value, "only scalars are ordered"))
+            })
+            .collect::<Read<Vec<_>>>()?;
         Ok(values[1..].iter().fold(values[0], |a, &b| self.extreme_of_two(function, a, b)))
     }
 
@@ -198,7 +256,11 @@ impl Reader<'_> {
         let arena = &mut self.arena;
         let (sum, gap, half) = (arena.add(a, b), arena.sub(a, b), arena.fraction(1, 2));
         let distance = arena.map(Function::Abs, gap);
-        let twice = if function == Builtin::Max { arena.add(sum, distance) } else { arena.sub(sum, distance) };
+        let twice = if function == Builtin::Max {
+            arena.add(sum, distance)
+        } else {
+            arena.sub(sum, distance)
+        };
         arena.mul(half, twice)
     }
 
@@ -235,7 +297,10 @@ impl Reader<'_> {
         } else if shape.is_column() || shape.is_row() {
             argument.id
         } else {
-            let message = format!("a function of a matrix may act on its entries or on its eigenvalues, and {}", self.describe(argument));
+            let message = format!(
+                "a function of a matrix may act on its entries or on its eigenvalues, and {}",
+                self.describe(argument)
+            );
             return Err(self.unsupported(argument.span, message));
         };
         if function == Function::Ln {
@@ -248,20 +313,34 @@ impl Reader<'_> {
     fn diag(&mut self, argument: Typed) -> Read {
         let shape = self.shape(argument.id);
         if shape.is_column() || shape.is_row() {
-            let column = if shape.is_column() { argument.id } else { self.arena.transpose(argument.id) };
+            let column =
+                if shape.is_column() { argument.id } else { self.arena.transpose(argument.id) };
             return Ok(self.arena.diag(column));
         }
         let square = self.as_square(argument, "only a square matrix has a diagonal")?;
-        let diagonal = self.arena.tabulate(crate::expr::Shape::column(shape.rows), |arena, row, _| arena.entry(square, row, row));
-        Ok(if self.choices.fall_back("diag of a matrix") { self.arena.diag(diagonal) } else { diagonal })
+        let diagonal =
+            self.arena.tabulate(crate::expr::Shape::column(shape.rows), |arena, row, _| {
+                arena.entry(square, row, row)
+            });
+        Ok(if self.choices.fall_back("diag of a matrix") {
+            self.arena.diag(diagonal)
+        } else {
+            diagonal
+        })
     }
 
     /// The scalar functions that are written with others.
     fn composed(&mut self, function: Builtin, x: Id) -> Id {
         let arena = &mut self.arena;
         let (one, half, minus_x) = (arena.integer(1), arena.fraction(1, 2), arena.neg(x));
-        let (sin, cos, up, down) = (arena.map(Function::Sin, x), arena.map(Function::Cos, x), arena.exp(x), arena.exp(minus_x));
-        let (odd, even, above, below) = (arena.sub(up, down), arena.add(up, down), arena.add(one, x), arena.sub(one, x));
+        let (sin, cos, up, down) = (
+            arena.map(Function::Sin, x),
+            arena.map(Function::Cos, x),
+            arena.exp(x),
+            arena.exp(minus_x),
+        );
+        let (odd, even, above, below) =
+            (arena.sub(up, down), arena.add(up, down), arena.add(one, x), arena.sub(one, x));
         match function {
             Builtin::Tan => arena.div(sin, cos),
             Builtin::Cot => arena.div(cos, sin),
@@ -302,7 +381,8 @@ impl Reader<'_> {
     pub fn normal(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let call = Call::at(rest).filter(|_| is_normal(head))?;
         let is_calligraphic = head.stem.letter().is_none_or(|letter| letter.font != Font::Plain);
-        let has_variable = call.conditional().is_some() || (is_calligraphic && rows::split(call.inside, Separator::Comma).count() == 3);
+        let has_variable = call.conditional().is_some()
+            || (is_calligraphic && rows::split(call.inside, Separator::Comma).count() == 3);
         let is_redefined = self.scope.entries_of(&head.stem).any(|entry| entry.arguments.is_some());
         let [x, mean, covariance] = call.arguments()[..] else { return None };
         if !has_variable || is_redefined || call.subjects().count() == 2 {
@@ -311,7 +391,8 @@ impl Reader<'_> {
         *rest = &rest[1..];
         let span = head.span.join(call.span);
         let mut read = || {
-            let (x, mean, covariance) = (self.inner(x, span)?, self.inner(mean, span)?, self.inner(covariance, span)?);
+            let (x, mean, covariance) =
+                (self.inner(x, span)?, self.inner(mean, span)?, self.inner(covariance, span)?);
             let density = Typed::new(self.normal_density(x, mean, covariance)?, span);
             let density = Typed::new(self.superscript(density, head.sup)?, span);
             self.scripts(density, call.sub, call.sup)
@@ -320,20 +401,32 @@ impl Reader<'_> {
     }
 
     pub fn normal_density(&mut self, x: Typed, mean: Typed, covariance: Typed) -> Read {
-        let (value, centre) = self.conform(x, mean, "a density's variable and mean differ in shape")?;
+        let (value, centre) =
+            self.conform(x, mean, "a density's variable and mean differ in shape")?;
         let shape = self.shape(value);
         if !self.unify(shape.cols, crate::expr::Dim::ONE) {
             return Err(self.wrong_shape("the normal density takes a scalar or a column", x));
         }
-        if !self.unify_shapes(self.arena.shape(covariance.id), crate::expr::Shape::square(shape.rows)) {
-            return Err(self.mismatch("a density's covariance does not fit its variable", x, covariance));
+        if !self
+            .unify_shapes(self.arena.shape(covariance.id), crate::expr::Shape::square(shape.rows))
+        {
+            return Err(self.mismatch(
+                "a density's covariance does not fit its variable",
+                x,
+                covariance,
+            ));
         }
-        let covariance = if shape.is_scalar() { self.as_scalar(covariance, "a variance is a scalar")? } else { covariance.id };
+        let covariance = if shape.is_scalar() {
+            self.as_scalar(covariance, "a variance is a scalar")?
+        } else {
+            covariance.id
+        };
         self.guess_covariance(covariance);
         let arena = &mut self.arena;
         let (residual, precision) = (arena.sub(value, centre), arena.inverse(covariance));
         let scaled = arena.mul(precision, residual);
-        let (distance, determinant) = (arena.inner_product(residual, scaled), arena.det(covariance));
+        let (distance, determinant) =
+            (arena.inner_product(residual, scaled), arena.det(covariance));
         let (two, pi, count) = (arena.integer(2), arena.pi(), arena.size_value(shape.rows));
         let two_pi = arena.mul(two, pi);
         let (log_determinant, log_two_pi) = (arena.ln(determinant), arena.ln(two_pi));
@@ -347,7 +440,9 @@ impl Reader<'_> {
 /// What `f^{-1}` means where it is no reciprocal. An inverse function is its own entry.
 fn inverse_of(function: Builtin) -> Option<Builtin> {
     match function {
-        Builtin::Tan | Builtin::Entrywise(Function::Atan) => Some(Builtin::Entrywise(Function::Atan)),
+        Builtin::Tan | Builtin::Entrywise(Function::Atan) => {
+            Some(Builtin::Entrywise(Function::Atan))
+        }
         Builtin::Entrywise(Function::Sin) | Builtin::Asin => Some(Builtin::Asin),
         Builtin::Entrywise(Function::Cos) | Builtin::Acos => Some(Builtin::Acos),
         Builtin::Tanh | Builtin::Atanh => Some(Builtin::Atanh),

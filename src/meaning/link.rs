@@ -54,7 +54,8 @@ impl Side {
 
     /// Whether both are the same piece of the same text.
     pub fn is_at(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.snippet, &other.snippet) && self.span == other.span
+        Arc::ptr_eq(&self.snippet.file, &other.snippet.file)
+            && self.place().range == other.place().range
     }
 
     pub fn check_syntax(&self) -> Result<(), Fault> {
@@ -89,6 +90,10 @@ pub struct Reading {
     pub definitions: Vec<UsedDefinition>,
     /// The kinds that were not declared, as in ``"`\Lambda` is spd(M)"``.
     pub guesses: Vec<String>,
+    /// Conditions beyond the kinds that this reading takes for granted.
+    pub assumptions: Vec<String>,
+    /// Why a failure of this reading would show nothing, if so.
+    pub confirm_only: Option<String>,
     /// The names behind `guesses`, with their symbols.
     pub guessed: Vec<(super::Name, crate::expr::SymbolId)>,
 }

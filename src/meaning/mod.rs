@@ -16,6 +16,7 @@ mod guessed;
 mod index;
 mod link;
 mod name;
+mod premise;
 mod reader;
 pub mod rows;
 mod scope;
@@ -36,5 +37,22 @@ pub use scope::Scope;
 
 /// Operators that bind a variable or are no functions of numbers, so that no guess can stand for them.
 fn is_unsupported_operator(word: &str) -> bool {
-    matches!(word, "lim" | "liminf" | "limsup" | "sup" | "inf" | "arg" | "argmax" | "argmin" | "arg max" | "arg min" | "mod" | "span" | "ker" | "dim" | "rank")
+    matches!(
+        word,
+        "lim"
+            | "liminf"
+            | "limsup"
+            | "sup"
+            | "inf"
+            | "arg"
+            | "argmax"
+            | "argmin"
+            | "arg max"
+            | "arg min"
+            | "mod"
+            | "span"
+            | "ker"
+            | "dim"
+            | "rank"
+    )
 }

@@ -30,12 +30,15 @@ impl Stem {
 
     /// The letter, if it is light, has no accent, and is italic or upright.
     pub fn light(&self) -> Option<char> {
-        self.unaccented().filter(|_| self.letter().is_some_and(|l| !l.bold && matches!(l.font, Font::Plain | Font::Roman)))
+        self.unaccented().filter(|_| {
+            self.letter().is_some_and(|l| !l.bold && matches!(l.font, Font::Plain | Font::Roman))
+        })
     }
 
     /// Whether its type marks it as a vector or a matrix.
     pub fn is_heavy(&self) -> bool {
-        self.letter().is_some_and(|letter| letter.bold || letter.accents.contains(&syntax::Accent::Arrow))
+        self.letter()
+            .is_some_and(|letter| letter.bold || letter.accents.contains(&syntax::Accent::Arrow))
     }
 
     /// `p` and `q` name a different function for each list of arguments.
@@ -48,15 +51,21 @@ impl Stem {
 
     /// The stems of what this may be an entry of: `x` of `\mathbf{x}`, `\vec{x}` or `x` itself.
     pub fn containers(&self) -> Vec<Self> {
-        let Some(letter) = self.letter().filter(|_| !self.is_heavy()) else { return vec![self.clone()] };
+        let Some(letter) = self.letter().filter(|_| !self.is_heavy()) else {
+            return vec![self.clone()];
+        };
         let arrow = [vec![syntax::Accent::Arrow], letter.accents.clone()].concat();
-        let heavy = [Letter { bold: true, ..letter.clone() }, Letter { accents: arrow, ..letter.clone() }];
+        let heavy =
+            [Letter { bold: true, ..letter.clone() }, Letter { accents: arrow, ..letter.clone() }];
         heavy.into_iter().map(Self::Letter).chain([self.clone()]).collect()
     }
 
     pub fn capital(&self) -> Option<Self> {
         let letter = self.letter().filter(|letter| letter.symbol.is_lowercase())?;
-        Some(Self::Letter(Letter { symbol: letter.symbol.to_uppercase().next()?, ..letter.clone() }))
+        Some(Self::Letter(Letter {
+            symbol: letter.symbol.to_uppercase().next()?,
+            ..letter.clone()
+        }))
     }
 
     pub fn node(&self, span: Span) -> Node {
@@ -137,14 +146,24 @@ impl<'n> Head<'n> {
             return Some(head);
         }
         let letters = before.iter().map(rows::light_letter).chain([head.stem.light()]);
-        Some(Self { stem: Stem::Word(letters.collect::<Option<_>>()?), span: Span::of(row), ..head })
+        Some(Self {
+            stem: Stem::Word(letters.collect::<Option<_>>()?),
+            span: Span::of(row),
+            ..head
+        })
     }
 
     /// The heads that the row may start with, longest first, each with its count of nodes.
     pub fn prefixes(row: &'n [Node]) -> impl Iterator<Item = (Self, usize)> {
         const LONGEST_WORD: usize = 10;
-        let bare = row.iter().take(LONGEST_WORD).take_while(|node| rows::light_letter(node).is_some()).count();
-        (1..=row.len().min(bare + 1)).rev().filter_map(|length| Some((Self::spanning(&row[..length])?, length)))
+        let bare = row
+            .iter()
+            .take(LONGEST_WORD)
+            .take_while(|node| rows::light_letter(node).is_some())
+            .count();
+        (1..=row.len().min(bare + 1))
+            .rev()
+            .filter_map(|length| Some((Self::spanning(&row[..length])?, length)))
     }
 
     pub fn name(&self, sup: &[Node]) -> Name {
@@ -182,7 +201,9 @@ fn label_part(part: &[Node]) -> String {
             Kind::Operator(Operator::Plus) => text.push('+'),
             Kind::Operator(Operator::Minus) => text.push('-'),
             Kind::Separator(Separator::Bar) => text.push('|'),
-            Kind::Bracket(syntax::Delimiter::Round, inside) => text += &format!("({})", label(inside)),
+            Kind::Bracket(syntax::Delimiter::Round, inside) => {
+                text += &format!("({})", label(inside))
+            }
             _ => text += &syntax::print(std::slice::from_ref(node)),
         }
     }

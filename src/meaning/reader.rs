@@ -57,6 +57,8 @@ pub struct Reader<'s> {
     pub calculus: Calculus,
     /// See [`Claim::modelled`](crate::expr::Claim::modelled).
     pub modelled: bool,
+    pub assumptions: Vec<String>,
+    pub confirm_only: Option<String>,
     pub steps: usize,
     depth: usize,
 }
@@ -79,22 +81,36 @@ impl<'s> Reader<'s> {
             guessed: Guessed::default(),
             calculus: Calculus::default(),
             modelled: false,
+            assumptions: Vec::new(),
+            confirm_only: None,
             steps: 0,
             depth: 0,
         }
     }
 
     /// Reads a side's nodes with its snippet as the current text.
-    pub fn within<T>(&mut self, side: &Side, read: impl FnOnce(&mut Self, &[Node]) -> Read<T>) -> Read<T> {
+    pub fn within<T>(
+        &mut self,
+        side: &Side,
+        read: impl FnOnce(&mut Self, &[Node]) -> Read<T>,
+    ) -> Read<T> {
         side.check_syntax()?;
         let outer = std::mem::replace(&mut self.snippet, side.snippet.clone());
-        let result = if side.row().is_empty() { Err(self.malformed(side.span, "a side is empty")) } else { read(self, side.row()) };
+        let result = if side.row().is_empty() {
+            Err(self.malformed(side.span, "a side is empty"))
+        } else {
+            read(self, side.row())
+        };
         self.snippet = outer;
         result
     }
 
     /// Reads with further names in force.
-    pub fn with_locals<T>(&mut self, locals: impl IntoIterator<Item = Local>, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    pub fn with_locals<T>(
+        &mut self,
+        locals: impl IntoIterator<Item = Local>,
+        read: impl FnOnce(&mut Self) -> Read<T>,
+    ) -> Read<T> {
         let outer = self.locals.len();
         self.locals.extend(locals);
         let result = read(self);
@@ -105,7 +121,10 @@ impl<'s> Reader<'s> {
     /// The position of the local that a name means here.
     pub fn local(&self, name: &Name) -> Option<usize> {
         let visible = |at: usize, local: &Local| at >= self.first_visible_local || local.overrides;
-        self.locals.iter().enumerate().rposition(|(at, local)| local.name == *name && visible(at, local))
+        self.locals
+            .iter()
+            .enumerate()
+            .rposition(|(at, local)| local.name == *name && visible(at, local))
     }
 
     /// Counts a step and a level of nesting against their limits.
@@ -126,7 +145,8 @@ impl<'s> Reader<'s> {
     /// The author's text in backticks, on one line and cut short.
     pub fn quote(&self, span: Span) -> String {
         const LONGEST_QUOTE: usize = 60;
-        let words: Vec<_> = self.snippet.text.get(span.range()).unwrap_or_default().split_whitespace().collect();
+        let words: Vec<_> =
+            self.snippet.text.get(span.range()).unwrap_or_default().split_whitespace().collect();
         let text = words.join(" ");
         match text.char_indices().nth(LONGEST_QUOTE) {
             Some((cut, _)) => format!("`{}…`", &text[..cut]),
@@ -141,7 +161,11 @@ impl<'s> Reader<'s> {
     /// Wrong whatever the symbols are. Only a step file can be so sure of more than its brackets:
     /// a document's formulas may be fragments.
     pub fn malformed(&self, span: Span, message: impl Into<String>) -> Fault {
-        self.fault(if self.scope.is_open() { FaultKind::Unsupported } else { FaultKind::Malformed }, span, message)
+        self.fault(
+            if self.scope.is_open() { FaultKind::Unsupported } else { FaultKind::Malformed },
+            span,
+            message,
+        )
     }
 
     pub fn unsupported(&self, span: Span, message: impl Into<String>) -> Fault {
@@ -150,6 +174,9 @@ impl<'s> Reader<'s> {
 
     /// Notation that derivcheck does not read.
     pub fn unreadable(&self, span: Span) -> Fault {
-        self.unsupported(span, format!("derivcheck does not know what {} means here", self.quote(span)))
+        self.unsupported(
+            span,
+            format!("derivcheck does not know what {} means here", self.quote(span)),
+        )
     }
 }

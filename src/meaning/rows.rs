@@ -20,9 +20,14 @@ impl<'n> Call<'n> {
     pub fn at(row: &'n [Node]) -> Option<Self> {
         let node = row.first()?;
         match unscripted(node) {
-            (Kind::Bracket(delimiter @ (Delimiter::Round | Delimiter::Square | Delimiter::Curly), inside), sub, sup) => {
-                Some(Self { delimiter: *delimiter, inside, sub, sup, span: node.span })
-            }
+            (
+                Kind::Bracket(
+                    delimiter @ (Delimiter::Round | Delimiter::Square | Delimiter::Curly),
+                    inside,
+                ),
+                sub,
+                sup,
+            ) => Some(Self { delimiter: *delimiter, inside, sub, sup, span: node.span }),
             _ => None,
         }
     }
@@ -86,7 +91,11 @@ pub fn is_sign(node: &Node) -> bool {
 
 pub fn light_letter(node: &Node) -> Option<char> {
     match &node.kind {
-        Kind::Letter(l) if !l.bold && l.accents.is_empty() && matches!(l.font, Font::Plain | Font::Roman) => Some(l.symbol),
+        Kind::Letter(l)
+            if !l.bold && l.accents.is_empty() && matches!(l.font, Font::Plain | Font::Roman) =>
+        {
+            Some(l.symbol)
+        }
         _ => None,
     }
 }
@@ -95,7 +104,9 @@ pub fn light_letter(node: &Node) -> Option<char> {
 pub fn is_transpose(node: &Node) -> bool {
     match &node.kind {
         Kind::Mark(Mark::Top) => true,
-        Kind::Letter(letter) => letter.symbol == 'T' || (letter.symbol == 't' && letter.font != Font::Plain),
+        Kind::Letter(letter) => {
+            letter.symbol == 'T' || (letter.symbol == 't' && letter.font != Font::Plain)
+        }
         _ => false,
     }
 }
@@ -110,8 +121,12 @@ pub fn number(value: i64, span: Span) -> Node {
 
 /// How many nodes the row's first term has, with its sign. A sign after an operator starts no term.
 pub fn term_length(row: &[Node]) -> usize {
-    let awaits_operand = |node: &Node| operator(node).is_some() || is_mark(node, Mark::Sum) || is_mark(node, Mark::Product);
-    (1..row.len()).find(|&at| is_sign(&row[at]) && !awaits_operand(&row[at - 1])).unwrap_or(row.len())
+    let awaits_operand = |node: &Node| {
+        operator(node).is_some() || is_mark(node, Mark::Sum) || is_mark(node, Mark::Product)
+    };
+    (1..row.len())
+        .find(|&at| is_sign(&row[at]) && !awaits_operand(&row[at - 1]))
+        .unwrap_or(row.len())
 }
 
 /// The row's terms, each with its sign.
@@ -124,7 +139,9 @@ pub fn inner_rows(node: &Node) -> Vec<&[Node]> {
     match &node.kind {
         Kind::Scripted { base, sub, sup } => vec![std::slice::from_ref(base), sub, sup],
         Kind::Accented(_, row) | Kind::Bracket(_, row) | Kind::Group(row) => vec![row],
-        Kind::Fraction(a, b) | Kind::Binomial(a, b) | Kind::Root { degree: a, body: b } => vec![a, b],
+        Kind::Fraction(a, b) | Kind::Binomial(a, b) | Kind::Root { degree: a, body: b } => {
+            vec![a, b]
+        }
         Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
         _ => Vec::new(),
     }
@@ -135,21 +152,31 @@ pub fn with_inner_rows(node: &Node, rows: Vec<Row>) -> Node {
     let mut rows = rows.into_iter();
     let mut next = || rows.next().unwrap_or_default();
     let kind = match &node.kind {
-        Kind::Scripted { .. } => Kind::Scripted { base: Box::new(as_one_node(next(), node.span)), sub: next(), sup: next() },
+        Kind::Scripted { .. } => Kind::Scripted {
+            base: Box::new(as_one_node(next(), node.span)),
+            sub: next(),
+            sup: next(),
+        },
         Kind::Accented(accent, _) => Kind::Accented(*accent, next()),
         Kind::Bracket(delimiter, _) => Kind::Bracket(*delimiter, next()),
         Kind::Group(_) => Kind::Group(next()),
         Kind::Fraction(..) => Kind::Fraction(next(), next()),
         Kind::Binomial(..) => Kind::Binomial(next(), next()),
         Kind::Root { .. } => Kind::Root { degree: next(), body: next() },
-        Kind::Matrix(cells) => Kind::Matrix(cells.iter().map(|row| row.iter().map(|_| next()).collect()).collect()),
+        Kind::Matrix(cells) => {
+            Kind::Matrix(cells.iter().map(|row| row.iter().map(|_| next()).collect()).collect())
+        }
         leaf => leaf.clone(),
     };
     Node { kind, span: node.span }
 }
 
 pub fn as_one_node(mut row: Row, span: Span) -> Node {
-    if row.len() == 1 { row.remove(0) } else { Node { kind: Kind::Bracket(Delimiter::Round, row), span } }
+    if row.len() == 1 {
+        row.remove(0)
+    } else {
+        Node { kind: Kind::Bracket(Delimiter::Round, row), span }
+    }
 }
 
 /// Whether any node, at any depth, passes the test.
@@ -176,7 +203,11 @@ pub fn substitute(row: &[Node], letter: &Stem, value: &[Node]) -> Row {
         }
         let value = value.iter().map(|part| Node { kind: part.kind.clone(), span: node.span });
         let starts_item = at == 0 || has_separator(&row[at - 1..at]);
-        if starts_item && row.get(at + 1).is_none_or(|next| is_sign(next) || matches!(next.kind, Kind::Separator(_))) {
+        if starts_item
+            && row
+                .get(at + 1)
+                .is_none_or(|next| is_sign(next) || matches!(next.kind, Kind::Separator(_)))
+        {
             result.extend(value);
         } else {
             result.push(as_one_node(value.collect(), node.span));
@@ -187,12 +218,25 @@ pub fn substitute(row: &[Node], letter: &Stem, value: &[Node]) -> Row {
 
 /// A subscript's indices: split at commas, or else `ij` and `12` into single characters.
 pub fn index_parts(sub: &[Node]) -> Vec<Cow<'_, [Node]>> {
-    let is_atom = |node: &Node| matches!(unscripted(node).0, Kind::Letter(_) | Kind::Number(_) | Kind::Separator(Separator::Colon) | Kind::Operator(Operator::Dot));
+    let is_atom = |node: &Node| {
+        matches!(
+            unscripted(node).0,
+            Kind::Letter(_)
+                | Kind::Number(_)
+                | Kind::Separator(Separator::Colon)
+                | Kind::Operator(Operator::Dot)
+        )
+    };
     if !sub.iter().all(is_atom) {
         return split(sub, Separator::Comma).map(Cow::Borrowed).collect();
     }
     let characters = sub.iter().flat_map(|node| match &node.kind {
-        Kind::Number(digits) => digits.chars().map(|digit| Cow::Owned(vec![Node { kind: Kind::Number(digit.into()), span: node.span }])).collect(),
+        Kind::Number(digits) => digits
+            .chars()
+            .map(|digit| {
+                Cow::Owned(vec![Node { kind: Kind::Number(digit.into()), span: node.span }])
+            })
+            .collect(),
         _ => vec![Cow::Borrowed(std::slice::from_ref(node))],
     });
     characters.collect()
@@ -202,7 +246,11 @@ pub fn index_parts(sub: &[Node]) -> Vec<Cow<'_, [Node]>> {
 pub fn split_into(sub: &[Node], count: usize) -> Option<Vec<Cow<'_, [Node]>>> {
     match count {
         _ if sub.is_empty() => (count == 0).then(Vec::new),
-        1 if !has_separator(sub) && (sub.len() == 1 || !sub.iter().all(|node| Head::of(node).is_some())) => Some(vec![Cow::Borrowed(sub)]),
+        1 if !has_separator(sub)
+            && (sub.len() == 1 || !sub.iter().all(|node| Head::of(node).is_some())) =>
+        {
+            Some(vec![Cow::Borrowed(sub)])
+        }
         _ => Some(index_parts(sub)).filter(|parts| parts.len() == count),
     }
 }
@@ -229,7 +277,9 @@ impl Offset {
             };
             match &node.kind {
                 Kind::Number(digits) => offset.by += sign * i64::from(digits.parse::<u32>().ok()?),
-                _ if sign == 1 && offset.from.is_none() && Head::of(node).is_some() => offset.from = Some(node.clone()),
+                _ if sign == 1 && offset.from.is_none() && Head::of(node).is_some() => {
+                    offset.from = Some(node.clone())
+                }
                 _ => return None,
             }
         }
@@ -239,7 +289,10 @@ impl Offset {
     pub fn row(&self, span: Span) -> Row {
         let mut row = Row::from_iter(self.from.clone());
         if self.by < 0 || (self.by > 0 && !row.is_empty()) {
-            row.push(Node { kind: Kind::Operator(if self.by < 0 { Operator::Minus } else { Operator::Plus }), span });
+            row.push(Node {
+                kind: Kind::Operator(if self.by < 0 { Operator::Minus } else { Operator::Plus }),
+                span,
+            });
         }
         if self.by != 0 || row.is_empty() {
             row.push(number(self.by.abs(), span));

@@ -18,6 +18,8 @@ pub struct Scope {
     pub found: Vec<Arc<Entry>>,
     /// Names with their distributions; a later pair overrides an earlier one.
     pub random: Vec<(Side, Side)>,
+    /// An equation that the link is claimed to follow from, where it is no identity.
+    pub premise: Option<(Side, Side)>,
     /// With a guesser the scope is open: an undeclared name is guessed, and no error.
     pub guesser: Option<Arc<dyn Guesser>>,
 }
@@ -59,13 +61,29 @@ impl Scope {
         self.declared.sizes.iter().map(|size| size.name.to_string()).collect()
     }
 
+    /// The body of the definition that holds this place.
+    pub fn definition_at(&self, place: &Place) -> Option<Side> {
+        let holds = |body: &&Side| {
+            let whole = body.place();
+            Arc::ptr_eq(&whole.file, &place.file)
+                && whole.range.start <= place.range.start
+                && place.range.end <= whole.range.end
+        };
+        self.entries().filter_map(|entry| Some(&entry.definition()?.body)).find(holds).cloned()
+    }
+
     /// The scope in which the definition with this body has another.
     pub fn with_body(&self, old: &Side, new: Side) -> Self {
         let mut scope = self.clone();
         let declared = Arc::make_mut(&mut scope.declared).entries.values_mut().flatten();
         for entry in declared.chain(&mut scope.found) {
-            if let Some(definition) = entry.definition().filter(|definition| definition.body.is_at(old)) {
-                let binding = Binding::Definition(Definition { body: new.clone(), solved: definition.solved.clone() });
+            if let Some(definition) =
+                entry.definition().filter(|definition| definition.body.is_at(old))
+            {
+                let binding = Binding::Definition(Definition {
+                    body: new.clone(),
+                    solved: definition.solved.clone(),
+                });
                 Arc::make_mut(entry).binding = binding;
             }
         }
@@ -106,14 +124,27 @@ impl Scope {
 
     /// Whether the author declared the name as a symbol or a size, or defined it in a table.
     pub fn is_declared(&self, name: &Name) -> bool {
-        self.size(name).is_some() || self.declared.entries.get(&name.stem).is_some_and(|entries| entries.iter().any(|entry| entry.name == *name))
+        self.size(name).is_some()
+            || self
+                .declared
+                .entries
+                .get(&name.stem)
+                .is_some_and(|entries| entries.iter().any(|entry| entry.name == *name))
     }
 
     /// The entry that a head means, given the bracket that follows it.
-    pub fn resolve<'n>(&self, head: &Head<'n>, call: Option<Call>) -> Option<(Arc<Entry>, Fit<'n>)> {
+    pub fn resolve<'n>(
+        &self,
+        head: &Head<'n>,
+        call: Option<Call>,
+    ) -> Option<(Arc<Entry>, Fit<'n>)> {
         let is_symbol = |name: &Name| self.is_open() || self.has_value(name);
-        let fits = self.entries_of(&head.stem).filter_map(|entry| Some((entry, entry.fit(head, call, is_symbol)?)));
-        let plausible = fits.filter(|(entry, fit)| !self.is_open() || super::guessed::is_plausible_use(entry, head, fit));
+        let fits = self
+            .entries_of(&head.stem)
+            .filter_map(|entry| Some((entry, entry.fit(head, call, is_symbol)?)));
+        let plausible = fits.filter(|(entry, fit)| {
+            !self.is_open() || super::guessed::is_plausible_use(entry, head, fit)
+        });
         plausible.max_by_key(|(_, fit)| fit.score).map(|(entry, fit)| (entry.clone(), fit))
     }
 
@@ -129,8 +160,13 @@ impl Scope {
         while let Some(node) = row.get(at) {
             let resolved = Head::prefixes(&row[at..]).find_map(|(head, length)| {
                 let call = Call::at(&row[at + length..]);
-                let (entry, fit) = self.resolve(&head, call).or_else(|| self.resolve_indirectly(&head))?;
-                Some((entry, length + usize::from(fit.call == super::entry::CallFit::Verbatim), fit.power))
+                let (entry, fit) =
+                    self.resolve(&head, call).or_else(|| self.resolve_indirectly(&head))?;
+                Some((
+                    entry,
+                    length + usize::from(fit.call == super::entry::CallFit::Verbatim),
+                    fit.power,
+                ))
             });
             if let Some((entry, length, power)) = resolved {
                 let is_new = !found.iter().any(|known| Arc::ptr_eq(known, &entry));
@@ -144,7 +180,9 @@ impl Scope {
             match Head::of(node) {
                 Some(head) => self.collect_definitions(head.sup, shadowed, found),
                 None if rows::is_mark(node, crate::syntax::Mark::Sum) => {}
-                None => rows::inner_rows(node).into_iter().for_each(|inner| self.collect_definitions(inner, shadowed, found)),
+                None => rows::inner_rows(node)
+                    .into_iter()
+                    .for_each(|inner| self.collect_definitions(inner, shadowed, found)),
             }
             at += 1;
         }
@@ -153,11 +191,25 @@ impl Scope {
     /// The entry of which an undeclared head is the square root, or an element.
     fn resolve_indirectly<'n>(&self, head: &Head<'n>) -> Option<(Arc<Entry>, Fit<'n>)> {
         let two = [rows::number(2, Span::default())];
-        let squared = self.resolve(&Head { sup: &two, ..head.clone() }, None).map(|(entry, _)| entry);
-        let containers = head.stem.containers().into_iter().filter(|stem| !head.sub.is_empty() && (!self.is_open() || *stem != head.stem));
-        let mut containers = containers.filter_map(|stem| self.resolve(&Head { stem, sub: &[], ..head.clone() }, None));
+        let squared =
+            self.resolve(&Head { sup: &two, ..head.clone() }, None).map(|(entry, _)| entry);
+        let containers = head
+            .stem
+            .containers()
+            .into_iter()
+            .filter(|stem| !head.sub.is_empty() && (!self.is_open() || *stem != head.stem));
+        let mut containers = containers
+            .filter_map(|stem| self.resolve(&Head { stem, sub: &[], ..head.clone() }, None));
         let entry = squared.or_else(|| containers.next().map(|(entry, _)| entry))?;
-        Some((entry, Fit { indices: Vec::new(), power: head.sup, call: super::entry::CallFit::None, score: 0 }))
+        Some((
+            entry,
+            Fit {
+                indices: Vec::new(),
+                power: head.sup,
+                call: super::entry::CallFit::None,
+                score: 0,
+            },
+        ))
     }
 
     /// The definitions that this one names directly.

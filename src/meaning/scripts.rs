@@ -1,10 +1,10 @@
 //! What a superscript does to a value: powers, transposes and inverses.
 
+use super::FaultKind;
 use super::name::Name;
 use super::reader::{Read, Reader};
 use super::rows;
 use super::shapes::Typed;
-use super::FaultKind;
 use crate::expr::{Id, Op};
 use crate::syntax::{Kind, Mark, Node, Operator, Span};
 
@@ -16,18 +16,32 @@ impl Reader<'_> {
         }
         let span = value.span.join(Span::of(sub));
         let count = self.index_count(value.id);
-        let parts = rows::split_into(sub, count).filter(|parts| parts.iter().all(|part| super::entry::may_be_index(part) || super::index::is_whole_range(part)));
+        let parts = rows::split_into(sub, count).filter(|parts| {
+            parts
+                .iter()
+                .all(|part| super::entry::may_be_index(part) || super::index::is_whole_range(part))
+        });
         match parts {
             Some(parts) => self.entry_with_power(value, &parts, sup, span),
-            None => Err(self.unsupported(span, format!("derivcheck does not know what the subscript of {} means", self.quote(span)))),
+            None => Err(self.unsupported(
+                span,
+                format!(
+                    "derivcheck does not know what the subscript of {} means",
+                    self.quote(span)
+                ),
+            )),
         }
     }
 
     pub fn superscript(&mut self, value: Typed, sup: &[Node]) -> Read {
         let Some((last, before)) = sup.split_last() else { return Ok(value.id) };
         let span = value.span.join(Span::of(sup));
-        let again = |reader: &mut Self, id: Id, sup: &[Node]| reader.nested(span, |reader| reader.superscript(Typed::new(id, span), sup));
-        if self.transposes(value, &sup[0]) && sup.get(1).is_none_or(|next| rows::operator(next) != Some(Operator::Slash)) {
+        let again = |reader: &mut Self, id: Id, sup: &[Node]| {
+            reader.nested(span, |reader| reader.superscript(Typed::new(id, span), sup))
+        };
+        if self.transposes(value, &sup[0])
+            && sup.get(1).is_none_or(|next| rows::operator(next) != Some(Operator::Slash))
+        {
             let transposed = self.transpose(value, &sup[0])?;
             return again(self, transposed, &sup[1..]);
         }
@@ -39,8 +53,13 @@ impl Reader<'_> {
             };
         }
         match (&sup[0].kind, sup.len()) {
-            (Kind::Mark(Mark::Dagger) | Kind::Operator(Operator::Plus), 1) => self.pseudo_inverse(value, span),
-            (Kind::Mark(Mark::Star | Mark::Prime | Mark::Perp) | Kind::Operator(Operator::Minus), 1) => Err(self.unreadable(span)),
+            (Kind::Mark(Mark::Dagger) | Kind::Operator(Operator::Plus), 1) => {
+                self.pseudo_inverse(value, span)
+            }
+            (
+                Kind::Mark(Mark::Star | Mark::Prime | Mark::Perp) | Kind::Operator(Operator::Minus),
+                1,
+            ) => Err(self.unreadable(span)),
             _ => {
                 let exponent = self.expression(sup)?;
                 let exponent = self.as_scalar(exponent, "an exponent must be a scalar")?;
@@ -52,10 +71,15 @@ impl Reader<'_> {
     /// `T` on a scalar is an exponent if it means anything by itself.
     pub fn transposes(&mut self, value: Typed, node: &Node) -> bool {
         let is_scalar = self.shape(value.id).is_scalar();
-        let is_number = || Name::of(std::slice::from_ref(node)).is_some_and(|name| self.is_known(&name) || self.is_guessed_count(&name));
+        let is_number = || {
+            Name::of(std::slice::from_ref(node))
+                .is_some_and(|name| self.is_known(&name) || self.is_guessed_count(&name))
+        };
         match rows::light_letter(node) {
             Some('T') => !is_scalar || !is_number(),
-            Some('t') => rows::is_transpose(node) || (!is_scalar && !is_number() && !self.scope.is_open()),
+            Some('t') => {
+                rows::is_transpose(node) || (!is_scalar && !is_number() && !self.scope.is_open())
+            }
             _ if rows::is_mark(node, Mark::Prime) => !is_scalar || self.is_matrix_product(value.id),
             _ => rows::is_transpose(node),
         }
@@ -68,7 +92,8 @@ impl Reader<'_> {
 
     fn transpose(&mut self, value: Typed, mark: &Node) -> Read {
         if self.is_guessed_scalar(value.id) {
-            let message = format!("{} is transposed, but was taken for a scalar", self.quote(value.span));
+            let message =
+                format!("{} is transposed, but was taken for a scalar", self.quote(value.span));
             return Err(self.fault(FaultKind::Shape, mark.span, message));
         }
         Ok(self.arena.transpose(value.id))

@@ -33,13 +33,27 @@ impl Reader<'_> {
         let is_sum = rows::is_mark(operator, Mark::Sum);
         *rest = &rest[1..];
         if rest.is_empty() {
-            return Err(self.malformed(operator.span, format!("{} lacks an operand", self.quote(operator.span))));
+            return Err(self.malformed(
+                operator.span,
+                format!("{} lacks an operand", self.quote(operator.span)),
+            ));
         }
-        let indices = if sub.is_empty() { self.unwritten_index(rest) } else { self.written_indices(sub, sup) };
-        let Some(indices) = indices.filter(|indices| !indices.is_empty()) else {
-            return Err(self.unsupported(operator.span, format!("derivcheck cannot tell what {} runs over", self.quote(operator.span))));
+        let indices = if sub.is_empty() {
+            self.unwritten_index(rest)
+        } else {
+            self.written_indices(sub, sup)
         };
-        let length = if is_sum { self.reach_of_sum(&indices, rest) } else { self.reach_of_product(&indices, rest) };
+        let Some(indices) = indices.filter(|indices| !indices.is_empty()) else {
+            return Err(self.unsupported(
+                operator.span,
+                format!("derivcheck cannot tell what {} runs over", self.quote(operator.span)),
+            ));
+        };
+        let length = if is_sum {
+            self.reach_of_sum(&indices, rest)
+        } else {
+            self.reach_of_product(&indices, rest)
+        };
         let body = &rest[..length];
         *rest = &rest[length..];
         Ok(self.nest(&indices, is_sum, body, operator.span)?.id)
@@ -47,35 +61,72 @@ impl Reader<'_> {
 
     fn nest(&mut self, indices: &[Index], is_sum: bool, body: &[Node], span: Span) -> Read<Typed> {
         let Some((index, inner)) = indices.split_first() else { return self.expression(body) };
-        if self.ranged.iter().filter(|ranged| !self.arena.free_vars(ranged.value).is_empty()).count() >= DEEPEST_SERIES {
-            return Err(self.unsupported(span, format!("sums and products are nested past the limit of {DEEPEST_SERIES}")));
+        if self
+            .ranged
+            .iter()
+            .filter(|ranged| !self.arena.free_vars(ranged.value).is_empty())
+            .count()
+            >= DEEPEST_SERIES
+        {
+            return Err(self.unsupported(
+                span,
+                format!("sums and products are nested past the limit of {DEEPEST_SERIES}"),
+            ));
         }
         let from = self.inclusive(index.from)?.unwrap_or_else(|| self.arena.integer(1));
         let to = self.inclusive(index.to)?.unwrap_or_else(|| self.unknown_limit(&index.name));
         let except = index.except.map(|row| self.index(row)).transpose()?;
-        let (var, ranged, body) = self.bind_ranged(&index.name, from, to, index.to.is_none(), |reader| {
-            let bound = reader.locals[reader.locals.len() - 1].value;
-            except.inspect(|&other| reader.share_range(bound, other));
-            reader.nest(inner, is_sum, body, span)
-        })?;
+        let (var, ranged, body) =
+            self.bind_ranged(&index.name, from, to, index.to.is_none(), |reader| {
+                let bound = reader.locals[reader.locals.len() - 1].value;
+                except.inspect(|&other| reader.share_range(bound, other));
+                reader.nest(inner, is_sum, body, span)
+            })?;
         let from = if index.from.is_some() { from } else { ranged.from };
-        if !self.scope.is_open() && self.arena.as_dim(to).is_some_and(|dim| self.is_unknown(dim)) && self.ranged.iter().all(|outer| !outer.inferred) {
-            return Err(self.unsupported(span, format!("{} has no limits, and its index `{}` indexes nothing", self.quote(span), index.name)));
+        if !self.scope.is_open()
+            && self.arena.as_dim(to).is_some_and(|dim| self.is_unknown(dim))
+            && self.ranged.iter().all(|outer| !outer.inferred)
+        {
+            return Err(self.unsupported(
+                span,
+                format!(
+                    "{} has no limits, and its index `{}` indexes nothing",
+                    self.quote(span),
+                    index.name
+                ),
+            ));
         }
-        let term = if is_sum { body.id } else { self.as_square(body, "a product needs scalars or square matrices")? };
-        let Some(except) = except else { return Ok(Typed::new(self.fold(is_sum, var, from, to, term), body.span)) };
+        let term = if is_sum {
+            body.id
+        } else {
+            self.as_square(body, "a product needs scalars or square matrices")?
+        };
+        let Some(except) = except else {
+            return Ok(Typed::new(self.fold(is_sum, var, from, to, term), body.span));
+        };
         // Two ranges, since the term may be undefined at the index that is left out.
         let one = self.arena.integer(1);
         let (below, above) = (self.arena.sub(except, one), self.arena.add(except, one));
-        let (before, after) = (self.fold(is_sum, var, from, below, term), self.fold(is_sum, var, above, to, term));
+        let (before, after) =
+            (self.fold(is_sum, var, from, below, term), self.fold(is_sum, var, above, to, term));
         if !self.fits_range(except, from, to) {
-            return Err(self.unsupported(span, format!("the index that {} leaves out may lie outside its range", self.quote(span))));
+            return Err(self.unsupported(
+                span,
+                format!("the index that {} leaves out may lie outside its range", self.quote(span)),
+            ));
         }
-        Ok(Typed::new(if is_sum { self.arena.add(before, after) } else { self.arena.mul(before, after) }, body.span))
+        Ok(Typed::new(
+            if is_sum { self.arena.add(before, after) } else { self.arena.mul(before, after) },
+            body.span,
+        ))
     }
 
     fn fold(&mut self, is_sum: bool, var: VarId, from: Id, to: Id, term: Id) -> Id {
-        if is_sum { self.arena.sum(var, from, to, term) } else { self.arena.product(var, from, to, term) }
+        if is_sum {
+            self.arena.sum(var, from, to, term)
+        } else {
+            self.arena.product(var, from, to, term)
+        }
     }
 
     fn inclusive(&mut self, limit: Option<(&[Node], i64)>) -> Read<Option<Id>> {
@@ -89,9 +140,16 @@ impl Reader<'_> {
         let mut letters: Vec<Name> = Vec::new();
         rows::any(&rest[..rows::term_length(rest)], &mut |node| {
             let (base, sub, sup) = rows::unscripted(node);
-            let scripts = sub.iter().chain(super::entry::raised(sup).unwrap_or_default()).filter(|_| !matches!(base, Kind::Mark(_)));
+            let scripts = sub
+                .iter()
+                .chain(super::entry::raised(sup).unwrap_or_default())
+                .filter(|_| !matches!(base, Kind::Mark(_)));
             for name in scripts.filter_map(|part| Name::of(std::slice::from_ref(part))) {
-                if super::guessed::is_index_letter(&name.stem) && !self.is_known(&name) && !self.is_guessed_size(&name) && !letters.contains(&name) {
+                if super::guessed::is_index_letter(&name.stem)
+                    && !self.is_known(&name)
+                    && !self.is_guessed_size(&name)
+                    && !letters.contains(&name)
+                {
                     letters.push(name);
                 }
             }
@@ -103,7 +161,9 @@ impl Reader<'_> {
     /// Reads `n=1`, `i,j`, `ij`, `i,j=1`, `j \ne i`, `i<j` and `1 \le i < j \le N`.
     fn written_indices<'n>(&self, sub: &'n [Node], sup: &'n [Node]) -> Option<Vec<Index<'n>>> {
         let mut indices: Vec<Index> = Vec::new();
-        for clause in sub.split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Colon))) {
+        for clause in sub
+            .split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Colon)))
+        {
             let signs: Vec<_> = clause.iter().filter_map(relation).collect();
             let sides: Vec<_> = clause.split(|node| relation(node).is_some()).collect();
             match (&sides[..], &signs[..]) {
@@ -114,40 +174,77 @@ impl Reader<'_> {
                 }
                 ([name, first], [Sign::Equal]) => {
                     indices.push(Index::new(index_name(name)?));
-                    indices.iter_mut().for_each(|index| index.from = index.from.or(Some((first, 0))));
+                    indices
+                        .iter_mut()
+                        .for_each(|index| index.from = index.from.or(Some((first, 0))));
                 }
                 _ => self.constrain(&mut indices, &sides, &signs)?,
             }
         }
-        let last = sup.split(|node| relation(node) == Some(Sign::Equal)).next_back().filter(|last| !last.is_empty());
+        let last = sup
+            .split(|node| relation(node) == Some(Sign::Equal))
+            .next_back()
+            .filter(|last| !last.is_empty());
         for index in &mut indices {
             index.to = index.to.or(last.map(|last| (last, 0)));
         }
         Some(indices)
     }
 
-    fn constrain<'n>(&self, indices: &mut Vec<Index<'n>>, sides: &[&'n [Node]], signs: &[Sign]) -> Option<()> {
+    fn constrain<'n>(
+        &self,
+        indices: &mut Vec<Index<'n>>,
+        sides: &[&'n [Node]],
+        signs: &[Sign],
+    ) -> Option<()> {
         let is_new = |at: usize, name: &Name| match sides.len() {
-            2 => at == 0 || (indices.is_empty() && !self.is_known(name) && !self.is_guessed_size(name) && self.used_index(name).is_none() && !self.scope.is_open()),
+            2 => {
+                at == 0
+                    || (indices.is_empty()
+                        && !self.is_known(name)
+                        && !self.is_guessed_size(name)
+                        && self.used_index(name).is_none()
+                        && !self.scope.is_open())
+            }
             length => at > 0 && at < length - 1,
         };
-        let names: Vec<_> = sides.iter().enumerate().map(|(at, side)| index_name(side).filter(|name| is_new(at, name) || indices.iter().any(|index| index.name == *name))).collect();
+        let names: Vec<_> = sides
+            .iter()
+            .enumerate()
+            .map(|(at, side)| {
+                index_name(side).filter(|name| {
+                    is_new(at, name) || indices.iter().any(|index| index.name == *name)
+                })
+            })
+            .collect();
         for name in names.iter().flatten() {
             if indices.iter().all(|index| index.name != *name) {
                 indices.push(Index::new(name.clone()));
             }
         }
-        let position = |indices: &[Index], at: usize| indices.iter().position(|index| Some(&index.name) == names[at].as_ref());
+        let position = |indices: &[Index], at: usize| {
+            indices.iter().position(|index| Some(&index.name) == names[at].as_ref())
+        };
         for (at, &sign) in signs.iter().enumerate() {
             // The inner of the two indices takes the condition.
             let (left, right) = (position(indices, at), position(indices, at + 1));
-            let (index, other, is_left) = if left > right { (left?, sides[at + 1], true) } else { (right?, sides[at], false) };
+            let (index, other, is_left) = if left > right {
+                (left?, sides[at + 1], true)
+            } else {
+                (right?, sides[at], false)
+            };
             let index = &mut indices[index];
             let step = i64::from(matches!(sign, Sign::Less | Sign::Greater));
             match sign {
                 Sign::NotEqual if index.except.is_none() => index.except = Some(other),
-                Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast if matches!(sign, Sign::Less | Sign::AtMost) == is_left => index.to = Some((other, -step)),
-                Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast => index.from = Some((other, step)),
+                Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast
+                    if matches!(sign, Sign::Less | Sign::AtMost) == is_left =>
+                {
+                    index.to = Some((other, -step))
+                }
+                Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast => {
+                    index.from = Some((other, step))
+                }
                 _ => return None,
             }
         }
@@ -167,10 +264,14 @@ impl Reader<'_> {
                 reach = end;
             }
         }
-        let means_more = self.scope.is_open() || indices.iter().any(|index| self.is_known(&index.name));
+        let means_more =
+            self.scope.is_open() || indices.iter().any(|index| self.is_known(&index.name));
         if reach > first && means_more {
             let stops = self.choices.other("reach of a sum");
-            self.choices.say(format!("a sum {} later terms that use its index", if stops { "leaves out" } else { "takes in" }));
+            self.choices.say(format!(
+                "a sum {} later terms that use its index",
+                if stops { "leaves out" } else { "takes in" }
+            ));
             return if stops { first } else { reach };
         }
         reach
@@ -179,28 +280,51 @@ impl Reader<'_> {
     /// The next term; but factors that follow a dot and are free of the index may be meant outside.
     fn reach_of_product(&mut self, indices: &[Index], rest: &[Node]) -> usize {
         let term = &rest[..rows::term_length(rest)];
-        let uses_index = |row: &[Node]| indices.iter().any(|index| self.is_free_in(&index.name.stem, row));
-        let rebinds = |node: &Node| rows::is_mark(node, Mark::Product) && indices.iter().any(|index| binds(node, &index.name.stem));
+        let uses_index =
+            |row: &[Node]| indices.iter().any(|index| self.is_free_in(&index.name.stem, row));
+        let rebinds = |node: &Node| {
+            rows::is_mark(node, Mark::Product)
+                && indices.iter().any(|index| binds(node, &index.name.stem))
+        };
         let is_cut = |at: usize| {
-            let is_marked = matches!(rows::operator(&term[at]), Some(Operator::Dot | Operator::Times)) || rows::is_mark(&term[at], Mark::Product);
-            let ends_factor = Call::at(&term[at - 1..]).is_some() || (Call::at(&term[at..]).is_none() && rows::operator(&term[at - 1]).is_none());
-            (is_marked || (self.scope.is_open() && ends_factor)) && uses_index(&term[..at]) && !uses_index(&term[at..])
+            let is_marked =
+                matches!(rows::operator(&term[at]), Some(Operator::Dot | Operator::Times))
+                    || rows::is_mark(&term[at], Mark::Product);
+            let ends_factor = Call::at(&term[at - 1..]).is_some()
+                || (Call::at(&term[at..]).is_none() && rows::operator(&term[at - 1]).is_none());
+            (is_marked || (self.scope.is_open() && ends_factor))
+                && uses_index(&term[..at])
+                && !uses_index(&term[at..])
         };
         let Some(cut) = (1..term.len()).find(|&at| is_cut(at)) else { return term.len() };
         if term[cut..].iter().take(2).any(rebinds) {
             return cut;
         }
         let takes_all = self.choices.other("reach of a product");
-        self.choices.say(format!("a product {} later factors that are free of its index", if takes_all { "takes in" } else { "leaves out" }));
+        self.choices.say(format!(
+            "a product {} later factors that are free of its index",
+            if takes_all { "takes in" } else { "leaves out" }
+        ));
         if takes_all { term.len() } else { cut }
     }
 
     /// Whether the letter stands in the row, other than as a declared label or under a sum of its own.
     fn is_free_in(&self, index: &Stem, row: &[Node]) -> bool {
         let outside = row.iter().take_while(|node| !binds(node, index));
-        outside.into_iter().any(|node| match Head::of(node).and_then(|head| self.scope.resolve(&head, None)) {
-            Some((entry, fit)) if !rows::is_stem(node, index) => rows::mentions(fit.power, index) || fit.indices.iter().any(|(_, row)| rows::mentions(row, index)) || entry.name == Name::bare(index.clone()),
-            _ => rows::is_stem(node, index) || rows::inner_rows(node).into_iter().any(|inner| self.is_free_in(index, inner)),
+        outside.into_iter().any(|node| {
+            match Head::of(node).and_then(|head| self.scope.resolve(&head, None)) {
+                Some((entry, fit)) if !rows::is_stem(node, index) => {
+                    rows::mentions(fit.power, index)
+                        || fit.indices.iter().any(|(_, row)| rows::mentions(row, index))
+                        || entry.name == Name::bare(index.clone())
+                }
+                _ => {
+                    rows::is_stem(node, index)
+                        || rows::inner_rows(node)
+                            .into_iter()
+                            .any(|inner| self.is_free_in(index, inner))
+                }
+            }
         })
     }
 }
@@ -221,5 +345,6 @@ fn binds(node: &Node, index: &Stem) -> bool {
     let (_, sub, _) = rows::unscripted(node);
     let mut introduced = sub.iter().take_while(|part| relation(part).is_none());
     let is_between = sub.iter().filter_map(relation).count() > 1 && rows::mentions(sub, index);
-    (rows::is_mark(node, Mark::Sum) || rows::is_mark(node, Mark::Product)) && (sub.is_empty() || is_between || introduced.any(|part| rows::is_stem(part, index)))
+    (rows::is_mark(node, Mark::Sum) || rows::is_mark(node, Mark::Product))
+        && (sub.is_empty() || is_between || introduced.any(|part| rows::is_stem(part, index)))
 }

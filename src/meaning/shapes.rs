@@ -48,7 +48,11 @@ impl Reader<'_> {
     /// As in ``"`t` is N×1"``.
     pub fn describe(&mut self, value: Typed) -> String {
         let shape = self.shape(value.id);
-        format!("{} is {}", self.quote(value.span), if shape.is_scalar() { "a scalar (1×1)".into() } else { self.arena.show_shape(shape) })
+        format!(
+            "{} is {}",
+            self.quote(value.span),
+            if shape.is_scalar() { "a scalar (1×1)".into() } else { self.arena.show_shape(shape) }
+        )
     }
 
     pub fn mismatch(&mut self, what: &str, a: Typed, b: Typed) -> Fault {
@@ -81,7 +85,11 @@ impl Reader<'_> {
     pub fn as_square(&mut self, value: Typed, need: &str) -> Read {
         let shape = self.arena.shape(value.id);
         self.align_partitions((value.id, Axis::Rows), (value.id, Axis::Cols));
-        if self.unify(shape.rows, shape.cols) { Ok(value.id) } else { Err(self.wrong_shape(need, value)) }
+        if self.unify(shape.rows, shape.cols) {
+            Ok(value.id)
+        } else {
+            Err(self.wrong_shape(need, value))
+        }
     }
 
     pub fn unify_shapes(&mut self, a: Shape, b: Shape) -> bool {
@@ -100,7 +108,11 @@ impl Reader<'_> {
         for axis in [Axis::Rows, Axis::Cols] {
             self.align_partitions((a.id, axis), (b.id, axis));
         }
-        if self.unify_shapes(left, right) { Ok((a.id, b.id)) } else { Err(self.mismatch(what, a, b)) }
+        if self.unify_shapes(left, right) {
+            Ok((a.id, b.id))
+        } else {
+            Err(self.mismatch(what, a, b))
+        }
     }
 
     pub fn add(&mut self, a: Typed, b: Typed) -> Read<Typed> {
@@ -109,7 +121,8 @@ impl Reader<'_> {
     }
 
     pub fn multiply(&mut self, a: Typed, b: Typed) -> Read<Typed> {
-        let [left, right] = [a.id, b.id].map(|id| if self.shape(id).is_scalar() { self.settled_scalar(id) } else { id });
+        let [left, right] = [a.id, b.id]
+            .map(|id| if self.shape(id).is_scalar() { self.settled_scalar(id) } else { id });
         if !self.arena.is_scalar(left) && !self.arena.is_scalar(right) {
             self.align_partitions((left, Axis::Cols), (right, Axis::Rows));
             if !self.unify(self.arena.shape(left).cols, self.arena.shape(right).rows) {
@@ -138,7 +151,10 @@ impl Reader<'_> {
 
     pub fn product_of(&mut self, factors: Factors) -> Read<Typed> {
         let mut groups = factors.groups.into_iter();
-        let matrix = groups.next().map(|first| groups.try_fold(first, |product, next| self.multiply(product, next))).transpose()?;
+        let matrix = groups
+            .next()
+            .map(|first| groups.try_fold(first, |product, next| self.multiply(product, next)))
+            .transpose()?;
         match (factors.scalar, matrix) {
             (Some(scalar), Some(matrix)) => self.multiply(scalar, matrix),
             (Some(only), None) | (None, Some(only)) => Ok(only),
@@ -162,16 +178,23 @@ impl Reader<'_> {
         }
         for row in &cells {
             for (cell, above) in row.iter().zip(&cells[0]) {
-                let [here, first, top] = [cell, &row[0], above].map(|block| self.arena.shape(block.id));
+                let [here, first, top] =
+                    [cell, &row[0], above].map(|block| self.arena.shape(block.id));
                 if !self.unify(first.rows, here.rows) {
                     return Err(self.mismatch("blocks in one row differ in height", row[0], *cell));
                 }
                 if !self.unify(top.cols, here.cols) {
-                    return Err(self.mismatch("blocks in one column differ in width", *above, *cell));
+                    return Err(self.mismatch(
+                        "blocks in one column differ in width",
+                        *above,
+                        *cell,
+                    ));
                 }
             }
         }
-        Ok(self.arena.blocks(cells.iter().map(|row| row.iter().map(|cell| cell.id).collect()).collect()))
+        Ok(self
+            .arena
+            .blocks(cells.iter().map(|row| row.iter().map(|cell| cell.id).collect()).collect()))
     }
 
     pub fn any_zero(&mut self) -> Id {
@@ -182,7 +205,8 @@ impl Reader<'_> {
     /// Block matrices that meet are cut alike, which settles more than their total size does.
     fn align_partitions(&mut self, a: (Id, Axis), b: (Id, Axis)) {
         if self.sizes.has_unknowns()
-            && let (Some(first), Some(second)) = (self.partition(a.0, a.1), self.partition(b.0, b.1))
+            && let (Some(first), Some(second)) =
+                (self.partition(a.0, a.1), self.partition(b.0, b.1))
             && first.len() == second.len()
         {
             for (x, y) in first.into_iter().zip(second) {
@@ -194,11 +218,19 @@ impl Reader<'_> {
     fn partition(&self, mut id: Id, mut axis: Axis) -> Option<Vec<Dim>> {
         loop {
             (id, axis) = match (self.arena.op(id), axis) {
-                (Op::Blocks(rows), Axis::Rows) => return Some(rows.iter().map(|row| self.arena.shape(row[0]).rows).collect()),
-                (Op::Blocks(rows), Axis::Cols) => return Some(rows[0].iter().map(|&block| self.arena.shape(block).cols).collect()),
+                (Op::Blocks(rows), Axis::Rows) => {
+                    return Some(rows.iter().map(|row| self.arena.shape(row[0]).rows).collect());
+                }
+                (Op::Blocks(rows), Axis::Cols) => {
+                    return Some(
+                        rows[0].iter().map(|&block| self.arena.shape(block).cols).collect(),
+                    );
+                }
                 (Op::Transpose(a) | Op::Inverse(a), Axis::Rows) => (*a, Axis::Cols),
                 (Op::Transpose(a) | Op::Inverse(a), Axis::Cols) => (*a, Axis::Rows),
-                (Op::Mul(a, _), Axis::Rows) | (Op::Mul(_, a), Axis::Cols) | (Op::Neg(a) | Op::Scale(_, a) | Op::Add(_, a), _) => (*a, axis),
+                (Op::Mul(a, _), Axis::Rows)
+                | (Op::Mul(_, a), Axis::Cols)
+                | (Op::Neg(a) | Op::Scale(_, a) | Op::Add(_, a), _) => (*a, axis),
                 _ => return None,
             };
         }

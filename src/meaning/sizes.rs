@@ -48,7 +48,11 @@ impl Sizes {
     }
 
     pub fn unsettled(&self) -> Vec<(SizeId, Origin)> {
-        self.unknown.iter().filter(|unknown| unknown.value.is_none()).map(|unknown| (unknown.id, unknown.origin)).collect()
+        self.unknown
+            .iter()
+            .filter(|unknown| unknown.value.is_none())
+            .map(|unknown| (unknown.id, unknown.origin))
+            .collect()
     }
 
     pub fn has_unknowns(&self) -> bool {
@@ -61,7 +65,9 @@ impl Sizes {
         if dim == Dim::ONE || arena.polynomial(dim).sizes().all(|size| value(size).is_none()) {
             return dim;
         }
-        let known = arena.polynomial(dim).substitute(|size| value(size).cloned().unwrap_or_else(|| Polynomial::size(size)));
+        let known = arena
+            .polynomial(dim)
+            .substitute(|size| value(size).cloned().unwrap_or_else(|| Polynomial::size(size)));
         arena.dim(known)
     }
 
@@ -69,7 +75,9 @@ impl Sizes {
         let put = |size| if size == id { value.clone() } else { Polynomial::size(size) };
         for unknown in &mut self.unknown {
             match &unknown.value {
-                Some(known) if known.sizes().any(|size| size == id) => unknown.value = Some(known.substitute(put)),
+                Some(known) if known.sizes().any(|size| size == id) => {
+                    unknown.value = Some(known.substitute(put))
+                }
                 None if unknown.id == id => unknown.value = Some(value.clone()),
                 _ => {}
             }
@@ -100,7 +108,9 @@ impl Reader<'_> {
         }
         let mut range = None;
         if let Some((low, high, place)) = declared.and_then(|size| size.range.as_ref()) {
-            range = Some(self.declaring(name, place, |reader| Ok((reader.kind_dim(low, place)?, reader.kind_dim(high, place)?)))?);
+            range = Some(self.declaring(name, place, |reader| {
+                Ok((reader.kind_dim(low, place)?, reader.kind_dim(high, place)?))
+            })?);
         }
         let id = self.new_size(name.to_string());
         if let Some((low, high)) = range {
@@ -111,9 +121,18 @@ impl Reader<'_> {
     }
 
     /// Reads the declaration of `name`, out of sight of all locals.
-    pub fn declaring<T>(&mut self, name: &Name, place: &Place, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    pub fn declaring<T>(
+        &mut self,
+        name: &Name,
+        place: &Place,
+        read: impl FnOnce(&mut Self) -> Read<T>,
+    ) -> Read<T> {
         if self.sizes.pending.contains(name) {
-            return Err(Fault { kind: FaultKind::Malformed, message: format!("the range of `{name}` depends on `{name}` itself"), place: place.clone() });
+            return Err(Fault {
+                kind: FaultKind::Malformed,
+                message: format!("the range of `{name}` depends on `{name}` itself"),
+                place: place.clone(),
+            });
         }
         self.sizes.pending.push(name.clone());
         let locals = std::mem::take(&mut self.locals);
@@ -126,7 +145,8 @@ impl Reader<'_> {
     /// A size or bound in a kind.
     pub fn kind_value(&mut self, text: &str, place: &Place) -> Read {
         let at_kind = |message| Fault { kind: FaultKind::Malformed, message, place: place.clone() };
-        let row = size_row(text).ok_or_else(|| at_kind(format!("cannot read `{text}` as a size or a bound")))?;
+        let row = size_row(text)
+            .ok_or_else(|| at_kind(format!("cannot read `{text}` as a size or a bound")))?;
         let outer = std::mem::replace(&mut self.snippet, Snippet::standalone("", text));
         let value = self.preferring_sizes(|reader| reader.scalar(&row));
         self.snippet = outer;
@@ -135,8 +155,15 @@ impl Reader<'_> {
 
     pub fn kind_dim(&mut self, text: &str, place: &Place) -> Read<Dim> {
         let value = self.kind_value(text, place)?;
-        let dim = self.arena.as_dim(value).filter(|&dim| self.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed >= 0));
-        dim.ok_or_else(|| Fault { kind: FaultKind::Malformed, message: format!("`{text}` is not a size: expected whole numbers and names of sizes"), place: place.clone() })
+        let dim = self
+            .arena
+            .as_dim(value)
+            .filter(|&dim| self.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed >= 0));
+        dim.ok_or_else(|| Fault {
+            kind: FaultKind::Malformed,
+            message: format!("`{text}` is not a size: expected whole numbers and names of sizes"),
+            place: place.clone(),
+        })
     }
 
     pub fn preferring_sizes<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
@@ -148,10 +175,17 @@ impl Reader<'_> {
 
     pub fn check_size(&mut self, name: &Name) -> Read<()> {
         let dim = self.named_dim(name)?;
-        let Some(size) = self.arena.polynomial(dim).as_size().map(|id| self.arena.size(id).clone()) else { return Ok(()) };
+        let Some(size) = self.arena.polynomial(dim).as_size().map(|id| self.arena.size(id).clone())
+        else {
+            return Ok(());
+        };
         if self.is_empty_range(size.low, size.high) {
-            let range = format!("{}..{}", self.arena.show_dim(size.low), self.arena.show_dim(size.high));
-            return Err(self.malformed(Span::default(), format!("the range {range} of the size `{name}` is empty")));
+            let range =
+                format!("{}..{}", self.arena.show_dim(size.low), self.arena.show_dim(size.high));
+            return Err(self.malformed(
+                Span::default(),
+                format!("the range {range} of the size `{name}` is empty"),
+            ));
         }
         Ok(())
     }
@@ -188,10 +222,15 @@ impl Reader<'_> {
             let origin = self.sizes.open(id)?.origin;
             let value = Polynomial::size(id).minus(&gap.times(&Polynomial::constant(coefficient)));
             let least = if origin == Origin::Guess { 2 } else { 1 };
-            let is_size = value.terms().all(|(sizes, c)| sizes.is_empty() || c > 0) && value.as_constant().is_none_or(|fixed| fixed >= least);
+            let is_size = value.terms().all(|(sizes, c)| sizes.is_empty() || c > 0)
+                && value.as_constant().is_none_or(|fixed| fixed >= least);
             (is_size && value.sizes().all(|size| size != id)).then_some((origin, id, value))
         });
-        let Some((_, id, value)) = solutions.min_by_key(|(origin, id, _)| (*origin, std::cmp::Reverse(*id))) else { return false };
+        let Some((_, id, value)) =
+            solutions.min_by_key(|(origin, id, _)| (*origin, std::cmp::Reverse(*id)))
+        else {
+            return false;
+        };
         let least = self.arena.polynomial(self.arena.size(id).low).value(|_| 1);
         self.sizes.settle(id, &value);
         let dim = self.arena.dim(value);
@@ -202,9 +241,14 @@ impl Reader<'_> {
     /// Lets a size that nobody declared start at `least`, because that entry is used.
     pub fn raise_unknown(&mut self, dim: Dim, least: i64) {
         let dim = self.resolve(dim);
-        let Some(id) = self.arena.polynomial(dim).as_size().filter(|&id| self.sizes.open(id).is_some()) else { return };
+        let Some(id) =
+            self.arena.polynomial(dim).as_size().filter(|&id| self.sizes.open(id).is_some())
+        else {
+            return;
+        };
         if self.arena.polynomial(self.arena.size(id).low).value(|_| 1) < least {
-            let (low, high) = (self.arena.fixed_dim(least), self.arena.fixed_dim(least.max(DEFAULT_LARGEST)));
+            let (low, high) =
+                (self.arena.fixed_dim(least), self.arena.fixed_dim(least.max(DEFAULT_LARGEST)));
             let size = self.arena.size_mut(id);
             (size.low, size.high) = (low, high);
         }
@@ -223,11 +267,18 @@ fn is_never_negative(arena: &Arena, polynomial: &Polynomial, depth: usize) -> bo
         return value >= 0;
     }
     let at_worst_end = |id: SizeId| {
-        let mut signs = polynomial.terms().filter(|(sizes, _)| sizes.contains(&id)).map(|(_, c)| c > 0);
+        let mut signs =
+            polynomial.terms().filter(|(sizes, _)| sizes.contains(&id)).map(|(_, c)| c > 0);
         let grows = signs.next()?;
         let end = if grows { arena.size(id).low } else { arena.size(id).high };
-        let put = |size| if size == id { arena.polynomial(end).clone() } else { Polynomial::size(size) };
+        let put =
+            |size| if size == id { arena.polynomial(end).clone() } else { Polynomial::size(size) };
         signs.all(|other| other == grows).then(|| polynomial.substitute(put))
     };
-    depth > 0 && polynomial.sizes().take(4).filter_map(at_worst_end).any(|least| is_never_negative(arena, &least, depth - 1))
+    depth > 0
+        && polynomial
+            .sizes()
+            .take(4)
+            .filter_map(at_worst_end)
+            .any(|least| is_never_negative(arena, &least, depth - 1))
 }

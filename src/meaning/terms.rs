@@ -72,7 +72,9 @@ impl Reader<'_> {
         let start = *rest;
         let negative = self.signs(rest)?;
         let mut product = self.run(rest, start)?;
-        while let Some(operator) = rest.first().filter(|node| !rows::is_sign(node)).and_then(rows::operator) {
+        while let Some(operator) =
+            rest.first().filter(|node| !rows::is_sign(node)).and_then(rows::operator)
+        {
             let written = *rest;
             *rest = &rest[1..];
             if self.signs(rest)? {
@@ -128,16 +130,22 @@ impl Reader<'_> {
         let mut product = Factors::default();
         if rest.first().is_some_and(|node| rows::operator(node).is_none()) {
             // `1/2 x` is more often a half of x, and `a/bc` more often a over bc.
-            let is_small_fraction = starts_with_number && self.arena.as_number(numerator.id).is_some();
+            let is_small_fraction =
+                starts_with_number && self.arena.as_number(numerator.id).is_some();
             let trailing = self.run(rest, written)?;
             let takes_all = self.choices.other("slash") == is_small_fraction;
-            self.choices.say(format!("a slash divides by {} that follows it", if takes_all { "the whole product" } else { "only the factor" }));
+            self.choices.say(format!(
+                "a slash divides by {} that follows it",
+                if takes_all { "the whole product" } else { "only the factor" }
+            ));
             if takes_all {
                 let trailing = self.product_of(trailing)?;
                 denominator = self.multiply(denominator, trailing)?;
             } else {
                 let quotient = self.divide(numerator, denominator)?;
-                std::iter::once(quotient).chain(trailing.into_values()).try_for_each(|factor| self.push_factor(&mut product, factor))?;
+                std::iter::once(quotient)
+                    .chain(trailing.into_values())
+                    .try_for_each(|factor| self.push_factor(&mut product, factor))?;
                 return Ok(product);
             }
         }
@@ -146,13 +154,21 @@ impl Reader<'_> {
         Ok(product)
     }
 
-    fn join(&mut self, mut left: Factors, operator: Operator, mut right: Factors, span: Span) -> Read<Factors> {
+    fn join(
+        &mut self,
+        mut left: Factors,
+        operator: Operator,
+        mut right: Factors,
+        span: Span,
+    ) -> Read<Factors> {
         if matches!(operator, Operator::Dot | Operator::Times) {
             if let (Some(a), Some(b)) = (left.only_matrix(), right.only_matrix()) {
                 let (first, second) = (self.shape(a.id), self.shape(b.id));
                 if first.is_column() && second.is_column() {
                     if operator == Operator::Times {
-                        return Err(self.unsupported(span, "derivcheck does not know the cross product"));
+                        return Err(
+                            self.unsupported(span, "derivcheck does not know the cross product")
+                        );
                     }
                     a.id = self.arena.transpose(a.id);
                 } else if first.is_row() && second.is_row() && operator == Operator::Dot {
