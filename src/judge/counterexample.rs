@@ -52,7 +52,8 @@ fn telling_digits(left: &[Widest], right: &[Widest], length: usize) -> usize {
     DIGITS.max(bits.min().unwrap_or(0).clamp(0, Widest::BITS) as usize * 31 / 100 + 3)
 }
 
-fn values(arena: &Arena, point: &Point, symbols: &[SymbolId]) -> Vec<(String, Value)> {
+/// The symbols that are not hidden, with a family's members one by one.
+pub fn values(arena: &Arena, point: &Point, symbols: &[SymbolId]) -> Vec<(String, Value)> {
     let mut shown: Vec<_> = symbols.iter().filter(|&&id| !arena.symbol(id).hidden).collect();
     shown.sort_unstable();
     let mut values = Vec::new();

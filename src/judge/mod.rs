@@ -16,6 +16,7 @@ use crate::calculus;
 use crate::expr::{Arena, Claim, Id, Op, Relation};
 use crate::numeric::{Ball, Effort, Long192, Machine, Outcome, Point, Program, Space};
 use crate::symbolic::{self, Proof};
+pub use counterexample::values;
 use session::{Plan, Session};
 use tally::Conclusion;
 
@@ -148,7 +149,7 @@ pub fn sample(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<f64>
     let values = concrete_roots(arena, roots).and_then(|(arena, roots)| {
         let program = Program::compile(&arena, &roots, &[]).ok()?;
         let (mut point, recipe) = (Point::default(), Plan::FIRST.recipe());
-        Space::new(&arena, &roots, &[]).draw(&mut point, recipe, &mut session::rng(seed)).ok()?;
+        Space::new(&arena, &roots).draw(&mut point, recipe, &mut session::rng(seed)).ok()?;
         let mut machine = Machine::<Long192>::new(&program);
         machine.evaluate(&point);
         let nearest = |x: Long192| if x.excludes_zero() { x.approximate() } else { 0.0 };

@@ -86,7 +86,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(program: &'a Program<'a>, claim: &'a Claim, seed: u64) -> Self {
-        let space = Space::new(program.arena, &[claim.left, claim.right], &[]);
+        let space = Space::new(program.arena, &[claim.left, claim.right]);
         let moves = |symbol: &SymbolId| claim.relation.needs_wrt() && claim.wrt.contains(symbol);
         Self {
             arena: program.arena,

@@ -6,7 +6,7 @@ use super::ball::{Ball, Magnitude, Widest};
 use super::fault::{Fault, Trouble};
 use super::machine::Machine;
 use super::program::Program;
-use super::space::Point;
+use super::point::Point;
 use crate::expr::Relation;
 
 /// The points of a trial. The second is used by `+ const` and `\propto` alone.

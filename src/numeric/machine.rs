@@ -7,7 +7,7 @@ use super::fault::{Fault, Trouble};
 use super::linear::{self, reshape};
 use super::operation::{Meter, Operands};
 use super::program::{Phase, Program, Step};
-use super::space::Point;
+use super::point::Point;
 use super::{quadrature, scalar};
 use crate::expr::{Id, Integral, Op, Series};
 

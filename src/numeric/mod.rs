@@ -6,6 +6,7 @@ mod fault;
 mod linear;
 mod machine;
 mod operation;
+mod point;
 mod program;
 mod quadrature;
 mod scalar;
@@ -16,11 +17,12 @@ mod tester;
 #[cfg(test)]
 mod tests;
 
-pub use ball::{Ball, Fast, Long192, Magnitude, Widest};
+pub use ball::{Ball, Fast, Long192, Long384, Magnitude, Widest};
 pub use compare::Points;
 pub use fault::{Fault, Trouble};
 pub use machine::{MAX_STEPS, Machine};
 pub use program::Program;
-pub use space::{NoPoint, Point, Sizing, Space};
+pub use point::Point;
+pub use space::{NoPoint, Sizing, Space};
 pub use strategy::{Kind, Matrices, Style};
 pub use tester::{Effort, Outcome, Tester};

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::ball::Ball;
 use super::fault::Trouble;
 use super::linear::{self, tabulate};
-use super::space::Point;
+use super::point::Point;
 use super::{scalar, spectral};
 use crate::expr::{Arena, Function, Id, Op};
 
@@ -90,7 +90,8 @@ impl<B: Ball> Operands<'_, B> {
             Op::Size(dim) => out[0] = B::integer(self.point.dim(self.arena, dim)),
             Op::Symbol(symbol, ref indices) => {
                 let drawn = self.point.drawn(symbol);
-                drawn.realise(drawn.member(indices.iter().map(|&id| self.whole(id)))?, out);
+                let free = drawn.member(indices.iter().map(|&id| self.whole(id)))?;
+ drawn.matrices.realise(free, out);
             }
             Op::Identity(_) => linear::set_identity(out),
             Op::Zero(_) => out.as_mut_slice().fill(B::ZERO),

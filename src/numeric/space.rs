@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use nalgebra::DMatrix;
 use rand::Rng;
 use smallvec::SmallVec;
 
 use super::ball::{Ball, Fast};
-use super::fault::Trouble;
+use super::point::{Drawn, Point, Ranges};
 use super::scalar;
 use super::strategy::{Kind, Matrices, Style, below};
 use crate::expr::{Arena, Dim, Domain, Id, Op, SizeId, SymbolId};
@@ -32,87 +31,6 @@ pub enum Sizing {
     /// Each at one end of its range.
     Ends,
     Largest,
-}
-
-/// A value for each size and symbol of a [`Space`], by id.
-#[derive(Clone, Debug, Default)]
-pub struct Point {
-    sizes: Vec<i64>,
-    symbols: Vec<Drawn>,
-}
-
-/// The value of one symbol, or of all the members of a family.
-#[derive(Clone, Debug, Default)]
-pub struct Drawn {
-    pub matrices: Matrices,
-    /// The first value of each index, and how many it takes.
-    pub ranges: SmallVec<[(i64, usize); 2]>,
-    /// The free values, member after member; the last index runs fastest.
-    pub free: Vec<f64>,
-}
-
-impl Drawn {
-    /// The free values of the member with these indices.
-    #[inline]
-    pub fn member(
-        &self,
-        indices: impl Iterator<Item = Result<i64, Trouble>>,
-    ) -> Result<&[f64], Trouble> {
-        let mut position = 0;
-        for (index, &(first, count)) in indices.zip(&self.ranges) {
-            let offset = usize::try_from(index? - first).ok().filter(|&offset| offset < count);
-            position = position * count + offset.ok_or(Trouble::BadIndex)?;
-        }
-        let length = self.matrices.len();
-        self.free.get(position * length..(position + 1) * length).ok_or(Trouble::BadIndex)
-    }
-
-    #[inline]
-    pub fn realise<B: Ball>(&self, free: &[f64], out: &mut DMatrix<B>) {
-        self.matrices.realise(free, out);
-    }
-
-    /// Each member's indices and free values.
-    pub fn members(&self) -> impl Iterator<Item = (Vec<i64>, &[f64])> {
-        self.free.chunks(self.matrices.len()).enumerate().map(|(mut position, free)| {
-            let mut indices = vec![0; self.ranges.len()];
-            for (index, &(first, count)) in indices.iter_mut().zip(&self.ranges).rev() {
-                (*index, position) = (first + (position % count) as i64, position / count);
-            }
-            (indices, free)
-        })
-    }
-}
-
-impl Point {
-    pub fn size(&self, size: SizeId) -> i64 {
-        self.sizes[size.0 as usize]
-    }
-
-    #[inline]
-    pub fn dim(&self, arena: &Arena, dim: Dim) -> i64 {
-        if dim == Dim::ONE { 1 } else { arena.polynomial(dim).value(|size| self.size(size)) }
-    }
-
-    #[inline]
-    pub fn drawn(&self, symbol: SymbolId) -> &Drawn {
-        &self.symbols[symbol.0 as usize]
-    }
-
-    pub fn drawn_mut(&mut self, symbol: SymbolId) -> &mut Drawn {
-        &mut self.symbols[symbol.0 as usize]
-    }
-
-    /// Like `clone_from`, but without allocating.
-    pub fn copy_from(&mut self, other: &Self) {
-        self.sizes.clone_from(&other.sizes);
-        self.symbols.resize_with(other.symbols.len(), Drawn::default);
-        for (own, other) in self.symbols.iter_mut().zip(&other.symbols) {
-            own.matrices = other.matrices;
-            own.ranges.clone_from(&other.ranges);
-            own.free.clone_from(&other.free);
-        }
-    }
 }
 
 /// Why no point could be drawn.
@@ -141,13 +59,19 @@ pub struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    /// What the roots use, and the `extra` symbols, with all that their ranges name.
-    pub fn new(arena: &'a Arena, roots: &[Id], extra: &[SymbolId]) -> Self {
+    /// What the roots use, with all that its ranges name.
+    pub fn new(arena: &'a Arena, roots: &[Id]) -> Self {
         let mut space =
             Self { arena, sizes: Vec::new(), symbols: Vec::new(), shapes: BTreeSet::new() };
-        let mut seen = BTreeSet::new();
-        extra.iter().for_each(|&symbol| space.add_symbol(symbol, &mut seen));
-        space.add_nodes(roots, &mut seen);
+        space.add_nodes(roots, &mut BTreeSet::new());
+        space
+    }
+
+    /// Every size and symbol of the arena.
+    pub fn whole(arena: &'a Arena) -> Self {
+        let (mut space, mut seen) = (Self::new(arena, &[]), BTreeSet::new());
+        arena.sizes().for_each(|(size, _)| space.add_size(size, 0));
+        arena.symbols().for_each(|(symbol, _)| space.add_symbol(symbol, &mut seen));
         space
     }
 
@@ -181,14 +105,30 @@ impl<'a> Space<'a> {
     }
 
     fn add_sizes(&mut self, dim: Dim, depth: usize) {
-        for id in self.arena.polynomial(dim).sizes() {
-            if !self.sizes.contains(&id) && depth <= self.arena.sizes().count() {
-                let size = self.arena.size(id);
-                self.add_sizes(size.low, depth + 1);
-                self.add_sizes(size.high, depth + 1);
-                self.sizes.push(id);
-            }
+        self.arena.polynomial(dim).sizes().for_each(|size| self.add_size(size, depth));
+    }
+
+    fn add_size(&mut self, id: SizeId, depth: usize) {
+        if !self.sizes.contains(&id) && depth <= self.arena.sizes().count() {
+            let size = self.arena.size(id);
+            self.add_sizes(size.low, depth + 1);
+            self.add_sizes(size.high, depth + 1);
+            self.sizes.push(id);
         }
+    }
+
+    /// The values of a point of another arena, matched by name.
+    pub fn import(&self, from: &Arena, source: &Point) -> Result<Point, NoPoint> {
+        let mut point = Point::default();
+        self.set_sizes(&mut point, |low, _, set| {
+            let name = &self.arena.size(self.sizes[set.len()]).name;
+            from.sizes().find(|(_, size)| size.name == *name).map_or(low, |(id, _)| source.size(id))
+        })?;
+        for (_, own) in self.arena.symbols() {
+            let twin = from.symbols().find(|(_, symbol)| symbol.name == own.name);
+            point.symbols.push(twin.map(|(id, _)| source.drawn(id).clone()).unwrap_or_default());
+        }
+        Ok(point)
     }
 
     /// Draws a point. With `alike`, symbols of one kind and shape get the same value.
@@ -325,7 +265,7 @@ impl<'a> Space<'a> {
         &self,
         point: &Point,
         id: SymbolId,
-    ) -> Result<(Matrices, SmallVec<[(i64, usize); 2]>), NoPoint> {
+    ) -> Result<(Matrices, Ranges), NoPoint> {
         let symbol = self.arena.symbol(id);
         let (rows, cols) =
             (point.dim(self.arena, symbol.shape.rows), point.dim(self.arena, symbol.shape.cols));

@@ -4,7 +4,7 @@
 //! a simplex cannot be, so for those free values are drawn, and built on at working precision.
 
 use nalgebra::DMatrix;
-use proptest::strategy::{Just, NewTree, Strategy};
+use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use rand::Rng;
 
@@ -58,13 +58,47 @@ pub struct Matrices {
 }
 
 impl Strategy for Matrices {
-    type Tree = Just<DMatrix<f64>>;
+    type Tree = Rounding;
     type Value = DMatrix<f64>;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let mut free = vec![0.0; self.len()];
         self.draw(Style::Moderate, runner.rng(), &mut free);
-        Ok(Just(self.nearest(&free)))
+        Ok(Rounding { matrices: *self, before: None, free, bits: 8 })
+    }
+}
+
+/// Shrinks a matrix by rounding it to ever fewer bits, as long as it stays of its kind.
+#[derive(Debug)]
+pub struct Rounding {
+    matrices: Matrices,
+    free: Vec<f64>,
+    before: Option<Vec<f64>>,
+    bits: i32,
+}
+
+impl ValueTree for Rounding {
+    type Value = DMatrix<f64>;
+
+    fn current(&self) -> DMatrix<f64> {
+        self.matrices.nearest(&self.free)
+    }
+
+    fn simplify(&mut self) -> bool {
+        while self.bits > 0 {
+            self.bits -= 1;
+            let grid = 2f64.powi(self.bits);
+            let rounded: Vec<f64> = self.free.iter().map(|x| (x * grid).round() / grid).collect();
+            if rounded != self.free && self.matrices.admits(&rounded) {
+                self.before = Some(std::mem::replace(&mut self.free, rounded));
+                return true;
+            }
+        }
+        false
+    }
+
+    fn complicate(&mut self) -> bool {
+        self.before.take().map(|before| self.free = before).is_some()
     }
 }
 

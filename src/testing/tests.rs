@@ -1,0 +1,91 @@
+use nalgebra::DMatrix;
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngAlgorithm, TestCaseError, TestError, TestRng, TestRunner};
+
+use super::{Error, Inputs, Model, spd};
+
+fn model() -> Model {
+    let toml = r#"
+        [symbols]
+        '\mathbf{A}, \mathbf{B}' = "matrix(M, M)"
+        'S' = "spd(M)"
+        'x' = "real"
+        'z' = "real(800, 900)"
+        'y_n' = "real for n = 1..N"
+        'f(\cdot)' = "real"
+        [define]
+        'C' = '\mathbf{A} \mathbf{B}'
+    "#;
+    Model::parse(toml).unwrap().with_trials(64)
+}
+
+fn a(at: &Inputs) -> DMatrix<f64> {
+    at.matrix(r"\bm A")
+}
+
+fn b(at: &Inputs) -> DMatrix<f64> {
+    at.matrix(r"\mathbf{B}")
+}
+
+#[test]
+fn code_that_matches_passes() {
+    let model = model();
+    model.check_formula("C^{-1}", |at| (a(at) * b(at)).try_inverse().unwrap()).unwrap();
+    model.check_formula(r"\ln x", |at| at.scalar("x").ln()).unwrap();
+    model.check_formula(r"\mathrm{tr}(C - \mathbf{B}\mathbf{A})", |_| 0.0).unwrap();
+    let mean = |at: &Inputs| at.family("y_n").iter().map(|y| y[0]).sum::<f64>() / at.size("N") as f64;
+    model.check_formula(r"\frac1N \sum_{n=1}^N y_n", mean).unwrap();
+    model.check_functions(|at| (a(at) * b(at)).trace(), |at| (b(at) * a(at)).trace()).unwrap();
+}
+
+#[test]
+fn a_mismatch_is_shown_at_the_smallest_size() {
+    let error = model().check_formula("C", |at| b(at) * a(at)).unwrap_err();
+    assert!(matches!(&error, Error::Mismatch(text) if text.contains("M = 2\n")), "{error}");
+}
+
+#[test]
+fn small_errors_wrong_shapes_and_nans_are_mismatches() {
+    let model = model();
+    let outcomes = [
+        model.check_formula("x", |at| at.scalar("x") * (1.0 + 1e-7)),
+        model.check_formula(r"\mathrm{tr}(S)", |at| at.matrix("S")),
+        model.check_formula("|x|", |at| at.scalar("x").sqrt().powi(2)),
+        model.check_functions(a, |at| a(at).transpose()),
+    ];
+    for outcome in outcomes {
+        assert!(matches!(outcome, Err(Error::Mismatch(_))), "{outcome:?}");
+    }
+}
+
+#[test]
+fn underflow_and_overflow_never_pass() {
+    let model = model();
+    let outcomes = [
+        model.check_formula("e^{-z}", |at| (-2.0 * at.scalar("z")).exp()),
+        model.check_functions(|at| at.scalar("z").exp(), |_| f64::INFINITY),
+        model.check_functions(|_| f64::NAN, |_| f64::NAN),
+    ];
+    for outcome in outcomes {
+        assert!(matches!(outcome, Err(Error::Inconclusive(_))), "{outcome:?}");
+    }
+}
+
+#[test]
+fn bad_input_is_invalid() {
+    for latex in ["q", "(x", "f(x)"] {
+        assert!(matches!(model().check_formula(latex, |_| 0.0), Err(Error::Invalid(_))), "{latex}");
+    }
+    let error = Model::parse("[symbols]\n'x' = 'vektor(M)'").unwrap_err();
+    assert!(error.to_string().starts_with("model.toml:2: "), "{error}");
+}
+
+#[test]
+fn strategies_shrink_within_their_kind() {
+    let config = Config { failure_persistence: None, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let outcome = runner.run(&spd(3).boxed(), |_| Err(TestCaseError::fail("always")));
+    let Err(TestError::Fail(_, smallest)) = outcome else { panic!("{outcome:?}") };
+    assert!(smallest.iter().all(|entry| (4.0 * entry).fract() == 0.0), "{smallest}");
+    assert!(smallest.cholesky().is_some());
+}
