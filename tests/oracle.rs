@@ -54,8 +54,21 @@ impl Regression {
         (1..=5usize, 1..=5usize).prop_flat_map(|(n, m)| {
             let vectors = [m, n, m, m].map(testing::vector);
             (testing::positive(), testing::spd(m), testing::matrix(n, m), vectors).prop_map(
-                |(noise_precision, prior_precision, design, [prior_mean, targets, weights, input])| {
-                    Self { noise_precision, prior_mean, prior_precision, design, targets, weights, input }
+                |(
+                    noise_precision,
+                    prior_precision,
+                    design,
+                    [prior_mean, targets, weights, input],
+                )| {
+                    Self {
+                        noise_precision,
+                        prior_mean,
+                        prior_precision,
+                        design,
+                        targets,
+                        weights,
+                        input,
+                    }
                 },
             )
         })
@@ -75,13 +88,16 @@ impl Regression {
 
     /// The covariance of the weights after one observation at the new input.
     fn updated_covariance(&self) -> DMatrix<f64> {
-        inverse(&(&self.prior_precision + self.noise_precision * &self.input * self.input.transpose()))
+        inverse(
+            &(&self.prior_precision + self.noise_precision * &self.input * self.input.transpose()),
+        )
     }
 
     fn posterior(&self) -> (DVector<f64>, DMatrix<f64>) {
         let weighted = self.noise_precision * self.design.transpose();
         let covariance = inverse(&(&self.prior_precision + &weighted * &self.design));
-        let mean = &covariance * (&self.prior_precision * &self.prior_mean + weighted * &self.targets);
+        let mean =
+            &covariance * (&self.prior_precision * &self.prior_mean + weighted * &self.targets);
         (mean, covariance)
     }
 
@@ -141,11 +157,15 @@ type Side = (fn(&Regression) -> f64, &'static str);
 fn check(sides: [Side; 2]) {
     let config = ProptestConfig { cases: 256, failure_persistence: None, ..Default::default() };
     let rng = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let outcome = TestRunner::new_with_rng(config, rng).run(&Regression::strategy(), |regression| {
-        let [left, right] = sides.map(|(function, _)| function(&regression));
-        prop_assert!(relative_eq!(left, right, epsilon = 1e-9, max_relative = 1e-9), "{left} ≠ {right}");
-        Ok(())
-    });
+    let outcome =
+        TestRunner::new_with_rng(config, rng).run(&Regression::strategy(), |regression| {
+            let [left, right] = sides.map(|(function, _)| function(&regression));
+            prop_assert!(
+                relative_eq!(left, right, epsilon = 1e-9, max_relative = 1e-9),
+                "{left} ≠ {right}"
+            );
+            Ok(())
+        });
     outcome.unwrap();
 
     let model = Model::parse(MODEL).unwrap().with_trials(64);

@@ -1,6 +1,7 @@
 use super::{Counterexample, Judgement, Screening, Trials, Value, judge, sample, screen};
 use crate::meaning::{self, Link, Reading, Scope, Side};
 use crate::source::{self, Snippet};
+use crate::syntax;
 
 const MODEL: &str = r#"
 [sizes]
@@ -28,3 +29,214 @@ H = 100000
 't_n' = "real(9, 11) for n = 1..L"
 'y_n' = "real for n = 1..N"
 "#;
+
+/// A link, with any `wrt` symbol after `@`.
+fn reading(text: &str) -> Reading {
+    let loaded = source::load_bytes("model.toml".as_ref(), MODEL.into());
+    let mut scope = Scope::default();
+    for declarations in &loaded.derivation.unwrap().declarations {
+        assert!(scope.declare(declarations).is_empty());
+    }
+    let mut parts = text.split('@').map(|part| Snippet::standalone("link", part));
+    let snippet = parts.next().unwrap();
+    let chain = syntax::parse_block(&snippet.text, &snippet.macros).chains.remove(0);
+    let [left, right] = [0, 1].map(|index| Side::new(&snippet, &chain.sides[index]));
+    let wrt = parts.map(|name| Side::parse(&name)).collect();
+    let link = Link { head: left.clone(), left, sign: chain.relations[0].sign, right, wrt };
+    meaning::read(&link, &scope)
+        .unwrap_or_else(|fault| panic!("{text}: {}", fault.message))
+        .remove(0)
+}
+
+/// The trials' own judgement under two seeds, with no help from the prover.
+fn judgements(text: &str) -> [Judgement; 2] {
+    let mut reading = reading(text);
+    reading.claim.modelled = true;
+    [0, 1].map(|seed| judge(&reading.arena, &reading.claim, Trials { seed, count: 256 }))
+}
+
+#[test]
+fn true_links_hold() {
+    let links = [
+        r"(AB)^{-1} = B^{-1} A^{-1}",
+        r"Q^T Q = I",
+        r"\sum_{i=1}^M p_i = 1",
+        r"\det(TT^T) = \prod_{i=1}^M T_{ii}^2",
+        r"P^{1/2} P^{-1/3} = P^{1/6}",
+        r"\mathrm{vec}(ABA) = (A^T \otimes A) \mathrm{vec}(B)",
+        r"\sum_{i=1}^M \delta_{ik} u_i = u_k",
+        r"\det(-A) = (-1)^M \det A",
+        r"\sum_{n=1}^{m} n = m(m+1)/2",
+        // Singular whenever N < M.
+        r"(X^T X)^{-1} X^T X u = u",
+        // Zero on both sides.
+        r"\mathrm{tr}(AB - BA) = u^T (A - A^T) u",
+        r"\| P^{-1} P u - u \| = 0",
+        // Beyond f64.
+        r"(x + 10^{20}) - 10^{20} = x",
+        r"(10^{-20} I + u u^T)^{-1} u = \frac{u}{10^{-20} + u^T u}",
+        r"\frac{e^a}{e^a + e^b} = \frac{1}{1 + e^{b-a}}",
+        r"\prod_{n=1}^L e^{-t_n^2} = \exp(-\sum_{n=1}^L t_n^2)",
+        r"(x - y)^2 = x^2 - 2xy + \mathrm{const} @ x",
+        r"\prod_{n=1}^L e^{-(t_n - x)^2} \propto \exp(\sum_{n=1}^L (2 t_n x - x^2)) @ x",
+        r"-c P u \propto P u @ u",
+        r"(u^T v)^2 \le u^T u v^T v",
+        r"\sum_{i=1}^M p_i \ln \frac{p_i}{q_i} \ge 0",
+        r"\ln(1 + e^x) > x",
+    ];
+    for link in links {
+        for judgement in judgements(link) {
+            let holds = matches!(&judgement, Judgement::Holds { trials: 256, assumptions, .. } if assumptions.is_empty());
+            assert!(holds, "{link}: {judgement:?}");
+        }
+        let reading = reading(link);
+        assert_ne!(screen(&reading.arena, &reading.claim, 0), Screening::Differs, "{link}");
+    }
+}
+
+#[test]
+fn false_links_fail() {
+    let links = [
+        // True with more structure, or at most sizes and values.
+        r"\mathrm{tr}(ABP) = \mathrm{tr}(BAP)",
+        r"\det Q = 1",
+        r"\mathrm{tr}(A^2 B^2 A B) = \mathrm{tr}(A^2 B A B^2)",
+        r"(M-1)(M-2)(M-3)(M-4) = 0",
+        r"\det(u u^T) = 0",
+        r"\delta_{m,300} = 0",
+        r"|x + 1000| = x + 1000",
+        // Too small for f64, or for 192 bits.
+        r"x = (1 + 10^{-14}) x",
+        r"10^{100} + |x| = 10^{100} + x",
+        r"(x + 10^{80}) - 10^{80} = 0",
+        r"\exp(10^{-40} x) = 1 + 10^{-40} x",
+        r"10^{-400} x = 2 \cdot 10^{-400} x",
+        r"e^a + 1 = e^a",
+        r"e^{-a} e^{-b} = e^{-ab}",
+        r"10^{60} + x = 10^{60} + 2x + \mathrm{const} @ x",
+        r"(x - y)^2 = x^2 - 2xy + \mathrm{const} @ y",
+        r"x + 1 \propto x @ x",
+        r"(u^T u) u \propto u @ u",
+        r"A u \propto u @ u",
+        r"|u^T v| < \|u\| \|v\|",
+        r"x^2 > 0",
+        r"u^T S u \ge 0",
+        r"c \le 1000",
+        r"\theta \le 0.999",
+    ];
+    for link in links {
+        for judgement in judgements(link) {
+            assert!(matches!(judgement, Judgement::Fails { .. }), "{link}: {judgement:?}");
+        }
+    }
+}
+
+#[test]
+fn undecided_links_say_why() {
+    let links = [
+        (r"\ln(-c) = \ln(-c)", "`ln(-c)` is undefined"),
+        (r"(A - A)^{-1} = B", "singular"),
+        (r"(u u^T)^{-1} u = \frac{u}{u^T u}", "sizes above 1"),
+        (r"\sum_{n=0}^N y_n = 0", "out of range"),
+        (r"y = 2y + \mathrm{const} @ x", "neither side depends on `x`"),
+        (r"x - x = 1 + \mathrm{const} @ x", "neither side depends on `x`"),
+        (r"1 + e^{-z} = 1", "too small"),
+        (r"\ln c + \ln 3 < \ln 3c", "may not be strict"),
+        (r"9^{9^{9^9}} = 1", "limit on exponents"),
+        (r"\sum_{n=1}^{10^{12}} n = 1", "limit on terms"),
+        (r"G^T = G", "limit on matrix size"),
+    ];
+    for (link, expected) in links {
+        for judgement in judgements(link) {
+            let says = matches!(&judgement, Judgement::Undecided { reason, .. } if reason.contains(expected));
+            assert!(says, "{link}: {judgement:?}");
+        }
+    }
+}
+
+#[test]
+fn a_one_sided_domain_is_an_assumption() {
+    let links = [
+        (r"\ln x^2 = 2 \ln x", "`x` is positive"),
+        (r"(\sqrt{x})^2 = x", "`x` is not negative"),
+        (r"S^{1/2} S^{1/2} = S", "`S` is symmetric positive definite"),
+    ];
+    for (link, expected) in links {
+        for judgement in judgements(link) {
+            let names = matches!(&judgement, Judgement::Holds { assumptions, .. } if assumptions == &[expected]);
+            assert!(names, "{link}: {judgement:?}");
+        }
+    }
+}
+
+fn counterexample(link: &str) -> Counterexample {
+    match judgements(link) {
+        [Judgement::Fails { counterexample, .. }, _] => counterexample,
+        other => panic!("{link}: {other:?}"),
+    }
+}
+
+fn texts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Scalar(number) => vec![&number.text],
+        Value::Vector(numbers) => numbers.iter().map(|number| number.text.as_str()).collect(),
+        Value::Matrix(rows) => rows.iter().flatten().map(|number| number.text.as_str()).collect(),
+    }
+}
+
+#[test]
+fn counterexamples_are_small_and_show_only_what_is_used() {
+    let cases = [
+        ("AB = BA", "M=2", "A B"),
+        ("PR = RP", "M=2", "P R"),
+        (r"\mathrm{tr}(Y Y^T + I) = \mathrm{tr}(Y^T Y + I)", "K=2 M=1", "Y"),
+        (r"\sum_{n=1}^N y_n^2 = (\sum_{n=1}^N y_n)^2", "N=2", "y_1 y_2"),
+    ];
+    for (link, sizes, names) in cases {
+        let found = counterexample(link);
+        let mut shown: Vec<_> = found.sizes.iter().map(|(name, n)| format!("{name}={n}")).collect();
+        shown.sort();
+        assert_eq!(shown.join(" "), sizes);
+        let shown: Vec<_> = found.values.iter().map(|(name, _)| name.as_str()).collect();
+        assert_eq!(shown.join(" "), names);
+        let mut entries = found.values.iter().flat_map(|(_, value)| texts(value));
+        assert!(entries.all(|text| text.parse::<i64>().is_ok_and(|n| n.abs() <= 3)), "{found:?}");
+    }
+}
+
+#[test]
+fn counterexamples_tell_the_sides_apart() {
+    let found = counterexample(r"\pi = (1 + 10^{-30}) \pi");
+    assert_ne!(texts(&found.lhs), texts(&found.rhs));
+
+    let found = counterexample(r"x^2 + y = x + \mathrm{const} @ x");
+    let second = found.second_point.unwrap();
+    assert_eq!(second.values.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["x"]);
+    let gap =
+        |lhs, rhs| texts(lhs)[0].parse::<i64>().unwrap() - texts(rhs)[0].parse::<i64>().unwrap();
+    assert_ne!(gap(&found.lhs, &found.rhs), gap(&second.lhs, &second.rhs));
+}
+
+#[test]
+fn screening_sorts_links_three_ways() {
+    let links = [
+        ("AB = BA", Screening::Differs),
+        ("e^{-a} = e^{-b}", Screening::Differs),
+        ("(AB)^T = B^T A^T", Screening::Plausible),
+        ("A A^{-1} - I = 0", Screening::Plausible),
+        (r"\ln(-c) = 1", Screening::Unknown),
+    ];
+    for (link, expected) in links {
+        let reading = reading(link);
+        assert_eq!(screen(&reading.arena, &reading.claim, 0), expected, "{link}");
+    }
+}
+
+#[test]
+fn samples_share_one_point() {
+    let Reading { mut arena, claim, .. } = reading(r"c = \ln(-c)");
+    let doubled = arena.add(claim.left, claim.left);
+    let values = sample(&arena, &[claim.left, claim.right, doubled], 0);
+    assert_eq!(values[0].as_ref().map(|value| value * 2.0), values[2]);
+    assert!(values[0].is_some() && values[1].is_none());
+}

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::ball::{Ball, Magnitude, Widest};
 use super::fault::{Fault, Trouble};
 use super::machine::Machine;
-use super::program::Program;
 use super::point::Point;
+use super::program::Program;
 use crate::expr::Relation;
 
 /// The points of a trial. The second is used by `+ const` and `\propto` alone.

@@ -6,8 +6,8 @@ use super::ball::Ball;
 use super::fault::{Fault, Trouble};
 use super::linear::{self, reshape};
 use super::operation::{Meter, Operands};
-use super::program::{Phase, Program, Step};
 use super::point::Point;
+use super::program::{Phase, Program, Step};
 use super::{quadrature, scalar};
 use crate::expr::{Id, Integral, Op, Series};
 

@@ -91,7 +91,7 @@ impl<B: Ball> Operands<'_, B> {
             Op::Symbol(symbol, ref indices) => {
                 let drawn = self.point.drawn(symbol);
                 let free = drawn.member(indices.iter().map(|&id| self.whole(id)))?;
- drawn.matrices.realise(free, out);
+                drawn.matrices.realise(free, out);
             }
             Op::Identity(_) => linear::set_identity(out),
             Op::Zero(_) => out.as_mut_slice().fill(B::ZERO),

@@ -261,11 +261,7 @@ impl<'a> Space<'a> {
     }
 
     /// A symbol's kind, shape and index ranges at a point.
-    fn layout(
-        &self,
-        point: &Point,
-        id: SymbolId,
-    ) -> Result<(Matrices, Ranges), NoPoint> {
+    fn layout(&self, point: &Point, id: SymbolId) -> Result<(Matrices, Ranges), NoPoint> {
         let symbol = self.arena.symbol(id);
         let (rows, cols) =
             (point.dim(self.arena, symbol.shape.rows), point.dim(self.arena, symbol.shape.cols));

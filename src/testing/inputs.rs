@@ -71,7 +71,8 @@ impl Inputs<'_> {
         let is_named = |own: &str| own == name || Some(own) == canonical.as_deref();
         let Some((id, symbol)) = self.arena.symbols().find(|(_, symbol)| is_named(&symbol.name))
         else {
-            let known: Vec<_> = self.arena.symbols().map(|(_, known)| known.name.as_str()).collect();
+            let known: Vec<_> =
+                self.arena.symbols().map(|(_, known)| known.name.as_str()).collect();
             panic!("`{name}` is not a symbol of the model, which has: {}", known.join(", "));
         };
         let drawn = self.point.drawn(id);

@@ -85,7 +85,9 @@ impl Model {
             op => matches!(op, Op::Apply(_)),
         };
         if arena.reachable(&[root]).into_iter().any(is_open) {
-            return Err(invalid("code cannot be given an arbitrary function or distribution".into()));
+            return Err(invalid(
+                "code cannot be given an arbitrary function or distribution".into(),
+            ));
         }
         let program = Program::compile(&arena, &[root], &[]).map_err(invalid)?;
         let (space, mut machine) = (Space::new(&arena, &[root]), Machine::<Long384>::new(&program));

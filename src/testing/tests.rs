@@ -33,7 +33,8 @@ fn code_that_matches_passes() {
     model.check_formula("C^{-1}", |at| (a(at) * b(at)).try_inverse().unwrap()).unwrap();
     model.check_formula(r"\ln x", |at| at.scalar("x").ln()).unwrap();
     model.check_formula(r"\mathrm{tr}(C - \mathbf{B}\mathbf{A})", |_| 0.0).unwrap();
-    let mean = |at: &Inputs| at.family("y_n").iter().map(|y| y[0]).sum::<f64>() / at.size("N") as f64;
+    let mean =
+        |at: &Inputs| at.family("y_n").iter().map(|y| y[0]).sum::<f64>() / at.size("N") as f64;
     model.check_formula(r"\frac1N \sum_{n=1}^N y_n", mean).unwrap();
     model.check_functions(|at| (a(at) * b(at)).trace(), |at| (b(at) * a(at)).trace()).unwrap();
 }
@@ -83,7 +84,8 @@ fn bad_input_is_invalid() {
 #[test]
 fn strategies_shrink_within_their_kind() {
     let config = Config { failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let outcome = runner.run(&spd(3).boxed(), |_| Err(TestCaseError::fail("always")));
     let Err(TestError::Fail(_, smallest)) = outcome else { panic!("{outcome:?}") };
     assert!(smallest.iter().all(|entry| (4.0 * entry).fract() == 0.0), "{smallest}");

@@ -45,7 +45,8 @@ impl Computed {
     pub fn rounded<T: Output>(at: &Inputs, function: &impl Fn(&Inputs) -> T) -> Self {
         let value = function(at).into_matrix();
         let change = |round| {
-            let moved = function(&Inputs { arena: at.arena, point: &nudged(at, round) }).into_matrix();
+            let moved =
+                function(&Inputs { arena: at.arena, point: &nudged(at, round) }).into_matrix();
             value.iter().zip(&moved).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
         };
         let error = SAFETY * (0..NUDGES).map(change).fold(0.0, f64::max);
