@@ -21,6 +21,14 @@ impl Snippet {
         Mapped::verbatim(&SourceFile::from_text(name, text)).into_snippet(&Arc::default())
     }
 
+    /// Other text with the same macros. Any place in it is the whole of this snippet.
+    pub fn variant(&self, text: String) -> Arc<Self> {
+        let source = self.origin.source(0..self.text.len());
+        let runs = vec![Run { start: 0, source, verbatim: false }];
+        let origin = Origin { runs, containers: self.origin.containers.clone() };
+        Arc::new(Self { text, macros: self.macros.clone(), file: self.file.clone(), origin })
+    }
+
     pub fn place(&self, span: Span) -> Place {
         self.origin.place(&self.file, span.range())
     }
