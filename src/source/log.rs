@@ -84,9 +84,9 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = word.to_lowercase();
     let cost = |candidate: &str| {
         let distance = strsim::osa_distance(&word, candidate);
-        let abbreviated = word.len().min(candidate.len()) >= 3
-            && (word.starts_with(candidate) || candidate.starts_with(&word));
-        (abbreviated || distance <= candidate.len().div_ceil(3)).then_some(distance)
+        let shared = word.bytes().zip(candidate.bytes()).take_while(|(a, b)| a == b).count();
+        let same_stem = shared >= word.len().min(candidate.len()).clamp(3, 5);
+        (same_stem || distance <= candidate.len().div_ceil(3)).then_some(distance)
     };
     candidates.into_iter().filter_map(|name| Some((cost(name)?, name))).min().map(|best| best.1)
 }

@@ -275,6 +275,7 @@ fn the_nearest_settings_exclude() {
     let folder = write(&[
         ("derivcheck.toml", "exclude = ['drafts/**', '*.old.md', 'attic/', '/top.md']"),
         ("drafts/own/derivcheck.toml", ""),
+        ("a/top.md", ""),
     ]);
     let is_excluded = |path| Loader::default().is_excluded(&folder.path().join(path));
     for path in ["drafts/a/b.md", "a/b.old.md", "a/attic/b.md", "top.md", "a/../drafts/b.md"] {
