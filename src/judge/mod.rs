@@ -1,6 +1,7 @@
 //! A typed link gets its verdict and its shrunk counterexample.
 
 mod counterexample;
+mod descent;
 mod reason;
 mod session;
 mod shrink;

@@ -37,10 +37,11 @@ impl Plan {
             (_, 4 | 11, _) => any(Style::Wide),
             (_, 5, _) => any(Style::Positive),
             (_, 6, _) => Self::new(Sizing::Ends, Style::Ends),
-            (_, 7, Reach::Branches | Reach::Order) | (_, 2 | 10 | 15, Reach::Order) => {
+            (_, 7 | 15, Reach::Branches | Reach::Order) | (_, 2, Reach::Order) => {
                 any(Style::Extreme)
             }
             (_, 8, Reach::Order) => any(Style::Ends),
+            (_, 10, Reach::Order) => any(Style::Wide),
             (_, 12, _) => Self::new(Sizing::Ends, Style::Moderate),
             (_, 13, _) => Self { alike: true, ..any(Style::Plain) },
             _ => any(Style::Moderate),

@@ -2,7 +2,7 @@
 
 use super::session::Session;
 use crate::expr::SymbolId;
-use crate::numeric::{Effort, Outcome, Style, Widest};
+use crate::numeric::{Effort, Outcome, Point, Style, Widest};
 
 /// The most combinations of sizes that are tried, and what is drawn at each.
 const MOST_SIZINGS: usize = 160;
@@ -71,8 +71,7 @@ impl Shrinker<'_, '_> {
     fn shrink_sizes(&mut self) {
         let found = self.session.points.clone();
         let sizes = self.session.space.sizes.clone();
-        let total =
-            |point: &crate::numeric::Point| sizes.iter().map(|&s| point.size(s)).sum::<i64>();
+        let total = |point: &Point| sizes.iter().map(|&s| point.size(s)).sum::<i64>();
         for offsets in ascending_offsets(sizes.len()) {
             let Session { space, points, .. } = self.session;
             let fits = space.set_sizes(&mut points[0], |low, _, set| low + offsets[set.len()]);
@@ -110,23 +109,19 @@ impl Shrinker<'_, '_> {
     }
 
     fn shrink_entry(&mut self, symbol: SymbolId, point: usize, position: usize) {
-        let drawn = self.session.points[point].drawn(symbol);
-        let (matrices, value) = (drawn.matrices, drawn.free[position]);
-        let within = position % matrices.len();
-        let (row, col) = (within % matrices.rows, within / matrices.rows);
-        if !matrices.is_free(row, col) || self.is_spent() {
+        if self.is_spent() {
             return;
         }
+        let value = self.session.points[point].drawn(symbol).free[position];
         // A symbol that does not move has the same value at both points.
         let is_shared = !self.session.moving.is_empty() && !self.session.moving.contains(&symbol);
         let changed = point..=if is_shared { 1 } else { point };
         let set = |session: &mut Session, value| {
-            changed.clone().fold(true, |is_valid, point| {
-                let free = &mut session.points[point].drawn_mut(symbol).free;
-                let member = &mut free[position - within..][..matrices.len()];
-                matrices.set(member, row, col, value);
-                matrices.admits(member) & session.space.admits(&session.points[point]) & is_valid
-            })
+            let Session { points, space, .. } = session;
+            let is_valid =
+                |at: &mut Point| at.drawn_mut(symbol).set(position, value) && space.admits(at);
+            points[changed.clone()].iter_mut().map(is_valid).filter(|is_valid| !is_valid).count()
+                == 0
         };
         for simpler in simpler_values(value) {
             if set(self.session, simpler) && self.differs() {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::reason;
 use super::session::{Plan, Session};
+use super::{descent, reason};
 use crate::expr::Id;
 use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
 
@@ -85,6 +85,10 @@ impl Tally {
             if let Some(conclusion) = self.trial(session, plan) {
                 return conclusion;
             }
+        }
+        if session.claim.relation.is_order() && descent::finds_a_failure(session) {
+            self.trials += 1;
+            return Conclusion::Differed;
         }
         self.conclude(session, needed)
     }

@@ -122,6 +122,7 @@ fn false_links_fail() {
         r"x^2 > 0",
         r"u^T S u \ge 0",
         r"c \le 1000",
+        r"(x - 0.7)^2 + (y + 1.3)^2 \ge 0.001",
         r"\theta \le 0.999",
     ];
     for link in links {
@@ -137,7 +138,7 @@ fn undecided_links_say_why() {
         (r"\ln(-c) = \ln(-c)", "`ln(-c)` is undefined"),
         (r"(A - A)^{-1} = B", "singular"),
         (r"(u u^T)^{-1} u = \frac{u}{u^T u}", "sizes above 1"),
-        (r"\sum_{n=0}^N y_n = 0", "out of range"),
+        (r"u_{k+M} = 0", "out of range"),
         (r"y = 2y + \mathrm{const} @ x", "neither side depends on `x`"),
         (r"x - x = 1 + \mathrm{const} @ x", "neither side depends on `x`"),
         (r"1 + e^{-z} = 1", "too small"),

@@ -66,6 +66,13 @@ impl<'a, B: Ball> Comparer<'a, B> {
         self.sides.each_ref().map(|side| side.iter().map(|entry| entry.to_widest()).collect())
     }
 
+    /// How far apart the scalars that were last compared are: beside their size, unless one is zero.
+    pub fn relative_gap(&self) -> f64 {
+        let [left, right] = self.sides.each_ref().map(|side| side[0].approximate());
+        let scale = if left * right > 0.0 { (left + right).abs() } else { 1.0 };
+        (left - right).abs() / scale
+    }
+
     fn evaluate(&mut self, [first, second]: &Points) -> Result<(), Look> {
         self.sides.iter_mut().for_each(Vec::clear);
         self.machine.evaluate(first);

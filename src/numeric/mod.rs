@@ -24,5 +24,5 @@ pub use machine::{MAX_STEPS, Machine};
 pub use point::Point;
 pub use program::Program;
 pub use space::{NoPoint, Sizing, Space};
-pub use strategy::{Kind, Matrices, Style};
+pub use strategy::{Kind, Matrices, Style, below};
 pub use tester::{Effort, Outcome, Tester};

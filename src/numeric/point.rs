@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::fault::Trouble;
-use super::strategy::Matrices;
+use super::strategy::{Kind, Matrices};
 use crate::expr::{Arena, Dim, SizeId, SymbolId};
 
 /// For each index of a family, its first value and how many it takes.
@@ -39,6 +39,23 @@ impl Drawn {
         }
         let length = self.matrices.len();
         self.free.get(position * length..(position + 1) * length).ok_or(Trouble::BadIndex)
+    }
+
+    /// Sets one free value, and its mirror image if it has one. Returns whether the member is still
+    /// of its kind. An entry that the kind fixes is left alone.
+    pub fn set(&mut self, position: usize, value: f64) -> bool {
+        let Matrices { kind, rows, .. } = self.matrices;
+        let within = position % self.matrices.len();
+        let (row, col) = (within % rows, within / rows);
+        if !self.matrices.is_free(row, col) {
+            return false;
+        }
+        let member = &mut self.free[position - within..][..self.matrices.len()];
+        member[within] = value;
+        if matches!(kind, Kind::Symmetric | Kind::Spd) {
+            member[row * rows + col] = value;
+        }
+        self.matrices.admits(member)
     }
 
     /// Each member's indices and free values.

@@ -138,19 +138,11 @@ impl Matrices {
     }
 
     /// Whether the entry is neither always zero nor a mirror image.
-    pub fn is_free(&self, row: usize, col: usize) -> bool {
+    pub(super) fn is_free(&self, row: usize, col: usize) -> bool {
         match self.kind {
             Kind::Symmetric | Kind::Spd | Kind::Lower => row >= col,
             Kind::Diagonal | Kind::PositiveDiagonal => row == col,
             _ => true,
-        }
-    }
-
-    /// Sets a free value, and its mirror image.
-    pub fn set(&self, free: &mut [f64], row: usize, col: usize, value: f64) {
-        free[col * self.rows + row] = value;
-        if matches!(self.kind, Kind::Symmetric | Kind::Spd) {
-            free[row * self.rows + col] = value;
         }
     }
 
@@ -237,10 +229,11 @@ impl<'a, R: Rng> Source<'a, R> {
         let mut source = Self { rng, style, scale: 1.0 };
         source.scale = match style {
             Style::Wide => source.power_of_two(5),
-            Style::Extreme => {
-                let reach = [3, 6, 12, 40][below(source.rng, 4) as usize];
-                source.power_of_two(reach)
-            }
+            Style::Extreme => match below(source.rng, 4) {
+                0 => source.power_of_two(6),
+                1 => source.power_of_two(18) / f64::from(1 << 22),
+                _ => source.power_of_two(18) * f64::from(1 << 22),
+            },
             _ => 1.0,
         };
         source

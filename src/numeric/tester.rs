@@ -133,6 +133,15 @@ impl<'a> Tester<'a> {
         self.observe(Precision::Fast, points).look == Look::Fails
     }
 
+    /// For an order: roughly how much room there is to spare, which is negative where it fails.
+    pub fn slack(&mut self, points: &Points) -> Option<f64> {
+        let look = self.observe(Precision::Fast, points).look;
+        matches!(look, Look::Holds | Look::Fails).then(|| {
+            let gap = self.fast.relative_gap();
+            if look == Look::Holds { gap } else { -1.0 }
+        })
+    }
+
     fn observe(&mut self, precision: Precision, points: &Points) -> Observation {
         let seen = match precision {
             Precision::Fast => self.fast.observe(points),
