@@ -15,14 +15,14 @@ pub fn load_formula(latex: &str, lets: &[String], wrt: &[String]) -> Loaded {
     let mut log = Log::default();
     let mut declarations = Declarations::default();
     for text in lets {
-        let source = Mapped::of(&SourceFile::from_text("--let", text));
+        let source = Mapped::of(&SourceFile::from_text("<--let>", text));
         if let Err(message) = declare(&source, &mut declarations) {
             log.error(source.whole(), message);
         }
     }
-    let file = SourceFile::from_text("formula", latex);
+    let file = SourceFile::from_text("<formula>", latex);
     let latex = document::pasted(&Mapped::of(&file)).into_snippet(&Arc::default());
-    let wrt = wrt.iter().map(|name| Snippet::standalone("--wrt", name)).collect();
+    let wrt = wrt.iter().map(|name| Snippet::standalone("<--wrt>", name)).collect();
     let math = Math { latex, display: true, label: None, cell: None, wrt, skip: false };
     let body = Body::Document(vec![Item::Math(math)]);
     // Guessing a kind that the user tried to give would answer another question.
