@@ -1,18 +1,25 @@
 //! The road from a derivation to its findings.
 
+mod advice;
+mod alarm;
+mod mutate;
 mod outcome;
 mod plan;
+mod show;
 mod verdict;
 
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-pub use outcome::Outcome;
+pub use mutate::{Mutants, mutate};
+pub use outcome::{Outcome, guarded};
 use plan::{Plan, Task};
+pub use show::show;
 
-use crate::finding::Checked;
+use crate::finding::{Checked, Finding};
 use crate::judge::Trials;
+use crate::repair::{self, Case};
 use crate::source::{Body, Derivation};
 
 /// Formulas are walked by recursion, as deep as the nesting limits allow.
@@ -29,9 +36,8 @@ pub fn check(derivation: &Derivation, options: &Options) -> Checked {
     on_pool(|| {
         let Plan { mut groups, tasks, problems } = Plan::of(derivation, options);
         let outcomes = judge_all(&tasks, options.trials);
-        for (task, outcome) in tasks.iter().zip(outcomes) {
-            let findings = &mut groups[task.group].findings;
-            findings.push(verdict::finding(task, findings.len() + 1, outcome));
+        for (task, finding) in tasks.iter().zip(findings(&tasks, &outcomes, options.trials)) {
+            groups[task.group].findings.push(finding);
         }
         Checked {
             file: derivation.file.clone(),
@@ -49,6 +55,35 @@ fn judge_all(tasks: &[Task], trials: Trials) -> Vec<Option<Outcome>> {
     tasks.par_iter().map(judge).collect()
 }
 
+/// A finding for each task: the links that fail are diagnosed, and reported or excused.
+fn findings(tasks: &[Task], outcomes: &[Option<Outcome>], trials: Trials) -> Vec<Finding> {
+    let groups = tasks.chunk_by(|a, b| a.group == b.group);
+    let numbered = groups.flat_map(|group| group.iter().zip(1..)).zip(outcomes);
+    let mut findings: Vec<Finding> = numbered
+        .map(|((task, number), outcome)| verdict::finding(task, number, outcome.as_ref()))
+        .collect();
+    let cases = tasks.iter().zip(outcomes).enumerate().filter_map(|(index, (task, outcome))| {
+        let (context, outcome) = (task.context()?, outcome.as_ref()?);
+        let alternatives = context.alternatives.iter().map(|scope| &**scope).collect();
+        let effort = alarm::effort(task, outcome);
+        Some((
+            index,
+            Case { link: &task.link, scope: &context.scope, alternatives, outcome, effort },
+        ))
+    });
+    let (indices, cases): (Vec<usize>, Vec<Case>) = cases.unzip();
+    for ((&index, case), diagnosis) in
+        indices.iter().zip(&cases).zip(repair::diagnose(&cases, trials))
+    {
+        if case.is_wrong() {
+            let (earlier, rest) = findings.split_at_mut(index);
+            let cause = diagnosis.cause.map(|cause| &earlier[indices[cause]]);
+            advice::advise(&mut rest[0], &tasks[index], case.outcome, diagnosis, cause);
+        }
+    }
+    findings
+}
+
 /// Runs `work` on threads with a roomy stack or, if none can be started, here.
 fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<Option<rayon::ThreadPool>> =
@@ -57,27 +92,4 @@ fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         Some(pool) => pool.install(work),
         None => work(),
     }
-}
-
-/// How each side was read, for `derivcheck show`; an error if no step matches.
-pub fn show(_derivation: &Derivation, _options: &Options) -> Result<String, String> {
-    todo!()
-}
-
-/// What became of the typos planted in one file.
-#[derive(Clone, Debug, Default)]
-pub struct Mutants {
-    pub caught: usize,
-    pub harmless: usize,
-    /// Each with its place and a description of the edit.
-    pub survivors: Vec<(crate::source::Place, String)>,
-}
-
-/// Plants each typo in each link that holds. `progress` is told links done and links in all.
-pub fn mutate(
-    _derivation: &Derivation,
-    _options: &Options,
-    _progress: &(dyn Fn(usize, usize) + Sync),
-) -> Mutants {
-    todo!()
 }

@@ -1,13 +1,13 @@
 //! An outcome becomes a finding.
 
 use super::outcome::Outcome;
-use super::plan::{Setting, Task};
+use super::plan::Task;
 use crate::document::Role;
 use crate::expr::Relation;
 use crate::finding::{Excerpt, Finding, Verdict};
 use crate::meaning::{FaultKind, Side};
 
-pub fn finding(task: &Task, number: usize, outcome: Option<Outcome>) -> Finding {
+pub fn finding(task: &Task, number: usize, outcome: Option<&Outcome>) -> Finding {
     let mut finding = unchecked(task, number);
     match &task.role {
         Role::Definition(name) => {
@@ -21,13 +21,6 @@ pub fn finding(task: &Task, number: usize, outcome: Option<Outcome>) -> Finding 
     }
     if let Some(outcome) = outcome {
         record(outcome, &mut finding);
-    }
-    let is_sure = finding.guesses.is_empty() && task.context().is_some_and(|c| c.doubt.is_none());
-    if task.setting != Setting::Step
-        && !is_sure
-        && matches!(finding.verdict, Verdict::Refuted | Verdict::Invalid)
-    {
-        finding.verdict = Verdict::Unchecked;
     }
     finding
 }
@@ -58,7 +51,7 @@ fn unchecked(task: &Task, number: usize) -> Finding {
     }
 }
 
-fn record(outcome: Outcome, finding: &mut Finding) {
+fn record(outcome: &Outcome, finding: &mut Finding) {
     if let Some(reading) = outcome.reading() {
         finding.guesses.extend(reading.guesses.iter().cloned());
         finding.notes.extend(reading.choices.iter().map(|choice| format!("read with {choice}")));
@@ -69,27 +62,27 @@ fn record(outcome: Outcome, finding: &mut Finding) {
                 Some(_) => (Verdict::Proved, "proved for all sizes".into()),
                 None => (Verdict::Verified, format!("the sides agree on {trials} trials")),
             };
-            finding.assumptions.extend(assumptions);
-            (finding.trials, finding.proof) = (trials, proof);
+            finding.assumptions.extend(assumptions.iter().cloned());
+            (finding.trials, finding.proof) = (*trials, proof.clone());
         }
         Outcome::Fails { reading, trials, counterexample } => {
             finding.verdict = Verdict::Refuted;
             finding.message = failure(reading.claim.relation).into();
-            (finding.trials, finding.counterexample) = (trials, Some(counterexample));
+            (finding.trials, finding.counterexample) = (*trials, Some(counterexample.clone()));
         }
         Outcome::Faulty(fault) => {
-            finding.message = fault.message;
+            finding.message = fault.message.clone();
             if fault.kind == FaultKind::Unsupported {
-                finding.blame.push((fault.place, String::new()));
+                finding.blame.push((fault.place.clone(), String::new()));
             } else {
-                (finding.verdict, finding.place) = (Verdict::Invalid, fault.place);
+                (finding.verdict, finding.place) = (Verdict::Invalid, fault.place.clone());
             }
         }
         Outcome::Undecided { trials, reason } => {
-            (finding.trials, finding.message) = (trials, reason)
+            (finding.trials, finding.message) = (*trials, reason.clone())
         }
         Outcome::Broken { message, counterexample } => {
-            (finding.message, finding.counterexample) = (message, counterexample);
+            (finding.message, finding.counterexample) = (message.clone(), counterexample.clone());
             finding.internal_error = true;
         }
     }

@@ -1,0 +1,60 @@
+//! Whether a link that fails is reported. In a document, most that fail were never claims, or rest
+//! on something that only the prose says; so with guesses it takes the evidence of a typo.
+
+use super::outcome::Outcome;
+use super::plan::{Setting, Task};
+use crate::document::Doubt;
+use crate::meaning::FaultKind;
+use crate::repair::{Diagnosis, Effort, Repair, Slip};
+use crate::syntax::{Node, Sign};
+
+/// The work spent on a failing link with guessed kinds, displayed and inline.
+const DISPLAY_BUDGET: usize = 40_000;
+const INLINE_BUDGET: usize = 8_000;
+
+/// Whether a failure is the author's mistake beyond doubt.
+pub fn is_sure(task: &Task, outcome: &Outcome) -> bool {
+    let Some(context) = task.context() else { return false };
+    let is_plain = context.doubt.is_none() && context.guesses.is_empty();
+    match outcome {
+        _ if task.setting == Setting::Step => true,
+        Outcome::Fails { reading, .. } => is_plain && reading.guesses.is_empty(),
+        Outcome::Faulty(fault) => match fault.kind {
+            FaultKind::Malformed => true,
+            FaultKind::Shape => is_plain && false,
+            FaultKind::Undeclared | FaultKind::Unsupported => false,
+        },
+        _ => false,
+    }
+}
+
+pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
+    let is_equation = matches!(task.link.sign, Sign::Equal | Sign::Proportional | Sign::Defines);
+    let budget = if task.setting == Setting::Inline { INLINE_BUDGET } else { DISPLAY_BUDGET };
+    if is_sure(task, outcome) {
+        Effort::FULL
+    } else if is_equation {
+        Effort { max_cost: Slip::Order.cost(), budget, pairs: false }
+    } else {
+        Effort::NONE
+    }
+}
+
+/// Whether the repair shows that a link which fails under guesses has a typo.
+pub fn is_evidence(task: &Task, diagnosis: &Diagnosis, repair: &Repair) -> bool {
+    let doubt = task.context().and_then(|context| context.doubt.as_ref());
+    let size = size(task.link.left.row()) + size(task.link.right.row());
+    let is_supported = repair.mends > 0 || diagnosis.skips_next_row;
+    let least_size = match doubt {
+        _ if is_supported => 0,
+        None => 6,
+        Some(Doubt::Abstract) => usize::MAX,
+        Some(_) => 10,
+    };
+    repair.breaks == 0 && !repair.is_trivial && size >= least_size
+}
+
+/// How many nodes a row has. The larger a link, the less likely that an edit fits by chance.
+fn size(row: &[Node]) -> usize {
+    row.iter().map(|node| node.rows().into_iter().map(size).sum::<usize>().max(1)).sum()
+}

@@ -1,0 +1,120 @@
+//! How each link was read, so that a doubtful verdict can be audited.
+
+use super::outcome::Outcome;
+use super::plan::{Plan, Task};
+use super::{Options, findings, judge_all, on_pool};
+use crate::expr::{Id, Relation};
+use crate::finding::{Finding, Verdict};
+use crate::meaning::{self, Reading};
+use crate::source::Derivation;
+use crate::symbolic;
+
+/// How each side was read, for `derivcheck show`; an error if no step matches.
+pub fn show(derivation: &Derivation, options: &Options) -> Result<String, String> {
+    on_pool(|| {
+        let Plan { tasks, .. } = Plan::of(derivation, options);
+        if let Some(id) = options.only.as_ref().filter(|_| tasks.is_empty()) {
+            return Err(format!("{} has no step or tag `{id}`", derivation.file.path.display()));
+        }
+        let outcomes = judge_all(&tasks, options.trials);
+        let findings = findings(&tasks, &outcomes, options.trials);
+        let links = tasks.iter().zip(&outcomes).zip(&findings);
+        let texts =
+            links.map(|((task, outcome), finding)| describe(task, outcome.as_ref(), finding));
+        Ok(texts.collect::<Vec<_>>().join("\n"))
+    })
+}
+
+/// Labelled entries, each of one or more lines.
+type Table = Vec<(&'static str, Vec<String>)>;
+
+fn describe(task: &Task, outcome: Option<&Outcome>, finding: &Finding) -> String {
+    let undecided = match (outcome, task.context()) {
+        (Some(Outcome::Undecided { .. }), Some(context)) => {
+            meaning::read(&task.link, &context.scope).ok()
+        }
+        _ => None,
+    };
+    let reading = outcome.and_then(Outcome::reading).or_else(|| undecided.as_ref()?.first());
+    let mut table = reading.map_or_else(|| as_written(task), as_read);
+    if let (Some(Outcome::Fails { .. }), Some(reading)) = (outcome, reading) {
+        let difference = symbolic::difference(&reading.arena, &reading.claim);
+        table.push(("difference", difference.into_iter().collect()));
+    }
+    table.extend([("guessed", finding.guesses.clone()), ("assumed", finding.assumptions.clone())]);
+    if let Some(proof) = &finding.proof {
+        table.extend([("proof", proof.laws.clone()), ("given", proof.conditions.clone())]);
+    }
+    table.push(("repair", finding.fixes.iter().take(1).map(|fix| fix.message.clone()).collect()));
+    let mut text = heading(finding);
+    for (label, lines) in table {
+        for (index, line) in lines.iter().enumerate() {
+            text += &format!("  {:<11}{line}\n", if index == 0 { label } else { "" });
+        }
+    }
+    text
+}
+
+fn heading(finding: &Finding) -> String {
+    let file = &finding.place.file;
+    let (line, column) = file.position(finding.place.range.start);
+    let step = finding.step.as_ref().map_or_else(String::new, |step| format!("{step}, "));
+    let verdict = match finding.verdict {
+        Verdict::Proved | Verdict::Defined => String::new(),
+        other => format!("{other:?}: ").to_lowercase(),
+    };
+    let path = file.path.display();
+    format!("{path}:{line}:{column}: {step}link {}: {verdict}{}\n", finding.link, finding.message)
+}
+
+fn as_written(task: &Task) -> Table {
+    let side = |side: &meaning::Side| match &side.nodes {
+        Ok(row) => vec![crate::syntax::print(row)],
+        Err(error) => vec![format!("({})", error.message)],
+    };
+    vec![("left", side(&task.link.left)), ("right", side(&task.link.right))]
+}
+
+fn as_read(reading: &Reading) -> Table {
+    let Reading { arena, claim, definitions, choices, .. } = reading;
+    let plain = definitions
+        .iter()
+        .filter(|it| !it.has_parameters && !arena.op(it.value).children().is_empty());
+    let names: Vec<(Id, String)> = plain.map(|it| (it.value, it.name.clone())).collect();
+    let side = |id| {
+        vec![format!(
+            "{}    ({})",
+            arena.show_naming(id, &names),
+            arena.show_shape(arena.shape(id))
+        )]
+    };
+    let definitions = definitions.iter().rev().map(|it| match it.has_parameters {
+        true => format!("{} = {}", it.name, crate::syntax::print(it.body.row())),
+        false => format!("{} = {}", it.name, arena.show_naming(it.value, &names)),
+    });
+    let symbols = arena.symbols_in(&[claim.left, claim.right]).into_iter();
+    let symbols = symbols.filter(|&id| !arena.symbol(id).hidden);
+    let wrt: Vec<&str> = claim.wrt.iter().map(|&id| arena.symbol(id).name.as_str()).collect();
+    let relation = match claim.relation {
+        Relation::Equal => "equals".into(),
+        Relation::EqualUpToConstant => format!("equals, up to a term free of {}", wrt.join(", ")),
+        Relation::Proportional => format!("equals, up to a factor free of {}", wrt.join(", ")),
+        Relation::Less => "is less than".into(),
+        Relation::AtMost => "is at most".into(),
+        Relation::Greater => "is greater than".into(),
+        Relation::AtLeast => "is at least".into(),
+    };
+    vec![
+        ("left", side(claim.left)),
+        ("", vec![relation]),
+        ("right", side(claim.right)),
+        ("where", definitions.collect()),
+        (
+            "symbols",
+            symbols
+                .map(|id| format!("{}: {}", arena.symbol(id).name, arena.show_kind(id)))
+                .collect(),
+        ),
+        ("read with", choices.clone()),
+    ]
+}

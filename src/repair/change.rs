@@ -1,0 +1,179 @@
+//! Typos applied to a link, and written out as edits of the user's file.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::spelling::{brief, squeezed};
+use super::typos::{Slip, Typo, spliced};
+use crate::finding::{Edit, Fix};
+use crate::judge::{self, Screening};
+use crate::meaning::{self, FaultKind, Link, Scope, Side};
+use crate::source::Place;
+use crate::syntax::Span;
+
+/// A typo in a side. Its spans are always those of the text as the author wrote it.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub side: Side,
+    /// The side is the body of a definition.
+    pub in_definition: bool,
+    pub typo: Typo,
+}
+
+pub fn is_same_side(a: &Side, b: &Side) -> bool {
+    a.span == b.span && Arc::ptr_eq(&a.snippet, &b.snippet)
+}
+
+impl Change {
+    pub fn texts(&self) -> (&str, String) {
+        self.typo.texts(&self.side.snippet.text)
+    }
+
+    /// Equal for the same slip made in two places.
+    pub fn key(&self) -> (Slip, String, String) {
+        let (old, new) = self.texts();
+        (self.typo.slip, squeezed(old), squeezed(&new))
+    }
+
+    pub fn place(&self) -> Place {
+        self.side.snippet.place(self.typo.site)
+    }
+
+    pub fn collides_with(&self, other: &Self) -> bool {
+        let meet = |a: Span, b: Span| a.start == b.start || (a.start < b.end && b.start < a.end);
+        let (own, others) = (&self.typo.splices, &other.typo.splices);
+        Arc::ptr_eq(&self.side.snippet, &other.side.snippet)
+            && own.iter().any(|(a, _)| others.iter().any(|(b, _)| meet(*a, *b)))
+    }
+
+    pub fn description(&self) -> String {
+        let (old, new) = self.texts();
+        match self.typo.slip {
+            Slip::Constant => r"add `+ \mathrm{const}`".into(),
+            _ if new.trim().is_empty() => format!("remove `{}`", brief(old)),
+            _ if brief(old) == brief(&new) => self.description_by_splice(),
+            _ => format!("change `{}` to `{}`", brief(old), brief(&new)),
+        }
+    }
+
+    /// For a site so long that its two ends do not show the change.
+    fn description_by_splice(&self) -> String {
+        let describe = |(span, new): &(Span, String)| match (
+            brief(&self.side.snippet.text[span.range()]),
+            brief(new),
+        ) {
+            (old, new) if old.is_empty() => format!("insert `{new}`"),
+            (old, new) if new.is_empty() => format!("remove `{old}`"),
+            (old, new) => format!("change `{old}` to `{new}`"),
+        };
+        self.typo.splices.iter().map(describe).collect::<Vec<_>>().join(" and ")
+    }
+}
+
+/// The side's text with those of the changes that are in it; `None` if there are none.
+fn changed_text(side: &Side, changes: &[&Change]) -> Option<String> {
+    let own = changes.iter().filter(|change| is_same_side(&change.side, side));
+    let mut splices: Vec<_> = own.flat_map(|change| &change.typo.splices).collect();
+    splices.sort_by_key(|(span, _)| *span);
+    (!splices.is_empty()).then(|| spliced(&side.snippet.text, side.span, splices))
+}
+
+pub fn changed_side(side: &Side, changes: &[&Change]) -> Side {
+    changed_text(side, changes)
+        .map_or_else(|| side.clone(), |text| Side::parse(&side.snippet.variant(text)))
+}
+
+pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link, Cow<'a, Scope>) {
+    let left = changed_side(&link.left, changes);
+    let is_first = is_same_side(&link.head, &link.left);
+    let head = if is_first { left.clone() } else { changed_side(&link.head, changes) };
+    let right = changed_side(&link.right, changes);
+    let mut scope = Cow::Borrowed(scope);
+    for (index, change) in changes.iter().enumerate().filter(|(_, change)| change.in_definition) {
+        if !changes[..index].iter().any(|c| c.in_definition && is_same_side(&c.side, &change.side))
+        {
+            scope = Cow::Owned(scope.with_body(&change.side, changed_side(&change.side, changes)));
+        }
+    }
+    (Link { left, right, head, ..link.clone() }, scope)
+}
+
+/// What a few cheap trials say of a link.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Glance {
+    Plausible,
+    Differs,
+    Faulty(FaultKind, String),
+    Unknown,
+}
+
+pub fn glance(link: &Link, scope: &Scope, seed: u64) -> Glance {
+    let readings = match meaning::read(link, scope) {
+        Ok(readings) => readings,
+        Err(fault) => return Glance::Faulty(fault.kind, fault.message),
+    };
+    let mut glance = Glance::Differs;
+    for reading in &readings {
+        match judge::screen(&reading.arena, &reading.claim, seed) {
+            Screening::Plausible => return Glance::Plausible,
+            Screening::Unknown => glance = Glance::Unknown,
+            Screening::Differs => {}
+        }
+    }
+    glance
+}
+
+/// The changes as a fix, unless the file cannot hold their text.
+pub fn fix(changes: &[Change], safe: bool) -> Option<Fix> {
+    let first = changes.first()?;
+    let mut edits = Vec::new();
+    for Change { side, typo, .. } in changes {
+        for (span, replacement) in
+            typo.splices.iter().filter(|(s, r)| s.start < s.end || !r.is_empty())
+        {
+            let (span, replacement) = narrowed(&side.snippet.text, *span, replacement);
+            edits.push(Edit {
+                place: side.snippet.place(span),
+                replacement: side.snippet.escape(replacement)?,
+            });
+        }
+    }
+    edits.sort_by_key(|edit| (edit.place.file.path.clone(), edit.place.range.start));
+    let before = first.side.snippet.text[first.side.span.range()].to_owned();
+    let after = changed_text(&first.side, &changes.iter().collect::<Vec<_>>())?;
+    Some(Fix { message: message(changes), edits, safe, before, after })
+}
+
+/// The splice without what it leaves as it was; a command is kept whole.
+fn narrowed<'a>(text: &str, mut span: Span, mut replacement: &'a str) -> (Span, &'a str) {
+    let is_kept = |symbol: char| !symbol.is_alphabetic() && symbol != '\\';
+    while let Some(first) = text[span.range()].chars().next().filter(|first| is_kept(*first))
+        && let Some(rest) = replacement.strip_prefix(first)
+    {
+        (span.start, replacement) = (span.start + first.len_utf8(), rest);
+    }
+    while let Some(last) = text[span.range()].chars().next_back().filter(|last| is_kept(*last))
+        && let Some(rest) = replacement.strip_suffix(last)
+    {
+        (span.end, replacement) = (span.end - last.len_utf8(), rest);
+    }
+    (span, replacement)
+}
+
+fn message(changes: &[Change]) -> String {
+    const MOST_NAMED: usize = 2;
+    let mut groups: Vec<(&Change, usize)> = Vec::new();
+    for change in changes {
+        match groups.iter_mut().find(|(first, _)| first.key() == change.key()) {
+            Some((_, count)) => *count += 1,
+            None => groups.push((change, 1)),
+        }
+    }
+    let phrase = |&(change, count): &(&Change, usize)| {
+        let definition = if change.in_definition { " in the definition" } else { "" };
+        let places = if count > 1 { format!(" in {count} places") } else { String::new() };
+        format!("{}{definition}{places}", change.description())
+    };
+    let named: Vec<String> = groups.iter().take(MOST_NAMED).map(phrase).collect();
+    named.join(", and ") + if groups.len() > MOST_NAMED { ", and so on" } else { "" }
+}

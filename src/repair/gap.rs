@@ -1,0 +1,92 @@
+//! The form of a failure: which terms do not cancel, and what simple thing the sides differ by.
+
+use nalgebra::DMatrix;
+
+use crate::expr::{Arena, Claim, Id, Relation};
+use crate::judge::{self, Screening};
+use crate::meaning::{Link, Reading};
+use crate::source::Place;
+use crate::symbolic;
+
+/// More terms than this that do not cancel point at nothing.
+const MAX_BLAMED_TERMS: usize = 4;
+/// The largest denominator of a constant factor that is recognised.
+const MAX_DENOMINATOR: u64 = 12;
+
+/// The terms that have no equal on the other side, if some have; the right side's first.
+pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
+    let [left, right] = &reading.terms;
+    if reading.claim.relation != Relation::Equal || left.len().min(right.len()) < 2 {
+        return Vec::new();
+    }
+    let roots: Vec<Id> = left.iter().chain(right).map(|(_, id)| *id).collect();
+    let values = judge::sample(&reading.arena, &roots, seed);
+    let is_equal = |a: usize, b: usize| match (&values[a], &values[b]) {
+        (Some(a), Some(b)) => a.shape() == b.shape() && is_close(a, b),
+        _ => roots[a] == roots[b],
+    };
+    let mut lefts: Vec<usize> = (0..left.len()).collect();
+    let mut places = Vec::new();
+    for (index, (span, _)) in right.iter().enumerate() {
+        match lefts.iter().position(|&other| is_equal(other, left.len() + index)) {
+            Some(partner) => drop(lefts.remove(partner)),
+            None => places.push(link.right.snippet.place(*span)),
+        }
+    }
+    places.extend(lefts.iter().map(|&index| link.left.snippet.place(left[index].0)));
+    if lefts.len() == left.len() || places.len() > MAX_BLAMED_TERMS { Vec::new() } else { places }
+}
+
+fn is_close(a: &DMatrix<f64>, b: &DMatrix<f64>) -> bool {
+    (a - b).amax() <= 1e-9 * a.amax()
+}
+
+/// A sentence on how the sides differ, if that is simple.
+pub fn form(reading: &Reading, seed: u64) -> Option<String> {
+    let Reading { arena, claim, .. } = reading;
+    if claim.relation.is_order() || claim.relation == Relation::Proportional {
+        return None;
+    }
+    let holds_with = |left: &dyn Fn(&mut Arena) -> Id| {
+        let mut arena = arena.clone();
+        let claim = Claim { left: left(&mut arena), ..claim.clone() };
+        (0..2).all(|round| {
+            judge::screen(&arena, &claim, seed.wrapping_add(round)) == Screening::Plausible
+        })
+    };
+    if let Some((numerator, denominator)) = ratio(arena, claim, seed)
+        && holds_with(&|arena| {
+            let factor = arena.fraction(numerator, denominator);
+            arena.mul(factor, claim.left)
+        })
+    {
+        return Some(match (numerator, denominator) {
+            (-1, 1) => "the sides differ only in sign".into(),
+            (_, 1) => format!("the right side is {numerator} times the left"),
+            _ => format!("the right side is {numerator}/{denominator} of the left"),
+        });
+    }
+    let shape = arena.shape(claim.left);
+    if shape.is_square() && !shape.is_scalar() && holds_with(&|arena| arena.transpose(claim.left)) {
+        return Some("the right side is the transpose of the left".into());
+    }
+    if shape.is_square() && holds_with(&|arena| arena.inverse(claim.left)) {
+        return Some("the right side is the inverse of the left".into());
+    }
+    symbolic::difference(arena, claim)
+        .map(|difference| format!("left minus right is `{difference}`"))
+}
+
+/// The right side over the left at one point, if that is a simple fraction.
+fn ratio(arena: &Arena, claim: &Claim, seed: u64) -> Option<(i64, u64)> {
+    let values = judge::sample(arena, &[claim.left, claim.right], seed);
+    let (left, right) = (values[0].as_ref()?, values[1].as_ref()?);
+    let ratio =
+        right.iter().zip(left).find(|(_, left)| **left != 0.0).map(|(right, left)| right / left)?;
+    (1..=MAX_DENOMINATOR).find_map(|denominator| {
+        let numerator = ratio * denominator as f64;
+        let is_whole = (numerator - numerator.round()).abs() < 1e-9
+            && (0.5..1000.0).contains(&numerator.abs());
+        is_whole.then(|| (numerator.round() as i64, denominator))
+    })
+}

@@ -1,0 +1,130 @@
+//! One failing link in its surroundings, as a search sees it.
+
+use super::change::{self, Change, Glance, is_same_side};
+use super::spelling::Habits;
+use super::typos::Model;
+use super::{Case, definitions_of};
+use crate::judge::Trials;
+use crate::meaning::{Link, Scope, Side};
+use crate::pipeline::Outcome;
+
+/// How many of the definitions that a link uses are searched, the outermost first.
+const MAX_DEFINITIONS: usize = 6;
+
+pub struct Patient<'a> {
+    /// All the links of the file.
+    pub cases: &'a [Case<'a>],
+    pub index: usize,
+    pub scope: &'a Scope,
+    /// The repairs of earlier typos, which are taken as made.
+    pub settled: &'a [Change],
+    /// With the settled changes.
+    pub outcome: &'a Outcome,
+    pub definitions: Vec<Side>,
+    /// The left side agrees with the row after the right side.
+    pub skips_next_row: bool,
+    habits: Habits,
+    trials: Trials,
+}
+
+impl<'a> Patient<'a> {
+    pub fn new(
+        cases: &'a [Case<'a>],
+        index: usize,
+        scope: &'a Scope,
+        settled: &'a [Change],
+        outcome: &'a Outcome,
+        trials: Trials,
+    ) -> Self {
+        let case = &cases[index];
+        let mut definitions = definitions_of(outcome, scope);
+        // A mended definition is another text, in which edits would not be the file's.
+        let written = definitions_of(case.outcome, scope);
+        definitions
+            .retain(|side| settled.is_empty() || written.iter().any(|it| is_same_side(it, side)));
+        definitions.reverse();
+        definitions.truncate(MAX_DEFINITIONS);
+        let habits = Habits::default();
+        let mut patient = Self {
+            cases,
+            index,
+            scope,
+            settled,
+            outcome,
+            definitions,
+            skips_next_row: false,
+            habits,
+            trials,
+        };
+        let above = patient.neighbour(false).map(|above| &cases[above].link.left);
+        let below = patient.neighbour(true).map(|below| &cases[below].link.right);
+        let beside: Vec<&Side> =
+            above.into_iter().chain(below).chain(&patient.definitions).collect();
+        patient.habits =
+            Habits::of(&[&case.link.right, &case.link.left], &beside, &scope.spellings());
+        patient.skips_next_row = patient.agrees_with_next_row();
+        patient
+    }
+
+    pub fn case(&self) -> &'a Case<'a> {
+        &self.cases[self.index]
+    }
+
+    pub fn neighbour(&self, down: bool) -> Option<usize> {
+        self.neighbour_of(self.index, down)
+    }
+
+    pub fn neighbour_of(&self, index: usize, down: bool) -> Option<usize> {
+        let other = if down { index + 1 } else { index.checked_sub(1)? };
+        let (upper, lower) = (&self.cases[index.min(other)], self.cases.get(index.max(other))?);
+        lower.follows(upper).then_some(other)
+    }
+
+    /// The other links that use the definition with this body.
+    pub fn users_of(&self, body: &Side) -> impl Iterator<Item = usize> {
+        (0..self.cases.len())
+            .filter(move |&index| index != self.index && self.cases[index].uses(body))
+    }
+
+    /// Every edit of a side that leaves the settled changes alone.
+    pub fn changes(&self, side: &Side, in_definition: bool) -> Vec<Change> {
+        let has_matrices = self.outcome.reading().is_none_or(|reading| {
+            let nodes = reading.arena.reachable(&[reading.claim.left, reading.claim.right]);
+            nodes.into_iter().any(|id| !reading.arena.is_scalar(id))
+        });
+        let model =
+            Model { habits: &self.habits, max_cost: self.case().effort.max_cost, has_matrices };
+        let changes = model.typos(side).into_iter().map(|typo| Change {
+            side: side.clone(),
+            in_definition,
+            typo,
+        });
+        changes.filter(|change| !self.settled.iter().any(|it| it.collides_with(change))).collect()
+    }
+
+    /// Screens this link or another, with the settled changes and these.
+    pub fn glance(&self, index: usize, changes: &[Change]) -> Glance {
+        let scope = if index == self.index { self.scope } else { self.cases[index].scope };
+        self.glance_at(self.cases[index].link, scope, changes)
+    }
+
+    fn glance_at(&self, link: &Link, scope: &Scope, changes: &[Change]) -> Glance {
+        let all: Vec<&Change> = self.settled.iter().chain(changes).collect();
+        let (link, scope) = change::changed(link, scope, &all);
+        change::glance(&link, &scope, self.trials.seed)
+    }
+
+    /// Trials that the search has not seen.
+    pub fn fresh_trials(&self) -> Trials {
+        Trials { seed: self.trials.seed.wrapping_add(0x9E37_79B9), ..self.trials }
+    }
+
+    fn agrees_with_next_row(&self) -> bool {
+        let Some(next) = self.neighbour(true).map(|next| &self.cases[next]) else { return false };
+        let link = self.case().link;
+        let skipping = Link { right: next.link.right.clone(), ..link.clone() };
+        next.is_wrong()
+            && next.link.sign == link.sign
+            && self.glance_at(&skipping, self.scope, &[]) == Glance::Plausible
+    }
+}

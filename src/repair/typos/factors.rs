@@ -1,0 +1,191 @@
+//! Slips within one factor: its scripts, its name, its number.
+
+use super::terms::is_factor;
+use super::{Planter, Slip, at};
+use crate::repair::spelling::{Name, Parts, is_operator, is_transpose, script_span};
+use crate::syntax::{self, Kind, Letter, Mark, Node, Operator, Span};
+
+impl Planter<'_> {
+    pub(super) fn factor(&mut self, node: &Node) {
+        let base = Parts::of(node).base;
+        match &base.kind {
+            Kind::Letter(letter) => self.names(node, letter),
+            Kind::Number(digits) => self.number(base, digits, self.term),
+            Kind::Fraction(above, below) => self.fraction(base, above, below),
+            Kind::Bracket(..) => self.without_brackets(node),
+            Kind::Root { body, .. } => {
+                self.replace(Slip::Square, 6, node.span, base.span, self.source(Span::of(body)));
+            }
+            _ => {}
+        }
+        if is_factor(node)
+            || matches!(base.kind, Kind::Word(_) | Kind::Mark(Mark::Partial | Mark::Nabla))
+        {
+            self.scripts(node);
+        }
+    }
+
+    pub(super) fn scripts(&mut self, node: &Node) {
+        let Parts { base, sup, .. } = Parts::of(node);
+        let transpose = self.model.habits.transpose.as_str();
+        let usual = [(Slip::Transpose, transpose), (Slip::Inverse, "^{-1}"), (Slip::Square, "^2")];
+        let is_value =
+            is_factor(node) && !matches!(base.kind, Kind::Number(_) | Kind::Fraction(..));
+        let usual = &usual[if is_value { 0 } else { 2 }..];
+        if sup.is_empty() {
+            let offset = self.superscript_place(node);
+            for &(slip, script) in usual {
+                self.replace(slip, 0, node.span, at(offset), script);
+            }
+            if is_value {
+                self.replace(Slip::Square, 6, node.span, at(offset), "^{1/2}");
+            }
+            for (letter, label) in &self.model.habits.labels {
+                if matches!(&base.kind, Kind::Letter(own) if own == letter) {
+                    self.replace(Slip::Decoration, 0, node.span, at(offset), label);
+                }
+            }
+            return;
+        }
+        let present = match syntax::print(sup).as_str() {
+            _ if is_transpose(sup) => Slip::Transpose,
+            r"\prime" => Slip::Transpose,
+            "-1" => Slip::Inverse,
+            "2" => Slip::Square,
+            _ if matches!(sup[0].kind, Kind::Mark(_) | Kind::Bracket(..)) => Slip::Decoration,
+            _ => Slip::Number,
+        };
+        let written = script_span(node, sup, self.text);
+        if let Some(script) = written {
+            self.replace(present, 0, node.span, script, "");
+        }
+        for &(slip, script) in usual.iter().filter(|(slip, _)| *slip != present) {
+            self.outer_script(slip, node, script, present == Slip::Decoration);
+            if let Some(old) = written.filter(|_| present != Slip::Decoration) {
+                self.replace(slip, 6, node.span, old, script);
+            }
+        }
+    }
+
+    fn superscript_place(&self, node: &Node) -> usize {
+        let Parts { base, sub, .. } = Parts::of(node);
+        let is_raised_first = matches!(&base.kind, Kind::Letter(letter) if self.model.habits.raised_first.contains(letter));
+        match script_span(node, sub, self.text) {
+            Some(subscript) if is_raised_first => subscript.start,
+            _ => node.span.end,
+        }
+    }
+
+    /// A second superscript, for which the first needs braces or, if it is a power, brackets.
+    fn outer_script(&mut self, slip: Slip, node: &Node, script: &str, after_label: bool) {
+        let written = self.source(node.span);
+        let is_braced =
+            written.starts_with('{') && Span::of(Parts::of(node).sup).end < node.span.end - 1;
+        let (open, close, extra) = match (is_braced && written.ends_with("}}"), after_label) {
+            _ if written.ends_with('\'') => ("", "", 0),
+            (true, _) => ("", "", 0),
+            (false, true) => ("{", "}", 0),
+            (false, false) => ("(", ")", 4),
+        };
+        let closer = format!("{close}{script}");
+        self.add(
+            slip,
+            extra,
+            node.span,
+            &[(at(node.span.start), open), (at(node.span.end), &closer)],
+        );
+    }
+
+    fn names(&mut self, node: &Node, letter: &Letter) {
+        let Parts { base, sub, .. } = Parts::of(node);
+        let index = syntax::print(sub);
+        let subscript = match script_span(node, sub, self.text) {
+            Some(span) => span,
+            None if sub.is_empty() => at(base.span.end),
+            None => return,
+        };
+        for name in &self.model.habits.names {
+            let (same_letter, same_index) = (name.letter == *letter, name.index == index);
+            let is_variant = name.letter.symbol == letter.symbol && (same_letter || same_index);
+            let (slip, extra) = match (is_variant, name.is_near) {
+                (true, is_near) => (Slip::Decoration, i32::from(!is_near)),
+                (false, is_near) => (Slip::Symbol, if is_near { 0 } else { 7 }),
+            };
+            let Name { base: new_base, subscript: new_subscript, .. } = name;
+            let splices = [(base.span, new_base.as_str()), (subscript, new_subscript.as_str())];
+            match (same_letter, same_index) {
+                (true, true) => {}
+                (true, false) => self.add(slip, extra, node.span, &splices[1..]),
+                (false, true) => self.add(slip, extra, node.span, &splices[..1]),
+                (false, false) => self.add(slip, extra + 1, node.span, &splices),
+            }
+        }
+    }
+
+    /// Slips in a subscript or a limit: another index, size or number, or two indices exchanged.
+    pub(super) fn indices(&mut self, node: &Node, script: &[Node]) {
+        let is_plain = |letter: &Letter| !letter.bold && letter.symbol.is_ascii();
+        let mut letters = Vec::new();
+        for index in script {
+            match &index.kind {
+                Kind::Number(digits) => self.number(index, digits, node.span),
+                Kind::Operator(Operator::Plus | Operator::Minus) => {
+                    self.sign(std::slice::from_ref(index))
+                }
+                Kind::Letter(letter) if is_plain(letter) => {
+                    letters.push(index.span);
+                    for name in self.model.habits.names.iter().filter(|name| name.is_near) {
+                        let is_alike =
+                            name.letter.symbol.is_lowercase() == letter.symbol.is_lowercase();
+                        if is_plain(&name.letter) && name.index.is_empty() && name.letter != *letter
+                        {
+                            let extra = if is_alike { 0 } else { 3 };
+                            self.replace(Slip::Index, extra, node.span, index.span, &name.base);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        if let [first, second] = letters[..]
+            && !is_operator(Parts::of(node).base)
+        {
+            let splices = [(first, self.source(second)), (second, self.source(first))];
+            self.add(Slip::Index, -2, node.span, &splices);
+        }
+    }
+
+    fn number(&mut self, node: &Node, digits: &str, site: Span) {
+        let Ok(value) = digits.parse::<u32>().map(u64::from) else { return };
+        let near = [value + 1, value.saturating_sub(1), value * 2, value / 2, value + 2];
+        let seen = self.model.habits.numbers.iter().filter_map(|number| number.parse().ok());
+        let mut tried = vec![value];
+        for other in near.into_iter().chain(seen) {
+            // Only braces hold more than one digit in a script.
+            let fits = other < 10 || !self.text[..node.span.start].ends_with(['^', '_']);
+            if fits && other > 0 && !tried.contains(&other)
+                || (other == 0 && value == 1 && tried.len() < 3)
+            {
+                self.replace(Slip::Number, 0, site, node.span, &other.to_string());
+                tried.push(other);
+            }
+        }
+    }
+
+    fn fraction(&mut self, node: &Node, above: &[Node], below: &[Node]) {
+        if above.is_empty() || below.is_empty() {
+            return;
+        }
+        let (top, bottom) = (Span::of(above), Span::of(below));
+        let (numerator, denominator) = (self.source(top), self.source(bottom));
+        let is_simple = |row| super::terms::terms(row).count() == 1;
+        if numerator == "1" && is_simple(below) {
+            self.replace(Slip::Inverse, 4, node.span, node.span, denominator);
+        } else {
+            self.add(Slip::Order, 0, node.span, &[(top, denominator), (bottom, numerator)]);
+        }
+        if denominator == "2" && numerator != "1" && is_simple(above) {
+            self.replace(Slip::Two, 1, node.span, node.span, numerator);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Slips between factors and terms: signs, coefficients, order, and what is missing or extra.
+
+use super::{Planter, Slip, at};
+use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span};
+use crate::syntax::{self, Kind, Node, Operator, Span};
+
+const HALF: &str = r"\frac{1}{2}";
+
+fn sign_of(node: &Node) -> Option<Operator> {
+    match node.kind {
+        Kind::Operator(sign @ (Operator::Plus | Operator::Minus)) => Some(sign),
+        _ => None,
+    }
+}
+
+/// Whether the node stands for a value by itself.
+pub fn is_factor(node: &Node) -> bool {
+    let base = Parts::of(node).base;
+    !matches!(base.kind, Kind::Operator(_) | Kind::Separator(_) | Kind::Mark(_) | Kind::Text(_))
+        && !matches!(base.kind, Kind::Word(_) | Kind::Unknown(_))
+}
+
+/// The terms of a row, each with its sign; separators end terms too.
+pub fn terms(row: &[Node]) -> impl Iterator<Item = &[Node]> {
+    let lists = row.split(|node| matches!(node.kind, Kind::Separator(_)));
+    lists.flat_map(|list| list.chunk_by(|_, next| sign_of(next).is_none()))
+}
+
+impl Planter<'_> {
+    pub(super) fn row(&mut self, row: &[Node]) {
+        let outer = self.term;
+        let all: Vec<&[Node]> = terms(row).collect();
+        for &term in &all {
+            self.term = Span::of(term);
+            let factors = &term[usize::from(sign_of(&term[0]).is_some())..];
+            self.sign(term);
+            self.coefficients(factors);
+            self.neighbours(factors);
+            self.missing_and_extra(factors);
+            if all.len() > 1 {
+                self.remove(Slip::Term, 0, self.term, self.term);
+            }
+            for node in factors {
+                self.factor(node);
+                self.inside(node);
+            }
+        }
+        self.term = outer;
+        self.groupings(&all);
+    }
+
+    /// An exponent is a row like any other, but a lone token needs braces before it can grow.
+    pub(super) fn exponent(&mut self, node: &Node, sup: &[Node]) {
+        let Some(script) = script_span(node, sup, self.text) else { return };
+        let first = self.typos.len();
+        let written = self.source(script);
+        if written.starts_with("^{") && syntax::print(sup) != "-1" {
+            self.row(sup);
+        } else if let Some(token) = written.strip_prefix('^').filter(|_| sup.len() == 1) {
+            self.replace(Slip::Sign, 2, node.span, script, &format!("^{{-{token}}}"));
+            self.replace(Slip::Two, 3, node.span, script, &format!("^{{{token}/2}}"));
+            self.indices(node, sup);
+        }
+        for typo in &mut self.typos[first..] {
+            typo.site = typo.site.join(node.span);
+        }
+    }
+
+    pub(super) fn sign(&mut self, term: &[Node]) {
+        let (first, site) = (&term[0], Span::of(term));
+        let written = self.source(first.span).rfind(['+', '-', '−']);
+        let (Some(sign), Some(offset)) = (sign_of(first), written) else {
+            let minus = if self.text[..site.start].ends_with(' ') { "- " } else { "-" };
+            return self.replace(Slip::Sign, 2, site, at(site.start), minus);
+        };
+        let start = first.span.start + offset;
+        let span = Span::new(start, self.text.ceil_char_boundary(start + 1));
+        let before = self.text[..start].trim_end();
+        let opens_row = before.is_empty() || before.ends_with(['=', '{', '(', '[', '\'', '"', ',']);
+        if sign == Operator::Minus && opens_row {
+            self.remove(Slip::Sign, 0, site, span);
+        } else {
+            self.replace(Slip::Sign, 0, site, span, if sign == Operator::Plus { "-" } else { "+" });
+        }
+        if !opens_row {
+            self.remove(Slip::Operator, 0, site, span);
+        }
+    }
+
+    fn coefficients(&mut self, factors: &[Node]) {
+        let site = self.term;
+        let mut places = vec![(factors.first().map_or(site.end, |first| first.span.start), 0)];
+        for pair in factors.windows(2) {
+            let extra = if is_factor(&pair[0]) { 4 } else { 1 };
+            places.push((pair[1].span.start, extra));
+        }
+        if factors.last().is_some_and(|last| !is_factor(last)) {
+            places.push((site.end, 1));
+        }
+        for (offset, extra) in places {
+            let is_before_digit =
+                self.text[offset..].starts_with(|next: char| next.is_ascii_digit());
+            let is_after_digit = self.text[..offset].ends_with(|last: char| last.is_ascii_digit());
+            if !is_before_digit && !is_after_digit {
+                self.replace(Slip::Two, extra, site, at(offset), &self.apart("2", offset));
+            }
+            self.replace(Slip::Two, extra, site, at(offset), &self.apart(HALF, offset));
+        }
+        for node in factors.iter().filter(|_| factors.len() > 1) {
+            if matches!(syntax::print(std::slice::from_ref(node)).as_str(), "2" | HALF) {
+                self.remove(Slip::Two, 0, site, node.span);
+            }
+        }
+        if let [only] = factors
+            && matches!(only.kind, Kind::Letter(_) | Kind::Bracket(..))
+        {
+            let halved = format!(r"\frac{{{}}}{{2}}", self.source(only.span));
+            self.replace(Slip::Two, 3, site, only.span, &halved);
+        }
+    }
+
+    fn neighbours(&mut self, factors: &[Node]) {
+        for pair in factors.windows(2) {
+            let [first, second] = pair else { continue };
+            let site = Span::of(pair);
+            if !is_factor(first) || first.span.end > second.span.start {
+                continue;
+            }
+            for sign in ["+", "-"] {
+                let offset = second.span.start;
+                let spaced = if first.span.end < offset { format!("{sign} ") } else { sign.into() };
+                self.replace(Slip::Operator, 0, site, at(offset), &spaced);
+            }
+            if is_factor(second) {
+                self.swap(first, second);
+            }
+        }
+        for triple in factors.windows(3) {
+            if matches!(triple[1].kind, Kind::Operator(_)) {
+                self.swap(&triple[0], &triple[2]);
+            }
+        }
+        for (index, first) in factors.iter().enumerate() {
+            factors[index + 1..].iter().take(4).for_each(|later| self.move_transpose(first, later));
+        }
+    }
+
+    fn swap(&mut self, first: &Node, second: &Node) {
+        let (a, b) = (self.source(first.span), self.source(second.span));
+        let is_quotient = self.source(first.span.join(second.span)).contains('/');
+        if a != b && (self.model.has_matrices || is_quotient) {
+            self.add(Slip::Order, 0, first.span, &[(first.span, b), (second.span, a)]);
+        }
+    }
+
+    /// `x y^T` for `x^T y`.
+    fn move_transpose(&mut self, first: &Node, second: &Node) {
+        let (a, b) = (Parts::of(first), Parts::of(second));
+        if !is_factor(first) || !is_factor(second) {
+            return;
+        }
+        let mark = self.model.habits.transpose.as_str();
+        if is_transpose(a.sup) && b.sup.is_empty() {
+            if let Some(script) = script_span(first, a.sup, self.text) {
+                self.add(
+                    Slip::Transpose,
+                    6,
+                    first.span,
+                    &[(script, ""), (at(second.span.end), mark)],
+                );
+            }
+        } else if is_transpose(b.sup)
+            && a.sup.is_empty()
+            && let Some(script) = script_span(second, b.sup, self.text)
+        {
+            self.add(Slip::Transpose, 6, first.span, &[(at(first.span.end), mark), (script, "")]);
+        }
+    }
+
+    fn missing_and_extra(&mut self, factors: &[Node]) {
+        if !self.wants(Slip::Factor) || factors.is_empty() {
+            return;
+        }
+        let (site, habits) = (self.term, self.model.habits);
+        for node in factors.iter().filter(|_| factors.len() > 1) {
+            let slip = if is_factor(node) { Slip::Factor } else { Slip::Operator };
+            self.remove(slip, -1, site, node.span);
+        }
+        let starts = factors.iter().map(|node| node.span.start);
+        let after_operators =
+            factors.windows(2).filter(|pair| is_operator(Parts::of(&pair[0]).base));
+        let scalar_places: Vec<usize> =
+            starts.clone().take(1).chain(after_operators.map(|pair| pair[1].span.start)).collect();
+        for offset in starts {
+            let is_scalar_place = scalar_places.contains(&offset);
+            let operators = habits.operators.iter().map(|text| (Slip::Operator, text));
+            let numbers = habits.numbers.iter().filter(|_| is_scalar_place);
+            let values =
+                habits.factors.iter().filter(|_| is_scalar_place || self.model.has_matrices);
+            let words: Vec<_> =
+                values.chain(numbers).map(|text| (Slip::Factor, text)).chain(operators).collect();
+            for (slip, word) in words {
+                let extra = i32::from(!is_scalar_place);
+                self.replace(slip, extra, site, at(offset), &self.apart(word, offset));
+            }
+        }
+        let has_matrices = self.model.has_matrices;
+        for word in habits.factors.iter().filter(|_| has_matrices) {
+            self.replace(Slip::Factor, 1, site, at(site.end), &format!(" {word}"));
+        }
+    }
+
+    /// Slips of a whole side.
+    pub(super) fn whole(&mut self, row: &[Node], span: Span) {
+        self.term = span;
+        for (offset, _) in self.source(span).match_indices('{') {
+            let start = span.start + offset + 1;
+            if self.text[start..span.end].trim_start().starts_with('}') {
+                self.replace(Slip::Two, 0, span, at(start), HALF);
+            }
+        }
+        if row.len() > 1 {
+            let transposed = format!("){}", self.model.habits.transpose);
+            for (slip, closer) in [(Slip::Inverse, ")^{-1}"), (Slip::Transpose, &transposed)] {
+                self.add(slip, 8, span, &[(at(span.start), "("), (at(span.end), closer)]);
+            }
+        }
+        if terms(row).count() > 1 {
+            self.add(Slip::Sign, 8, span, &[(at(span.start), "-("), (at(span.end), ")")]);
+        }
+        self.replace(Slip::Constant, 0, span, at(span.end), r" + \mathrm{const}");
+    }
+}
