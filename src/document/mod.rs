@@ -1,10 +1,27 @@
 //! What a document leaves unsaid: each link's role, the scope as it grows, guessed kinds.
 
+mod definitions;
+mod evidence;
+mod fitting;
+mod outline;
+mod prose;
+mod roles;
+mod sidecar;
+mod usage;
+
 use std::sync::Arc;
 
-use crate::meaning::{Link, Scope};
+use rayon::prelude::*;
+
+use definitions::{Found, Site, Strength};
+use evidence::{Evidence, Fact, Property, weight};
+use fitting::{Fitted, Fitter};
+use outline::{Outline, Position};
+use roles::{Survey, Trial};
+
+use crate::meaning::{Class, Entry, FaultKind, Guess, Link, Name, Scope, Side, rows};
 use crate::source::{Derivation, Math, Problem};
-use crate::syntax::WrittenRelation;
+use crate::syntax::{self, Sign, WrittenRelation};
 
 /// A block of a document, understood.
 #[derive(Clone, Debug)]
@@ -58,16 +75,189 @@ pub enum Doubt {
     Abstract,
 }
 
-pub fn understand(_derivation: &Derivation, _seed: u64) -> (Vec<Passage>, Vec<Problem>) {
-    todo!()
+pub fn understand(derivation: &Derivation, seed: u64) -> (Vec<Passage>, Vec<Problem>) {
+    let (survey, trials, problems) = study(derivation, seed);
+    let passage = |formula: &outline::Formula| Passage {
+        math: formula.math.clone(),
+        tag: formula.tag.clone(),
+        statements: Vec::new(),
+    };
+    let mut passages: Vec<_> = survey.outline.formulas.iter().map(passage).collect();
+    let roles: Vec<_> =
+        trials.into_par_iter().map(|trial| (trial.site, survey.role(trial))).collect();
+    let mut previous = None;
+    for ((formula, chain, index), (link, role)) in roles {
+        let relation = survey.outline.formulas[formula].chains[chain].relations[index].clone();
+        let continues_chain = index > 0 && previous == Some((formula, chain, index - 1));
+        passages[formula].statements.push(Statement { link, relation, continues_chain, role });
+        previous = Some((formula, chain, index));
+    }
+    (passages, problems)
 }
 
 /// The guessed declarations as the text of a sidecar.
-pub fn sidecar(_derivation: &Derivation) -> String {
-    todo!()
+pub fn sidecar(derivation: &Derivation) -> String {
+    let (survey, trials, _) = study(derivation, 0);
+    let is_full = |found: &&Found| found.is_usable && found.strength == Strength::Full;
+    let is_used = |found: &&Found| {
+        trials.iter().any(|trial| {
+            trial.best().holds()
+                && trial.best().scope.found.iter().any(|entry| entry.name == found.entry.name)
+        })
+    };
+    let defined: Vec<_> = survey
+        .definitions
+        .iter()
+        .filter(is_full)
+        .filter(is_used)
+        .map(|found| &found.entry.name)
+        .collect();
+    sidecar::write(&trials, |name| defined.contains(&name))
 }
 
-/// A scope for one formula from the shell: as declared, with the rest guessed.
-pub fn guessed_scope(_link: &Link, _declared: &Scope, _seed: u64) -> Context {
-    todo!()
+/// Gathers the evidence, tries each link, and tries the failing ones again with what the others showed.
+fn study(derivation: &Derivation, seed: u64) -> (Survey, Vec<Trial>, Vec<Problem>) {
+    let (outline, problems) = Outline::of(derivation);
+    let mut survey = survey(outline, seed);
+    vet_definitions(&mut survey);
+    let mut trials: Vec<_> =
+        sites(&survey.outline).into_par_iter().map(|site| survey.try_link(site)).collect();
+    let learnt: Vec<_> = trials
+        .iter()
+        .filter(|trial| trial.holds_outright())
+        .flat_map(|trial| lessons(trial.best(), survey.outline.formulas[trial.site.0].at))
+        .collect();
+    Arc::make_mut(&mut survey.evidence).extend(learnt);
+    trials.par_iter_mut().filter(|trial| !trial.holds_outright()).for_each(|trial| {
+        let (old, new) = (trial.best(), survey.guesses(trial.site));
+        let has_changed = |name| old.guesses.belief(name).class() != new.belief(name).class();
+        if old.attempt.asked.iter().any(has_changed) {
+            *trial = survey.try_link(trial.site);
+        }
+    });
+    let equations = preceding_equations(&survey, &trials);
+    trials
+        .par_iter_mut()
+        .zip(equations)
+        .filter(|(trial, _)| !trial.holds_outright())
+        .for_each(|(trial, earlier)| survey.try_harder(trial, earlier));
+    (survey, trials, problems)
+}
+
+fn survey(outline: Outline, seed: u64) -> Survey {
+    let mut evidence = Evidence::default();
+    usage::gather(&outline, &mut evidence);
+    evidence.extend(prose::gather(&outline));
+    let definitions =
+        definitions::find(&outline, &|name, at| evidence.belief(name, at).class() == Class::Size);
+    let stated = outline.formulas.iter().flat_map(|formula| {
+        formula.chains.iter().flat_map(|chain| chain.pairs()).map(|pair| (formula.at.formula, pair))
+    });
+    let random = stated
+        .filter(|(_, (_, sign, _))| *sign == Sign::Distributed)
+        .map(|(at, (names, _, law))| (at, names.clone(), law.clone()))
+        .collect();
+    Survey { outline, evidence: Arc::new(evidence), definitions, random, seed }
+}
+
+fn sites(outline: &Outline) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for formula in &outline.formulas {
+        for (number, chain) in formula.chains.iter().enumerate() {
+            let links = chain.pairs().enumerate().filter(|(_, (left, sign, right))| {
+                outline::is_link(left, *sign, right, formula.math.display)
+            });
+            sites.extend(links.map(|(index, _)| (formula.at.formula, number, index)));
+        }
+    }
+    sites
+}
+
+/// Reads each definition by itself: one that has no reading is of no use, and the others show what their names are.
+fn vet_definitions(survey: &mut Survey) {
+    let vet = |found: &Found, entry: &Entry| {
+        let body = &entry.definition()?.body;
+        let link = Link {
+            left: body.clone(),
+            sign: Sign::Equal,
+            right: body.clone(),
+            head: body.clone(),
+            wrt: Vec::new(),
+        };
+        let fitted = Fitter::new(survey.seed).shaped(
+            &link,
+            &survey.plain_scope(found.site),
+            &survey.guesses(found.site),
+        );
+        let Some(reading) = fitted.reading() else {
+            return (fitted.fault() == Some(FaultKind::Shape)
+                || found.strength == Strength::UpToConstant)
+                .then(Vec::new);
+        };
+        let class = match reading.arena.shape(reading.claim.left) {
+            shape if shape.is_scalar() => Class::Scalar,
+            shape if shape.is_column() => Class::Vector,
+            shape if shape.is_row() => return Some(Vec::new()),
+            _ => Class::Matrix,
+        };
+        let is_telling = found.strength == Strength::Full && entry.definition()?.solved.is_empty();
+        Some(Vec::from_iter(is_telling.then(|| Fact {
+            name: entry.name.clone(),
+            at: found.at,
+            weight: weight::HINTED * 1.5,
+            claim: Property::Is(class),
+        })))
+    };
+    let vetted: Vec<_> = survey
+        .definitions
+        .par_iter()
+        .map(|found| {
+            (vet(found, &found.entry), found.concluded.as_ref().and_then(|entry| vet(found, entry)))
+        })
+        .collect();
+    let mut facts = Vec::new();
+    for (found, (stated, concluded)) in survey.definitions.iter_mut().zip(vetted) {
+        found.concluded = found.concluded.take().filter(|_| concluded.is_some());
+        if let (None, Some(entry)) = (&stated, &found.concluded) {
+            found.entry = entry.clone();
+        }
+        found.is_usable = stated.is_some() || concluded.is_some();
+        facts.extend(stated.or(concluded).into_iter().flatten());
+    }
+    Arc::make_mut(&mut survey.evidence).extend(facts);
+}
+
+/// The guesses that a link needed in order to hold.
+fn lessons(held: &Fitted, at: Position) -> Vec<Fact> {
+    let fact = |(name, guess): &(Name, Guess)| Fact {
+        name: name.clone(),
+        at,
+        weight: weight::LIKELY,
+        claim: Property::Is(guess.class),
+    };
+    held.guesses.overruled.iter().map(fact).collect()
+}
+
+/// For each link that opens a displayed chain, the equation just before it that is no identity.
+fn preceding_equations(survey: &Survey, trials: &[Trial]) -> Vec<Option<Site>> {
+    let at = |site: Site| survey.outline.formulas[site.0].at;
+    let mut last: Option<Site> = None;
+    let mut preceding = |trial: &Trial| {
+        let site = trial.site;
+        let is_near = |earlier: &Site| {
+            site.2 == 0
+                && at(*earlier).section == at(site).section
+                && at(*earlier).displays + 2 >= at(site).displays
+        };
+        let earlier = last.filter(is_near);
+        let is_zero = |side: &Side| matches!(side.row(), [only] if syntax::print(std::slice::from_ref(only)).contains('0') && !rows::any(side.row(), &mut |node| matches!(node.kind, syntax::Kind::Scripted { .. })));
+        if survey.outline.formulas[site.0].math.display
+            && !trial.holds_outright()
+            && (site.2 == 0 || is_zero(&trial.link.right) || trial.link.sign == Sign::Required)
+        {
+            last = Some(site);
+        }
+        earlier
+    };
+    trials.iter().map(&mut preceding).collect()
 }

@@ -26,6 +26,8 @@ pub struct Attempt {
     pub asked: Vec<Name>,
     /// How many factors the first reading got through.
     pub progress: usize,
+    /// How many all the readings did.
+    pub cost: usize,
 }
 
 /// Every reading of a link, the most usual first; never none. The link holds if one does.
@@ -37,13 +39,14 @@ pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
     let mut plans = VecDeque::from([Vec::new()]);
     let mut hindsight = Hindsight::default();
     let (mut usual, mut last_resorts, mut fault) = (Vec::new(), Vec::new(), None::<Fault>);
-    let (mut asked, mut progress) = (Vec::new(), None);
+    let (mut asked, mut progress, mut cost) = (Vec::new(), None, 0);
     for _ in 0..MOST_READINGS {
         let Some(plan) = plans.pop_front() else { break };
         let (reader, result) =
             passes(&link.right, scope, &plan, &mut hindsight, |reader| reader.reading(link));
         plans.extend(reader.choices.variations());
         progress.get_or_insert(reader.steps);
+        cost += reader.steps;
         let new: Vec<_> =
             reader.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
         asked.extend(new);
@@ -60,7 +63,7 @@ pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
     }
     let readings = if usual.is_empty() { last_resorts } else { usual };
     let readings = fault.filter(|_| readings.is_empty()).map_or(Ok(readings), Err);
-    Attempt { readings, asked, progress: progress.unwrap_or_default() }
+    Attempt { readings, asked, progress: progress.unwrap_or_default(), cost }
 }
 
 fn passes<'s, T>(

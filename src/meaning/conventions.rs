@@ -9,6 +9,44 @@ use super::terms::Cursor;
 use crate::expr::{Dim, Function, Id, Shape};
 use crate::syntax::{Accent, Font, Kind, Node, Operator, Separator, Sign};
 
+/// Whether a document cannot be defining the head: `I`, `\ln` or, if `is_called`, the normal density.
+pub fn is_reserved(head: &Head, is_called: bool) -> bool {
+    match &head.stem {
+        Stem::Word(word) => {
+            super::functions::is_function_name(word)
+                || super::constant::is_constant_word(word)
+                || super::is_unsupported_operator(word)
+        }
+        _ if is_called => super::is_normal(head),
+        Stem::Letter(letter) => {
+            letter.accents.is_empty()
+                && (matches!(letter.symbol, '0' | '1')
+                    || (letter.symbol == 'I' && letter.font != Font::Calligraphic)
+                    || (letter.symbol == 'e' && head.sub.is_empty() && !head.sup.is_empty()))
+        }
+    }
+}
+
+/// Whether the head is an expectation or a variance, whose bracket holds any formula.
+pub fn is_expectation(head: &Head) -> bool {
+    match &head.stem {
+        Stem::Word(word) => matches!(word.to_ascii_lowercase().as_str(), "var" | "cov" | "corr"),
+        stem => {
+            stem.unaccented() == Some('E')
+                || stem
+                    .letter()
+                    .is_some_and(|letter| letter.symbol == 'V' && letter.font != Font::Plain)
+        }
+    }
+}
+
+/// Whether a bracket after the head holds its argument, whatever that looks like.
+pub fn is_operator(head: &Head) -> bool {
+    matches!(head.stem, Stem::Word(_))
+        || (is_expectation(head)
+            && head.stem.letter().is_some_and(|letter| letter.font != Font::Plain))
+}
+
 impl Reader<'_> {
     pub fn conventional(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let letter = match &head.stem {
@@ -82,7 +120,7 @@ impl Reader<'_> {
         if sizes.len() > 2 { Err(self.unreadable(span)) } else { Ok(sizes) }
     }
 
-    fn identity(&mut self, head: &Head, sub: &[Node]) -> Read {
+    pub fn identity(&mut self, head: &Head, sub: &[Node]) -> Read {
         if let Some(delta) =
             self.kronecker_delta(head).filter(|_| !sub.iter().any(|node| self.is_size(node)))
         {

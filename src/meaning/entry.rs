@@ -18,6 +18,8 @@ pub struct Entry {
     raised_index: Option<Stem>,
     /// What stands in the brackets of `f(x)` or `p(w | y)`.
     pub arguments: Option<Row>,
+    /// It holds for just the arguments that are written.
+    pub verbatim: bool,
     pub binding: Binding,
     pub spelling: String,
     pub place: Place,
@@ -98,6 +100,7 @@ impl Entry {
             parts,
             raised_index: raised(head.sup).filter(|_| head.sup.len() == 1).and_then(index),
             arguments: call.map(|call| call.inside.to_vec()),
+            verbatim: false,
             binding,
             spelling: key.text().to_owned(),
             place: key.place(),
@@ -139,7 +142,9 @@ impl Entry {
                 && self.definition().is_none());
         same_name
             && match (self.parameters(), other.parameters()) {
-                (Some(a), Some(b)) if self.name.stem.is_probability() => {
+                (Some(a), Some(b))
+                    if self.name.stem.is_probability() || self.verbatim || other.verbatim =>
+                {
                     argument_sets(&a) == argument_sets(&b)
                 }
                 (Some(a), Some(b)) => a.arguments().len() == b.arguments().len(),
@@ -174,11 +179,16 @@ impl Entry {
         match (self.parameters(), call) {
             (None, _) => fit.score += 1,
             (Some(parameters), Some(call)) => {
-                fit.call = self.fit_call(&parameters, &call, is_symbol)?;
+                fit.call = self
+                    .fit_call(&parameters, &call, is_symbol)
+                    .filter(|fit| !self.verbatim || *fit == CallFit::Verbatim)?;
                 fit.score += if fit.call == CallFit::Verbatim { 3 } else { 2 };
             }
             // `L` alone stands for `L(w)`.
-            (Some(_), None) if self.definition().is_some() && !self.name.stem.is_probability() => {}
+            (Some(_), None)
+                if self.definition().is_some()
+                    && !self.verbatim
+                    && !self.name.stem.is_probability() => {}
             (Some(_), None) => return None,
         }
         Some(fit)

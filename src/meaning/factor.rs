@@ -75,6 +75,12 @@ impl Reader<'_> {
             Kind::Bracket(delimiter, inside) => self.bracket(*delimiter, inside, span),
             Kind::Matrix(cells) => self.matrix(cells, span),
             Kind::Scripted { base, sub, sup } => match &base.kind {
+                // `1_n` and `0_n` are vectors, bold or not.
+                Kind::Number(digit) if !sub.is_empty() && (digit == "0" || digit == "1") => {
+                    let stem = Stem::plain(if digit == "0" { '0' } else { '1' });
+                    let filled = self.conventional(&Head { stem, sub, sup, span }, &mut &[][..]);
+                    filled.unwrap_or_else(|| Err(self.unreadable(span)))
+                }
                 Kind::Bracket(Delimiter::DoubleBars, inside) => self.norm(inside, sub, sup, span),
                 Kind::Bracket(Delimiter::Angle, inside) if !rows::has_separator(inside) => {
                     let mean = self.angled_mean(inside, sub, span)?;

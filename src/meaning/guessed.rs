@@ -44,6 +44,7 @@ pub enum Class {
     Vector,
     Row,
     Matrix,
+    Identity,
 }
 
 /// What one pass over a link learnt too late, so that the next can start with it.
@@ -123,7 +124,7 @@ pub fn is_plausible_use(entry: &Entry, head: &Head, fit: &Fit) -> bool {
 }
 
 /// How much of a superscript can only be a label: a star, a word, `(i)`, a lone sign.
-fn marked_label_length(sup: &[Node]) -> usize {
+pub fn marked_label_length(sup: &[Node]) -> usize {
     let is_label = |node: &Node| match &node.kind {
         Kind::Mark(Mark::Star | Mark::Dagger | Mark::Perp) | Kind::Text(_) => true,
         Kind::Word(word) => !super::functions::is_function_name(word),
@@ -173,7 +174,7 @@ pub fn label_length(head: &Head, guesser: &dyn Guesser) -> usize {
                 Class::Matrix => usize::from(
                     !Head::of(&head.sup[0]).is_some_and(|letter| is_index_letter(&letter.stem)),
                 ),
-                Class::Scalar | Class::Size => 0,
+                Class::Scalar | Class::Size | Class::Identity => 0,
             }
         }
         length => length,
@@ -295,6 +296,9 @@ impl Reader<'_> {
         }
         if let Some(call) = call {
             return self.guessed_call(head, call, rest);
+        }
+        if self.class_of(&head.name(&[])) == Some(Class::Identity) {
+            return self.identity(head, head.sub);
         }
         let (name, indices, power) = self.member(head);
         let value = if self.guessed.hindsight.indices.contains(&name) {

@@ -29,8 +29,12 @@ mod terms;
 
 pub use claim::{Attempt, attempt, canonical_name, declared_symbols, read, read_expression};
 pub use constant::{implied_variables, is_constant_word};
+pub use conventions::{is_expectation, is_operator, is_reserved};
 pub use entry::{Binding, Definition, Entry, Undo};
-pub use guessed::{Class, Guess, Guesser};
+pub use functions::is_normal;
+pub use guessed::{
+    ANY_INDEX, Class, Guess, Guesser, holds_arguments, is_index_letter, marked_label_length,
+};
 pub use link::*;
 pub use name::{Head, Name, Stem};
 pub use scope::Scope;

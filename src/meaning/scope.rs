@@ -44,6 +44,22 @@ impl Scope {
         self.guesser.is_some()
     }
 
+    pub fn with_guesser(&self, guesser: Arc<dyn Guesser>) -> Self {
+        Self { guesser: Some(guesser), ..self.clone() }
+    }
+
+    pub fn has_declarations(&self) -> bool {
+        !self.declared.entries.is_empty()
+    }
+
+    /// Whether a table defines the entry's name.
+    pub fn is_defined(&self, entry: &Entry) -> bool {
+        let declared = self.declared.entries.get(&entry.name.stem).into_iter().flatten();
+        declared
+            .into_iter()
+            .any(|known| known.definition().is_some() && known.is_replaced_by(entry))
+    }
+
     /// The layout of derivatives, if one was declared.
     pub fn layout(&self) -> Option<Layout> {
         self.declared.layout

@@ -1,0 +1,433 @@
+//! The definitions that a document's formulas make, and those in force for a link.
+
+use std::sync::Arc;
+
+use super::outline::{Chain, Formula, Outline, Position};
+use super::usage;
+use crate::meaning::rows::{self, Call};
+use crate::meaning::{self, Binding, Definition, Entry, Head, Link, Name, Scope, Side, Stem, Undo};
+use crate::syntax::{self, Kind, Mark, Node, Sign};
+
+/// Earlier and later definitions that are looked through for one link.
+const EARLIER_DEFINITIONS: usize = 300;
+const LATER_DEFINITIONS: usize = 60;
+
+/// A link, by its formula, its chain and its place in that.
+pub type Site = (usize, usize, usize);
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub entry: Arc<Entry>,
+    /// The same name as the chain's last side, where that is not its second.
+    pub concluded: Option<Arc<Entry>>,
+    pub site: Site,
+    pub at: Position,
+    pub strength: Strength,
+    /// The body has a reading.
+    pub is_usable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strength {
+    Full,
+    /// By `\propto` or `+ const`, so it serves only links of that kind.
+    UpToConstant,
+    /// A passing value such as `N = 1` or `\mu = 0`, which holds only where it stands.
+    Local,
+    /// It only spells out the name's entries, or names another name.
+    Describes,
+}
+
+/// The name that a side could be defining, and how to get from the other side to its value.
+pub fn definable(side: &Side) -> Option<(Side, Vec<Undo>)> {
+    match side.row() {
+        [Node { kind: Kind::Word(word), .. }, rest @ ..] if word == "ln" || word == "log" => {
+            let inner = Call::at(rest).filter(|_| rest.len() == 1).map_or(rest, |call| call.inside);
+            let (key, undo) = definable(&side.part(inner)).filter(|_| {
+                inner.len() > 1
+                    || Name::of(inner).is_some_and(|name| {
+                        !name.sub.is_empty()
+                            || name.stem.letter().is_some_and(|l| l.symbol.is_uppercase())
+                    })
+            })?;
+            Some((key, [vec![Undo::Logarithm], undo].concat()))
+        }
+        [only] => {
+            let head = Head::of(only).filter(|head| !meaning::is_reserved(head, false))?;
+            let primes =
+                head.sup.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+            let (label, power) =
+                head.sup.split_at(meaning::marked_label_length(head.sup).max(primes));
+            let undo = match (rows::whole_number(power), power) {
+                (_, []) => return Some((side.clone(), Vec::new())),
+                (Some(2), _) if label.is_empty() && !head.stem.is_heavy() => {
+                    return Some((side.clone(), Vec::new()));
+                }
+                (Some(-1), _) => Undo::Inverse,
+                (_, [mark]) if rows::is_transpose(mark) => Undo::Transpose,
+                _ => return None,
+            };
+            let kind = Kind::Scripted {
+                base: Box::new(head.stem.node(head.span)),
+                sub: head.sub.to_vec(),
+                sup: label.to_vec(),
+            };
+            Some((side.part(&[Node { kind, span: only.span }]), vec![undo]))
+        }
+        [name @ .., last] if let Some(call) = Call::at(std::slice::from_ref(last)) => {
+            let head = Head::spanning(name).filter(|head| {
+                !meaning::is_reserved(head, true)
+                    && meaning::marked_label_length(head.sup) == head.sup.len()
+            })?;
+            let is_word = name.len() == 1
+                || name.iter().all(|node| {
+                    rows::light_letter(node).is_some_and(|letter| letter.is_ascii_alphabetic())
+                }) && name.len() > 2;
+            let is_call = meaning::holds_arguments(&call) || meaning::is_operator(&head);
+            (is_word && is_call && call.sub.is_empty() && call.sup.is_empty())
+                .then(|| (side.clone(), Vec::new()))
+        }
+        row => {
+            let is_abbreviation = row.len() == 3
+                && row.iter().all(|node| {
+                    rows::light_letter(node).is_some_and(|letter| letter.is_ascii_uppercase())
+                })
+                && is_abbreviation(&syntax::print(row).replace(' ', ""));
+            is_abbreviation.then(|| (side.clone(), Vec::new()))
+        }
+    }
+}
+
+/// Statisticians' sums of squares and mean errors, which are no products of three matrices.
+fn is_abbreviation(word: &str) -> bool {
+    word.starts_with("SS")
+        || word.ends_with("SS")
+        || word.ends_with("SE")
+        || matches!(word, "MAE" | "NLL" | "AIC" | "BIC")
+}
+
+/// `\Lambda m = …` defines `m`, if the formula gives no plainer name.
+fn definable_factor(side: &Side) -> Option<(Side, Vec<Undo>)> {
+    let [factor, name] = side.row() else { return None };
+    let (factor, name) = (std::slice::from_ref(factor), std::slice::from_ref(name));
+    let is_decorated = usage::lone_name(name).is_some_and(|name| {
+        !name.sub.is_empty() || !name.sup.is_empty() || name.stem.unaccented().is_none()
+    });
+    let is_name = matches!(factor, [only] if usage::name_in(only).is_some_and(|(_, power)| power.is_empty() || rows::whole_number(power) == Some(-1)));
+    (is_decorated && is_name).then(|| (side.part(name), vec![Undo::LeftFactor(side.part(factor))]))
+}
+
+fn entry(key: &Side, solved: &[Undo], body: &Side, sizes: &dyn Fn(&Name) -> bool) -> Option<Entry> {
+    let head = key.row().iter().find_map(Head::of)?;
+    let is_recursive = rows::mentions(body.row(), &head.stem) && !head.stem.is_probability();
+    let is_index = |stem: &Stem| {
+        meaning::is_index_letter(stem)
+            && !is_recursive
+            && rows::mentions(body.row(), stem)
+            && !sizes(&Name::bare(stem.clone()))
+    };
+    let binding = Binding::Definition(Definition { body: body.clone(), solved: solved.to_vec() });
+    let mut entry = Entry::new(key, binding, is_index)?;
+    // `E[x] = \mu` and `f(0) = 1` say nothing of other arguments.
+    let is_parameter = |argument: &[Node]| {
+        Head::spanning(argument).is_some_and(|head| {
+            rows::mentions(body.row(), &head.stem) || (argument.len() == 1 && head.stem.is_heavy())
+        })
+    };
+    let is_general = entry.parameters().is_none_or(|call| {
+        call.arguments().into_iter().all(|argument| Name::of(argument).is_some())
+            && call.subjects().any(is_parameter)
+    });
+    entry.verbatim = !is_general || meaning::is_expectation(&head);
+    Some(entry)
+}
+
+fn has_constant(side: &Side) -> bool {
+    rows::any(
+        side.row(),
+        &mut |node| matches!(&node.kind, Kind::Word(word) if meaning::is_constant_word(word)),
+    )
+}
+
+pub fn is_up_to_constant(link: &Link) -> bool {
+    link.sign == Sign::Proportional || has_constant(&link.left) || has_constant(&link.right)
+}
+
+fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
+    let is_variable = |node: &Node| {
+        Head::of(node).is_some_and(|head| {
+            !meaning::is_reserved(&head, false) && head.stem.light() != Some('π')
+        })
+    };
+    let letter = |node: &Node| {
+        Head::of(node).and_then(|head| head.stem.letter().map(|letter| letter.symbol))
+    };
+    let own = key.row().first().and_then(letter);
+    let spells_out = |node: &Node| {
+        let cells = match &rows::unscripted(node).0 {
+            Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
+            _ => usage::listed(node).unwrap_or_default(),
+        };
+        cells.iter().any(|cell| matches!(cell, [only] if rows::is_mark(only, Mark::Dots) || rows::is_mark(only, Mark::VerticalDots))) && cells.iter().filter_map(|cell| cell.first()).filter_map(letter).all(|symbol| Some(symbol) == own)
+    };
+    if is_up_to_constant(link) {
+        Strength::UpToConstant
+    } else if matches!(body.row(), [only] if spells_out(only)) {
+        Strength::Describes
+    } else if !rows::any(body.row(), &mut |node| {
+        is_variable(node) || matches!(node.kind, Kind::Matrix(_))
+    }) || (usage::lone_name(body.row()).is_some()
+        && usage::lone_name(key.row()).is_some())
+    {
+        Strength::Local
+    } else {
+        Strength::Full
+    }
+}
+
+/// Every definition in the document, in order.
+pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec<Found> {
+    let mut found = Vec::new();
+    for formula in &outline.formulas {
+        let sizes = |name: &Name| is_size(name, formula.at);
+        for (number, chain) in formula.chains.iter().enumerate() {
+            let is_condition = chain.lead.contains("if") || chain.lead.contains("for");
+            for index in (0..chain.relations.len()).filter(|_| !is_condition) {
+                let definition =
+                    defined_by(formula, chain, (formula.at.formula, number, index), &sizes, &found);
+                found.extend(definition);
+            }
+        }
+        for (body, label) in &formula.braces {
+            let Some((key, solved)) = definable(label) else { continue };
+            if let Some(entry) =
+                entry(&key, &solved, body, &sizes).filter(|entry| !is_defined(entry, &found))
+            {
+                let site = (formula.at.formula, usize::MAX, 0);
+                found.push(Found {
+                    entry: Arc::new(entry),
+                    concluded: None,
+                    site,
+                    at: formula.at,
+                    strength: Strength::Full,
+                    is_usable: true,
+                });
+            }
+        }
+    }
+    found
+}
+
+fn is_defined(entry: &Entry, found: &[Found]) -> bool {
+    found
+        .iter()
+        .rev()
+        .take(EARLIER_DEFINITIONS)
+        .any(|earlier| earlier.entry.is_replaced_by(entry) && earlier.strength != Strength::Local)
+}
+
+fn defined_by(
+    formula: &Formula,
+    chain: &Chain,
+    site: Site,
+    sizes: &dyn Fn(&Name) -> bool,
+    found: &[Found],
+) -> Option<Found> {
+    let (index, link) = (site.2, chain.link(site.2, &[]));
+    let is_equation =
+        matches!(link.sign, Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional);
+    if !is_equation
+        || !super::outline::is_link(&link.left, link.sign, &link.right, true)
+        || link.left.nodes.is_err()
+    {
+        return None;
+    }
+    let opens = index == 0 && !chain.resumes;
+    let is_new = |(key, solved): &(Side, Vec<Undo>), body: &Side| {
+        entry(key, solved, body, sizes).is_some_and(|entry| {
+            !is_defined(&entry, found) && !formula.declared.is_declared(&entry.name)
+        })
+    };
+    let on_left = definable(&link.left)
+        .filter(|_| (opens && link.sign != Sign::DefinedBy) || link.sign == Sign::Defines);
+    let on_right = || {
+        definable(&link.right).filter(|name| {
+            link.sign == Sign::DefinedBy
+                || (name.1.is_empty()
+                    && link.sign != Sign::Proportional
+                    && is_new(name, &link.left)
+                    && !rows::mentions(
+                        link.left.row(),
+                        &Head::of(&name.0.row()[0])
+                            .map_or(Stem::Word(String::new()), |head| head.stem),
+                    ))
+        })
+    };
+    let (is_left, (key, solved)) = match on_left {
+        Some(name) => (true, name),
+        None => on_right().map(|name| (false, name)).or_else(|| {
+            definable_factor(&link.left)
+                .filter(|name| opens && is_new(name, &link.right))
+                .map(|name| (true, name))
+        })?,
+    };
+    let body = if is_left { &link.right } else { &link.left };
+    let first = entry(&key, &solved, body, sizes)?;
+    let is_exact = |at: usize| {
+        chain.relations[at].sign == Sign::Equal && !is_up_to_constant(&chain.link(at, &[]))
+    };
+    let last = (index + 1..chain.relations.len())
+        .take_while(|&at| is_exact(at))
+        .last()
+        .filter(|_| is_left);
+    let concluded = last.map(|at| &chain.sides[at + 1]).filter(|side| {
+        side.row().len() > 1
+            || usage::lone_name(side.row()).is_none() && rows::whole_number(side.row()).is_none()
+    });
+    let concluded = concluded.and_then(|side| entry(&key, &solved, side, sizes)).map(Arc::new);
+    let strength = strength(&key, &link, body);
+    Some(Found {
+        entry: Arc::new(first),
+        concluded,
+        site,
+        at: formula.at,
+        strength,
+        is_usable: true,
+    })
+}
+
+/// Which statement of a name counts, where a chain or the document has several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// The last side of the latest chain.
+    Concluded,
+    /// The second side of the latest chain.
+    Stated,
+    /// The chain before the latest.
+    Earlier,
+    /// The next definition, as a "where" after the link gives it.
+    Later,
+}
+
+/// The definitions that a link may use, one for each name.
+pub fn in_force(
+    found: &[Found],
+    site: Site,
+    at: Position,
+    link: &Link,
+    version: Version,
+) -> Vec<Arc<Entry>> {
+    let here = found
+        .partition_point(|definition| (definition.site.0, definition.site.1) < (site.0, site.1));
+    let own = found[here..]
+        .iter()
+        .take_while(|definition| (definition.site.0, definition.site.1) == (site.0, site.1))
+        .count();
+    let defined_here = found[here..here + own].iter().find(|definition| definition.site == site);
+    let applies = |definition: &&Found| {
+        definition.is_usable
+            && match definition.strength {
+                Strength::Full => true,
+                Strength::UpToConstant => {
+                    site.2 == 0
+                        && is_up_to_constant(link)
+                        && defined_here
+                            .is_some_and(|own| own.entry.is_replaced_by(&definition.entry))
+                }
+                Strength::Local => {
+                    definition.at.section == at.section
+                        && definition.at.displays.abs_diff(at.displays) <= 1
+                }
+                Strength::Describes => false,
+            }
+    };
+    let earlier = found[..here].iter().rev().take(EARLIER_DEFINITIONS).filter(applies);
+    // A link that states a name must not be confirmed by a later copy of itself.
+    let is_other = |definition: &&Found| {
+        defined_here.is_none_or(|own| !own.entry.is_replaced_by(&definition.entry))
+    };
+    let is_near = |definition: &&Found| {
+        definition.at.section == at.section || definition.at.displays <= at.displays + 2
+    };
+    let later = found[here..]
+        .iter()
+        .take(LATER_DEFINITIONS)
+        .filter(|definition| definition.site != site)
+        .take_while(is_near)
+        .filter(applies)
+        .filter(is_other);
+    let (just_after, further): (Vec<_>, Vec<_>) = later.partition(|definition| {
+        definition.at.displays <= at.displays + 2
+            && (version == Version::Later
+                || definition.site.0 == site.0 && definition.site.1 == usize::MAX)
+    });
+    let mut chosen: Vec<(Arc<Entry>, bool)> = Vec::new();
+    for definition in just_after.into_iter().chain(earlier).chain(further) {
+        let entry = definition
+            .concluded
+            .as_ref()
+            .filter(|_| {
+                version != Version::Stated
+                    && (definition.site.0, definition.site.1) != (site.0, site.1)
+            })
+            .unwrap_or(&definition.entry);
+        match chosen.iter_mut().find(|(known, _)| known.is_replaced_by(entry)) {
+            Some(known) if version == Version::Earlier && !known.1 && definition.site < site => {
+                *known = (entry.clone(), true)
+            }
+            Some(_) => {}
+            None => chosen.push((entry.clone(), false)),
+        }
+    }
+    chosen.into_iter().rev().map(|(entry, _)| entry).collect()
+}
+
+/// Those of the scope's definitions that the sides reach, the directly named first, with how many
+/// those are. A definition that would close a circle is left out.
+pub fn reached(scope: &Scope, sides: &[&Side]) -> (Vec<Arc<Entry>>, usize) {
+    let is_found = |entry: &Arc<Entry>| scope.found.iter().any(|found| Arc::ptr_eq(found, entry));
+    let mut queue: Vec<Arc<Entry>> = Vec::new();
+    let enqueue = |queue: &mut Vec<Arc<Entry>>, entries: &[Arc<Entry>]| {
+        for entry in entries {
+            if queue.len() < EARLIER_DEFINITIONS / 10
+                && !queue.iter().any(|known| Arc::ptr_eq(known, entry))
+            {
+                queue.push(entry.clone());
+            }
+        }
+    };
+    sides.iter().for_each(|side| enqueue(&mut queue, &scope.definitions_in(side.row(), &[])));
+    let direct = queue.len();
+    let mut kept: Vec<(Arc<Entry>, Vec<Arc<Entry>>)> = Vec::new();
+    let (mut next, mut direct_kept) = (0, 0);
+    while let Some(entry) = queue.get(next).cloned() {
+        let dependencies = scope.dependencies(&entry);
+        if !leads_to(&entry, &dependencies, &kept) {
+            enqueue(&mut queue, &dependencies);
+            direct_kept += usize::from(next < direct && is_found(&entry));
+            kept.push((entry, dependencies));
+        }
+        next += 1;
+    }
+    (kept.into_iter().map(|(entry, _)| entry).filter(is_found).collect(), direct_kept)
+}
+
+fn leads_to(
+    target: &Arc<Entry>,
+    from: &[Arc<Entry>],
+    kept: &[(Arc<Entry>, Vec<Arc<Entry>>)],
+) -> bool {
+    let (mut pending, mut seen) = (from.to_vec(), vec![false; kept.len()]);
+    while let Some(entry) = pending.pop() {
+        if Arc::ptr_eq(&entry, target) {
+            return true;
+        }
+        if let Some(at) =
+            kept.iter().position(|(known, _)| Arc::ptr_eq(known, &entry)).filter(|&at| !seen[at])
+        {
+            seen[at] = true;
+            pending.extend(kept[at].1.iter().cloned());
+        }
+    }
+    false
+}

@@ -1,0 +1,359 @@
+//! What a document says about its names, and the guess that this makes at each place.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::outline::Position;
+use crate::meaning::{Class, Guess, Guesser, Name, Stem};
+use crate::source::Values;
+use crate::syntax::Font;
+
+/// How far each kind of evidence counts.
+pub mod weight {
+    /// The text says so.
+    pub const STATED: f32 = 8.0;
+    /// Bold type, or a use that only one sort of thing allows, such as a transpose.
+    pub const SHOWN: f32 = 6.0;
+    /// A usual use, or the guess with which another link held.
+    pub const LIKELY: f32 = 4.0;
+    pub const HINTED: f32 = 2.0;
+    /// The case of the letter.
+    pub const DEFAULT: f32 = 1.0;
+}
+
+/// Facts about one letter that are weighed on each side of a place.
+const NEAREST_FACTS: usize = 48;
+
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub name: Name,
+    pub at: Position,
+    pub weight: f32,
+    pub claim: Property,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Property {
+    Is(Class),
+    /// A vector or a matrix: the case of the letter says which.
+    NoScalar,
+    Transposed,
+    Square,
+    Values(Values),
+    Sizes([Option<Name>; 2]),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    /// By stem without accents, in the document's order.
+    facts: FxHashMap<Stem, Vec<Fact>>,
+    /// How often a name stands before arguments, and how often in a formula without any.
+    pub calls: FxHashMap<Name, (usize, usize)>,
+    pub primes_transpose: bool,
+}
+
+impl Evidence {
+    pub fn extend(&mut self, facts: impl IntoIterator<Item = Fact>) {
+        for fact in facts {
+            self.facts.entry(without_accents(&fact.name.stem)).or_default().push(fact);
+        }
+        for facts in self.facts.values_mut() {
+            facts.sort_by_key(|fact| fact.at);
+            facts.dedup_by(|a, b| {
+                a.at == b.at && a.name == b.name && a.claim == b.claim && a.weight <= b.weight
+            });
+        }
+    }
+
+    /// The facts that bear on a name, each with its weight at this place.
+    fn bearing<'e>(
+        &'e self,
+        name: &'e Name,
+        at: Position,
+    ) -> impl Iterator<Item = (&'e Fact, f32)> {
+        let facts = self.facts.get(&without_accents(&name.stem)).map_or(&[][..], Vec::as_slice);
+        let here = facts.partition_point(|fact| fact.at < at);
+        let is_near = move |index: usize| index.abs_diff(here) <= NEAREST_FACTS;
+        let window = here.saturating_sub(8 * NEAREST_FACTS)..facts.len().min(here + NEAREST_FACTS);
+        let kept =
+            window.filter(move |&index| is_near(index) || facts[index].weight >= weight::STATED);
+        kept.map(move |index| {
+            (
+                &facts[index],
+                facts[index].weight
+                    * kinship(&facts[index].name, name)
+                    * nearness(facts[index].at, at),
+            )
+        })
+        .filter(|(_, weight)| *weight > 0.0)
+    }
+
+    pub fn belief(&self, name: &Name, at: Position) -> Belief {
+        let mut belief = Belief::from_type(name);
+        let (mut values, mut sizes) = (0.0, 0.0);
+        for (fact, weight) in self.bearing(name, at) {
+            let is_own = fact.name == *name;
+            match &fact.claim {
+                Property::Is(Class::Identity) if !is_own => {}
+                Property::Is(Class::Size) if !is_own => {}
+                Property::Is(class) => belief.raise(*class, weight),
+                Property::NoScalar => belief.raise(by_case(name), weight),
+                Property::Transposed => {
+                    belief.transposed |= is_own;
+                    belief.raise(by_case(name), weight);
+                }
+                Property::Square => belief.square |= is_own,
+                // `\Sigma_{12}` is a block of a covariance, and not one itself.
+                Property::Values(known)
+                    if weight > values && (is_own || name.sub.chars().count() <= 1) =>
+                {
+                    (values, belief.values) = (weight, known.clone())
+                }
+                Property::Sizes(known)
+                    if weight > sizes && is_own && weight >= weight::HINTED * 2.0 =>
+                {
+                    (sizes, belief.sizes) = (weight, known.clone())
+                }
+                Property::Values(_) | Property::Sizes(_) => {}
+            }
+        }
+        belief
+    }
+}
+
+fn without_accents(stem: &Stem) -> Stem {
+    match stem {
+        Stem::Letter(letter) => Stem::Letter(crate::syntax::Letter {
+            accents: Vec::new(),
+            bold: stem.is_heavy(),
+            ..letter.clone()
+        }),
+        word => word.clone(),
+    }
+}
+
+fn is_capital(name: &Name) -> bool {
+    name.stem.letter().is_some_and(|letter| letter.symbol.is_uppercase())
+}
+
+fn by_case(name: &Name) -> Class {
+    if is_capital(name) { Class::Matrix } else { Class::Vector }
+}
+
+/// How many of the subscript's characters look like indices.
+fn index_count(name: &Name) -> usize {
+    name.sub
+        .split(['+', '-', '|'])
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .filter(|&c| "ijklmntd123456789".contains(c) || c.is_ascii_uppercase())
+        .count()
+}
+
+/// How far what is known of one name holds for another with the same letter.
+fn kinship(known: &Name, asked: &Name) -> f32 {
+    let accents = if known.stem == asked.stem { 1.0 } else { 0.7 };
+    let superscripts = if known.sup == asked.sup { 1.0 } else { 0.7 };
+    let subscripts = match (index_count(known), index_count(asked)) {
+        _ if known.sub == asked.sub => 1.0,
+        (a, b) if a == b => 0.7,
+        _ if asked.stem.is_heavy() => 0.6,
+        // `x_i` is as often an entry of `x` as one of several like it.
+        (0, 1) | (1, 0)
+            if is_capital(asked) || (!known.sub.is_empty() && !asked.sub.is_empty()) =>
+        {
+            0.3
+        }
+        _ => 0.0,
+    };
+    accents * superscripts * subscripts
+}
+
+/// Authors reuse letters, above all from one section to the next.
+fn nearness(fact: Position, here: Position) -> f32 {
+    let distance = fact.displays.abs_diff(here.displays) as f32;
+    let fading = 1.0 - 0.2 * distance / (distance + 8.0);
+    match fact.section.cmp(&here.section) {
+        _ if fact.formula == here.formula => 1.5,
+        std::cmp::Ordering::Equal => fading,
+        std::cmp::Ordering::Less => 0.6 * fading,
+        std::cmp::Ordering::Greater => 0.4 * fading,
+    }
+}
+
+/// The weight of evidence for each thing that a name may be.
+#[derive(Clone, Debug)]
+pub struct Belief {
+    weights: Vec<(Class, f32)>,
+    values: Values,
+    sizes: [Option<Name>; 2],
+    pub transposed: bool,
+    pub square: bool,
+}
+
+impl Belief {
+    fn from_type(name: &Name) -> Self {
+        let mut belief = Self {
+            weights: vec![(Class::Scalar, 0.5 * weight::DEFAULT)],
+            values: Values::Real,
+            sizes: [None, None],
+            transposed: false,
+            square: false,
+        };
+        let letter = name.stem.letter();
+        let is_entry = index_count(name) == 2
+            && name.sub.chars().any(|c| "ijklmnd".contains(c))
+            && !name.sub.contains('|');
+        if name.stem.is_heavy() && !is_entry {
+            belief.raise(by_case(name), weight::SHOWN * 1.5);
+        } else if is_entry {
+            belief.raise(Class::Scalar, weight::LIKELY);
+        } else if is_capital(name)
+            && letter
+                .is_some_and(|letter| letter.font != Font::Calligraphic && letter.symbol != 'N')
+        {
+            belief.raise(Class::Matrix, weight::DEFAULT);
+        }
+        if name.stem.light() == Some('σ') && index_count(name) < 2 {
+            belief.values = Values::Positive;
+        }
+        belief
+    }
+
+    fn raise(&mut self, class: Class, weight: f32) {
+        match self.weights.iter_mut().find(|(known, _)| *known == class) {
+            Some((_, known)) => *known = known.max(weight),
+            None => self.weights.push((class, weight)),
+        }
+    }
+
+    fn weight(&self, class: Class) -> f32 {
+        self.weights.iter().find(|(known, _)| *known == class).map_or(0.0, |(_, weight)| *weight)
+    }
+
+    pub fn class(&self) -> Class {
+        let best = self
+            .weights
+            .iter()
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(Class::Scalar, |(class, _)| *class);
+        // A size is used as a scalar too, and what is transposed may be stated to be a row or a column.
+        let finer = match best {
+            Class::Scalar => [Class::Size, Class::Size],
+            Class::Matrix | Class::Vector => [Class::Identity, Class::Row],
+            _ => return best,
+        };
+        finer
+            .into_iter()
+            .find(|&class| self.weight(class) >= weight::LIKELY.max(0.6 * self.weight(best)))
+            .unwrap_or(best)
+    }
+
+    /// The guess if the name is of this class.
+    pub fn guess(&self, class: Class) -> Guess {
+        let is_likeliest = class == self.class();
+        let values = match (&self.values, class) {
+            (Values::Positive, Class::Matrix) => Values::Spd,
+            (Values::Positive, Class::Vector | Class::Row) if !is_likeliest => Values::Real,
+            (values, _) => values.clone(),
+        };
+        Guess { class, values, sizes: if is_likeliest { self.sizes.clone() } else { [None, None] } }
+    }
+
+    /// The other classes that the evidence allows, each with how much it speaks against them.
+    /// What is shown to be no scalar never becomes one: everything would commute.
+    pub fn alternatives(&self, name: &Name) -> Vec<(Class, f32)> {
+        let best = self.class();
+        let is_scalar = matches!(best, Class::Scalar | Class::Size);
+        let against = |class| (self.weight(best) - self.weight(class)).max(0.0);
+        let other_case = if by_case(name) == Class::Matrix { Class::Vector } else { Class::Matrix };
+        let mut alternatives = vec![(
+            by_case(name),
+            against(by_case(name)).min(if is_scalar { f32::MAX } else { weight::HINTED }),
+        )];
+        if !is_scalar || self.weight(best) < weight::SHOWN {
+            alternatives.push((
+                other_case,
+                if other_case == Class::Vector { weight::HINTED } else { weight::STATED }
+                    + if is_scalar { against(other_case) } else { 0.0 },
+            ));
+        }
+        if against(Class::Scalar) < weight::LIKELY - 0.5 {
+            alternatives.push((Class::Scalar, against(Class::Scalar)));
+        }
+        alternatives.retain(|(class, _)| *class != best && !(is_scalar && *class == Class::Scalar));
+        alternatives
+    }
+}
+
+/// The guesses at one place, some of them overruled by a search.
+#[derive(Clone, Debug)]
+pub struct Guesses {
+    evidence: Arc<Evidence>,
+    at: Position,
+    beliefs: Arc<Mutex<FxHashMap<Name, Belief>>>,
+    pub overruled: Vec<(Name, Guess)>,
+    /// The sizes that the text states are left aside.
+    pub any_sizes: bool,
+}
+
+impl Guesses {
+    pub fn new(evidence: &Arc<Evidence>, at: Position) -> Self {
+        Self {
+            evidence: evidence.clone(),
+            at,
+            beliefs: Arc::default(),
+            overruled: Vec::new(),
+            any_sizes: false,
+        }
+    }
+
+    pub fn belief(&self, name: &Name) -> Belief {
+        let mut beliefs = self.beliefs.lock().unwrap_or_else(PoisonError::into_inner);
+        beliefs.entry(name.clone()).or_insert_with(|| self.evidence.belief(name, self.at)).clone()
+    }
+
+    pub fn with(&self, name: &Name, guess: Guess) -> Self {
+        let mut guesses = self.clone();
+        guesses.overruled.retain(|(known, _)| known != name);
+        guesses.overruled.push((name.clone(), guess));
+        guesses
+    }
+
+    pub fn with_class(&self, name: &Name, class: Class) -> Self {
+        self.with(name, self.belief(name).guess(class))
+    }
+
+    pub fn with_values(&self, name: &Name, values: Values) -> Self {
+        self.with(name, Guess { values, ..self.guess(name) })
+    }
+
+    pub fn is_overruled(&self, name: &Name) -> bool {
+        self.overruled.iter().any(|(known, _)| known == name)
+    }
+}
+
+impl Guesser for Guesses {
+    fn guess(&self, name: &Name) -> Guess {
+        let overruled =
+            self.overruled.iter().find(|(known, _)| known == name).map(|(_, guess)| guess.clone());
+        let guess = overruled.unwrap_or_else(|| {
+            let belief = self.belief(name);
+            belief.guess(belief.class())
+        });
+        if self.any_sizes { Guess { sizes: [None, None], ..guess } } else { guess }
+    }
+
+    fn is_function(&self, name: &Name) -> bool {
+        let (called, bare) =
+            self.evidence.calls.get(&Name::bare(name.stem.clone())).copied().unwrap_or_default();
+        (called > 0 && 2 * called >= bare)
+            || (bare == 0 && matches!(name.stem.unaccented(), Some('f' | 'g' | 'h' | 'φ' | 'ϕ')))
+    }
+
+    fn prime_transposes(&self, name: &Name) -> bool {
+        self.evidence.primes_transpose && !self.is_function(name)
+    }
+}

@@ -1,0 +1,291 @@
+//! The search for guesses under which a link's shapes fit, and for assumptions under which it holds.
+
+use std::sync::Arc;
+
+use super::evidence::{Guesses, weight};
+use crate::expr::Domain;
+use crate::judge::{self, Screening};
+use crate::meaning::{self, Attempt, Class, FaultKind, Guesser, Link, Name, Reading, Scope};
+use crate::source::Values;
+
+/// Readings of a link while its shapes are fitted in one scope.
+const ATTEMPTS_FOR_SHAPES: usize = 40;
+/// Factors read for one link, over all its scopes.
+const STEPS_FOR_A_LINK: usize = 12_000;
+
+/// A link as it reads in one scope.
+pub struct Fitted {
+    pub scope: Scope,
+    pub guesses: Guesses,
+    pub attempt: Attempt,
+    /// How much the evidence speaks against the guesses that were overruled.
+    pub strain: f32,
+    pub screening: Screening,
+    pub assumptions: Vec<String>,
+}
+
+impl Fitted {
+    pub fn holds(&self) -> bool {
+        self.screening == Screening::Plausible
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        self.attempt.readings.as_ref().ok()?.first()
+    }
+
+    pub fn fault(&self) -> Option<FaultKind> {
+        self.attempt.readings.as_ref().err().map(|fault| fault.kind)
+    }
+}
+
+pub struct Fitter {
+    pub seed: u64,
+    spent: usize,
+}
+
+impl Fitter {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, spent: 0 }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.spent > STEPS_FOR_A_LINK
+    }
+
+    fn read(&mut self, link: &Link, scope: &Scope, guesses: Guesses, strain: f32) -> Fitted {
+        let scope = Scope::with_guesser(scope, Arc::new(guesses.clone()));
+        let attempt = meaning::attempt(link, &scope);
+        self.spent += attempt.cost;
+        Fitted {
+            scope,
+            guesses,
+            attempt,
+            strain,
+            screening: Screening::Unknown,
+            assumptions: Vec::new(),
+        }
+    }
+
+    /// Puts the reading that passes first, if there is one.
+    fn screened(&mut self, mut fitted: Fitted) -> Fitted {
+        let Ok(readings) = &mut fitted.attempt.readings else { return fitted };
+        let mut worst = Screening::Differs;
+        for at in 0..readings.len() {
+            self.spent += fitted.attempt.progress;
+            match judge::screen(&readings[at].arena, &readings[at].claim, self.seed) {
+                Screening::Plausible => {
+                    readings.swap(0, at);
+                    worst = Screening::Plausible;
+                    break;
+                }
+                Screening::Unknown if at == 0 => worst = Screening::Unknown,
+                _ => {}
+            }
+        }
+        Fitted { screening: worst, ..fitted }
+    }
+
+    /// The link under the likeliest guesses that make its shapes fit, and what trials say of it.
+    pub fn fit(&mut self, link: &Link, scope: &Scope, guesses: &Guesses) -> Fitted {
+        let shaped = self.shaped(link, scope, guesses);
+        let fitted = self.screened(shaped);
+        if fitted.screening != Screening::Differs {
+            return fitted;
+        }
+        // A letter that only multiplies may be the size of something beside it.
+        let may_count = |name: &&Name| {
+            name.stem.light().is_some_and(|letter| "DKLMNPQTdkmnpq".contains(letter))
+                && fitted.guesses.guess(name).class == Class::Scalar
+        };
+        let has_matrices = fitted.reading().is_some_and(|reading| {
+            reading
+                .arena
+                .symbols()
+                .any(|(_, symbol)| !symbol.shape.is_scalar() || !symbol.family.is_empty())
+        });
+        let counts: Vec<_> = fitted
+            .attempt
+            .asked
+            .iter()
+            .filter(may_count)
+            .filter(|_| has_matrices)
+            .take(3)
+            .collect();
+        let variants: Vec<_> =
+            counts.into_iter().map(|name| fitted.guesses.with_class(name, Class::Size)).collect();
+        variants
+            .into_iter()
+            .find_map(|guesses| self.holding(link, &fitted, guesses))
+            .unwrap_or(fitted)
+    }
+
+    fn holding(&mut self, link: &Link, like: &Fitted, guesses: Guesses) -> Option<Fitted> {
+        let fitted =
+            (!self.is_exhausted()).then(|| self.read(link, &like.scope, guesses, like.strain))?;
+        Some(self.screened(fitted)).filter(Fitted::holds)
+    }
+
+    /// Overrules one guess after another, each time the one that lets the reading get furthest.
+    pub fn shaped(&mut self, link: &Link, scope: &Scope, guesses: &Guesses) -> Fitted {
+        let first = self.read(link, scope, guesses.clone(), 0.0);
+        if first.fault() != Some(FaultKind::Shape) || first.attempt.asked.is_empty() {
+            return first;
+        }
+        let mut attempts = 0;
+        let mut best: Option<Fitted> = None;
+        loop {
+            let current = best.as_ref().unwrap_or(&first);
+            let mut next: Option<Fitted> = None;
+            for (guesses, strain) in changes(current) {
+                attempts += 1;
+                if attempts > ATTEMPTS_FOR_SHAPES || self.is_exhausted() {
+                    break;
+                }
+                let changed = self.read(link, scope, guesses, current.strain + strain);
+                if changed.fault() != Some(FaultKind::Shape)
+                    && (changed.fault().is_none() || changed.strain < weight::LIKELY)
+                {
+                    return changed;
+                }
+                let merit = |fitted: &Fitted| fitted.attempt.progress as f32 - fitted.strain;
+                if changed.attempt.progress > current.attempt.progress
+                    && next.as_ref().is_none_or(|next| merit(&changed) > merit(next))
+                {
+                    next = Some(changed);
+                }
+            }
+            match next {
+                Some(next) => best = Some(next),
+                None => break,
+            }
+        }
+        let scalars = self
+            .all_scalars(link, &first)
+            .filter(|fitted| fitted.fault() != Some(FaultKind::Shape));
+        scalars.unwrap_or(first)
+    }
+
+    /// The link with everything a scalar that the evidence allows to be one.
+    fn all_scalars(&mut self, link: &Link, like: &Fitted) -> Option<Fitted> {
+        let mut fitted: Option<Fitted> = None;
+        for _ in 0..4 {
+            let current = fitted.as_ref().unwrap_or(like);
+            let (mut guesses, mut strain) = (current.guesses.clone(), current.strain);
+            for name in
+                current.attempt.asked.iter().filter(|name| !current.guesses.is_overruled(name))
+            {
+                if let Some((_, against)) = guesses
+                    .belief(name)
+                    .alternatives(name)
+                    .into_iter()
+                    .find(|(class, _)| *class == Class::Scalar)
+                {
+                    (guesses, strain) = (guesses.with_class(name, Class::Scalar), strain + against);
+                }
+            }
+            if guesses.overruled.len() == current.guesses.overruled.len() {
+                break;
+            }
+            fitted = Some(self.read(link, &like.scope, guesses, strain));
+        }
+        fitted
+    }
+
+    /// The link under the mildest assumption about its guessed symbols that makes it hold.
+    pub fn assumed(&mut self, link: &Link, failing: &Fitted) -> Option<Fitted> {
+        let reading = failing.reading()?;
+        for (names, values, property) in assumptions(reading, &failing.guesses) {
+            let assume = |names: &[Name]| {
+                names.iter().fold(failing.guesses.clone(), |guesses, name| {
+                    guesses.with_values(name, values.clone())
+                })
+            };
+            let Some(mut held) = self.holding(link, failing, assume(&names)) else { continue };
+            let mut needed = names.clone();
+            for name in names.iter().filter(|_| names.len() > 1) {
+                let fewer: Vec<_> = needed.iter().filter(|other| *other != name).cloned().collect();
+                if let Some(still) = self.holding(link, failing, assume(&fewer)) {
+                    (held, needed) = (still, fewer);
+                }
+            }
+            held.assumptions = needed.iter().map(|name| format!("`{name}` {property}")).collect();
+            return Some(held);
+        }
+        let scalars = self.all_scalars(link, failing)?;
+        let mut held = Some(self.screened(scalars)).filter(Fitted::holds)?;
+        let changed =
+            held.guesses.overruled.iter().filter(|(name, _)| !failing.guesses.is_overruled(name));
+        held.assumptions = changed.map(|(name, _)| format!("`{name}` is a scalar")).collect();
+        Some(held)
+    }
+}
+
+/// Each single change of a guess, the least strained first.
+fn changes(fitted: &Fitted) -> Vec<(Guesses, f32)> {
+    let guesses = &fitted.guesses;
+    let mut changes = Vec::new();
+    // The name that was met last is the likeliest to be at fault.
+    for (distance, name) in
+        fitted.attempt.asked.iter().rev().filter(|name| !guesses.is_overruled(name)).enumerate()
+    {
+        let alternatives = guesses.belief(name).alternatives(name);
+        changes.extend(alternatives.into_iter().map(|(class, against)| {
+            (guesses.with_class(name, class), against + 0.05 * distance as f32)
+        }));
+    }
+    if !guesses.any_sizes
+        && fitted.attempt.asked.iter().any(|name| guesses.guess(name).sizes != [None, None])
+    {
+        let mut any_sizes = guesses.clone();
+        any_sizes.any_sizes = true;
+        changes.push((any_sizes, weight::LIKELY));
+    }
+    changes.sort_by(|a, b| a.1.total_cmp(&b.1));
+    changes.truncate(ATTEMPTS_FOR_SHAPES / 3);
+    changes
+}
+
+/// Groups of guessed symbols, each with values that they might have and the words for that.
+fn assumptions(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values, &'static str)> {
+    let symbols: Vec<_> = reading
+        .guessed
+        .iter()
+        .map(|(name, symbol)| (name, reading.arena.symbol(*symbol), guesses.belief(name)))
+        .collect();
+    let chosen = |test: &dyn Fn(&crate::expr::Symbol, &super::evidence::Belief) -> bool| {
+        symbols
+            .iter()
+            .filter(|(_, symbol, belief)| test(symbol, belief))
+            .map(|(name, ..)| (*name).clone())
+            .collect::<Vec<_>>()
+    };
+    let is_square =
+        |symbol: &crate::expr::Symbol| symbol.shape.is_square() && !symbol.shape.is_scalar();
+    // A matrix that is often transposed and never inverted is square only because a transpose is missing.
+    let symmetric = chosen(&|symbol, belief| {
+        is_square(symbol) && symbol.domain == Domain::Real && (belief.square || !belief.transposed)
+    });
+    let definite = chosen(&|symbol, belief| {
+        is_square(symbol)
+            && matches!(symbol.domain, Domain::Real | Domain::Symmetric)
+            && (belief.square || !belief.transposed)
+    });
+    let positive = chosen(&|symbol, _| symbol.shape.is_scalar() && symbol.domain == Domain::Real);
+    let orthogonal = chosen(&|symbol, belief| {
+        !symbol.shape.is_column()
+            && !symbol.shape.is_row()
+            && symbol.domain == Domain::Real
+            && belief.transposed
+    });
+    let shares = chosen(&|symbol, _| {
+        symbol.shape.is_column() && !symbol.shape.is_scalar() && symbol.domain == Domain::Positive
+    });
+    let groups = [
+        (symmetric, Values::Symmetric, "is symmetric"),
+        (positive, Values::Positive, "is positive"),
+        (definite, Values::Spd, "is symmetric and positive definite"),
+        (orthogonal, Values::Orthogonal, "is orthogonal"),
+        (shares, Values::Simplex, "has entries that sum to one"),
+    ];
+    groups.into_iter().filter(|(names, ..)| !names.is_empty()).collect()
+}

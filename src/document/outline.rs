@@ -1,0 +1,192 @@
+//! A document as its formulas in order, each with the prose, the section and the declarations around it.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::meaning::{Link, Scope, Side, rows};
+use crate::source::{Body, Derivation, Item, Math, Problem};
+use crate::syntax::{self, Kind, Mark, Node, Separator, Sign, WrittenRelation};
+
+pub struct Outline {
+    pub formulas: Vec<Formula>,
+    /// The prose after the last formula.
+    pub closing: String,
+}
+
+pub struct Formula {
+    pub math: Math,
+    pub tag: Option<String>,
+    pub chains: Vec<Chain>,
+    /// What braces label: the body, then the label.
+    pub braces: Vec<(Side, Side)>,
+    /// The prose since the formula before.
+    pub before: String,
+    pub at: Position,
+    pub declared: Arc<Scope>,
+}
+
+/// Where a formula stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub formula: usize,
+    /// Displayed formulas so far, this one included.
+    pub displays: usize,
+    pub section: usize,
+}
+
+pub struct Chain {
+    pub sides: Vec<Side>,
+    pub relations: Vec<WrittenRelation>,
+    pub implied: bool,
+    pub lead: String,
+    /// The first side of the chain that this one continues, or its own.
+    pub head: Side,
+    /// It opened with a relation, so its first side is the last one of the chain before.
+    pub resumes: bool,
+}
+
+impl Chain {
+    pub fn link(&self, index: usize, wrt: &[Side]) -> Link {
+        let (left, right) = (self.sides[index].clone(), self.sides[index + 1].clone());
+        Link {
+            left,
+            sign: self.relations[index].sign,
+            right,
+            head: self.head.clone(),
+            wrt: wrt.to_vec(),
+        }
+    }
+
+    /// Each relation with its two sides.
+    pub fn pairs(&self) -> impl Iterator<Item = (&Side, Sign, &Side)> {
+        self.sides
+            .windows(2)
+            .zip(&self.relations)
+            .map(|(pair, relation)| (&pair[0], relation.sign, &pair[1]))
+    }
+}
+
+impl Outline {
+    pub fn of(derivation: &Derivation) -> (Self, Vec<Problem>) {
+        let Body::Document(items) = &derivation.body else {
+            return (Self { formulas: Vec::new(), closing: String::new() }, Vec::new());
+        };
+        let mut declared = Arc::new(Scope::default());
+        let mut problems: Vec<_> = derivation
+            .declarations
+            .iter()
+            .flat_map(|tables| Arc::make_mut(&mut declared).declare(tables))
+            .collect();
+        let parse = |item: &Item| match item {
+            Item::Math(math) if !math.skip => {
+                syntax::parse_block(&math.latex.text, &math.latex.macros)
+            }
+            _ => syntax::Block::default(),
+        };
+        let blocks: Vec<_> = items.par_iter().map(parse).collect();
+        let (mut formulas, mut prose, mut at) =
+            (Vec::<Formula>::new(), String::new(), Position::default());
+        let mut last_displayed: Option<(Side, Side)> = None;
+        for (item, block) in items.iter().zip(blocks) {
+            match item {
+                Item::Prose(text) => prose += text,
+                Item::Heading(_) => (at.section, last_displayed) = (at.section + 1, None),
+                Item::Declare(tables) => {
+                    problems.extend(Arc::make_mut(&mut declared).declare(tables))
+                }
+                Item::Math(math) => {
+                    at.displays += usize::from(math.display);
+                    let mut inline = None;
+                    let previous = if math.display { &mut last_displayed } else { &mut inline };
+                    let chains = block
+                        .chains
+                        .into_iter()
+                        .filter_map(|chain| resumed(math, chain, previous))
+                        .collect();
+                    let whole = Side {
+                        snippet: math.latex.clone(),
+                        span: math.latex.whole(),
+                        nodes: Ok(Arc::default()),
+                    };
+                    let braces = block
+                        .braces
+                        .iter()
+                        .map(|(body, label)| (whole.part(body), whole.part(label)))
+                        .collect();
+                    let before = std::mem::take(&mut prose);
+                    formulas.push(Formula {
+                        math: math.clone(),
+                        tag: block.tag,
+                        chains,
+                        braces,
+                        before,
+                        at,
+                        declared: declared.clone(),
+                    });
+                    at.formula += 1;
+                }
+            }
+        }
+        (Self { formulas, closing: prose }, problems)
+    }
+
+    /// The prose between a formula and the next.
+    pub fn after(&self, formula: usize) -> &str {
+        self.formulas.get(formula + 1).map_or(&self.closing, |next| &next.before)
+    }
+}
+
+/// `previous` is the head and the last side of the chain before.
+fn resumed(
+    math: &Math,
+    written: syntax::Chain,
+    previous: &mut Option<(Side, Side)>,
+) -> Option<Chain> {
+    let mut sides: Vec<_> = written.sides.iter().map(|side| Side::new(&math.latex, side)).collect();
+    let mut head = sides.first()?.clone();
+    let opens_with_relation = head.nodes.as_ref().is_ok_and(|row| row.is_empty());
+    let resumes = opens_with_relation && previous.is_some();
+    if let Some((earlier_head, last)) = previous.clone().filter(|_| resumes) {
+        (head, sides[0]) = (earlier_head, last);
+    }
+    if written.lead.is_empty() {
+        *previous = Some((head.clone(), sides.last()?.clone()));
+    }
+    Some(Chain {
+        sides,
+        relations: written.relations,
+        implied: written.implied,
+        lead: written.lead,
+        head,
+        resumes,
+    })
+}
+
+/// Whether a relation is a link at all. `x \in S`, `i = 1, …, n` and a passing `x > 0` only describe.
+pub fn is_link(left: &Side, sign: Sign, right: &Side, display: bool) -> bool {
+    let lists_values = right.row().iter().any(|node| rows::is_separator(node, Separator::Comma))
+        && right.row().iter().any(|node| rows::is_mark(node, Mark::Dots));
+    let is_number = |side: &Side| {
+        side.row()
+            .iter()
+            .all(|node: &Node| matches!(node.kind, Kind::Number(_)) || rows::is_sign(node))
+    };
+    let is_name = |side: &Side| {
+        rows::split(side.row(), Separator::Comma)
+            .all(|item| crate::meaning::Name::of(item).is_some())
+    };
+    let is_simple = |side: &Side| side.nodes.is_ok() && (is_number(side) || is_name(side));
+    match sign {
+        Sign::Equal
+        | Sign::Defines
+        | Sign::DefinedBy
+        | Sign::Required
+        | Sign::Proportional
+        | Sign::Approximate => !lists_values,
+        Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast => {
+            !(is_simple(left) && is_simple(right)) && (display || !is_simple(left))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,432 @@
+//! Evidence from the text, in English, Japanese and Chinese: "an $n \times p$ matrix $X$",
+//! "$\Sigma$ is positive definite", "with respect to $w$", "suppose that".
+
+use super::evidence::{Fact, Property, weight};
+use super::outline::{Formula, Outline};
+use super::usage::{self, Size};
+use crate::meaning::{Class, Name, Side, rows};
+use crate::source::Values;
+use crate::syntax::{Operator, Separator};
+
+/// Characters of prose that are read on each side of a name.
+const WINDOW: usize = 90;
+/// Stands in a phrase for a formula that gives a size.
+const SIZE: char = '\u{FFFC}';
+
+/// Words that end a phrase which describes a name.
+const STOPS: &[&str] = &[
+    ".",
+    ",",
+    ";",
+    ":",
+    "(",
+    ")",
+    "\n\n",
+    " of ",
+    " for ",
+    " with ",
+    " where ",
+    " that ",
+    " which ",
+    " to ",
+    " in ",
+    " on ",
+    " by ",
+    " from ",
+    " if ",
+    " then ",
+    " whose ",
+    " such ",
+    " as ",
+    " so ",
+    " since ",
+    " is ",
+    " are ",
+    " be ",
+    " not ",
+    " when ",
+    " times ",
+    " over ",
+    " between ",
+    " than ",
+    "。",
+    "、",
+    "，",
+    "；",
+    "：",
+    "（",
+    "）",
+    "．",
+    "に",
+    "が",
+    "で",
+    "は",
+    "から",
+    "と",
+    "是",
+    "为",
+    "和",
+];
+const COPULAS: &[&str] = &[
+    "is ",
+    "are ",
+    "be ",
+    "denotes ",
+    "denote ",
+    "represents ",
+    "being ",
+    "は",
+    "を",
+    "が",
+    "是",
+    "为",
+    "表示",
+];
+const JOINERS: &[&str] = &["", ",", "and", ", and", "と", "、", "，", "和", "与", "や"];
+
+const NOUNS: &[(&str, Option<Class>)] = &[
+    ("identity matrix", Some(Class::Identity)),
+    ("単位行列", Some(Class::Identity)),
+    ("单位矩阵", Some(Class::Identity)),
+    ("单位阵", Some(Class::Identity)),
+    ("row vector", Some(Class::Row)),
+    ("行ベクトル", Some(Class::Row)),
+    ("横ベクトル", Some(Class::Row)),
+    ("行向量", Some(Class::Row)),
+    ("matrix", Some(Class::Matrix)),
+    ("matrices", Some(Class::Matrix)),
+    ("行列", Some(Class::Matrix)),
+    ("矩阵", Some(Class::Matrix)),
+    ("方阵", Some(Class::Matrix)),
+    ("vector", Some(Class::Vector)),
+    ("vectors", Some(Class::Vector)),
+    ("ベクトル", Some(Class::Vector)),
+    ("向量", Some(Class::Vector)),
+    ("scalar", Some(Class::Scalar)),
+    ("scalars", Some(Class::Scalar)),
+    ("real number", Some(Class::Scalar)),
+    ("real numbers", Some(Class::Scalar)),
+    ("スカラー", Some(Class::Scalar)),
+    ("スカラ", Some(Class::Scalar)),
+    ("実数", Some(Class::Scalar)),
+    ("标量", Some(Class::Scalar)),
+    ("实数", Some(Class::Scalar)),
+    ("covariance", None),
+    ("variance", None),
+    ("precision", None),
+    ("standard deviation", None),
+    ("分散", None),
+    ("精度", None),
+    ("標準偏差", None),
+    ("方差", None),
+    ("标准差", None),
+];
+
+/// The first that a phrase holds counts. A matrix that is `Positive` is positive definite.
+const ADJECTIVES: &[(&[&str], Values)] = &[
+    (
+        &[
+            "cross",
+            "skew",
+            "anti",
+            "non-",
+            "negative",
+            "block",
+            "相互",
+            "交差",
+            "互协",
+            "非",
+            "反对称",
+        ],
+        Values::Real,
+    ),
+    (&["orthogonal", "orthonormal", "直交", "正交"], Values::Orthogonal),
+    (&["diagonal", "対角", "对角"], Values::Diagonal),
+    (
+        &[
+            "definite",
+            "covariance",
+            "precision",
+            "variance",
+            "standard deviation",
+            "正定",
+            "分散",
+            "精度",
+            "標準偏差",
+            "方差",
+            "标准差",
+        ],
+        Values::Positive,
+    ),
+    (&["symmetric", "対称", "对称"], Values::Symmetric),
+    (&["cholesky"], Values::Lower),
+];
+
+pub fn gather(outline: &Outline) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut first = 0;
+    while first < outline.formulas.len() {
+        let is_named =
+            |at: usize| outline.formulas.get(at).is_some_and(|formula| !names(formula).is_empty());
+        let is_joined = |at: usize| {
+            JOINERS.contains(&outline.after(at).trim()) && is_named(at) && is_named(at + 1)
+        };
+        let last = (first..outline.formulas.len()).find(|&at| !is_joined(at)).unwrap_or(first);
+        if is_named(first) {
+            let described = [phrase_before(outline, first), phrase_after(outline, last)];
+            for formula in &outline.formulas[first..=last] {
+                let names = names(formula);
+                let properties = described
+                    .iter()
+                    .flatten()
+                    .flat_map(|phrase| names.iter().flat_map(|name| phrase.properties(name)));
+                facts.extend(properties.map(|(name, claim)| Fact {
+                    name,
+                    at: formula.at,
+                    weight: weight::STATED,
+                    claim,
+                }));
+            }
+        }
+        first = last + 1;
+    }
+    for (at, formula) in outline.formulas.iter().enumerate() {
+        let after = outline.after(at).trim_start();
+        if ["-dim", "dim", "次元", "维", "個", "个"].iter().any(|unit| after.starts_with(unit))
+        {
+            facts.extend(names(formula).into_iter().map(|name| Fact {
+                name,
+                at: formula.at,
+                weight: weight::STATED,
+                claim: Property::Is(Class::Size),
+            }));
+        }
+    }
+    facts
+}
+
+/// The names that an inline formula introduces: `x`, `A, B`, or the `x` of `x \in S`.
+fn names(formula: &Formula) -> Vec<Name> {
+    let Some(chain) = formula.chains.first().filter(|_| !formula.math.display) else {
+        return Vec::new();
+    };
+    let lone_chains = formula.chains.iter().take_while(|chain| chain.relations.is_empty());
+    let sides = lone_chains
+        .map(|chain| &chain.sides[0])
+        .chain(chain.relations.first().map(|_| &chain.sides[0]));
+    sides
+        .flat_map(|side| rows::split(side.row(), Separator::Comma))
+        .map(usage::lone_name)
+        .collect::<Option<_>>()
+        .unwrap_or_default()
+}
+
+/// The sizes that a formula gives to the noun after it, as `n \times p` or the `n` of "n-dimensional" do.
+fn sizes(outline: &Outline, at: usize) -> Option<Vec<Size>> {
+    let formula = outline.formulas.get(at).filter(|formula| !formula.math.display)?;
+    let [chain] = &formula.chains[..] else { return None };
+    let row = chain.sides.first().filter(|_| chain.relations.is_empty())?.row();
+    let row = rows::Call::at(row).filter(|_| row.len() == 1).map_or(row, |call| call.inside);
+    let has_unit = ["-dim", "dim", "-vector", "次元", "维"]
+        .iter()
+        .any(|unit| outline.after(at).trim_start().starts_with(unit));
+    (has_unit || row.iter().any(|node| rows::operator(node) == Some(Operator::Times)))
+        .then(|| usage::written_sizes(row))
+}
+
+struct Phrase {
+    text: String,
+    sizes: Option<Vec<Size>>,
+}
+
+fn normalised(text: &str) -> String {
+    text.replace("\n\n", ".")
+        .replace(|c: char| c.is_whitespace() || c == '~', " ")
+        .replace(['*', '_', '"'], "")
+        .to_lowercase()
+}
+
+fn tail(text: &str) -> &str {
+    text.char_indices().rev().nth(WINDOW).map_or(text, |(at, _)| &text[at..])
+}
+
+fn start(text: &str) -> &str {
+    text.char_indices().nth(WINDOW).map_or(text, |(at, _)| &text[..at])
+}
+
+/// The noun phrase that ends just before a name.
+fn phrase_before(outline: &Outline, at: usize) -> Option<Phrase> {
+    let size = at.checked_sub(1).and_then(|previous| sizes(outline, previous));
+    let text = format!(
+        "{}{}",
+        if size.is_some() { SIZE } else { ' ' },
+        normalised(tail(&outline.formulas[at].before))
+    );
+    let text = text.trim_end().trim_end_matches(['を', '为']);
+    let cut = STOPS
+        .iter()
+        .chain(&[" and ", "を"])
+        .filter_map(|stop| Some(text.rfind(stop)? + stop.len()))
+        .max()
+        .unwrap_or(0);
+    let text = &text[cut..];
+    let sizes = size.filter(|_| text.contains(SIZE));
+    let is_described = NOUNS.iter().any(|(noun, _)| text.ends_with(noun))
+        || sizes
+            .as_ref()
+            .is_some_and(|sizes| sizes.len() == 2 && text.split_whitespace().count() <= 4);
+    is_described.then(|| Phrase { text: text.into(), sizes })
+}
+
+/// What a name is said to be.
+fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
+    let size = sizes(outline, at + 1);
+    let mut text = normalised(start(outline.after(at)));
+    if size.is_some() {
+        text = format!("{text}{SIZE}{}", normalised(start(outline.after(at + 1))));
+    }
+    let text = COPULAS.iter().find_map(|copula| text.trim_start().strip_prefix(copula))?;
+    let text = format!(" {text} ")
+        .replace(", ", " ")
+        .replace("行列式", "式")
+        .replace("行列の", ".")
+        .replace("ベクトルの", ".");
+    let cut = STOPS
+        .iter()
+        .chain(&["を", " and the ", " and a "])
+        .filter_map(|stop| text.find(stop))
+        .min()
+        .unwrap_or(text.len());
+    let text = &text[..cut];
+    Some(Phrase { sizes: size.filter(|_| text.contains(SIZE)), text: text.into() })
+}
+
+impl Phrase {
+    fn properties(&self, name: &Name) -> Vec<(Name, Property)> {
+        let found = NOUNS.iter().filter_map(|(noun, class)| {
+            Some((self.text.rfind(noun)? + noun.len(), noun.len(), *class))
+        });
+        let class = found.max().and_then(|(.., class)| class);
+        let values = ADJECTIVES
+            .iter()
+            .find(|(words, _)| words.iter().any(|word| self.text.contains(word)))
+            .map(|(_, values)| values.clone());
+        let is_capital = name.stem.letter().is_some_and(|letter| letter.symbol.is_uppercase());
+        // "Orthogonal vectors" and "the diagonal elements" say nothing of a matrix's form.
+        let fits = |values: &Values| match class {
+            Some(Class::Matrix) => true,
+            Some(Class::Scalar) => *values == Values::Positive,
+            None => is_capital || *values == Values::Positive,
+            _ => false,
+        };
+        let mut properties = match (&self.sizes, class) {
+            (Some(sizes), Some(Class::Matrix | Class::Identity)) if sizes.len() == 1 => Vec::new(),
+            (Some(sizes), _) if class.is_some() || sizes.len() == 2 => usage::sized(name, sizes),
+            _ => Vec::new(),
+        };
+        if properties.is_empty() || class == Some(Class::Identity) {
+            properties.extend(class.map(|class| (name.clone(), Property::Is(class))));
+        }
+        properties
+            .extend(values.filter(fits).map(|values| (name.clone(), Property::Values(values))));
+        properties
+    }
+}
+
+/// Whether the prose leads into a condition or an equation to be solved, rather than a fact.
+pub fn leads_into_condition(before: &str, after: &str) -> bool {
+    const BEFORE: &[&str] = &[
+        "if ",
+        "when ",
+        "assum",
+        "suppos",
+        "such that",
+        "s.t.",
+        "subject to",
+        "satisf",
+        "solv",
+        "requir",
+        "let ",
+        "setting",
+        " set ",
+        "condition",
+        "constraint",
+        "equation",
+        "defin",
+        "whether",
+        "want",
+        "need",
+        "given",
+        "provided",
+        "仮定",
+        "条件",
+        "制約",
+        "方程式",
+        "定義",
+        "满足",
+        "假设",
+        "假定",
+        "约束",
+        "方程",
+        "定义",
+        "令",
+        "若",
+        "如果",
+    ];
+    const AFTER: &[&str] = &[
+        "とする",
+        "とお",
+        "と置",
+        "を満たす",
+        "のとき",
+        "ならば",
+        "と仮定",
+        "を解",
+        "となるよう",
+        "时",
+    ];
+    let text = normalised(tail(before));
+    let sentence = text
+        .trim_end()
+        .trim_end_matches(['.', '。', ':'])
+        .rsplit(['.', '。'])
+        .next()
+        .unwrap_or_default();
+    BEFORE.iter().any(|word| sentence.contains(word))
+        || AFTER.iter().any(|word| after.trim_start().starts_with(word))
+}
+
+/// The names that the text just before a formula says its constants are relative to.
+pub fn named_variables(outline: &Outline, at: usize) -> Option<Side> {
+    const BEFORE: &[&str] = &[
+        "respect to",
+        "w.r.t.",
+        "wrt",
+        "function of",
+        "depend on",
+        "depends on",
+        "depending on",
+        "independent of",
+        "involving",
+        "involve",
+        "in terms of",
+        "关于",
+    ];
+    const AFTER: &[&str] =
+        &["に関して", "について", "に関する", "に無関係", "に依存", "に影響", "无关"];
+    let here = outline.formulas[at].at;
+    let near =
+        outline.formulas[at.saturating_sub(8)..outline.formulas.len().min(at + 4)].iter().rev();
+    let mut near = near.filter(|formula| {
+        !names(formula).is_empty()
+            && formula.at.displays.abs_diff(here.displays) <= 1
+            && formula.at.section == here.section
+    });
+    let is_named = |formula: &&Formula| {
+        let (before, after) =
+            (normalised(tail(&formula.before)), outline.after(formula.at.formula).trim_start());
+        BEFORE.iter().any(|word| before.trim_end().ends_with(word))
+            || AFTER.iter().any(|word| after.starts_with(word))
+    };
+    near.find(is_named).map(|formula| Side::parse(&formula.math.latex))
+}
