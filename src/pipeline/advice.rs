@@ -5,8 +5,9 @@ use super::outcome::Outcome;
 use super::plan::Task;
 use crate::document::Doubt;
 use crate::finding::{Finding, Verdict};
-use crate::meaning::FaultKind;
+use crate::meaning::{FaultKind, Reading};
 use crate::repair::{self, Diagnosis, Repair, Slip};
+use crate::source::Place;
 
 /// How many places of one repair are underlined.
 const MAX_BLAMED: usize = 3;
@@ -50,10 +51,9 @@ pub fn advise(
     finding.fixes = fixes.filter_map(fix).collect();
 }
 
-fn blame(diagnosis: &Diagnosis, verdict: Verdict) -> Vec<(crate::source::Place, String)> {
+fn blame(diagnosis: &Diagnosis, verdict: Verdict) -> Vec<(Place, String)> {
     let Some(best) = diagnosis.repairs.first() else {
-        let label =
-            |place: &crate::source::Place| (place.clone(), "this term does not cancel".into());
+        let label = |place: &Place| (place.clone(), "this term does not cancel".into());
         return diagnosis.uncancelled.iter().map(label).collect();
     };
     let labelled = best.changes.iter().take(MAX_BLAMED).enumerate().map(|(index, change)| {
@@ -101,6 +101,7 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
 fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
     let doubt = task.context().and_then(|context| context.doubt.as_ref());
     finding.message = match (outcome, doubt) {
+        (Outcome::Fails { reading: Reading { confirm_only: Some(reason), .. }, .. }, _) => reason.clone(),
         (Outcome::Faulty(fault), _) if fault.kind == FaultKind::Undeclared => fault.message.clone(),
         (Outcome::Faulty(fault), _) => {
             format!("the guessed shapes do not fit, so declare the symbols: {}", fault.message)

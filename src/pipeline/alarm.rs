@@ -4,7 +4,7 @@
 use super::outcome::Outcome;
 use super::plan::{Setting, Task};
 use crate::document::Doubt;
-use crate::meaning::FaultKind;
+use crate::meaning::{self, Fault, FaultKind, Link, Scope};
 use crate::repair::{Diagnosis, Effort, Repair, Slip};
 use crate::syntax::{Node, Sign};
 
@@ -16,24 +16,43 @@ const INLINE_BUDGET: usize = 8_000;
 pub fn is_sure(task: &Task, outcome: &Outcome) -> bool {
     let Some(context) = task.context() else { return false };
     let is_plain = context.doubt.is_none() && context.guesses.is_empty();
+    let is_step = task.setting == Setting::Step;
     match outcome {
-        _ if task.setting == Setting::Step => true,
-        Outcome::Fails { reading, .. } => is_plain && reading.guesses.is_empty(),
+        Outcome::Fails { reading, .. } => {
+            reading.confirm_only.is_none() && (is_step || (is_plain && reading.guesses.is_empty()))
+        }
         Outcome::Faulty(fault) => match fault.kind {
             FaultKind::Malformed => true,
-            FaultKind::Shape => is_plain && false,
-            FaultKind::Undeclared | FaultKind::Unsupported => false,
+            FaultKind::Shape => {
+                is_step || misfits_as_declared(&task.link, fault, &context.scope, is_plain)
+            }
+            FaultKind::Undeclared => is_step,
+            FaultKind::Unsupported => false,
         },
         _ => false,
     }
 }
 
+/// Whether shapes clash without any guess: within a side or, for a sure claim, between the sides.
+fn misfits_as_declared(link: &Link, fault: &Fault, scope: &Scope, is_claim: bool) -> bool {
+    let mut closed = scope.clone();
+    closed.guesser = None;
+    let is_shape = |fault: Option<Fault>| fault.is_some_and(|fault| fault.kind == FaultKind::Shape);
+    let definition = scope.definition_at(&fault.place);
+    let mut sides = [&link.left, &link.right].into_iter().chain(&definition);
+    sides.any(|side| is_shape(meaning::read_expression(side, &closed).err()))
+        || (is_claim && is_shape(meaning::read(link, &closed).err()))
+}
+
 pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
     let is_equation = matches!(task.link.sign, Sign::Equal | Sign::Proportional | Sign::Defines);
     let budget = if task.setting == Setting::Inline { INLINE_BUDGET } else { DISPLAY_BUDGET };
+    let has_premise = task.context().is_some_and(|context| context.scope.premise.is_some());
+    let shows_nothing =
+        outcome.reading().is_some_and(|it| it.confirm_only.is_some()) && !has_premise;
     if is_sure(task, outcome) {
         Effort::FULL
-    } else if is_equation {
+    } else if is_equation && !shows_nothing {
         Effort { max_cost: Slip::Order.cost(), budget, pairs: false }
     } else {
         Effort::NONE

@@ -85,7 +85,7 @@ fn findings(tasks: &[Task], outcomes: &[Option<Outcome>], trials: Trials) -> Vec
 }
 
 /// Runs `work` on threads with a roomy stack or, if none can be started, here.
-fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<Option<rayon::ThreadPool>> =
         LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
     match &*POOL {

@@ -63,7 +63,8 @@ impl Outcome {
 
     fn of_reading(reading: Reading, trials: Trials) -> Self {
         match judge::judge(&reading.arena, &reading.claim, trials) {
-            Judgement::Holds { trials, proof, assumptions } => {
+            Judgement::Holds { trials, proof, mut assumptions } => {
+                assumptions.extend(reading.assumptions.iter().cloned());
                 Self::Holds { reading, trials, proof, assumptions }
             }
             Judgement::Fails { trials, counterexample } => {

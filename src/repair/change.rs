@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::spelling::{brief, squeezed};
+use super::spelling::squeezed;
 use super::typos::{Slip, Typo, spliced};
+use super::wording;
 use crate::finding::{Edit, Fix};
 use crate::judge::{self, Screening};
 use crate::meaning::{self, FaultKind, Link, Scope, Side};
@@ -50,23 +51,8 @@ impl Change {
         let (old, new) = self.texts();
         match self.typo.slip {
             Slip::Constant => r"add `+ \mathrm{const}`".into(),
-            _ if new.trim().is_empty() => format!("remove `{}`", brief(old)),
-            _ if brief(old) == brief(&new) => self.description_by_splice(),
-            _ => format!("change `{}` to `{}`", brief(old), brief(&new)),
+            _ => wording::edit(old, &new),
         }
-    }
-
-    /// For a site so long that its two ends do not show the change.
-    fn description_by_splice(&self) -> String {
-        let describe = |(span, new): &(Span, String)| match (
-            brief(&self.side.snippet.text[span.range()]),
-            brief(new),
-        ) {
-            (old, new) if old.is_empty() => format!("insert `{new}`"),
-            (old, new) if new.is_empty() => format!("remove `{old}`"),
-            (old, new) => format!("change `{old}` to `{new}`"),
-        };
-        self.typo.splices.iter().map(describe).collect::<Vec<_>>().join(" and ")
     }
 }
 

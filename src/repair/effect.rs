@@ -1,14 +1,16 @@
 //! What a repair does to the other links: which it mends, which it breaks, and where the same slip
 //! was carried along.
 
+use rustc_hash::FxHashSet;
+
 use super::Patient;
 use super::change::{self, Change, Glance, is_same_side};
 use super::search::Candidate;
-use super::spelling::squeezed;
+use super::spelling::{Parts, is_transpose, squeezed};
 use super::typos::Slip;
-use crate::meaning::Side;
+use crate::meaning::{Link, Side};
 use crate::pipeline::Outcome;
-use crate::syntax;
+use crate::syntax::{self, Kind, Letter, Node};
 
 /// How many edits of the same kind are tried in a row that a repair would break.
 const MAX_ECHOES: usize = 24;
@@ -35,7 +37,7 @@ pub struct Repair {
 
 impl Repair {
     pub fn confirmed(patient: &Patient, candidate: Candidate) -> Option<Self> {
-        let Candidate { changes, rank, slips } = candidate;
+        let Candidate { changes, rank, slips, .. } = candidate;
         let all: Vec<&Change> = patient.settled.iter().chain(&changes).collect();
         let (link, scope) = change::changed(patient.case().link, patient.scope, &all);
         let Outcome::Holds { assumptions, .. } = Outcome::of(&link, &scope, patient.fresh_trials())
@@ -43,6 +45,7 @@ impl Repair {
             return None;
         };
         let is_trivial = syntax::print(link.left.row()) == syntax::print(link.right.row());
+        let loses_a_name = shared_names(&link) < shared_names(patient.case().link);
         let mut repair =
             Self { changes, rank, slips, mends: 0, breaks: 0, carried: 0, is_trivial, assumptions };
         repair.follow_chain(patient, true);
@@ -52,6 +55,7 @@ impl Repair {
         repair.rank += 30 * count(repair.breaks) - 8 * count(repair.mends)
             + 3 * count(repair.carried)
             + 8 * i32::from(is_trivial)
+            + 6 * i32::from(loses_a_name)
             + 8 * i32::from(!repair.assumptions.is_empty());
         Some(repair)
     }
@@ -142,4 +146,25 @@ impl Repair {
             self.breaks += usize::from(!holds && patient.cases[user].outcome.holds());
         }
     }
+}
+
+/// How many names stand on both sides. An edit that takes one away mends by saying less.
+fn shared_names(link: &Link) -> usize {
+    let right = names_in(link.right.row());
+    names_in(link.left.row()).intersection(&right).count()
+}
+
+fn names_in(row: &[Node]) -> FxHashSet<(Letter, String)> {
+    let mut names = FxHashSet::default();
+    for node in row {
+        let Parts { base, sub, sup } = Parts::of(node);
+        match &base.kind {
+            Kind::Letter(letter) => drop(names.insert((letter.clone(), syntax::print(sub)))),
+            _ => names.extend(base.rows().into_iter().flat_map(names_in)),
+        }
+        if !is_transpose(sup) {
+            names.extend(names_in(sup));
+        }
+    }
+    names
 }

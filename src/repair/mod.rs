@@ -13,6 +13,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 mod typos;
+mod wording;
 
 use rayon::prelude::*;
 

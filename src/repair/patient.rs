@@ -60,8 +60,7 @@ impl<'a> Patient<'a> {
         let below = patient.neighbour(true).map(|below| &cases[below].link.right);
         let beside: Vec<&Side> =
             above.into_iter().chain(below).chain(&patient.definitions).collect();
-        patient.habits =
-            Habits::of(&[&case.link.right, &case.link.left], &beside, &scope.spellings());
+        patient.habits = Habits::of(&[&case.link.right, &case.link.left], &beside, scope);
         patient.skips_next_row = patient.agrees_with_next_row();
         patient
     }

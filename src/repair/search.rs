@@ -29,8 +29,16 @@ const BATCH: usize = 16;
 pub struct Candidate {
     pub changes: Vec<Change>,
     pub rank: i32,
+    /// Added to the rank only to order the search: an edit in an unlikely place, once confirmed, is as good as any.
+    pub delay: i32,
     /// How many different slips it takes the author to have made.
     pub slips: usize,
+}
+
+impl Candidate {
+    fn turn(&self) -> i32 {
+        self.rank + self.delay
+    }
 }
 
 pub fn repairs(patient: &Patient) -> Vec<Repair> {
@@ -80,7 +88,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn run(&mut self, candidates: impl Iterator<Item = Candidate>) {
         let mut candidates = candidates.peekable();
-        while candidates.peek().is_some_and(|next| self.is_worth(next.rank)) {
+        while candidates.peek().is_some_and(|next| self.is_worth(next.turn())) {
             let batch: Vec<_> = candidates.by_ref().take(BATCH.min(self.attempts_left)).collect();
             self.attempts_left -= batch.len();
             let glances: Vec<_> = batch
@@ -104,7 +112,7 @@ impl Search<'_> {
             && best.is_none_or(|best| rank <= best + MARGIN)
     }
 
-    /// Two edits may come to the same text.
+    /// Two edits may come to the same text, and a repair plus an idle edit is no other repair.
     fn is_new(&self, candidate: &Candidate) -> bool {
         let text = |changes: &[Change]| {
             let own: Vec<_> = changes.iter().collect();
@@ -112,8 +120,13 @@ impl Search<'_> {
             (changes[0].side.span, squeezed(&side.snippet.text))
         };
         let new = text(&candidate.changes);
+        let includes = |repair: &Repair| {
+            candidate.changes.len() > 1
+                && repair.changes.len() == 1
+                && candidate.changes.iter().any(|change| change.collides_with(&repair.changes[0]))
+        };
         self.found.len() < 2 * MAX_REPAIRS
-            && self.found.iter().all(|repair| text(&repair.changes) != new)
+            && self.found.iter().all(|repair| text(&repair.changes) != new && !includes(repair))
     }
 
     fn is_progress(&self, glance: &Glance) -> bool {
@@ -172,38 +185,44 @@ fn singles(patient: &Patient) -> Vec<Candidate> {
         let other = if is_same_side(side, &link.left) { &right } else { &left };
         let mut repeated = FxHashMap::<_, Vec<usize>>::default();
         for change in patient.changes(side, in_definition) {
-            let rank = change.typo.cost + handicap + guidance(&change, other, patient.outcome);
+            let (pull, delay) = guidance(&change, other, patient.outcome);
+            let rank = change.typo.cost + handicap - pull;
             repeated.entry(change.key()).or_default().push(candidates.len());
-            candidates.push(Candidate { changes: vec![change], rank, slips: 1 });
+            candidates.push(Candidate { changes: vec![change], rank, delay, slips: 1 });
         }
         let mut groups: Vec<_> = repeated.into_values().filter(|group| group.len() > 1).collect();
         groups.sort_unstable();
         for group in groups {
-            let rank = group.iter().map(|&index| candidates[index].rank).min().unwrap_or(0) + 2;
+            let rank = group.iter().map(|&index| candidates[index].rank).min().unwrap_or(0) + 3;
             let changes =
                 group.iter().flat_map(|&index| candidates[index].changes.clone()).collect();
-            candidates.extend(Some(Candidate { changes, rank, slips: 1 }).filter(is_consistent));
+            candidates.extend(
+                Some(Candidate { changes, rank, delay: 0, slips: 1 }).filter(is_consistent),
+            );
         }
     }
-    candidates.sort_by_key(|candidate| candidate.rank);
+    candidates.sort_by_key(Candidate::turn);
     candidates
 }
 
-/// What the link's other side, and the place of its fault, say for or against an edit.
-fn guidance(change: &Change, other: &str, outcome: &Outcome) -> i32 {
+/// What the link's other side, and the place of its fault, say for an edit, and against it.
+fn guidance(change: &Change, other: &str, outcome: &Outcome) -> (i32, i32) {
+    if change.typo.slip == Slip::Unbalanced {
+        return (0, 0);
+    }
     let (_, old, new) = change.key();
     let term = squeezed(&change.side.snippet.text[change.typo.term.range()]);
     let brings_closer =
         new.len() > 2 && other.contains(&new) && !(old.contains(&new) && other.contains(&old));
     let is_copied = term.len() > 6 && other.contains(&term);
     let is_far_from_fault = match outcome {
-        Outcome::Faulty(fault) if change.typo.slip != Slip::Unbalanced => {
+        Outcome::Faulty(fault) => {
             let term = change.side.snippet.place(change.typo.term.join(change.typo.site)).range;
             term.end < fault.place.range.start || fault.place.range.end < term.start
         }
         _ => false,
     };
-    3 * i32::from(is_copied) - 3 * i32::from(brings_closer) + 5 * i32::from(is_far_from_fault)
+    (3 * i32::from(brings_closer), 3 * i32::from(is_copied) + 5 * i32::from(is_far_from_fault))
 }
 
 fn is_consistent(candidate: &Candidate) -> bool {
@@ -219,6 +238,7 @@ fn doubles(progress: &[Candidate], singles: &[Candidate]) -> Vec<Candidate> {
         changes: [&first.changes[..], &second.changes].concat(),
         rank: first.rank + second.rank - discount
             + 3 * i32::from(!is_same_side(&first.changes[0].side, &second.changes[0].side)),
+        delay: first.delay + second.delay,
         slips: 2,
     };
     let mut pairs = Vec::new();
@@ -229,6 +249,6 @@ fn doubles(progress: &[Candidate], singles: &[Candidate]) -> Vec<Candidate> {
         pairs.extend(singles[..index].iter().map(|second| pair(second, first, 0)));
     }
     pairs.retain(is_consistent);
-    pairs.sort_by_key(|candidate| candidate.rank);
+    pairs.sort_by_key(Candidate::turn);
     pairs
 }

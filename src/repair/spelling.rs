@@ -1,6 +1,6 @@
 //! How the author spells things, so that an edit reads as if they had typed it.
 
-use crate::meaning::Side;
+use crate::meaning::{Scope, Side};
 use crate::syntax::{self, Kind, Letter, Macros, Mark, Node, Span};
 
 /// What the text around a link offers to an edit.
@@ -14,6 +14,8 @@ pub struct Habits {
     /// What takes an argument in the link, such as `\ln` or `\sum_{n=1}^N`.
     pub operators: Vec<String>,
     pub numbers: Vec<String>,
+    /// The names of the sizes, as printed.
+    pub sizes: Vec<String>,
     /// Letters that have their superscript before their subscript.
     pub raised_first: Vec<Letter>,
     /// Superscripts that are labels, such as `^*`, and their letters.
@@ -46,15 +48,15 @@ const TRANSPOSES: [&str; 8] = [
 
 impl Habits {
     /// From a link's sides, the rows beside them, and the names in scope.
-    pub fn of(near: &[&Side], beside: &[&Side], in_scope: &[String]) -> Self {
-        let mut habits = Self::default();
+    pub fn of(near: &[&Side], beside: &[&Side], scope: &Scope) -> Self {
+        let mut habits = Self { sizes: scope.size_names(), ..Self::default() };
         for (sides, is_near) in [(near, true), (beside, false)] {
             for side in sides {
                 habits.learn(side.row(), &side.snippet.text, &side.snippet.macros, is_near);
             }
         }
         let Some(snippet) = near.first().map(|side| &side.snippet) else { return habits };
-        for name in in_scope {
+        for name in &[scope.spellings(), scope.size_names()].concat() {
             let row = syntax::parse_row(name, Span::new(0, name.len()), &snippet.macros);
             if let Some(node) = row.unwrap_or_default().first() {
                 habits.learn_name(node, name, &snippet.macros, false);
@@ -200,17 +202,6 @@ pub fn script_span(node: &Node, script: &[Node], text: &str) -> Option<Span> {
 /// The text without what does not tell formulas apart.
 pub fn squeezed(latex: &str) -> String {
     latex.chars().filter(|symbol| !symbol.is_whitespace() && !matches!(symbol, '{' | '}')).collect()
-}
-
-/// The text on one line, and without its middle if it is long.
-pub fn brief(latex: &str) -> String {
-    const LONGEST: usize = 56;
-    const KEPT: usize = 20;
-    let line: Vec<char> = latex.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect();
-    if line.len() <= LONGEST {
-        return line.into_iter().collect();
-    }
-    line[..KEPT].iter().chain(&[' ', '…', ' ']).chain(&line[line.len() - KEPT..]).collect()
 }
 
 /// Whether `right` would run into a command at the end of `left`.

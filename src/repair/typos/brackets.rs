@@ -72,11 +72,17 @@ impl Planter<'_> {
                 }
             }
             for offset in self.joints(side, missing == close) {
-                let site = Span::new(
-                    self.text.floor_char_boundary(offset.saturating_sub(8).max(side.start)),
-                    offset,
+                let start = self.text[side.start..offset].trim_end().rfind(char::is_whitespace);
+                let site = Span::new(start.map_or(side.start, |space| side.start + space), offset);
+                let in_group =
+                    self.text[offset..].starts_with('}') || self.text[..offset].ends_with('{');
+                self.replace(
+                    Slip::Unbalanced,
+                    2 + 2 * i32::from(in_group),
+                    site,
+                    at(offset),
+                    missing,
                 );
-                self.replace(Slip::Unbalanced, 2, site, at(offset), missing);
             }
         }
     }

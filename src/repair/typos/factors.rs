@@ -34,8 +34,9 @@ impl Planter<'_> {
         let usual = &usual[if is_value { 0 } else { 2 }..];
         if sup.is_empty() {
             let offset = self.superscript_place(node);
+            let is_long = base.rows().iter().any(|row| row.len() > 1);
             for &(slip, script) in usual {
-                self.replace(slip, 0, node.span, at(offset), script);
+                self.replace(slip, i32::from(is_long), node.span, at(offset), script);
             }
             if is_value {
                 self.replace(Slip::Square, 6, node.span, at(offset), "^{1/2}");
@@ -104,11 +105,16 @@ impl Planter<'_> {
             None if sub.is_empty() => at(base.span.end),
             None => return,
         };
-        for name in &self.model.habits.names {
+        let habits = self.model.habits;
+        let is_size = |text: &str| habits.sizes.iter().any(|size| size == text);
+        for name in &habits.names {
             let (same_letter, same_index) = (name.letter == *letter, name.index == index);
             let is_variant = name.letter.symbol == letter.symbol && (same_letter || same_index);
             let (slip, extra) = match (is_variant, name.is_near) {
                 (true, is_near) => (Slip::Decoration, i32::from(!is_near)),
+                (false, _) if is_size(self.source(base.span)) && is_size(&name.base) => {
+                    (Slip::Index, 0)
+                }
                 (false, is_near) => (Slip::Symbol, if is_near { 0 } else { 7 }),
             };
             let Name { base: new_base, subscript: new_subscript, .. } = name;
@@ -180,7 +186,13 @@ impl Planter<'_> {
         let (numerator, denominator) = (self.source(top), self.source(bottom));
         let is_simple = |row| super::terms::terms(row).count() == 1;
         if numerator == "1" && is_simple(below) {
-            self.replace(Slip::Inverse, 4, node.span, node.span, denominator);
+            self.replace(
+                Slip::Inverse,
+                if denominator == "2" { 5 } else { 0 },
+                node.span,
+                node.span,
+                denominator,
+            );
         } else {
             self.add(Slip::Order, 0, node.span, &[(top, denominator), (bottom, numerator)]);
         }

@@ -58,7 +58,9 @@ impl Planter<'_> {
             self.row(sup);
         } else if let Some(token) = written.strip_prefix('^').filter(|_| sup.len() == 1) {
             self.replace(Slip::Sign, 2, node.span, script, &format!("^{{-{token}}}"));
-            self.replace(Slip::Two, 3, node.span, script, &format!("^{{{token}/2}}"));
+            if !matches!(sup[0].kind, Kind::Number(_)) {
+                self.replace(Slip::Two, 3, node.span, script, &format!("^{{{token}/2}}"));
+            }
             self.indices(node, sup);
         }
         for typo in &mut self.typos[first..] {
@@ -71,7 +73,14 @@ impl Planter<'_> {
         let written = self.source(first.span).rfind(['+', '-', '−']);
         let (Some(sign), Some(offset)) = (sign_of(first), written) else {
             let minus = if self.text[..site.start].ends_with(' ') { "- " } else { "-" };
-            return self.replace(Slip::Sign, 2, site, at(site.start), minus);
+            let is_digit = matches!(term, [Node { kind: Kind::Number(_), .. }]);
+            return self.replace(
+                Slip::Sign,
+                if is_digit { 6 } else { 2 },
+                site,
+                at(site.start),
+                minus,
+            );
         };
         let start = first.span.start + offset;
         let span = Span::new(start, self.text.ceil_char_boundary(start + 1));
