@@ -221,6 +221,9 @@ fn hint(line: &str, message: &str) -> Option<String> {
     if message.contains("duplicate") {
         return None;
     }
+    if line.trim_start().starts_with("```") {
+        return Some("this line is a Markdown fence, so take it out".into());
+    }
     let odd = line.chars().find_map(|c| match c {
         '\u{A0}' | '\u{202F}' => Some(("a no-break space", c)),
         '\u{3000}' => Some(("a full-width space", c)),

@@ -117,6 +117,7 @@ fn bad_input_is_named_and_costs_only_itself() {
         ("[symbols]\nx = 'real'\nx = 'real'", 3, "duplicate key"),
         ("[sizes]\nN = '5..2'", 2, "the size range `5..2` is empty"),
         ("[sizes]\nN = '2-5'", 2, "a range as `2..5`"),
+        ("```toml", 1, "Markdown fence"),
         ("layout = 'row'", 1, "unknown layout"),
         ("include = ['absent.toml']", 1, "cannot include"),
         ("include = ['a.toml']", 1, "circular include"),
