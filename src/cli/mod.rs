@@ -15,11 +15,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::pipeline;
 use crate::report::{Status, printable};
 use args::{Arguments, Command};
-
-/// The stack of each worker thread, so that limits on nesting mean the same on every platform.
-const STACK_BYTES: usize = 16 << 20;
 
 /// How a command ended, or why it could not be done.
 type Ending = Result<Status, String>;
@@ -27,11 +25,7 @@ type Ending = Result<Status, String>;
 /// Runs the command.
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    let ending = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
-        Ok(pool) => pool.install(|| run(command)),
-        Err(error) => Err(format!("cannot start threads: {error}")),
-    };
-    ExitCode::from(status_of(ending) as u8)
+    ExitCode::from(status_of(pipeline::on_pool(|| run(command))) as u8)
 }
 
 fn status_of(ending: Ending) -> Status {

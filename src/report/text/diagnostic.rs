@@ -13,6 +13,9 @@ use crate::source::{Place, Problem};
 
 /// How many repairs are named after the best one.
 const OTHER_REPAIRS: usize = 2;
+/// The renderer follows a path with a position of its own, which in a trimmed line is not the
+/// file's. It is cut off at this character, which [`printable`] leaves in no other text.
+const END_OF_ORIGIN: char = '\u{ffff}';
 
 pub fn link(entry: &Entry, trials: Trials, renderer: &Renderer) -> String {
     let level = match entry.standing {
@@ -32,15 +35,14 @@ pub fn link(entry: &Entry, trials: Trials, renderer: &Renderer) -> String {
         .elements(entry.repeat_command(trials).map(|command| remark("repeat", command)));
     let mut groups = vec![main];
     groups.extend(repairs(&entry.finding.fixes, entry.focus()));
-    renderer.render(&groups)
+    render(&groups, renderer)
 }
 
 /// A link with nothing against it, on one line.
 pub fn brief(entry: &Entry) -> String {
     let place = &entry.finding.place;
-    let (line, column) = start(place);
     let (label, headline) = (entry.label(), entry.headline());
-    let mut text = format!("{}:{line}:{column}: {label}", place.file.path.display());
+    let mut text = format!("{}: {label}", origin(place));
     if headline != label {
         text += &format!(": {headline}");
     }
@@ -63,7 +65,7 @@ pub fn problem(problem: &Problem, renderer: &Renderer) -> String {
             Group::with_title(level.primary_title(format!("{path}: {message}")))
         }
     };
-    renderer.render(&[group])
+    render(&[group], renderer)
 }
 
 /// What is blamed, and the link itself unless that would underline something twice.
@@ -97,17 +99,23 @@ fn underlined(marks: &[(&Place, &str)]) -> Vec<Element<'static>> {
                 if index + nth == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             kind.span(range).label((!mark.1.is_empty()).then(|| printable(mark.1)))
         });
-        // The origin stands apart, since the column in a trimmed line is not the file's.
-        elements.push(origin(first).into());
         let snippet = Snippet::source(window.text).line_start(window.first_line);
+        let snippet = snippet.path(format!("{}{END_OF_ORIGIN}", origin(first)));
         elements.push(snippet.annotations(annotations).into());
     }
     elements
 }
 
-fn origin(place: &Place) -> Origin<'static> {
+fn origin(place: &Place) -> String {
     let (line, column) = start(place);
-    Origin::path(printable(&place.file.path.to_string_lossy())).line(line).char_column(column)
+    printable(&format!("{}:{line}:{column}", place.file.path.display()))
+}
+
+fn render(groups: &[Group], renderer: &Renderer) -> String {
+    let rendered = renderer.render(groups);
+    let mut parts = rendered.split(END_OF_ORIGIN);
+    let is_position = |it: char| it == ':' || it.is_ascii_digit();
+    parts.next().into_iter().chain(parts.map(|it| it.trim_start_matches(is_position))).collect()
 }
 
 /// The best repair as a patch, and the next ones by name.
@@ -125,7 +133,7 @@ fn repairs(fixes: &[Fix], focus: &Place) -> Option<Group<'static>> {
             )
         });
         if !same_file(first, focus) {
-            group = group.element(origin(first));
+            group = group.element(Origin::path(origin(first)));
         }
         group = group
             .element(Snippet::source(window.text).line_start(window.first_line).patches(patches));

@@ -5,10 +5,10 @@ use std::ops::Range;
 use crate::report::wording::printable_char;
 use crate::source::SourceFile;
 
-/// A line of at most this many characters is shown whole.
-const WHOLE_LINE: usize = 110;
-/// Of a longer one, this many characters are kept on each side of each end of a mark.
-const MARGIN: usize = 30;
+/// A line is trimmed to about this many characters, around the ends of its marks.
+const WIDTH: usize = 100;
+/// However many ends there are, this many characters are kept on each side of each.
+const LEAST_MARGIN: usize = 12;
 
 #[derive(Debug)]
 pub struct Window {
@@ -66,9 +66,8 @@ fn copy_line(
         if piece.start > copied {
             text.push('…');
         }
-        let from = piece.start.max(copied);
-        for (offset, character) in source[from..piece.end].char_indices() {
-            note(from + offset, text.len());
+        for (offset, character) in source[piece.clone()].char_indices() {
+            note(piece.start + offset, text.len());
             text.push(printable_char(character));
         }
         copied = piece.end;
@@ -79,24 +78,32 @@ fn copy_line(
     note(line.end, text.len());
 }
 
-/// Ascending, and perhaps overlapping.
+/// Ascending, and apart from each other.
 fn kept_pieces(source: &str, line: Range<usize>, ends: &[usize]) -> Vec<Range<usize>> {
-    if source[line.clone()].chars().nth(WHOLE_LINE).is_none() {
-        return vec![line];
-    }
     let mut centres: Vec<_> =
         ends.iter().copied().filter(|end| (line.start..=line.end).contains(end)).collect();
     centres.sort_unstable();
-    let margin = if centres.is_empty() { WHOLE_LINE } else { MARGIN };
     if centres.is_empty() {
         centres.push(line.start);
     }
-    let around = |centre: usize| {
-        let before = source[line.start..centre].chars().rev().take(margin).map(char::len_utf8);
-        let after = source[centre..line.end].chars().take(margin).map(char::len_utf8);
-        centre - before.sum::<usize>()..centre + after.sum::<usize>()
+    let with_margin = |margin: usize| {
+        let mut pieces: Vec<Range<usize>> = Vec::new();
+        for &centre in &centres {
+            let before = source[line.start..centre].chars().rev().take(margin).map(char::len_utf8);
+            let after = source[centre..line.end].chars().take(margin).map(char::len_utf8);
+            let piece = centre - before.sum::<usize>()..centre + after.sum::<usize>();
+            match pieces.last_mut() {
+                Some(last) if piece.start <= last.end => last.end = piece.end,
+                _ => pieces.push(piece),
+            }
+        }
+        pieces
     };
-    centres.into_iter().map(around).collect()
+    let fits = |pieces: &Vec<Range<usize>>| {
+        pieces.iter().map(|piece| source[piece.clone()].chars().count()).sum::<usize>() <= WIDTH
+    };
+    let widest = (LEAST_MARGIN..=WIDTH).rev().map(with_margin).find(fits);
+    widest.unwrap_or_else(|| with_margin(LEAST_MARGIN))
 }
 
 #[cfg(test)]
@@ -130,7 +137,7 @@ mod tests {
 
     #[test]
     fn trims_a_long_line_around_both_ends_of_the_mark() {
-        let (long, kept) = ("é".repeat(500), "é".repeat(MARGIN));
+        let (long, kept) = ("é".repeat(500), "é".repeat(WIDTH / 4));
         let (_, window) = shown(&format!("{long}«{long}»{long}"));
         assert_eq!(window, format!("…{kept}«{kept}…{kept}»{kept}…"));
     }
