@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use nalgebra::DMatrix;
 
 use crate::calculus;
-use crate::expr::{Arena, Claim, Id, Op, Relation};
+use crate::expr::{Arena, Claim, Domain, Id, Op, Rational, Relation};
 use crate::numeric::{Ball, Effort, Long192, Machine, Outcome, Point, Program, Space};
 use crate::symbolic::{self, Proof};
 pub use counterexample::values;
@@ -94,27 +94,54 @@ pub struct Number {
 pub fn judge(arena: &Arena, claim: &Claim, trials: Trials) -> Judgement {
     let prove = || if claim.modelled { None } else { symbolic::prove(arena, claim) };
     let judgement = with_session(arena, claim, trials.seed, |session| {
-        let (trials, conclusion) = tally::run(session, trials.count);
+        let (run, conclusion) = tally::run(session, trials.count);
         match conclusion {
             Conclusion::Agreed { assumptions } => {
-                Judgement::Holds { trials, proof: prove(), assumptions }
+                Judgement::Holds { trials: run, proof: prove(), assumptions }
             }
             Conclusion::Swamped { assumptions, reason } => match prove() {
-                Some(proof) => Judgement::Holds { trials, proof: Some(proof), assumptions },
-                None => Judgement::Undecided { trials, reason },
+                None if !holds_nearer_zero(session, trials) => {
+                    Judgement::Undecided { trials: run, reason }
+                }
+                proof => Judgement::Holds { trials: run, proof, assumptions },
             },
-            Conclusion::Undecided(reason) => Judgement::Undecided { trials, reason },
+            Conclusion::Undecided(reason) => Judgement::Undecided { trials: run, reason },
             Conclusion::Differed => {
                 let sides = shrink::shrink(session);
                 let counterexample = counterexample::describe(session, &sides);
                 match prove() {
                     Some(_) => Judgement::Contradiction { counterexample },
-                    None => Judgement::Fails { trials, counterexample },
+                    None => Judgement::Fails { trials: run, counterexample },
                 }
             }
         }
     });
     judgement.unwrap_or_else(|reason| Judgement::Undecided { trials: 0, reason })
+}
+
+/// Whether an analytic identity holds with its ranges scaled toward zero, where terms like `e^{-a}`
+/// can be seen. If it does, it holds in the declared ranges too.
+fn holds_nearer_zero(session: &Session, trials: Trials) -> bool {
+    let mut arena = session.arena.clone();
+    let mut is_scaled = false;
+    for &symbol in &session.space.symbols {
+        if let Domain::Interval(low, high) = arena.symbol(symbol).domain
+            && let (Some(first), Some(last)) = (arena.as_number(low), arena.as_number(high))
+            && let reach = (-first).max(last.clone())
+            && reach > Rational::from(4)
+        {
+            let scale = arena.number(Rational::from(4) / reach);
+            let (low, high) = (arena.mul(scale, low), arena.mul(scale, high));
+            arena.symbol_mut(symbol).domain = Domain::Interval(low, high);
+            is_scaled = true;
+        }
+    }
+    let agrees = |scaled: &mut Session| {
+        matches!(tally::run(scaled, trials.count).1, Conclusion::Agreed { .. })
+    };
+    is_scaled
+        && !session.program.has_branches()
+        && with_session(&arena, session.claim, trials.seed, agrees) == Ok(true)
 }
 
 /// What a few cheap trials say. Searches call this thousands of times, and confirm with [`judge`].

@@ -6,6 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use crate::expr::{Arena, Claim, SymbolId};
 use crate::numeric::{Effort, NoPoint, Outcome, Points, Program, Sizing, Space, Style, Tester};
 
+/// How often a second point is drawn while it comes out the same as the first.
+const REDRAWS: usize = 4;
+
 pub fn rng(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
 }
@@ -33,6 +36,7 @@ impl Plan {
             (0, ..) => Self::FIRST,
             (1, ..) => Self::new(Sizing::Roomy, Style::Moderate),
             (2, ..) => Self::new(Sizing::Largest, Style::Moderate),
+            (_, 0, Reach::Order) => any(Style::Bare),
             (_, 3 | 9 | 14, _) => any(Style::Plain),
             (_, 4 | 11, _) => any(Style::Wide),
             (_, 5, _) => any(Style::Positive),
@@ -65,7 +69,7 @@ impl Plan {
 }
 
 /// How far from ordinary values a claim might first fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// An analytic identity that fails anywhere fails almost everywhere.
     Analytic,
@@ -123,7 +127,12 @@ impl<'a> Session<'a> {
         }
         let [first, second] = &mut self.points;
         second.copy_from(first);
-        self.space.draw_symbols(second, &self.moving, style, false, &mut self.rng)?;
+        for _ in 0..REDRAWS {
+            self.space.draw_symbols(second, &self.moving, style, false, &mut self.rng)?;
+            if self.moving.iter().any(|&id| first.drawn(id).free != second.drawn(id).free) {
+                break;
+            }
+        }
         if !self.space.admits(second) {
             second.copy_from(first);
         }
@@ -131,6 +140,6 @@ impl<'a> Session<'a> {
     }
 
     pub fn trial(&mut self, effort: Effort, plan: Plan) -> Outcome {
-        self.tester.trial(&self.points, effort, plan.style == Style::Plain)
+        self.tester.trial(&self.points, effort, plan.style.is_special())
     }
 }

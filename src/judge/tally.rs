@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::session::{Plan, Session};
+use super::session::{Plan, Reach, Session};
 use super::{descent, reason};
 use crate::expr::Id;
-use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
+use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Trouble};
 
 /// So many trials must agree in long balls, at sizes above 1.
 const DEEP_TRIALS: usize = 2;
@@ -27,7 +27,7 @@ pub enum Conclusion {
     Agreed {
         assumptions: Vec<String>,
     },
-    /// The sides agree as far as any precision can see, which is not far enough without a proof.
+    /// The sides agree as far as any precision can see, which by itself is not far enough.
     Swamped {
         assumptions: Vec<String>,
         reason: String,
@@ -69,7 +69,7 @@ impl Tally {
         let mut needed = (asked / INFORMATIVE_SHARE).min(count / 2).max(DEEP_TRIALS);
         let most = count.max(DEFAULT_TRIALS / share / EXTRA_ROUNDS).saturating_mul(EXTRA_ROUNDS);
         let budget = BUDGET_PER_TRIAL.saturating_mul(asked.max(DEFAULT_TRIALS) as u64);
-        let reach = session.reach();
+        let mut reach = session.reach();
         while self.trials < count || (self.trials < most && self.is_worth_more(needed)) {
             if session.tester.spent > budget {
                 needed = needed.min(FEWEST_COSTLY_TRIALS);
@@ -77,6 +77,10 @@ impl Tally {
                     return Conclusion::Undecided(reason::too_costly());
                 }
                 break;
+            }
+            // The domain of `ln(x - 100)` starts far from the usual values.
+            if self.trials >= INFORMATIVE_SHARE && self.agreed == 0 {
+                reach = reach.max(Reach::Branches);
             }
             let mut plan = Plan::for_trial(self.trials, reach);
             if self.deep < DEEP_TRIALS && plan.sizing == Sizing::Any && self.trials % 32 < 16 {
@@ -112,7 +116,7 @@ impl Tally {
             Ok(()) => self.trials += 1,
         }
         let is_deep = self.deep < DEEP_TRIALS
-            && plan.style != Style::Plain
+            && !plan.style.is_special()
             && session.space.is_roomy(&session.points[0]);
         let effort = match (is_deep, self.is_blind) {
             (true, _) => Effort::Deep,
@@ -133,7 +137,7 @@ impl Tally {
             Outcome::Blurred => {}
             Outcome::Tie => {
                 self.ties += 1;
-                self.plain_ties += usize::from(plan.style == Style::Plain);
+                self.plain_ties += usize::from(plan.style.is_special());
             }
             // Quadrature may need many steps at an awkward point, and few at the others.
             Outcome::Undefined { fault, .. }

@@ -1,6 +1,6 @@
 //! Linear algebra on matrices of balls. Results go into a matrix that already has their shape.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, Dyn, VecStorage};
 use smallvec::SmallVec;
 
 use super::ball::{Ball, Magnitude};
@@ -10,10 +10,14 @@ use super::fault::Trouble;
 #[inline]
 pub fn reshape<B: Ball>(matrix: &mut DMatrix<B>, rows: usize, cols: usize) {
     if matrix.shape() != (rows, cols) {
-        let mut entries: Vec<B> = std::mem::take(matrix).data.into();
-        entries.resize(rows * cols, B::ZERO);
-        *matrix = DMatrix::from_vec(rows, cols, entries);
+        resize(matrix, rows, cols);
     }
+}
+
+fn resize<B: Ball>(matrix: &mut DMatrix<B>, rows: usize, cols: usize) {
+    let mut entries: Vec<B> = std::mem::take(&mut matrix.data).into();
+    entries.resize(rows * cols, B::ZERO);
+    matrix.data = VecStorage::new(Dyn(rows), Dyn(cols), entries);
 }
 
 #[inline]
@@ -30,14 +34,39 @@ pub fn set_identity<B: Ball>(out: &mut DMatrix<B>) {
     tabulate(out, |row, col| if row == col { B::ONE } else { B::ZERO });
 }
 
-#[inline]
+/// Calls an `#[inline(always)]` function with the usual sizes as constants, which unrolls its loops.
+macro_rules! unrolled {
+    ($function:ident($size:expr, $($argument:expr),*)) => {
+        match $size {
+            1 if B::BITS <= 64 => $function(1, $($argument),*),
+            2 if B::BITS <= 64 => $function(2, $($argument),*),
+            3 if B::BITS <= 64 => $function(3, $($argument),*),
+            4 if B::BITS <= 64 => $function(4, $($argument),*),
+            5 if B::BITS <= 64 => $function(5, $($argument),*),
+            size => $function(size, $($argument),*),
+        }
+    };
+}
+
 pub fn multiply<B: Ball>(out: &mut DMatrix<B>, a: &DMatrix<B>, b: &DMatrix<B>) {
-    let (rows, inner) = a.shape();
-    let (a, b) = (a.as_slice(), b.as_slice());
-    tabulate(out, |row, col| {
-        let column = &b[col * inner..][..inner];
-        B::dot(column.iter().enumerate().map(|(k, &entry)| (a[row + k * rows], entry)))
-    });
+    unrolled!(multiply_entries(
+        a.ncols(),
+        a.nrows(),
+        out.as_mut_slice(),
+        a.as_slice(),
+        b.as_slice()
+    ))
+}
+
+#[inline(always)]
+fn multiply_entries<B: Ball>(inner: usize, rows: usize, out: &mut [B], a: &[B], b: &[B]) {
+    let mut position = 0;
+    for column in b.chunks_exact(inner) {
+        for row in 0..rows {
+            out[position] = B::dot((0..inner).map(|k| (a[row + k * rows], column[k])));
+            position += 1;
+        }
+    }
 }
 
 pub fn product<B: Ball>(a: &DMatrix<B>, b: &DMatrix<B>) -> DMatrix<B> {
@@ -48,6 +77,7 @@ pub fn product<B: Ball>(a: &DMatrix<B>, b: &DMatrix<B>) -> DMatrix<B> {
 
 /// Swaps the column from `k` on that has the largest entry in row `k` into place, and returns it.
 /// Elimination goes by columns because those are contiguous.
+#[inline(always)]
 fn pivot<B: Ball>(entries: &mut [B], n: usize, k: usize) -> usize {
     let larger = |best: usize, col: usize| {
         if entries[col * n + k].outweighs(entries[best * n + k]) { col } else { best }
@@ -62,8 +92,12 @@ fn pivot<B: Ball>(entries: &mut [B], n: usize, k: usize) -> usize {
 
 /// Gauss–Jordan elimination, in place.
 pub fn invert<B: Ball>(matrix: &mut DMatrix<B>) -> Result<(), Trouble> {
-    let n = matrix.nrows();
-    let entries = matrix.as_mut_slice();
+    unrolled!(invert_entries(matrix.nrows(), matrix.as_mut_slice()))
+}
+
+#[inline(always)]
+fn invert_entries<B: Ball>(n: usize, entries: &mut [B]) -> Result<(), Trouble> {
+    let entries = &mut entries[..n * n];
     let mut swaps = SmallVec::<[usize; 8]>::new();
     for k in 0..n {
         swaps.push(pivot(entries, n, k));
@@ -74,10 +108,11 @@ pub fn invert<B: Ball>(matrix: &mut DMatrix<B>) -> Result<(), Trouble> {
         let (before, rest) = entries.split_at_mut(k * n);
         let (column, after) = rest.split_at_mut(n);
         let scale = std::mem::replace(&mut column[k], B::ONE).recip();
-        column.iter_mut().for_each(|entry| *entry = *entry * scale);
+        column.iter_mut().for_each(|entry| *entry = entry.times(scale));
         for index in 0..n - 1 {
             let other =
                 if index < k { &mut before[index * n..] } else { &mut after[(index - k) * n..] };
+            let other = &mut other[..n];
             let factor = std::mem::replace(&mut other[k], B::ZERO);
             if !factor.is_zero() {
                 for (entry, &unit) in other.iter_mut().zip(&*column) {
@@ -119,7 +154,7 @@ pub fn determinant<B: Ball>(entries: &mut [B], n: usize) -> B {
         let (column, after) = entries[k * n..].split_at_mut(n);
         for index in 0..n - k - 1 {
             let other = &mut after[index * n..][..n];
-            let factor = other[k] * scale;
+            let factor = other[k].times(scale);
             for (entry, &unit) in other[k + 1..].iter_mut().zip(&column[k + 1..]) {
                 *entry = entry.minus_product(factor, unit);
             }

@@ -16,7 +16,7 @@ pub const MAX_STEPS: u64 = 16_000_000;
 /// The same, weighted by the cost of the precision.
 const MAX_WEIGHTED_STEPS: u64 = 15 * MAX_STEPS;
 /// What it costs to start a step, in multiplications.
-const STEP_OVERHEAD: u64 = 3;
+const STEP_OVERHEAD: u64 = 4;
 
 /// Holds a value for each step, and reuses the memory from trial to trial.
 pub struct Machine<'a, B: Ball> {
@@ -27,13 +27,25 @@ pub struct Machine<'a, B: Ball> {
     meter: Meter<B>,
     /// The depth of the steps that run once.
     constant_depth: i64,
+    /// While this is false, no step has a fault, and none is looked for.
+    has_faults: bool,
+    has_constant_faults: bool,
 }
 
 impl<'a, B: Ball> Machine<'a, B> {
     pub fn new(program: &'a Program<'a>) -> Self {
         let meter = Meter::new(MAX_STEPS.min(MAX_WEIGHTED_STEPS / B::COST));
         let (values, faults, dims) = Default::default();
-        Self { program, values, faults, dims, meter, constant_depth: 0 }
+        Self {
+            program,
+            values,
+            faults,
+            dims,
+            meter,
+            constant_depth: 0,
+            has_faults: false,
+            has_constant_faults: false,
+        }
     }
 
     pub fn evaluate(&mut self, point: &Point) {
@@ -42,10 +54,15 @@ impl<'a, B: Ball> Machine<'a, B> {
         self.dims.extend(program.dims.iter().map(|&dim| point.dim(program.arena, dim) as usize));
         self.meter.steps = 0;
         if self.values.is_empty() {
-            self.values.resize_with(program.steps.len(), DMatrix::default);
+            let blank = |step: &Step| DMatrix::from_element(step.is_scalar().into(), 1, B::ZERO);
+            self.values = program.steps.iter().map(blank).collect();
             self.faults.resize(program.steps.len(), None);
             self.run(&program.phases[Phase::Once as usize], point);
-            self.constant_depth = self.meter.depth;
+            (self.constant_depth, self.has_constant_faults) = (self.meter.depth, self.has_faults);
+        }
+        if self.has_faults && !self.has_constant_faults {
+            self.faults.fill(None);
+            self.has_faults = false;
         }
         self.meter.depth = self.constant_depth;
         self.run(&program.phases[Phase::EachTrial as usize], point);
@@ -74,26 +91,44 @@ impl<'a, B: Ball> Machine<'a, B> {
     }
 
     fn run(&mut self, steps: &[Id], point: &Point) {
+        let program = self.program;
         for &id in steps {
-            let step = &self.program.steps[id.index()];
-            let faults = step.operands.iter().map(|operand| self.faults[operand.index()]);
-            let inherited = faults.fold(None, Fault::worse);
-            self.faults[id.index()] = inherited.or_else(|| self.execute(id, step, point).err());
+            let step = &program.steps[id.index()];
+            if self.has_faults {
+                let faults = step.operands.iter().map(|operand| self.faults[operand.index()]);
+                self.faults[id.index()] = faults.fold(None, Fault::worse);
+                if self.faults[id.index()].is_some() {
+                    continue;
+                }
+            }
+            if let Err(fault) = self.execute(id, step, point) {
+                (self.faults[id.index()], self.has_faults) = (Some(fault), true);
+            }
         }
     }
 
     #[inline]
     fn execute(&mut self, id: Id, step: &Step, point: &Point) -> Result<(), Fault> {
         let here = |trouble| Fault { trouble, node: step.node };
-        let (rows, cols) = (self.dims[step.rows], self.dims[step.cols]);
-        self.meter.charge(STEP_OVERHEAD + (rows * cols) as u64).map_err(here)?;
         let (values, rest) = self.values.split_at_mut(id.index());
-        reshape(&mut rest[0], rows, cols);
-        if step.body.is_empty() {
-            let operands = Operands { arena: self.program.arena, values, point };
-            return operands.compute(&step.op, &mut rest[0], &mut self.meter).map_err(here);
+        let out = &mut rest[0];
+        if !step.is_scalar() {
+            let (rows, cols) = (self.dims[step.rows], self.dims[step.cols]);
+            self.meter.charge((rows * cols) as u64).map_err(here)?;
+            reshape(out, rows, cols);
         }
-        let mut out = std::mem::take(&mut rest[0]);
+        // The limit is looked at by every step that could be slow.
+        self.meter.steps += STEP_OVERHEAD;
+        if !step.body.is_empty() {
+            return self.execute_loop(id, step, point);
+        }
+        let operands = Operands { arena: self.program.arena, values, point };
+        operands.compute(&step.op, out, &mut self.meter).map_err(here)
+    }
+
+    #[inline(never)]
+    fn execute_loop(&mut self, id: Id, step: &Step, point: &Point) -> Result<(), Fault> {
+        let mut out = std::mem::take(&mut self.values[id.index()]);
         let outcome = match step.op {
             Op::Columns { body, .. } => self.columns(step, body, &mut out, point),
             Op::Sum(series) | Op::Product(series) => self.series(step, series, &mut out, point),
@@ -110,9 +145,7 @@ impl<'a, B: Ball> Machine<'a, B> {
         let cost = STEP_OVERHEAD + (self.dims[step.rows] * self.dims[step.cols]) as u64;
         let cost = if matches!(step.op, Op::Columns { .. }) { STEP_OVERHEAD } else { cost };
         self.meter.charge(cost).map_err(|trouble| Fault { trouble, node: step.node })?;
-        let variable = &mut self.values[step.body[0].index()];
-        reshape(variable, 1, 1);
-        variable[0] = value;
+        self.values[step.body[0].index()][0] = value;
         self.run(&step.body[1..], point);
         self.faults[body.index()].map_or(Ok(()), Err)
     }

@@ -1,5 +1,6 @@
 //! The value of each operation that is not a loop.
 
+use dashu_base::BitTest;
 use nalgebra::DMatrix;
 
 use super::ball::Ball;
@@ -9,12 +10,15 @@ use super::point::Point;
 use super::{scalar, spectral};
 use crate::expr::{Arena, Function, Id, Op};
 
+/// A number with no more bits than this hides nothing from `f64` balls.
+const ORDINARY_BITS: i64 = 16;
+
 /// What an evaluation keeps track of beside its values.
 pub struct Meter<B> {
     pub steps: u64,
     pub limit: u64,
     /// The most bits by which a term was smaller than what it was added to. The sides must agree
-    /// that much further, or `10^{100} + x` would pass for `10^{100}`. Only long balls measure it.
+    /// that much further, or `10^{100} + x` would pass for `10^{100}`. Only long balls measure all of it.
     pub depth: i64,
     scratch: Vec<B>,
 }
@@ -32,7 +36,7 @@ impl<B: Ball> Meter<B> {
         if self.steps > self.limit { Err(Trouble::TooMuchWork) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, a: B, b: B) -> B {
         if Self::IS_LONG && a.excludes_zero() && b.excludes_zero() {
             self.depth = self.depth.max((a.upper().log2() - b.upper().log2()).abs());
@@ -85,7 +89,14 @@ impl<B: Ball> Operands<'_, B> {
         meter: &mut Meter<B>,
     ) -> Result<(), Trouble> {
         match *op {
-            Op::Number(ref value) => out[0] = B::rational(value),
+            Op::Add(a, b) if out.len() == 1 => out[0] = meter.add(self.scalar(a), self.scalar(b)),
+            Op::Scale(a, b) if out.len() == 1 => out[0] = self.scalar(a) * self.scalar(b),
+            Op::Neg(a) if out.len() == 1 => out[0] = -self.scalar(a),
+            Op::Number(ref value) => {
+                // The last of many digits is a small term too.
+                meter.depth = meter.depth.max(value.numerator().bit_len() as i64 - ORDINARY_BITS);
+                out[0] = B::rational(value);
+            }
             Op::Pi => out[0] = B::pi(),
             Op::Size(dim) => out[0] = B::integer(self.point.dim(self.arena, dim)),
             Op::Symbol(symbol, ref indices) => {
@@ -101,7 +112,7 @@ impl<B: Ball> Operands<'_, B> {
             Op::Neg(a) => self.combine(a, a, out, |x, _| -x),
             Op::Scale(factor, a) => {
                 let factor = self.scalar(factor);
-                self.combine(a, a, out, |x, _| factor * x);
+                self.combine(a, a, out, |x, _| factor.times(x));
             }
             Op::Mul(a, b) => {
                 meter.charge((out.len() * self.matrix(a).ncols()) as u64)?;

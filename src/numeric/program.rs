@@ -24,7 +24,7 @@ pub struct Step {
     /// Its children are the numbers of steps.
     pub op: Op,
     pub node: Id,
-    /// Positions in [`Program::dims`].
+    /// Positions in [`Program::dims`], of which the first is one.
     pub rows: usize,
     pub cols: usize,
     /// The children, but for the body of a loop.
@@ -32,6 +32,13 @@ pub struct Step {
     /// For a loop: the step that holds its variable, and then those that depend on it.
     pub body: Vec<Id>,
     phase: Phase,
+}
+
+impl Step {
+    #[inline]
+    pub fn is_scalar(&self) -> bool {
+        self.rows | self.cols == 0
+    }
 }
 
 pub struct Program<'a> {
@@ -161,6 +168,7 @@ impl Compiler<'_, '_> {
         let phase = phases.fold(own_phase, Phase::max);
         let mut children = children.into_iter();
         let op = op.map(|child| children.next().unwrap_or(child));
+        let op = self.shortcut(op);
         let shape = self.program.arena.shape(node);
         let (rows, cols) = (self.dim(shape.rows), self.dim(shape.cols));
         let step = self.push(Step { op, node, rows, cols, operands, body, phase })?;
@@ -175,6 +183,19 @@ impl Compiler<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// An operation with the same value that loses fewer bits. The step keeps its operands, and
+    /// so its domain.
+    fn shortcut(&self, op: Op) -> Op {
+        match op {
+            Op::Inverse(inverse) => match self.program.steps[inverse.index()].op {
+                // `Vec` copies the entries into whatever shape its step has.
+                Op::Inverse(matrix) => Op::Vec(matrix),
+                _ => op,
+            },
+            _ => op,
+        }
     }
 
     /// The loop's steps, and the one that computes `inner`.

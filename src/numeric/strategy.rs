@@ -47,6 +47,15 @@ pub enum Style {
     Ends,
     /// Small whole numbers, which hit zeros and ties.
     Plain,
+    /// Each symbol as simple as its kind allows: zero, all ones, the identity, the middle of its range.
+    Bare,
+}
+
+impl Style {
+    /// Whether zeros, ties and singular matrices are to be expected.
+    pub fn is_special(self) -> bool {
+        matches!(self, Self::Plain | Self::Bare)
+    }
 }
 
 /// The matrices of one kind and shape.
@@ -163,7 +172,7 @@ impl Matrices {
     }
 
     /// Builds the matrix from its free values, into one of its shape.
-    #[inline]
+    #[inline(always)]
     pub fn realise<B: Ball>(&self, free: &[f64], out: &mut DMatrix<B>) {
         if self.kind == Kind::Orthogonal {
             return reflections(free, out);
@@ -171,9 +180,7 @@ impl Matrices {
         let entries = out.as_mut_slice();
         entries.iter_mut().zip(free).for_each(|(entry, &value)| *entry = B::exact(value));
         if self.kind == Kind::Simplex {
-            let scale = entries.iter().fold(B::ZERO, |sum, &weight| sum + weight).recip();
-            let is_alone = entries.len() == 1;
-            entries.iter_mut().for_each(|x| *x = if is_alone { B::ONE } else { *x * scale });
+            normalise(entries);
         }
     }
 
@@ -187,6 +194,14 @@ impl Matrices {
     pub fn nearest(&self, free: &[f64]) -> DMatrix<f64> {
         self.built::<super::Long192>(free).map(Ball::approximate)
     }
+}
+
+fn normalise<B: Ball>(weights: &mut [B]) {
+    if let [only] = weights {
+        *only = B::ONE;
+    }
+    let scale = weights.iter().fold(B::ZERO, |sum, &weight| sum + weight).recip();
+    weights.iter_mut().for_each(|weight| *weight = *weight * scale);
 }
 
 /// The product of the reflections across the columns of `normals` that are not zero.
@@ -220,7 +235,7 @@ pub fn below(rng: &mut impl Rng, count: u64) -> u64 {
 struct Source<'a, R> {
     rng: &'a mut R,
     style: Style,
-    /// A power of two.
+    /// A power of two; in the bare style, every real entry.
     scale: f64,
 }
 
@@ -234,6 +249,7 @@ impl<'a, R: Rng> Source<'a, R> {
                 1 => source.power_of_two(18) / f64::from(1 << 22),
                 _ => source.power_of_two(18) * f64::from(1 << 22),
             },
+            Style::Bare => source.pick(&[0.0, 1.0]),
             _ => 1.0,
         };
         source
@@ -257,6 +273,7 @@ impl<'a, R: Rng> Source<'a, R> {
     fn real(&mut self) -> f64 {
         match self.style {
             Style::Plain => self.pick(&[-2.0, -1.0, -1.0, 0.0, 1.0, 1.0, 2.0, 3.0]),
+            Style::Bare => self.scale,
             Style::Positive => 2.0 * self.unit(),
             Style::Extreme => (4.0 * self.unit() - 2.0) * self.scale * self.power_of_two(2),
             _ => (4.0 * self.unit() - 2.0) * self.scale,
@@ -266,6 +283,7 @@ impl<'a, R: Rng> Source<'a, R> {
     fn positive(&mut self) -> f64 {
         let reach = match self.style {
             Style::Plain => return self.pick(&[1.0, 1.0, 2.0, 2.0, 3.0, 4.0]),
+            Style::Bare => return 1.0,
             Style::Extreme => 8,
             Style::Ends => 4,
             _ => 1,
@@ -286,6 +304,7 @@ impl<'a, R: Rng> Source<'a, R> {
                 let share = self.unit() * self.power_of_two(reach) / f64::from(1 << reach);
                 if below(self.rng, 2) == 0 { low + width * share } else { high - width * share }
             }
+            Style::Bare => low.midpoint(high),
             _ => low + width * self.unit(),
         };
         if low < value && value < high { value } else { low.midpoint(high) }
@@ -293,7 +312,7 @@ impl<'a, R: Rng> Source<'a, R> {
 
     fn whole(&mut self, low: i64, high: i64) -> i64 {
         match self.style {
-            Style::Ends => [low, high][below(self.rng, 2) as usize],
+            Style::Ends | Style::Bare => [low, high][below(self.rng, 2) as usize],
             Style::Plain => {
                 let nearest = 0.clamp(low, high);
                 let (low, high) = (low.max(nearest - 3), high.min(nearest + 3));
@@ -305,6 +324,10 @@ impl<'a, R: Rng> Source<'a, R> {
 
     /// `LLᵀ + cI`, with so few bits in `L` and `c` that nothing is rounded.
     fn spd(&mut self, n: usize, out: &mut [f64]) {
+        if self.style == Style::Bare {
+            out.fill(0.0);
+            return out.iter_mut().step_by(n + 1).for_each(|entry| *entry = 1.0);
+        }
         let is_plain = self.style == Style::Plain;
         for (row, col) in (0..n).flat_map(|row| (0..=row).map(move |col| (row, col))) {
             out[col * n + row] = match (is_plain, row == col) {

@@ -4,8 +4,15 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Ball, Fast, Kind, Long192, Matrices, Style, Trouble, Widest, linear, spectral};
 
-const STYLES: [Style; 6] =
-    [Style::Moderate, Style::Positive, Style::Wide, Style::Extreme, Style::Ends, Style::Plain];
+const STYLES: [Style; 7] = [
+    Style::Moderate,
+    Style::Positive,
+    Style::Wide,
+    Style::Extreme,
+    Style::Ends,
+    Style::Plain,
+    Style::Bare,
+];
 
 /// The free values of square matrices of every size up to 5, in every style.
 fn drawn(kind: Kind, rounds: usize) -> Vec<(Matrices, Vec<f64>)> {
@@ -13,10 +20,10 @@ fn drawn(kind: Kind, rounds: usize) -> Vec<(Matrices, Vec<f64>)> {
     let draw = |index: usize| {
         let matrices = Matrices { kind, rows: index % 5 + 1, cols: index % 5 + 1 };
         let mut free = vec![f64::NAN; matrices.len()];
-        matrices.draw(STYLES[index % 6], &mut rng, &mut free);
+        matrices.draw(STYLES[index % 7], &mut rng, &mut free);
         (matrices, free)
     };
-    (0..30 * rounds).map(draw).collect()
+    (0..35 * rounds).map(draw).collect()
 }
 
 #[track_caller]

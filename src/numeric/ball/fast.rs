@@ -270,7 +270,7 @@ impl Ball for Fast {
         Self::rounded(std::f64::consts::PI, 0.0, ROUNDING)
     }
 
-    #[inline]
+    #[inline(always)]
     fn dot(pairs: impl Iterator<Item = (Self, Self)>) -> Self {
         let (mut mid, mut rounded, mut spread) = (0.0, 0.0, 0.0);
         for (a, b) in pairs {
@@ -280,6 +280,11 @@ impl Ball for Fast {
             spread += a.product_spread(b);
         }
         Self { mid, rad: (spread + rounded * ROUNDING) * UP + TINY }
+    }
+
+    #[inline]
+    fn times(self, other: Self) -> Self {
+        Self::rounded(self.mid * other.mid, self.product_spread(other), ROUNDING)
     }
 
     #[inline]

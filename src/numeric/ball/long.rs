@@ -19,7 +19,7 @@ pub struct Long<const N: usize> {
 }
 
 impl<const N: usize> Long<N> {
-    #[inline]
+    #[inline(always)]
     fn new((mid, error): (Float<N>, Magnitude), spread: Magnitude) -> Self {
         let rad = spread + error;
         match mid.exponent {

@@ -121,6 +121,11 @@ pub trait Ball:
         pairs.fold(Self::ZERO, |sum, (a, b)| sum + a * b)
     }
 
+    /// The product. It may be inexact where `*` would be exact.
+    fn times(self, other: Self) -> Self {
+        self * other
+    }
+
     /// `self - a * b`. It may be inexact where `-` and `*` would be exact.
     fn minus_product(self, a: Self, b: Self) -> Self {
         self - a * b
