@@ -1,8 +1,8 @@
 //! The named distributions and their densities.
 
 use super::formula::{formula, sum_of_entries};
-use super::special::{binomial, ln_beta, ln_multivariate_beta, ln_multivariate_gamma};
-use crate::expr::{Arena, Domain, Function, Id, Shape};
+use super::special::{ln_beta, ln_multivariate_beta, ln_multivariate_gamma, real_binomial};
+use crate::expr::{Arena, Domain, Id, Shape};
 
 /// A distribution whose parameters have shapes that fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +128,7 @@ impl Distribution {
                 if arena.as_integer(trials) == Some(1) {
                     return odds;
                 }
-                let ways = binomial(arena, trials, x);
+                let ways = real_binomial(arena, trials, x);
                 arena.mul(ways, odds)
             }
             Self::Categorical { chances } => arena.component(chances, x),
@@ -154,7 +154,7 @@ impl Distribution {
                 arena.integer(0)
             }
             Self::Binomial { trials, .. } => {
-                let ways = binomial(arena, trials, x);
+                let ways = real_binomial(arena, trials, x);
                 arena.ln(ways)
             }
             Self::Multinomial { trials, .. } => {

@@ -2,14 +2,13 @@
 
 use super::Outcome;
 use super::distribution::Distribution;
-use super::formula::{formula, hidden_symbol, mentions, unstack};
-use super::gaussian;
-use super::integral::{by_quadrature, finite_sum, over_domain, series};
+use super::formula::{formula, hidden_symbol, if_positive, mentions, unstack};
+use super::integral::{by_quadrature, over_domain, series};
 use super::moments::{Cumulants, MAX_DEGREE};
 use super::polynomial::{Degrees, MAX_DEPTH, Opener};
 use super::terms::Binder;
 use super::variable::Variable;
-use crate::expr::{Arena, Domain, Id, Op, Series, Shape, SymbolId};
+use crate::expr::{Arena, Domain, Id, Op, Series, SymbolId};
 
 impl Distribution {
     /// The mean of `body` when `symbol`, which is no family, has this distribution.
@@ -117,10 +116,11 @@ impl Distribution {
         Some(cumulants.and_then(|c| c.for_each_member(members).expectation(arena, body, degree)))
     }
 
-    pub fn entropy(self, arena: &mut Arena) -> Outcome<Id> {
+    /// The mean of `-ln other`, for a distribution of the same shape. With itself, the entropy.
+    pub fn cross_entropy(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
         let (symbol, x) = self.draw(arena);
-        let log = self.log_density(arena, x);
-        let surprise = arena.neg(log);
+        let (base, kernel) = (other.log_base(arena, x), self.log_kernel_of(arena, other, x));
+        let surprise = formula!(arena, neg(add(base, kernel)));
         self.expectation(arena, symbol, surprise)
     }
 
@@ -128,18 +128,33 @@ impl Distribution {
     pub fn divergence(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
         let (symbol, x) = self.draw(arena);
         let [own_base, other_base] = [self, other].map(|d| d.log_base(arena, x));
-        let own = self.log_kernel(arena, x);
-        let theirs = if let Self::Uniform { .. } = other {
-            let density = other.density(arena, x);
-            arena.ln(density)
-        } else {
-            other.log_kernel(arena, x)
-        };
+        let [own, theirs] = [self, other].map(|d| self.log_kernel_of(arena, d, x));
         let mut ratio = arena.sub(own, theirs);
         if own_base != other_base {
             ratio = formula!(arena, add(ratio, sub(own_base, other_base)));
         }
         self.expectation(arena, symbol, ratio)
+    }
+
+    /// A uniform distribution's logarithm is undefined unless it covers this one's draws.
+    fn log_kernel_of(self, arena: &mut Arena, other: Self, x: Id) -> Id {
+        let kernel = other.log_kernel(arena, x);
+        let Self::Uniform { low, high } = other else { return kernel };
+        let covers = match self.support(arena) {
+            Some(Domain::Interval(from, to)) => {
+                [(low, from), (to, high)].map(|(lesser, greater)| {
+                    let gap = if lesser == greater {
+                        arena.integer(0)
+                    } else {
+                        arena.sub(greater, lesser)
+                    };
+                    formula!(arena, add(1, sign(gap)))
+                })
+            }
+            _ => [arena.integer(0); 2],
+        };
+        let [lower, upper] = covers.map(|check| if_positive(arena, check));
+        formula!(arena, mul(lower, upper, kernel))
     }
 }
 
@@ -161,7 +176,7 @@ fn student(
         let opened = Opener::new(symbol).open(arena, body);
         let degree = arena.integer(Degrees::new(symbol, &[]).of(arena, opened).unwrap_or(0).into());
         let margin = arena.sub(freedom, degree);
-        let exists = super::formula::if_positive(arena, margin);
+        let exists = if_positive(arena, margin);
         let moment = mixing.expectation(arena, scaling, inner?)?;
         return Ok(arena.mul(exists, moment));
     }

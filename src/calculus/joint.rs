@@ -26,6 +26,7 @@ struct Axis {
     name: String,
     shape: Shape,
     points: Points,
+    is_summed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,8 +60,16 @@ impl Joint {
             Domain::Integer(low, high) if shape.is_scalar() => Points::Whole(low, high),
             _ => Points::Drawn(hidden_symbol(arena, domain, shape)),
         };
-        self.axes.push(Axis { name: name.to_owned(), shape, points });
+        self.axes.push(Axis { name: name.to_owned(), shape, points, is_summed: false });
         Slot(self.axes.len() - 1)
+    }
+
+    /// Says that a scalar takes these whole values, unless it has been summed over others.
+    pub fn count_through(&mut self, slot: Slot, from: Id, to: Id) {
+        let axis = &mut self.axes[slot.0];
+        if !axis.is_summed {
+            (axis.points, axis.is_summed) = (Points::Whole(from, to), true);
+        }
     }
 
     pub fn name(&self, slot: Slot) -> &str {
@@ -104,9 +113,14 @@ impl Joint {
 
     /// The sum of `body` as `symbol` runs over the variable's points.
     pub fn total(&mut self, arena: &mut Arena, slot: Slot, symbol: SymbolId, body: Id) -> Id {
+        let is_first = !std::mem::replace(&mut self.axes[slot.0].is_summed, true);
         match self.axes[slot.0].points {
             Points::Whole(low, high) => finite_sum(arena, symbol, low, high, body),
             Points::Drawn(points) => {
+                // The body may have shown more of the variable's kind than its first mention did.
+                if is_first && arena.symbol(points).domain == Domain::Real {
+                    arena.symbol_mut(points).domain = arena.symbol(symbol).domain;
+                }
                 let count = *self
                     .count
                     .get_or_insert_with(|| hidden_symbol(arena, Domain::Real, Shape::SCALAR));

@@ -19,6 +19,7 @@ mod worlds;
 pub use distribution::Distribution;
 pub use expectation::Independent;
 pub(crate) use formula::formula;
+pub use formula::{hidden_symbol, mentions, replace_members};
 pub use functions::make_concrete;
 pub use joint::{Joint, Slot};
 pub use variable::{Variable, gradient, jacobian};

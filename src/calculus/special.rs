@@ -1,11 +1,7 @@
 //! Special functions, in terms of the few that the judges know.
 
 use super::formula::{entrywise, formula, sum_of_entries};
-use crate::expr::{Arena, Domain, Function, Id, Op};
-
-pub fn gamma(arena: &mut Arena, x: Id) -> Id {
-    formula!(arena, exp(ln_gamma(x)))
-}
+use crate::expr::{Arena, Function, Id};
 
 pub fn factorial(arena: &mut Arena, n: Id) -> Id {
     formula!(arena, exp(ln_gamma(add(n, 1))))
@@ -40,27 +36,19 @@ pub fn ln_multivariate_gamma(arena: &mut Arena, size: Id, x: Id) -> Id {
     if arena.is_zero(power) { gammas } else { formula!(arena, add(mul(power, ln(pi())), gammas)) }
 }
 
-/// For a whole `k` a falling product, which takes any `n` and is zero for `k < 0`.
+/// Through the gamma function.
+pub fn real_binomial(arena: &mut Arena, n: Id, k: Id) -> Id {
+    let below = formula!(arena, add(ln_gamma(add(k, 1)), ln_gamma(add(sub(n, k), 1))));
+    formula!(arena, exp(sub(ln_gamma(add(n, 1)), below)))
+}
+
+/// For a whole `k`: a falling product, which takes any `n`, and zero for `k < 0`.
 pub fn binomial(arena: &mut Arena, n: Id, k: Id) -> Id {
-    if !is_whole(arena, k) {
-        let below = formula!(arena, add(ln_gamma(add(k, 1)), ln_gamma(add(sub(n, k), 1))));
-        return formula!(arena, exp(sub(ln_gamma(add(n, 1)), below)));
-    }
     let var = arena.fresh_var();
     let (i, one) = (arena.var(var), arena.integer(1));
     let factor = formula!(arena, div(add(sub(n, i), 1), i));
     let falling = arena.product(var, one, k, factor);
     formula!(arena, mul(half(add(1, sign(add(k, inverse(2))))), falling))
-}
-
-/// Whether the scalar is made of sizes, indices and whole numbers, by sums and products.
-pub fn is_whole(arena: &Arena, id: Id) -> bool {
-    arena.reachable(&[id]).into_iter().all(|part| match arena.op(part) {
-        Op::Number(value) => value.is_int(),
-        Op::Symbol(symbol, _) => matches!(arena.symbol(*symbol).domain, Domain::Integer(..)),
-        Op::Size(_) | Op::Var(_) | Op::Add(..) | Op::Neg(_) | Op::Scale(..) | Op::Sum(_) => true,
-        _ => false,
-    })
 }
 
 /// Of each entry.
@@ -77,4 +65,10 @@ pub fn softmax(arena: &mut Arena, x: Id) -> Id {
 /// The standard normal distribution function.
 pub fn normal_cdf(arena: &mut Arena, x: Id) -> Id {
     formula!(arena, half(add(1, erf(div(x, sqrt(2))))))
+}
+
+pub fn log_sum_exp(arena: &mut Arena, x: Id) -> Id {
+    let weights = arena.exp(x);
+    let total = sum_of_entries(arena, weights);
+    arena.ln(total)
 }

@@ -30,6 +30,12 @@ pub enum Source {
     Label(String),
 }
 
+impl Source {
+    pub fn symbol(&self) -> Option<SymbolId> {
+        if let Self::Symbol(symbol) = self { Some(*symbol) } else { None }
+    }
+}
+
 /// The expectations that stand in a link's sides until it is known which symbols are random.
 #[derive(Clone, Debug, Default)]
 pub struct Worlds {
@@ -78,10 +84,13 @@ impl Worlds {
         Uses {
             outside: self.exposed(arena, roots),
             operands: operators.map(|id| self.exposed(arena, &arena.op(id).children())).collect(),
-            named: sources
-                .filter_map(|s| if let Source::Symbol(symbol) = s { Some(*symbol) } else { None })
-                .collect(),
+            named: sources.filter_map(Source::symbol).collect(),
         }
+    }
+
+    /// Whether an expectation under `body` is of this symbol alone, and so has it as its variable.
+    pub fn averages_only(&self, arena: &Arena, body: Id, symbol: SymbolId) -> bool {
+        !self.is_empty() && self.uses(arena, &[body]).operands.contains(&[symbol].into())
     }
 
     /// The symbols that can be reached without passing an expectation.

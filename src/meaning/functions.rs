@@ -401,6 +401,7 @@ impl Reader<'_> {
     }
 
     pub fn normal_density(&mut self, x: Typed, mean: Typed, covariance: Typed) -> Read {
+        let parameters = [mean, covariance];
         let (value, centre) =
             self.conform(x, mean, "a density's variable and mean differ in shape")?;
         let shape = self.shape(value);
@@ -433,7 +434,9 @@ impl Reader<'_> {
         let (sum, constant) = (arena.add(distance, log_determinant), arena.mul(count, log_two_pi));
         let (sum, minus_half) = (arena.add(sum, constant), arena.fraction(-1, 2));
         let exponent = arena.mul(minus_half, sum);
-        Ok(arena.exp(exponent))
+        let density = arena.exp(exponent);
+        self.remember_normal(density, x, parameters);
+        Ok(density)
     }
 }
 

@@ -1,88 +1,149 @@
 //! Derivatives, integrals, special functions and probability, as they are written.
 
-use super::name::Head;
+mod density;
+mod derivative;
+mod information;
+mod integral;
+mod law;
+mod moment;
+mod nabla;
+mod probability;
+mod random;
+mod special;
+mod variable;
+
+pub use derivative::is_derivative;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::name::{Head, Stem};
 use super::reader::{Read, Reader};
 use super::rows;
-use super::shapes::Typed;
 use super::terms::Cursor;
-use crate::expr::Id;
-use crate::syntax::{Kind, Mark, Node, Span};
+use super::{Link, Side};
+use crate::calculus::{Joint, Outcome, Worlds};
+use crate::expr::{Id, SymbolId};
+use crate::syntax::{Mark, Node, Row, Span};
 
-/// What one reading has learnt about its random variables.
+/// What one reading has learnt about its functions and random variables.
 #[derive(Debug, Default)]
-pub struct Calculus {}
-
-/// Whether bare letters like `Var` spell an operator.
-pub fn is_operator_name(_word: &str) -> bool {
-    false
+pub struct Calculus {
+    /// The link's sides, for what only the whole link tells.
+    sides: Vec<Side>,
+    /// Each named density that has been read.
+    densities: Vec<density::Density>,
+    /// A distribution is being read, which needs no variable.
+    in_law: bool,
+    joint: Joint,
+    /// The variables on each side of the bar of each undefined density.
+    terms: Vec<probability::Term>,
+    /// An integral has no value but on the finite model.
+    needs_points: bool,
+    /// All integrals are taken on the finite model, whether or not they need it.
+    prefers_points: bool,
+    worlds: Worlds,
+    /// The parameters of the declared distributions that were used.
+    parameters: BTreeSet<SymbolId>,
+    /// The variables that those distributions averaged out.
+    averaged: BTreeSet<SymbolId>,
+    /// For a symbol and a variable that it may depend on, the function that says how.
+    dependences: BTreeMap<[SymbolId; 2], SymbolId>,
 }
 
-/// Whether the node is a fraction that differentiates.
-pub fn is_derivative(node: &Node) -> bool {
-    let starts_differential = |row: &[Node]| {
-        row.first().is_some_and(|first| {
-            rows::is_mark(first, Mark::Partial)
-                || Head::of(first)
-                    .is_some_and(|head| head.stem.light() == Some('d') && head.sub.is_empty())
-        })
+/// Whether bare letters like `Var` spell an operator.
+pub fn is_operator_name(word: &str) -> bool {
+    let stem = Stem::Word(word.to_owned());
+    // Short names in capitals or in small letters are more often products.
+    matches!(word, "KL" | "Pr" | "St" | "Ga")
+        || word.len() > 2
+            && (moment::Moment::named(&stem).is_some()
+                || special::is_function_word(word)
+                || density::is_family_word(word))
+}
+
+/// A copy of a row from another text, with every part placed at `span`.
+fn placed_at(row: &[Node], span: Span) -> Row {
+    let place = |node: &Node| {
+        let inner = rows::inner_rows(node).into_iter().map(|inner| placed_at(inner, span));
+        Node { span, ..rows::with_inner_rows(node, inner.collect()) }
     };
-    matches!(&node.kind, Kind::Fraction(above, below) if below.len() > 1 && starts_differential(above) && starts_differential(below))
+    row.iter().map(place).collect()
+}
+
+/// Calls `visit` with what is left of its row at each node, at any depth.
+fn each_tail(row: &[Node], visit: &mut impl FnMut(&[Node])) {
+    for (at, node) in row.iter().enumerate() {
+        visit(&row[at..]);
+        rows::inner_rows(node).into_iter().for_each(|inner| each_tail(inner, visit));
+    }
 }
 
 impl Reader<'_> {
-    fn not_yet(&self, span: Span) -> Read {
-        Err(self.unsupported(span, format!("derivcheck does not compute {}", self.quote(span))))
+    /// Called before either side is read.
+    pub fn start_calculus(&mut self, link: &Link) {
+        self.calculus.sides = vec![link.left.clone(), link.right.clone()];
     }
 
-    /// Asked first for every factor: a derivative, an integral, or a sum over a variable's values.
+    /// Asked first for every factor, since no declaration can give these another meaning.
     pub fn calculus_operator(&mut self, rest: Cursor) -> Option<Read> {
         let node = &rest[0];
-        let is_operator = is_derivative(node)
-            || [Mark::Integral, Mark::Nabla, Mark::Partial]
-                .into_iter()
-                .any(|mark| rows::is_mark(node, mark));
-        is_operator.then(|| self.not_yet(node.span))
+        if rows::is_mark(node, Mark::Integral) {
+            return Some(self.integral(rest));
+        }
+        if rows::is_mark(node, Mark::Sum) {
+            return self.infinite_sum(rest).or_else(|| self.sum_over_values(rest));
+        }
+        self.derivative(rest)
+            .or_else(|| self.nabla(rest))
+            .or_else(|| self.lettered_divergence(rest))
+            .or_else(|| self.compound_density(rest))
+            .or_else(|| self.conditional_probability(rest))
     }
 
     /// Asked for a name that nothing declares, with the row after it.
     pub fn calculus_name(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
-        let is_operator = head.stem.is_probability()
-            || matches!(head.stem.unaccented(), Some('E' | 'Γ' | 'ψ' | 'W'));
-        rows::Call::at(rest)
-            .filter(|call| {
-                is_operator
-                    && (head.stem.letter().is_some_and(|l| l.font != crate::syntax::Font::Plain)
-                        || super::guessed::holds_arguments(call))
-            })
-            .map(|_| self.not_yet(head.span))
+        self.named_density(head, rest)
+            .or_else(|| self.moment(head, rest))
+            .or_else(|| self.information(head, rest))
+            .or_else(|| self.special_function(head, rest))
+            .or_else(|| self.probability(head, rest))
     }
 
-    /// `⟨inside⟩_sub`.
-    pub fn angled_mean(&mut self, _inside: &[Node], _sub: &[Node], span: Span) -> Read {
-        self.not_yet(span)
+    /// Called once both sides are read, which are the first two roots.
+    pub fn finish_calculus(&mut self, roots: &mut [Id]) -> Read<()> {
+        self.finish_integrals()?;
+        self.finish_expectations(roots)?;
+        self.finish_probabilities(roots)
     }
 
-    pub fn factorial(&mut self, value: Typed) -> Read {
-        self.not_yet(value.span)
+    fn computed<T>(&self, outcome: Outcome<T>, span: Span) -> Read<T> {
+        outcome.map_err(|reason| {
+            self.unsupported(
+                span,
+                format!("derivcheck cannot compute {}: {reason}", self.quote(span)),
+            )
+        })
     }
 
-    pub fn binomial(&mut self, above: Typed, _below: Typed) -> Read {
-        self.not_yet(above.span)
+    /// A failure of the whole link, which has no place of its own.
+    fn link_fault(&self, reason: String) -> super::Fault {
+        self.unsupported(
+            self.calculus.sides.last().map(|side| side.span).unwrap_or_default(),
+            reason,
+        )
     }
 
-    /// The derivative of this order, at `argument`, of the function that `apply` computes.
-    pub fn primed(
-        &mut self,
-        _order: usize,
-        _argument: Id,
-        span: Span,
-        _apply: &mut dyn FnMut(&mut Self, Id) -> Read,
-    ) -> Read {
-        self.not_yet(span)
+    /// From here on the link may be confirmed, but a difference of its sides proves nothing.
+    fn doubt(&mut self, reason: impl Into<String>) {
+        self.confirm_only.get_or_insert_with(|| reason.into());
     }
 
-    /// Called once both sides are read.
-    pub fn finish_calculus(&mut self, _roots: &mut [Id]) -> Read<()> {
-        Ok(())
+    /// Calls `visit` with what is left of its row at each node of the link.
+    fn scan_link(&self, mut visit: impl FnMut(&[Node])) {
+        self.calculus.sides.iter().for_each(|side| each_tail(side.row(), &mut visit));
+    }
+
+    fn lacks_operand(&self, span: Span) -> super::Fault {
+        self.malformed(span, format!("{} lacks an operand", self.quote(span)))
     }
 }

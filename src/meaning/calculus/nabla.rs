@@ -1,0 +1,234 @@
+//! `\nabla` and `\partial_x`, with or without their variable.
+
+use super::super::name::{Head, Name, Stem};
+use super::super::reader::{Read, Reader};
+use super::super::rows::{self, Call};
+use super::super::shapes::Typed;
+use super::super::terms::{Cursor, taken};
+use super::derivative::{By, Change};
+use super::placed_at;
+use crate::calculus::{Variable, mentions};
+use crate::expr::{Domain, Id};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Span};
+
+/// Symbols that are tried as the variable of a `\nabla` that names none.
+const MOST_CANDIDATES: usize = 4;
+
+/// One or more operators in a row that share their variables.
+struct Nabla<'n> {
+    /// Empty if no variable is written.
+    subscript: &'n [Node],
+    order: usize,
+    transposed: bool,
+    /// `\nabla^2` is the Laplacian where no Hessian fits.
+    is_squared: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn nabla(&mut self, rest: Cursor) -> Option<Read> {
+        let start = *rest;
+        let is_nabla = rows::is_mark(&start[0], Mark::Nabla);
+        if !is_nabla && !rows::is_mark(&start[0], Mark::Partial) {
+            return None;
+        }
+        let (_, subscript, sup) = rows::unscripted(&start[0]);
+        let transposed = matches!(sup, [only] if rows::is_transpose(only));
+        let order = if sup.is_empty() || transposed { Some(1) } else { rows::whole_number(sup) };
+        let Some(order @ 1..=4) = order.filter(|_| is_nabla || !subscript.is_empty()) else {
+            return Some(Err(self.unreadable(start[0].span)));
+        };
+        *rest = &rest[1..];
+        let mut nabla = Nabla {
+            subscript,
+            order: order as usize,
+            transposed,
+            is_squared: is_nabla && order == 2,
+        };
+        if subscript.is_empty()
+            && order == 1
+            && rest.first().is_some_and(|next| matches!(next.kind, Kind::Mark(Mark::Nabla)))
+        {
+            (*rest, nabla.order) = (&rest[1..], 2);
+        }
+        let is_divergence = rest.first().and_then(rows::operator) == Some(Operator::Dot);
+        *rest = &rest[usize::from(is_divergence)..];
+        Some(self.apply_nabla(&nabla, rest, start[0].span).and_then(|value| {
+            let is_laplacian = nabla.is_squared
+                && !self.shape(value).is_scalar()
+                && self.choices.fall_back("Laplacian");
+            if !is_divergence && !is_laplacian {
+                return Ok(value);
+            }
+            let square = self.as_square(
+                Typed::new(value, taken(start, rest)),
+                "a divergence needs as many outputs as inputs",
+            )?;
+            Ok(self.arena.trace(square))
+        }))
+    }
+
+    fn apply_nabla(&mut self, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
+        let start = *rest;
+        let function = function_at(start);
+        if nabla.subscript.is_empty() {
+            return match function {
+                Some(call) => self.in_own_argument(nabla, &call, rest),
+                None => self.by_evident_variable(nabla, rest, operator),
+            };
+        }
+        let by = self.written_variables(nabla, nabla.subscript)?;
+        let is_transposed = function.is_some_and(|call| call.sup.iter().any(rows::is_transpose));
+        if let Some(call) = function.filter(|_| is_transposed) {
+            *rest = &rest[2..];
+            return self.of_function(&start[0], call.inside, &call, &by);
+        }
+        let body = self.with_variables(&by, |reader| reader.derivative_operand(rest, operator))?;
+        // `\nabla_w L(w^*)` is the gradient in the function's argument, at another point.
+        if let Some(call) =
+            function.filter(|_| !mentions(&self.arena, body.id, by[0].variable.symbol))
+            && self.is_parameter_of(nabla.subscript, &start[0], call)
+        {
+            *rest = start;
+            return self.in_own_argument(nabla, &call, rest);
+        }
+        self.differentiate(body, &by, operator.join(body.span))
+    }
+
+    fn is_parameter_of(&self, variable: &[Node], function: &Node, call: Call) -> bool {
+        let entry = Head::of(function).and_then(|head| self.scope.resolve(&head, Some(call)));
+        let parameter = entry.and_then(|(entry, _)| Name::of(entry.arguments.as_deref()?));
+        match parameter {
+            Some(parameter) => Name::of(variable) == Some(parameter),
+            None => self.scope.is_open(),
+        }
+    }
+
+    /// `\nabla_{xy}^2` names one variable for each derivative.
+    fn written_variables(&mut self, nabla: &Nabla, written: &[Node]) -> Read<Vec<By>> {
+        let parts: Vec<Row> = written
+            .iter()
+            .filter(|node| Head::of(node).is_some())
+            .map(|node| vec![node.clone()])
+            .collect();
+        let is_list = parts.len() == 2 && nabla.order == 2;
+        let rows = if is_list { parts } else { vec![written.to_vec(); nabla.order] };
+        let by = self.by_all(&rows)?;
+        Ok(oriented(nabla, by))
+    }
+
+    /// The derivative of `f` in its one argument, at what is written there.
+    fn in_own_argument(&mut self, nabla: &Nabla, call: &Call, rest: Cursor) -> Read {
+        let function = &rest[0];
+        *rest = &rest[2..];
+        let point = self.inner(call.inside, call.span)?;
+        if Name::of(call.inside).is_some() && Variable::of(&self.arena, point.id).is_some() {
+            let by = self.written_variables(nabla, call.inside)?;
+            return self.of_function(function, call.inside, call, &by);
+        }
+        let (name, shape) = (Stem::Word("argument of a gradient".into()), self.shape(point.id));
+        let (symbol, local) = self.stand_in(Name::bare(name.clone()), Domain::Real, shape);
+        let by = By {
+            variable: Variable::whole(symbol),
+            transposed: false,
+            change: Change::Named(local, point.id),
+        };
+        let by = oriented(nabla, vec![by; nabla.order]);
+        self.of_function(function, &[name.node(call.span)], call, &by)
+    }
+
+    /// The scripts on the function's bracket apply to the derivative.
+    fn of_function(&mut self, function: &Node, argument: &[Node], call: &Call, by: &[By]) -> Read {
+        let bracket =
+            Node { kind: Kind::Bracket(Delimiter::Round, argument.to_vec()), span: call.span };
+        let body =
+            self.with_variables(by, |reader| reader.expression(&[function.clone(), bracket]))?;
+        let rate = self.differentiate(body, by, body.span)?;
+        self.scripts(Typed::new(rate, body.span), call.sub, call.sup)
+    }
+
+    /// The parameter of a defined function; else one of the operand's vectors and matrices.
+    fn by_evident_variable(&mut self, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
+        let defined =
+            rest.first().and_then(Head::of).and_then(|head| self.scope.resolve(&head, None));
+        let parameter = defined
+            .and_then(|(entry, _)| entry.arguments.clone())
+            .filter(|row| Name::of(row).is_some());
+        if let Some(parameter) = parameter {
+            let (by, function) =
+                (self.written_variables(nabla, &placed_at(&parameter, operator))?, &rest[0]);
+            let (bare, power) = without_transpose(function);
+            *rest = &rest[1..];
+            let body = self.with_variables(&by, |reader| reader.expression(&[bare]))?;
+            let rate = self.differentiate(body, &by, operator.join(body.span))?;
+            return self.superscript(Typed::new(rate, body.span), power);
+        }
+        let body = self.derivative_operand(rest, operator)?;
+        let candidates = self.candidates(body.id);
+        if candidates.is_empty() || candidates.len() > MOST_CANDIDATES {
+            return Err(self.unsupported(
+                operator,
+                format!("{} does not say by what it differentiates", self.quote(operator)),
+            ));
+        }
+        let variable =
+            candidates[self.choices.choose("variable of nabla", candidates.len())].clone();
+        self.choices.say(format!(
+            "`\\nabla` differentiates by `{}`",
+            self.arena.symbol(variable.symbol).name
+        ));
+        if candidates.len() > 1 || self.scope.is_open() {
+            self.doubt("`\\nabla` does not say by what it differentiates");
+        }
+        let by = By { variable, transposed: false, change: Change::None };
+        self.differentiate(body, &oriented(nabla, vec![by; nabla.order]), operator.join(body.span))
+    }
+
+    fn candidates(&self, body: Id) -> Vec<Variable> {
+        let plain = self
+            .arena
+            .reachable(&[body])
+            .into_iter()
+            .filter_map(|id| Variable::of(&self.arena, id));
+        let is_shown = |v: &Variable| {
+            v.indices.is_empty() && v.entry.is_none() && !self.arena.symbol(v.symbol).hidden
+        };
+        let (scalars, others): (Vec<_>, Vec<_>) =
+            plain.filter(is_shown).partition(|v| v.shape(&self.arena).is_scalar());
+        if others.is_empty() && scalars.len() == 1 && !self.scope.is_open() {
+            scalars
+        } else {
+            others
+        }
+    }
+}
+
+/// A second derivative is a Hessian in either layout.
+fn oriented(nabla: &Nabla, mut by: Vec<By>) -> Vec<By> {
+    if let Some(inner) = by.last_mut().filter(|_| nabla.transposed || nabla.order == 2) {
+        inner.transposed = !inner.transposed;
+    }
+    by
+}
+
+/// The bracket of a named function of one argument at the start of the row.
+fn function_at(row: &[Node]) -> Option<Call<'_>> {
+    let head = Head::of(row.first()?)?;
+    let is_builtin =
+        matches!(&head.stem, Stem::Word(word) if super::super::functions::is_function_name(word));
+    Call::at(&row[1..]).filter(|call| {
+        call.delimiter == Delimiter::Round
+            && !is_builtin
+            && !call.inside.is_empty()
+            && !rows::has_separator(call.inside)
+    })
+}
+
+fn without_transpose(node: &Node) -> (Node, &[Node]) {
+    match &node.kind {
+        Kind::Scripted { base, sub, sup } if sup.iter().any(rows::is_transpose) => {
+            let kind = Kind::Scripted { base: base.clone(), sub: sub.clone(), sup: Vec::new() };
+            (Node { kind, span: node.span }, sup)
+        }
+        _ => (node.clone(), &[]),
+    }
+}

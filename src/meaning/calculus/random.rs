@@ -1,0 +1,385 @@
+//! Expectations that name no distribution: the scope's random variables, or else evident ones.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::super::Side;
+use super::super::name::{Head, Name, label};
+use super::super::reader::{Read, Reader};
+use super::super::rows;
+use super::super::shapes::Typed;
+use super::density::Density;
+use super::law::Law;
+use crate::calculus::{Averaging, Independent, Source, Uses, Variable};
+use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::syntax::{Node, Separator, Span};
+
+/// A variable of the `[random]` table that the link uses.
+#[derive(Clone)]
+struct Declared {
+    variable: Variable,
+    /// None if it may be any, or cannot be read.
+    density: Option<Density>,
+    parents: BTreeSet<SymbolId>,
+}
+
+type Table = BTreeMap<SymbolId, Declared>;
+
+fn is_any(law: &Side) -> bool {
+    label(law.row()) == "any"
+}
+
+impl Reader<'_> {
+    /// The declared variables among the symbols read so far, with the sides that give their laws.
+    fn random_names(&mut self) -> Read<Vec<(Variable, Side)>> {
+        let mut found = Vec::new();
+        for (names, law) in &self.scope.random {
+            for name in rows::split(names.row(), Separator::Comma) {
+                let stem = Head::spanning(name).map(|head| head.stem);
+                if !self.symbols.keys().any(|known| Some(&known.stem) == stem.as_ref()) {
+                    continue;
+                }
+                let value = self.at_top_level(|reader| {
+                    reader.within(names, |reader, _| reader.expression(name))
+                });
+                match value.map(|value| Variable::of(&self.arena, value.id)) {
+                    Ok(Some(variable)) => found.push((variable, law.clone())),
+                    _ if self.scope.is_open() => {}
+                    Ok(None) => {
+                        return self.within(names, |reader, _| {
+                            Err(reader.unsupported(
+                                Span::of(name),
+                                "only a declared symbol can be given a distribution",
+                            ))
+                        });
+                    }
+                    Err(fault) => return Err(fault),
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// Reads out of sight of all bound names.
+    fn at_top_level<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer =
+            (std::mem::take(&mut self.locals), std::mem::take(&mut self.first_visible_local));
+        let result = read(self);
+        (self.locals, self.first_visible_local) = outer;
+        result
+    }
+
+    /// The random variables among `symbols`, and those that their distributions depend on.
+    fn table(&mut self, mut symbols: BTreeSet<SymbolId>) -> Read<Table> {
+        let mut table = Table::new();
+        loop {
+            let is_new = |(variable, _): &(Variable, Side)| {
+                symbols.contains(&variable.symbol) && !table.contains_key(&variable.symbol)
+            };
+            let Some((variable, law)) = self.random_names()?.into_iter().rfind(is_new) else {
+                return Ok(table);
+            };
+            let density = match self.at_top_level(|reader| reader.declared_density(&variable, &law))
+            {
+                Err(_) if self.scope.is_open() => None,
+                density => density?,
+            };
+            let parameters: Vec<_> =
+                density.iter().flat_map(|density| &density.parameters).map(|p| p.id).collect();
+            let parents = self.arena.symbols_in(&parameters);
+            symbols.extend(&parents);
+            table.insert(variable.symbol, Declared { variable, density, parents });
+        }
+    }
+
+    fn declared_density(&mut self, variable: &Variable, law: &Side) -> Read<Option<Density>> {
+        if is_any(law) {
+            return Ok(None);
+        }
+        self.within(law, |reader, row| {
+            let span = Span::of(row);
+            let Some(named) =
+                reader.law(row, &[])?.named().cloned().filter(|_| variable.entry.is_none())
+            else {
+                return Err(reader
+                    .unsupported(span, "a symbol's distribution must be a named one, or `any`"));
+            };
+            let at = Typed::new(variable.value(&mut reader.arena), span);
+            reader.density(named.family, named.parameters, Some(at), span).map(Some)
+        })
+    }
+
+    /// The distribution of one declared variable that depends on no other.
+    pub(super) fn declared_law(&mut self, name: &[Node], span: Span) -> Read<Option<Law>> {
+        if Name::of(name).is_none() || self.scope.random.is_empty() {
+            return Ok(None);
+        }
+        let bound = self.bound(name, crate::expr::Shape::SCALAR)?;
+        let table = self.table([bound.variable.symbol].into())?;
+        let Some(density) =
+            table.get(&bound.variable.symbol).and_then(|declared| declared.density.clone())
+        else {
+            return Ok(None);
+        };
+        if table.len() > 1 || table[&bound.variable.symbol].variable != bound.variable {
+            return self
+                .computed(Err("the variable's own distribution is not declared".into()), span);
+        }
+        if self.scope.is_open() {
+            self.doubt("the variable's distribution is taken from the text");
+        }
+        Ok(Some(Law {
+            variables: vec![bound],
+            density: density.value,
+            factors: Some(vec![density]),
+        }))
+    }
+
+    fn infers_randomness(&self) -> bool {
+        self.scope.is_open() || self.scope.random.is_empty()
+    }
+
+    pub(super) fn over_random(&mut self, averaging: &Averaging, mut body: Id, span: Span) -> Read {
+        let mut averaging = averaging.clone();
+        if self.infers_randomness() {
+            self.doubt(format!("the distribution under {} is not declared, and the link does not hold for every one", self.quote(span)));
+        } else if !averaging.law.is_empty()
+            || averaging.over.iter().chain(&averaging.given).any(|s| matches!(s, Source::Label(_)))
+        {
+            return self.computed(
+                Err("its subscript and its condition must name plain symbols".into()),
+                span,
+            );
+        }
+        let used = self.arena.symbols_in(&[body]);
+        let is_declared = self
+            .random_names()?
+            .iter()
+            .any(|(variable, law)| used.contains(&variable.symbol) && !is_any(law));
+        if is_declared && (!self.scope.is_open() || self.choices.other("declared distributions")) {
+            let is_only_named = !averaging.over.is_empty();
+            body = self.under_declared(&mut averaging, body, span)?;
+            if is_only_named && averaging.over.is_empty() {
+                return Ok(body);
+            }
+        }
+        if !self.infers_randomness() {
+            let used = self.arena.symbols_in(&[body]);
+            if !self
+                .random_names()?
+                .iter()
+                .any(|(variable, law)| used.contains(&variable.symbol) && is_any(law))
+            {
+                return Ok(body);
+            }
+        }
+        self.modelled = true;
+        Ok(self.calculus.worlds.expectation(&mut self.arena, &averaging, body))
+    }
+
+    /// Averages out the variables with named distributions, and takes them off `averaging`.
+    fn under_declared(&mut self, averaging: &mut Averaging, mut body: Id, span: Span) -> Read {
+        let symbols = |sources: &BTreeSet<Source>| -> BTreeSet<_> {
+            sources.iter().filter_map(Source::symbol).collect()
+        };
+        let (over, given) = (symbols(&averaging.over), symbols(&averaging.given));
+        let used = self.arena.symbols_in(&[body]);
+        let table = self.table(&used | &given)?;
+        let is_averaged = |symbol: &SymbolId| {
+            table[symbol].density.is_some() && (averaging.over.is_empty() || over.contains(symbol))
+        };
+        let mut pending: BTreeSet<_> =
+            ancestry(&table, &used, &given).into_iter().filter(is_averaged).collect();
+        let is_parent = |symbol| pending.iter().any(|child| table[child].parents.contains(symbol));
+        let keeps_a_parent = !over.is_empty()
+            && table.keys().any(|s| is_parent(s) && !pending.contains(s) && !given.contains(s));
+        if keeps_a_parent || !ancestry(&table, &given, &BTreeSet::new()).is_disjoint(&pending) {
+            return self.computed(Err("it needs a distribution that is not declared, given a variable that depends on it".into()), span);
+        }
+        self.note_declared(&table, &pending);
+        while let Some(&symbol) =
+            pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
+        {
+            pending.remove(&symbol);
+            averaging.over.remove(&Source::Symbol(symbol));
+            body = self.average_out(&table[&symbol], body, span)?;
+        }
+        if !pending.is_empty() {
+            return self.computed(
+                Err("the declared distributions depend on each other in a circle".into()),
+                span,
+            );
+        }
+        Ok(body)
+    }
+
+    fn note_declared(&mut self, table: &Table, averaged: &BTreeSet<SymbolId>) {
+        self.calculus.averaged.extend(averaged);
+        let parents = averaged.iter().flat_map(|symbol| &table[symbol].parents);
+        self.calculus.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
+        if !self.scope.is_open() {
+            return;
+        }
+        self.choices.say(format!(
+            "the distribution of {} is as the text gives it",
+            self.names_of(averaged)
+        ));
+        let is_root = |symbol: &&SymbolId| table[symbol].parents.is_disjoint(averaged);
+        let roots: BTreeSet<_> = averaged.iter().filter(is_root).copied().collect();
+        if roots.len() > 1 {
+            self.assume(format!("{} are independent", self.names_of(&roots)));
+        }
+    }
+
+    fn average_out(&mut self, declared: &Declared, body: Id, span: Span) -> Read {
+        let (variable, Some(density)) = (&declared.variable, &declared.density) else {
+            return Ok(body);
+        };
+        let mut density = density.clone();
+        let is_free = |index: &Id| self.guessed.free_indices.iter().any(|(_, free)| free == index);
+        if !variable.indices.iter().all(is_free) {
+            return self
+                .computed(Err("just one member of a family has a distribution".into()), span);
+        }
+        let mut members = Vec::new();
+        for (&index, (from, to)) in
+            variable.indices.iter().zip(self.arena.symbol(variable.symbol).family.clone())
+        {
+            let var = self.arena.fresh_var();
+            let value = self.arena.var(var);
+            density
+                .parameters
+                .iter_mut()
+                .for_each(|p| p.id = self.arena.substitute_node(p.id, index, value));
+            members.push((var, from, to));
+        }
+        let distribution = self.distribution_of(&density)?;
+        let mean = if members.is_empty() {
+            distribution.expectation(&mut self.arena, variable.symbol, body)
+        } else {
+            Independent { symbol: variable.symbol, members, distribution }
+                .expectation(&mut self.arena, body)
+        };
+        self.computed(mean, span)
+    }
+
+    pub(super) fn finish_expectations(&mut self, roots: &mut [Id]) -> Read<()> {
+        if self.calculus.worlds.is_empty() {
+            return Ok(());
+        }
+        let declared = self.random_names()?;
+        let random = if self.infers_randomness() {
+            let uses = self.calculus.worlds.uses(&self.arena, &roots[..roots.len().min(2)]);
+            self.evidently_random(
+                uses,
+                declared.iter().map(|(variable, _)| variable.symbol).collect(),
+            )
+        } else {
+            declared
+                .iter()
+                .filter(|(_, law)| is_any(law))
+                .map(|(variable, _)| variable.symbol)
+                .collect()
+        };
+        let resolved = self.calculus.worlds.resolve(&mut self.arena, &random, roots);
+        resolved.map_err(|reason| self.link_fault(reason))
+    }
+
+    /// All that stands only under expectations is random, and so is what is averaged by itself or
+    /// said to be. What else is taken out of an expectation is a constant.
+    fn evidently_random(
+        &mut self,
+        mut uses: Uses,
+        declared: BTreeSet<SymbolId>,
+    ) -> BTreeSet<SymbolId> {
+        let is_index = |symbol| {
+            self.guessed
+                .free_indices
+                .iter()
+                .any(|(_, id)| *self.arena.op(*id) == Op::Symbol(symbol, Vec::new()))
+        };
+        let is_fixed = |symbol: SymbolId| {
+            let is_count =
+                matches!(self.arena.symbol(symbol).domain, Domain::Integer(..)) && is_index(symbol);
+            self.arena.symbol(symbol).hidden
+                || is_count
+                || self.calculus.parameters.contains(&symbol)
+        };
+        uses.operands.iter_mut().for_each(|operand| operand.retain(|&symbol| !is_fixed(symbol)));
+        let inside: BTreeSet<_> = uses.operands.iter().flatten().copied().collect();
+        let alone = uses.operands.iter().filter(|operand| operand.len() == 1).flatten();
+        let is_averaging = self.calculus.averaged.is_empty();
+        let known: BTreeSet<_> = alone
+            .filter(|_| is_averaging)
+            .chain(&uses.named)
+            .chain(&declared)
+            .filter(|s| inside.contains(s))
+            .copied()
+            .collect();
+        let mut random = &(&inside - &uses.outside) | &known;
+        // An expectation of nothing random would be no expectation at all.
+        let idle: Vec<_> = uses
+            .operands
+            .iter()
+            .filter(|operand| is_averaging && operand.is_disjoint(&random))
+            .collect();
+        random.extend(idle.into_iter().flatten());
+        if random != known
+            && !(known.is_empty() && is_averaging)
+            && self.choices.other("constants under expectations")
+        {
+            let assumed = &random - &known;
+            self.assume(format!(
+                "{} {} not random",
+                self.names_of(&assumed),
+                if assumed.len() == 1 { "is" } else { "are" }
+            ));
+            random = known;
+        }
+        let constants = &(&inside & &uses.outside) - &random;
+        if !constants.is_empty() {
+            self.choices.say(format!(
+                "what is taken out of an expectation is constant: {}",
+                self.names_of(&constants)
+            ));
+        }
+        if !is_averaging && !random.is_empty() {
+            self.assume(format!(
+                "{} and {} are independent",
+                self.names_of(&self.calculus.averaged),
+                self.names_of(&random)
+            ));
+        }
+        random
+    }
+
+    fn assume(&mut self, assumption: String) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    fn names_of(&self, symbols: &BTreeSet<SymbolId>) -> String {
+        symbols
+            .iter()
+            .map(|&symbol| format!("`{}`", self.arena.symbol(symbol).name))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+/// The declared variables among `start` and their ancestors, short of those in `stop`.
+fn ancestry(
+    table: &Table,
+    start: &BTreeSet<SymbolId>,
+    stop: &BTreeSet<SymbolId>,
+) -> BTreeSet<SymbolId> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(start));
+    while let Some(symbol) = pending.pop() {
+        if let Some(declared) = table.get(symbol).filter(|_| !stop.contains(symbol))
+            && found.insert(*symbol)
+        {
+            pending.extend(&declared.parents);
+        }
+    }
+    found
+}
