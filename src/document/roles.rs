@@ -245,7 +245,9 @@ impl Survey {
         let are_equations =
             chain.pairs().all(|(_, sign, _)| matches!(sign, Sign::Equal | Sign::Required))
                 && trial.link.sign == Sign::Equal;
-        if !are_equations
+        let solves_for = |own: &Found| own.entry.arguments.is_none() && before.iter().any(|stem| stem.letter().map(|l| l.symbol) == own.entry.name.stem.letter().map(|l| l.symbol));
+        let is_unrelated = self.defined_here(trial.site).is_some_and(|own| !solves_for(own));
+        if is_unrelated || !are_equations
             || 3 * now.iter().filter(|stem| before.contains(stem)).count() < 2 * now.len()
             || definitions::is_up_to_constant(&trial.link)
         {
@@ -322,6 +324,7 @@ impl Survey {
 
     pub fn role(&self, trial: Trial) -> (Link, Role) {
         let role = match self.defined_here(trial.site) {
+            Some(own) if own.strength == Strength::Describes => Role::Definition(spelling(own)),
             _ if trial.best().holds() => Role::Claim(context(&trial, None)),
             Some(own) => self.defining_role(own, &trial),
             None if trial.link.sign == Sign::Required => {
@@ -333,7 +336,7 @@ impl Survey {
     }
 
     fn defining_role(&self, own: &Found, trial: &Trial) -> Role {
-        let name = own.entry.spelling.split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = spelling(own);
         let is_malformed =
             trial.tried.iter().all(|fitted| fitted.fault() == Some(FaultKind::Malformed));
         if is_malformed {
@@ -454,6 +457,10 @@ impl Survey {
             .collect();
         !definitions::reached(&scope, &[&trial.link.left, &trial.link.right]).0.is_empty()
     }
+}
+
+fn spelling(found: &Found) -> String {
+    found.entry.spelling.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Whether the name that a link states had a definition already.
