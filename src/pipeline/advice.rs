@@ -21,7 +21,8 @@ pub fn advise(
     cause: Option<&Finding>,
 ) {
     let is_sure = alarm::is_sure(task, outcome);
-    let cause = cause.filter(|cause| cause.verdict != Verdict::Unchecked);
+    let cause =
+        cause.filter(|cause| !matches!(cause.verdict, Verdict::Unchecked | Verdict::Defined));
     if !is_sure {
         let repairs = std::mem::take(&mut diagnosis.repairs);
         if cause.is_none()
@@ -100,7 +101,9 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
 /// A failure without evidence is no alarm: says what would let the link be checked.
 fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
     let doubt = task.context().and_then(|context| context.doubt.as_ref());
+    finding.verdict = Verdict::Unchecked;
     finding.message = match (outcome, doubt) {
+(_, Some(Doubt::MayRebind(name))) => { finding.verdict = Verdict::Defined; format!("defines `{name}` anew") }
         (Outcome::Fails { reading: Reading { confirm_only: Some(reason), .. }, .. }, _) => reason.clone(),
         (Outcome::Faulty(fault), _) if fault.kind == FaultKind::Undeclared => fault.message.clone(),
         (Outcome::Faulty(fault), _) => {
@@ -109,9 +112,6 @@ fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
         (_, Some(Doubt::Abstract)) => {
             "it does not hold for all distributions: define the densities, or declare them in `[random]`".into()
         }
-        (_, Some(Doubt::MayRebind(name))) => {
-            format!("it differs from the earlier definition of `{name}`, and may be a new one")
-        }
         (_, Some(Doubt::MayBeStatement)) => {
             "it is no identity, and may be a definition or a constraint: if it follows from others, put those in `[define]`".into()
         }
@@ -119,7 +119,6 @@ fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
             "it is no identity under the guessed kinds: declare its symbols, and define those that depend on others".into()
         }
     };
-    finding.verdict = Verdict::Unchecked;
     finding.place = task.link.right.place();
     finding.counterexample = None;
     finding.assumptions.clear();

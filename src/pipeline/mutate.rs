@@ -109,7 +109,7 @@ fn fate(task: &Task, context: &Context, link: Link, original: &Outcome, trials: 
     let role = Role::Claim(context.clone());
     let mutant = Task { link, role, tag: None, sign: String::new(), ..*task };
     match findings(&[mutant], &[Some(outcome)], trials).pop() {
-        Some(finding) if finding.verdict == Verdict::Unchecked => {
+        Some(finding) if matches!(finding.verdict, Verdict::Unchecked | Verdict::Defined) => {
             Fate::Survived("the link is unchecked".into())
         }
         _ => Fate::Caught,

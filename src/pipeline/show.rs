@@ -115,6 +115,6 @@ fn as_read(reading: &Reading) -> Table {
                 .map(|id| format!("{}: {}", arena.symbol(id).name, arena.show_kind(id)))
                 .collect(),
         ),
-        ("read with", choices.clone()),
+        ("reading", choices.clone()),
     ]
 }

@@ -54,7 +54,9 @@ fn unchecked(task: &Task, number: usize) -> Finding {
 fn record(outcome: &Outcome, finding: &mut Finding) {
     if let Some(reading) = outcome.reading() {
         finding.guesses.extend(reading.guesses.iter().cloned());
-        finding.notes.extend(reading.choices.iter().map(|choice| format!("read with {choice}")));
+        finding
+            .notes
+            .extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
     }
     match outcome {
         Outcome::Holds { trials, proof, assumptions, .. } => {

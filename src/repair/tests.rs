@@ -65,7 +65,7 @@ fn each_kind_of_slip_is_mended_in_the_authors_spelling() {
         \beta (x + y) = \beta x + «\alpha|\beta» y
         A (x + y) = A x + «|A »y
         \ln(\alpha \beta^2) = \ln \alpha + 2 «|\ln »\beta
-        a - b - c = a - «|(»b + c«|)»
+        a b + a c = a «|(»b + c«|)»
         a (b + c)^2 = a (b^2 + 2bc + c^2«|)»
         a (b + c) = ab + ac«)|»
         a (b + c) = \Bigl[ ab + ac \Bigr«)|]»

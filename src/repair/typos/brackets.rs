@@ -46,16 +46,21 @@ impl Planter<'_> {
     /// Edits of a side that does not parse. The fault is only where the imbalance came to light.
     pub(super) fn unbalanced(&mut self, side: Span, fault: Span) {
         let text = self.source(side);
-        let surplus = |(open, close): (&str, &str)| {
-            text.matches(open).count() as isize - text.matches(close).count() as isize
+        let offsets = |bracket: &'static str| {
+            let found = text.match_indices(bracket).map(|(offset, _)| offset);
+            found.filter(move |&offset| {
+                !matches!(bracket, "{" | "}") || !text[..offset].ends_with('\\')
+            })
         };
+        let surplus =
+            |(open, close)| offsets(open).count() as isize - offsets(close).count() as isize;
         for pair @ (open, close) in PAIRS.into_iter().chain([("{", "}")]) {
             let (extra, missing) = match surplus(pair) {
                 0 => continue,
                 1.. => (open, close),
                 _ => (close, open),
             };
-            for (offset, _) in text.match_indices(extra) {
+            for offset in offsets(extra) {
                 let span = Span::new(side.start + offset, side.start + offset + extra.len());
                 let distance = i32::from(span.end != fault.end);
                 let site = self.with_size(span);

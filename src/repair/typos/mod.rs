@@ -173,8 +173,12 @@ impl<'a> Planter<'a> {
 
     /// A word to put before `offset`, set apart as the words around it are.
     fn apart(&self, word: &str, offset: usize) -> String {
-        let is_tight =
-            self.text[offset..].starts_with(' ') || !self.source(self.term).contains(' ');
+        let is_coefficient = word.ends_with(|last: char| last.is_ascii_digit())
+            && !word.contains(['_', '^'])
+            && !self.text[offset..].starts_with('\\');
+        let is_tight = is_coefficient
+            || self.text[offset..].starts_with(' ')
+            || !self.source(self.term).contains(' ');
         format!("{word}{}", if is_tight { "" } else { " " })
     }
 
