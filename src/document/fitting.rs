@@ -201,8 +201,13 @@ impl Fitter {
                 })
             };
             // An assumption together with an unusual reading would excuse almost anything.
-            let is_read_alike = |held: &Fitted| held.reading().is_some_and(|other| other.choices == reading.choices);
-            let Some(mut held) = self.holding(link, failing, assume(&names)).filter(is_read_alike) else { continue };
+            let is_read_alike = |held: &Fitted| {
+                held.reading().is_some_and(|other| other.choices == reading.choices)
+            };
+            let Some(mut held) = self.holding(link, failing, assume(&names)).filter(is_read_alike)
+            else {
+                continue;
+            };
             let mut needed = names.clone();
             for name in names.iter().filter(|_| names.len() > 1) {
                 let fewer: Vec<_> = needed.iter().filter(|other| *other != name).cloned().collect();

@@ -245,9 +245,16 @@ impl Survey {
         let are_equations =
             chain.pairs().all(|(_, sign, _)| matches!(sign, Sign::Equal | Sign::Required))
                 && trial.link.sign == Sign::Equal;
-        let solves_for = |own: &Found| own.entry.arguments.is_none() && before.iter().any(|stem| stem.letter().map(|l| l.symbol) == own.entry.name.stem.letter().map(|l| l.symbol));
+        let solves_for = |own: &Found| {
+            own.entry.arguments.is_none()
+                && before.iter().any(|stem| {
+                    stem.letter().map(|l| l.symbol)
+                        == own.entry.name.stem.letter().map(|l| l.symbol)
+                })
+        };
         let is_unrelated = self.defined_here(trial.site).is_some_and(|own| !solves_for(own));
-        if is_unrelated || !are_equations
+        if is_unrelated
+            || !are_equations
             || 3 * now.iter().filter(|stem| before.contains(stem)).count() < 2 * now.len()
             || definitions::is_up_to_constant(&trial.link)
         {

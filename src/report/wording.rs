@@ -103,7 +103,7 @@ impl Entry<'_> {
         }
         remarks.extend(finding.notes.iter().map(|note| ("note", vec![note.clone()])));
         if !finding.guesses.is_empty() {
-            remarks.push(("guessed", packed(&finding.guesses, ";")));
+            remarks.push(("guessed", packed(&by_kind(&finding.guesses), ";")));
         }
         if finding.internal_error {
             remarks.push(("note", vec!["this is a bug in derivcheck: please report it".into()]));
@@ -159,6 +159,27 @@ pub fn start(place: &Place) -> (usize, usize) {
 
 fn conditions(finding: &Finding) -> String {
     finding.assumptions.join(" and ")
+}
+
+/// Guesses of the form ``"`a` is real"``, with the symbols of one kind named together.
+fn by_kind(guesses: &[String]) -> Vec<String> {
+    let mut kinds: Vec<(Vec<&str>, &str)> = Vec::new();
+    for guess in guesses {
+        let parts = guess.split_once(" is ").filter(|(name, _)| {
+            name.starts_with('`') && name.ends_with('`') && name.matches('`').count() == 2
+        });
+        match (parts, parts.and_then(|(_, kind)| kinds.iter_mut().find(|it| it.1 == kind))) {
+            (Some((name, _)), Some((names, _))) => names.push(name),
+            (Some((name, kind)), None) => kinds.push((vec![name], kind)),
+            (None, _) => kinds.push((Vec::new(), guess)),
+        }
+    }
+    let sentence = |(names, kind): (Vec<&str>, &str)| match names[..] {
+        [] => kind.into(),
+        [name] => format!("{name} is {kind}"),
+        _ => format!("{} are {kind}", names.join(", ")),
+    };
+    kinds.into_iter().map(sentence).collect()
 }
 
 fn shell_word(word: &str) -> String {

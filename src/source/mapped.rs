@@ -59,6 +59,8 @@ pub enum Container {
     Markdown(String),
     /// Lines that each start with a mark, as in a block quote or a comment.
     MarkedLines,
+    /// A web address, with `%5C` for a backslash.
+    Address,
 }
 
 impl Container {
@@ -67,6 +69,13 @@ impl Container {
             Self::Literal => (!text.contains('\n')).then(|| spell_primes(&text)),
             Self::LongLiteral => (!text.contains("'''")).then_some(text),
             Self::MarkedLines => (!text.contains('\n')).then_some(text),
+            Self::Address => {
+                let spell = |byte: u8| match byte {
+                    _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+                    _ => format!("%{byte:02X}"),
+                };
+                Some(text.bytes().map(spell).collect())
+            }
             Self::Quoted => {
                 let quoted = serde_json::Value::String(text).to_string();
                 Some(quoted[1..quoted.len() - 1].into())

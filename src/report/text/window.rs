@@ -9,6 +9,8 @@ use crate::source::SourceFile;
 const WIDTH: usize = 100;
 /// However many ends there are, this many characters are kept on each side of each.
 const LEAST_MARGIN: usize = 12;
+/// A gap of up to this many bytes is shown, since an ellipsis would save little and hide much.
+const SHORT_GAP: usize = 24;
 
 #[derive(Debug)]
 pub struct Window {
@@ -93,7 +95,7 @@ fn kept_pieces(source: &str, line: Range<usize>, ends: &[usize]) -> Vec<Range<us
             let after = source[centre..line.end].chars().take(margin).map(char::len_utf8);
             let piece = centre - before.sum::<usize>()..centre + after.sum::<usize>();
             match pieces.last_mut() {
-                Some(last) if piece.start <= last.end => last.end = piece.end,
+                Some(last) if piece.start <= last.end + SHORT_GAP => last.end = piece.end,
                 _ => pieces.push(piece),
             }
         }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::preamble::{Preamble, Shorthand};
+use super::preamble::Preamble;
 use super::prose::Bare;
 use super::scan::Scan;
+use super::shorthand::Shorthand;
 use crate::source::mapped::Mapped;
 
 /// Environments that start a formula, and so cannot stand inside one.
@@ -112,7 +113,8 @@ impl Delimiters<'_> {
         let Some(end) = self.scan.find_unescaped("$$", start) else { return unclosed };
         let body = &text[start..end];
         let has_break = self.scan.paragraph_end(start) < end;
-        let is_text = Bare::of(body).has_sentence() && !is_one_environment(body);
+        let is_text =
+            Bare::of(body).has_sentence() && !is_one_environment(body) && !ends_in_row(body);
         let ends_in_break = body[body.trim_end().len()..].matches('\n').count() > 1;
         let next_is_formula = || {
             let next = self.scan.find_unescaped("$$", end + 2);
@@ -181,9 +183,10 @@ impl Delimiters<'_> {
     fn environment(&self, at: usize) -> Opening {
         let (edge, start) = match self.edge(at) {
             Some((Edge::Open(edge), start)) => (edge, start),
-            Some((Edge::Whole(before, after), start)) => {
+            Some((Edge::Whole(before, after, later), start)) => {
                 let Some(body) = self.scan.group(start) else { return Opening::None };
-                let edits = [(at..body.start, before), (body.end..body.end + 1, after)];
+                let end = self.scan.skip_groups(body.end + 1, later).unwrap_or(body.end + 1);
+                let edits = [(at..body.start, before), (body.end..end, after)];
                 return self.spelled_out(edits, Style::Display);
             }
             _ => return Opening::None,
@@ -238,13 +241,13 @@ impl Delimiters<'_> {
             _ => command,
         };
         let (shorthand, skipped) = self.preamble.shorthand(key)?;
-        for _ in 0..*skipped {
-            end = self.scan.group(end)?.end + 1;
+        if *skipped > 0 || matches!(shorthand, Shorthand::Whole { .. }) {
+            end = self.scan.skip_groups(self.scan.skip_options(end), *skipped)?;
         }
         let edge = match shorthand {
             Shorthand::Open { name, text } => Edge::Open(Side { name, text }),
             Shorthand::Close { name, text } => Edge::Close(Side { name, text }),
-            Shorthand::Whole { before, after } => Edge::Whole(before, after),
+            Shorthand::Whole { before, after, later } => Edge::Whole(before, after, *later),
             Shorthand::Heading => return None,
         };
         Some((edge, end))
@@ -254,8 +257,8 @@ impl Delimiters<'_> {
 enum Edge<'a> {
     Open(Side<'a>),
     Close(Side<'a>),
-    /// What stands before and after a macro's argument.
-    Whole(&'a str, &'a str),
+    /// What stands before and after a macro's argument, and how many more arguments follow.
+    Whole(&'a str, &'a str, usize),
 }
 
 struct Side<'a> {
@@ -272,6 +275,14 @@ impl Side<'_> {
     fn is_of(&self, other: &Side) -> bool {
         self.name.trim_end_matches('*') == other.name.trim_end_matches('*')
     }
+}
+
+/// Whether the last line carries on a chain, which no text between two formulas does.
+fn ends_in_row(body: &str) -> bool {
+    body.trim_end()
+        .lines()
+        .next_back()
+        .is_some_and(|line| line.trim_start().starts_with(['=', '&']))
 }
 
 fn is_one_environment(body: &str) -> bool {

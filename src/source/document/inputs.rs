@@ -89,12 +89,19 @@ pub fn input(builder: &mut Builder, name: &str, default_extension: &str, place: 
 /// The root files of LaTeX projects, each read once however many chapters it has.
 #[derive(Default)]
 pub struct Roots {
-    by_folder: Cache<Chapters>,
-    by_file: Cache<Chapters>,
+    by_folder: Cache<Vec<Root>>,
+    by_file: Cache<Option<Root>>,
 }
 
-/// For each file that is input: its macros, and the files that they came from.
-type Chapters = HashMap<PathBuf, (Preamble, Arc<Log>)>;
+struct Root {
+    file: Arc<SourceFile>,
+    /// The macros in force where each file is input.
+    chapters: HashMap<PathBuf, Preamble>,
+    /// Those at its end.
+    last: Preamble,
+    /// The files that they came from.
+    read: Log,
+}
 
 /// The macros that the settings give to the files of a folder.
 type Shared<'a> = &'a dyn Fn(&Path) -> Preamble;
@@ -106,18 +113,52 @@ impl Roots {
             return None;
         }
         let named = named_root(&file.text).map(|name| folder_of(&file.path).join(name));
-        let named = named.map(|root| self.by_file.get(&root, || chapters(&root, shared)));
-        let nearby = folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1).map(|folder| {
-            self.by_folder.get(&folder, || {
-                // Of two roots with the same chapter, the first by name wins.
-                tex_files(&folder).iter().rev().flat_map(|root| chapters(root, shared)).collect()
-            })
-        });
+        let named = named.map(|root| self.by_file.get(&root, || Root::read(&root, shared)));
+        let named = named.as_deref().and_then(Option::as_ref);
+        let in_folder = |folder: PathBuf| {
+            let read = |root: &PathBuf| Root::read(root, shared);
+            self.by_folder.get(&folder, || tex_files(&folder).iter().filter_map(read).collect())
+        };
+        let nearby: Vec<_> =
+            folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1).map(in_folder).collect();
+        let roots = || named.into_iter().chain(nearby.iter().flat_map(|roots| roots.iter()));
         let real = identity(&file.path);
-        let (preamble, read) =
-            named.into_iter().chain(nearby).find_map(|all| all.get(&real).cloned())?;
-        log.append(&read);
-        Some(preamble)
+        let including = roots().find_map(|root| Some((root, root.chapters.get(&real)?)));
+        let (root, preamble) = including.or_else(|| {
+            let root = named.or_else(|| roots().find(|root| root.mentions(&file.path)))?;
+            Some((root, &root.last))
+        })?;
+        log.append(&root.read);
+        Some(preamble.clone())
+    }
+}
+
+impl Root {
+    fn read(path: &Path, shared: Shared) -> Option<Self> {
+        let file = SourceFile::read(path).ok().filter(|file| is_root(&file.text))?;
+        let mut unheard = Log::default();
+        let mut builder = Builder::new(&file, shared(folder_of(path)), &mut unheard);
+        builder.only_macros = true;
+        latex::read(&Mapped::of(&file), &mut builder);
+        // A chapter depends on the files that define macros, and not on every other chapter.
+        let mut read = Log::default();
+        read.depend_on(path);
+        builder.inputs.defining.iter().for_each(|path| read.depend_on(path));
+        let (chapters, mut last) = (builder.inputs.inherited, builder.preamble);
+        last.base = Some(builder.inputs.base);
+        Some(Self { file, chapters, last, read })
+    }
+
+    /// Whether it names the chapter in some other way: through a macro, or in a line that is
+    /// commented out while the author works on another.
+    fn mentions(&self, chapter: &Path) -> bool {
+        let stem = chapter.file_stem().unwrap_or_default().to_string_lossy();
+        let text = self.file.text.split_once(r"\begin{document}").map_or("", |parts| parts.1);
+        text.match_indices(&*stem).any(|(at, _)| {
+            let after = &text[at + stem.len()..];
+            text[..at].ends_with(['{', '/'])
+                && (after.starts_with('}') || after.starts_with(".tex"))
+        })
     }
 }
 
@@ -127,23 +168,6 @@ fn tex_files(folder: &Path) -> Vec<PathBuf> {
     files.retain(|path| Flavour::by_extension(&extension(path)) == Some(Flavour::Latex));
     files.sort();
     files
-}
-
-fn chapters(root: &Path, shared: Shared) -> Chapters {
-    let Some(file) = SourceFile::read(root).ok().filter(|file| is_root(&file.text)) else {
-        return Chapters::new();
-    };
-    let mut unheard = Log::default();
-    let mut builder = Builder::new(&file, shared(folder_of(root)), &mut unheard);
-    builder.only_macros = true;
-    latex::read(&Mapped::of(&file), &mut builder);
-    // A chapter depends on the files that define macros, and not on every other chapter.
-    let mut read = Log::default();
-    read.depend_on(root);
-    builder.inputs.defining.iter().for_each(|path| read.depend_on(path));
-    let read = Arc::new(read);
-    let inherited = builder.inputs.inherited.into_iter();
-    inherited.map(|(path, preamble)| (path, (preamble, read.clone()))).collect()
 }
 
 fn class_line(text: &str) -> Option<&str> {

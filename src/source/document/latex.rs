@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::builder::{Builder, STATEMENT_LEVEL};
 use super::delimiters::{Delimiters, Opening, Style};
-use super::preamble::Shorthand;
 use super::scan::Scan;
+use super::shorthand::Shorthand;
 use super::{directive, inputs};
 use crate::source::mapped::{Container, Mapped};
 
@@ -154,6 +154,7 @@ impl Reader<'_, '_> {
             "input" | "include" | "subfile" | "InputIfFileExists" | "import" | "subimport" => {
                 return self.input(at, name.ends_with("import")).unwrap_or(after);
             }
+            "ensuremath" => return self.ensured(after).unwrap_or(after),
             "usepackage" | "RequirePackage" => return self.packages(after, "sty").unwrap_or(after),
             "documentclass" | "LoadClass" => return self.packages(after, "cls").unwrap_or(after),
             "endinput" if self.scan.text[..at].ends_with('\n') => return self.scan.text.len(),
@@ -172,6 +173,12 @@ impl Reader<'_, '_> {
             }
         }
         after
+    }
+
+    fn ensured(&mut self, after: usize) -> Option<usize> {
+        let body = self.scan.group(after)?;
+        self.builder.math(self.source.slice(body.clone()), false, None);
+        Some(body.end + 1)
     }
 
     fn environment(&mut self, at: usize) -> Option<usize> {

@@ -16,6 +16,7 @@ mod preamble;
 mod prose;
 mod rst;
 mod scan;
+mod shorthand;
 #[cfg(test)]
 mod tests;
 

@@ -1,12 +1,11 @@
 //! The macros in force, and those among them that stand for a formula's delimiters.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::delimiters::is_outer;
 use super::scan::Scan;
+use super::shorthand::{self, Parameters, Shorthand, Shorthands};
 use crate::syntax::Macros;
 
 /// A formula keeps the macros of its own place, so each definition after a formula copies the
@@ -18,41 +17,30 @@ const ENTRY_BYTES: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub struct Preamble {
     macros: Arc<Macros>,
-    /// Each with the number of arguments to pass over.
-    shorthands: Arc<HashMap<String, (Shorthand, usize)>>,
+    shorthands: Arc<Shorthands>,
     size: usize,
     copied: usize,
     /// The folder of the root file, from which `\input` is resolved.
     pub(super) base: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Shorthand {
-    /// `\be` for `\begin{equation}`: the environment's name, and the text to put in its place.
-    Open {
-        name: String,
-        text: String,
-    },
-    Close {
-        name: String,
-        text: String,
-    },
-    /// `\eq{…}` for a whole environment.
-    Whole {
-        before: String,
-        after: String,
-    },
-    Heading,
-}
-
 /// A `\newcommand` or its like. The ranges are insides of braces.
 struct Definition<'a> {
     name: &'a str,
-    arguments: usize,
+    parameters: Parameters,
     body: Range<usize>,
-    /// For an environment, what its `\end` stands for.
-    closing: Option<Range<usize>>,
+    form: Form<'a>,
     end: usize,
+}
+
+enum Form<'a> {
+    Command,
+    /// `\def\bal#1\eal`: the argument reaches to this command.
+    Until(&'a str),
+    /// With what its `\end` stands for.
+    Environment(Range<usize>),
+    /// An environment whose content stands at `\BODY`.
+    Environ,
 }
 
 impl Preamble {
@@ -76,18 +64,23 @@ impl Preamble {
     pub fn define(&mut self, name: &str, body: &str) {
         self.change(body.len(), |macros| macros.define(name, body));
         let arguments = (1..=9).rev().find(|n| body.contains(&format!("#{n}")));
-        self.note(name.into(), body, arguments.unwrap_or(0));
+        self.note(name.into(), body, Parameters { count: arguments.unwrap_or(0), optional: false });
     }
 
     /// Learns the definition at `at`, if there is one, and says where it ends.
     pub(super) fn learn(&mut self, scan: &Scan, at: usize) -> Option<usize> {
-        let Definition { name, arguments, body, closing, end } = definition(scan, at)?;
+        let Definition { name, parameters, body, form, end } = definition(scan, at)?;
         self.change(end - at, |macros| macros.learn(&scan.text[at..end]));
-        match closing {
-            None => self.note(name.into(), &scan.text[body], arguments),
-            Some(closing) => {
-                self.note(format!(r"\begin{{{name}}}"), &scan.text[body], arguments);
-                self.note(format!(r"\end{{{name}}}"), &scan.text[closing], 0);
+        let (body, none) = (&scan.text[body], Parameters::default());
+        let edges = || [format!(r"\begin{{{name}}}"), format!(r"\end{{{name}}}")];
+        match form {
+            Form::Command => self.note(name.into(), body, parameters),
+            Form::Until(closer) => self.note_pair([name.into(), closer.into()], body, "#1", none),
+            Form::Environ => self.note_pair(edges(), body, r"\BODY", parameters),
+            Form::Environment(closing) => {
+                let [open, close] = edges();
+                self.note(open, body, parameters);
+                self.note(close, &scan.text[closing], none);
             }
         }
         Some(end)
@@ -115,15 +108,24 @@ impl Preamble {
         }
     }
 
-    fn note(&mut self, key: String, body: &str, arguments: usize) {
-        match shorthand(body.trim_matches([' ', '\n', '\t', '%']), arguments) {
-            _ if self.is_exhausted() => {}
+    fn note(&mut self, key: String, body: &str, parameters: Parameters) {
+        if self.is_exhausted() {
+            return;
+        }
+        match Shorthand::of(&shorthand::spelled_out(body, &self.shorthands), parameters) {
             Some(shorthand) => _ = Arc::make_mut(&mut self.shorthands).insert(key, shorthand),
             None if self.shorthands.contains_key(&key) => {
                 Arc::make_mut(&mut self.shorthands).remove(&key);
             }
             None => {}
         }
+    }
+
+    /// Notes a macro that is called in two parts, as an environment is.
+    fn note_pair(&mut self, keys: [String; 2], body: &str, slot: &str, parameters: Parameters) {
+        let ([open, close], Some((before, after))) = (keys, body.split_once(slot)) else { return };
+        self.note(open, before, parameters);
+        self.note(close, after, Parameters::default());
     }
 }
 
@@ -145,6 +147,7 @@ fn definition<'a>(scan: &Scan<'a>, at: usize) -> Option<Definition<'a>> {
         | "providecommand"
         | "DeclareRobustCommand"
         | "DeclareMathOperator"
+        | "NewEnviron"
         | "newoperator"
         | "newmathcommand" => 1,
         "DeclarePairedDelimiter"
@@ -163,19 +166,21 @@ fn definition<'a>(scan: &Scan<'a>, at: usize) -> Option<Definition<'a>> {
         None => (scan.command(start), start + scan.command(start).len()),
     };
     let count = scan.option(end).and_then(|count| scan.text[count].trim().parse::<u8>().ok());
-    let mut arguments = usize::from(count.unwrap_or(0));
     end = scan.option(end).map_or(end, |count| count.end + 1);
-    if let Some(default) = scan.option(end) {
-        (end, arguments) = (default.end + 1, arguments.saturating_sub(1));
-    }
+    let default = scan.option(end);
+    let parameters = Parameters { count: count.unwrap_or(0).into(), optional: default.is_some() };
+    end = default.map_or(end, |default| default.end + 1);
     let (mut body, mut previous) = (end..end, end..end);
     for _ in 0..groups {
         let (next, after) = argument(scan, end)?;
         (previous, body, end) = (body, next, after);
     }
-    let (body, closing) =
-        if command.ends_with("environment") { (previous, Some(body)) } else { (body, None) };
-    (!name.is_empty()).then_some(Definition { name, arguments, body, closing, end })
+    let (body, form) = match command {
+        r"\NewEnviron" => (body, Form::Environ),
+        _ if command.ends_with("environment") => (previous, Form::Environment(body)),
+        _ => (body, Form::Command),
+    };
+    (!name.is_empty()).then_some(Definition { name, parameters, body, form, end })
 }
 
 /// A group or a single token, and where the text goes on.
@@ -193,11 +198,14 @@ fn argument(scan: &Scan, from: usize) -> Option<(Range<usize>, usize)> {
 fn primitive<'a>(scan: &Scan<'a>, after: usize) -> Option<Definition<'a>> {
     let start = scan.skip_spaces(after);
     let name = Some(scan.command(start)).filter(|name| !name.is_empty())?;
-    let parameters = start + name.len();
-    let open = scan.find_unescaped("{", parameters)?;
-    let body = scan.group(open).filter(|_| open <= scan.next_line(parameters))?;
-    let arguments = scan.text[parameters..open].matches('#').count();
-    Some(Definition { name, arguments, end: body.end + 1, body, closing: None })
+    let after = start + name.len();
+    let open = scan.find_unescaped("{", after)?;
+    let body = scan.group(open).filter(|_| open <= scan.next_line(after))?;
+    let pattern = scan.text[after..open].trim();
+    let parameters = Parameters { count: pattern.matches('#').count(), optional: false };
+    let closer = pattern.strip_prefix("#1").filter(|rest| rest.starts_with('\\'));
+    let form = closer.filter(|_| parameters.count == 1).map_or(Form::Command, Form::Until);
+    Some(Definition { name, parameters, end: body.end + 1, body, form })
 }
 
 /// `\let\name=\other`.
@@ -206,48 +214,5 @@ fn alias<'a>(scan: &Scan<'a>, after: usize) -> Option<Definition<'a>> {
     let name = Some(scan.command(start)).filter(|name| !name.is_empty())?;
     let sign = scan.skip_spaces(start + name.len());
     let (body, end) = argument(scan, sign + usize::from(scan.text[sign..].starts_with('=')))?;
-    Some(Definition { name, arguments: 0, body, closing: None, end })
-}
-
-fn shorthand(body: &str, arguments: usize) -> Option<(Shorthand, usize)> {
-    let scan = Scan::new(body);
-    let edge = |bracket: &str, command: &str| {
-        scan.commands(0).find_map(|at| match scan.command(at) {
-            found if found == bracket => Some(("", at..at + 2)),
-            found if found == command => {
-                let (name, end) = scan.environment(at).filter(|(name, _)| is_outer(name))?;
-                Some((name, at..end))
-            }
-            _ => None,
-        })
-    };
-    // The brackets are delimiters, and no part of the formula; a label only takes up an argument.
-    let plain = |range: Range<usize>| {
-        let text = &body[range];
-        let text = text.strip_prefix(r"\[").or(text.strip_suffix(r"\]")).unwrap_or(text);
-        let text =
-            (1..=9).fold(text.to_owned(), |text, n| text.replace(&format!(r"\label{{#{n}}}"), ""));
-        (!text.contains('#')).then_some(text)
-    };
-    match (edge(r"\[", r"\begin"), edge(r"\]", r"\end")) {
-        (Some((name, open)), None) => {
-            let text = plain(open.start..body.len())?;
-            Some((Shorthand::Open { name: name.into(), text }, arguments))
-        }
-        (None, Some((name, close))) => {
-            Some((Shorthand::Close { name: name.into(), text: plain(0..close.end)? }, arguments))
-        }
-        (Some((_, open)), Some((_, close))) => {
-            let at = body.find(&format!("#{arguments}"))?;
-            if !(open.end..close.start).contains(&at) {
-                return None;
-            }
-            let (before, after) = (plain(open.start..at)?, plain(at + 2..close.end)?);
-            Some((Shorthand::Whole { before, after }, arguments.checked_sub(1)?))
-        }
-        (None, None) => {
-            let is_heading = |at| super::latex::heading_level(scan.command(at)).is_some();
-            scan.commands(0).any(is_heading).then_some((Shorthand::Heading, 0))
-        }
-    }
+    Some(Definition { name, parameters: Parameters::default(), body, form: Form::Command, end })
 }

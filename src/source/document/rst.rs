@@ -36,8 +36,12 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
 /// The label among the options that start a directive's body, and where they end.
 pub fn options(body: &str) -> (Option<String>, usize) {
     let (mut label, mut end) = (None, 0);
+    // MyST may have them as YAML, between rules.
+    let mut in_yaml = false;
     for line in body.split_inclusive('\n') {
-        match line.trim().strip_prefix(':').and_then(|option| option.split_once(':')) {
+        let option = if in_yaml { Some(line.trim()) } else { line.trim().strip_prefix(':') };
+        match option.and_then(|option| option.split_once(':')) {
+            None if line.trim() == "---" => in_yaml = !in_yaml,
             Some(("label" | "name", value)) => label = Some(value.trim().into()),
             Some(_) => {}
             None if line.trim().is_empty() => {}

@@ -103,6 +103,11 @@ impl<'a> Scan<'a> {
         Some(open + 1..braces[index].1)
     }
 
+    /// Past the `count` groups that come next.
+    pub fn skip_groups(&self, from: usize, count: usize) -> Option<usize> {
+        (0..count).try_fold(from, |at, _| Some(self.group(at)?.end + 1))
+    }
+
     /// The inside of the `[…]` that comes next.
     pub fn option(&self, from: usize) -> Option<Range<usize>> {
         let open = self.skip_spaces(from);

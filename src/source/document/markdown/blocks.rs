@@ -1,38 +1,10 @@
-//! What the start of a line says: quotes, lists, headings, fences and indented code.
-
-use std::ops::Range;
+//! What the start of a line says: quotes, lists, headings and indented code.
 
 use super::Reader;
 use crate::source::document::builder::STATEMENT_LEVEL;
 use crate::source::document::latex::STATEMENTS;
-use crate::source::document::{Flavour, macro_table, pasted, rst};
-use crate::source::mapped::Mapped;
+use crate::source::document::{Flavour, directive, inputs, macro_table};
 
-/// MyST directives and Pandoc raw blocks, whose fences hold text and not code.
-const TEXT_FENCES: [&str; 22] = [
-    "=latex",
-    "=tex",
-    "admonition",
-    "attention",
-    "caution",
-    "card",
-    "danger",
-    "dropdown",
-    "exercise",
-    "figure",
-    "hint",
-    "important",
-    "margin",
-    "note",
-    "proof",
-    "seealso",
-    "sidebar",
-    "solution",
-    "tab-item",
-    "tip",
-    "toggle",
-    "warning",
-];
 const CODE_INDENT: usize = 4;
 
 #[derive(Default)]
@@ -45,7 +17,7 @@ pub struct State {
     in_paragraph: bool,
     margin: Margin,
     /// The lengths of the fences that are open round text.
-    text_fences: Vec<usize>,
+    pub text_fences: Vec<usize>,
 }
 
 /// What indenting means here.
@@ -90,6 +62,11 @@ impl Reader<'_, '_> {
         let is_notebook = self.flavour == Flavour::Notebook;
         match text.find(&format!("\n{}", rule.trim_end())).filter(|_| has_key && !is_notebook) {
             Some(end) => {
+                let words =
+                    text[..end].split(|c: char| c.is_whitespace() || "\"'[],{}".contains(c));
+                for file in words.filter(|word| word.ends_with(".tex")) {
+                    inputs::input(self.builder, file, "tex", self.source.place(0..rule.len() - 1));
+                }
                 macro_table::learn(&text[..end], &mut self.builder.preamble);
                 self.scan.next_line(end + 1)
             }
@@ -99,7 +76,11 @@ impl Reader<'_, '_> {
 
     pub(super) fn line(&mut self, at: usize) -> Line {
         let (end, next) = (self.scan.line_end(at), self.scan.next_line(at));
-        let (quote_depth, marks) = quote_marks(&self.scan.text[at..end], usize::MAX);
+        let whole = &self.scan.text[at..end];
+        if let Some(next) = self.hatena_code(whole, next).or_else(|| self.percent_line(at, end)) {
+            return Line::Taken(next);
+        }
+        let (quote_depth, marks) = quote_marks(whole, usize::MAX);
         let line = &self.scan.text[at + marks..end];
         let content = line.trim_start();
         let width = |c| if c == '\t' { CODE_INDENT } else { usize::from(c == ' ') };
@@ -130,11 +111,22 @@ impl Reader<'_, '_> {
             None if marker > 0 => self.builder.paragraph_break(),
             None => {}
         }
-        if content.starts_with(":::") || content.len() == marks || is_rule(content) {
+        let is_container = content.starts_with(":::") && !content.contains('$');
+        if is_container || content.len() == marks || is_rule(content) {
             self.builder.paragraph_break();
             return Line::Taken(next);
         }
         Line::Text(end - content.len() + marks)
+    }
+
+    /// A line that starts with `%` is a comment in MyST, and text elsewhere.
+    fn percent_line(&mut self, at: usize, end: usize) -> Option<usize> {
+        let comment = self.scan.text[at..end].strip_prefix('%')?;
+        if directive::is_addressed(comment) {
+            let message = "this does nothing: in Markdown a directive is `<!-- derivcheck … -->`";
+            self.builder.warn(self.source.place(at..end), message);
+        }
+        self.dialect.is_myst.then(|| self.scan.next_line(end))
     }
 
     fn is_indented_code(&self, indent: usize, content: &str) -> bool {
@@ -184,74 +176,17 @@ impl Reader<'_, '_> {
         };
         ((lead_in && words.next().is_some_and(is_statement)).then_some(STATEMENT_LEVEL), 0)
     }
-
-    /// Deals with the fence that `line` opens or closes, and says where the text goes on.
-    fn fence(&mut self, line: &str, range: Range<usize>) -> Option<usize> {
-        let mark = line.chars().next().filter(|c| "`~:".contains(*c))?;
-        let info = line.trim_start_matches(mark);
-        let (length, info) = (line.len() - info.len(), info.trim());
-        let is_directive = info.starts_with('{');
-        let name = info.trim_start_matches('{').split(['}', ' ', ',']).next().unwrap_or_default();
-        if length < 3
-            || mark == '`' && info.contains('`') && !is_directive
-            || mark == ':' && name != "math"
-        {
-            return None;
-        }
-        let (line_end, start) = (range.end, self.scan.next_line(range.end));
-        if info.is_empty() && self.blocks.text_fences.pop_if(|open| *open <= length).is_some() {
-            return Some(start);
-        }
-        if is_directive && (TEXT_FENCES.contains(&name) || name.starts_with("prf:")) {
-            if STATEMENTS.contains(&name.trim_start_matches("prf:")) {
-                self.builder.heading(STATEMENT_LEVEL);
-            }
-            self.blocks.text_fences.push(length);
-            return Some(start);
-        }
-        let end = self.closing_fence(start, mark, length).unwrap_or_else(|| {
-            let message = "this fence is never closed, so the rest of the text is not checked";
-            if self.scan.text[start..].contains(['$', '\\']) {
-                self.builder.warn(self.source.place(range), message);
-            }
-            self.scan.text.len()
-        });
-        if ["math", "katex", "mathjax"].contains(&name) {
-            self.fenced_formula(self.unquoted(self.source.slice(line_end..end.max(line_end))));
-        }
-        Some(self.scan.next_line(end))
-    }
-
-    /// The start of the line that closes the fence. The end of a quote closes it too.
-    fn closing_fence(&self, mut at: usize, mark: char, length: usize) -> Option<usize> {
-        let depth = self.blocks.quote_depth;
-        for line in self.scan.text[at..].split_inclusive('\n') {
-            let (found, marks) = quote_marks(line, depth);
-            let content = line[marks..].trim();
-            if found < depth {
-                return Some(at - 1);
-            }
-            if content.len() >= length && content.chars().all(|c| c == mark) {
-                return Some(at);
-            }
-            at += line.len();
-        }
-        None
-    }
-
-    /// MyST's options, such as `:label: a`, come before the formula.
-    fn fenced_formula(&mut self, body: Mapped) {
-        let (label, start) = rst::options(&body.text);
-        let latex = pasted(&body.slice(start..body.text.len()));
-        self.builder.math(latex, true, label);
-    }
 }
 
 /// The length of a list item's marker and the space after it, or 0.
 fn item_marker(content: &str) -> usize {
-    let digits = content.bytes().take_while(u8::is_ascii_digit).count();
-    let signs: &[char] = if digits == 0 { &['-', '+', '*'] } else { &['.', ')'] };
-    match content[digits..].strip_prefix(signs) {
+    // Pandoc also numbers a list with `a.` and `#.`.
+    let number = match content.as_bytes() {
+        [b'a'..=b'z' | b'#', ..] => 1,
+        bytes => bytes.iter().take_while(|byte| byte.is_ascii_digit()).count(),
+    };
+    let signs: &[char] = if number == 0 { &['-', '+', '*'] } else { &['.', ')'] };
+    match content[number..].strip_prefix(signs) {
         Some(rest) if rest.starts_with([' ', '\t']) => content.len() - rest.trim_start().len(),
         _ => 0,
     }

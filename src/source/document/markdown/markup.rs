@@ -6,7 +6,8 @@ use crate::source::document::{directive, inputs, macro_table};
 
 /// A longer run of backticks opens no code span.
 const LONGEST_CODE_MARK: usize = 8;
-const CODE_ELEMENTS: [&str; 6] = ["pre", "code", "style", "kbd", "samp", "tt"];
+const CODE_ELEMENTS: [&str; 8] =
+    ["pre", "code", "d-code", "style", "kbd", "samp", "textarea", "tt"];
 /// Liquid tags and Hugo shortcodes that hold code or a comment, and those that hold a formula.
 const CODE_TAGS: [&str; 4] = ["highlight", "comment", "codeblock", "code"];
 const MATH_TAGS: [&str; 4] = ["math", "katex", "latex", "mathjax"];
@@ -25,8 +26,15 @@ impl Reader<'_, '_> {
         let Some(end) = self.scan.find_run(mark, start).filter(|&end| end < limit) else {
             return start;
         };
-        // Julia's Documenter, known by its fences, has double backticks for inline maths.
-        if mark.len() == 2 && !text[start..end].contains('`') && self.is_documenter {
+        let is_delimited =
+            text[start..].starts_with(['$', '\\']) && text[..end].ends_with(['$', ')', ']', '}']);
+        if self.dialect.shields_formulas
+            && is_delimited
+            && let Some(after) = self.delimited(start)
+        {
+            return after.max(end + mark.len());
+        }
+        if mark.len() == 2 && !text[start..end].contains('`') && self.dialect.is_documenter {
             let latex = self.source.slice(start..end);
             return self.formula(Formula { latex, style: Style::Inline, end: end + 2 });
         }
@@ -38,6 +46,9 @@ impl Reader<'_, '_> {
         let rest = &self.scan.text[at + 1..];
         if rest.starts_with("!--") {
             return self.comment(at, "<!--", "-->");
+        }
+        if let Some(end) = rest.starts_with("img ").then(|| self.image_tag(at)).flatten() {
+            return Some(end);
         }
         let name = rest.strip_prefix('/').unwrap_or(rest);
         let length = name.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'-').count();
@@ -74,6 +85,10 @@ impl Reader<'_, '_> {
         let closer = format!("</{name}>");
         let body = start..self.scan.find(&closer, start)?;
         let (content, end) = (&self.scan.text[body.clone()], body.end + closer.len());
+        // Hatena sets its formulas even there, and authors use that to keep Markdown out.
+        if name == "pre" && content.trim_start().starts_with("[tex:") {
+            return None;
+        }
         if name.ends_with("math") && !content.contains("</") || tag.contains("math/tex") {
             let style = if tag.contains("display") || tag.contains("block") {
                 Style::Display
@@ -110,6 +125,9 @@ impl Reader<'_, '_> {
         if rest.starts_with("{/*") {
             return self.comment(at, "{/*", "*/}");
         }
+        if rest.starts_with("{::comment}") {
+            return self.scan.past("{:/", at);
+        }
         let marks =
             [("{%", "%}"), ("{{<", ">}}"), ("{{%", "%}}"), ("{#", "}"), ("{:", "}"), ("{.", "}")];
         let (open, close) = marks.into_iter().find(|(open, _)| rest.starts_with(open))?;
@@ -118,6 +136,10 @@ impl Reader<'_, '_> {
             return None;
         }
         let start = inside.end + close.len();
+        // A side note or a caption is text, though it is an argument.
+        if self.scan.find("$$", inside.start).is_some_and(|formula| formula < inside.end) {
+            return Some(inside.start);
+        }
         let mut words = self.scan.text[inside].trim_matches('-').split_whitespace();
         let name = words.next().unwrap_or_default();
         if name == "include" && open == "{{<" {

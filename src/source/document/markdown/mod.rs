@@ -2,9 +2,13 @@
 //! starts with `-` or `+`, and every site has delimiters of its own.
 
 mod blocks;
+mod dialect;
+mod fences;
+mod images;
 mod markup;
 
 use blocks::Line;
+use dialect::Dialect;
 
 use super::builder::Builder;
 use super::delimiters::{Delimiters, Formula, Opening, Style};
@@ -22,7 +26,7 @@ pub fn read(source: &Mapped, flavour: Flavour, builder: &mut Builder) {
         flavour,
         builder,
         blocks: blocks::State::default(),
-        is_documenter: source.text.contains("```math") && !source.text.contains("$`"),
+        dialect: Dialect::of(&source.text),
         line_has_text: false,
         single_dollars: 0,
         in_sentence: Vec::new(),
@@ -52,7 +56,7 @@ struct Reader<'a, 'b> {
     flavour: Flavour,
     builder: &'a mut Builder<'b>,
     blocks: blocks::State,
-    is_documenter: bool,
+    dialect: Dialect,
     line_has_text: bool,
     single_dollars: usize,
     /// The formulas that are written `$$x$$` within a sentence.
@@ -63,12 +67,13 @@ impl Reader<'_, '_> {
     /// Reads one thing within a line, and says where the next starts.
     fn inline(&mut self, at: usize) -> usize {
         let rest = &self.scan.text[at..];
-        let special = |c| "$\\`<{[]:&*_~\n".contains(c);
+        let special = |c| "$\\`<{[]:&*_~!\n".contains(c);
         let handled = match rest.as_bytes()[0] {
             b'$' => self.delimited(at),
             b'\\' => self.delimited(at).or_else(|| self.backslash(at)),
             b'`' => Some(self.code_span(at)),
             b'<' => self.html(at),
+            b'!' => self.image(at),
             b'{' => self.role(at, "{math}`").or_else(|| self.template(at)),
             b'[' => self.hatena(at).or(Some(at + 1)),
             b']' => Some(self.link_target(at)),
@@ -178,11 +183,14 @@ impl Reader<'_, '_> {
         let mut depth = 0;
         let brackets =
             text[start..limit].match_indices(['[', ']']).map(|(at, sign)| (start + at, sign));
-        let (end, _) =
-            brackets.filter(|&(at, _)| !text[..at].ends_with('\\')).find(|&(_, sign)| {
-                depth += if sign == "[" { 1 } else { -1 };
-                depth < 0
-            })?;
+        let mut brackets = brackets.filter(|&(at, _)| !text[..at].ends_with('\\'));
+        // A half-open interval leaves no bracket to balance, and Hatena takes the first.
+        let first = brackets.clone().find(|&(_, sign)| sign == "]");
+        let balancing = brackets.find(|&(_, sign)| {
+            depth += if sign == "[" { 1 } else { -1 };
+            depth < 0
+        });
+        let (end, _) = balancing.or(first)?;
         let mut latex = self.source.slice(start..end).trimmed();
         if Scan::new(&latex.text).group(0).is_some_and(|group| group.end + 1 == latex.text.len()) {
             latex = latex.slice(1..latex.text.len() - 1);

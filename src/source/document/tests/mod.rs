@@ -1,5 +1,7 @@
 //! Documents: which formulas are found, where, and with which macros.
 
+mod sites;
+
 use crate::source::tests::{assert_one_problem, bytes_of, load_first, load_text, problems};
 use crate::source::{Body, Item, Loaded, Math};
 use crate::syntax::{parse_row, print};
