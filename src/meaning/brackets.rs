@@ -1,15 +1,19 @@
-//! Brackets: groups, lists, bars, norms and written-out matrices.
+//! Brackets: groups, bars, norms and inner products.
 
-use super::ellipsis::{self, Run, Table};
+use super::extremes::Extreme;
 use super::reader::{Read, Reader};
 use super::rows;
 use super::shapes::Typed;
-use super::sizes::Origin;
-use crate::expr::{Dim, Function, Id, Shape};
-use crate::syntax::{Delimiter, Kind, Mark, Node, Row, Separator, Span};
+use crate::expr::{Dim, Function, Id};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Span};
 
 impl Reader<'_> {
     pub fn bracket(&mut self, delimiter: Delimiter, inside: &[Node], span: Span) -> Read {
+        if matches!(delimiter, Delimiter::Round | Delimiter::Square)
+            && let Some(columns) = self.loose_columns(delimiter, inside)
+        {
+            return self.matrix(&[columns], span);
+        }
         let is_list = rows::has_separator(inside);
         match delimiter {
             Delimiter::Round | Delimiter::Square if is_list => self.list(inside, span),
@@ -21,7 +25,7 @@ impl Reader<'_> {
             }
             Delimiter::Bars => self.bars(inside, span),
             Delimiter::DoubleBars => self.norm(inside, &[], &[], span),
-            Delimiter::Angle if is_list => self.inner_product(inside, span),
+            Delimiter::Angle if is_list => self.inner_product(inside, &[], span),
             Delimiter::Angle => self.angled_mean(inside, &[], span),
             _ => Err(self.unreadable(span)),
         }
@@ -45,12 +49,19 @@ impl Reader<'_> {
         Ok(self.arena.det(square))
     }
 
-    fn inner_product(&mut self, inside: &[Node], span: Span) -> Read {
+    /// A subscript is `F`, or the matrix between the two.
+    pub fn inner_product(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
         let parts: Vec<_> = inside
             .split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Bar)))
             .collect();
         let [a, b] = parts[..] else { return Err(self.unreadable(span)) };
-        let (a, b) = (self.inner(a, span)?, self.inner(b, span)?);
+        let (a, mut b) = (self.inner(a, span)?, self.inner(b, span)?);
+        if !matches!(super::name::label(sub).as_str(), "" | "2" | "F") {
+            // The subscript may as well name a space.
+            let weight = self.expression(sub).ok().filter(|_| !self.scope.is_open());
+            let weight = weight.filter(|weight| !self.arena.is_scalar(weight.id));
+            b = self.multiply(weight.ok_or_else(|| self.unreadable(span))?, b)?;
+        }
         let (a, b) = self.conform(a, b, "an inner product needs equal shapes")?;
         Ok(self.arena.inner_product(a, b))
     }
@@ -62,7 +73,12 @@ impl Reader<'_> {
         let squared = match super::name::label(sub).as_str() {
             "F" | "Fro" | "fro" | "Frob" => self.arena.inner_product(value.id, value.id),
             "" | "2" if is_vector => self.arena.inner_product(value.id, value.id),
-            _ if is_vector && !sub.iter().any(|node| rows::is_mark(node, Mark::Infinity)) => {
+            _ if is_vector && sub.iter().any(|node| rows::is_mark(node, Mark::Infinity)) => {
+                let sizes = self.arena.map(Function::Abs, value.id);
+                let norm = self.extreme_entry(Extreme::Largest, sizes);
+                return self.superscript(Typed::new(norm, span), sup);
+            }
+            _ if is_vector => {
                 let weight = self.expression(sub)?;
                 if self.shape(weight.id).is_scalar() {
                     let norm = self.p_norm(value.id, weight.id);
@@ -106,127 +122,6 @@ impl Reader<'_> {
         let weighted = self.multiply(weight, vector)?;
         let (a, b) = self.conform(vector, weighted, "a norm's weight must be square")?;
         Ok(self.arena.inner_product(a, b))
-    }
-
-    /// Commas set columns side by side, and semicolons stack. A list of scalars is a column.
-    pub fn list(&mut self, inside: &[Node], span: Span) -> Read {
-        let cells: Vec<Vec<Row>> = rows::split(inside, Separator::Semicolon)
-            .map(|row| rows::split(row, Separator::Comma).map(<[Node]>::to_vec).collect())
-            .collect();
-        if cells.iter().flatten().any(|cell| rows::has_separator(cell)) {
-            return Err(self.unreadable(span));
-        }
-        let value = self.matrix(&cells, span)?;
-        if cells.len() == 1
-            && self.shape(value).is_row()
-            && self.lists_scalars(value)
-            && !self.choices.fall_back("list")
-        {
-            return Ok(self.arena.transpose(value));
-        }
-        Ok(value)
-    }
-
-    fn lists_scalars(&self, row: Id) -> bool {
-        use crate::expr::Op;
-        match self.arena.op(row) {
-            Op::Blocks(rows) => rows[0].iter().all(|&item| self.lists_scalars(item)),
-            op => matches!(op, Op::Columns { .. }) || self.arena.is_scalar(row),
-        }
-    }
-
-    pub fn matrix(&mut self, cells: &[Vec<Row>], span: Span) -> Read {
-        let has_dots = cells.iter().flatten().any(|cell| ellipsis::is_dots(cell));
-        let width = cells.first().map_or(0, Vec::len);
-        if has_dots && cells.len() == 1 {
-            return self.dotted_line(&cells[0], false, span);
-        }
-        if has_dots && cells.iter().all(|row| row.len() == 1) {
-            return self.dotted_line(&cells.concat(), true, span);
-        }
-        if has_dots {
-            let table = ellipsis::table(cells).ok_or_else(|| self.no_pattern(span))?;
-            return self.dotted_table(&table, span);
-        }
-        if width == 0 || cells.iter().flatten().any(Vec::is_empty) {
-            return Err(self.unsupported(span, "the matrix has an empty cell"));
-        }
-        if cells.iter().any(|row| row.len() != width) {
-            return Err(self.malformed(span, "the rows of the matrix differ in length"));
-        }
-        let values = cells
-            .iter()
-            .map(|row| row.iter().map(|cell| self.expression(cell)).collect())
-            .collect::<Read<_>>()?;
-        self.assemble(values)
-    }
-
-    /// One row of items, or one column if `stacked`, with dots among them.
-    fn dotted_line(&mut self, items: &[Row], stacked: bool, span: Span) -> Read {
-        let items: Vec<_> = items.iter().map(Vec::as_slice).collect();
-        let run = ellipsis::run(&items).ok_or_else(|| self.no_pattern(span))?;
-        let mut blocks = Vec::new();
-        for (at, item) in items.iter().enumerate() {
-            if at == run.items.start {
-                blocks.push(Typed::new(self.columns_of(&run, stacked, span)?, span));
-            } else if !run.items.contains(&at) {
-                blocks.push(self.inner(item, span)?);
-            }
-        }
-        self.assemble(if stacked {
-            blocks.into_iter().map(|block| vec![block]).collect()
-        } else {
-            vec![blocks]
-        })
-    }
-
-    fn columns_of(&mut self, run: &Run, stacked: bool, span: Span) -> Read {
-        let (from, to) = (self.limit(&run.from)?, self.limit(&run.to)?);
-        let (var, body) =
-            self.bind_index(&run.index, from, to, |reader| reader.expression(&run.template))?;
-        let column = if stacked { self.arena.transpose(body.id) } else { body.id };
-        let one = self.arena.integer(1);
-        let shift = self.arena.sub(from, one);
-        let count = self.arena.sub(to, shift);
-        let count = self
-            .arena
-            .as_dim(count)
-            .filter(|_| self.shape(column).is_column())
-            .ok_or_else(|| self.no_pattern(span))?;
-        let position = self.arena.var(var);
-        let index = self.arena.add(position, shift);
-        let column = self.arena.substitute_var(column, var, index);
-        let columns = self.arena.columns(var, count, column);
-        Ok(if stacked { self.arena.transpose(columns) } else { columns })
-    }
-
-    fn dotted_table(&mut self, table: &Table, span: Span) -> Read {
-        let shape = match &table.extent {
-            Some((height, width)) => {
-                Shape::new(self.extent(height, span)?, self.extent(width, span)?)
-            }
-            None => Shape::square(self.unknown_dim(Origin::Filler)),
-        };
-        let (one, height, width) = (
-            self.arena.integer(1),
-            self.arena.size_value(shape.rows),
-            self.arena.size_value(shape.cols),
-        );
-        let (row_index, col_index) = ellipsis::table_indices();
-        let (j, (i, entry)) = self.bind_index(&col_index, one, width, |reader| {
-            reader.bind_index(&row_index, one, height, |reader| {
-                let general = reader.scalar(&table.general)?;
-                let Some(diagonal) = &table.diagonal else { return Ok(general) };
-                let diagonal = reader.scalar(diagonal)?;
-                let [col, row] = [2, 1].map(|back| reader.locals[reader.locals.len() - back].value);
-                let (on_diagonal, excess) =
-                    (reader.arena.delta(row, col), reader.arena.sub(diagonal, general));
-                let correction = reader.arena.mul(on_diagonal, excess);
-                Ok(reader.arena.add(general, correction))
-            })
-        })?;
-        let column = self.arena.column_of(i, shape.rows, entry);
-        Ok(self.arena.columns(j, shape.cols, column))
     }
 
     /// A written size, like the subscript of `I_N`.

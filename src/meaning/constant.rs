@@ -4,7 +4,7 @@ use super::name::{Head, Name, Stem};
 use super::reader::{Read, Reader};
 use super::rows::{self, Call};
 use super::{Link, Side};
-use crate::expr::{Domain, Id, Op, Shape, Symbol, SymbolId};
+use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, SymbolId};
 use crate::syntax::{Node, Separator};
 
 /// How an unnamed constant enters a side.
@@ -78,6 +78,13 @@ impl Reader<'_> {
         else {
             return Ok((id, None));
         };
+        if let Some(exponent) = self.exponent_with(id, symbol)
+            && let (without, Some(Constant::Term)) = self.take_constant(exponent, side)?
+            && let value = self.arena.substitute_node(id, exponent, without)
+            && !self.arena.symbols_in(&[value]).contains(&symbol)
+        {
+            return Ok((value, Some(Constant::Factor)));
+        }
         let constant = self.arena.value_of(symbol);
         let (mut is_term, mut is_factor) = (false, false);
         // Each node with whether it is a term of the side, and whether it is a factor of the whole.
@@ -117,6 +124,24 @@ impl Reader<'_> {
             self.arena.substitute_symbol(id, symbol, neutral),
             Some(if is_factor { Constant::Factor } else { Constant::Term }),
         ))
+    }
+
+    /// The exponent that holds `symbol` in a factor of the product `id`.
+    fn exponent_with(&self, mut id: Id, symbol: SymbolId) -> Option<Id> {
+        let holds = |id: Id| self.arena.symbols_in(&[id]).contains(&symbol);
+        loop {
+            id = match *self.arena.op(id) {
+                Op::Map(Function::Exp, exponent) => return Some(exponent),
+                Op::Scale(a, b) if holds(a) != holds(b) => {
+                    if holds(a) {
+                        a
+                    } else {
+                        b
+                    }
+                }
+                _ => return None,
+            };
+        }
     }
 
     /// The symbols that vary. Where one entry of a symbol varies alone, the sides are rewritten to say so.

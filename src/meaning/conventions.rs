@@ -1,4 +1,4 @@
-//! Names that mean something without a declaration: π, e, I, 0, 1 and δ.
+//! Names that mean something without a declaration: π, e, I, 0, 1, δ and unit vectors.
 
 use super::name::{Head, Stem};
 use super::reader::{Read, Reader};
@@ -68,7 +68,10 @@ impl Reader<'_> {
             'I' if letter.font != Font::Calligraphic && !is_called => {
                 return Some(self.identity(head, head.sub));
             }
-            '0' | 'O' if letter.symbol == '0' || (letter.bold && !is_called) => {
+            '0' | 'O'
+                if letter.symbol == '0'
+                    || (letter.bold || !self.scope.is_open()) && Call::at(rest).is_none() =>
+            {
                 self.zeros(head.sub)
             }
             '1' => self.ones(head),
@@ -76,10 +79,27 @@ impl Reader<'_> {
                 Ok(self.arena.pi())
             }
             'e' if self.is_euler(head) => return Some(self.exponential(head)),
+            'e' if !self.scope.is_open()
+                && !head.sub.is_empty()
+                && self.is_index_like(head.sub) =>
+            {
+                self.unit_vector(head)
+            }
             'δ' if !letter.bold => self.kronecker_delta(head)?,
             _ => return None,
         };
         Some(value.and_then(|id| self.superscript(Typed::new(id, head.span), head.sup)))
+    }
+
+    fn unit_vector(&mut self, head: &Head) -> Read {
+        let size = self.unknown_dim(Origin::Filler);
+        let index = self.index(head.sub)?;
+        // A declared index may run over fewer values than the vector has entries.
+        if self.range_of(index).is_some_and(|ranged| ranged.inferred) {
+            let (one, last) = (self.arena.integer(1), self.arena.size_value(size));
+            self.fits_range(index, one, last);
+        }
+        Ok(self.arena.unit_vector(size, index))
     }
 
     fn has_label(&self, head: &Head) -> bool {

@@ -10,9 +10,15 @@ use super::{Scope, Side, rows};
 use crate::source::{Declarations, Kind, Problem, SizeEntry, Snippet, SymbolEntry, Values};
 use crate::syntax::{self, Macros, Node, Row, Separator, Span};
 
+/// Each name is compared with every other.
+const MOST_NAMES: usize = 1000;
+
 impl Scope {
     /// Adds the tables, overriding what they name, and returns what is wrong with them.
     pub fn declare(&mut self, tables: &Declarations) -> Vec<Problem> {
+        if let Some(problem) = too_many(tables) {
+            return vec![problem];
+        }
         let mut problems = Vec::new();
         problems.extend(tables.sizes.iter().filter_map(|size| self.declare_size(size).err()));
         let mut symbols: Vec<Arc<Entry>> = Vec::new();
@@ -205,6 +211,15 @@ impl Scope {
         let fault = Reader::new(self, &Snippet::standalone("", "")).check_size(&name).err()?;
         Some(Problem::at(size.place.clone(), fault.message))
     }
+}
+
+fn too_many(tables: &Declarations) -> Option<Problem> {
+    let symbols =
+        tables.symbols.iter().flat_map(|line| line.names.text.split(',').map(|_| &line.names));
+    let keys = symbols.chain(tables.definitions.iter().map(|(head, _)| head));
+    let sizes = tables.sizes.iter().map(|size| size.place.clone());
+    let place = sizes.chain(keys.map(|key| key.place(key.whole()))).nth(MOST_NAMES)?;
+    Some(Problem::at(place, format!("the tables are past the limit of {MOST_NAMES} names")))
 }
 
 fn parse_key(key: &Arc<Snippet>) -> Result<Side, Problem> {

@@ -122,6 +122,14 @@ fn series(mark: Mark, run: &Run, span: Span) -> Node {
     ]))
 }
 
+/// The sum of `last` with each number from `first` up to `count` in the place of `count`.
+pub fn counting_up(last: &[Node], count: &Stem, first: i64, span: Span) -> Node {
+    let index = Stem::plain(RUNNING);
+    let template = rows::substitute(last, count, &[index.node(span)]);
+    let (from, to) = (vec![rows::number(first, span)], vec![count.node(span)]);
+    series(Mark::Sum, &Run { items: 0..0, template, index: Name::bare(index), from, to }, span)
+}
+
 /// The run around the first dots among the items.
 pub fn run(items: &[&[Node]]) -> Option<Run> {
     let dots = items.iter().position(|item| is_dots(item))?;
@@ -249,7 +257,11 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
         return Some(a.clone());
     }
     let is_number = |node: &Node| matches!(node.kind, Kind::Number(_));
-    if (is_number(a) || is_number(b)) && Offset::of(one).is_some() && Offset::of(other).is_some() {
+    // The `1` of `1 + r + … + r^N` is no number that counts up to `r^N`.
+    let counts = |node: &Node| {
+        rows::unscripted(node).2.is_empty() && Offset::of(std::slice::from_ref(node)).is_some()
+    };
+    if (is_number(a) || is_number(b)) && counts(a) && counts(b) {
         return Some(rows::as_one_node(hole(one, other)?, a.span));
     }
     match (&a.kind, &b.kind) {

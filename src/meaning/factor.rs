@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::name::{Head, Name, Stem};
 use super::reader::{Read, Reader};
+use super::respelling;
 use super::rows::{self, Call};
 use super::shapes::Typed;
 use super::terms::{Cursor, taken};
@@ -37,11 +38,18 @@ impl Reader<'_> {
             return value;
         }
         let node = &rest[0];
+        if super::extremes::runs_over_an_index(rest) {
+            return self.series(rest);
+        }
         if Head::of(node).is_some() {
             return self.named(rest);
         }
         if rows::is_mark(node, Mark::Sum) || rows::is_mark(node, Mark::Product) {
             return self.series(rest);
+        }
+        if let Some(calls) = respelling::composition(rest) {
+            *rest = &rest[2..];
+            return Ok(self.expression(&calls)?.id);
         }
         *rest = &rest[1..];
         if matches!(node.kind, Kind::Number(_))
@@ -85,6 +93,10 @@ impl Reader<'_> {
                 Kind::Bracket(Delimiter::Angle, inside) if !rows::has_separator(inside) => {
                     let mean = self.angled_mean(inside, sub, span)?;
                     self.scripts(Typed::new(mean, span), &[], sup)
+                }
+                Kind::Bracket(Delimiter::Angle, inside) => {
+                    let product = self.inner_product(inside, sub, span)?;
+                    self.superscript(Typed::new(product, span), sup)
                 }
                 _ => {
                     let value = self.factor(&mut std::slice::from_ref(&**base))?;
@@ -166,6 +178,7 @@ impl Reader<'_> {
             .or_else(|| self.declared(head, rest))
             .or_else(|| self.function(head, rest))
             .or_else(|| self.calculus_name(head, rest))
+            .or_else(|| self.element_of_call(head, rest))
             .or_else(|| self.element(head))
             .or_else(|| self.conventional(head, rest))
     }

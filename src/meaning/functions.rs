@@ -1,5 +1,6 @@
 //! Named functions, how far they reach, and the normal density.
 
+use super::extremes::Extreme;
 use super::name::{Head, Stem};
 use super::reader::{Read, Reader};
 use super::rows::{self, Call};
@@ -30,8 +31,8 @@ enum Builtin {
     Trace,
     Diag,
     Vec,
-    Max,
-    Min,
+    Adjugate,
+    Extremum(Extreme),
 }
 
 fn builtin(word: &str) -> Option<Builtin> {
@@ -61,10 +62,11 @@ fn builtin(word: &str) -> Option<Builtin> {
         "det" => Det,
         "logdet" => LogDet,
         "tr" | "trace" => Trace,
-        "diag" => Diag,
+        "diag" | "blkdiag" | "blockdiag" => Diag,
         "vec" => Vec,
-        "max" => Max,
-        "min" => Min,
+        "adj" => Adjugate,
+        "max" => Extremum(Extreme::Largest),
+        "min" => Extremum(Extreme::Least),
         _ => return None,
     })
 }
@@ -105,13 +107,23 @@ impl Reader<'_> {
         {
             return Err(self.unreadable(head.span));
         }
-        let (argument, call) = self.operand(function, head, rest)?;
-        let span = head.span.join(argument.span);
-        let mut value = if matches!(function, Builtin::Max | Builtin::Min) {
-            argument.id
-        } else {
-            self.apply_builtin(function, argument)?
+        let (mut value, span, call) = match (function, Call::at(rest)) {
+            (Builtin::Extremum(extreme), Some(call)) => {
+                *rest = &rest[1..];
+                (self.extreme(extreme, &call)?, call.span, Some(call))
+            }
+            (Builtin::Extremum(_), None) => return Err(self.unreadable(head.span)),
+            (Builtin::Diag, Some(call)) if call.arguments().len() > 1 => {
+                *rest = &rest[1..];
+                let items: Vec<_> = call.arguments().into_iter().map(<[Node]>::to_vec).collect();
+                (self.diagonal_of(&items, call.span)?, call.span, Some(call))
+            }
+            _ => {
+                let (argument, call) = self.operand(function, head, rest)?;
+                (self.apply_builtin(function, argument)?, argument.span, call)
+            }
         };
+        let span = head.span.join(span);
         if !head.sub.is_empty() {
             let base = self.scalar(head.sub)?;
             let scale = self.arena.ln(base);
@@ -129,13 +141,6 @@ impl Reader<'_> {
         rest: Cursor<'_, 'n>,
     ) -> Read<(Typed, Option<Call<'n>>)> {
         let call = Call::at(rest);
-        if matches!(function, Builtin::Max | Builtin::Min) {
-            let call = call
-                .filter(|call| call.arguments().len() > 1)
-                .ok_or_else(|| self.unreadable(head.span))?;
-            *rest = &rest[1..];
-            return Ok((Typed::new(self.extreme(function, &call)?, call.span), Some(call)));
-        }
         let Some(call) = call else { return Ok((self.unbracketed_operand(head, rest)?, None)) };
         match self.reach_over_power(function, &call, head.span) {
             0 => {
@@ -240,30 +245,6 @@ impl Reader<'_> {
             || Head::prefixes(row).any(is_name)
     }
 
-    fn extreme(&mut self, function: Builtin, call: &Call) -> Read {
-        let values = call
-            .arguments()
-            .into_iter()
-            .map(|item| {
-                self.inner(item, call.span)
-                    .and_then(|value| self.as_scalar(value, "only scalars are ordered"))
-            })
-            .collect::<Read<Vec<_>>>()?;
-        Ok(values[1..].iter().fold(values[0], |a, &b| self.extreme_of_two(function, a, b)))
-    }
-
-    fn extreme_of_two(&mut self, function: Builtin, a: Id, b: Id) -> Id {
-        let arena = &mut self.arena;
-        let (sum, gap, half) = (arena.add(a, b), arena.sub(a, b), arena.fraction(1, 2));
-        let distance = arena.map(Function::Abs, gap);
-        let twice = if function == Builtin::Max {
-            arena.add(sum, distance)
-        } else {
-            arena.sub(sum, distance)
-        };
-        arena.mul(half, twice)
-    }
-
     fn apply_builtin(&mut self, function: Builtin, argument: Typed) -> Read {
         match function {
             Builtin::Entrywise(function) => self.entrywise(function, argument),
@@ -279,6 +260,10 @@ impl Reader<'_> {
             Builtin::Trace => {
                 let square = self.as_square(argument, "only a square matrix has a trace")?;
                 Ok(self.arena.trace(square))
+            }
+            Builtin::Adjugate => {
+                let (determinant, inverse) = (self.determinant(argument)?, self.invert(argument)?);
+                Ok(self.arena.mul(determinant, inverse))
             }
             Builtin::Diag => self.diag(argument),
             Builtin::Vec => Ok(self.arena.vec(argument.id)),
@@ -372,7 +357,7 @@ impl Reader<'_> {
             }
             _ => {
                 let zero = arena.integer(0);
-                self.extreme_of_two(Builtin::Max, x, zero)
+                self.extreme_of_two(Extreme::Largest, x, zero)
             }
         }
     }

@@ -6,9 +6,10 @@ use super::FaultKind;
 use super::entry::may_be_index;
 use super::name::{Head, Name, Stem};
 use super::reader::{Local, Read, Reader};
-use super::rows::{self, Offset};
+use super::rows::{self, Call, Offset};
 use super::shapes::Typed;
 use super::sizes::Origin;
+use super::terms::Cursor;
 use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, VarId};
 use crate::syntax::{Kind, Mark, Node, Operator, Separator, Span};
 
@@ -378,6 +379,31 @@ impl Reader<'_> {
             }
         }
         None
+    }
+
+    /// An undeclared `\phi_m(x)` as an entry of `\boldsymbol{\phi}(x)`.
+    pub fn element_of_call(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
+        let call = Call::at(rest)?;
+        let parts = [1, 2].into_iter().find_map(|count| rows::split_into(head.sub, count))?;
+        let mut containers = head.stem.containers().into_iter().map(|stem| Head {
+            stem,
+            sub: &[],
+            sup: &[],
+            span: head.span,
+        });
+        let container = containers.find(|container| {
+            let resolved = self.scope.resolve(container, Some(call));
+            resolved
+                .is_some_and(|(entry, _)| entry.arguments.is_some() && !self.is_unfolding(&entry))
+        })?;
+        parts.iter().all(|part| self.is_index_like(part)).then_some(())?;
+        let bracket =
+            [Node { kind: Kind::Bracket(call.delimiter, call.inside.to_vec()), span: call.span }];
+        let value = self.declared(&container, &mut &bracket[..])?.ok()?;
+        (self.index_count(value) == parts.len()).then(|| {
+            let entry = self.entry(value, &parts, head.span)?;
+            self.finish_call(Typed::new(entry, head.span), head.sup, Some(call), rest)
+        })
     }
 
     /// The last `count` parts pick the entry, and those before them belong to the container's name.

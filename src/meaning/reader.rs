@@ -147,7 +147,12 @@ impl<'s> Reader<'s> {
         const LONGEST_QUOTE: usize = 60;
         let words: Vec<_> =
             self.snippet.text.get(span.range()).unwrap_or_default().split_whitespace().collect();
-        let text = words.join(" ");
+        let mut text = words.join(" ");
+        // A span ends with its last node, and so inside that node's braces.
+        let unclosed = text.matches('{').count().saturating_sub(text.matches('}').count());
+        if !text.contains(r"\{") {
+            text += &"}".repeat(unclosed);
+        }
         match text.char_indices().nth(LONGEST_QUOTE) {
             Some((cut, _)) => format!("`{}…`", &text[..cut]),
             None => format!("`{text}`"),

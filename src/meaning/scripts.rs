@@ -39,9 +39,10 @@ impl Reader<'_> {
         let again = |reader: &mut Self, id: Id, sup: &[Node]| {
             reader.nested(span, |reader| reader.superscript(Typed::new(id, span), sup))
         };
-        if self.transposes(value, &sup[0])
-            && sup.get(1).is_none_or(|next| rows::operator(next) != Some(Operator::Slash))
-        {
+        if let Some(power) = self.unusual_power(value, sup, span) {
+            return power;
+        }
+        if self.transposes(value, &sup[0]) {
             let transposed = self.transpose(value, &sup[0])?;
             return again(self, transposed, &sup[1..]);
         }
@@ -68,17 +69,52 @@ impl Reader<'_> {
         }
     }
 
+    /// `A^{T-t}`, where `T` counts; `S^{\top/2}`; and `u^{\odot 2}`, entry by entry.
+    fn unusual_power(&mut self, value: Typed, sup: &[Node], span: Span) -> Option<Read> {
+        if let Some(Operator::Hadamard | Operator::Circle) = rows::operator(&sup[0]) {
+            if sup.len() == 1 {
+                return Some(Err(self.unreadable(span)));
+            }
+            let shape = self.arena.shape(value.id);
+            return Some(self.scalar(&sup[1..]).map(|exponent| {
+                self.arena.tabulate(shape, |arena, row, col| {
+                    let entry = arena.entry(value.id, row, col);
+                    arena.power(entry, exponent)
+                })
+            }));
+        }
+        let at = sup.iter().position(|node| self.transposes(value, node))?;
+        let counts = self.is_number(&sup[at]);
+        let is_halved = sup.get(at + 1).and_then(rows::operator) == Some(Operator::Slash);
+        let is_sum = sup[1..].iter().any(rows::is_sign) && rows::light_letter(&sup[at]).is_some();
+        // The `T` of `(2\pi)^{T/2}` and of `A^{T-t}` is a count even where nothing says so.
+        let counts = counts
+            || self.shape(value.id).is_scalar()
+            || is_sum && rows::whole_number(&sup[1..]) != Some(-1);
+        if counts && (is_halved || is_sum) {
+            return Some(self.scalar(sup).and_then(|exponent| self.raise(value, exponent)));
+        }
+        is_halved.then(|| {
+            let mut exponent = sup.to_vec();
+            exponent[at] = rows::number(1, sup[at].span);
+            let transposed = Typed::new(self.transpose(value, &sup[at])?, span);
+            self.superscript(transposed, &exponent)
+        })
+    }
+
+    fn is_number(&self, node: &Node) -> bool {
+        Name::of(std::slice::from_ref(node))
+            .is_some_and(|name| self.is_known(&name) || self.is_guessed_count(&name))
+    }
+
     /// `T` on a scalar is an exponent if it means anything by itself.
     pub fn transposes(&mut self, value: Typed, node: &Node) -> bool {
         let is_scalar = self.shape(value.id).is_scalar();
-        let is_number = || {
-            Name::of(std::slice::from_ref(node))
-                .is_some_and(|name| self.is_known(&name) || self.is_guessed_count(&name))
-        };
         match rows::light_letter(node) {
-            Some('T') => !is_scalar || !is_number(),
+            Some('T') => !is_scalar || !self.is_number(node),
             Some('t') => {
-                rows::is_transpose(node) || (!is_scalar && !is_number() && !self.scope.is_open())
+                rows::is_transpose(node)
+                    || (!is_scalar && !self.is_number(node) && !self.scope.is_open())
             }
             _ if rows::is_mark(node, Mark::Prime) => !is_scalar || self.is_matrix_product(value.id),
             _ => rows::is_transpose(node),

@@ -1,15 +1,23 @@
 //! `\sum` and `\prod`: their indices, their ranges and how far they reach.
 
+use super::extremes::Extreme;
 use super::name::{Head, Name, Stem};
 use super::reader::{Read, Reader};
 use super::rows::{self, Call};
 use super::shapes::Typed;
 use super::terms::Cursor;
-use crate::expr::{Id, VarId};
+use crate::expr::{Id, Series, VarId};
 use crate::syntax::{Kind, Mark, Node, Operator, Separator, Sign, Span};
 
 /// Sums and products within each other.
-const DEEPEST_SERIES: usize = 8;
+const DEEPEST_SERIES: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fold {
+    Sum,
+    Product,
+    Extreme(Extreme),
+}
 
 /// One index of a sum, as written. A limit comes with the step that makes it inclusive.
 #[derive(Debug)]
@@ -30,7 +38,12 @@ impl Reader<'_> {
     pub fn series(&mut self, rest: Cursor) -> Read {
         let operator = &rest[0];
         let (_, sub, sup) = rows::unscripted(operator);
-        let is_sum = rows::is_mark(operator, Mark::Sum);
+        let sub = &super::respelling::conditions(sub)[..];
+        let fold = match Extreme::of(operator) {
+            Some(extreme) => Fold::Extreme(extreme),
+            None if rows::is_mark(operator, Mark::Sum) => Fold::Sum,
+            None => Fold::Product,
+        };
         *rest = &rest[1..];
         if rest.is_empty() {
             return Err(self.malformed(
@@ -49,17 +62,16 @@ impl Reader<'_> {
                 format!("derivcheck cannot tell what {} runs over", self.quote(operator.span)),
             ));
         };
-        let length = if is_sum {
-            self.reach_of_sum(&indices, rest)
-        } else {
-            self.reach_of_product(&indices, rest)
+        let length = match fold {
+            Fold::Product => self.reach_of_product(&indices, rest),
+            _ => self.reach_of_sum(&indices, rest),
         };
         let body = &rest[..length];
         *rest = &rest[length..];
-        Ok(self.nest(&indices, is_sum, body, operator.span)?.id)
+        Ok(self.nest(&indices, fold, body, operator.span)?.id)
     }
 
-    fn nest(&mut self, indices: &[Index], is_sum: bool, body: &[Node], span: Span) -> Read<Typed> {
+    fn nest(&mut self, indices: &[Index], fold: Fold, body: &[Node], span: Span) -> Read<Typed> {
         let Some((index, inner)) = indices.split_first() else { return self.expression(body) };
         if self
             .ranged
@@ -80,7 +92,7 @@ impl Reader<'_> {
             self.bind_ranged(&index.name, from, to, index.to.is_none(), |reader| {
                 let bound = reader.locals[reader.locals.len() - 1].value;
                 except.inspect(|&other| reader.share_range(bound, other));
-                reader.nest(inner, is_sum, body, span)
+                reader.nest(inner, fold, body, span)
             })?;
         let from = if index.from.is_some() { from } else { ranged.from };
         if !self.scope.is_open()
@@ -96,19 +108,20 @@ impl Reader<'_> {
                 ),
             ));
         }
-        let term = if is_sum {
-            body.id
-        } else {
-            self.as_square(body, "a product needs scalars or square matrices")?
+        let term = match fold {
+            Fold::Sum => body.id,
+            Fold::Product => self.as_square(body, "a product needs scalars or square matrices")?,
+            Fold::Extreme(_) if except.is_some() => return Err(self.unreadable(span)),
+            Fold::Extreme(_) => self.as_scalar(body, "only scalars are ordered")?,
         };
         let Some(except) = except else {
-            return Ok(Typed::new(self.fold(is_sum, var, from, to, term), body.span));
+            return Ok(Typed::new(self.fold(fold, var, from, to, term), body.span));
         };
         // Two ranges, since the term may be undefined at the index that is left out.
         let one = self.arena.integer(1);
         let (below, above) = (self.arena.sub(except, one), self.arena.add(except, one));
         let (before, after) =
-            (self.fold(is_sum, var, from, below, term), self.fold(is_sum, var, above, to, term));
+            (self.fold(fold, var, from, below, term), self.fold(fold, var, above, to, term));
         if !self.fits_range(except, from, to) {
             return Err(self.unsupported(
                 span,
@@ -116,16 +129,22 @@ impl Reader<'_> {
             ));
         }
         Ok(Typed::new(
-            if is_sum { self.arena.add(before, after) } else { self.arena.mul(before, after) },
+            if fold == Fold::Sum {
+                self.arena.add(before, after)
+            } else {
+                self.arena.mul(before, after)
+            },
             body.span,
         ))
     }
 
-    fn fold(&mut self, is_sum: bool, var: VarId, from: Id, to: Id, term: Id) -> Id {
-        if is_sum {
-            self.arena.sum(var, from, to, term)
-        } else {
-            self.arena.product(var, from, to, term)
+    fn fold(&mut self, fold: Fold, var: VarId, from: Id, to: Id, term: Id) -> Id {
+        match fold {
+            Fold::Sum => self.arena.sum(var, from, to, term),
+            Fold::Product => self.arena.product(var, from, to, term),
+            Fold::Extreme(extreme) => {
+                self.extreme_over(extreme, Series { var, from, to, body: term })
+            }
         }
     }
 

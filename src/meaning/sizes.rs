@@ -216,7 +216,7 @@ impl Reader<'_> {
         if a == b {
             return true;
         }
-        let gap = self.arena.polynomial(a).minus(self.arena.polynomial(b));
+        let gap = without_common_factor(self.arena.polynomial(a).minus(self.arena.polynomial(b)));
         let solutions = gap.terms().filter_map(|(sizes, coefficient)| {
             let (&[id], 1) = (sizes, coefficient.abs()) else { return None };
             let origin = self.sizes.open(id)?.origin;
@@ -259,6 +259,24 @@ impl Reader<'_> {
         let (a, b) = (self.resolve(a), self.resolve(b));
         is_never_negative(&self.arena, &self.arena.polynomial(b).minus(self.arena.polynomial(a)), 4)
     }
+}
+
+/// No size is zero, so `Mn = MN` says `n = N`, and `2n = 2N` does too.
+fn without_common_factor(gap: Polynomial) -> Polynomial {
+    let common = gap.sizes().find(|size| gap.terms().all(|(sizes, _)| sizes.contains(size)));
+    let least = gap.terms().map(|(_, c)| c.saturating_abs()).min().unwrap_or(1);
+    let divisor = if gap.terms().all(|(_, c)| c % least == 0) { least } else { 1 };
+    if common.is_none() && divisor == 1 {
+        return gap;
+    }
+    let divided = gap.terms().map(|(sizes, c)| {
+        let dropped = sizes.iter().position(|&size| Some(size) == common);
+        let kept = sizes.iter().enumerate().filter(|(at, _)| Some(*at) != dropped);
+        kept.fold(Polynomial::constant(c / divisor), |term, (_, &size)| {
+            term.times(&Polynomial::size(size))
+        })
+    });
+    without_common_factor(divided.fold(Polynomial::default(), |sum, term| sum.plus(&term)))
 }
 
 /// Tries each size at the end of its range that makes the polynomial least.

@@ -21,7 +21,8 @@ impl Reader<'_> {
     /// The head's value with its scripts and arguments applied, if anything explains it.
     pub fn declared(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let call = Call::at(rest);
-        let resolved = self.scope.resolve(head, call);
+        let resolved =
+            self.scope.resolve(head, call).or_else(|| self.density_elsewhere(head, call?));
         let is_call = resolved.as_ref().is_some_and(|(_, fit)| fit.call != CallFit::None);
         let longest_label =
             resolved.as_ref().map_or(0, |(_, fit)| head.sup.len() - fit.power.len());
@@ -53,6 +54,27 @@ impl Reader<'_> {
             }
             None => self.root_of_square(head),
         }
+    }
+
+    /// The one defined density that `q(y)` can mean, where `q(x)` is what was defined. An argument
+    /// that some definition of `q` names in another place makes it another density.
+    fn density_elsewhere<'n>(&self, head: &Head<'n>, call: Call) -> Option<(Arc<Entry>, Fit<'n>)> {
+        (head.stem.is_probability() && !self.scope.is_open()).then_some(())?;
+        let entries = || self.scope.entries_of(&head.stem);
+        let mut fits =
+            entries().filter_map(|entry| Some((entry, entry.fit(head, Some(call), |_| false)?)));
+        let (entry, fit) = fits.next().filter(|_| fits.next().is_none())?;
+        let named: Vec<_> = entries()
+            .filter_map(|entry| entry.parameters())
+            .flat_map(|call| call.arguments())
+            .filter_map(Name::of)
+            .collect();
+        let mut pairs = entry.parameters()?.arguments().into_iter().zip(call.arguments());
+        let is_moved = |(parameter, argument)| {
+            Name::of(argument)
+                .is_some_and(|name| named.contains(&name) && Name::of(parameter) != Some(name))
+        };
+        (!pairs.any(is_moved)).then(|| (entry.clone(), fit))
     }
 
     /// `\sigma` and `\sigma^4`, where only `\sigma^2` is known.

@@ -8,11 +8,16 @@
 //!
 //! A factor may be an operator such as `\sum` or `\ln`, which takes what it reaches off the row.
 
+use std::sync::Arc;
+
 use super::ellipsis;
+use super::entry::{Binding, Entry};
+use super::name::Name;
 use super::reader::{Read, Reader};
 use super::rows;
 use super::shapes::{Factors, Typed};
-use crate::syntax::{Kind, Mark, Node, Operator, Span};
+use crate::source::Values;
+use crate::syntax::{Kind, Mark, Node, Operator, Row, Span};
 
 /// What is left of a row. Readers take nodes off its front.
 pub type Cursor<'c, 'n> = &'c mut &'n [Node];
@@ -50,10 +55,14 @@ impl Reader<'_> {
 
     /// The row's terms, each with its sign.
     pub fn terms(&mut self, row: &[Node]) -> Read<Vec<Typed>> {
+        let respelled = super::respelling::greek_series(row);
+        let row = respelled.as_deref().unwrap_or(row);
         let spelled_out;
         let mut rest = row;
         if let Some(dots) = row.iter().find(|node| rows::is_mark(node, Mark::Dots)) {
-            spelled_out = ellipsis::spell_out(row).ok_or_else(|| self.no_pattern(dots.span))?;
+            spelled_out = ellipsis::spell_out(row)
+                .or_else(|| self.by_last_term(row))
+                .ok_or_else(|| self.no_pattern(dots.span))?;
             rest = &spelled_out;
         }
         let mut terms = Vec::new();
@@ -61,6 +70,42 @@ impl Reader<'_> {
             terms.push(self.term(&mut rest)?);
         }
         Ok(terms)
+    }
+
+    /// `1 + 3 + \dots + (2N - 1)` as a sum: its last term, with `N` counting up, gives those before the dots.
+    fn by_last_term(&mut self, row: &[Node]) -> Option<Row> {
+        let terms: Vec<_> = rows::terms(row).collect();
+        let [leading @ .., dots, last] = &terms[..] else { return None };
+        (leading.len() > 1 && ellipsis::is_dots(&dots[1..])).then_some(())?;
+        let mut counts = Vec::new();
+        rows::any(last, &mut |node| {
+            let name = Name::of(std::slice::from_ref(node)).filter(|name| self.is_count(name));
+            counts.extend(name.map(|name| name.stem).filter(|stem| !counts.contains(stem)));
+            false
+        });
+        let [count] = &counts[..] else { return None };
+        let span = Span::of(row);
+        let first = (0..=1).find(|first| {
+            leading.iter().zip(*first..).all(|(term, at)| {
+                let value = Node { kind: Kind::Group(vec![rows::number(at, span)]), span };
+                let expected = self.expression(&rows::substitute(last, count, &[value]));
+                expected.is_ok_and(|expected| {
+                    self.expression(term).is_ok_and(|term| term.id == expected.id)
+                })
+            })
+        })?;
+        Some(vec![ellipsis::counting_up(last, count, first, span)])
+    }
+
+    /// Whether the name is a size or a whole number.
+    fn is_count(&self, name: &Name) -> bool {
+        let is_integer = |entry: &Arc<Entry>| {
+            entry.name == *name
+                && matches!(&entry.binding, Binding::Symbol(kind, _) if matches!(kind.values, Values::Integer(..)))
+        };
+        self.scope.size(name).is_some()
+            || self.is_guessed_count(name)
+            || self.scope.entries_of(&name.stem).any(is_integer)
     }
 
     pub fn no_pattern(&self, span: Span) -> super::Fault {
@@ -166,11 +211,11 @@ impl Reader<'_> {
                 let (first, second) = (self.shape(a.id), self.shape(b.id));
                 if first.is_column() && second.is_column() {
                     if operator == Operator::Times {
-                        return Err(
-                            self.unsupported(span, "derivcheck does not know the cross product")
-                        );
+                        a.id = self.cross_product(*a, *b)?;
+                        b.id = self.arena.integer(1);
+                    } else {
+                        a.id = self.arena.transpose(a.id);
                     }
-                    a.id = self.arena.transpose(a.id);
                 } else if first.is_row() && second.is_row() && operator == Operator::Dot {
                     b.id = self.arena.transpose(b.id);
                 }
