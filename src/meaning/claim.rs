@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use super::choices::{Choices, MOST_READINGS};
-use super::constant::Constant;
-use super::entry::Binding;
+use super::grammar::constant::Constant;
 use super::guessed::Hindsight;
-use super::name::Name;
+use super::names::entry::Binding;
 use super::reader::{Read, Reader};
 use super::shapes::Typed;
 use super::sizes::Origin;
+use super::written::name::Name;
 use super::{Fault, FaultKind, Link, Reading, Scope, Side};
 use crate::expr::{Arena, Claim, Dim, Id, Op, Relation, SizeId};
 use crate::source::Snippet;
@@ -205,7 +205,7 @@ impl Reader<'_> {
         link: &Link,
     ) -> Read<Relation> {
         let has = |constant| constants.contains(&Some(constant));
-        let is_logarithm = matches!(link.head.row().iter().find(|node| !super::rows::is_sign(node)).map(|node| &node.kind), Some(syntax::Kind::Word(word)) if word == "ln" || word == "log");
+        let is_logarithm = matches!(link.head.row().iter().find(|node| !super::written::rows::is_sign(node)).map(|node| &node.kind), Some(syntax::Kind::Word(word)) if word == "ln" || word == "log");
         Ok(match (written, has(Constant::Term), has(Constant::Factor)) {
             (Relation::Proportional, term, false)
                 if self.scope.is_open()

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::entry::{Entry, Fit, raised};
-use super::name::{Head, Name, Stem, label};
+use super::grammar::terms::Cursor;
+use super::names::entry::{Entry, Fit, raised};
 use super::reader::{Read, Reader};
-use super::rows::{self, Call, Offset};
 use super::shapes::Typed;
 use super::sizes::Origin;
-use super::terms::Cursor;
+use super::written::name::{Head, Name, Stem, label};
+use super::written::rows::{self, Call, Offset};
 use crate::expr::{Application, Dim, Domain, Id, Op, Polynomial, Shape, Symbol, SymbolId};
 use crate::source::Values;
 use crate::syntax::{Delimiter, Font, Kind, Mark, Node};
@@ -127,7 +127,7 @@ pub fn is_plausible_use(entry: &Entry, head: &Head, fit: &Fit) -> bool {
 pub fn marked_label_length(sup: &[Node]) -> usize {
     let is_label = |node: &Node| match &node.kind {
         Kind::Mark(Mark::Star | Mark::Dagger | Mark::Perp) | Kind::Text(_) => true,
-        Kind::Word(word) => !super::functions::is_function_name(word),
+        Kind::Word(word) => !super::grammar::functions::is_function_name(word),
         Kind::Letter(letter) => letter.font == Font::Roman && !rows::is_transpose(node),
         _ => false,
     };
@@ -283,7 +283,7 @@ impl Reader<'_> {
             || self.scope.is_declared(&Name::bare(container.clone()));
         is_evident
             && (self.class_of(&own) == Some(Class::Scalar)
-                || indices.iter().any(|part| super::index::is_whole_range(part)))
+                || indices.iter().any(|part| super::names::index::is_whole_range(part)))
     }
 
     pub fn guessed_value(&mut self, head: &Head, rest: Cursor) -> Read {

@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::calculus::Calculus;
 use super::choices::Choices;
-use super::entry::Entry;
 use super::guessed::Guessed;
-use super::index::Ranged;
-use super::name::Name;
+use super::names::entry::Entry;
+use super::names::index::Ranged;
 use super::sizes::Sizes;
+use super::written::name::Name;
 use super::{Fault, FaultKind, Scope, Side, UsedDefinition};
 use crate::expr::{Arena, Id, SymbolId};
 use crate::source::Snippet;

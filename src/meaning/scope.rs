@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::entry::{Binding, Definition, Entry, Fit};
-use super::name::{Head, Name, Stem};
-use super::rows::{self, Call};
+use super::names::entry::{Binding, Definition, Entry, Fit};
+use super::written::name::{Head, Name, Stem};
+use super::written::rows::{self, Call};
 use super::{Guesser, Side};
 use crate::source::{Layout, Place};
 use crate::syntax::{Node, Span};
@@ -180,7 +180,7 @@ impl Scope {
                     self.resolve(&head, call).or_else(|| self.resolve_indirectly(&head))?;
                 Some((
                     entry,
-                    length + usize::from(fit.call == super::entry::CallFit::Verbatim),
+                    length + usize::from(fit.call == super::names::entry::CallFit::Verbatim),
                     fit.power,
                 ))
             });
@@ -196,7 +196,8 @@ impl Scope {
             match Head::of(node) {
                 Some(head) => self.collect_definitions(head.sup, shadowed, found),
                 None if rows::is_mark(node, crate::syntax::Mark::Sum) => {}
-                None => rows::inner_rows(node)
+                None => node
+                    .rows()
                     .into_iter()
                     .for_each(|inner| self.collect_definitions(inner, shadowed, found)),
             }
@@ -222,7 +223,7 @@ impl Scope {
             Fit {
                 indices: Vec::new(),
                 power: head.sup,
-                call: super::entry::CallFit::None,
+                call: super::names::entry::CallFit::None,
                 score: 0,
             },
         ))
@@ -236,7 +237,7 @@ impl Scope {
         let shadowed: Vec<_> = parameters.into_iter().filter_map(Name::of).chain(indices).collect();
         let mut found = self.definitions_in(definition.body.row(), &shadowed);
         for undo in &definition.solved {
-            if let super::entry::Undo::LeftFactor(factor) = undo {
+            if let super::names::entry::Undo::LeftFactor(factor) = undo {
                 self.collect_definitions(factor.row(), &shadowed, &mut found);
             }
         }

@@ -1,8 +1,8 @@
 //! Sizes while a link is read: the named ones, and the unknown ones that use settles.
 
-use super::declare::size_row;
-use super::name::Name;
+use super::names::declare::size_row;
 use super::reader::{Read, Reader};
+use super::written::name::Name;
 use super::{Fault, FaultKind};
 use crate::expr::{Arena, Dim, Id, Polynomial, Shape, Size, SizeId};
 use crate::source::{Place, Snippet};

@@ -1,13 +1,13 @@
 //! The named distributions: their spellings, and the shapes of their parameters.
 
-use super::super::functions::is_normal;
-use super::super::name::{Head, Stem};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::Cursor;
 use crate::calculus::{Distribution, formula, hidden_symbol};
 use crate::expr::{Dim, Domain, Id, Shape};
+use crate::meaning::grammar::functions::is_normal;
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Font, Kind, Node, Operator, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

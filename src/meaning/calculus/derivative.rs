@@ -1,12 +1,12 @@
 //! Derivatives written as quotients, and what a derivative by each sort of variable is.
 
-use super::super::name::{Head, Name, Stem};
-use super::super::reader::{Local, Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::{Cursor, taken};
 use crate::calculus::{Variable, gradient, hidden_symbol, jacobian, mentions, replace_members};
 use crate::expr::{Application, Domain, Id, Op, Shape, Symbol, SymbolId};
+use crate::meaning::grammar::terms::{Cursor, taken};
+use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::source::Layout;
 use crate::syntax::{Kind, Mark, Node, Operator, Row, Span};
 

@@ -1,14 +1,14 @@
 //! Entropy, mutual information and the Kullback–Leibler divergence.
 
-use super::super::name::{Head, Name, Stem, label};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::Cursor;
 use super::law::Law;
 use super::variable::locals_of;
 use crate::calculus::formula;
 use crate::expr::Shape;
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem, label};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{self, Delimiter, Font, Kind, Node, Row, Separator, Span};
 
 fn is_divergence(head: &Head) -> bool {

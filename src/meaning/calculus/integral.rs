@@ -1,15 +1,15 @@
 //! Integrals, infinite sums, and sums over all the values of a variable.
 
-use super::super::FaultKind;
-use super::super::name::{Head, Name, Stem};
-use super::super::reader::{Local, Read, Reader};
-use super::super::rows;
-use super::super::shapes::Typed;
-use super::super::terms::{Cursor, taken};
 use super::probability::has_argument;
 use super::variable::{Bound, key_of, locals_of};
 use crate::calculus::{Outcome, integral, mentions};
 use crate::expr::{Domain, Id, Op, Shape, SymbolId};
+use crate::meaning::FaultKind;
+use crate::meaning::grammar::terms::{Cursor, taken};
+use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows;
 use crate::syntax::{Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span};
 
 /// What a variable runs over.
@@ -342,7 +342,7 @@ impl Reader<'_> {
     pub(super) fn finish_integrals(&mut self) -> Read<()> {
         if self.calculus.prefers_points && !self.calculus.needs_points {
             let fault = self.link_fault("the integrals have exact values".into());
-            return Err(super::super::Fault { kind: FaultKind::Shape, ..fault });
+            return Err(crate::meaning::Fault { kind: FaultKind::Shape, ..fault });
         }
         Ok(())
     }
@@ -402,7 +402,7 @@ impl Reader<'_> {
     }
 
     fn is_declared_integer(&self, name: &Name) -> bool {
-        use super::super::entry::Binding;
+        use crate::meaning::names::entry::Binding;
         self.scope.entries_of(&name.stem).any(|entry| {
             entry.name == *name && matches!(&entry.binding, Binding::Symbol(kind, _) if matches!(kind.values, crate::source::Values::Integer(..)))
         })

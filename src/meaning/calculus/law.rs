@@ -1,15 +1,15 @@
 //! A distribution where one is expected: under an `E`, after a `\sim`, or in an entropy.
 
-use super::super::name::{Head, Name};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
 use super::density::{Density, Written};
 use super::integral::Range;
 use super::placed_at;
 use super::variable::{Bound, key_of, locals_of};
 use crate::calculus::{Distribution, Variable, mentions};
 use crate::expr::{Id, Op, Shape};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Delimiter, Kind, Node, Row, Separator, Sign, Span};
 
 #[derive(Clone, Debug)]
@@ -56,7 +56,7 @@ impl Reader<'_> {
             return true;
         }
         if let Some(head) = Head::spanning(law) {
-            let is_named = |entry: &std::sync::Arc<super::super::entry::Entry>| {
+            let is_named = |entry: &std::sync::Arc<crate::meaning::names::entry::Entry>| {
                 entry
                     .definition()
                     .is_some_and(|defined| Written::spanning(defined.body.row()).is_some())

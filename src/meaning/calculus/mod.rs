@@ -16,13 +16,13 @@ pub use derivative::is_derivative;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::name::{Head, Stem};
-use super::reader::{Read, Reader};
-use super::rows;
-use super::terms::Cursor;
 use super::{Link, Side};
 use crate::calculus::{Joint, Outcome, Worlds};
 use crate::expr::{Id, SymbolId};
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::rows;
 use crate::syntax::{Mark, Node, Row, Span};
 
 /// What one reading has learnt about its functions and random variables.
@@ -64,7 +64,7 @@ pub fn is_operator_name(word: &str) -> bool {
 /// A copy of a row from another text, with every part placed at `span`.
 fn placed_at(row: &[Node], span: Span) -> Row {
     let place = |node: &Node| {
-        let inner = rows::inner_rows(node).into_iter().map(|inner| placed_at(inner, span));
+        let inner = node.rows().into_iter().map(|inner| placed_at(inner, span));
         Node { span, ..rows::with_inner_rows(node, inner.collect()) }
     };
     row.iter().map(place).collect()
@@ -74,7 +74,7 @@ fn placed_at(row: &[Node], span: Span) -> Row {
 fn each_tail(row: &[Node], visit: &mut impl FnMut(&[Node])) {
     for (at, node) in row.iter().enumerate() {
         visit(&row[at..]);
-        rows::inner_rows(node).into_iter().for_each(|inner| each_tail(inner, visit));
+        node.rows().into_iter().for_each(|inner| each_tail(inner, visit));
     }
 }
 
@@ -126,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// A failure of the whole link, which has no place of its own.
-    fn link_fault(&self, reason: String) -> super::Fault {
+    fn link_fault(&self, reason: String) -> crate::meaning::Fault {
         self.unsupported(
             self.calculus.sides.last().map(|side| side.span).unwrap_or_default(),
             reason,
@@ -143,7 +143,7 @@ impl Reader<'_> {
         self.calculus.sides.iter().for_each(|side| each_tail(side.row(), &mut visit));
     }
 
-    fn lacks_operand(&self, span: Span) -> super::Fault {
+    fn lacks_operand(&self, span: Span) -> crate::meaning::Fault {
         self.malformed(span, format!("{} lacks an operand", self.quote(span)))
     }
 }

@@ -1,15 +1,15 @@
 //! Expectations, variances and covariances, and what each averages over.
 
-use super::super::FaultKind;
-use super::super::name::{Head, Name, Stem};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::Cursor;
 use super::law::Law;
 use super::variable::{key_of, locals_of};
 use crate::calculus::{Averaging, Source, Variable, mentions};
 use crate::expr::Id;
+use crate::meaning::FaultKind;
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{self, Delimiter, Font, Kind, Node, Separator, Sign, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,14 @@
 //! `\nabla` and `\partial_x`, with or without their variable.
 
-use super::super::name::{Head, Name, Stem};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::{Cursor, taken};
 use super::derivative::{By, Change};
 use super::placed_at;
 use crate::calculus::{Variable, mentions};
 use crate::expr::{Domain, Id};
+use crate::meaning::grammar::terms::{Cursor, taken};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Span};
 
 /// Symbols that are tried as the variable of a `\nabla` that names none.
@@ -213,8 +213,7 @@ fn oriented(nabla: &Nabla, mut by: Vec<By>) -> Vec<By> {
 /// The bracket of a named function of one argument at the start of the row.
 fn function_at(row: &[Node]) -> Option<Call<'_>> {
     let head = Head::of(row.first()?)?;
-    let is_builtin =
-        matches!(&head.stem, Stem::Word(word) if super::super::functions::is_function_name(word));
+    let is_builtin = matches!(&head.stem, Stem::Word(word) if crate::meaning::grammar::functions::is_function_name(word));
     Call::at(&row[1..]).filter(|call| {
         call.delimiter == Delimiter::Round
             && !is_builtin

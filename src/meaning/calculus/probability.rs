@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::super::FaultKind;
-use super::super::name::{Head, Name, Stem};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::Cursor;
 use super::each_tail;
 use super::variable::key_of;
 use crate::calculus::{Slot, Variable, hidden_symbol};
 use crate::expr::{Domain, Id, Op, Shape};
+use crate::meaning::FaultKind;
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{self, Delimiter, Font, Kind, Mark, Node, Operator, Separator, Sign, Span};
 
 /// The variables before and after one density's bar.
@@ -111,7 +111,7 @@ impl Reader<'_> {
         let (before, after) = call.conditional().unwrap_or((call.inside, &[]));
         let (outcome, mut given) = (items(before), items(after));
         let is_power = rows::whole_number(head.sup)
-            .is_some_and(|_| super::super::entry::raised(head.sup).is_none());
+            .is_some_and(|_| crate::meaning::names::entry::raised(head.sup).is_none());
         let (mark, power) = if is_power { (&[][..], head.sup) } else { (head.sup, &[][..]) };
         // `p_\theta(x)` is `p(x | \theta)`, and `q_n(z)` is another density for each `n`.
         let is_greek = |name: Name| {

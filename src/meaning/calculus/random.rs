@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::Side;
-use super::super::name::{Head, Name, label};
-use super::super::reader::{Read, Reader};
-use super::super::rows;
-use super::super::shapes::Typed;
 use super::density::Density;
 use super::law::Law;
 use crate::calculus::{Averaging, Independent, Source, Uses, Variable};
 use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::meaning::Side;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, label};
+use crate::meaning::written::rows;
 use crate::syntax::{Node, Separator, Span};
 
 /// A variable of the `[random]` table that the link uses.

@@ -1,13 +1,13 @@
 //! The names of the special functions.
 
-use super::super::guessed::holds_arguments;
-use super::super::name::{Head, Stem};
-use super::super::reader::{Read, Reader};
-use super::super::rows::{self, Call};
-use super::super::shapes::Typed;
-use super::super::terms::Cursor;
 use crate::calculus::{formula, special};
 use crate::expr::{Function, Id};
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::guessed::holds_arguments;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Delimiter, Mark, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +114,7 @@ impl Reader<'_> {
         if function == Special::Polygamma(0) {
             let order =
                 |row: &[Node]| rows::whole_number(row).and_then(|order| u8::try_from(order).ok());
-            if let Some(order) = super::super::entry::raised(power).and_then(order) {
+            if let Some(order) = crate::meaning::names::entry::raised(power).and_then(order) {
                 (function, power) = (Special::Polygamma(order), &power[1..]);
             } else if let Some(order) = order(sub) {
                 (function, sub) = (Special::Polygamma(order), &[]);

@@ -1,11 +1,11 @@
 //! The variable of an integral, a sum over values, or a distribution.
 
-use super::super::FaultKind;
-use super::super::name::{Head, Name};
-use super::super::reader::{Local, Read, Reader};
-use super::super::rows;
 use crate::calculus::{Variable, hidden_symbol};
 use crate::expr::{Domain, Id, Op, Shape, SymbolId};
+use crate::meaning::FaultKind;
+use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::written::name::{Head, Name};
+use crate::meaning::written::rows;
 use crate::syntax::{self, Kind, Mark, Node, Span};
 
 #[derive(Clone, Debug)]

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::entry::{Binding, Definition, Entry};
-use super::name::{Head, Name, Stem};
-use super::reader::Reader;
-use super::scope::DeclaredSize;
-use super::{Scope, Side, rows};
+use crate::meaning::reader::Reader;
+use crate::meaning::scope::DeclaredSize;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::{Scope, Side, rows};
 use crate::source::{Declarations, Kind, Problem, SizeEntry, Snippet, SymbolEntry, Values};
 use crate::syntax::{self, Macros, Node, Row, Separator, Span};
 
@@ -267,12 +267,12 @@ fn symbol_entries(line: &SymbolEntry) -> Result<Vec<Entry>, Problem> {
     rows::split(names.row(), Separator::Comma).map(entry).collect()
 }
 
-pub(super) fn index_stem(index: &str) -> Option<Stem> {
+pub fn index_stem(index: &str) -> Option<Stem> {
     Name::of(&size_row(index)?).map(|name| name.stem)
 }
 
 /// A size or bound of a kind. Three letters or more are a word, and not a product.
-pub(super) fn size_row(text: &str) -> Option<Row> {
+pub fn size_row(text: &str) -> Option<Row> {
     let row = syntax::parse_row(text, Span::new(0, text.len()), &Macros::default()).ok()?;
     match Head::spanning(&row) {
         Some(head) if row.len() > 2 && head.is_bare() && head.stem != Stem::Word("inf".into()) => {
@@ -287,7 +287,7 @@ fn names_in(text: &str) -> Vec<Name> {
         for node in row {
             match Head::of(node) {
                 Some(head) => names.push(head.name(&[])),
-                None => rows::inner_rows(node).into_iter().for_each(|inner| collect(inner, names)),
+                None => node.rows().into_iter().for_each(|inner| collect(inner, names)),
             }
         }
     }

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::FaultKind;
 use super::entry::may_be_index;
-use super::name::{Head, Name, Stem};
-use super::reader::{Local, Read, Reader};
-use super::rows::{self, Call, Offset};
-use super::shapes::Typed;
-use super::sizes::Origin;
-use super::terms::Cursor;
 use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, VarId};
+use crate::meaning::FaultKind;
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::sizes::Origin;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call, Offset};
 use crate::syntax::{Kind, Mark, Node, Operator, Separator, Span};
 
 /// An index, bound or free, with its range.
@@ -177,7 +177,7 @@ impl Reader<'_> {
             Some(Offset { from: Some(node), .. }) => Name::of(&[node]).is_some_and(|name| {
                 self.local(&name).is_some()
                     || self.is_guessed_count(&name)
-                    || super::guessed::is_index_letter(&name.stem)
+                    || crate::meaning::guessed::is_index_letter(&name.stem)
             }),
             Some(Offset { by, .. }) => by > 0,
             None => self.mentions_bound_index(part) && may_be_index(part),

@@ -1,12 +1,12 @@
 //! Named functions, how far they reach, and the normal density.
 
 use super::extremes::Extreme;
-use super::name::{Head, Stem};
-use super::reader::{Read, Reader};
-use super::rows::{self, Call};
-use super::shapes::Typed;
 use super::terms::Cursor;
 use crate::expr::{Function, Id};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Font, Kind, Mark, Node, Operator, Separator, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -241,7 +241,7 @@ impl Reader<'_> {
         [Mark::Sum, Mark::Product, Mark::Integral, Mark::Nabla]
             .into_iter()
             .any(|mark| rows::is_mark(first, mark))
-            || super::calculus::is_derivative(first)
+            || crate::meaning::calculus::is_derivative(first)
             || Head::prefixes(row).any(is_name)
     }
 

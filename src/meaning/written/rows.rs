@@ -134,20 +134,7 @@ pub fn terms(mut row: &[Node]) -> impl Iterator<Item = &[Node]> {
     std::iter::from_fn(move || row.split_off(..term_length(row)).filter(|term| !term.is_empty()))
 }
 
-/// The rows directly inside a node. A scripted node's base comes first.
-pub fn inner_rows(node: &Node) -> Vec<&[Node]> {
-    match &node.kind {
-        Kind::Scripted { base, sub, sup } => vec![std::slice::from_ref(base), sub, sup],
-        Kind::Accented(_, row) | Kind::Bracket(_, row) | Kind::Group(row) => vec![row],
-        Kind::Fraction(a, b) | Kind::Binomial(a, b) | Kind::Root { degree: a, body: b } => {
-            vec![a, b]
-        }
-        Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// The node with each of its [`inner_rows`] replaced.
+/// The node with each of its [`Node::rows`] replaced.
 pub fn with_inner_rows(node: &Node, rows: Vec<Row>) -> Node {
     let mut rows = rows.into_iter();
     let mut next = || rows.next().unwrap_or_default();
@@ -181,7 +168,7 @@ pub fn as_one_node(mut row: Row, span: Span) -> Node {
 
 /// Whether any node, at any depth, passes the test.
 pub fn any(row: &[Node], test: &mut impl FnMut(&Node) -> bool) -> bool {
-    row.iter().any(|node| test(node) || inner_rows(node).into_iter().any(|inner| any(inner, test)))
+    row.iter().any(|node| test(node) || node.rows().into_iter().any(|inner| any(inner, test)))
 }
 
 pub fn mentions(row: &[Node], stem: &Stem) -> bool {
@@ -197,7 +184,7 @@ pub fn substitute(row: &[Node], letter: &Stem, value: &[Node]) -> Row {
     let mut result = Row::new();
     for (at, node) in row.iter().enumerate() {
         if !is_stem(node, letter) {
-            let inner = inner_rows(node).into_iter().map(|inner| substitute(inner, letter, value));
+            let inner = node.rows().into_iter().map(|inner| substitute(inner, letter, value));
             result.push(with_inner_rows(node, inner.collect()));
             continue;
         }

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Side;
-use super::name::{Head, Name, Stem, label};
-use super::rows::{self, Call};
+use crate::meaning::Side;
+use crate::meaning::written::name::{Head, Name, Stem, label};
+use crate::meaning::written::rows::{self, Call};
 use crate::source::{self, Place};
 use crate::syntax::{self, Delimiter, Kind, Mark, Node, Row, Separator, Span};
 

@@ -1,11 +1,11 @@
 //! Lists and written-out matrices.
 
-use super::ellipsis::{self, Run, Table};
-use super::reader::{Read, Reader};
-use super::rows;
-use super::shapes::Typed;
-use super::sizes::Origin;
 use crate::expr::{Dim, Id, Op, Shape};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::sizes::Origin;
+use crate::meaning::written::ellipsis::{self, Run, Table};
+use crate::meaning::written::rows;
 use crate::syntax::{self, Delimiter, Kind, Node, Row, Separator, Span};
 
 /// Each has a zero block for every other.
@@ -249,7 +249,7 @@ fn sparse_diagonal(cells: &[Vec<Row>]) -> Option<Vec<Row>> {
     let is_nothing = |cell: &Row| {
         cell.is_empty()
             || ellipsis::is_dots(cell)
-            || matches!(&*super::name::label(cell), "0" | "O")
+            || matches!(&*crate::meaning::written::name::label(cell), "0" | "O")
     };
     let diagonal = cells.iter().enumerate().map(|(at, row)| {
         let is_sparse =

@@ -1,12 +1,12 @@
 //! `\sum` and `\prod`: their indices, their ranges and how far they reach.
 
 use super::extremes::Extreme;
-use super::name::{Head, Name, Stem};
-use super::reader::{Read, Reader};
-use super::rows::{self, Call};
-use super::shapes::Typed;
 use super::terms::Cursor;
 use crate::expr::{Id, Series, VarId};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Kind, Mark, Node, Operator, Separator, Sign, Span};
 
 /// Sums and products within each other.
@@ -38,7 +38,7 @@ impl Reader<'_> {
     pub fn series(&mut self, rest: Cursor) -> Read {
         let operator = &rest[0];
         let (_, sub, sup) = rows::unscripted(operator);
-        let sub = &super::respelling::conditions(sub)[..];
+        let sub = &crate::meaning::written::respelling::conditions(sub)[..];
         let fold = match Extreme::of(operator) {
             Some(extreme) => Fold::Extreme(extreme),
             None if rows::is_mark(operator, Mark::Sum) => Fold::Sum,
@@ -161,10 +161,10 @@ impl Reader<'_> {
             let (base, sub, sup) = rows::unscripted(node);
             let scripts = sub
                 .iter()
-                .chain(super::entry::raised(sup).unwrap_or_default())
+                .chain(crate::meaning::names::entry::raised(sup).unwrap_or_default())
                 .filter(|_| !matches!(base, Kind::Mark(_)));
             for name in scripts.filter_map(|part| Name::of(std::slice::from_ref(part))) {
-                if super::guessed::is_index_letter(&name.stem)
+                if crate::meaning::guessed::is_index_letter(&name.stem)
                     && !self.is_known(&name)
                     && !self.is_guessed_size(&name)
                     && !letters.contains(&name)
@@ -339,9 +339,7 @@ impl Reader<'_> {
                 }
                 _ => {
                     rows::is_stem(node, index)
-                        || rows::inner_rows(node)
-                            .into_iter()
-                            .any(|inner| self.is_free_in(index, inner))
+                        || node.rows().into_iter().any(|inner| self.is_free_in(index, inner))
                 }
             }
         })

@@ -1,11 +1,11 @@
 //! What a superscript does to a value: powers, transposes and inverses.
 
-use super::FaultKind;
-use super::name::Name;
-use super::reader::{Read, Reader};
-use super::rows;
-use super::shapes::Typed;
 use crate::expr::{Id, Op};
+use crate::meaning::FaultKind;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::Name;
+use crate::meaning::written::rows;
 use crate::syntax::{Kind, Mark, Node, Operator, Span};
 
 impl Reader<'_> {
@@ -17,9 +17,10 @@ impl Reader<'_> {
         let span = value.span.join(Span::of(sub));
         let count = self.index_count(value.id);
         let parts = rows::split_into(sub, count).filter(|parts| {
-            parts
-                .iter()
-                .all(|part| super::entry::may_be_index(part) || super::index::is_whole_range(part))
+            parts.iter().all(|part| {
+                crate::meaning::names::entry::may_be_index(part)
+                    || crate::meaning::names::index::is_whole_range(part)
+            })
         });
         match parts {
             Some(parts) => self.entry_with_power(value, &parts, sup, span),

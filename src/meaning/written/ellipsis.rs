@@ -243,7 +243,7 @@ fn generalise_script(a: &[Node], b: &[Node], hole: Hole) -> Option<Row> {
         ([x @ Node { kind: Kind::Bracket(..), .. }], [y])
             if matches!(y.kind, Kind::Bracket(..)) =>
         {
-            let inside = generalise(rows::inner_rows(x)[0], rows::inner_rows(y)[0], true, hole)?;
+            let inside = generalise(x.rows()[0], y.rows()[0], true, hole)?;
             Some(vec![rows::with_inner_rows(x, vec![inside])])
         }
         _ if Offset::of(a).is_some() && Offset::of(b).is_some() => hole(a, b),
@@ -284,7 +284,7 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
             generalise_node(&Node { kind, span: a.span }, b, hole)
         }
         _ => {
-            let (left, right) = (rows::inner_rows(a), rows::inner_rows(b));
+            let (left, right) = (a.rows(), b.rows());
             let emptied = |node: &Node| syntax::print(&[rows::with_inner_rows(node, Vec::new())]);
             (!left.is_empty() && left.len() == right.len() && emptied(a) == emptied(b))
                 .then_some(())?;

@@ -1,9 +1,9 @@
 //! `\max` and `\min`: of a few values, of a vector's entries, and over an index.
 
-use super::name::{Head, Name, Stem};
-use super::reader::{Read, Reader};
-use super::rows::{self, Call};
 use crate::expr::{Function, Id, Series};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub fn runs_over_an_index(row: &[Node]) -> bool {
     let is_index = |node: &Node| {
         Name::of(std::slice::from_ref(node)).is_some_and(|name| {
             let term = &row[1..][..rows::term_length(&row[1..])];
-            super::guessed::is_index_letter(&name.stem)
+            crate::meaning::guessed::is_index_letter(&name.stem)
                 && rows::any(term, &mut |node| rows::mentions(rows::unscripted(node).1, &name.stem))
         })
     };
@@ -37,7 +37,9 @@ pub fn runs_over_an_index(row: &[Node]) -> bool {
 impl Reader<'_> {
     pub fn extreme(&mut self, extreme: Extreme, call: &Call) -> Read {
         let items = call.arguments();
-        if items.iter().any(|item| super::ellipsis::is_dots(item)) || items.len() == 1 {
+        if items.iter().any(|item| crate::meaning::written::ellipsis::is_dots(item))
+            || items.len() == 1
+        {
             let values = self.bracket(crate::syntax::Delimiter::Round, call.inside, call.span)?;
             // The maximum of one scalar is over something that is not written.
             if self.index_count(values) != 1 {

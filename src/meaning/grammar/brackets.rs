@@ -1,10 +1,10 @@
 //! Brackets: groups, bars, norms and inner products.
 
 use super::extremes::Extreme;
-use super::reader::{Read, Reader};
-use super::rows;
-use super::shapes::Typed;
 use crate::expr::{Dim, Function, Id};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::rows;
 use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Span};
 
 impl Reader<'_> {
@@ -56,7 +56,7 @@ impl Reader<'_> {
             .collect();
         let [a, b] = parts[..] else { return Err(self.unreadable(span)) };
         let (a, mut b) = (self.inner(a, span)?, self.inner(b, span)?);
-        if !matches!(super::name::label(sub).as_str(), "" | "2" | "F") {
+        if !matches!(crate::meaning::written::name::label(sub).as_str(), "" | "2" | "F") {
             // The subscript may as well name a space.
             let weight = self.expression(sub).ok().filter(|_| !self.scope.is_open());
             let weight = weight.filter(|weight| !self.arena.is_scalar(weight.id));
@@ -70,7 +70,7 @@ impl Reader<'_> {
         let value = self.inner(inside, span)?;
         let shape = self.shape(value.id);
         let is_vector = shape.is_column() || shape.is_row();
-        let squared = match super::name::label(sub).as_str() {
+        let squared = match crate::meaning::written::name::label(sub).as_str() {
             "F" | "Fro" | "fro" | "Frob" => self.arena.inner_product(value.id, value.id),
             "" | "2" if is_vector => self.arena.inner_product(value.id, value.id),
             _ if is_vector && sub.iter().any(|node| rows::is_mark(node, Mark::Infinity)) => {

@@ -1,10 +1,10 @@
 //! `+ const`, and the symbols that it and `\propto` are relative to.
 
-use super::name::{Head, Name, Stem};
-use super::reader::{Read, Reader};
-use super::rows::{self, Call};
-use super::{Link, Side};
 use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, SymbolId};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
+use crate::meaning::{Link, Side};
 use crate::syntax::{Node, Separator};
 
 /// How an unnamed constant enters a side.
@@ -176,7 +176,7 @@ impl Reader<'_> {
         sides: &mut [Id; 2],
         symbols: &mut Vec<SymbolId>,
     ) -> Read<()> {
-        if super::ellipsis::is_dots(written) {
+        if crate::meaning::written::ellipsis::is_dots(written) {
             return Ok(());
         }
         let used = self.arena.symbols_in(sides);
@@ -194,7 +194,9 @@ impl Reader<'_> {
         }
         let value = match self.inner(written, crate::syntax::Span::of(written)) {
             // The name of a whole data set need not be declared to head a chain.
-            Err(fault) if fault.kind == super::FaultKind::Undeclared && !families.is_empty() => {
+            Err(fault)
+                if fault.kind == crate::meaning::FaultKind::Undeclared && !families.is_empty() =>
+            {
                 return Ok(());
             }
             value => value?.id,

@@ -1,23 +1,23 @@
 //! Names that mean something without a declaration: π, e, I, 0, 1, δ and unit vectors.
 
-use super::name::{Head, Stem};
-use super::reader::{Read, Reader};
-use super::rows::{self, Call};
-use super::shapes::Typed;
-use super::sizes::Origin;
-use super::terms::Cursor;
 use crate::expr::{Dim, Function, Id, Shape};
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::sizes::Origin;
+use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Accent, Font, Kind, Node, Operator, Separator, Sign};
 
 /// Whether a document cannot be defining the head: `I`, `\ln` or, if `is_called`, the normal density.
 pub fn is_reserved(head: &Head, is_called: bool) -> bool {
     match &head.stem {
         Stem::Word(word) => {
-            super::functions::is_function_name(word)
-                || super::constant::is_constant_word(word)
-                || super::is_unsupported_operator(word)
+            crate::meaning::grammar::functions::is_function_name(word)
+                || crate::meaning::grammar::constant::is_constant_word(word)
+                || crate::meaning::is_unsupported_operator(word)
         }
-        _ if is_called => super::is_normal(head),
+        _ if is_called => crate::meaning::is_normal(head),
         Stem::Letter(letter) => {
             letter.accents.is_empty()
                 && (matches!(letter.symbol, '0' | '1')
@@ -50,7 +50,7 @@ pub fn is_operator(head: &Head) -> bool {
 impl Reader<'_> {
     pub fn conventional(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let letter = match &head.stem {
-            Stem::Word(word) if super::constant::is_constant_word(word) => {
+            Stem::Word(word) if crate::meaning::grammar::constant::is_constant_word(word) => {
                 return Some(Ok(self.constant()));
             }
             Stem::Word(word) if word == "Id" => return Some(self.identity(head, head.sub)),
@@ -60,7 +60,8 @@ impl Reader<'_> {
         if letter.accents.iter().any(|accent| *accent != Accent::Arrow) {
             return None;
         }
-        let is_called = Call::at(rest).is_some_and(|call| super::guessed::holds_arguments(&call));
+        let is_called =
+            Call::at(rest).is_some_and(|call| crate::meaning::guessed::holds_arguments(&call));
         let value = match letter.symbol {
             'I' | '1' if let Some(indicator) = self.indicator(head, rest) => {
                 return Some(indicator);

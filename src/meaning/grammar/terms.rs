@@ -10,12 +10,12 @@
 
 use std::sync::Arc;
 
-use super::ellipsis;
-use super::entry::{Binding, Entry};
-use super::name::Name;
-use super::reader::{Read, Reader};
-use super::rows;
-use super::shapes::{Factors, Typed};
+use crate::meaning::names::entry::{Binding, Entry};
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::{Factors, Typed};
+use crate::meaning::written::ellipsis;
+use crate::meaning::written::name::Name;
+use crate::meaning::written::rows;
 use crate::source::Values;
 use crate::syntax::{Kind, Mark, Node, Operator, Row, Span};
 
@@ -55,7 +55,7 @@ impl Reader<'_> {
 
     /// The row's terms, each with its sign.
     pub fn terms(&mut self, row: &[Node]) -> Read<Vec<Typed>> {
-        let respelled = super::respelling::greek_series(row);
+        let respelled = crate::meaning::written::respelling::greek_series(row);
         let row = respelled.as_deref().unwrap_or(row);
         let spelled_out;
         let mut rest = row;
@@ -108,7 +108,7 @@ impl Reader<'_> {
             || self.scope.entries_of(&name.stem).any(is_integer)
     }
 
-    pub fn no_pattern(&self, span: Span) -> super::Fault {
+    pub fn no_pattern(&self, span: Span) -> crate::meaning::Fault {
         self.unsupported(span, "the dots follow no evident pattern")
     }
 

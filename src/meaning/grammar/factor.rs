@@ -2,13 +2,13 @@
 
 use std::str::FromStr;
 
-use super::name::{Head, Name, Stem};
-use super::reader::{Read, Reader};
-use super::respelling;
-use super::rows::{self, Call};
-use super::shapes::Typed;
 use super::terms::{Cursor, taken};
 use crate::expr::Rational;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::respelling;
+use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Span};
 
 const MOST_DIGITS: usize = 300;
@@ -163,7 +163,7 @@ impl Reader<'_> {
         let has_operand =
             Call::at(after).is_some() || word.len() > 2 || word == "ln" || !self.scope.is_open();
         (super::functions::is_function_name(word)
-            || super::calculus::is_operator_name(word)
+            || crate::meaning::calculus::is_operator_name(word)
             || super::constant::is_constant_word(word))
             && has_operand
             && !letters.iter().all(is_declared)

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::declare::index_stem;
 use super::entry::{Binding, CallFit, Definition, Entry, Fit, Undo};
-use super::name::{Head, Name, Stem};
-use super::reader::{Local, Read, Reader};
-use super::rows::{self, Call};
-use super::shapes::Typed;
-use super::terms::Cursor;
-use super::{Fault, FaultKind, UsedDefinition};
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
+use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::rows::{self, Call};
+use crate::meaning::{Fault, FaultKind, UsedDefinition};
 use crate::source::{Kind, Place, Values};
 use crate::syntax::{self, Mark, Node, Row, Span};
 
@@ -220,7 +220,7 @@ impl Reader<'_> {
 
     pub fn declared_symbol(&mut self, entry: &Entry, kind: &Kind, place: &Place) -> Read<SymbolId> {
         let key = if entry.arguments.is_some() {
-            super::guessed::function_key(&entry.name)
+            crate::meaning::guessed::function_key(&entry.name)
         } else {
             entry.name.clone()
         };
@@ -450,7 +450,7 @@ impl Reader<'_> {
         parameters.iter().zip(arguments).map(bind).collect()
     }
 
-    fn undo(&mut self, value: Typed, undo: &Undo, body: &super::Side) -> Read<Typed> {
+    fn undo(&mut self, value: Typed, undo: &Undo, body: &crate::meaning::Side) -> Read<Typed> {
         let id = self.within(body, |reader, _| match undo {
             Undo::Inverse => reader.invert(value),
             Undo::Transpose => Ok(reader.arena.transpose(value.id)),

@@ -1,0 +1,7 @@
+//! What a name stands for: a declaration, a definition, an index or a convention.
+
+pub mod conventions;
+pub mod declare;
+pub mod entry;
+pub mod index;
+mod symbols;
