@@ -1,0 +1,388 @@
+//! The normal form: a sum of rational coefficient × commuting atoms × a word of matrices.
+//!
+//! The arithmetic here is formal. What atoms and letters mean is the [`Algebra`](super::Algebra)'s.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use smallvec::SmallVec;
+
+use crate::expr::Rational;
+
+/// An interned [`Scalar`](super::algebra::Scalar).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Atom(pub u32);
+
+/// An interned [`Matrix`](super::algebra::Matrix) that is not 1×1, or its transpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Letter {
+    pub id: u32,
+    pub transposed: bool,
+}
+
+/// A product of letters, no part of which is 1×1. The empty word is the identity, or one.
+pub type Word = SmallVec<[Letter; 4]>;
+
+/// Atoms in descending order, each with an exponent that is not zero.
+///
+/// An exponent is negative only on an atom that is not zero, and fractional only on one that is
+/// not negative.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Monomial(Vec<(Atom, Rational)>);
+
+impl Monomial {
+    pub fn power_of(atom: Atom, exponent: Rational) -> Self {
+        Self(if exponent.is_zero() { Vec::new() } else { vec![(atom, exponent)] })
+    }
+
+    pub fn of(atom: Atom) -> Self {
+        Self::power_of(atom, Rational::ONE)
+    }
+
+    pub fn is_one(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn powers(&self) -> impl Iterator<Item = (Atom, &Rational)> {
+        self.0.iter().map(|(atom, exponent)| (*atom, exponent))
+    }
+
+    pub fn atoms(&self) -> impl Iterator<Item = Atom> {
+        self.0.iter().map(|(atom, _)| *atom)
+    }
+
+    pub fn as_atom(&self) -> Option<Atom> {
+        match self.0.as_slice() {
+            [(atom, exponent)] if exponent.is_one() => Some(*atom),
+            _ => None,
+        }
+    }
+
+    pub fn exponent(&self, atom: Atom) -> Rational {
+        self.powers().find(|(a, _)| *a == atom).map_or(Rational::ZERO, |(_, e)| e.clone())
+    }
+
+    /// Each atom of either, in descending order, with its two exponents.
+    fn zip<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (Atom, &'a Rational, &'a Rational)> {
+        static ZERO: Rational = Rational::ZERO;
+        let (mut left, mut right) = (self.0.iter().peekable(), other.0.iter().peekable());
+        std::iter::from_fn(move || {
+            let atom = left.peek().map(|p| p.0).max(right.peek().map(|p| p.0))?;
+            let a = left.next_if(|p| p.0 == atom).map_or(&ZERO, |p| &p.1);
+            let b = right.next_if(|p| p.0 == atom).map_or(&ZERO, |p| &p.1);
+            Some((atom, a, b))
+        })
+    }
+
+    fn combine(&self, other: &Self, how: impl Fn(&Rational, &Rational) -> Rational) -> Self {
+        let powers = self.zip(other).map(|(atom, a, b)| (atom, how(a, b)));
+        Self(powers.filter(|(_, exponent)| !exponent.is_zero()).collect())
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| match () {
+            _ if a.is_zero() => b.clone(),
+            _ if b.is_zero() => a.clone(),
+            _ => a + b,
+        })
+    }
+
+    pub fn over(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a - b)
+    }
+
+    /// The lesser exponent of each atom.
+    pub fn meet(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a.min(b).clone())
+    }
+
+    /// The monomial with each exponent replaced.
+    pub fn map(&self, exponent: impl Fn(Atom, &Rational) -> Rational) -> Self {
+        let powers = self.powers().map(|(atom, old)| (atom, exponent(atom, old)));
+        Self(powers.filter(|(_, exponent)| !exponent.is_zero()).collect())
+    }
+
+    pub fn inverse(&self) -> Self {
+        self.map(|_, exponent| -exponent)
+    }
+
+    pub fn is_multiple_of(&self, other: &Self) -> bool {
+        other.powers().all(|(atom, exponent)| self.exponent(atom) >= *exponent)
+    }
+
+    /// The atoms that pass the test, and the others.
+    pub fn split(&self, test: impl Fn(Atom) -> bool) -> (Self, Self) {
+        let (passed, others) = self.0.iter().cloned().partition(|(atom, _)| test(*atom));
+        (Self(passed), Self(others))
+    }
+}
+
+/// Lexicographic in the exponents, so that multiplication keeps the order, as division needs.
+impl Ord for Monomial {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.zip(other).find(|(_, a, b)| a != b).map_or(Ordering::Equal, |(_, a, b)| a.cmp(b))
+    }
+}
+
+impl PartialOrd for Monomial {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A scalar as a product, in which powers of sums stay unexpanded.
+#[derive(Clone, Debug)]
+pub struct Factored {
+    pub coefficient: Rational,
+    pub monomial: Monomial,
+}
+
+impl Factored {
+    pub fn new(coefficient: Rational, monomial: Monomial) -> Self {
+        Self { coefficient, monomial }
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        Self::new(&self.coefficient * &other.coefficient, self.monomial.times(&other.monomial))
+    }
+
+    pub fn inverse(&self) -> Option<Self> {
+        (!self.coefficient.is_zero())
+            .then(|| Self::new(Rational::ONE / &self.coefficient, self.monomial.inverse()))
+    }
+}
+
+/// A scalar if all its words are empty. It does not know its shape.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Poly(BTreeMap<(Word, Monomial), Rational>);
+
+impl Poly {
+    pub fn zero() -> Self {
+        Self::default()
+    }
+
+    pub fn one() -> Self {
+        Self::constant(Rational::ONE)
+    }
+
+    pub fn integer(value: i64) -> Self {
+        Self::constant(value.into())
+    }
+
+    pub fn constant(value: Rational) -> Self {
+        Self::term(value, Monomial::default(), &[])
+    }
+
+    pub fn atom(atom: Atom) -> Self {
+        Self::monomial(Monomial::of(atom))
+    }
+
+    pub fn monomial(monomial: Monomial) -> Self {
+        Self::term(Rational::ONE, monomial, &[])
+    }
+
+    pub fn word(word: &[Letter]) -> Self {
+        Self::term(Rational::ONE, Monomial::default(), word)
+    }
+
+    pub fn term(coefficient: Rational, monomial: Monomial, word: &[Letter]) -> Self {
+        let mut poly = Self::zero();
+        poly.add_term(coefficient, monomial, Word::from_slice(word));
+        poly
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_one(&self) -> bool {
+        self.as_constant().is_some_and(|value| value.is_one())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// In ascending order of word, then of monomial.
+    pub fn terms(&self) -> impl DoubleEndedIterator<Item = (&Rational, &Monomial, &Word)> {
+        self.0.iter().map(|((word, monomial), coefficient)| (coefficient, monomial, word))
+    }
+
+    pub fn as_term(&self) -> Option<(&Rational, &Monomial, &Word)> {
+        self.terms().next().filter(|_| self.len() == 1)
+    }
+
+    pub fn as_constant(&self) -> Option<Rational> {
+        match self.as_term() {
+            Some((value, monomial, word)) if monomial.is_one() && word.is_empty() => {
+                Some(value.clone())
+            }
+            _ => self.is_zero().then_some(Rational::ZERO),
+        }
+    }
+
+    pub fn as_integer(&self) -> Option<i64> {
+        as_integer(&self.as_constant()?)
+    }
+
+    pub fn as_atom(&self) -> Option<Atom> {
+        let (coefficient, monomial, word) = self.as_term()?;
+        monomial.as_atom().filter(|_| coefficient.is_one() && word.is_empty())
+    }
+
+    pub fn as_word(&self) -> Option<&Word> {
+        let (coefficient, monomial, word) = self.as_term()?;
+        (coefficient.is_one() && monomial.is_one()).then_some(word)
+    }
+
+    pub fn as_letter(&self) -> Option<Letter> {
+        self.as_word().filter(|word| word.len() == 1).map(|word| word[0])
+    }
+
+    /// With repeats, as are [`Self::words`] and [`Self::letters`].
+    pub fn atoms(&self) -> impl Iterator<Item = Atom> {
+        self.0.keys().flat_map(|(_, monomial)| monomial.atoms())
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        self.0.keys().map(|(word, _)| word)
+    }
+
+    pub fn letters(&self) -> impl Iterator<Item = Letter> {
+        self.words().flatten().copied()
+    }
+
+    /// Each word with the scalar that multiplies it.
+    pub fn by_word(&self) -> Vec<(Word, Self)> {
+        let mut groups: Vec<(Word, Self)> = Vec::new();
+        for (coefficient, monomial, word) in self.terms() {
+            let term = Self::term(coefficient.clone(), monomial.clone(), &[]);
+            match groups.last_mut() {
+                Some((last, scalar)) if last == word => scalar.add(term),
+                _ => groups.push((word.clone(), term)),
+            }
+        }
+        groups
+    }
+
+    /// The scalar that multiplies a word.
+    pub fn coefficient_of(&self, word: &[Letter]) -> Self {
+        self.split(|_, w| w == word).0.with_word(&[])
+    }
+
+    /// The same scalars, all on one word.
+    pub fn with_word(&self, word: &[Letter]) -> Self {
+        let mut poly = Self::zero();
+        for (coefficient, monomial, _) in self.terms() {
+            poly.add_term(coefficient.clone(), monomial.clone(), Word::from_slice(word));
+        }
+        poly
+    }
+
+    /// The terms that pass the test, and the others.
+    pub fn split(&self, test: impl Fn(&Monomial, &[Letter]) -> bool) -> (Self, Self) {
+        let (passed, others) = self.0.clone().into_iter().partition(|((w, m), _)| test(m, w));
+        (Self(passed), Self(others))
+    }
+
+    /// Slope and rest, if the atom has no exponent but one.
+    pub fn linear_in(&self, atom: Atom) -> Option<(Self, Self)> {
+        let (with, rest) = self.split(|monomial, _| monomial.atoms().any(|a| a == atom));
+        let slope = with.shifted(&Rational::ONE, &Monomial::of(atom).inverse());
+        let is_linear = !slope.is_zero() && slope.atoms().all(|a| a != atom);
+        is_linear.then_some((slope, rest))
+    }
+
+    /// The greatest monomial that divides every term.
+    pub fn content(&self) -> Monomial {
+        let mut monomials = self.terms().map(|(_, monomial, _)| monomial);
+        let first = monomials.next().cloned().unwrap_or_default();
+        monomials.fold(first, |common, monomial| common.meet(monomial))
+    }
+
+    pub fn leads_negative(&self) -> bool {
+        self.terms().next_back().is_some_and(|(coefficient, ..)| is_negative(coefficient))
+    }
+
+    pub fn add_term(&mut self, coefficient: Rational, monomial: Monomial, word: Word) {
+        match self.0.entry((word, monomial)) {
+            _ if coefficient.is_zero() => {}
+            Entry::Vacant(entry) => drop(entry.insert(coefficient)),
+            Entry::Occupied(mut entry) => {
+                *entry.get_mut() += coefficient;
+                if entry.get().is_zero() {
+                    entry.remove();
+                }
+            }
+        }
+    }
+
+    pub fn add(&mut self, mut other: Self) {
+        if self.len() < other.len() {
+            std::mem::swap(self, &mut other);
+        }
+        for ((word, monomial), coefficient) in other.0 {
+            self.add_term(coefficient, monomial, word);
+        }
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        let mut sum = self.clone();
+        sum.add(other.clone());
+        sum
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        let mut difference = self.clone();
+        difference.add(other.negated());
+        difference
+    }
+
+    pub fn negated(&self) -> Self {
+        let mut negated = self.clone();
+        negated.0.values_mut().for_each(|coefficient| *coefficient = -&*coefficient);
+        negated
+    }
+
+    pub fn scaled(&self, factor: &Rational) -> Self {
+        self.shifted(factor, &Monomial::default())
+    }
+
+    /// The formal product with a scalar term.
+    pub fn shifted(&self, factor: &Rational, shift: &Monomial) -> Self {
+        let mut poly = Self::zero();
+        for (coefficient, monomial, word) in self.terms() {
+            poly.add_term(coefficient * factor, monomial.times(shift), word.clone());
+        }
+        poly
+    }
+}
+
+pub fn as_integer(value: &Rational) -> Option<i64> {
+    i64::try_from(value.numerator()).ok().filter(|_| value.is_int())
+}
+
+pub fn is_negative(value: &Rational) -> bool {
+    value.sign() == dashu_base::Sign::Negative
+}
+
+pub fn is_odd(value: &Rational) -> bool {
+    value.is_int() && !(value * half()).is_int()
+}
+
+pub fn floor(value: &Rational) -> Rational {
+    value.floor().into()
+}
+
+pub fn half() -> Rational {
+    Rational::from_parts(1.into(), 2u8.into())
+}
+
+pub fn bits(value: &Rational) -> usize {
+    use dashu_base::BitTest;
+    value.numerator().bit_len() + value.denominator().bit_len()
+}
