@@ -1,16 +1,15 @@
-//! The definitions that a document's formulas make, and those in force for a link.
+//! The definitions that a document's formulas make.
 
 use std::sync::Arc;
 
 use super::outline::{Chain, Formula, Outline, Position};
-use super::usage;
+use super::written;
 use crate::meaning::rows::{self, Call};
 use crate::meaning::{self, Binding, Definition, Entry, Head, Link, Name, Scope, Side, Stem, Undo};
 use crate::syntax::{self, Kind, Mark, Node, Sign};
 
-/// Earlier and later definitions that are looked through for one link.
-const EARLIER_DEFINITIONS: usize = 300;
-const LATER_DEFINITIONS: usize = 60;
+/// Earlier definitions that are looked through for one link.
+pub const EARLIER_DEFINITIONS: usize = 300;
 
 /// A link, by its formula, its chain and its place in that.
 pub type Site = (usize, usize, usize);
@@ -110,10 +109,10 @@ fn is_abbreviation(word: &str) -> bool {
 fn definable_factor(side: &Side) -> Option<(Side, Vec<Undo>)> {
     let [factor, name] = side.row() else { return None };
     let (factor, name) = (std::slice::from_ref(factor), std::slice::from_ref(name));
-    let is_decorated = usage::lone_name(name).is_some_and(|name| {
+    let is_decorated = written::lone_name(name).is_some_and(|name| {
         !name.sub.is_empty() || !name.sup.is_empty() || name.stem.unaccented().is_none()
     });
-    let is_name = matches!(factor, [only] if usage::name_in(only).is_some_and(|(_, power)| power.is_empty() || rows::whole_number(power) == Some(-1)));
+    let is_name = matches!(factor, [only] if written::name_in(only).is_some_and(|(_, power)| power.is_empty() || rows::whole_number(power) == Some(-1)));
     (is_decorated && is_name).then(|| (side.part(name), vec![Undo::LeftFactor(side.part(factor))]))
 }
 
@@ -166,7 +165,7 @@ fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
     let spells_out = |node: &Node| {
         let cells = match &rows::unscripted(node).0 {
             Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
-            _ => usage::listed(node).unwrap_or_default(),
+            _ => written::listed(node).unwrap_or_default(),
         };
         cells.iter().any(|cell| matches!(cell, [only] if rows::is_mark(only, Mark::Dots) || rows::is_mark(only, Mark::VerticalDots))) && cells.iter().filter_map(|cell| cell.first()).filter_map(letter).all(|symbol| Some(symbol) == own)
     };
@@ -176,8 +175,8 @@ fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
         Strength::Describes
     } else if !rows::any(body.row(), &mut |node| {
         is_variable(node) || matches!(node.kind, Kind::Matrix(_))
-    }) || (usage::lone_name(body.row()).is_some()
-        && usage::lone_name(key.row()).is_some())
+    }) || (written::lone_name(body.row()).is_some()
+        && written::lone_name(key.row()).is_some())
     {
         Strength::Local
     } else {
@@ -282,7 +281,7 @@ fn defined_by(
         .filter(|_| is_left);
     let concluded = last.map(|at| &chain.sides[at + 1]).filter(|side| {
         side.row().len() > 1
-            || usage::lone_name(side.row()).is_none() && rows::whole_number(side.row()).is_none()
+            || written::lone_name(side.row()).is_none() && rows::whole_number(side.row()).is_none()
     });
     let concluded = concluded.and_then(|side| entry(&key, &solved, side, sizes)).map(Arc::new);
     let strength = strength(&key, &link, body);
@@ -294,140 +293,4 @@ fn defined_by(
         strength,
         is_usable: true,
     })
-}
-
-/// Which statement of a name counts, where a chain or the document has several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
-    /// The last side of the latest chain.
-    Concluded,
-    /// The second side of the latest chain.
-    Stated,
-    /// The chain before the latest.
-    Earlier,
-    /// The next definition, as a "where" after the link gives it.
-    Later,
-}
-
-/// The definitions that a link may use, one for each name.
-pub fn in_force(
-    found: &[Found],
-    site: Site,
-    at: Position,
-    link: &Link,
-    version: Version,
-) -> Vec<Arc<Entry>> {
-    let here = found
-        .partition_point(|definition| (definition.site.0, definition.site.1) < (site.0, site.1));
-    let own = found[here..]
-        .iter()
-        .take_while(|definition| (definition.site.0, definition.site.1) == (site.0, site.1))
-        .count();
-    let defined_here = found[here..here + own].iter().find(|definition| definition.site == site);
-    let applies = |definition: &&Found| {
-        definition.is_usable
-            && match definition.strength {
-                Strength::Full => true,
-                Strength::UpToConstant => {
-                    site.2 == 0
-                        && is_up_to_constant(link)
-                        && defined_here
-                            .is_some_and(|own| own.entry.is_replaced_by(&definition.entry))
-                }
-                Strength::Local => {
-                    definition.at.section == at.section
-                        && definition.at.displays.abs_diff(at.displays) <= 1
-                }
-                Strength::Describes => false,
-            }
-    };
-    let earlier = found[..here].iter().rev().take(EARLIER_DEFINITIONS).filter(applies);
-    // A link that states a name must not be confirmed by a later copy of itself.
-    let is_other = |definition: &&Found| {
-        defined_here.is_none_or(|own| !own.entry.is_replaced_by(&definition.entry))
-    };
-    let is_near = |definition: &&Found| {
-        definition.at.section == at.section || definition.at.displays <= at.displays + 2
-    };
-    let later = found[here..]
-        .iter()
-        .take(LATER_DEFINITIONS)
-        .filter(|definition| definition.site != site)
-        .take_while(is_near)
-        .filter(applies)
-        .filter(is_other);
-    let (just_after, further): (Vec<_>, Vec<_>) = later.partition(|definition| {
-        definition.at.displays <= at.displays + 2
-            && (version == Version::Later
-                || definition.site.0 == site.0 && definition.site.1 == usize::MAX)
-    });
-    let mut chosen: Vec<(Arc<Entry>, bool)> = Vec::new();
-    for definition in just_after.into_iter().chain(earlier).chain(further) {
-        let entry = definition
-            .concluded
-            .as_ref()
-            .filter(|_| {
-                version != Version::Stated
-                    && (definition.site.0, definition.site.1) != (site.0, site.1)
-            })
-            .unwrap_or(&definition.entry);
-        match chosen.iter_mut().find(|(known, _)| known.is_replaced_by(entry)) {
-            Some(known) if version == Version::Earlier && !known.1 && definition.site < site => {
-                *known = (entry.clone(), true)
-            }
-            Some(_) => {}
-            None => chosen.push((entry.clone(), false)),
-        }
-    }
-    chosen.into_iter().rev().map(|(entry, _)| entry).collect()
-}
-
-/// Those of the scope's definitions that the sides reach, the directly named first, with how many
-/// those are. A definition that would close a circle is left out.
-pub fn reached(scope: &Scope, sides: &[&Side]) -> (Vec<Arc<Entry>>, usize) {
-    let is_found = |entry: &Arc<Entry>| scope.found.iter().any(|found| Arc::ptr_eq(found, entry));
-    let mut queue: Vec<Arc<Entry>> = Vec::new();
-    let enqueue = |queue: &mut Vec<Arc<Entry>>, entries: &[Arc<Entry>]| {
-        for entry in entries {
-            if queue.len() < EARLIER_DEFINITIONS / 10
-                && !queue.iter().any(|known| Arc::ptr_eq(known, entry))
-            {
-                queue.push(entry.clone());
-            }
-        }
-    };
-    sides.iter().for_each(|side| enqueue(&mut queue, &scope.definitions_in(side.row(), &[])));
-    let direct = queue.len();
-    let mut kept: Vec<(Arc<Entry>, Vec<Arc<Entry>>)> = Vec::new();
-    let (mut next, mut direct_kept) = (0, 0);
-    while let Some(entry) = queue.get(next).cloned() {
-        let dependencies = scope.dependencies(&entry);
-        if !leads_to(&entry, &dependencies, &kept) {
-            enqueue(&mut queue, &dependencies);
-            direct_kept += usize::from(next < direct && is_found(&entry));
-            kept.push((entry, dependencies));
-        }
-        next += 1;
-    }
-    (kept.into_iter().map(|(entry, _)| entry).filter(is_found).collect(), direct_kept)
-}
-
-fn leads_to(
-    target: &Arc<Entry>,
-    from: &[Arc<Entry>],
-    kept: &[(Arc<Entry>, Vec<Arc<Entry>>)],
-) -> bool {
-    let (mut pending, mut seen) = (from.to_vec(), vec![false; kept.len()]);
-    while let Some(entry) = pending.pop() {
-        if Arc::ptr_eq(&entry, target) {
-            return true;
-        }
-        if let Some(at) =
-            kept.iter().position(|(known, _)| Arc::ptr_eq(known, &entry)).filter(|&at| !seen[at])
-        {
-            seen[at] = true;
-            pending.extend(kept[at].1.iter().cloned());
-        }
-    }
-    false
 }

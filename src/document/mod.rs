@@ -1,23 +1,33 @@
 //! What a document leaves unsaid: each link's role, the scope as it grows, guessed kinds.
 
+mod assumptions;
+mod constants;
 mod definitions;
 mod evidence;
 mod fitting;
+mod guesses;
+mod in_force;
 mod outline;
 mod prose;
 mod roles;
 mod sidecar;
+mod solving;
+mod survey;
+mod trial;
 mod usage;
+mod vocabulary;
+mod written;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use definitions::{Found, Site, Strength};
-use evidence::{Evidence, Fact, Property, weight};
-use fitting::{Fitted, Fitter};
+use evidence::{Fact, Property, weight};
+use fitting::Fitted;
 use outline::{Outline, Position};
-use roles::{Survey, Trial};
+use survey::Survey;
+use trial::Trial;
 
 use crate::meaning::{Class, Entry, FaultKind, Guess, Link, Name, Scope, Side, rows};
 use crate::source::{Derivation, Math, Problem};
@@ -118,10 +128,9 @@ pub fn sidecar(derivation: &Derivation) -> String {
 /// Gathers the evidence, tries each link, and tries the failing ones again with what the others showed.
 fn study(derivation: &Derivation, seed: u64) -> (Survey, Vec<Trial>, Vec<Problem>) {
     let (outline, problems) = Outline::of(derivation);
-    let mut survey = survey(outline, seed);
-    vet_definitions(&mut survey);
+    let mut survey = Survey::of(outline, seed);
     let mut trials: Vec<_> =
-        sites(&survey.outline).into_par_iter().map(|site| survey.try_link(site)).collect();
+        survey.sites().into_par_iter().map(|site| survey.try_link(site)).collect();
     let learnt: Vec<_> = trials
         .iter()
         .filter(|trial| trial.holds_outright())
@@ -135,96 +144,13 @@ fn study(derivation: &Derivation, seed: u64) -> (Survey, Vec<Trial>, Vec<Problem
             *trial = survey.try_link(trial.site);
         }
     });
-    let equations = preceding_equations(&survey, &trials);
+    let equations = solving::preceding_equations(&survey, &trials);
     trials
         .par_iter_mut()
         .zip(equations)
         .filter(|(trial, _)| !trial.holds_outright())
         .for_each(|(trial, earlier)| survey.try_harder(trial, earlier));
     (survey, trials, problems)
-}
-
-fn survey(outline: Outline, seed: u64) -> Survey {
-    let mut evidence = Evidence::default();
-    usage::gather(&outline, &mut evidence);
-    evidence.extend(prose::gather(&outline));
-    let definitions =
-        definitions::find(&outline, &|name, at| evidence.belief(name, at).class() == Class::Size);
-    let stated = outline.formulas.iter().flat_map(|formula| {
-        formula.chains.iter().flat_map(|chain| chain.pairs()).map(|pair| (formula.at.formula, pair))
-    });
-    let random = stated
-        .filter(|(_, (_, sign, _))| *sign == Sign::Distributed)
-        .map(|(at, (names, _, law))| (at, names.clone(), law.clone()))
-        .collect();
-    Survey { outline, evidence: Arc::new(evidence), definitions, random, seed }
-}
-
-fn sites(outline: &Outline) -> Vec<Site> {
-    let mut sites = Vec::new();
-    for formula in &outline.formulas {
-        for (number, chain) in formula.chains.iter().enumerate() {
-            let links = chain.pairs().enumerate().filter(|(_, (left, sign, right))| {
-                outline::is_link(left, *sign, right, formula.math.display)
-            });
-            sites.extend(links.map(|(index, _)| (formula.at.formula, number, index)));
-        }
-    }
-    sites
-}
-
-/// Reads each definition by itself: one that has no reading is of no use, and the others show what their names are.
-fn vet_definitions(survey: &mut Survey) {
-    let vet = |found: &Found, entry: &Entry| {
-        let body = &entry.definition()?.body;
-        let link = Link {
-            left: body.clone(),
-            sign: Sign::Equal,
-            right: body.clone(),
-            head: body.clone(),
-            wrt: Vec::new(),
-        };
-        let fitted = Fitter::new(survey.seed).shaped(
-            &link,
-            &survey.plain_scope(found.site),
-            &survey.guesses(found.site),
-        );
-        let Some(reading) = fitted.reading() else {
-            return (fitted.fault() == Some(FaultKind::Shape)
-                || found.strength == Strength::UpToConstant)
-                .then(Vec::new);
-        };
-        let class = match reading.arena.shape(reading.claim.left) {
-            shape if shape.is_scalar() => Class::Scalar,
-            shape if shape.is_column() => Class::Vector,
-            shape if shape.is_row() => return Some(Vec::new()),
-            _ => Class::Matrix,
-        };
-        let is_telling = found.strength == Strength::Full && entry.definition()?.solved.is_empty();
-        Some(Vec::from_iter(is_telling.then(|| Fact {
-            name: entry.name.clone(),
-            at: found.at,
-            weight: weight::HINTED * 1.5,
-            claim: Property::Is(class),
-        })))
-    };
-    let vetted: Vec<_> = survey
-        .definitions
-        .par_iter()
-        .map(|found| {
-            (vet(found, &found.entry), found.concluded.as_ref().and_then(|entry| vet(found, entry)))
-        })
-        .collect();
-    let mut facts = Vec::new();
-    for (found, (stated, concluded)) in survey.definitions.iter_mut().zip(vetted) {
-        found.concluded = found.concluded.take().filter(|_| concluded.is_some());
-        if let (None, Some(entry)) = (&stated, &found.concluded) {
-            found.entry = entry.clone();
-        }
-        found.is_usable = stated.is_some() || concluded.is_some();
-        facts.extend(stated.or(concluded).into_iter().flatten());
-    }
-    Arc::make_mut(&mut survey.evidence).extend(facts);
 }
 
 /// The guesses that a link needed in order to hold.
@@ -236,28 +162,4 @@ fn lessons(held: &Fitted, at: Position) -> Vec<Fact> {
         claim: Property::Is(guess.class),
     };
     held.guesses.overruled.iter().map(fact).collect()
-}
-
-/// For each link that opens a displayed chain, the equation just before it that is no identity.
-fn preceding_equations(survey: &Survey, trials: &[Trial]) -> Vec<Option<Site>> {
-    let at = |site: Site| survey.outline.formulas[site.0].at;
-    let mut last: Option<Site> = None;
-    let mut preceding = |trial: &Trial| {
-        let site = trial.site;
-        let is_near = |earlier: &Site| {
-            site.2 == 0
-                && at(*earlier).section == at(site).section
-                && at(*earlier).displays + 2 >= at(site).displays
-        };
-        let earlier = last.filter(is_near);
-        let is_zero = |side: &Side| matches!(side.row(), [only] if syntax::print(std::slice::from_ref(only)).contains('0') && !rows::any(side.row(), &mut |node| matches!(node.kind, syntax::Kind::Scripted { .. })));
-        if survey.outline.formulas[site.0].math.display
-            && !trial.holds_outright()
-            && (site.2 == 0 || is_zero(&trial.link.right) || trial.link.sign == Sign::Required)
-        {
-            last = Some(site);
-        }
-        earlier
-    };
-    trials.iter().map(&mut preceding).collect()
 }

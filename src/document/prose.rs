@@ -3,7 +3,8 @@
 
 use super::evidence::{Fact, Property, weight};
 use super::outline::{Formula, Outline};
-use super::usage::{self, Size};
+use super::vocabulary::{ADJECTIVES, COPULAS, JOINERS, NOUNS, STOPS};
+use super::written::{self, Size};
 use crate::meaning::{Class, Name, Side, rows};
 use crate::source::Values;
 use crate::syntax::{Operator, Separator};
@@ -12,155 +13,6 @@ use crate::syntax::{Operator, Separator};
 const WINDOW: usize = 90;
 /// Stands in a phrase for a formula that gives a size.
 const SIZE: char = '\u{FFFC}';
-
-/// Words that end a phrase which describes a name.
-const STOPS: &[&str] = &[
-    ".",
-    ",",
-    ";",
-    ":",
-    "(",
-    ")",
-    "\n\n",
-    " of ",
-    " for ",
-    " with ",
-    " where ",
-    " that ",
-    " which ",
-    " to ",
-    " in ",
-    " on ",
-    " by ",
-    " from ",
-    " if ",
-    " then ",
-    " whose ",
-    " such ",
-    " as ",
-    " so ",
-    " since ",
-    " is ",
-    " are ",
-    " be ",
-    " not ",
-    " when ",
-    " times ",
-    " over ",
-    " between ",
-    " than ",
-    "。",
-    "、",
-    "，",
-    "；",
-    "：",
-    "（",
-    "）",
-    "．",
-    "に",
-    "が",
-    "で",
-    "は",
-    "から",
-    "と",
-    "是",
-    "为",
-    "和",
-];
-const COPULAS: &[&str] = &[
-    "is ",
-    "are ",
-    "be ",
-    "denotes ",
-    "denote ",
-    "represents ",
-    "being ",
-    "は",
-    "を",
-    "が",
-    "是",
-    "为",
-    "表示",
-];
-const JOINERS: &[&str] = &["", ",", "and", ", and", "と", "、", "，", "和", "与", "や"];
-
-const NOUNS: &[(&str, Option<Class>)] = &[
-    ("identity matrix", Some(Class::Identity)),
-    ("単位行列", Some(Class::Identity)),
-    ("单位矩阵", Some(Class::Identity)),
-    ("单位阵", Some(Class::Identity)),
-    ("row vector", Some(Class::Row)),
-    ("行ベクトル", Some(Class::Row)),
-    ("横ベクトル", Some(Class::Row)),
-    ("行向量", Some(Class::Row)),
-    ("matrix", Some(Class::Matrix)),
-    ("matrices", Some(Class::Matrix)),
-    ("行列", Some(Class::Matrix)),
-    ("矩阵", Some(Class::Matrix)),
-    ("方阵", Some(Class::Matrix)),
-    ("vector", Some(Class::Vector)),
-    ("vectors", Some(Class::Vector)),
-    ("ベクトル", Some(Class::Vector)),
-    ("向量", Some(Class::Vector)),
-    ("scalar", Some(Class::Scalar)),
-    ("scalars", Some(Class::Scalar)),
-    ("real number", Some(Class::Scalar)),
-    ("real numbers", Some(Class::Scalar)),
-    ("スカラー", Some(Class::Scalar)),
-    ("スカラ", Some(Class::Scalar)),
-    ("実数", Some(Class::Scalar)),
-    ("标量", Some(Class::Scalar)),
-    ("实数", Some(Class::Scalar)),
-    ("covariance", None),
-    ("variance", None),
-    ("precision", None),
-    ("standard deviation", None),
-    ("分散", None),
-    ("精度", None),
-    ("標準偏差", None),
-    ("方差", None),
-    ("标准差", None),
-];
-
-/// The first that a phrase holds counts. A matrix that is `Positive` is positive definite.
-const ADJECTIVES: &[(&[&str], Values)] = &[
-    (
-        &[
-            "cross",
-            "skew",
-            "anti",
-            "non-",
-            "negative",
-            "block",
-            "相互",
-            "交差",
-            "互协",
-            "非",
-            "反对称",
-        ],
-        Values::Real,
-    ),
-    (&["orthogonal", "orthonormal", "直交", "正交"], Values::Orthogonal),
-    (&["diagonal", "対角", "对角"], Values::Diagonal),
-    (
-        &[
-            "definite",
-            "covariance",
-            "precision",
-            "variance",
-            "standard deviation",
-            "正定",
-            "分散",
-            "精度",
-            "標準偏差",
-            "方差",
-            "标准差",
-        ],
-        Values::Positive,
-    ),
-    (&["symmetric", "対称", "对称"], Values::Symmetric),
-    (&["cholesky"], Values::Lower),
-];
 
 pub fn gather(outline: &Outline) -> Vec<Fact> {
     let mut facts = Vec::new();
@@ -216,7 +68,7 @@ fn names(formula: &Formula) -> Vec<Name> {
         .chain(chain.relations.first().map(|_| &chain.sides[0]));
     sides
         .flat_map(|side| rows::split(side.row(), Separator::Comma))
-        .map(usage::lone_name)
+        .map(written::lone_name)
         .collect::<Option<_>>()
         .unwrap_or_default()
 }
@@ -231,7 +83,7 @@ fn sizes(outline: &Outline, at: usize) -> Option<Vec<Size>> {
         .iter()
         .any(|unit| outline.after(at).trim_start().starts_with(unit));
     (has_unit || row.iter().any(|node| rows::operator(node) == Some(Operator::Times)))
-        .then(|| usage::written_sizes(row))
+        .then(|| written::sizes(row))
 }
 
 struct Phrase {
@@ -321,7 +173,7 @@ impl Phrase {
         };
         let mut properties = match (&self.sizes, class) {
             (Some(sizes), Some(Class::Matrix | Class::Identity)) if sizes.len() == 1 => Vec::new(),
-            (Some(sizes), _) if class.is_some() || sizes.len() == 2 => usage::sized(name, sizes),
+            (Some(sizes), _) if class.is_some() || sizes.len() == 2 => written::sized(name, sizes),
             _ => Vec::new(),
         };
         if properties.is_empty() || class == Some(Class::Identity) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::roles::Trial;
+use super::trial::Trial;
 use crate::expr::{Arena, Dim, Domain, Op, Symbol};
 use crate::meaning::{Name, Reading};
 

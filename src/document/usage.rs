@@ -3,6 +3,7 @@
 
 use super::evidence::{Evidence, Fact, Property, weight};
 use super::outline::{Formula, Outline, Position};
+use super::written::{self, Size, is_capital, listed, lone_name, name_in, sized};
 use crate::meaning::rows::{self, Call};
 use crate::meaning::{self, Class, Head, Name, Side, Stem};
 use crate::source::Values;
@@ -49,60 +50,6 @@ fn count_transposes(row: &[Node], primed: &mut usize, transposed: &mut usize) {
         );
         node.rows().into_iter().for_each(|inner| count_transposes(inner, primed, transposed));
     }
-}
-
-fn is_capital(stem: &Stem) -> bool {
-    stem.letter().is_some_and(|letter| letter.symbol.is_uppercase())
-}
-
-/// The name in a node, with the rest of its superscript.
-pub fn name_in(node: &Node) -> Option<(Name, &[Node])> {
-    let head = Head::of(node).filter(|head| head.stem.letter().is_some())?;
-    let (label, power) = head.sup.split_at(meaning::marked_label_length(head.sup));
-    Some((head.name(label), power))
-}
-
-/// The row as one name without any power.
-pub fn lone_name(row: &[Node]) -> Option<Name> {
-    match row {
-        [only] => name_in(only).filter(|(_, power)| power.is_empty()).map(|(name, _)| name),
-        _ => None,
-    }
-}
-
-/// The sizes in `n \times p` or `n`, each a name or nothing.
-pub fn written_sizes(row: &[Node]) -> Vec<Size> {
-    let size = |part: &[Node]| match rows::whole_number(part) {
-        Some(1) => Size::One,
-        _ => lone_name(part).filter(|name| !name.stem.is_heavy()).map_or(Size::Other, Size::Named),
-    };
-    row.split(|node| rows::operator(node) == Some(Operator::Times)).map(size).collect()
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Size {
-    One,
-    Named(Name),
-    Other,
-}
-
-/// What stated sizes say of a name, and of themselves.
-pub fn sized(name: &Name, sizes: &[Size]) -> Vec<(Name, Property)> {
-    let named = |size: &Size| match size {
-        Size::Named(name) => Some(name.clone()),
-        _ => None,
-    };
-    let (class, dims) = match sizes {
-        [] | [Size::One] | [Size::One, Size::One] => (Class::Scalar, [None, None]),
-        [rows] | [rows, Size::One] => (Class::Vector, [named(rows), None]),
-        [Size::One, cols] => (Class::Row, [None, named(cols)]),
-        [rows, cols] => (Class::Matrix, [named(rows), named(cols)]),
-        _ => return Vec::new(),
-    };
-    let mut properties =
-        vec![(name.clone(), Property::Is(class)), (name.clone(), Property::Sizes(dims))];
-    properties.extend(sizes.iter().filter_map(named).map(|size| (size, Property::Is(Class::Size))));
-    properties
 }
 
 struct Walk<'w> {
@@ -173,7 +120,7 @@ impl Walk<'_> {
             rows::is_sign(node) || rows::has_separator(std::slice::from_ref(node))
         });
         let mut sizes =
-            if sup.is_empty() || rows::is_sign(&sup[0]) { Vec::new() } else { written_sizes(sup) };
+            if sup.is_empty() || rows::is_sign(&sup[0]) { Vec::new() } else { written::sizes(sup) };
         match stem.unaccented() {
             Some('R' | 'C' | 'F' | 'K' | 'ℜ') if is_positive => {
                 self.note(name, weight::STATED, Property::Values(Values::Positive))
@@ -232,7 +179,9 @@ impl Walk<'_> {
             && last.as_ref().is_some_and(|head| head.stem.unaccented() == name.stem.unaccented())
         {
             let size = last
-                .and_then(|head| rows::index_parts(head.sub).last().map(|part| written_sizes(part)))
+                .and_then(|head| {
+                    rows::index_parts(head.sub).last().map(|part| written::sizes(part))
+                })
                 .unwrap_or_default();
             for (name, property) in
                 sized(name, &size).into_iter().filter(|_| matches!(size[..], [Size::Named(_)]))
@@ -466,19 +415,4 @@ fn normal_arguments(row: &[Node]) -> Option<Vec<&[Node]>> {
         && (head.stem.letter().is_none_or(|letter| letter.font != Font::Plain)
             || arguments.len() < 4))
         .then_some(arguments)
-}
-
-/// The items of a list or of a one-line matrix, transposed or not.
-pub fn listed(node: &Node) -> Option<Vec<&[Node]>> {
-    match rows::unscripted(node).0 {
-        Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside)
-            if rows::has_separator(inside) =>
-        {
-            Some(rows::split(inside, Separator::Comma).collect())
-        }
-        Kind::Matrix(cells) if cells.len() == 1 || cells.iter().all(|row| row.len() == 1) => {
-            Some(cells.iter().flatten().map(Vec::as_slice).collect())
-        }
-        _ => None,
-    }
 }

@@ -1,0 +1,80 @@
+//! The kinds that are guessed at one place in a document.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::evidence::{Belief, Evidence};
+use super::outline::Position;
+use crate::meaning::{Class, Guess, Guesser, Name};
+use crate::source::Values;
+
+/// The guesses at one place, some of them overruled by a search.
+#[derive(Clone, Debug)]
+pub struct Guesses {
+    evidence: Arc<Evidence>,
+    at: Position,
+    beliefs: Arc<Mutex<FxHashMap<Name, Belief>>>,
+    pub overruled: Vec<(Name, Guess)>,
+    /// The sizes that the text states are left aside.
+    pub any_sizes: bool,
+}
+
+impl Guesses {
+    pub fn new(evidence: &Arc<Evidence>, at: Position) -> Self {
+        Self {
+            evidence: evidence.clone(),
+            at,
+            beliefs: Arc::default(),
+            overruled: Vec::new(),
+            any_sizes: false,
+        }
+    }
+
+    pub fn belief(&self, name: &Name) -> Belief {
+        let mut beliefs = self.beliefs.lock().unwrap_or_else(PoisonError::into_inner);
+        beliefs.entry(name.clone()).or_insert_with(|| self.evidence.belief(name, self.at)).clone()
+    }
+
+    pub fn with(&self, name: &Name, guess: Guess) -> Self {
+        let mut guesses = self.clone();
+        guesses.overruled.retain(|(known, _)| known != name);
+        guesses.overruled.push((name.clone(), guess));
+        guesses
+    }
+
+    pub fn with_class(&self, name: &Name, class: Class) -> Self {
+        self.with(name, self.belief(name).guess(class))
+    }
+
+    pub fn with_values(&self, name: &Name, values: Values) -> Self {
+        self.with(name, Guess { values, ..self.guess(name) })
+    }
+
+    pub fn is_overruled(&self, name: &Name) -> bool {
+        self.overruled.iter().any(|(known, _)| known == name)
+    }
+}
+
+impl Guesser for Guesses {
+    fn guess(&self, name: &Name) -> Guess {
+        let overruled =
+            self.overruled.iter().find(|(known, _)| known == name).map(|(_, guess)| guess.clone());
+        let guess = overruled.unwrap_or_else(|| {
+            let belief = self.belief(name);
+            belief.guess(belief.class())
+        });
+        if self.any_sizes { Guess { sizes: [None, None], ..guess } } else { guess }
+    }
+
+    fn is_function(&self, name: &Name) -> bool {
+        let (called, bare) =
+            self.evidence.calls.get(&Name::bare(name.stem.clone())).copied().unwrap_or_default();
+        (called > 0 && 2 * called >= bare)
+            || (bare == 0 && matches!(name.stem.unaccented(), Some('f' | 'g' | 'h' | 'φ' | 'ϕ')))
+    }
+
+    fn prime_transposes(&self, name: &Name) -> bool {
+        self.evidence.primes_transpose && !self.is_function(name)
+    }
+}
