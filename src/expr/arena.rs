@@ -9,6 +9,8 @@ use super::{Dim, Id, Op, Polynomial, Rational, Shape, Size, SizeId, Symbol, Symb
 
 /// Variables below this are named by how deeply their binder is nested, so equal sums share a node.
 const FIRST_FRESH_VAR: u32 = 1 << 16;
+/// Room for an ordinary link, which spares growing the tables in each of a search's many readings.
+const USUAL_NODES: usize = 28;
 
 #[derive(Clone, Debug)]
 struct Node {
@@ -30,8 +32,8 @@ pub struct Arena {
 impl Default for Arena {
     fn default() -> Self {
         Self {
-            nodes: Vec::new(),
-            node_ids: FxHashMap::default(),
+            nodes: Vec::with_capacity(USUAL_NODES),
+            node_ids: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
             dims: vec![Polynomial::constant(1)],
             symbols: Vec::new(),
             sizes: Vec::new(),

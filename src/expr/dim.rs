@@ -1,6 +1,6 @@
 //! Symbolic sizes, and the shapes that are made of them.
 
-use std::collections::BTreeMap;
+use smallvec::SmallVec;
 
 /// A named size, such as `N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,26 +66,33 @@ impl Shape {
 }
 
 /// A polynomial in sizes: blocks add sizes, and Kronecker products multiply them.
+///
+/// Nearly all are one size or one number, which take no allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Polynomial(BTreeMap<Vec<SizeId>, i64>);
+pub struct Polynomial(SmallVec<[Term; 2]>);
+
+/// Sizes in ascending order, and a coefficient. A polynomial's terms ascend too.
+type Term = (SmallVec<[SizeId; 4]>, i64);
 
 impl Polynomial {
     pub fn constant(value: i64) -> Self {
-        Self::from_terms([(Vec::new(), value)])
+        Self::from_terms([(SmallVec::new(), value)])
     }
 
     pub fn size(size: SizeId) -> Self {
-        Self::from_terms([(vec![size], 1)])
+        Self::from_terms([(SmallVec::from_slice(&[size]), 1)])
     }
 
-    fn from_terms(terms: impl IntoIterator<Item = (Vec<SizeId>, i64)>) -> Self {
-        let mut sum = BTreeMap::<_, i64>::new();
+    fn from_terms(terms: impl IntoIterator<Item = Term>) -> Self {
+        let mut sum = SmallVec::<[Term; 2]>::new();
         for (mut sizes, coefficient) in terms {
             sizes.sort_unstable();
-            let total = sum.entry(sizes).or_default();
-            *total = total.saturating_add(coefficient);
+            match sum.binary_search_by(|(other, _)| other.cmp(&sizes)) {
+                Ok(at) => sum[at].1 = sum[at].1.saturating_add(coefficient),
+                Err(at) => sum.insert(at, (sizes, coefficient)),
+            }
         }
-        sum.retain(|_, coefficient| *coefficient != 0);
+        sum.retain(|(_, coefficient)| *coefficient != 0);
         Self(sum)
     }
 
@@ -95,20 +102,22 @@ impl Polynomial {
     }
 
     pub fn sizes(&self) -> impl Iterator<Item = SizeId> {
-        self.0.keys().flatten().copied()
+        self.0.iter().flat_map(|(sizes, _)| sizes).copied()
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        Self::from_terms(self.0.clone().into_iter().chain(other.0.clone()))
+        Self::from_terms(self.0.iter().chain(&other.0).cloned())
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        self.plus(&other.times(&Self::constant(-1)))
+        let negated = other.0.iter().map(|(sizes, c)| (sizes.clone(), c.saturating_neg()));
+        Self::from_terms(self.0.iter().cloned().chain(negated))
     }
 
     pub fn times(&self, other: &Self) -> Self {
         Self::from_terms(self.terms().flat_map(|(a, x)| {
-            other.terms().map(move |(b, y)| ([a, b].concat(), x.saturating_mul(y)))
+            let product = move |(b, y)| (a.iter().chain(b).copied().collect(), x.saturating_mul(y));
+            other.terms().map(product)
         }))
     }
 
@@ -117,7 +126,10 @@ impl Polynomial {
     }
 
     pub fn as_size(&self) -> Option<SizeId> {
-        self.sizes().next().filter(|&size| *self == Self::size(size))
+        match self.0.as_slice() {
+            [(sizes, 1)] if sizes.len() == 1 => Some(sizes[0]),
+            _ => None,
+        }
     }
 
     pub fn value(&self, size: impl Fn(SizeId) -> i64) -> i64 {
@@ -127,6 +139,9 @@ impl Polynomial {
     }
 
     pub fn substitute(&self, size: impl Fn(SizeId) -> Self) -> Self {
+        if let Some(only) = self.as_size() {
+            return size(only);
+        }
         self.terms()
             .map(|(sizes, c)| sizes.iter().fold(Self::constant(c), |p, &s| p.times(&size(s))))
             .fold(Self::default(), |sum, term| sum.plus(&term))

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use nalgebra::DMatrix;
 
 use crate::calculus;
-use crate::expr::{Arena, Claim, Domain, Id, Op, Rational, Relation};
+use crate::expr::{Arena, Claim, Domain, Id, Op, Rational, Relation, SymbolId};
 use crate::numeric::{Ball, Effort, Long192, Machine, Outcome, Point, Program, Space};
 use crate::symbolic::{self, Proof};
 pub use counterexample::values;
@@ -90,33 +90,61 @@ pub struct Number {
     pub text: String,
 }
 
+/// What the trials of a full check say, without the proof or the counterexample.
+#[derive(Clone, Debug)]
+pub enum Decision {
+    Holds { trials: usize, assumptions: Vec<String> },
+    Fails { trials: usize },
+    Undecided { trials: usize, reason: String },
+}
+
 /// The full check: trials, then a proof or a shrunk counterexample.
 pub fn judge(arena: &Arena, claim: &Claim, trials: Trials) -> Judgement {
-    let prove = || if claim.modelled { None } else { symbolic::prove(arena, claim) };
     let judgement = with_session(arena, claim, trials.seed, |session| {
-        let (run, conclusion) = tally::run(session, trials.count);
-        match conclusion {
-            Conclusion::Agreed { assumptions } => {
-                Judgement::Holds { trials: run, proof: prove(), assumptions }
+        match run_trials(session, arena, claim, trials) {
+            Decision::Holds { trials, assumptions } => {
+                Judgement::Holds { trials, proof: prove(arena, claim), assumptions }
             }
-            Conclusion::Swamped { assumptions, reason } => match prove() {
-                None if !holds_nearer_zero(session, trials) => {
-                    Judgement::Undecided { trials: run, reason }
-                }
-                proof => Judgement::Holds { trials: run, proof, assumptions },
-            },
-            Conclusion::Undecided(reason) => Judgement::Undecided { trials: run, reason },
-            Conclusion::Differed => {
+            Decision::Undecided { trials, reason } => Judgement::Undecided { trials, reason },
+            Decision::Fails { trials } => {
                 let sides = shrink::shrink(session);
                 let counterexample = counterexample::describe(session, &sides);
-                match prove() {
+                match prove(arena, claim) {
                     Some(_) => Judgement::Contradiction { counterexample },
-                    None => Judgement::Fails { trials: run, counterexample },
+                    None => Judgement::Fails { trials, counterexample },
                 }
             }
         }
     });
     judgement.unwrap_or_else(|reason| Judgement::Undecided { trials: 0, reason })
+}
+
+/// The trials of [`judge`] alone, for a link that may never be shown to anyone.
+pub fn decide(arena: &Arena, claim: &Claim, trials: Trials) -> Decision {
+    with_session(arena, claim, trials.seed, |session| run_trials(session, arena, claim, trials))
+        .unwrap_or_else(|reason| Decision::Undecided { trials: 0, reason })
+}
+
+/// What holds of a model, such as one finite distribution, need not hold of what it stands for.
+pub fn prove(arena: &Arena, claim: &Claim) -> Option<Proof> {
+    if claim.modelled { None } else { symbolic::prove(arena, claim) }
+}
+
+/// The session's claim is the one given, with its arbitrary functions replaced.
+fn run_trials(session: &mut Session, arena: &Arena, claim: &Claim, asked: Trials) -> Decision {
+    let (trials, conclusion) = tally::run(session, asked.count);
+    match conclusion {
+        Conclusion::Agreed { assumptions } => Decision::Holds { trials, assumptions },
+        Conclusion::Swamped { assumptions, .. }
+            if prove(arena, claim).is_some() || holds_nearer_zero(session, asked) =>
+        {
+            Decision::Holds { trials, assumptions }
+        }
+        Conclusion::Swamped { reason, .. } | Conclusion::Undecided(reason) => {
+            Decision::Undecided { trials, reason }
+        }
+        Conclusion::Differed => Decision::Fails { trials },
+    }
 }
 
 /// Whether an analytic identity holds with its ranges scaled toward zero, where terms like `e^{-a}`
@@ -146,21 +174,28 @@ fn holds_nearer_zero(session: &Session, trials: Trials) -> bool {
 
 /// What a few cheap trials say. Searches call this thousands of times, and confirm with [`judge`].
 pub fn screen(arena: &Arena, claim: &Claim, seed: u64) -> Screening {
-    let wanted =
-        if claim.relation.is_order() { SCREEN_AGREEMENTS_FOR_ORDERS } else { SCREEN_AGREEMENTS };
-    let screening = with_session(arena, claim, seed, |session| {
-        let (mut agreed, mut failed) = (0, 0);
-        while agreed < wanted && failed < SCREEN_FAILURES && session.tester.spent < SCREEN_BUDGET {
-            let plan = Plan::for_screening(agreed + failed, claim.relation.is_order());
-            match session.draw(plan).map(|()| session.trial(Effort::Glance, plan)) {
-                Ok(Outcome::Differs) => return Screening::Differs,
-                Ok(Outcome::Agrees | Outcome::Swamped) => agreed += 1,
-                _ => failed += 1,
-            }
+    screen_with_cost(arena, claim, seed).0
+}
+
+/// A screening, and how many operations on `f64` balls it took.
+pub fn screen_with_cost(arena: &Arena, claim: &Claim, seed: u64) -> (Screening, u64) {
+    let screen = |session: &mut Session| (run_screening(session), session.tester.spent);
+    with_session(arena, claim, seed, screen).unwrap_or((Screening::Unknown, 0))
+}
+
+fn run_screening(session: &mut Session) -> Screening {
+    let is_order = session.claim.relation.is_order();
+    let wanted = if is_order { SCREEN_AGREEMENTS_FOR_ORDERS } else { SCREEN_AGREEMENTS };
+    let (mut agreed, mut failed) = (0, 0);
+    while agreed < wanted && failed < SCREEN_FAILURES && session.tester.spent < SCREEN_BUDGET {
+        let plan = Plan::for_screening(agreed + failed, is_order);
+        match session.draw(plan).map(|()| session.trial(Effort::Glance, plan)) {
+            Ok(Outcome::Differs) => return Screening::Differs,
+            Ok(Outcome::Agrees | Outcome::Swamped) => agreed += 1,
+            _ => failed += 1,
         }
-        if agreed > 0 { Screening::Plausible } else { Screening::Unknown }
-    });
-    screening.unwrap_or(Screening::Unknown)
+    }
+    if agreed > 0 { Screening::Plausible } else { Screening::Unknown }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,6 +205,14 @@ pub enum Screening {
     Differs,
     /// No trial was informative.
     Unknown,
+}
+
+/// Whether the node's value certainly changes with some of these symbols.
+pub fn varies_with(arena: &Arena, node: Id, symbols: Vec<SymbolId>, seed: u64) -> bool {
+    let mut arena = arena.clone();
+    let zero = arena.zero(arena.shape(node));
+    let claim = Claim { wrt: symbols, ..Claim::new(node, Relation::EqualUpToConstant, zero) };
+    screen(&arena, &claim, seed) == Screening::Differs
 }
 
 /// The values of some nodes at one random point, or `None` where undefined: for blame, never for verdicts.

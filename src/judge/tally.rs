@@ -17,6 +17,8 @@ const EXTRA_ROUNDS: usize = 4;
 const BLIND_DEPTH: i64 = 24;
 /// A link stops at this cost for each trial that was asked for, in operations on `f64` balls.
 const BUDGET_PER_TRIAL: u64 = 1_200_000;
+/// The same for a link whose functions or distributions are stood in for by large random tables.
+const BUDGET_PER_MODEL: u64 = 120_000;
 /// Trials that are cut short by that budget still make a verdict, if this many were informative.
 const FEWEST_COSTLY_TRIALS: usize = 8;
 /// A link with an integral that is left to quadrature runs one trial in this many.
@@ -68,7 +70,8 @@ impl Tally {
         let count = (asked / share).max(asked.min(FEWEST_COSTLY_TRIALS)).max(DEEP_TRIALS);
         let mut needed = (asked / INFORMATIVE_SHARE).min(count / 2).max(DEEP_TRIALS);
         let most = count.max(DEFAULT_TRIALS / share / EXTRA_ROUNDS).saturating_mul(EXTRA_ROUNDS);
-        let budget = BUDGET_PER_TRIAL.saturating_mul(asked.max(DEFAULT_TRIALS) as u64);
+        let per_trial = if session.claim.modelled { BUDGET_PER_MODEL } else { BUDGET_PER_TRIAL };
+        let budget = per_trial.saturating_mul(asked.max(DEFAULT_TRIALS) as u64);
         let mut reach = session.reach();
         while self.trials < count || (self.trials < most && self.is_worth_more(needed)) {
             if session.tester.spent > budget {

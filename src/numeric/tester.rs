@@ -1,6 +1,8 @@
 //! One trial: it climbs through the precisions until the balls settle it.
 
-use super::ball::{Fast, Long192, Long384, Magnitude, Widest};
+use std::ops::RangeInclusive;
+
+use super::ball::{Ball, Fast, Long192, Long384, Magnitude, Widest};
 use super::compare::{Comparer, Look, Observation, Points};
 use super::fault::{Fault, Trouble};
 use super::program::Program;
@@ -14,6 +16,10 @@ const LONG_BITS: i64 = 80;
 const QUADRATURE_BITS: i64 = 30;
 /// How many trials of a link with zero on both sides are settled at the top precision.
 const ZEROS_AT_THE_TOP: usize = 2;
+/// A trial that agrees climbs on, to look deeper still, while its link has cost less than this.
+const CURIOSITY: u64 = 20_000_000;
+/// An `f64` ball around zero with such a radius, as a power of two, is narrow but has not underflowed.
+const NARROW_ZERO: RangeInclusive<i64> = -500..=-FAST_BITS;
 /// Trials stop climbing once the top precision has failed this much more often than it has helped.
 const FRUITLESS_CLIMBS: i64 = 3;
 
@@ -185,8 +191,12 @@ impl<'a> Tester<'a> {
         };
         let is_zero = matches!(seen.look, Look::Zero(_));
         if !is_long {
-            let is_enough = bits >= FAST_BITS && climb.effort <= Effort::Quick;
-            let is_settled = is_enough && !is_zero && !self.relation.is_order();
+            let is_narrow = match seen.look {
+                Look::Zero(radius) => NARROW_ZERO.contains(&radius.log2()),
+                _ => bits >= FAST_BITS,
+            };
+            let is_settled =
+                is_narrow && climb.effort <= Effort::Quick && !self.relation.is_order();
             return (if is_settled { agreement } else { Outcome::Blurred }, is_settled);
         }
         let (least, depth) =
@@ -207,7 +217,16 @@ impl<'a> Tester<'a> {
         }
         let wants_cube = climb.effort == Effort::Deep && bits - least < 3 * depth;
         let wants_top = is_zero && !climb.is_special && self.zeros_at_the_top < ZEROS_AT_THE_TOP;
-        (agreement, climb.effort == Effort::Glance || !(wants_cube || wants_top))
+        let is_curious = (wants_cube || wants_top) && self.can_afford_more(seen, at);
+        (agreement, climb.effort == Effort::Glance || !is_curious)
+    }
+
+    fn can_afford_more(&self, seen: Observation, at: Precision) -> bool {
+        let (here, next) = match at {
+            Precision::Long192 => (Long192::COST, Long384::COST),
+            _ => (Long384::COST, Widest::COST),
+        };
+        self.spent + seen.cost / here * next <= CURIOSITY
     }
 
     /// Zero has no size to be narrow beside, so what counts is how far its ball has shrunk.

@@ -101,25 +101,31 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
 /// A failure without evidence is no alarm: says what would let the link be checked.
 fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
     let doubt = task.context().and_then(|context| context.doubt.as_ref());
-    finding.verdict = Verdict::Unchecked;
-    finding.message = match (outcome, doubt) {
-(_, Some(Doubt::MayRebind(name))) => { finding.verdict = Verdict::Defined; format!("defines `{name}` anew") }
-        (Outcome::Fails { reading: Reading { confirm_only: Some(reason), .. }, .. }, _) => reason.clone(),
+    (finding.verdict, finding.message) = match doubt {
+        Some(Doubt::MayRebind(name)) => (Verdict::Defined, format!("defines `{name}` anew")),
+        _ => (Verdict::Unchecked, why_unchecked(outcome, doubt)),
+    };
+    finding.place = task.link.right.place();
+    finding.assumptions.clear();
+}
+
+fn why_unchecked(outcome: &Outcome, doubt: Option<&Doubt>) -> String {
+    match (outcome, doubt) {
+        (Outcome::Fails { reading: Reading { confirm_only: Some(reason), .. }, .. }, _) => {
+            reason.clone()
+        }
         (Outcome::Faulty(fault), _) if fault.kind == FaultKind::Undeclared => fault.message.clone(),
         (Outcome::Faulty(fault), _) => {
             format!("the guessed shapes do not fit, so declare the symbols: {}", fault.message)
         }
-        (_, Some(Doubt::Abstract)) => {
-            "it does not hold for all distributions: define the densities, or declare them in `[random]`".into()
-        }
-        (_, Some(Doubt::MayBeStatement)) => {
-            "it is no identity, and may be a definition or a constraint: if it follows from others, put those in `[define]`".into()
-        }
-        (_, None) => {
-            "it is no identity under the guessed kinds: declare its symbols, and define those that depend on others".into()
-        }
-    };
-    finding.place = task.link.right.place();
-    finding.counterexample = None;
-    finding.assumptions.clear();
+        (_, Some(Doubt::Abstract)) => "it does not hold for all distributions: \
+             define the densities, or declare them in `[random]`"
+            .into(),
+        (_, Some(_)) => "it is no identity, and may be a definition or a constraint: \
+             if it follows from others, put those in `[define]`"
+            .into(),
+        (_, None) => "it is no identity under the guessed kinds: \
+             declare its symbols, and define those that depend on others"
+            .into(),
+    }
 }

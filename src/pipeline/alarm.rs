@@ -5,12 +5,12 @@ use super::outcome::Outcome;
 use super::plan::{Setting, Task};
 use crate::document::Doubt;
 use crate::meaning::{self, Fault, FaultKind, Link, Scope};
-use crate::repair::{Diagnosis, Effort, Repair, Slip};
+use crate::repair::{Breadth, Diagnosis, Effort, Repair, Slip};
 use crate::syntax::{Node, Sign};
 
 /// The work spent on a failing link with guessed kinds, displayed and inline.
-const DISPLAY_BUDGET: usize = 40_000;
-const INLINE_BUDGET: usize = 8_000;
+const DISPLAY_BUDGET: usize = 30_000;
+const INLINE_BUDGET: usize = 4_000;
 
 /// Whether a failure is the author's mistake beyond doubt.
 pub fn is_sure(task: &Task, outcome: &Outcome) -> bool {
@@ -53,7 +53,8 @@ pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
     if is_sure(task, outcome) {
         Effort::FULL
     } else if is_equation && !shows_nothing {
-        Effort { max_cost: Slip::Order.cost(), budget, pairs: false }
+        let is_doubted = task.context().is_some_and(|context| context.doubt.is_some());
+        Effort { breadth: if is_doubted { Breadth::Common } else { Breadth::Likely }, budget }
     } else {
         Effort::NONE
     }
@@ -66,6 +67,8 @@ pub fn is_evidence(task: &Task, diagnosis: &Diagnosis, repair: &Repair) -> bool 
     let is_supported = repair.mends > 0 || diagnosis.skips_next_row;
     let least_size = match doubt {
         _ if is_supported => 0,
+        // `P^2 = P` is more often a property of `P` than a typo.
+        _ if repair.slip() == Slip::MatrixSquare => usize::MAX,
         None => 6,
         Some(Doubt::Abstract) => usize::MAX,
         Some(_) => 10,

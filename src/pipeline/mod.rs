@@ -36,7 +36,8 @@ pub fn check(derivation: &Derivation, options: &Options) -> Checked {
     on_pool(|| {
         let Plan { mut groups, tasks, problems } = Plan::of(derivation, options);
         let outcomes = judge_all(&tasks, options.trials);
-        for (task, finding) in tasks.iter().zip(findings(&tasks, &outcomes, options.trials)) {
+        let findings = full_findings(&tasks, &outcomes, options.trials);
+        for (task, finding) in tasks.iter().zip(findings) {
             groups[task.group].findings.push(finding);
         }
         Checked {
@@ -53,6 +54,17 @@ pub fn check(derivation: &Derivation, options: &Options) -> Checked {
 fn judge_all(tasks: &[Task], trials: Trials) -> Vec<Option<Outcome>> {
     let judge = |task: &Task| Some(Outcome::of(&task.link, &task.context()?.scope, trials));
     tasks.par_iter().map(judge).collect()
+}
+
+/// The findings with their proofs and counterexamples.
+fn full_findings(tasks: &[Task], outcomes: &[Option<Outcome>], trials: Trials) -> Vec<Finding> {
+    let mut findings = findings(tasks, outcomes, trials);
+    findings.par_iter_mut().zip(outcomes).for_each(|(finding, outcome)| {
+        if let Some(reading) = outcome.as_ref().and_then(Outcome::reading) {
+            verdict::substantiate(finding, reading, trials);
+        }
+    });
+    findings
 }
 
 /// A finding for each task: the links that fail are diagnosed, and reported or excused.

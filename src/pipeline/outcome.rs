@@ -2,23 +2,20 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::judge::{self, Counterexample, Judgement, Screening, Trials};
+use crate::judge::{self, Decision, Screening, Trials};
 use crate::meaning::{self, Fault, Link, Reading, Scope};
-use crate::symbolic::Proof;
 
 #[derive(Debug)]
 pub enum Outcome {
     Holds {
         reading: Reading,
         trials: usize,
-        proof: Option<Proof>,
         assumptions: Vec<String>,
     },
     /// Under every reading; this is the most usual.
     Fails {
         reading: Reading,
         trials: usize,
-        counterexample: Counterexample,
     },
     Faulty(Fault),
     Undecided {
@@ -26,10 +23,7 @@ pub enum Outcome {
         reason: String,
     },
     /// A bug in derivcheck.
-    Broken {
-        message: String,
-        counterexample: Option<Counterexample>,
-    },
+    Broken(String),
 }
 
 impl Outcome {
@@ -38,50 +32,41 @@ impl Outcome {
             Ok(readings) => Self::of_readings(readings, trials),
             Err(fault) => Self::Faulty(fault),
         };
-        guarded(decide).unwrap_or_else(|message| Self::Broken { message, counterexample: None })
+        guarded(decide).unwrap_or_else(Self::Broken)
     }
 
-    fn of_readings(mut readings: Vec<Reading>, trials: Trials) -> Self {
-        if readings.len() > 1 {
-            // Spares the search for a counterexample to a reading that the author did not mean.
-            readings.sort_by_cached_key(|reading| {
-                judge::screen(&reading.arena, &reading.claim, trials.seed) == Screening::Differs
-            });
-        }
-        let mut best = Self::Undecided { trials: 0, reason: "the link has no reading".into() };
-        for (index, reading) in readings.into_iter().enumerate() {
-            let outcome = Self::of_reading(reading, trials);
-            if index == 0 || outcome.precedence() < best.precedence() {
-                best = outcome;
-            }
-            if best.precedence() == 0 {
-                break;
-            }
+    fn of_readings(readings: Vec<Reading>, trials: Trials) -> Self {
+        let may_hold = |reading: &Reading| {
+            judge::screen(&reading.arena, &reading.claim, trials.seed) != Screening::Differs
+        };
+        let mut readings = readings.into_iter();
+        let Some(usual) = readings.next() else {
+            return Self::Undecided { trials: 0, reason: "the link has no reading".into() };
+        };
+        let mut best = Self::of_reading(usual, trials);
+        while best.precedence() > 0
+            && let Some(reading) = readings.find(may_hold)
+        {
+            best = std::cmp::min_by_key(best, Self::of_reading(reading, trials), Self::precedence);
         }
         best
     }
 
     fn of_reading(reading: Reading, trials: Trials) -> Self {
-        match judge::judge(&reading.arena, &reading.claim, trials) {
-            Judgement::Holds { trials, proof, mut assumptions } => {
+        match judge::decide(&reading.arena, &reading.claim, trials) {
+            Decision::Holds { trials, mut assumptions } => {
                 assumptions.extend(reading.assumptions.iter().cloned());
-                Self::Holds { reading, trials, proof, assumptions }
+                Self::Holds { reading, trials, assumptions }
             }
-            Judgement::Fails { trials, counterexample } => {
-                Self::Fails { reading, trials, counterexample }
-            }
-            Judgement::Undecided { trials, reason } => Self::Undecided { trials, reason },
-            Judgement::Contradiction { counterexample } => Self::Broken {
-                message: "the prover accepts this link, but the trials refute it".into(),
-                counterexample: Some(counterexample),
-            },
+            Decision::Fails { trials } => Self::Fails { reading, trials },
+            Decision::Undecided { trials, reason } => Self::Undecided { trials, reason },
         }
     }
 
     /// Which reading speaks for the link: it fails only if all do.
     fn precedence(&self) -> u8 {
         match self {
-            Self::Broken { .. } => 0,
+            Self::Broken(_) => 0,
             Self::Holds { assumptions, .. } => u8::from(!assumptions.is_empty()),
             Self::Undecided { .. } | Self::Faulty(_) => 2,
             Self::Fails { .. } => 3,

@@ -2,7 +2,7 @@
 
 use super::outcome::Outcome;
 use super::plan::{Plan, Task};
-use super::{Options, findings, judge_all, on_pool};
+use super::{Options, full_findings, judge_all, on_pool};
 use crate::expr::{Id, Relation};
 use crate::finding::{Finding, Verdict};
 use crate::meaning::{self, Reading};
@@ -17,7 +17,7 @@ pub fn show(derivation: &Derivation, options: &Options) -> Result<String, String
             return Err(format!("{} has no step or tag `{id}`", derivation.file.path.display()));
         }
         let outcomes = judge_all(&tasks, options.trials);
-        let findings = findings(&tasks, &outcomes, options.trials);
+        let findings = full_findings(&tasks, &outcomes, options.trials);
         let links = tasks.iter().zip(&outcomes).zip(&findings);
         let texts =
             links.map(|((task, outcome), finding)| describe(task, outcome.as_ref(), finding));

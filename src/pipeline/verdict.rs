@@ -1,11 +1,12 @@
 //! An outcome becomes a finding.
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, guarded};
 use super::plan::Task;
 use crate::document::Role;
 use crate::expr::Relation;
 use crate::finding::{Excerpt, Finding, Verdict};
-use crate::meaning::{FaultKind, Side};
+use crate::judge::{self, Judgement, Trials};
+use crate::meaning::{FaultKind, Reading, Side};
 
 pub fn finding(task: &Task, number: usize, outcome: Option<&Outcome>) -> Finding {
     let mut finding = unchecked(task, number);
@@ -59,18 +60,14 @@ fn record(outcome: &Outcome, finding: &mut Finding) {
             .extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
     }
     match outcome {
-        Outcome::Holds { trials, proof, assumptions, .. } => {
-            (finding.verdict, finding.message) = match proof {
-                Some(_) => (Verdict::Proved, "proved for all sizes".into()),
-                None => (Verdict::Verified, format!("the sides agree on {trials} trials")),
-            };
+        Outcome::Holds { trials, assumptions, .. } => {
+            (finding.verdict, finding.trials) = (Verdict::Verified, *trials);
+            finding.message = format!("the sides agree on {trials} trials");
             finding.assumptions.extend(assumptions.iter().cloned());
-            (finding.trials, finding.proof) = (*trials, proof.clone());
         }
-        Outcome::Fails { reading, trials, counterexample } => {
-            finding.verdict = Verdict::Refuted;
+        Outcome::Fails { reading, trials } => {
+            (finding.verdict, finding.trials) = (Verdict::Refuted, *trials);
             finding.message = failure(reading.claim.relation).into();
-            (finding.trials, finding.counterexample) = (*trials, Some(counterexample.clone()));
         }
         Outcome::Faulty(fault) => {
             finding.message = fault.message.clone();
@@ -83,11 +80,45 @@ fn record(outcome: &Outcome, finding: &mut Finding) {
         Outcome::Undecided { trials, reason } => {
             (finding.trials, finding.message) = (*trials, reason.clone())
         }
-        Outcome::Broken { message, counterexample } => {
-            (finding.message, finding.counterexample) = (message.clone(), counterexample.clone());
-            finding.internal_error = true;
-        }
+        Outcome::Broken(message) => report_bug(finding, message.clone()),
     }
+}
+
+/// Adds the proof or the counterexample, once it is settled that the verdict stands.
+pub fn substantiate(finding: &mut Finding, reading: &Reading, trials: Trials) {
+    let Reading { arena, claim, .. } = reading;
+    let done = guarded(|| match finding.verdict {
+        Verdict::Verified => {
+            finding.proof = judge::prove(arena, claim);
+            if finding.proof.is_some() {
+                (finding.verdict, finding.message) =
+                    (Verdict::Proved, "proved for all sizes".into());
+            }
+        }
+        Verdict::Refuted | Verdict::Suspect => match judge::judge(arena, claim, trials) {
+            Judgement::Fails { counterexample, .. } => {
+                finding.counterexample = Some(counterexample)
+            }
+            Judgement::Contradiction { counterexample } => {
+                finding.counterexample = Some(counterexample);
+                report_bug(
+                    finding,
+                    "the prover accepts this link, but the trials refute it".into(),
+                );
+            }
+            _ => report_bug(finding, "the same trials gave two different verdicts".into()),
+        },
+        _ => {}
+    });
+    if let Err(message) = done {
+        report_bug(finding, message);
+    }
+}
+
+fn report_bug(finding: &mut Finding, message: String) {
+    (finding.verdict, finding.message) = (Verdict::Unchecked, message);
+    finding.internal_error = true;
+    finding.fixes.clear();
 }
 
 fn failure(relation: Relation) -> &'static str {

@@ -94,19 +94,31 @@ pub enum Glance {
 }
 
 pub fn glance(link: &Link, scope: &Scope, seed: u64) -> Glance {
-    let readings = match meaning::read(link, scope) {
+    glance_with_cost(link, scope, seed).0
+}
+
+/// A glance, and its cost in the units of [`Effort::budget`](super::Effort::budget).
+pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64) -> (Glance, usize) {
+    /// Reading a factor takes about as long as this many nodes take to build, or operations to run.
+    const NODES: usize = 4;
+    const OPERATIONS: u64 = 400;
+    let attempt = meaning::attempt(link, scope);
+    let mut cost = attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4;
+    let readings = match attempt.readings {
         Ok(readings) => readings,
-        Err(fault) => return Glance::Faulty(fault.kind, fault.message),
+        Err(fault) => return (Glance::Faulty(fault.kind, fault.message), cost),
     };
     let mut glance = Glance::Differs;
     for reading in &readings {
-        match judge::screen(&reading.arena, &reading.claim, seed) {
-            Screening::Plausible => return Glance::Plausible,
+        let (screening, operations) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
+        cost += reading.arena.node_count() / NODES + (operations / OPERATIONS) as usize;
+        match screening {
+            Screening::Plausible => return (Glance::Plausible, cost),
             Screening::Unknown => glance = Glance::Unknown,
             Screening::Differs => {}
         }
     }
-    glance
+    (glance, cost)
 }
 
 /// The changes as a fix, unless the file cannot hold their text.

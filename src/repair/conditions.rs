@@ -2,7 +2,7 @@
 
 use super::change::{Glance, glance};
 use crate::expr::{Arena, Domain, Symbol, SymbolId};
-use crate::judge::{self, Judgement, Screening, Trials};
+use crate::judge::{self, Decision, Screening, Trials};
 use crate::meaning::{Link, Reading, Scope};
 use crate::pipeline::Outcome;
 
@@ -45,7 +45,7 @@ fn on_symbols(reading: &Reading, trials: Trials) -> Vec<String> {
         let mut arena: Arena = arena.clone();
         symbols.iter().for_each(|&symbol| arena.symbol_mut(symbol).domain = domain);
         judge::screen(&arena, claim, trials.seed) == Screening::Plausible
-            && matches!(judge::judge(&arena, claim, trials), Judgement::Holds { .. })
+            && matches!(judge::decide(&arena, claim, trials), Decision::Holds { .. })
     };
     let clause = |symbols: &[SymbolId]| {
         let kinds = narrower(arena.symbol(symbols[0]));

@@ -8,6 +8,7 @@ mod conditions;
 mod effect;
 mod gap;
 mod patient;
+mod prospects;
 mod search;
 mod spelling;
 #[cfg(test)]
@@ -15,12 +16,14 @@ mod tests;
 mod typos;
 mod wording;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 pub use change::{Change, Glance, changed, fix, glance, is_same_side};
 pub use effect::Repair;
 use patient::Patient;
-pub use typos::Slip;
+pub use typos::{Breadth, Slip};
 
 use crate::judge::Trials;
 use crate::meaning::{FaultKind, Link, Scope, Side};
@@ -40,17 +43,19 @@ pub struct Case<'a> {
 /// How far the search for a repair goes.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
-    /// The costliest edit that is tried; see [`Slip::cost`].
-    pub max_cost: i32,
-    /// The work allowed: screening one variant of a link takes about as many as it has nodes.
+    pub breadth: Breadth,
+    /// The work allowed, in factors read.
     pub budget: usize,
-    /// Two slips are tried together, and the failure is explained even without a repair.
-    pub pairs: bool,
 }
 
 impl Effort {
-    pub const FULL: Self = Self { max_cost: i32::MAX, budget: 300_000, pairs: true };
-    pub const NONE: Self = Self { max_cost: 0, budget: 0, pairs: false };
+    pub const FULL: Self = Self { breadth: Breadth::All, budget: 200_000 };
+    pub const NONE: Self = Self { breadth: Breadth::Common, budget: 0 };
+
+    /// Whether two slips are tried together, and the failure is explained even without a repair.
+    fn is_thorough(self) -> bool {
+        self.breadth == Breadth::All
+    }
 }
 
 /// Why a link fails, as far as could be found.
@@ -81,8 +86,22 @@ impl Case<'_> {
         is_same_side(&above.link.right, &self.link.left)
     }
 
+    /// Whether the scope only lacks some definitions of the link's own. What holds without them
+    /// nearly always holds with them too.
+    fn is_covered(&self, scope: &Scope) -> bool {
+        let is_known = |entry| self.scope.found.iter().any(|own| Arc::ptr_eq(own, entry));
+        self.outcome.reading().is_some()
+            && scope.premise.is_none()
+            && (1..self.scope.found.len()).contains(&scope.found.len())
+            && scope.found.iter().all(is_known)
+    }
+
     fn uses(&self, body: &Side) -> bool {
-        definitions_of(self.outcome, self.scope).iter().any(|used| is_same_side(used, body))
+        let is_it = |used: &Side| is_same_side(used, body);
+        match self.outcome.reading() {
+            Some(reading) => reading.definitions.iter().any(|used| is_it(&used.body)),
+            None => definitions_of(self.outcome, self.scope).iter().any(is_it),
+        }
     }
 }
 
@@ -137,8 +156,10 @@ fn mend_definitions(cases: &[Case], trials: Trials) -> Vec<Repair> {
         if is_mended || asked.iter().filter(|it| is_same_side(it, &body)).count() >= MAX_WITNESSES {
             continue;
         }
-        let search =
-            || search::repairs(&Patient::new(cases, index, case.scope, &[], case.outcome, trials));
+        let search = || {
+            let patient = Patient::new(cases, index, case.scope, &[], case.outcome, trials);
+            search::repairs(&patient, &mut case.effort.budget.clone())
+        };
         let found = guarded(search).unwrap_or_default().into_iter();
         repairs.extend(
             found.take(1).filter(|it| it.changes.iter().all(|change| change.in_definition)),
@@ -223,19 +244,22 @@ fn examine(
 ) -> Diagnosis {
     let case = &cases[index];
     let patient = Patient::new(cases, index, case.scope, settled, outcome, trials);
+    let mut budget = case.effort.budget;
     let mut diagnosis = Diagnosis {
-        repairs: search::repairs(&patient),
+        repairs: search::repairs(&patient, &mut budget),
         skips_next_row: patient.skips_next_row,
         ..Diagnosis::default()
     };
-    for scope in &case.alternatives {
-        if diagnosis.repairs.is_empty() {
-            diagnosis.repairs =
-                search::repairs(&Patient::new(cases, index, scope, settled, outcome, trials));
+    // A scope with fewer definitions is quick to read, and so gets a little even after a long search.
+    budget = budget.max(case.effort.budget / 4);
+    for scope in case.alternatives.iter().filter(|scope| !case.is_covered(scope)) {
+        if diagnosis.repairs.is_empty() && budget > 0 {
+            let patient = Patient::new(cases, index, scope, settled, outcome, trials);
+            diagnosis.repairs = search::repairs(&patient, &mut budget);
         }
     }
     diagnosis.is_certain = is_certain(&diagnosis.repairs, outcome);
-    if case.effort.pairs || !diagnosis.repairs.is_empty() {
+    if case.effort.is_thorough() || !diagnosis.repairs.is_empty() {
         diagnosis.conditions = conditions::conditions(case.link, case.scope, case.outcome, trials);
         if let Some(reading) = case.outcome.reading() {
             diagnosis.uncancelled = gap::uncancelled(case.link, reading, trials.seed);
@@ -279,8 +303,10 @@ fn merge_shared_repairs(diagnoses: &mut [Diagnosis]) {
 
 /// Each typo of the model that costs at most `max_cost`, planted in either side of a link.
 pub fn mutants(link: &Link, scope: &Scope, outcome: &Outcome, max_cost: i32) -> Vec<Change> {
-    let effort = Effort { max_cost, ..Effort::NONE };
+    let effort = Effort::FULL;
     let cases = [Case { link, scope, alternatives: Vec::new(), outcome, effort }];
     let patient = Patient::new(&cases, 0, scope, &[], outcome, Trials { seed: 0, count: 0 });
-    [&link.left, &link.right].into_iter().flat_map(|side| patient.changes(side, false)).collect()
+    let changes =
+        [&link.left, &link.right].into_iter().flat_map(|side| patient.changes(side, false));
+    changes.filter(|change| change.typo.cost <= max_cost).collect()
 }

@@ -1,8 +1,10 @@
 //! One failing link in its surroundings, as a search sees it.
 
+use std::sync::OnceLock;
+
 use super::change::{self, Change, Glance, is_same_side};
 use super::spelling::Habits;
-use super::typos::Model;
+use super::typos::{Breadth, Model};
 use super::{Case, definitions_of};
 use crate::judge::Trials;
 use crate::meaning::{Link, Scope, Side};
@@ -23,8 +25,8 @@ pub struct Patient<'a> {
     pub definitions: Vec<Side>,
     /// The left side agrees with the row after the right side.
     pub skips_next_row: bool,
-    habits: Habits,
-    trials: Trials,
+    habits: OnceLock<Habits>,
+    pub trials: Trials,
 }
 
 impl<'a> Patient<'a> {
@@ -43,8 +45,8 @@ impl<'a> Patient<'a> {
         definitions
             .retain(|side| settled.is_empty() || written.iter().any(|it| is_same_side(it, side)));
         definitions.reverse();
-        definitions.truncate(MAX_DEFINITIONS);
-        let habits = Habits::default();
+        definitions.truncate(if case.effort.is_thorough() { MAX_DEFINITIONS } else { 2 });
+        let habits = OnceLock::new();
         let mut patient = Self {
             cases,
             index,
@@ -56,13 +58,24 @@ impl<'a> Patient<'a> {
             habits,
             trials,
         };
-        let above = patient.neighbour(false).map(|above| &cases[above].link.left);
-        let below = patient.neighbour(true).map(|below| &cases[below].link.right);
-        let beside: Vec<&Side> =
-            above.into_iter().chain(below).chain(&patient.definitions).collect();
-        patient.habits = Habits::of(&[&case.link.right, &case.link.left], &beside, scope);
         patient.skips_next_row = patient.agrees_with_next_row();
         patient
+    }
+
+    fn habits(&self) -> &Habits {
+        self.habits.get_or_init(|| {
+            let above = self.neighbour(false).map(|above| &self.cases[above].link.left);
+            let below = self.neighbour(true).map(|below| &self.cases[below].link.right);
+            let beside: Vec<_> = above.into_iter().chain(below).chain(&self.definitions).collect();
+            let link = self.case().link;
+            Habits::of(&[&link.right, &link.left], &beside, self.scope)
+        })
+    }
+
+    /// A row that its neighbours show to be wrong is worth a wider search.
+    pub fn breadth(&self) -> Breadth {
+        let least = if self.skips_next_row { Breadth::Likely } else { Breadth::Common };
+        self.case().effort.breadth.max(least)
     }
 
     pub fn case(&self) -> &'a Case<'a> {
@@ -91,8 +104,7 @@ impl<'a> Patient<'a> {
             let nodes = reading.arena.reachable(&[reading.claim.left, reading.claim.right]);
             nodes.into_iter().any(|id| !reading.arena.is_scalar(id))
         });
-        let model =
-            Model { habits: &self.habits, max_cost: self.case().effort.max_cost, has_matrices };
+        let model = Model { habits: self.habits(), breadth: self.breadth(), has_matrices };
         let changes = model.typos(side).into_iter().map(|typo| Change {
             side: side.clone(),
             in_definition,
@@ -104,13 +116,18 @@ impl<'a> Patient<'a> {
     /// Screens this link or another, with the settled changes and these.
     pub fn glance(&self, index: usize, changes: &[Change]) -> Glance {
         let scope = if index == self.index { self.scope } else { self.cases[index].scope };
-        self.glance_at(self.cases[index].link, scope, changes)
+        self.glance_at(self.cases[index].link, scope, changes).0
     }
 
-    fn glance_at(&self, link: &Link, scope: &Scope, changes: &[Change]) -> Glance {
+    /// Screens this link, and says what that cost.
+    pub fn try_changes(&self, changes: &[Change]) -> (Glance, usize) {
+        self.glance_at(self.case().link, self.scope, changes)
+    }
+
+    fn glance_at(&self, link: &Link, scope: &Scope, changes: &[Change]) -> (Glance, usize) {
         let all: Vec<&Change> = self.settled.iter().chain(changes).collect();
         let (link, scope) = change::changed(link, scope, &all);
-        change::glance(&link, &scope, self.trials.seed)
+        change::glance_with_cost(&link, &scope, self.trials.seed)
     }
 
     /// Trials that the search has not seen.
@@ -124,6 +141,6 @@ impl<'a> Patient<'a> {
         let skipping = Link { right: next.link.right.clone(), ..link.clone() };
         next.is_wrong()
             && next.link.sign == link.sign
-            && self.glance_at(&skipping, self.scope, &[]) == Glance::Plausible
+            && self.glance_at(&skipping, self.scope, &[]).0 == Glance::Plausible
     }
 }

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Patient;
 use super::change::{self, Change, Glance, is_same_side};
 use super::effect::Repair;
+use super::prospects::Prospects;
 use super::spelling::squeezed;
-use super::typos::{Model, Slip};
-use super::{Effort, Patient};
-use crate::expr::Op;
+use super::typos::{Breadth, Slip};
 use crate::meaning::{FaultKind, Side};
 use crate::pipeline::Outcome;
 use crate::syntax::Span;
@@ -22,7 +22,9 @@ const PAIRED_EDITS: usize = 32;
 /// How many edits that get past a fault are followed up.
 const FOLLOWED_EDITS: usize = 5;
 /// Edits are screened in parallel, this many at a time.
-const BATCH: usize = 16;
+const BATCH: usize = 8;
+/// What a full check is charged, since most of a glance is the reading, which it does only once.
+const GLANCES_IN_A_CHECK: usize = 8;
 
 /// Changes to try together. The lower the rank, the sooner.
 #[derive(Clone)]
@@ -41,45 +43,32 @@ impl Candidate {
     }
 }
 
-pub fn repairs(patient: &Patient) -> Vec<Repair> {
-    let Effort { budget, pairs, .. } = patient.case().effort;
+/// The repairs that can be found for the `budget`, which is used up by as much as they cost.
+pub fn repairs(patient: &Patient, budget: &mut usize) -> Vec<Repair> {
+    let pairs = patient.case().effort.is_thorough();
+    let kept_for_pairs = if pairs { *budget / 3 } else { 0 };
     let mut search = Search {
         patient,
-        attempts_left: budget / weight(patient),
+        budget: *budget - kept_for_pairs,
         found: Vec::new(),
         progress: Vec::new(),
     };
     let singles = singles(patient);
-    let kept_for_pairs = if pairs { search.attempts_left / 3 } else { 0 };
-    search.attempts_left -= kept_for_pairs;
     search.run(singles.iter().cloned());
-    search.attempts_left += kept_for_pairs;
+    search.budget += kept_for_pairs;
     if search.found.is_empty() && pairs {
         let progress = std::mem::take(&mut search.progress);
         search.run(doubles(&progress, &singles).into_iter());
     }
+    *budget = search.budget;
     search.found.sort_by_key(|repair| repair.rank);
     search.found.truncate(MAX_REPAIRS);
     search.found
 }
 
-/// The work of screening one variant of the link, in the units of [`Effort::budget`].
-fn weight(patient: &Patient) -> usize {
-    const QUADRATURE: usize = 2000;
-    let link = patient.case().link;
-    let text = (link.left.span.range().len() + link.right.span.range().len()) / 8;
-    let nodes = patient.outcome.reading().map_or(text, |reading| {
-        let arena = &reading.arena;
-        let nodes = arena.reachable(&[reading.claim.left, reading.claim.right]);
-        let integrals = nodes.iter().filter(|id| matches!(arena.op(**id), Op::Integral(_)));
-        arena.node_count() + QUADRATURE * integrals.count()
-    });
-    20 + text + nodes
-}
-
 struct Search<'a> {
     patient: &'a Patient<'a>,
-    attempts_left: usize,
+    budget: usize,
     found: Vec<Repair>,
     /// Candidates that did not mend the link, but got past its fault.
     progress: Vec<Candidate>,
@@ -89,14 +78,13 @@ impl Search<'_> {
     fn run(&mut self, candidates: impl Iterator<Item = Candidate>) {
         let mut candidates = candidates.peekable();
         while candidates.peek().is_some_and(|next| self.is_worth(next.turn())) {
-            let batch: Vec<_> = candidates.by_ref().take(BATCH.min(self.attempts_left)).collect();
-            self.attempts_left -= batch.len();
-            let glances: Vec<_> = batch
-                .par_iter()
-                .map(|it| self.patient.glance(self.patient.index, &it.changes))
-                .collect();
-            for (candidate, glance) in batch.into_iter().zip(glances) {
-                if glance == Glance::Plausible && self.is_new(&candidate) {
+            let batch: Vec<_> = candidates.by_ref().take(BATCH).collect();
+            let glances: Vec<_> =
+                batch.par_iter().map(|it| self.patient.try_changes(&it.changes)).collect();
+            for (candidate, (glance, cost)) in batch.into_iter().zip(glances) {
+                self.budget = self.budget.saturating_sub(cost);
+                if glance == Glance::Plausible && self.is_new(&candidate) && self.budget > 0 {
+                    self.budget = self.budget.saturating_sub(GLANCES_IN_A_CHECK * cost);
                     self.found.extend(Repair::confirmed(self.patient, candidate));
                 } else if self.progress.len() < FOLLOWED_EDITS && self.is_progress(&glance) {
                     self.progress.push(candidate);
@@ -107,7 +95,7 @@ impl Search<'_> {
 
     fn is_worth(&self, rank: i32) -> bool {
         let best = self.found.iter().map(|repair| repair.rank).min();
-        self.attempts_left > 0
+        self.budget > 0
             && self.found.len() < 2 * MAX_REPAIRS
             && best.is_none_or(|best| rank <= best + MARGIN)
     }
@@ -164,7 +152,10 @@ fn targets<'a>(patient: &'a Patient) -> Vec<Target<'a>> {
         let is_shared = patient
             .users_of(side)
             .any(|user| patient.cases[user].is_wrong() && user.abs_diff(patient.index) > 1);
-        if !targets.iter().any(|target| is_same_side(target.side, side)) {
+        // Among guesses, a definition that serves another link is taken to be right.
+        let is_cleared = !patient.case().effort.is_thorough()
+            && patient.users_of(side).any(|user| patient.cases[user].outcome.holds());
+        if !is_cleared && !targets.iter().any(|target| is_same_side(target.side, side)) {
             targets.push(Target {
                 side,
                 in_definition: true,
@@ -180,11 +171,17 @@ fn singles(patient: &Patient) -> Vec<Candidate> {
     let link = patient.case().link;
     let [left, right] =
         [&link.left, &link.right].map(|side| squeezed(&side.snippet.text[side.span.range()]));
+    let prospects = Prospects::of(patient);
+    let is_thorough = patient.case().effort.is_thorough();
+    let is_worth_trying = |change: &Change| {
+        let is_common = Breadth::Common.admits(change.typo.slip, change.typo.cost);
+        prospects.may_mend(change) && (is_thorough || is_common || !change.in_definition)
+    };
     let mut candidates = Vec::new();
     for Target { side, in_definition, handicap } in targets(patient) {
         let other = if is_same_side(side, &link.left) { &right } else { &left };
         let mut repeated = FxHashMap::<_, Vec<usize>>::default();
-        for change in patient.changes(side, in_definition) {
+        for change in patient.changes(side, in_definition).into_iter().filter(is_worth_trying) {
             let (pull, delay) = guidance(&change, other, patient.outcome);
             let rank = change.typo.cost + handicap - pull;
             repeated.entry(change.key()).or_default().push(candidates.len());

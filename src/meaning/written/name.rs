@@ -1,6 +1,7 @@
 //! Names: a letter with its weight, font, accents and labels, whatever its spelling.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::rows;
 use crate::syntax::{self, Font, Kind, Letter, Mark, Node, Operator, Separator, Span};
@@ -77,11 +78,26 @@ impl Stem {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub struct Name {
     pub stem: Stem,
     pub sub: String,
     pub sup: String,
+}
+
+/// Not derived, since most scripts are empty, and `memcmp` is very slow on an empty string.
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.stem == other.stem
+            && self.sub.bytes().eq(other.sub.bytes())
+            && self.sup.bytes().eq(other.sup.bytes())
+    }
+}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.stem, &self.sub, &self.sup).hash(state);
+    }
 }
 
 impl Name {

@@ -3,14 +3,27 @@
 use super::terms::is_factor;
 use super::{Planter, Slip, at};
 use crate::repair::spelling::{Name, Parts, is_operator, is_transpose, script_span};
-use crate::syntax::{self, Kind, Letter, Mark, Node, Operator, Span};
+use crate::syntax::{self, Font, Kind, Letter, Mark, Node, Operator, Span};
+
+/// Whether the node is the `\mathcal{N}` of `\mathcal{N}(x | m, S)`, which takes no exponent.
+fn names_a_density(node: &Node, following: &[Node]) -> bool {
+    let is_list = |next: &Node| match &Parts::of(next).base.kind {
+        Kind::Bracket(_, inside) => inside.iter().any(|it| matches!(it.kind, Kind::Separator(_))),
+        _ => false,
+    };
+    let is_name = match &node.kind {
+        Kind::Letter(letter) => letter.font != Font::Plain || matches!(letter.symbol, 'p' | 'q'),
+        kind => matches!(kind, Kind::Word(_)),
+    };
+    is_name && following.first().is_some_and(is_list)
+}
 
 impl Planter<'_> {
-    pub(super) fn factor(&mut self, node: &Node) {
+    pub(super) fn factor(&mut self, node: &Node, following: &[Node]) {
         let base = Parts::of(node).base;
         match &base.kind {
             Kind::Letter(letter) => self.names(node, letter),
-            Kind::Number(digits) => self.number(base, digits, self.term),
+            Kind::Number(digits) => self.number(base, digits, self.term, 1),
             Kind::Fraction(above, below) => self.fraction(base, above, below),
             Kind::Bracket(..) => self.without_brackets(node),
             Kind::Root { body, .. } => {
@@ -18,9 +31,9 @@ impl Planter<'_> {
             }
             _ => {}
         }
-        if is_factor(node)
-            || matches!(base.kind, Kind::Word(_) | Kind::Mark(Mark::Partial | Mark::Nabla))
-        {
+        let takes_scripts = is_factor(node)
+            || matches!(base.kind, Kind::Word(_) | Kind::Mark(Mark::Partial | Mark::Nabla));
+        if takes_scripts && !names_a_density(node, following) {
             self.scripts(node);
         }
     }
@@ -28,15 +41,19 @@ impl Planter<'_> {
     pub(super) fn scripts(&mut self, node: &Node) {
         let Parts { base, sup, .. } = Parts::of(node);
         let transpose = self.model.habits.transpose.as_str();
-        let usual = [(Slip::Transpose, transpose), (Slip::Inverse, "^{-1}"), (Slip::Square, "^2")];
+        let is_capital = matches!(&base.kind, Kind::Letter(it) if it.symbol.is_uppercase());
+        let square =
+            if is_capital && self.model.has_matrices { Slip::MatrixSquare } else { Slip::Square };
+        let usual = [(Slip::Transpose, transpose), (Slip::Inverse, "^{-1}"), (square, "^2")];
         let is_value =
             is_factor(node) && !matches!(base.kind, Kind::Number(_) | Kind::Fraction(..));
         let usual = &usual[if is_value { 0 } else { 2 }..];
         if sup.is_empty() {
             let offset = self.superscript_place(node);
             let is_long = base.rows().iter().any(|row| row.len() > 1);
+            let extra = if matches!(base.kind, Kind::Number(_)) { 6 } else { i32::from(is_long) };
             for &(slip, script) in usual {
-                self.replace(slip, i32::from(is_long), node.span, at(offset), script);
+                self.replace(slip, extra, node.span, at(offset), script);
             }
             if is_value {
                 self.replace(Slip::Square, 6, node.span, at(offset), "^{1/2}");
@@ -52,7 +69,7 @@ impl Planter<'_> {
             _ if is_transpose(sup) => Slip::Transpose,
             r"\prime" => Slip::Transpose,
             "-1" => Slip::Inverse,
-            "2" => Slip::Square,
+            "2" => square,
             _ if matches!(sup[0].kind, Kind::Mark(_) | Kind::Bracket(..)) => Slip::Decoration,
             _ => Slip::Number,
         };
@@ -134,7 +151,7 @@ impl Planter<'_> {
         let mut letters = Vec::new();
         for index in script {
             match &index.kind {
-                Kind::Number(digits) => self.number(index, digits, node.span),
+                Kind::Number(digits) => self.number(index, digits, node.span, 0),
                 Kind::Operator(Operator::Plus | Operator::Minus) => {
                     self.sign(std::slice::from_ref(index))
                 }
@@ -161,7 +178,8 @@ impl Planter<'_> {
         }
     }
 
-    fn number(&mut self, node: &Node, digits: &str, site: Span) {
+    /// Another number, not below `least`: a factor of zero would mend a link by emptying it.
+    fn number(&mut self, node: &Node, digits: &str, site: Span, least: u64) {
         let Ok(value) = digits.parse::<u32>().map(u64::from) else { return };
         let near = [value + 1, value.saturating_sub(1), value * 2, value / 2, value + 2];
         let seen = self.model.habits.numbers.iter().filter_map(|number| number.parse().ok());
@@ -169,9 +187,7 @@ impl Planter<'_> {
         for other in near.into_iter().chain(seen) {
             // Only braces hold more than one digit in a script.
             let fits = other < 10 || !self.text[..node.span.start].ends_with(['^', '_']);
-            if fits && other > 0 && !tried.contains(&other)
-                || (other == 0 && value == 1 && tried.len() < 3)
-            {
+            if fits && other >= least && !tried.contains(&other) {
                 self.replace(Slip::Number, 0, site, node.span, &other.to_string());
                 tried.push(other);
             }

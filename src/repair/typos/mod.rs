@@ -4,6 +4,8 @@ mod brackets;
 mod factors;
 mod terms;
 
+pub use terms::terms;
+
 use super::spelling::{Habits, Parts, is_operator, is_transpose, runs_together};
 use crate::meaning::Side;
 use crate::syntax::{self, Kind, Node, Span};
@@ -17,6 +19,8 @@ pub enum Slip {
     Square,
     /// A factor of 2 or ½, missing or extra.
     Two,
+    /// A square of what may be a matrix.
+    MatrixSquare,
     /// A bracket without its partner.
     Unbalanced,
     /// The right letter with the wrong subscript, accent, weight or label.
@@ -38,11 +42,39 @@ impl Slip {
         match self {
             Self::Sign | Self::Transpose | Self::Inverse | Self::Unbalanced => 10,
             Self::Square | Self::Two => 11,
-            Self::Decoration => 12,
+            Self::Decoration | Self::MatrixSquare => 12,
             Self::Number | Self::Order | Self::Index => 15,
             Self::Grouping | Self::Symbol => 20,
             Self::Factor | Self::Operator => 22,
             Self::Constant | Self::Term => 28,
+        }
+    }
+
+    /// Whether it leaves every name and number as it is. A formula that was never meant as an
+    /// identity is seldom one such edit away from being one.
+    pub fn is_common(self) -> bool {
+        self.cost() <= Self::Two.cost()
+    }
+}
+
+/// Which edits are tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Breadth {
+    /// The common slips, in their usual forms.
+    Common,
+    /// Also a wrong decoration, number, index or order.
+    Likely,
+    All,
+}
+
+impl Breadth {
+    pub fn admits(self, slip: Slip, cost: i32) -> bool {
+        match self {
+            Self::Common => slip.is_common() && cost < Slip::Order.cost(),
+            Self::Likely => {
+                Self::Common.admits(slip, cost) || (!slip.is_common() && cost <= Slip::Order.cost())
+            }
+            Self::All => true,
         }
     }
 }
@@ -88,7 +120,7 @@ const MAX_TYPOS: usize = 6000;
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     pub habits: &'a Habits,
-    pub max_cost: i32,
+    pub breadth: Breadth,
     /// Without matrices, transposes and the order of factors change nothing.
     pub has_matrices: bool,
 }
@@ -123,7 +155,7 @@ fn at(offset: usize) -> Span {
 
 impl<'a> Planter<'a> {
     fn wants(&self, slip: Slip) -> bool {
-        slip.cost() <= self.model.max_cost
+        self.model.breadth.admits(slip, slip.cost())
             && self.typos.len() < MAX_TYPOS
             && (self.model.has_matrices || slip != Slip::Transpose)
     }
@@ -136,7 +168,7 @@ impl<'a> Planter<'a> {
     fn add(&mut self, slip: Slip, extra: i32, site: Span, splices: &[(Span, &str)]) {
         let cost = slip.cost() + extra;
         let is_ordered = splices.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start);
-        if !self.wants(slip) || cost > self.model.max_cost || !is_ordered {
+        if !self.wants(slip) || !self.model.breadth.admits(slip, cost) || !is_ordered {
             return;
         }
         let site = splices.iter().fold(site, |site, (span, _)| site.join(*span));

@@ -26,6 +26,12 @@ pub fn terms(row: &[Node]) -> impl Iterator<Item = &[Node]> {
     lists.flat_map(|list| list.chunk_by(|_, next| sign_of(next).is_none()))
 }
 
+/// The `k` of `x^{(k)}`.
+fn label_in_brackets(script: &[Node]) -> Option<&[Node]> {
+    let [Node { kind: Kind::Bracket(_, inside), .. }] = script else { return None };
+    (inside.len() == 1).then_some(inside)
+}
+
 impl Planter<'_> {
     pub(super) fn row(&mut self, row: &[Node]) {
         let outer = self.term;
@@ -40,8 +46,8 @@ impl Planter<'_> {
             if all.len() > 1 {
                 self.remove(Slip::Term, 0, self.term, self.term);
             }
-            for node in factors {
-                self.factor(node);
+            for (index, node) in factors.iter().enumerate() {
+                self.factor(node, &factors[index + 1..]);
                 self.inside(node);
             }
         }
@@ -54,7 +60,9 @@ impl Planter<'_> {
         let Some(script) = script_span(node, sup, self.text) else { return };
         let first = self.typos.len();
         let written = self.source(script);
-        if written.starts_with("^{") && syntax::print(sup) != "-1" {
+        if let Some(label) = label_in_brackets(sup) {
+            self.indices(node, label);
+        } else if written.starts_with("^{") && syntax::print(sup) != "-1" {
             self.row(sup);
         } else if let Some(token) = written.strip_prefix('^').filter(|_| sup.len() == 1) {
             self.replace(Slip::Sign, 2, node.span, script, &format!("^{{-{token}}}"));
@@ -116,7 +124,9 @@ impl Planter<'_> {
             self.replace(Slip::Two, extra, site, at(offset), &self.apart(HALF, offset));
         }
         for node in factors.iter().filter(|_| factors.len() > 1) {
-            if matches!(syntax::print(std::slice::from_ref(node)).as_str(), "2" | HALF) {
+            let is_number = matches!(node.kind, Kind::Number(_) | Kind::Fraction(..));
+            if is_number && matches!(syntax::print(std::slice::from_ref(node)).as_str(), "2" | HALF)
+            {
                 self.remove(Slip::Two, 0, site, node.span);
             }
         }
