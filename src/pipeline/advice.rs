@@ -101,7 +101,9 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
 /// A failure without evidence is no alarm: says what would let the link be checked.
 fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
     let doubt = task.context().and_then(|context| context.doubt.as_ref());
+    let has_reason = finding.verdict == Verdict::Unchecked;
     (finding.verdict, finding.message) = match doubt {
+        _ if has_reason => return,
         Some(Doubt::MayRebind(name)) => (Verdict::Defined, format!("defines `{name}` anew")),
         _ => (Verdict::Unchecked, why_unchecked(outcome, doubt)),
     };

@@ -4,7 +4,7 @@
 use super::outcome::Outcome;
 use super::plan::{Setting, Task};
 use crate::document::Doubt;
-use crate::meaning::{self, Fault, FaultKind, Link, Scope};
+use crate::meaning::{self, Fault, FaultKind, Link, Name, Scope, Side};
 use crate::repair::{Breadth, Diagnosis, Effort, Repair, Slip};
 use crate::syntax::{Node, Sign};
 
@@ -47,16 +47,21 @@ fn misfits_as_declared(link: &Link, fault: &Fault, scope: &Scope, is_claim: bool
 pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
     let is_equation = matches!(task.link.sign, Sign::Equal | Sign::Proportional | Sign::Defines);
     let budget = if task.setting == Setting::Inline { INLINE_BUDGET } else { DISPLAY_BUDGET };
-    let has_premise = task.context().is_some_and(|context| context.scope.premise.is_some());
-    let shows_nothing =
-        outcome.reading().is_some_and(|it| it.confirm_only.is_some()) && !has_premise;
-    if is_sure(task, outcome) {
-        Effort::FULL
-    } else if is_equation && !shows_nothing {
-        let is_doubted = task.context().is_some_and(|context| context.doubt.is_some());
-        Effort { breadth: if is_doubted { Breadth::Common } else { Breadth::Likely }, budget }
-    } else {
-        Effort::NONE
+    let is_doubted = task.context().is_some_and(|context| context.doubt.is_some());
+    let breadth = if is_doubted { Breadth::Common } else { Breadth::Likely };
+    match outcome {
+        _ if is_sure(task, outcome) => Effort::FULL,
+        _ if !is_equation || task.setting == Setting::Step => Effort::NONE,
+        Outcome::Holds { .. } | Outcome::Broken(_) => Effort::NONE,
+        // A typo can break the pattern of an ellipsis, or leave a sign without its operand.
+        Outcome::Undecided { .. } | Outcome::Faulty(Fault { kind: FaultKind::Unsupported, .. }) => {
+            Effort { breadth: Breadth::Common, budget: budget / 8, blind_budget: budget / 32 }
+        }
+        // These are slow to read, and most fail for a fact that only the prose states.
+        Outcome::Fails { reading, .. } if reading.confirm_only.is_some() => {
+            Effort { breadth: Breadth::Common, budget: budget / 4, blind_budget: budget / 32 }
+        }
+        _ => Effort { breadth, budget, blind_budget: budget / 2 },
     }
 }
 
@@ -65,15 +70,20 @@ pub fn is_evidence(task: &Task, diagnosis: &Diagnosis, repair: &Repair) -> bool 
     let doubt = task.context().and_then(|context| context.doubt.as_ref());
     let size = size(task.link.left.row()) + size(task.link.right.row());
     let is_supported = repair.mends > 0 || diagnosis.skips_next_row;
-    let least_size = match doubt {
-        _ if is_supported => 0,
+    let least_size = match (repair.slip(), doubt) {
         // `P^2 = P` is more often a property of `P` than a typo.
-        _ if repair.slip() == Slip::MatrixSquare => usize::MAX,
-        None => 6,
-        Some(Doubt::Abstract) => usize::MAX,
-        Some(_) => 10,
+        (Slip::MatrixSquare, _) if !diagnosis.skips_next_row => return false,
+        // Another name for a whole side makes another statement.
+        (Slip::Decoration | Slip::Index, _) if is_name(&repair.changes[0].side) => return false,
+        _ if is_supported => 0,
+        (_, None | Some(Doubt::MayRebind(_))) => 4,
+        (_, Some(_)) => 6,
     };
     repair.breaks == 0 && !repair.is_trivial && size >= least_size
+}
+
+fn is_name(side: &Side) -> bool {
+    side.row().len() == 1 && Name::of(side.row()).is_some()
 }
 
 /// How many nodes a row has. The larger a link, the less likely that an edit fits by chance.

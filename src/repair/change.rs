@@ -100,7 +100,7 @@ pub fn glance(link: &Link, scope: &Scope, seed: u64) -> Glance {
 /// A glance, and its cost in the units of [`Effort::budget`](super::Effort::budget).
 pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64) -> (Glance, usize) {
     /// Reading a factor takes about as long as this many nodes take to build, or operations to run.
-    const NODES: usize = 4;
+    const NODES: usize = 2;
     const OPERATIONS: u64 = 400;
     let attempt = meaning::attempt(link, scope);
     let mut cost = attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4;

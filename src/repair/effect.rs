@@ -4,8 +4,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Patient;
+use super::candidates::Candidate;
 use super::change::{self, Change, Glance, is_same_side};
-use super::search::Candidate;
 use super::spelling::{Parts, is_transpose, squeezed};
 use super::typos::Slip;
 use crate::meaning::{Link, Side};

@@ -3,10 +3,12 @@
 //! A chain is mended from the top down. Each link's best repair is taken as made while the links
 //! below it are looked at, so that one typo is reported once, and two are told apart.
 
+mod candidates;
 mod change;
 mod conditions;
 mod effect;
 mod gap;
+mod hints;
 mod patient;
 mod prospects;
 mod search;
@@ -46,11 +48,13 @@ pub struct Effort {
     pub breadth: Breadth,
     /// The work allowed, in factors read.
     pub budget: usize,
+    /// How much of it may go to edits that nothing in the text speaks for.
+    pub blind_budget: usize,
 }
 
 impl Effort {
-    pub const FULL: Self = Self { breadth: Breadth::All, budget: 200_000 };
-    pub const NONE: Self = Self { breadth: Breadth::Common, budget: 0 };
+    pub const FULL: Self = Self { breadth: Breadth::All, budget: 200_000, blind_budget: 200_000 };
+    pub const NONE: Self = Self { breadth: Breadth::Common, budget: 0, blind_budget: 0 };
 
     /// Whether two slips are tried together, and the failure is explained even without a repair.
     fn is_thorough(self) -> bool {
@@ -78,8 +82,9 @@ pub struct Diagnosis {
 }
 
 impl Case<'_> {
+    /// Whether it fails, or is undecided and worth a search all the same.
     pub fn is_wrong(&self) -> bool {
-        is_wrong(self.outcome)
+        is_wrong(self.outcome) || self.effort.budget > 0
     }
 
     fn follows(&self, above: &Self) -> bool {
@@ -149,7 +154,8 @@ fn mend_definitions(cases: &[Case], trials: Trials) -> Vec<Repair> {
     let mut asked: Vec<Side> = Vec::new();
     for (index, case) in cases.iter().enumerate() {
         let Outcome::Faulty(fault) = case.outcome else { continue };
-        let Some(body) = case.scope.definition_at(&fault.place).filter(|_| case.is_wrong()) else {
+        let Some(body) = case.scope.definition_at(&fault.place).filter(|_| is_wrong(case.outcome))
+        else {
             continue;
         };
         let is_mended = repairs.iter().any(|it| is_same_side(&it.changes[0].side, &body));
@@ -158,7 +164,7 @@ fn mend_definitions(cases: &[Case], trials: Trials) -> Vec<Repair> {
         }
         let search = || {
             let patient = Patient::new(cases, index, case.scope, &[], case.outcome, trials);
-            search::repairs(&patient, &mut case.effort.budget.clone())
+            search::repairs(&patient, &mut { case.effort })
         };
         let found = guarded(search).unwrap_or_default().into_iter();
         repairs.extend(
@@ -198,13 +204,15 @@ fn mend_chain(
             let (link, scope) = changed(case.link, case.scope, &settled.iter().collect::<Vec<_>>());
             Outcome::of(&link, &scope, trials)
         });
+        let is_cured =
+            |again: &Outcome| again.holds() || (is_wrong(case.outcome) && !is_wrong(again));
         let diagnosis = match (&again, above) {
-            (Some(again), _) if !is_wrong(again) && definition.is_some() => Diagnosis {
+            (Some(again), _) if is_cured(again) && definition.is_some() => Diagnosis {
                 repairs: definition.into_iter().cloned().collect(),
                 is_certain: true,
                 ..Diagnosis::default()
             },
-            (Some(again), Some(above)) if !is_wrong(again) => {
+            (Some(again), Some(above)) if is_cured(again) => {
                 let cause = diagnoses[above].cause.unwrap_or(chain.start + above);
                 Diagnosis { cause: Some(cause), ..Diagnosis::default() }
             }
@@ -215,7 +223,7 @@ fn mend_chain(
                 let outcome = again.as_ref().unwrap_or(case.outcome);
                 let mut diagnosis = examine(cases, index, &settled, outcome, trials);
                 diagnosis.is_second = again.is_some() && hides_another(case.outcome, outcome);
-                is_mended &= !diagnosis.repairs.is_empty();
+                is_mended &= !diagnosis.repairs.is_empty() || !is_wrong(outcome);
                 settled.extend(diagnosis.repairs.iter().take(1).flat_map(|it| it.changes.clone()));
                 diagnosis
             }
@@ -244,18 +252,19 @@ fn examine(
 ) -> Diagnosis {
     let case = &cases[index];
     let patient = Patient::new(cases, index, case.scope, settled, outcome, trials);
-    let mut budget = case.effort.budget;
+    let mut effort = case.effort;
     let mut diagnosis = Diagnosis {
-        repairs: search::repairs(&patient, &mut budget),
+        repairs: search::repairs(&patient, &mut effort),
         skips_next_row: patient.skips_next_row,
         ..Diagnosis::default()
     };
     // A scope with fewer definitions is quick to read, and so gets a little even after a long search.
-    budget = budget.max(case.effort.budget / 4);
+    effort.budget = effort.budget.max(case.effort.budget / 4);
+    effort.blind_budget = effort.blind_budget.max(case.effort.blind_budget / 4);
     for scope in case.alternatives.iter().filter(|scope| !case.is_covered(scope)) {
-        if diagnosis.repairs.is_empty() && budget > 0 {
+        if diagnosis.repairs.is_empty() && effort.budget > 0 {
             let patient = Patient::new(cases, index, scope, settled, outcome, trials);
-            diagnosis.repairs = search::repairs(&patient, &mut budget);
+            diagnosis.repairs = search::repairs(&patient, &mut effort);
         }
     }
     diagnosis.is_certain = is_certain(&diagnosis.repairs, outcome);

@@ -62,11 +62,16 @@ impl<'a> Patient<'a> {
         patient
     }
 
+    /// The rows above and below the link, and the definitions that it uses.
+    pub fn surroundings(&self) -> impl Iterator<Item = &Side> {
+        let above = self.neighbour(false).map(|above| &self.cases[above].link.left);
+        let below = self.neighbour(true).map(|below| &self.cases[below].link.right);
+        above.into_iter().chain(below).chain(&self.definitions)
+    }
+
     fn habits(&self) -> &Habits {
         self.habits.get_or_init(|| {
-            let above = self.neighbour(false).map(|above| &self.cases[above].link.left);
-            let below = self.neighbour(true).map(|below| &self.cases[below].link.right);
-            let beside: Vec<_> = above.into_iter().chain(below).chain(&self.definitions).collect();
+            let beside: Vec<_> = self.surroundings().collect();
             let link = self.case().link;
             Habits::of(&[&link.right, &link.left], &beside, self.scope)
         })

@@ -11,7 +11,7 @@ use super::spelling::squeezed;
 use super::typos::{Slip, terms};
 use crate::expr::{Domain, Id, SymbolId};
 use crate::judge;
-use crate::meaning::{self, FaultKind, Head, Link, Reading, Side, rows};
+use crate::meaning::{self, Fault, FaultKind, Head, Link, Reading, Side, rows};
 use crate::syntax::{Node, Span};
 
 /// A shorter term may stand on both sides by chance.
@@ -21,7 +21,7 @@ pub enum Prospects<'a> {
     /// Nothing is ruled out.
     Open,
     /// The link has no reading.
-    Faulty(FaultKind),
+    Faulty(Fault),
     Failing {
         link: &'a Link,
         /// The left side's and the right side's.
@@ -48,7 +48,7 @@ impl<'a> Prospects<'a> {
         let (mended, scope) = change::changed(link, patient.scope, &settled);
         let readings = match meaning::read(&mended, &scope) {
             Ok(readings) => readings,
-            Err(fault) => return Self::Faulty(fault.kind),
+            Err(fault) => return Self::Faulty(fault),
         };
         let side = |own: &Side, other: &Side, nodes: fn(&Reading) -> [Id; 2]| {
             let lacks = |it| lacks_a_name(it, own, nodes(it), patient.trials.seed);
@@ -67,8 +67,13 @@ impl<'a> Prospects<'a> {
         let (slip, site) = (change.typo.slip, change.typo.site);
         let renames = matches!(slip, Slip::Decoration | Slip::Index);
         match self {
-            Self::Open | Self::Faulty(FaultKind::Malformed) => true,
-            Self::Faulty(FaultKind::Unsupported) => false,
+            Self::Open | Self::Faulty(Fault { kind: FaultKind::Malformed, .. }) => true,
+            Self::Faulty(Fault { kind: FaultKind::Unsupported, place, .. }) => {
+                let site = change.place().range;
+                !change.in_definition
+                    && site.start <= place.range.end
+                    && place.range.start <= site.end
+            }
             Self::Faulty(_) => !matches!(slip, Slip::Sign | Slip::Two | Slip::Inverse),
             Self::Failing { sides, .. } if change.in_definition => {
                 sides.iter().any(|side| side.is_complete)

@@ -45,8 +45,11 @@ impl Planter<'_> {
         let square =
             if is_capital && self.model.has_matrices { Slip::MatrixSquare } else { Slip::Square };
         let usual = [(Slip::Transpose, transpose), (Slip::Inverse, "^{-1}"), (square, "^2")];
-        let is_value =
-            is_factor(node) && !matches!(base.kind, Kind::Number(_) | Kind::Fraction(..));
+        let is_differential =
+            matches!(&base.kind, Kind::Letter(it) if it.symbol == 'd' && it.font == Font::Roman);
+        let is_value = is_factor(node)
+            && !is_differential
+            && !matches!(base.kind, Kind::Number(_) | Kind::Fraction(..));
         let usual = &usual[if is_value { 0 } else { 2 }..];
         if sup.is_empty() {
             let offset = self.superscript_place(node);
@@ -148,12 +151,16 @@ impl Planter<'_> {
     /// Slips in a subscript or a limit: another index, size or number, or two indices exchanged.
     pub(super) fn indices(&mut self, node: &Node, script: &[Node]) {
         let is_plain = |letter: &Letter| !letter.bold && letter.symbol.is_ascii();
+        let Parts { base, sup, .. } = Parts::of(node);
+        // An exponent of one is no exponent, which is another edit.
+        let least = if std::ptr::eq(script, sup) && !is_operator(base) { 2 } else { 0 };
         let mut letters = Vec::new();
         for index in script {
             match &index.kind {
-                Kind::Number(digits) => self.number(index, digits, node.span, 0),
+                Kind::Number(digits) => self.number(index, digits, node.span, least),
                 Kind::Operator(Operator::Plus | Operator::Minus) => {
-                    self.sign(std::slice::from_ref(index))
+                    let other = if self.source(index.span) == "+" { "-" } else { "+" };
+                    self.replace(Slip::Index, 0, node.span, index.span, other);
                 }
                 Kind::Letter(letter) if is_plain(letter) => {
                     letters.push(index.span);

@@ -60,11 +60,13 @@ impl Planter<'_> {
         let Some(script) = script_span(node, sup, self.text) else { return };
         let first = self.typos.len();
         let written = self.source(script);
+        let is_whole = matches!(sup, [Node { kind: Kind::Number(_), .. }]);
         if let Some(label) = label_in_brackets(sup) {
             self.indices(node, label);
-        } else if written.starts_with("^{") && syntax::print(sup) != "-1" {
+        } else if written.starts_with("^{") && syntax::print(sup) != "-1" && !is_whole {
             self.row(sup);
         } else if let Some(token) = written.strip_prefix('^').filter(|_| sup.len() == 1) {
+            let token = if is_whole { self.source(sup[0].span) } else { token };
             self.replace(Slip::Sign, 2, node.span, script, &format!("^{{-{token}}}"));
             if !matches!(sup[0].kind, Kind::Number(_)) {
                 self.replace(Slip::Two, 3, node.span, script, &format!("^{{{token}/2}}"));
@@ -121,7 +123,9 @@ impl Planter<'_> {
             if !is_before_digit && !is_after_digit {
                 self.replace(Slip::Two, extra, site, at(offset), &self.apart("2", offset));
             }
-            self.replace(Slip::Two, extra, site, at(offset), &self.apart(HALF, offset));
+            if !is_before_digit {
+                self.replace(Slip::Two, extra, site, at(offset), &self.apart(HALF, offset));
+            }
         }
         for node in factors.iter().filter(|_| factors.len() > 1) {
             let is_number = matches!(node.kind, Kind::Number(_) | Kind::Fraction(..));
