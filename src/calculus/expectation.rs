@@ -5,7 +5,7 @@ use super::distribution::Distribution;
 use super::formula::{formula, hidden_symbol, if_positive, mentions, unstack};
 use super::integral::{by_quadrature, over_domain, series};
 use super::moments::{Cumulants, MAX_DEGREE};
-use super::polynomial::{Degrees, MAX_DEPTH, Opener};
+use super::polynomial::{Degrees, MAX_DEPTH, Opener, degree};
 use super::terms::Binder;
 use super::variable::Variable;
 use crate::expr::{Arena, Domain, Id, Op, Series, SymbolId};
@@ -173,9 +173,9 @@ fn student(
         (Distribution::Normal { mean, covariance }).of_polynomial(arena, symbol, &[], body)
     {
         // An odd moment vanishes by symmetry only where it exists.
-        let opened = Opener::new(symbol).open(arena, body);
-        let degree = arena.integer(Degrees::new(symbol, &[]).of(arena, opened).unwrap_or(0).into());
-        let margin = arena.sub(freedom, degree);
+        let order = degree(arena, symbol, body).unwrap_or(0);
+        let order = arena.integer(order.into());
+        let margin = arena.sub(freedom, order);
         let exists = if_positive(arena, margin);
         let moment = mixing.expectation(arena, scaling, inner?)?;
         return Ok(arena.mul(exists, moment));

@@ -8,11 +8,11 @@ use super::formula::{
     at_zero, formula, hidden_symbol, if_positive, if_positive_definite, mentions,
 };
 use super::moments::Cumulants;
-use super::polynomial::Degrees;
+use super::polynomial::{Degrees, MAX_DEPTH};
 use super::special::{ln_beta, ln_multivariate_beta, ln_multivariate_gamma};
 use super::terms::{Pattern, Term, split, sum_over};
 use super::variable::{Variable, gradient};
-use crate::expr::{Arena, Domain, Id, Rational, SymbolId};
+use crate::expr::{Arena, Domain, Function, Id, Op, Rational, SymbolId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -152,9 +152,13 @@ impl Family {
                 ln_multivariate_beta(arena, counts)
             }
             Self::Counting if arena.is_zero(unmoved[0]) => {
-                formula!(arena, neg(ln(sub(1, exp(last)))))
+                let (ratio, written) =
+                    (exponential(arena, last, 0), exponential(arena, unmoved[1], 0));
+                let margin = formula!(arena, sub(1, abs(written)));
+                let converges = if_positive(arena, margin);
+                formula!(arena, neg(mul(converges, ln(sub(1, ratio)))))
             }
-            Self::Counting => arena.exp(last),
+            Self::Counting => exponential(arena, last, 0),
         }
     }
 
@@ -193,4 +197,23 @@ fn in_symbols(arena: &mut Arena, atoms: &[Id], mut term: Term) -> (Vec<SymbolId>
         }
     }
     (symbols, term)
+}
+
+/// `exp` of a sum of logarithms, without them: a power series holds for negative numbers too.
+fn exponential(arena: &mut Arena, exponent: Id, depth: usize) -> Id {
+    let op = arena.op(exponent).clone();
+    let of = |arena: &mut Arena, part| exponential(arena, part, depth + 1);
+    match op {
+        _ if depth > MAX_DEPTH => arena.exp(exponent),
+        Op::Map(Function::Ln, value) => value,
+        Op::Add(a, b) => {
+            let (a, b) = (of(arena, a), of(arena, b));
+            arena.mul(a, b)
+        }
+        Op::Scale(times, a) | Op::Scale(a, times) if arena.as_integer(times).is_some() => {
+            let base = of(arena, a);
+            arena.power(base, times)
+        }
+        _ => arena.exp(exponent),
+    }
 }

@@ -1,7 +1,7 @@
 //! Integrals over all of space of a function times the exponential of a quadratic.
 
 use super::Outcome;
-use super::formula::{at_zero, formula, hidden_symbol, if_positive_definite, unstack};
+use super::formula::{at_zero, formula, hidden_symbol, if_positive_definite, mentions, unstack};
 use super::integral::by_quadrature;
 use super::moments::{Cumulants, MAX_DEGREE};
 use super::polynomial::Degrees;
@@ -9,7 +9,8 @@ use super::terms::{Pattern, Term, split, sum_over};
 use super::variable::{Variable, gradient, jacobian};
 use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
 
-/// `None` if the integrand is not of this form. In one dimension any factor will do.
+/// `None` if the integrand is not of this form. A factor is a polynomial, or any function of one
+/// affine scalar.
 pub fn integrate(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<Id>> {
     let shape = arena.symbol(symbol).shape;
     if !shape.is_column() {
@@ -20,7 +21,7 @@ pub fn integrate(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcom
         let body = arena.substitute_symbol(body, symbol, matrix);
         return integrate(arena, stacked, body);
     }
-    let pattern = Pattern { atoms: &[], exponent_degree: 2, any_factor: shape.is_scalar() };
+    let pattern = Pattern { atoms: &[], exponent_degree: 2, any_factor: true };
     let terms = split(arena, symbol, body, &pattern)?;
     let mut degrees = Degrees::new(symbol, &[]);
     if terms.iter().any(|term| degrees.of(arena, term.exponent) != Some(2)) {
@@ -51,20 +52,17 @@ fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Outcome<Id> {
             arena, symbol, mean, covariance,
         )
         .expectation(arena, term.factor, degree)?,
-        _ => scalar_expectation(arena, symbol, term.factor, mean, covariance),
+        _ if arena.is_scalar(mean) => {
+            scalar_expectation(arena, symbol, term.factor, mean, covariance)
+        }
+        _ => projected_expectation(arena, symbol, term.factor, mean, covariance)?,
     };
     let value = formula!(arena, mul(converges, mass, moment));
     Ok(sum_over(arena, &term.binders, value))
 }
 
 /// By quadrature in standard units, so that the peak is always where the nodes are.
-pub fn scalar_expectation(
-    arena: &mut Arena,
-    symbol: SymbolId,
-    body: Id,
-    mean: Id,
-    variance: Id,
-) -> Id {
+fn scalar_expectation(arena: &mut Arena, symbol: SymbolId, body: Id, mean: Id, variance: Id) -> Id {
     let standard = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
     let z = arena.value_of(standard);
     let x = formula!(arena, add(mean, mul(sqrt(variance), z)));
@@ -72,4 +70,34 @@ pub fn scalar_expectation(
     let density = formula!(arena, div(exp(neg(half(square(z)))), sqrt(mul(2, pi()))));
     let integrand = arena.mul(density, body);
     by_quadrature(arena, standard, None, None, integrand)
+}
+
+/// A function of `aᵀx + b` needs only that scalar's distribution, which is normal too.
+fn projected_expectation(
+    arena: &mut Arena,
+    symbol: SymbolId,
+    body: Id,
+    mean: Id,
+    covariance: Id,
+) -> Outcome<Id> {
+    const REASON: &str =
+        "a Gaussian integral is of neither a polynomial nor a function of one projection";
+    let mut degrees = Degrees::new(symbol, &[]);
+    let is_projection = |&id: &Id| {
+        arena.is_scalar(id)
+            && degrees.of(arena, id) == Some(1)
+            && arena.free_vars(id).iter().all(|var| arena.free_vars(body).contains(var))
+    };
+    let projection = arena.reachable(&[body]).into_iter().find(is_projection).ok_or(REASON)?;
+    let scalar = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
+    let value = arena.value_of(scalar);
+    let body = arena.substitute_node(body, projection, value);
+    if mentions(arena, body, symbol) {
+        return Err(REASON.into());
+    }
+    let slope = gradient(arena, projection, &Variable::whole(symbol))?;
+    let slope = at_zero(arena, slope, &[symbol]);
+    let variance = formula!(arena, inner_product(slope, mul(covariance, slope)));
+    let centre = arena.substitute_symbol(projection, symbol, mean);
+    Ok(scalar_expectation(arena, scalar, body, centre, variance))
 }

@@ -16,12 +16,14 @@ mod terms;
 mod variable;
 mod worlds;
 
+pub use derivative::{Motion, directional};
 pub use distribution::Distribution;
 pub use expectation::Independent;
 pub(crate) use formula::formula;
-pub use formula::{hidden_symbol, mentions, replace_members};
+pub use formula::{hidden_symbol, mentions, replace_members, unstack};
 pub use functions::make_concrete;
 pub use joint::{Joint, Slot};
+pub use polynomial::degree;
 pub use variable::{Variable, gradient, jacobian};
 pub use worlds::{Averaging, Source, Uses, Worlds};
 

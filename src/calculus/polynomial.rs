@@ -66,6 +66,12 @@ impl Degrees {
     }
 }
 
+/// A bound on the degree of `root` in a symbol or family, if it is a polynomial.
+pub fn degree(arena: &mut Arena, symbol: SymbolId, root: Id) -> Option<u32> {
+    let opened = Opener::new(symbol).open(arena, root);
+    Degrees::new(symbol, &[]).of(arena, opened)
+}
+
 /// Rewrites what depends on one symbol, so that `ln(c exp(q))` shows as `ln c + q`, and
 /// `(c x⁻¹)⁻¹` as `x / c`. The result may be undefined in more places, but never differs.
 pub struct Opener {
@@ -81,6 +87,7 @@ impl Opener {
         arena.rewrite(root, |arena, op| match *op {
             Op::Map(Function::Ln, a) if arena.is_scalar(a) => Some(self.log(arena, a, 0)),
             Op::Inverse(a) => Some(self.inverse(arena, a, 0)),
+            Op::Mul(a, b) => self.cancelled(arena, a, b),
             Op::Power(base, exponent) if !self.degrees.is_constant(arena, base) => {
                 self.power(arena, base, exponent)
             }
@@ -149,6 +156,51 @@ impl Opener {
             }
             _ => arena.inverse(a),
         }
+    }
+
+    /// The product, if the symbol meets its own inverse in it.
+    fn cancelled(&mut self, arena: &mut Arena, a: Id, b: Id) -> Option<Id> {
+        let own = arena.symbol(self.degrees.symbol);
+        if !own.domain.is_symmetric() || !own.family.is_empty() || own.shape.is_scalar() {
+            return None;
+        }
+        let matrix = arena.value_of(self.degrees.symbol);
+        let pair = [matrix, arena.inverse(matrix)];
+        let mut factors = Vec::new();
+        for part in [a, b] {
+            self.flatten(arena, part, pair, &mut factors)?;
+        }
+        let (scalars, mut chain): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|&factor| arena.is_scalar(factor));
+        let at = chain.windows(2).position(|next| next == pair || next == [pair[1], pair[0]])?;
+        let identity = arena.identity(arena.shape(matrix).rows);
+        chain.splice(at..at + 2, [identity]);
+        chain.into_iter().chain(scalars).reduce(|product, factor| arena.mul(product, factor))
+    }
+
+    /// Lists a product's factors in order. Those in `symmetric` are their own transposes.
+    fn flatten(
+        &mut self,
+        arena: &mut Arena,
+        id: Id,
+        symmetric: [Id; 2],
+        factors: &mut Vec<Id>,
+    ) -> Option<()> {
+        let mut pending = vec![(id, false)];
+        while let Some((id, transposed)) = pending.pop() {
+            match *arena.op(id) {
+                _ if pending.len() + factors.len() > MAX_DEPTH => return None,
+                _ if arena.is_scalar(id) || symmetric.contains(&id) => factors.push(id),
+                Op::Transpose(inner) => pending.push((inner, !transposed)),
+                Op::Neg(inner) => pending.extend([(arena.integer(-1), false), (inner, transposed)]),
+                Op::Scale(a, b) | Op::Mul(a, b) if !self.degrees.is_constant(arena, id) => {
+                    let order = if transposed { [a, b] } else { [b, a] };
+                    pending.extend(order.map(|part| (part, transposed)));
+                }
+                _ => factors.push(if transposed { arena.transpose(id) } else { id }),
+            }
+        }
+        Some(())
     }
 
     /// A squared norm or absolute value is a polynomial.

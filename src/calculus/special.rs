@@ -1,10 +1,21 @@
 //! Special functions, in terms of the few that the judges know.
 
-use super::formula::{entrywise, formula, sum_of_entries};
+use super::formula::{entrywise, formula, if_positive, sum_of_entries};
 use crate::expr::{Arena, Function, Id};
 
 pub fn factorial(arena: &mut Arena, n: Id) -> Id {
     formula!(arena, exp(ln_gamma(add(n, 1))))
+}
+
+/// The product of `n`, `n - 2`, and so on, for a whole `n` from -1 up.
+pub fn double_factorial(arena: &mut Arena, n: Id) -> Id {
+    let var = arena.fresh_var();
+    let (k, one) = (arena.var(var), arena.integer(1));
+    let is_taken = formula!(arena, half(add(1, power(neg(1), sub(n, k)))));
+    let factor = formula!(arena, add(1, mul(is_taken, sub(k, 1))));
+    let (product, margin) = (arena.product(var, one, n, factor), formula!(arena, add(n, 2)));
+    let exists = if_positive(arena, margin);
+    arena.mul(exists, product)
 }
 
 pub fn ln_beta(arena: &mut Arena, a: Id, b: Id) -> Id {

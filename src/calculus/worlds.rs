@@ -51,6 +51,8 @@ pub struct Uses {
     pub operands: Vec<BTreeSet<SymbolId>>,
     /// In a subscript or a condition.
     pub named: BTreeSet<SymbolId>,
+    /// Every expectation says what it averages over.
+    pub names_all: bool,
 }
 
 impl Worlds {
@@ -85,6 +87,7 @@ impl Worlds {
             outside: self.exposed(arena, roots),
             operands: operators.map(|id| self.exposed(arena, &arena.op(id).children())).collect(),
             named: sources.filter_map(Source::symbol).collect(),
+            names_all: self.operators.keys().all(|(averaging, _)| !averaging.over.is_empty()),
         }
     }
 

@@ -36,7 +36,10 @@ impl Survey {
         let mut random = Vec::new();
         for formula in &outline.formulas {
             let pairs = formula.chains.iter().flat_map(Chain::pairs);
-            let laws = pairs.filter(|(_, sign, _)| *sign == Sign::Distributed);
+            let laws = pairs.filter(|(left, sign, _)| match sign {
+                Sign::Equal => crate::meaning::is_moment_of_a_name(left.row()),
+                sign => *sign == Sign::Distributed,
+            });
             random.extend(
                 laws.map(|(names, _, law)| (formula.at.formula, names.clone(), law.clone())),
             );

@@ -47,6 +47,7 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
         Trouble::Negative => "its argument is negative",
         Trouble::NotSpd => "the matrix is not symmetric positive definite",
         Trouble::BadIndex => "an index is out of range or not whole",
+        Trouble::Diverges => return format!("{part} diverges"),
         Trouble::NoConvergence => {
             return format!("{part} may diverge: quadrature could not bound its error");
         }
@@ -95,8 +96,10 @@ pub fn shortfall(session: &Session, tally: &Tally) -> String {
 pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
     let mut sentences = Vec::new();
     for &node in nodes {
-        let Some(&argument) = arena.op(node).children().first() else { continue };
+        let Some(&first) = arena.op(node).children().first() else { continue };
+        let argument = if matches!(arena.op(node), Op::Integral(_)) { node } else { first };
         let condition = match arena.op(node) {
+            Op::Integral(_) => "converges",
             Op::Power(..) if !arena.is_scalar(argument) => "is symmetric positive definite",
             Op::Power(..) => "is not negative",
             _ if arena.is_scalar(argument) => "is positive",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::session::{Plan, Reach, Session};
 use super::{descent, reason};
 use crate::expr::Id;
-use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Trouble};
+use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
 
 /// So many trials must agree in long balls, at sizes above 1.
 const DEEP_TRIALS: usize = 2;
@@ -148,13 +148,20 @@ impl Tally {
             {
                 return Some(Conclusion::Undecided(reason::fault(session.arena, fault)));
             }
-            Outcome::Undefined { fault, one_sided } => self.count_fault(fault, one_sided),
+            Outcome::Undefined { fault, one_sided } => {
+                // At outlying values a peak may lie so far out that it looks like a divergence.
+                let is_outlying = matches!(plan.style, Style::Wide | Style::Extreme | Style::Ends);
+                let is_doubtful = fault.trouble == Trouble::Diverges && is_outlying;
+                self.count_fault(fault, one_sided && !is_doubtful);
+            }
         }
         None
     }
 
     fn count_fault(&mut self, fault: Fault, one_sided: bool) {
-        if one_sided && matches!(fault.trouble, Trouble::Negative | Trouble::NotSpd) {
+        if one_sided
+            && matches!(fault.trouble, Trouble::Negative | Trouble::NotSpd | Trouble::Diverges)
+        {
             self.one_sided.insert(fault.node);
         }
         match self.faults.iter_mut().find(|(known, _)| *known == fault) {

@@ -124,7 +124,7 @@ impl Reader<'_> {
         link.left.check_syntax()?;
         link.right.check_syntax()?;
         let written = self.written_relation(link)?;
-        self.start_calculus(link);
+        let link = &*self.start_calculus(link);
         let (left, left_terms, left_constant) = self.side(link, &link.left)?;
         let (right, right_terms, right_constant) = self.side(link, &link.right)?;
         let relation = self.relation(written, [left_constant, right_constant], link)?;

@@ -15,6 +15,7 @@ mod shapes;
 mod sizes;
 mod written;
 
+pub use calculus::is_moment_of_a_name;
 pub use claim::{Attempt, attempt, canonical_name, declared_symbols, read, read_expression};
 pub use grammar::constant::{implied_variables, is_constant_word};
 pub use grammar::functions::is_normal;

@@ -16,7 +16,8 @@ pub struct Scope {
     pub(super) declared: Arc<Declared>,
     /// Definitions that a document's own formulas made. They win over declarations.
     pub found: Vec<Arc<Entry>>,
-    /// Names with their distributions; a later pair overrides an earlier one.
+    /// Names with their distributions, or moments like `E[x]` with their values. A later pair
+    /// overrides an earlier one.
     pub random: Vec<(Side, Side)>,
     /// An equation that the link is claimed to follow from, where it is no identity.
     pub premise: Option<(Side, Side)>,

@@ -18,6 +18,8 @@ pub enum Trouble {
     Overflow,
     /// Quadrature could not bound its error: the integral may diverge.
     NoConvergence,
+    /// An integrand is still growing as far out as the balls can follow it.
+    Diverges,
     /// The trial ran out of steps.
     TooMuchWork,
 }

@@ -10,6 +10,8 @@ use super::{Ball, Trouble};
 /// Where the scan looks, on both sides of zero: from the unit scale to far beyond any that is drawn.
 const PROBES: [f64; 15] =
     [0.5, 1.5, 2.5, 4.0, 6.0, 9.0, 12.0, 16.0, 20.0, 25.0, 31.0, 40.0, 60.0, 120.0, 600.0];
+/// No ordinary integrand is highest beyond this `u`.
+const FAR: f64 = 18.0;
 /// Keeps nodes off round numbers, where an integrand such as `sin x / x` has no value.
 const SKEW: f64 = 0.037_109_4;
 /// A peak is resolved when its neighbours are at most this many bits lower.
@@ -58,6 +60,13 @@ struct Integrand<'a, B> {
 struct Probe {
     u: f64,
     size: Magnitude,
+    is_known: bool,
+}
+
+impl Probe {
+    fn new<B: Ball>(u: f64, value: Option<B>) -> Self {
+        Self { u, size: value.map_or(Magnitude::ZERO, B::lower), is_known: value.is_some() }
+    }
 }
 
 impl<B: Ball> Integrand<'_, B> {
@@ -85,7 +94,9 @@ impl<B: Ball> Integrand<'_, B> {
     /// `None` where the balls cannot tell, as happens far out.
     fn look(&mut self, u: f64) -> Result<Option<B>, Trouble> {
         match self.at(B::exact(u).exp()) {
-            Err(Trouble::Unsure | Trouble::Overflow | Trouble::NoConvergence) => Ok(None),
+            Err(
+                Trouble::Unsure | Trouble::Overflow | Trouble::NoConvergence | Trouble::Diverges,
+            ) => Ok(None),
             outcome => outcome.map(Some),
         }
     }
@@ -96,7 +107,7 @@ impl<B: Ball> Integrand<'_, B> {
             let value = self.look(u)?;
             let is_lost = |value: B| B::BITS <= 64 || value.upper().log2() < UNDERFLOW;
             underflows |= value.is_some_and(|value| !value.is_zero() && is_lost(value));
-            probes.push(Probe { u, size: value.map_or(Magnitude::ZERO, B::lower) });
+            probes.push(Probe::new(u, value));
         }
         // A peak may lie between probes that all underflowed.
         if underflows && probes.iter().all(|probe| probe.size.is_zero()) {
@@ -112,8 +123,10 @@ impl<B: Ball> Integrand<'_, B> {
         if scan[best].size.is_zero() {
             return Ok((SKEW, 1.0));
         }
-        if best == 0 || best + 1 == scan.len() {
-            return Err(Trouble::NoConvergence);
+        let outward = if scan[best].u < 0.0 { best.wrapping_sub(1) } else { best + 1 };
+        let is_last = scan.get(outward).is_none_or(|next| !next.is_known);
+        if is_last && scan[best].u.abs() > FAR {
+            return Err(Trouble::Diverges);
         }
         let (mut top, mut flanks) = (scan[best], [scan[best - 1], scan[best + 1]]);
         for _ in 0..MAX_ZOOMS {
@@ -124,7 +137,7 @@ impl<B: Ball> Integrand<'_, B> {
                 _ => usize::from(gaps[1] > gaps[0]),
             };
             let u = top.u.midpoint(flanks[side].u);
-            let probe = Probe { u, size: self.look(u)?.map_or(Magnitude::ZERO, B::lower) };
+            let probe = Probe::new(u, self.look(u)?);
             if u == top.u || u == flanks[side].u {
                 break;
             } else if probe.size > top.size {
@@ -200,7 +213,12 @@ impl<B: Ball> Rule<'_, B> {
                     return Ok((reach + FIRST_STEP, size));
                 }
                 Ok(size) => (reach, last) = (reach + FIRST_STEP, size),
-                Err(Trouble::Unsure | Trouble::Overflow | Trouble::NoConvergence) if has_faded => {
+                Err(
+                    Trouble::Unsure
+                    | Trouble::Overflow
+                    | Trouble::NoConvergence
+                    | Trouble::Diverges,
+                ) if has_faded => {
                     return Ok((reach, last));
                 }
                 Err(trouble) => return Err(trouble),

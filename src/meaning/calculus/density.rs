@@ -1,147 +1,15 @@
-//! The named distributions: their spellings, and the shapes of their parameters.
+//! The named densities, and the shapes of their parameters.
 
+use super::family::{Family, Written, compound_head};
 use crate::calculus::{Distribution, formula, hidden_symbol};
 use crate::expr::{Dim, Domain, Id, Shape};
 use crate::meaning::grammar::functions::is_normal;
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
-use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::name::Head;
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Font, Kind, Node, Operator, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Normal,
-    MatrixNormal,
-    LogNormal,
-    Student,
-    Laplace,
-    Uniform,
-    Gamma,
-    InverseGamma,
-    Exponential,
-    ChiSquared,
-    Beta,
-    Dirichlet,
-    Wishart,
-    InverseWishart,
-    Bernoulli,
-    Binomial,
-    Categorical,
-    Multinomial,
-    Poisson,
-}
-
-impl Family {
-    fn worded(word: &str) -> Option<Self> {
-        let letters: String = word.chars().filter(char::is_ascii_alphabetic).collect();
-        Some(match letters.to_ascii_lowercase().as_str() {
-            "mn" | "matrixnormal" => Self::MatrixNormal,
-            "lognormal" | "lognorm" => Self::LogNormal,
-            "st" | "student" | "studentt" => Self::Student,
-            "laplace" | "lap" => Self::Laplace,
-            "uniform" | "unif" => Self::Uniform,
-            "gam" | "gamma" | "ga" => Self::Gamma,
-            "ig" | "invgam" | "invgamma" | "inversegamma" | "igam" => Self::InverseGamma,
-            "exp" if word == "Exp" => Self::Exponential,
-            "expon" | "exponential" | "expo" => Self::Exponential,
-            "beta" | "bet" | "be" => Self::Beta,
-            "dir" | "dirichlet" => Self::Dirichlet,
-            "wishart" | "wish" | "wi" => Self::Wishart,
-            "iw" | "invwishart" | "inversewishart" | "invwish" => Self::InverseWishart,
-            "bern" | "ber" | "bernoulli" => Self::Bernoulli,
-            "bin" | "binom" | "binomial" => Self::Binomial,
-            "cat" | "categorical" => Self::Categorical,
-            "mult" | "multi" | "multinomial" => Self::Multinomial,
-            "poi" | "pois" | "poiss" | "poisson" | "po" => Self::Poisson,
-            _ => return None,
-        })
-    }
-
-    /// With the part of the superscript that is a power.
-    fn named<'n>(head: &Head<'n>) -> Option<(Self, &'n [Node])> {
-        let power = rows::whole_number(head.sup);
-        let is_script = head.stem.letter().is_some_and(|letter| letter.font == Font::Calligraphic);
-        let family = match (&head.stem, head.stem.unaccented()) {
-            _ if is_normal(head) => Self::Normal,
-            (Stem::Word(word), _) => Self::worded(word)?,
-            (_, Some('χ')) if power == Some(2) => return Some((Self::ChiSquared, &[])),
-            (_, Some('W')) if !head.stem.is_heavy() => Self::Wishart,
-            (_, Some('U')) if !head.stem.is_heavy() => Self::Uniform,
-            (_, Some('Γ')) => Self::Gamma,
-            (_, Some('G')) if is_script => Self::Gamma,
-            (_, Some('B')) if is_script => Self::Beta,
-            _ => return None,
-        };
-        Some(match (family, power) {
-            (Self::Wishart, Some(-1)) => (Self::InverseWishart, &[]),
-            (Self::Gamma, Some(-1)) => (Self::InverseGamma, &[]),
-            _ => (family, head.sup),
-        })
-    }
-
-    fn parameter_count(self) -> usize {
-        match self {
-            Self::MatrixNormal | Self::Student => 3,
-            Self::Exponential | Self::ChiSquared | Self::Dirichlet => 1,
-            Self::Bernoulli | Self::Categorical | Self::Poisson => 1,
-            _ => 2,
-        }
-    }
-}
-
-pub fn is_family_word(word: &str) -> bool {
-    word.starts_with(char::is_uppercase) && Family::worded(word).is_some()
-}
-
-/// A named distribution as it is written, with or without its variable.
-pub struct Written<'n> {
-    pub family: Family,
-    pub subject: Option<&'n [Node]>,
-    parameters: Vec<&'n [Node]>,
-    power: &'n [Node],
-    call: Call<'n>,
-}
-
-impl<'n> Written<'n> {
-    fn new(head: &Head<'n>, call: Call<'n>) -> Option<Self> {
-        let (family, power) = Family::named(head)?;
-        let mut parameters = call.arguments();
-        let has_subject = parameters.len() == family.parameter_count() + 1
-            && call.subjects().count() != 2
-            || (call.conditional().is_none() && parameters.len() == family.parameter_count() + 1);
-        let subject = has_subject.then(|| parameters.remove(0));
-        let fits = parameters.len() == family.parameter_count()
-            && (has_subject || call.conditional().is_none());
-        fits.then_some(Self { family, subject, parameters, power, call })
-    }
-
-    /// The whole row as one distribution.
-    pub fn spanning(row: &'n [Node]) -> Option<Self> {
-        let (last, name) = row.split_last()?;
-        let head = Head::spanning(name).or_else(|| compound_head(name))?;
-        Self::new(&head, Call::at(std::slice::from_ref(last))?)
-            .filter(|written| written.power.is_empty() && written.call.sup.is_empty())
-    }
-}
-
-/// A name in several pieces, like `\mathcal{I}\mathcal{W}` or `\text{Inv-}\mathrm{Gamma}`.
-fn compound_head(row: &[Node]) -> Option<Head<'_>> {
-    let mut word = String::new();
-    for node in row {
-        match &node.kind {
-            Kind::Word(part) | Kind::Text(part) => word += part,
-            Kind::Letter(letter) if letter.font == Font::Calligraphic || word.ends_with('-') => {
-                word.push(letter.symbol)
-            }
-            Kind::Operator(Operator::Minus) if !word.is_empty() => word.push('-'),
-            _ => return None,
-        }
-    }
-    let is_compound = row.len() > 1 || matches!(row, [Node { kind: Kind::Text(_), .. }]);
-    is_compound.then(|| Head { stem: Stem::Word(word), sub: &[], sup: &[], span: Span::of(row) })
-}
+use crate::syntax::{Node, Span};
 
 /// A density that has been read.
 #[derive(Clone, Debug)]
@@ -163,7 +31,15 @@ impl Reader<'_> {
             .take(LONGEST_NAME + 1)
             .position(|node| Call::at(std::slice::from_ref(node)).is_some())?;
         let mut after = &row[length..];
-        let value = self.named_density(&compound_head(&row[..length])?, &mut after)?;
+        // No product has a bar, so that makes a density of a letter that is also a symbol.
+        let has_bar = Call::at(after).is_some_and(|call| call.conditional().is_some());
+        let is_free = |head: &Head| {
+            !is_normal(head)
+                && self.scope.entries_of(&head.stem).all(|entry| entry.arguments.is_none())
+        };
+        let letter = Head::of(&row[0]).filter(|head| length == 1 && has_bar && is_free(head));
+        let value =
+            self.named_density(&letter.or_else(|| compound_head(&row[..length]))?, &mut after)?;
         *rest = after;
         Some(value)
     }
@@ -187,7 +63,7 @@ impl Reader<'_> {
         }
         let mut read = || {
             let parameters = self.parameters(&written)?;
-            let at = written.subject.map(|row| self.inner(row, span)).transpose()?;
+            let at = written.subject.map(|row| self.value_or_list(row, span)).transpose()?;
             let density = self.density(written.family, parameters, at, span)?;
             self.finish_call(
                 Typed::new(density.value, head.span),
@@ -200,7 +76,23 @@ impl Reader<'_> {
     }
 
     pub(super) fn parameters(&mut self, written: &Written) -> Read<Vec<Typed>> {
-        written.parameters.iter().map(|row| self.inner(row, written.call.span)).collect()
+        let mut rows = written.parameters.clone();
+        if self.scope.is_open() && written.family.has_rival_forms() {
+            let name = self.quote(written.call.span);
+            self.doubt(format!("authors differ on the parameters {name} of this density"));
+        }
+        let is_student = matches!(written.family, Family::Student | Family::ScaledStudent);
+        if is_student && self.other_convention("Student's t takes its degrees of freedom first") {
+            rows.rotate_left(1);
+        }
+        rows.iter().map(|row| self.value_or_list(row, written.call.span)).collect()
+    }
+
+    fn value_or_list(&mut self, row: &[Node], span: Span) -> Read<Typed> {
+        if rows::has_separator(row) {
+            return Ok(Typed::new(self.list(row, span)?, Span::of(row)));
+        }
+        self.inner(row, span)
     }
 
     /// Notes a normal density, so that a name for it can serve as a distribution.
@@ -254,7 +146,9 @@ impl Reader<'_> {
         let largest =
             shapes.iter().copied().find(|shape| !shape.is_scalar()).unwrap_or(Shape::SCALAR);
         match family {
-            Family::Normal | Family::Student => Shape::column(shapes[1].rows),
+            Family::Normal | Family::Student | Family::ScaledStudent => {
+                Shape::column(shapes[1].rows)
+            }
             Family::MatrixNormal => Shape::new(shapes[1].rows, shapes[2].rows),
             Family::Dirichlet | Family::Multinomial | Family::Wishart | Family::InverseWishart => {
                 largest
@@ -284,11 +178,11 @@ impl Reader<'_> {
                 among_rows: self.spread(parameters[1], at, false)?,
                 among_columns: self.spread(last, at, true)?,
             },
-            Family::Student => {
+            Family::Student | Family::ScaledStudent => {
                 let (mean, spread) =
                     (self.location(first, at, true)?, self.spread(parameters[1], at, false)?);
-                let is_scale =
-                    self.other_convention("Student's t takes a squared scale, and no precision");
+                let is_scale = family == Family::ScaledStudent
+                    || self.other_convention("Student's t takes a squared scale, and no precision");
                 let precision = if is_scale { self.arena.inverse(spread) } else { spread };
                 Distribution::Student { mean, precision, freedom: self.positive(last)? }
             }

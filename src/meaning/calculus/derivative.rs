@@ -1,88 +1,16 @@
-//! Derivatives written as quotients, and what a derivative by each sort of variable is.
+//! What a derivative by each sort of variable is, and how it is laid out.
 
-use crate::calculus::{Variable, gradient, hidden_symbol, jacobian, mentions, replace_members};
-use crate::expr::{Application, Domain, Id, Op, Shape, Symbol, SymbolId};
+use super::quotient::{Quotient, has_unknown_order, is_derivative, quotient_at, starts_derivative};
+use crate::calculus::{Variable, gradient, hidden_symbol, jacobian, mentions, unstack};
+use crate::expr::{Domain, Id, Op, Shape, SymbolId};
+use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::{Cursor, taken};
 use crate::meaning::reader::{Local, Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
 use crate::source::Layout;
-use crate::syntax::{Kind, Mark, Node, Operator, Row, Span};
-
-/// Of all the derivatives that one operator takes.
-const HIGHEST_ORDER: i64 = 8;
-
-/// `∂ⁿ operand / ∂x ∂y`, with a variable for each derivative, the outermost first.
-struct Quotient<'n> {
-    operand: &'n [Node],
-    variables: Vec<Row>,
-}
-
-/// The order on a `∂` or a `d`, which is one if none is written.
-fn differential_order(node: &Node) -> Option<i64> {
-    let (_, sub, sup) = rows::unscripted(node);
-    let is_d = Head::of(node).is_some_and(|head| head.stem.light() == Some('d'));
-    let order = if sup.is_empty() { 1 } else { rows::whole_number(sup)? };
-    ((is_d || rows::is_mark(node, Mark::Partial)) && sub.is_empty() && order > 0).then_some(order)
-}
-
-fn quotient<'n>(above: &'n [Node], below: &[Node]) -> Option<Quotient<'n>> {
-    let (first, operand) = above.split_first()?;
-    let order = differential_order(first).filter(|&order| order <= HIGHEST_ORDER)?;
-    differential_order(below.first()?)?;
-    let is_partial = rows::is_mark(&below[0], Mark::Partial);
-    let starts = |node: &Node| {
-        differential_order(node).filter(|_| rows::is_mark(node, Mark::Partial) == is_partial)
-    };
-    let parts: Vec<_> = below.split(|node| starts(node).is_some()).skip(1).collect();
-    let is_operand = |row: &[Node]| row.first().is_none_or(|node| rows::operator(node).is_none());
-    if parts
-        .iter()
-        .any(|part| part.is_empty() || part.iter().any(|node| rows::operator(node).is_some()))
-        || !is_operand(operand)
-    {
-        return None;
-    }
-    let mut spare = order
-        - below.iter().filter_map(starts).map(|times| times.min(HIGHEST_ORDER + 1)).sum::<i64>();
-    let mut variables = Vec::new();
-    for (part, mut times) in parts.into_iter().zip(below.iter().filter_map(starts)) {
-        let mut variable = part.to_vec();
-        if let Some(Node { kind: Kind::Scripted { sup, .. }, .. }) = variable.last_mut()
-            && let Some(power) =
-                rows::whole_number(sup).filter(|power| (2..=spare + 1).contains(power))
-        {
-            sup.clear();
-            (times, spare) = (times + power - 1, spare - (power - 1));
-        }
-        variables.extend(std::iter::repeat_n(variable, times.min(HIGHEST_ORDER) as usize));
-    }
-    (spare == 0).then_some(Quotient { operand, variables })
-}
-
-/// The quotient that the row starts with, as a fraction or with a slash, and its count of nodes.
-fn quotient_at(row: &[Node]) -> Option<(Quotient<'_>, usize)> {
-    if let Kind::Fraction(above, below) = &row.first()?.kind {
-        return Some((quotient(above, below)?, 1));
-    }
-    let order = differential_order(&row[0])? as usize;
-    let slash = row.iter().position(|node| rows::operator(node).is_some())?;
-    if rows::operator(&row[slash]) != Some(Operator::Slash) {
-        return None;
-    }
-    let mut ends = (1..=order.min(HIGHEST_ORDER as usize)).map(|count| slash + 1 + 2 * count);
-    ends.find_map(|end| Some((quotient(&row[..slash], row.get(slash + 1..end)?)?, end)))
-}
-
-/// Whether the node is a fraction that differentiates.
-pub fn is_derivative(node: &Node) -> bool {
-    matches!(node.kind, Kind::Fraction(..)) && quotient_at(std::slice::from_ref(node)).is_some()
-}
-
-fn starts_derivative(node: &Node) -> bool {
-    is_derivative(node) || rows::is_mark(node, Mark::Nabla) || rows::is_mark(node, Mark::Partial)
-}
+use crate::syntax::{Mark, Node, Row, Span};
 
 /// What a derivative is taken by.
 #[derive(Clone, Debug)]
@@ -101,20 +29,30 @@ pub enum Change {
     Inverse,
     /// The variable stands in for this value, under a name.
     Named(Local, Id),
+    /// The variable stands in for this part of the operand, like `\operatorname{vec} X`.
+    Part(Id),
 }
 
 impl Reader<'_> {
     pub(super) fn derivative(&mut self, rest: Cursor) -> Option<Read> {
         let start = *rest;
+        if has_unknown_order(&start[0])
+            && !is_derivative(&start[0])
+            && !self.is_known(&Name::bare(Stem::plain('d')))
+        {
+            return Some(self.computed(Err("its order is no small number".into()), start[0].span));
+        }
         let (Quotient { operand, variables }, length) = quotient_at(start)?;
         *rest = &rest[length..];
         let span = taken(start, rest);
         Some(self.by_all(&variables).and_then(|by| {
-            let body = self.with_variables(&by, |reader| match operand {
-                [] => reader.derivative_operand(rest, span),
-                _ => reader.expression(operand),
-            })?;
-            self.differentiate(body, &by, taken(start, rest))
+            self.with_variables(&by, |reader| {
+                let body = match operand {
+                    [] => reader.derivative_operand(rest, span)?,
+                    _ => reader.expression(operand)?,
+                };
+                reader.differentiate(body, &by, taken(start, rest))
+            })
         }))
     }
 
@@ -124,6 +62,7 @@ impl Reader<'_> {
             let mut by = self.by(row)?;
             let is_same = |other: &&By| match (&other.change, &by.change) {
                 (Change::Named(a, _), Change::Named(b, _)) => a.name == b.name,
+                (Change::Part(a), Change::Part(b)) => a == b,
                 _ => false,
             };
             if let Some(earlier) = all.iter().find(is_same) {
@@ -166,10 +105,11 @@ impl Reader<'_> {
             return Ok(By { variable, transposed, change });
         }
         let name = name.filter(|_| is_named || matches!(self.arena.op(value), Op::Size(_)));
-        let name = name.ok_or_else(|| {
-            self.unsupported(span, format!("{} is no variable", self.quote(span)))
-        })?;
         let shape = self.shape(value);
+        let Some(name) = name else {
+            let variable = Variable::whole(hidden_symbol(&mut self.arena, Domain::Real, shape));
+            return Ok(By { variable, transposed, change: Change::Part(value) });
+        };
         let (symbol, local) = self.stand_in(name, Domain::Real, shape);
         Ok(By {
             variable: Variable::whole(symbol),
@@ -224,13 +164,16 @@ impl Reader<'_> {
             if self.shape(value).is_scalar() {
                 value = self.as_scalar(Typed::new(value, body.span), "")?;
             }
-            let dependents = self.let_depend(&mut value, &by.variable);
+            if let Change::Part(part) = by.change {
+                value = self.in_terms_of(value, part, by.variable.symbol, span)?;
+            }
+            let dependents = self.let_depend(&mut value, by)?;
             self.check_named(value, by, span)?;
             value = self.differentiate_once(value, by, is_spelled_out, span)?;
             value = self.release(value, &dependents);
         }
         for by in by {
-            if let Change::Named(_, named) = by.change {
+            if let Change::Named(_, named) | Change::Part(named) = by.change {
                 value = self.arena.substitute_symbol(value, by.variable.symbol, named);
             }
         }
@@ -313,7 +256,13 @@ impl Reader<'_> {
             };
             (jacobian(&mut self.arena, body, variable), flip)
         } else {
-            (Err("it has more than two axes".into()), false)
+            // In a document it is likelier that a scalar was guessed to be a matrix.
+            let kind = if self.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported };
+            return Err(self.fault(
+                kind,
+                span,
+                format!("{} has more than two axes", self.quote(span)),
+            ));
         };
         let rate = self.computed(rate, span)?;
         Ok(if flip { self.arena.transpose(rate) } else { rate })
@@ -347,72 +296,6 @@ impl Reader<'_> {
         })
     }
 
-    /// In a document, a symbol that is differentiated is a function, and so may be all those of an
-    /// operand that does not show the variable. Returns each with the function that replaced it.
-    fn let_depend(&mut self, body: &mut Id, variable: &Variable) -> Vec<[SymbolId; 2]> {
-        if !self.scope.is_open() {
-            return Vec::new();
-        }
-        let (stems, used) = (self.differentiated_stems(), self.arena.symbols_in(&[*body]));
-        let is_hidden = !used.contains(&variable.symbol);
-        let depends = |(name, symbol): (&Name, &SymbolId)| {
-            let is_index = matches!(self.arena.symbol(*symbol).domain, Domain::Integer(..));
-            let is_value = !name.sup.ends_with("()") && !is_index && *symbol != variable.symbol;
-            (is_value && used.contains(symbol) && (is_hidden || stems.contains(&name.stem)))
-                .then_some(*symbol)
-        };
-        let mut symbols: Vec<_> = self.symbols.iter().filter_map(depends).collect();
-        symbols.sort();
-        if is_hidden || !symbols.is_empty() {
-            self.doubt("what is differentiated is not written out as a function of the variable");
-        }
-        let point = Variable { entry: None, ..variable.clone() }.value(&mut self.arena);
-        let depend = |symbol: SymbolId| {
-            let Symbol { domain, shape, .. } = *self.arena.symbol(symbol);
-            let known = self.calculus.dependences.entry([symbol, variable.symbol]);
-            let function = *known.or_insert_with(|| hidden_symbol(&mut self.arena, domain, shape));
-            *body = replace_members(&mut self.arena, *body, symbol, |arena, indices| {
-                let arguments = [&[point], indices].concat();
-                arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() }))
-            });
-            [symbol, function]
-        };
-        symbols.into_iter().map(depend).collect()
-    }
-
-    /// Puts the symbols back for the functions' own values.
-    fn release(&mut self, body: Id, dependents: &[[SymbolId; 2]]) -> Id {
-        if dependents.is_empty() {
-            return body;
-        }
-        self.arena.rewrite(body, |arena, op| {
-            let Op::Apply(call) = op else { return None };
-            let [symbol, _] = dependents.iter().find(|[_, function]| *function == call.function)?;
-            call.directions
-                .is_empty()
-                .then(|| arena.make(Op::Symbol(*symbol, call.arguments[1..].to_vec())))
-        })
-    }
-
-    /// The stems of the names that a derivative of the link takes by themselves, and of their wholes.
-    fn differentiated_stems(&self) -> Vec<Stem> {
-        let mut stems = Vec::new();
-        self.scan_link(|tail| {
-            let operand = match quotient_at(tail) {
-                Some((Quotient { operand: [], .. }, length)) => &tail[length..],
-                Some((quotient, _)) => quotient.operand,
-                None if starts_derivative(&tail[0]) && !rows::unscripted(&tail[0]).1.is_empty() => {
-                    &tail[1..]
-                }
-                None => return,
-            };
-            if let [only] = &operand[..rows::term_length(operand)] {
-                stems.extend(Head::of(only).into_iter().flat_map(|head| head.stem.containers()));
-            }
-        });
-        stems
-    }
-
     /// The derivative of this order, at `argument`, of the function that `apply` computes.
     pub fn primed(
         &mut self,
@@ -431,5 +314,41 @@ impl Reader<'_> {
             value = self.computed(rate, span)?;
         }
         Ok(self.arena.substitute_symbol(value, symbol, argument))
+    }
+
+    /// `(…)'`, by the bracket's only variable, or else by its `x` or `t`.
+    pub fn primed_bracket(&mut self, body: Typed, span: Span) -> Read {
+        let mut variables = self.plain_variables(body.id);
+        variables.retain(|variable| variable.shape(&self.arena).is_scalar());
+        let named = |letter| variables.iter().find(|v| self.arena.symbol(v.symbol).name == letter);
+        let only = variables.first().filter(|_| variables.len() == 1);
+        let variable = only.or_else(|| named("x")).or_else(|| named("t")).cloned();
+        let variable = variable.ok_or_else(|| self.unreadable(span))?;
+        let name = &self.arena.symbol(variable.symbol).name;
+        self.choices.say(format!("a prime on a bracket differentiates by `{name}`"));
+        if variables.len() > 1 || self.scope.is_open() {
+            self.doubt("a prime does not say by what it differentiates");
+        }
+        let rate = gradient(&mut self.arena, body.id, &variable);
+        self.computed(rate, span)
+    }
+
+    /// `body` with the symbol for a part, which must be all that it has of that part's symbols.
+    fn in_terms_of(&mut self, body: Id, part: Id, symbol: SymbolId, span: Span) -> Read {
+        let arena = &mut self.arena;
+        let value = arena.value_of(symbol);
+        if let Op::Vec(matrix) = *arena.op(part)
+            && let Some(variable) = Variable::of(arena, matrix)
+        {
+            let shape = arena.shape(matrix);
+            let matrix = unstack(arena, value, shape);
+            return Ok(variable.assign(arena, body, matrix));
+        }
+        let body = arena.substitute_node(body, part, value);
+        let (own, left) = (arena.symbols_in(&[part]), arena.symbols_in(&[body]));
+        if own.is_empty() || !own.is_disjoint(&left) {
+            return self.computed(Err("it is taken by something that is no variable".into()), span);
+        }
+        Ok(body)
     }
 }

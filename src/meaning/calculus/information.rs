@@ -9,6 +9,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem, label};
 use crate::meaning::written::rows::{self, Call};
+use crate::source::Values;
 use crate::syntax::{self, Delimiter, Font, Kind, Node, Row, Separator, Span};
 
 fn is_divergence(head: &Head) -> bool {
@@ -60,7 +61,9 @@ impl Reader<'_> {
         let value = match head.stem.unaccented() {
             _ if is_divergence(head) => self.divergence(call.inside, span),
             Some('H' | 'h')
-                if head.sub.is_empty() && !head.stem.is_heavy() && self.is_law(first) =>
+                if head.sub.is_empty()
+                    && !head.stem.is_heavy()
+                    && (self.is_law(first) || self.is_chances(first)) =>
             {
                 self.entropy(call.inside, span)
             }
@@ -107,6 +110,14 @@ impl Reader<'_> {
 
     /// Two laws of the same variables.
     fn pair_of_laws(&mut self, first: &[Node], second: &[Node], span: Span) -> Read<(Law, Law)> {
+        if self.is_chances(first) || self.is_chances(second) {
+            let (own, other) = (self.categorical(first, span)?, self.categorical(second, span)?);
+            let [a, b] = [&own, &other].map(|law| law.named().map(|named| named.parameters[0]));
+            a.zip(b)
+                .map(|(a, b)| self.conform(a, b, "the distributions differ in size"))
+                .transpose()?;
+            return Ok((own, other));
+        }
         let mut names = self.variables_named(first).or_else(|| self.variables_named(second));
         if names.is_none() && [first, second].iter().all(|law| self.is_undefined_law(law)) {
             names = Some(vec![Stem::Word("outcome".into()).node(span)]);
@@ -155,6 +166,10 @@ impl Reader<'_> {
     fn entropy(&mut self, inside: &[Node], span: Span) -> Read {
         let (own, other) = match rows::split(inside, Separator::Comma).collect::<Vec<_>>()[..] {
             [first, second] => self.pair_of_laws(first, second, span)?,
+            [only] if self.is_chances(only) => {
+                let law = self.categorical(only, span)?;
+                (law.clone(), law)
+            }
             [only] => {
                 let is_unnamed =
                     self.is_undefined_law(only) && self.variables_named(only).is_none();
@@ -219,6 +234,8 @@ impl Reader<'_> {
         if names.is_empty() {
             return Ok(self.arena.integer(0));
         }
+        let values: Vec<_> = names.iter().map(|name| self.as_an_argument(name)).collect();
+        let names = &values.iter().map(Vec::as_slice).collect::<Vec<_>>();
         let variables =
             names.iter().map(|name| self.bound(name, Shape::SCALAR)).collect::<Read<Vec<_>>>()?;
         let density = self.with_locals(locals_of(&variables), |reader| {
@@ -226,5 +243,17 @@ impl Reader<'_> {
         })?;
         let law = Law { variables, density, factors: None };
         self.cross_entropy(&law, &law, span)
+    }
+
+    /// Whether the row names a vector of probabilities that is not itself random.
+    fn is_chances(&self, row: &[Node]) -> bool {
+        Name::of(row).is_some_and(|name| {
+            self.declared_values(&name) == Some(&Values::Simplex)
+                && !self
+                    .scope
+                    .random
+                    .iter()
+                    .any(|(names, _)| rows::mentions(names.row(), &name.stem))
+        })
     }
 }

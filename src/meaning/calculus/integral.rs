@@ -1,16 +1,19 @@
-//! Integrals, infinite sums, and sums over all the values of a variable.
+//! Integrals: what they run over, and how each is computed.
 
-use super::probability::has_argument;
-use super::variable::{Bound, key_of, locals_of};
+use std::collections::BTreeSet;
+
+use super::density::Density;
+use super::integrand::integrand;
+use super::variable::{Bound, key_of};
 use crate::calculus::{Outcome, integral, mentions};
-use crate::expr::{Domain, Id, Op, Shape, SymbolId};
+use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
 use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::{Cursor, taken};
-use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
-use crate::meaning::written::name::{Head, Name, Stem};
-use crate::meaning::written::rows;
-use crate::syntax::{Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span};
+use crate::meaning::written::name::{Head, Name};
+use crate::meaning::written::rows::{self, Call};
+use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Operator, Separator, Sign, Span};
 
 /// What a variable runs over.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,101 +26,7 @@ pub enum Range {
     Between(Option<Id>, Option<Id>),
 }
 
-/// The variable of the differential that the row starts with, and its count of nodes.
-fn differential_at(row: &[Node]) -> Option<(Row, usize)> {
-    let head = Head::of(row.first()?)?;
-    if let Stem::Word(word) = &head.stem
-        && let ['d', letter] = word.chars().collect::<Vec<_>>()[..]
-    {
-        return head.is_bare().then(|| (vec![Stem::plain(letter).node(head.span)], 1));
-    }
-    let is_name = |node: &&Node| Head::of(node).is_some_and(|name| name.stem.letter().is_some());
-    let variable = row.get(1).filter(is_name)?;
-    (head.stem.light() == Some('d') && head.sub.is_empty()).then(|| (vec![variable.clone()], 2))
-}
-
-/// Takes all the differentials that the row starts with.
-fn differentials(rest: Cursor) -> Vec<Row> {
-    let mut variables = Vec::new();
-    while let Some((variable, length)) = differential_at(rest) {
-        variables.push(variable);
-        *rest = &rest[length..];
-    }
-    variables
-}
-
-/// Where the differential of the enclosing integral stands. One that ends its term is preferred,
-/// since `d` may also be a factor.
-fn closing_differential(row: &[Node]) -> Option<usize> {
-    let find = |must_end: bool| {
-        let mut open = 0_usize;
-        (0..row.len()).find(|&at| {
-            open += usize::from(rows::is_mark(&row[at], Mark::Integral));
-            let Some((_, length)) = differential_at(&row[at..]) else { return false };
-            let after = &row[at + length..];
-            let ends = after.first().is_none_or(|next| rows::operator(next).is_some());
-            let is_upright = Head::of(&row[at]).and_then(|d| d.stem.letter().map(|d| d.font))
-                != Some(Font::Plain);
-            if must_end && !ends && !is_upright && open == 0 && differential_at(after).is_none() {
-                return false;
-            }
-            open.checked_sub(1).map(|inner| open = inner).is_none()
-        })
-    };
-    let next_integral = (1..row.len()).find(|&at| rows::is_mark(&row[at], Mark::Integral));
-    let first = find(false)?;
-    find(true)
-        .filter(|&at| next_integral.is_none_or(|next| next < first || at < next))
-        .or(Some(first))
-}
-
-/// Takes an integrand and its differentials, innermost first, off the row after the integral signs.
-fn integrand(rest: Cursor, signs: usize) -> Option<(Row, Vec<Row>)> {
-    let row = *rest;
-    let mut variables = differentials(rest);
-    if !variables.is_empty() {
-        let is_bare = rest.first().is_none_or(rows::is_sign);
-        let body = if is_bare {
-            vec![rows::number(1, Span::of(row))]
-        } else {
-            rest.split_off(..rows::term_length(rest))?.to_vec()
-        };
-        variables.reverse();
-        return Some((body, variables));
-    }
-    let term = &row[..rows::term_length(row)];
-    let end = closing_differential(row);
-    if end.is_none_or(|end| end >= term.len())
-        && let Some((body, variables)) = in_numerator(term)
-    {
-        *rest = &row[term.len()..];
-        return Some((body, variables));
-    }
-    let end = end?;
-    *rest = &row[end..];
-    let variables = differentials(rest);
-    // Signs without a differential here close further on, as in `∫∫ f dx g dy`.
-    let is_whole = variables.len() >= signs
-        && !rest.first().is_some_and(|node| rows::is_mark(node, Mark::Dots));
-    is_whole.then(|| (row[..end].to_vec(), variables))
-}
-
-/// `\int \frac{x\,dx}{1 + x^2}`.
-fn in_numerator(term: &[Node]) -> Option<(Row, Vec<Row>)> {
-    term.iter().enumerate().find_map(|(at, node)| {
-        let Kind::Fraction(above, below) = &node.kind else { return None };
-        let start = closing_differential(above).filter(|_| !super::is_derivative(node))?;
-        let mut after = &above[start..];
-        let variables = differentials(&mut after);
-        let above =
-            if start == 0 { vec![rows::number(1, node.span)] } else { above[..start].to_vec() };
-        let mut body = term.to_vec();
-        body[at].kind = Kind::Fraction(above, below.clone());
-        after.is_empty().then_some((body, variables))
-    })
-}
-
-fn is_infinite(row: &[Node], sign: Operator) -> bool {
+pub(super) fn is_infinite(row: &[Node], sign: Operator) -> bool {
     match row {
         [only] => sign == Operator::Plus && rows::is_mark(only, Mark::Infinity),
         [first, last] => rows::operator(first) == Some(sign) && rows::is_mark(last, Mark::Infinity),
@@ -126,14 +35,14 @@ fn is_infinite(row: &[Node], sign: Operator) -> bool {
 }
 
 /// What follows `x =` or `x \in`, or else the whole row.
-fn after_relation(row: &[Node]) -> &[Node] {
+pub(super) fn after_relation(row: &[Node]) -> &[Node] {
     let is_relation = |node: &Node| {
         matches!(node.kind, Kind::Separator(Separator::Relation(Sign::Equal | Sign::In)))
     };
     row.rsplit(is_relation).next().unwrap_or(row)
 }
 
-fn is_index_in(row: &[Node], name: &Name) -> bool {
+pub(super) fn is_index_in(row: &[Node], name: &Name) -> bool {
     rows::any(row, &mut |node| {
         Head::of(node)
             .is_some_and(|head| !head.stem.is_probability() && rows::mentions(head.sub, &name.stem))
@@ -191,10 +100,14 @@ impl Reader<'_> {
         let (_, sub, sup) = rows::unscripted(sign);
         let (sub, sup) = (after_relation(sub), after_relation(sup));
         if !sub.is_empty() && !sup.is_empty() {
-            let from =
-                if is_infinite(sub, Operator::Minus) { None } else { Some(self.scalar(sub)?) };
-            let to = if is_infinite(sup, Operator::Plus) { None } else { Some(self.scalar(sup)?) };
-            return Ok(Range::Between(from, to));
+            return self.limits(sub, sup).map(|(from, to)| Range::Between(from, to));
+        }
+        if let (Some(interval), 1, []) = (Call::at(sub), sub.len(), sup)
+            && let [from, to] = interval.arguments()[..]
+            && interval.delimiter != Delimiter::Curly
+            && interval.sup.is_empty()
+        {
+            return self.limits(from, to).map(|(from, to)| Range::Between(from, to));
         }
         let set = Head::spanning(sub).filter(|_| sup.is_empty());
         let letter = set.as_ref().and_then(|set| set.stem.letter());
@@ -239,6 +152,7 @@ impl Reader<'_> {
         if self.calculus.worlds.averages_only(&self.arena, body, bound.variable.symbol) {
             return self.computed(Err("its variable also stands in an expectation".into()), span);
         }
+        let range = self.within_support(bound, range, body);
         let (symbol, body) = self.isolate(bound, body);
         let is_bounded = matches!(range, Range::Between(Some(_), Some(_)));
         if self.scope.is_open()
@@ -262,7 +176,7 @@ impl Reader<'_> {
             .arena
             .reachable(&[body])
             .into_iter()
-            .any(|id| matches!(self.arena.op(id), Op::Map(crate::expr::Function::Exp, _)));
+            .any(|id| matches!(self.arena.op(id), Op::Map(Function::Exp, _)));
         let exact = match self.exactly(symbol, range, body) {
             Ok(_) if is_opaque && !is_bounded && !is_damped && range != Range::Points => {
                 Err("it is of an arbitrary function".into())
@@ -347,65 +261,38 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `\sum_{k=0}^\infty`.
-    pub(super) fn infinite_sum(&mut self, rest: Cursor) -> Option<Read> {
-        let start = *rest;
-        let (_, sub, sup) = rows::unscripted(&start[0]);
-        let [index, first] =
-            rows::split(sub, Separator::Relation(Sign::Equal)).collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        let name =
-            Name::of(index).filter(|_| is_infinite(sup, Operator::Plus) && start.len() > 1)?;
-        *rest = &rest[1..];
-        Some(self.limit(first).and_then(|from| {
-            // The bounds are never drawn from: they only mark the index as whole.
-            let (symbol, local) = self.stand_in(name, Domain::Integer(from, from), Shape::SCALAR);
-            let overrides = self.scope.has_value(&local.name);
-            let body =
-                self.with_locals([Local { overrides, ..local }], |reader| reader.term(rest))?;
-            let sum = integral::series(&mut self.arena, symbol, from, body.id);
-            self.computed(sum, taken(start, rest))
-        }))
+    /// An infinite limit is none.
+    pub(super) fn limits(&mut self, from: &[Node], to: &[Node]) -> Read<(Option<Id>, Option<Id>)> {
+        let mut limit = |row, sign| (!is_infinite(row, sign)).then(|| self.scalar(row)).transpose();
+        Ok((limit(from, Operator::Minus)?, limit(to, Operator::Plus)?))
     }
 
-    /// `\sum_z`, where `z` is the argument of a density and no index.
-    pub(super) fn sum_over_values(&mut self, rest: Cursor) -> Option<Read> {
-        let start = *rest;
-        let (_, sub, sup) = rows::unscripted(&start[0]);
-        let names = rows::split(sub, Separator::Relation(Sign::In)).next()?;
-        let names: Vec<_> = rows::split(names, Separator::Comma).collect();
-        let term = &start[1..][..rows::term_length(&start[1..])];
-        let is_value = |row: &&[Node]| {
-            let Some(name) = Name::of(row) else { return false };
-            let is_indexed = name.sub.is_empty() && is_index_in(term, &name);
-            !is_indexed
-                && (has_argument(term, row)
-                    || name.stem.is_heavy()
-                    || self.is_declared_integer(&name))
-        };
-        if !sup.is_empty() || term.is_empty() || !names.iter().all(is_value) {
-            return None;
+    /// A named density is zero outside its support, so as a factor it cuts the whole line down to that.
+    fn within_support(&mut self, bound: &Bound, range: Range, body: Id) -> Range {
+        let is_real =
+            bound.power.is_none() && bound.variable.domain(&mut self.arena) == Domain::Real;
+        let variable = self.value_of_bound(bound);
+        let is_line = range == Range::Between(None, None) || (range == Range::Whole && is_real);
+        if !is_line || !self.arena.is_scalar(variable) {
+            return range;
         }
-        *rest = &rest[1..];
-        let mut read = || {
-            let bounds =
-                names.iter().map(|row| self.bound(row, Shape::SCALAR)).collect::<Read<Vec<_>>>()?;
-            let body = self.with_locals(locals_of(&bounds), |reader| reader.term(rest))?;
-            let span = taken(start, rest);
-            bounds
-                .iter()
-                .try_fold(body.id, |body, bound| self.integrate(bound, Range::Points, body, span))
-        };
-        Some(read())
-    }
-
-    fn is_declared_integer(&self, name: &Name) -> bool {
-        use crate::meaning::names::entry::Binding;
-        self.scope.entries_of(&name.stem).any(|entry| {
-            entry.name == *name && matches!(&entry.binding, Binding::Symbol(kind, _) if matches!(kind.values, crate::source::Values::Integer(..)))
-        })
+        let mut factors = BTreeSet::from([body]);
+        for id in self.arena.reachable(&[body]).into_iter().rev() {
+            if factors.contains(&id) && matches!(self.arena.op(id), Op::Scale(..) | Op::Neg(_)) {
+                factors.extend(self.arena.op(id).children());
+            }
+        }
+        let is_own = |known: &&Density| known.at.id == variable && factors.contains(&known.value);
+        let densities: Vec<_> = self.calculus.densities.iter().filter(is_own).cloned().collect();
+        let mut supports = densities.iter().filter_map(|density| {
+            match self.distribution_of(density).ok()?.support(&mut self.arena)? {
+                Domain::Positive => Some(Range::Between(Some(self.arena.integer(0)), None)),
+                Domain::Interval(low, high) => Some(Range::Between(Some(low), Some(high))),
+                _ => None,
+            }
+        });
+        let first = supports.next();
+        first.filter(|&first| supports.all(|other| other == first)).unwrap_or(range)
     }
 }
 

@@ -1,16 +1,17 @@
 //! A distribution where one is expected: under an `E`, after a `\sim`, or in an entropy.
 
-use super::density::{Density, Written};
+use super::density::Density;
+use super::family::{Family, Written};
 use super::integral::Range;
-use super::placed_at;
 use super::variable::{Bound, key_of, locals_of};
+use super::{bracketed, placed_at};
 use crate::calculus::{Distribution, Variable, mentions};
 use crate::expr::{Id, Op, Shape};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Delimiter, Kind, Node, Row, Separator, Sign, Span};
+use crate::syntax::{Delimiter, Kind, Node, Operator, Row, Separator, Sign, Span};
 
 #[derive(Clone, Debug)]
 pub struct Law {
@@ -42,12 +43,6 @@ fn split_draw(row: &[Node]) -> (&[Node], &[Node]) {
     }
 }
 
-fn applied(name: &[Node], arguments: &[Node]) -> Row {
-    let span = Span::of(name);
-    let bracket = Node { kind: Kind::Bracket(Delimiter::Round, placed_at(arguments, span)), span };
-    [name, &[bracket]].concat()
-}
-
 impl Reader<'_> {
     /// Whether the row looks like a distribution, rather than like the names of random variables.
     pub(super) fn is_law(&self, row: &[Node]) -> bool {
@@ -73,8 +68,13 @@ impl Reader<'_> {
 
     /// `default` names the variables of a law that is written without any.
     pub(super) fn law(&mut self, row: &[Node], default: &[Node]) -> Read<Law> {
-        let (names, law) = split_draw(row);
-        let span = Span::of(row);
+        let draws: Vec<_> = rows::split(row, Separator::Comma).collect();
+        if draws.len() > 1 && draws.iter().all(|draw| !split_draw(draw).0.is_empty()) {
+            return self.joint_law(&draws);
+        }
+        let ((names, law), span) = (split_draw(row), Span::of(row));
+        let usual = respelled(law, names);
+        let law = usual.as_deref().unwrap_or(law);
         if let Some(written) = Written::spanning(law) {
             let parameters = self.parameters(&written)?;
             let like = self.shape_of_draw(written.family, &parameters);
@@ -142,14 +142,7 @@ impl Reader<'_> {
         };
         let is_wanted =
             |arguments: &[Node]| names.is_empty() || subjects(arguments) == subjects(names);
-        let mut used = None;
-        self.scan_link(|tail| {
-            if let Some(call) = Call::at(&tail[1..]).filter(|call| {
-                is_wanted(call.inside) && Name::of(&tail[..1]).as_ref() == Some(&name)
-            }) {
-                used.get_or_insert_with(|| call.inside.to_vec());
-            }
-        });
+        let used = self.as_the_link_uses(&name, is_wanted);
         let wanted: Vec<_> =
             defined.iter().copied().filter(|arguments| is_wanted(arguments)).collect();
         let mut all: Vec<_> = wanted.iter().flat_map(|arguments| subjects(arguments)).collect();
@@ -160,7 +153,7 @@ impl Reader<'_> {
                 Some(wanted.iter().flat_map(|arguments| applied(law, arguments)).collect())
             }
             ([only], _) if !self.scope.is_open() => Some(applied(law, only)),
-            (_, Some(used)) => Some(applied(law, &used)),
+            (_, Some(used)) => Some(placed_at(&used, Span::of(law))),
             _ => (!names.is_empty()).then(|| applied(law, names)),
         }
     }
@@ -274,5 +267,67 @@ impl Reader<'_> {
             }
             outcome => self.computed(outcome, span),
         }
+    }
+
+    /// `x \sim p, y \sim q`, where `q` may use `x`.
+    fn joint_law(&mut self, draws: &[&[Node]]) -> Read<Law> {
+        let mut all = Law {
+            variables: Vec::new(),
+            density: self.arena.integer(1),
+            factors: Some(Vec::new()),
+        };
+        for draw in draws {
+            let law =
+                self.with_locals(locals_of(&all.variables), |reader| reader.law(draw, &[]))?;
+            // An inner integral is taken first, and may use the variables of the outer ones.
+            all.variables.splice(..0, law.variables);
+            all.density = self.arena.mul(all.density, law.density);
+            all.factors = law.factors.zip(all.factors).map(|(new, old)| [new, old].concat());
+        }
+        Ok(all)
+    }
+
+    /// A vector of probabilities as a distribution.
+    pub(super) fn categorical(&mut self, row: &[Node], span: Span) -> Read<Law> {
+        let chances = self.inner(row, span)?;
+        let density = self.density(Family::Categorical, vec![chances], None, span)?;
+        self.law_of(density, None, span)
+    }
+
+    /// The first use of a density in the link, with its subscript if the bare name is never used.
+    fn as_the_link_uses(&self, name: &Name, is_wanted: impl Fn(&[Node]) -> bool) -> Option<Row> {
+        let mut uses = Vec::new();
+        self.scan_link(|tail| {
+            if let Some((own, call)) = Name::of(&tail[..1]).zip(Call::at(&tail[1..]))
+                && is_wanted(call.inside)
+                && (own == *name || *name == Name { sub: String::new(), ..own.clone() })
+            {
+                uses.push((own != *name, applied(&tail[..1], call.inside)));
+            }
+        });
+        uses.into_iter().min_by_key(|(is_inexact, _)| *is_inexact).map(|(_, row)| row)
+    }
+}
+
+fn applied(name: &[Node], arguments: &[Node]) -> Row {
+    let span = Span::of(name);
+    [name, &[bracketed(&placed_at(arguments, span), span)]].concat()
+}
+
+/// `\chi^2(n)` for `\chi^2_n`, and `p(x | y)` for the `p(\cdot | y)` of a draw of `x`.
+fn respelled(law: &[Node], names: &[Node]) -> Option<Row> {
+    match law {
+        [only] => {
+            let head = Head::of(only).filter(|head| head.stem.light() == Some('χ'))?;
+            let base = Box::new(head.stem.node(head.span));
+            let kind = Kind::Scripted { base, sub: Vec::new(), sup: head.sup.to_vec() };
+            (!head.sub.is_empty()).then(|| applied(&[Node { kind, span: head.span }], head.sub))
+        }
+        [name, _] if !names.is_empty() => {
+            let (dot, rest) = Call::at(&law[1..])?.inside.split_first()?;
+            (rows::operator(dot) == Some(Operator::Dot))
+                .then(|| applied(std::slice::from_ref(name), &[names, rest].concat()))
+        }
+        _ => None,
     }
 }

@@ -1,35 +1,51 @@
 //! Derivatives, integrals, special functions and probability, as they are written.
 
 mod density;
+mod dependence;
 mod derivative;
+mod differential;
+mod evaluation;
+mod family;
 mod information;
 mod integral;
+mod integrand;
 mod law;
 mod moment;
 mod nabla;
 mod probability;
+mod quotient;
 mod random;
+mod randomness;
 mod special;
+mod stated;
+mod sums;
 mod variable;
 
-pub use derivative::is_derivative;
+pub use family::starts_density;
+pub use quotient::{is_derivative, marked_order};
+pub use stated::is_moment_of_a_name;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Link, Side};
-use crate::calculus::{Joint, Outcome, Worlds};
-use crate::expr::{Id, SymbolId};
+use crate::calculus::{Joint, Outcome, Worlds, hidden_symbol};
+use crate::expr::{Domain, Id, Shape, SymbolId};
 use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::names::entry::Binding;
 use crate::meaning::reader::{Read, Reader};
-use crate::meaning::written::name::{Head, Stem};
+use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows;
-use crate::syntax::{Mark, Node, Row, Span};
+use crate::source::Values;
+use crate::syntax::{Delimiter, Kind, Mark, Node, Row, Span};
 
 /// What one reading has learnt about its functions and random variables.
 #[derive(Debug, Default)]
 pub struct Calculus {
     /// The link's sides, for what only the whole link tells.
     sides: Vec<Side>,
+    /// The first side of its chain.
+    head: Option<Side>,
     /// Each named density that has been read.
     densities: Vec<density::Density>,
     /// A distribution is being read, which needs no variable.
@@ -46,8 +62,8 @@ pub struct Calculus {
     parameters: BTreeSet<SymbolId>,
     /// The variables that those distributions averaged out.
     averaged: BTreeSet<SymbolId>,
-    /// For a symbol and a variable that it may depend on, the function that says how.
-    dependences: BTreeMap<[SymbolId; 2], SymbolId>,
+    /// Hidden symbols that go with a symbol in some role, like its differential.
+    companions: BTreeMap<(SymbolId, String), SymbolId>,
 }
 
 /// Whether bare letters like `Var` spell an operator.
@@ -58,7 +74,7 @@ pub fn is_operator_name(word: &str) -> bool {
         || word.len() > 2
             && (moment::Moment::named(&stem).is_some()
                 || special::is_function_word(word)
-                || density::is_family_word(word))
+                || family::is_family_word(word))
 }
 
 /// A copy of a row from another text, with every part placed at `span`.
@@ -79,9 +95,12 @@ fn each_tail(row: &[Node], visit: &mut impl FnMut(&[Node])) {
 }
 
 impl Reader<'_> {
-    /// Called before either side is read.
-    pub fn start_calculus(&mut self, link: &Link) {
+    /// Called before either side is read. Gives the link to read in its place.
+    pub fn start_calculus<'l>(&mut self, link: &'l Link) -> Cow<'l, Link> {
+        let link = self.differentiated(link).map_or(Cow::Borrowed(link), Cow::Owned);
         self.calculus.sides = vec![link.left.clone(), link.right.clone()];
+        self.calculus.head = Some(link.head.clone());
+        link
     }
 
     /// Asked first for every factor, since no declaration can give these another meaning.
@@ -95,6 +114,8 @@ impl Reader<'_> {
         }
         self.derivative(rest)
             .or_else(|| self.nabla(rest))
+            .or_else(|| self.differential(rest))
+            .or_else(|| self.evaluation(rest))
             .or_else(|| self.lettered_divergence(rest))
             .or_else(|| self.compound_density(rest))
             .or_else(|| self.conditional_probability(rest))
@@ -144,6 +165,48 @@ impl Reader<'_> {
     }
 
     fn lacks_operand(&self, span: Span) -> crate::meaning::Fault {
-        self.malformed(span, format!("{} lacks an operand", self.quote(span)))
+        self.unsupported(span, format!("{} lacks an operand", self.quote(span)))
     }
+
+    fn assume(&mut self, assumption: String) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    fn names_of(&self, symbols: &BTreeSet<SymbolId>) -> String {
+        symbols
+            .iter()
+            .map(|&symbol| format!("`{}`", self.arena.symbol(symbol).name))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn link_has(&self, mut test: impl FnMut(&[Node]) -> bool) -> bool {
+        let mut found = false;
+        self.scan_link(|tail| found = found || test(tail));
+        found
+    }
+
+    fn companion(
+        &mut self,
+        symbol: SymbolId,
+        role: &str,
+        domain: Domain,
+        shape: Shape,
+    ) -> SymbolId {
+        let known = self.calculus.companions.entry((symbol, role.to_owned()));
+        *known.or_insert_with(|| hidden_symbol(&mut self.arena, domain, shape))
+    }
+
+    fn declared_values(&self, name: &Name) -> Option<&Values> {
+        self.scope.entries().find_map(|entry| match &entry.binding {
+            Binding::Symbol(kind, _) if entry.name == *name => Some(&kind.values),
+            _ => None,
+        })
+    }
+}
+
+fn bracketed(inside: &[Node], span: Span) -> Node {
+    Node { kind: Kind::Bracket(Delimiter::Round, inside.to_vec()), span }
 }

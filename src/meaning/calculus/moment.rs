@@ -141,6 +141,12 @@ impl Reader<'_> {
     }
 
     fn averaged(&mut self, moment: Moment, sub: &[Node], inside: &[Node], span: Span) -> Read {
+        let is_unsaid = sub.is_empty() && self.infers_randomness();
+        let implied = is_unsaid.then(|| self.implied_density(inside, span)).flatten();
+        let (sub, inside) = implied.as_ref().map_or((sub, inside), |(law, operand)| (law, operand));
+        if implied.is_some() {
+            self.doubt(format!("{} does not name its distribution", self.quote(span)));
+        }
         let (operands, condition) = split_condition(inside);
         let operands: Vec<_> = rows::split(operands, Separator::Comma).collect();
         if operands.len() > 1 + usize::from(moment == Moment::Covariance) {
@@ -180,7 +186,12 @@ impl Reader<'_> {
         span: Span,
     ) -> Read<(Over, Vec<Typed>)> {
         let is_law = !sub.is_empty() && self.is_law(sub);
-        if is_law && (condition.is_empty() || !self.scope.is_open()) {
+        // A bare `E_q` may be over more variables than any one `q(…)` of the link shows.
+        let is_vague = is_law
+            && self.scope.is_open()
+            && Name::of(sub).is_some()
+            && self.choices.other("bare distributions");
+        if is_law && !is_vague && (condition.is_empty() || !self.scope.is_open()) {
             match self.law(sub, &[]) {
                 Ok(law) => {
                     let values = self.with_locals(locals_of(&law.variables), |reader| {

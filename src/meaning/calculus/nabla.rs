@@ -1,15 +1,15 @@
 //! `\nabla` and `\partial_x`, with or without their variable.
 
 use super::derivative::{By, Change};
-use super::placed_at;
-use crate::calculus::{Variable, mentions};
+use super::{bracketed, placed_at};
+use crate::calculus::{Variable, hidden_symbol, mentions};
 use crate::expr::{Domain, Id};
 use crate::meaning::grammar::terms::{Cursor, taken};
-use crate::meaning::reader::{Read, Reader};
+use crate::meaning::reader::{Local, Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Span};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Separator, Span};
 
 /// Symbols that are tried as the variable of a `\nabla` that names none.
 const MOST_CANDIDATES: usize = 4;
@@ -73,7 +73,10 @@ impl Reader<'_> {
         if nabla.subscript.is_empty() {
             return match function {
                 Some(call) => self.in_own_argument(nabla, &call, rest),
-                None => self.by_evident_variable(nabla, rest, operator),
+                None => match self.in_scalar_arguments(nabla, rest)? {
+                    Some(rate) => Ok(rate),
+                    None => self.by_evident_variable(nabla, rest, operator),
+                },
             };
         }
         let by = self.written_variables(nabla, nabla.subscript)?;
@@ -138,8 +141,7 @@ impl Reader<'_> {
 
     /// The scripts on the function's bracket apply to the derivative.
     fn of_function(&mut self, function: &Node, argument: &[Node], call: &Call, by: &[By]) -> Read {
-        let bracket =
-            Node { kind: Kind::Bracket(Delimiter::Round, argument.to_vec()), span: call.span };
+        let bracket = bracketed(argument, call.span);
         let body =
             self.with_variables(by, |reader| reader.expression(&[function.clone(), bracket]))?;
         let rate = self.differentiate(body, by, body.span)?;
@@ -183,7 +185,8 @@ impl Reader<'_> {
         self.differentiate(body, &oriented(nabla, vec![by; nabla.order]), operator.join(body.span))
     }
 
-    fn candidates(&self, body: Id) -> Vec<Variable> {
+    /// The whole symbols of an expression that the author can see.
+    pub(super) fn plain_variables(&self, body: Id) -> Vec<Variable> {
         let plain = self
             .arena
             .reachable(&[body])
@@ -192,13 +195,55 @@ impl Reader<'_> {
         let is_shown = |v: &Variable| {
             v.indices.is_empty() && v.entry.is_none() && !self.arena.symbol(v.symbol).hidden
         };
+        plain.filter(is_shown).collect()
+    }
+
+    fn candidates(&self, body: Id) -> Vec<Variable> {
         let (scalars, others): (Vec<_>, Vec<_>) =
-            plain.filter(is_shown).partition(|v| v.shape(&self.arena).is_scalar());
+            self.plain_variables(body).into_iter().partition(|v| v.shape(&self.arena).is_scalar());
         if others.is_empty() && scalars.len() == 1 && !self.scope.is_open() {
             scalars
         } else {
             others
         }
+    }
+
+    /// `\nabla f(x, y)`, as a derivative by the column of the function's arguments.
+    fn in_scalar_arguments(&mut self, nabla: &Nabla, rest: Cursor) -> Read<Option<Id>> {
+        let row = *rest;
+        let is_function =
+            row.first().and_then(Head::of).is_some_and(|head| !head.stem.is_probability());
+        let call = row.get(1..).and_then(Call::at).filter(|call| {
+            is_function && call.conditional().is_none() && call.arguments().len() > 1
+        });
+        let Some(call) = call else { return Ok(None) };
+        let arguments = self.arguments(&call)?;
+        if !arguments.iter().all(|&argument| self.arena.is_scalar(argument)) {
+            return Ok(None);
+        }
+        *rest = &rest[2..];
+        let point = self.arena.blocks(arguments.iter().map(|&argument| vec![argument]).collect());
+        let shape = self.shape(point);
+        let symbol = hidden_symbol(&mut self.arena, Domain::Real, shape);
+        let local = |number| {
+            let (column, index) = (self.arena.value_of(symbol), self.arena.integer(number));
+            let name = Name::bare(Stem::Word(format!("argument {number} of a gradient")));
+            Local {
+                name,
+                value: self.arena.component(column, index),
+                overrides: false,
+                used: false,
+            }
+        };
+        let locals: Vec<_> = (1..=arguments.len() as i64).map(local).collect();
+        let names: Vec<_> =
+            locals.iter().map(|local| vec![local.name.stem.node(call.span)]).collect();
+        let names = names.join(&Node { kind: Kind::Separator(Separator::Comma), span: call.span });
+        let by = By { variable: Variable::whole(symbol), transposed: false, change: Change::None };
+        let by = oriented(nabla, vec![by; nabla.order]);
+        let rate =
+            self.with_locals(locals, |reader| reader.of_function(&row[0], &names, &call, &by))?;
+        Ok(Some(self.arena.substitute_symbol(rate, symbol, point)))
     }
 }
 

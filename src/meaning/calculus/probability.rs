@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::each_tail;
+use super::quotient::starts_derivative;
 use super::variable::key_of;
+use super::{bracketed, each_tail, placed_at};
 use crate::calculus::{Slot, Variable, hidden_symbol};
 use crate::expr::{Domain, Id, Op, Shape};
 use crate::meaning::FaultKind;
@@ -12,7 +13,9 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{self, Delimiter, Font, Kind, Mark, Node, Operator, Separator, Sign, Span};
+use crate::syntax::{
+    self, Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span,
+};
 
 /// The variables before and after one density's bar.
 #[derive(Debug)]
@@ -72,7 +75,7 @@ impl Reader<'_> {
     /// defined, one that is may be meant as a term of the same general rule.
     pub(super) fn conditional_probability(&mut self, rest: Cursor) -> Option<Read> {
         let row = *rest;
-        let (head, call) = probability_at(row)?;
+        let Some((head, call)) = probability_at(row) else { return self.lettered_density(rest) };
         let is_general = if self.is_defined(&head, call) {
             self.has_undefined_density(&head.stem) && self.choices.other("definitions of densities")
         } else {
@@ -82,15 +85,6 @@ impl Reader<'_> {
             *rest = &row[1..];
             self.general_density(&head, call, rest)
         })
-    }
-
-    fn has_undefined_density(&self, stem: &Stem) -> bool {
-        let mut found = false;
-        self.scan_link(|tail| {
-            found |= probability_at(tail)
-                .is_some_and(|(head, call)| head.stem == *stem && !self.is_defined(&head, call));
-        });
-        found
     }
 
     pub(super) fn probability(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
@@ -117,13 +111,17 @@ impl Reader<'_> {
         let is_greek = |name: Name| {
             name.stem.letter().is_some_and(|letter| ('α'..='ϵ').contains(&letter.symbol))
         };
+        let is_implied = names_its_variables(head, &call)
+            || (Name::of(head.sub).is_some_and(is_greek) && self.leaves_parameter_out(head));
         let is_parameter =
             Name::of(head.sub).is_some_and(is_greek) || self.mentions_bound_index(head.sub);
-        if is_parameter && !given.iter().any(|item| key_of(item) == key_of(head.sub)) {
+        if is_parameter && !is_implied && !given.iter().any(|item| key_of(item) == key_of(head.sub))
+        {
             given.push(head.sub);
         }
         let law =
-            Head { sub: if is_parameter { &[] } else { head.sub }, ..head.clone() }.name(mark);
+            Head { sub: if is_parameter || is_implied { &[] } else { head.sub }, ..head.clone() }
+                .name(mark);
         let span = head.span.join(call.span);
         let value = self.undefined_density(&law.to_string(), &outcome, &given, span)?;
         self.finish_call(Typed::new(value, head.span), power, Some(call), rest)
@@ -139,6 +137,12 @@ impl Reader<'_> {
         if outcome.is_empty() {
             return Err(self.unreadable(span));
         }
+        if self.scope.is_open() {
+            self.doubt(format!(
+                "{} is not defined, and the link does not hold for every joint distribution",
+                self.quote(span)
+            ));
+        }
         let mut read = |items: &[&[Node]]| {
             items.iter().map(|item| self.variable_at(item)).collect::<Read<Vec<_>>>()
         };
@@ -147,12 +151,6 @@ impl Reader<'_> {
             [&outcome, &given].map(|side| side.iter().map(|(slot, _)| *slot).collect());
         self.calculus.terms.push(Term { outcome: before, given: after });
         self.modelled = true;
-        if self.scope.is_open() {
-            self.doubt(format!(
-                "{} is not defined, and the link does not hold for every joint distribution",
-                self.quote(span)
-            ));
-        }
         let density = self.calculus.joint.density(&mut self.arena, law, &outcome, &given);
         self.computed(density, span)
     }
@@ -283,4 +281,132 @@ impl Reader<'_> {
         self.assumptions.push(format!("{} {verb} independent of {}", list(&others), list(&inputs)));
         self.calculus.joint.make_independent([others, inputs]);
     }
+
+    fn has_undefined_density(&self, stem: &Stem) -> bool {
+        self.link_has(|tail| {
+            probability_at(tail)
+                .is_some_and(|(head, call)| head.stem == *stem && !self.is_defined(&head, call))
+        })
+    }
+
+    /// In a document `f(x | \theta)`, `\pi(a | s)` and `Q(z | x)` may be densities too.
+    fn lettered_density(&mut self, rest: Cursor) -> Option<Read> {
+        let row = *rest;
+        let head = Head::of(&row[0]).filter(|_| self.scope.is_open())?;
+        let letter = head.stem.light().filter(|letter| matches!(letter, 'f' | 'π' | 'Q'))?;
+        let call = Call::at(&row[1..]).filter(|call| !self.is_defined(&head, *call))?;
+        let shows_density = self.link_has(|tail| {
+            Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
+                let has_bar =
+                    call.inside.iter().any(|node| rows::is_separator(node, Separator::Bar));
+                other.stem == head.stem && (has_bar || names_its_variables(&other, &call))
+            })
+        });
+        if !shows_density || !self.choices.other("letters for densities") {
+            return None;
+        }
+        self.choices.say(format!("`{}` is a density", Name::bare(head.stem.clone())));
+        *rest = &row[1..];
+        // Likelihood, prior and policy belong to one model, whatever their letters.
+        let stem = if letter == 'Q' { head.stem.clone() } else { Stem::plain('p') };
+        Some(self.general_density(&Head { stem, ..head }, call, rest))
+    }
+
+    /// Beside `p_\theta(x | z)`, a bare `p(z)` is often of the same model.
+    fn leaves_parameter_out(&mut self, head: &Head) -> bool {
+        let is_bare = |tail: &[Node]| {
+            probability_at(tail)
+                .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
+        };
+        let is_left_out = self.scope.is_open()
+            && self.link_has(is_bare)
+            && !self.link_has(|tail| starts_derivative(&tail[0]))
+            && !self.link_has(|tail| {
+                probability_at(tail).is_some_and(|(other, _)| {
+                    other.stem == head.stem
+                        && !other.is_bare()
+                        && other.name(other.sup) != head.name(head.sup)
+                })
+            })
+            && self.choices.other("parameters of densities");
+        if is_left_out {
+            let (full, bare) = (head.name(&[]), Name::bare(head.stem.clone()));
+            self.choices.say(format!("`{full}` and `{bare}` are one distribution"));
+        }
+        is_left_out
+    }
+
+    /// `x` for `X`, where the link's densities are written with that.
+    pub(super) fn as_an_argument(&self, name: &[Node]) -> Row {
+        let is_argument =
+            |name: &[Node]| self.calculus.sides.iter().any(|side| has_argument(side.row(), name));
+        let small = small_letter(name).map(|node| vec![node]);
+        small
+            .filter(|small| is_argument(small) && !is_argument(name))
+            .unwrap_or_else(|| name.to_vec())
+    }
+
+    /// Where a link spells an expectation out as a sum or an integral over `p(x)`: that density,
+    /// and the operand in its variables.
+    pub(super) fn implied_density(&mut self, inside: &[Node], span: Span) -> Option<(Row, Row)> {
+        let is_total = |tail: &[Node]| {
+            [Mark::Integral, Mark::Sum].iter().any(|&mark| rows::is_mark(&tail[0], mark))
+        };
+        let (mut subjects, mut name) = (Vec::<Row>::new(), None);
+        self.scan_link(|tail| {
+            if let Some((_, call)) = probability_at(tail) {
+                name.get_or_insert_with(|| tail[0].clone());
+                subjects.extend(call.subjects().map(|subject| placed_at(subject, span)));
+            }
+        });
+        let name = name.filter(|_| self.link_has(is_total))?;
+        let mut inside = inside.to_vec();
+        let stems = subjects.iter().filter_map(|subject| Some((Name::of(subject)?.stem, subject)));
+        for (stem, subject) in stems {
+            if let Some(capital) = stem.capital().filter(|_| !rows::mentions(&inside, &stem)) {
+                inside = rows::substitute(&inside, &capital, subject);
+            }
+        }
+        let (operand, condition) = inside.split_at(
+            inside
+                .iter()
+                .position(|node| rows::is_separator(node, Separator::Bar))
+                .unwrap_or(inside.len()),
+        );
+        let mut seen = BTreeSet::new();
+        subjects.retain(|subject| {
+            Name::of(subject).is_some_and(|name| {
+                rows::mentions(operand, &name.stem)
+                    && !rows::mentions(condition, &name.stem)
+                    && seen.insert(name.to_string())
+            })
+        });
+        if subjects.is_empty() || self.choices.other("implied density") {
+            return None;
+        }
+        let comma = Node { kind: Kind::Separator(Separator::Comma), span };
+        let arguments = [&subjects.join(&comma), condition].concat();
+        let law = placed_at(&[name, bracketed(&arguments, span)], span);
+        self.choices.say(format!("an expectation is under `{}`", syntax::print(&law)));
+        Some((law, operand.to_vec()))
+    }
+}
+
+/// Whether the subscript only repeats the arguments as random variables, as in `f_{X|Y}(x | y)`.
+fn names_its_variables(head: &Head, call: &Call) -> bool {
+    let letters = |row: &[Node]| -> Option<Vec<char>> {
+        row.iter().filter(|node| !is_gap(node)).map(rows::light_letter).collect()
+    };
+    letters(head.sub).zip(letters(call.inside)).is_some_and(|(capitals, values)| {
+        !values.is_empty()
+            && capitals.iter().all(char::is_ascii_uppercase)
+            && capitals.iter().map(char::to_ascii_lowercase).eq(values)
+    })
+}
+
+/// The `x` that is a value of `X`.
+fn small_letter(name: &[Node]) -> Option<Node> {
+    let [only] = name else { return None };
+    let capital = rows::light_letter(only).filter(char::is_ascii_uppercase)?;
+    Some(Stem::plain(capital.to_ascii_lowercase()).node(only.span))
 }

@@ -1,11 +1,11 @@
-//! Expectations that name no distribution: the scope's random variables, or else evident ones.
+//! Expectations that name no distribution: the scope's random variables and their declared laws.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::density::Density;
 use super::law::Law;
-use crate::calculus::{Averaging, Independent, Source, Uses, Variable};
-use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::calculus::{Averaging, Independent, Source, Variable};
+use crate::expr::{Id, SymbolId};
 use crate::meaning::Side;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -24,13 +24,13 @@ struct Declared {
 
 type Table = BTreeMap<SymbolId, Declared>;
 
-fn is_any(law: &Side) -> bool {
+pub(super) fn is_any(law: &Side) -> bool {
     label(law.row()) == "any"
 }
 
 impl Reader<'_> {
     /// The declared variables among the symbols read so far, with the sides that give their laws.
-    fn random_names(&mut self) -> Read<Vec<(Variable, Side)>> {
+    pub(super) fn random_names(&mut self) -> Read<Vec<(Variable, Side)>> {
         let mut found = Vec::new();
         for (names, law) in &self.scope.random {
             for name in rows::split(names.row(), Separator::Comma) {
@@ -60,7 +60,7 @@ impl Reader<'_> {
     }
 
     /// Reads out of sight of all bound names.
-    fn at_top_level<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn at_top_level<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer =
             (std::mem::take(&mut self.locals), std::mem::take(&mut self.first_visible_local));
         let result = read(self);
@@ -134,7 +134,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn infers_randomness(&self) -> bool {
+    pub(super) fn infers_randomness(&self) -> bool {
         self.scope.is_open() || self.scope.random.is_empty()
     }
 
@@ -161,6 +161,9 @@ impl Reader<'_> {
             if is_only_named && averaging.over.is_empty() {
                 return Ok(body);
             }
+        }
+        if self.scope.is_open() && averaging == Averaging::default() {
+            body = self.under_stated_moments(body, span)?;
         }
         if !self.infers_randomness() {
             let used = self.arena.symbols_in(&[body]);
@@ -201,7 +204,12 @@ impl Reader<'_> {
         {
             pending.remove(&symbol);
             averaging.over.remove(&Source::Symbol(symbol));
-            body = self.average_out(&table[&symbol], body, span)?;
+            body = match &table[&symbol] {
+                Declared { variable, density: Some(density), .. } => {
+                    self.average_out(variable, density, body, span)?
+                }
+                _ => body,
+            };
         }
         if !pending.is_empty() {
             return self.computed(
@@ -230,10 +238,13 @@ impl Reader<'_> {
         }
     }
 
-    fn average_out(&mut self, declared: &Declared, body: Id, span: Span) -> Read {
-        let (variable, Some(density)) = (&declared.variable, &declared.density) else {
-            return Ok(body);
-        };
+    pub(super) fn average_out(
+        &mut self,
+        variable: &Variable,
+        density: &Density,
+        body: Id,
+        span: Span,
+    ) -> Read {
         let mut density = density.clone();
         let is_free = |index: &Id| self.guessed.free_indices.iter().any(|(_, free)| free == index);
         if !variable.indices.iter().all(is_free) {
@@ -260,110 +271,6 @@ impl Reader<'_> {
                 .expectation(&mut self.arena, body)
         };
         self.computed(mean, span)
-    }
-
-    pub(super) fn finish_expectations(&mut self, roots: &mut [Id]) -> Read<()> {
-        if self.calculus.worlds.is_empty() {
-            return Ok(());
-        }
-        let declared = self.random_names()?;
-        let random = if self.infers_randomness() {
-            let uses = self.calculus.worlds.uses(&self.arena, &roots[..roots.len().min(2)]);
-            self.evidently_random(
-                uses,
-                declared.iter().map(|(variable, _)| variable.symbol).collect(),
-            )
-        } else {
-            declared
-                .iter()
-                .filter(|(_, law)| is_any(law))
-                .map(|(variable, _)| variable.symbol)
-                .collect()
-        };
-        let resolved = self.calculus.worlds.resolve(&mut self.arena, &random, roots);
-        resolved.map_err(|reason| self.link_fault(reason))
-    }
-
-    /// All that stands only under expectations is random, and so is what is averaged by itself or
-    /// said to be. What else is taken out of an expectation is a constant.
-    fn evidently_random(
-        &mut self,
-        mut uses: Uses,
-        declared: BTreeSet<SymbolId>,
-    ) -> BTreeSet<SymbolId> {
-        let is_index = |symbol| {
-            self.guessed
-                .free_indices
-                .iter()
-                .any(|(_, id)| *self.arena.op(*id) == Op::Symbol(symbol, Vec::new()))
-        };
-        let is_fixed = |symbol: SymbolId| {
-            let is_count =
-                matches!(self.arena.symbol(symbol).domain, Domain::Integer(..)) && is_index(symbol);
-            self.arena.symbol(symbol).hidden
-                || is_count
-                || self.calculus.parameters.contains(&symbol)
-        };
-        uses.operands.iter_mut().for_each(|operand| operand.retain(|&symbol| !is_fixed(symbol)));
-        let inside: BTreeSet<_> = uses.operands.iter().flatten().copied().collect();
-        let alone = uses.operands.iter().filter(|operand| operand.len() == 1).flatten();
-        let is_averaging = self.calculus.averaged.is_empty();
-        let known: BTreeSet<_> = alone
-            .filter(|_| is_averaging)
-            .chain(&uses.named)
-            .chain(&declared)
-            .filter(|s| inside.contains(s))
-            .copied()
-            .collect();
-        let mut random = &(&inside - &uses.outside) | &known;
-        // An expectation of nothing random would be no expectation at all.
-        let idle: Vec<_> = uses
-            .operands
-            .iter()
-            .filter(|operand| is_averaging && operand.is_disjoint(&random))
-            .collect();
-        random.extend(idle.into_iter().flatten());
-        if random != known
-            && !(known.is_empty() && is_averaging)
-            && self.choices.other("constants under expectations")
-        {
-            let assumed = &random - &known;
-            self.assume(format!(
-                "{} {} not random",
-                self.names_of(&assumed),
-                if assumed.len() == 1 { "is" } else { "are" }
-            ));
-            random = known;
-        }
-        let constants = &(&inside & &uses.outside) - &random;
-        if !constants.is_empty() {
-            self.choices.say(format!(
-                "what is taken out of an expectation is constant: {}",
-                self.names_of(&constants)
-            ));
-        }
-        if !is_averaging && !random.is_empty() {
-            self.assume(format!(
-                "{} and {} are independent",
-                self.names_of(&self.calculus.averaged),
-                self.names_of(&random)
-            ));
-        }
-        random
-    }
-
-    fn assume(&mut self, assumption: String) {
-        if !self.assumptions.contains(&assumption) {
-            self.assumptions.push(assumption);
-        }
-    }
-
-    fn names_of(&self, symbols: &BTreeSet<SymbolId>) -> String {
-        symbols
-            .iter()
-            .map(|&symbol| format!("`{}`", self.arena.symbol(symbol).name))
-            .collect::<Vec<_>>()
-            .join(", ")
     }
 }
 

@@ -45,7 +45,7 @@ fn worded(word: &str) -> Option<Special> {
 fn lettered(letter: char) -> Option<(Special, &'static str)> {
     Some(match letter {
         'Γ' => (Special::Gamma, "gamma function"),
-        'ψ' | 'Ψ' => (Special::Polygamma(0), "digamma function"),
+        'ψ' | 'Ψ' | 'ϝ' => (Special::Polygamma(0), "digamma function"),
         'B' => (Special::Beta, "beta function"),
         'σ' => (Special::Logistic, "logistic function"),
         'Φ' => (Special::NormalCdf, "standard normal distribution function"),
@@ -215,5 +215,14 @@ impl Reader<'_> {
         }
         [n, k].into_iter().for_each(|id| self.guess_positive(id));
         Ok(special::real_binomial(&mut self.arena, n, k))
+    }
+
+    pub fn double_factorial(&mut self, value: Typed) -> Read {
+        let n = self.as_scalar(value, "only a scalar has a factorial")?;
+        if !self.is_whole(n) {
+            let reason = "a double factorial is of a whole number";
+            return self.computed(Err(reason.into()), value.span);
+        }
+        Ok(special::double_factorial(&mut self.arena, n))
     }
 }

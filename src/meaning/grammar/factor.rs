@@ -21,13 +21,15 @@ impl Reader<'_> {
         let mut value = Typed::new(id, taken(start, rest));
         while let Some(node) = rest.first().filter(|node| rows::is_mark(node, Mark::Factorial)) {
             *rest = &rest[1..];
-            if rest.first().is_some_and(|next| rows::is_mark(next, Mark::Factorial)) {
-                return Err(
-                    self.unsupported(node.span, "derivcheck does not know the double factorial")
-                );
-            }
-            let (_, sub, sup) = rows::unscripted(node);
-            let factorial = Typed::new(self.factorial(value)?, taken(start, rest));
+            let second = rest.first().filter(|next| rows::is_mark(next, Mark::Factorial));
+            *rest = &rest[usize::from(second.is_some())..];
+            let (_, sub, sup) = rows::unscripted(second.unwrap_or(node));
+            let factorial = if second.is_some() {
+                self.double_factorial(value)?
+            } else {
+                self.factorial(value)?
+            };
+            let factorial = Typed::new(factorial, taken(start, rest));
             value = Typed::new(self.scripts(factorial, sub, sup)?, factorial.span);
         }
         Ok(value)

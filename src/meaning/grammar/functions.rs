@@ -97,6 +97,19 @@ impl Reader<'_> {
 
     fn applied(&mut self, mut function: Builtin, head: &Head, rest: Cursor) -> Read {
         let is_logarithm = function == Builtin::Entrywise(Function::Ln);
+        let (order, marks) = crate::meaning::calculus::marked_order(head.sup);
+        if let Some(call) = Call::at(rest).filter(|_| marks > 0 && head.sub.is_empty()) {
+            let argument = self.inner(call.inside, call.span)?.id;
+            let rate = self.primed(order, argument, call.span, &mut |reader, at| {
+                reader.apply_builtin(function, Typed::new(at, call.span))
+            })?;
+            return self.finish_call(
+                Typed::new(rate, head.span),
+                &head.sup[marks..],
+                Some(call),
+                rest,
+            );
+        }
         let mut power = head.sup;
         if rows::whole_number(power) == Some(-1) {
             function = inverse_of(function).unwrap_or(function);
@@ -215,6 +228,14 @@ impl Reader<'_> {
                 self.choices.say(format!("{name} takes the whole term"));
                 end = if past_slash { end_after(self, end + 1) } else { term.len() };
             }
+        }
+        if let Some(density) =
+            (1..end).find(|&at| crate::meaning::calculus::starts_density(&row[at..]))
+            && !self.scope.is_open()
+            && self.choices.other(&format!("density after {name}"))
+        {
+            self.choices.say(format!("{name} ends before the density that follows it"));
+            end = density;
         }
         let mut operand = &row[..end];
         if self.scope.is_open()

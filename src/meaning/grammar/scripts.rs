@@ -58,10 +58,10 @@ impl Reader<'_> {
             (Kind::Mark(Mark::Dagger) | Kind::Operator(Operator::Plus), 1) => {
                 self.pseudo_inverse(value, span)
             }
-            (
-                Kind::Mark(Mark::Star | Mark::Prime | Mark::Perp) | Kind::Operator(Operator::Minus),
-                1,
-            ) => Err(self.unreadable(span)),
+            (Kind::Mark(Mark::Prime), 1) => self.primed_bracket(value, span),
+            (Kind::Mark(Mark::Star | Mark::Perp) | Kind::Operator(Operator::Minus), 1) => {
+                Err(self.unreadable(span))
+            }
             _ => {
                 let exponent = self.expression(sup)?;
                 let exponent = self.as_scalar(exponent, "an exponent must be a scalar")?;

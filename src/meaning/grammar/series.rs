@@ -308,7 +308,8 @@ impl Reader<'_> {
         let is_cut = |at: usize| {
             let is_marked =
                 matches!(rows::operator(&term[at]), Some(Operator::Dot | Operator::Times))
-                    || rows::is_mark(&term[at], Mark::Product);
+                    || rows::is_mark(&term[at], Mark::Product)
+                    || crate::meaning::calculus::starts_density(&term[at..]);
             let ends_factor = Call::at(&term[at - 1..]).is_some()
                 || (Call::at(&term[at..]).is_none() && rows::operator(&term[at - 1]).is_none());
             (is_marked || (self.scope.is_open() && ends_factor))

@@ -57,6 +57,8 @@ impl Reader<'_> {
     pub fn terms(&mut self, row: &[Node]) -> Read<Vec<Typed>> {
         let respelled = crate::meaning::written::respelling::greek_series(row);
         let row = respelled.as_deref().unwrap_or(row);
+        let grouped = self.with_calculus_grouped(row);
+        let row = grouped.as_deref().unwrap_or(row);
         let spelled_out;
         let mut rest = row;
         if let Some(dots) = row.iter().find(|node| rows::is_mark(node, Mark::Dots)) {

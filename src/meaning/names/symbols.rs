@@ -103,18 +103,21 @@ impl Reader<'_> {
 
     fn use_entry(&mut self, entry: &Arc<Entry>, head: &Head, fit: &Fit, rest: Cursor) -> Read {
         let mut call = Call::at(rest).filter(|_| fit.call != CallFit::None);
-        let primes = fit.power.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+        let (order, marks) = crate::meaning::calculus::marked_order(fit.power);
+        if call.is_some() && marks == 0 && super::entry::raised(fit.power).is_some() {
+            return Err(self.unreadable(head.span));
+        }
         let arguments = match call {
-            Some(call) if fit.call == CallFit::ByPosition || primes > 0 => {
+            Some(call) if fit.call == CallFit::ByPosition || marks > 0 => {
                 Some(self.arguments(&call)?)
             }
             _ => None,
         };
         let mut power = fit.power;
         let value = match arguments.as_deref() {
-            Some(&[argument]) if primes > 0 && self.arena.is_scalar(argument) => {
-                power = &power[primes..];
-                self.primed(primes, argument, head.span, &mut |reader, at| {
+            Some(&[argument]) if marks > 0 && self.arena.is_scalar(argument) => {
+                power = &power[marks..];
+                self.primed(order, argument, head.span, &mut |reader, at| {
                     reader.instance(entry, fit, Some(&[at]), head.span)
                 })?
             }

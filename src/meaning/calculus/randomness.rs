@@ -1,0 +1,101 @@
+//! Which symbols are random, under expectations that name no distribution.
+
+use std::collections::BTreeSet;
+
+use super::random::is_any;
+use crate::calculus::Uses;
+use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::meaning::reader::{Read, Reader};
+
+impl Reader<'_> {
+    pub(super) fn finish_expectations(&mut self, roots: &mut [Id]) -> Read<()> {
+        if self.calculus.worlds.is_empty() {
+            return Ok(());
+        }
+        let declared = self.random_names()?;
+        let random = if self.infers_randomness() {
+            let uses = self.calculus.worlds.uses(&self.arena, &roots[..roots.len().min(2)]);
+            // `E_D` leaves alone a variable that it does not name, whatever distribution that has.
+            let is_free = |symbol: &SymbolId| !uses.names_all || !uses.outside.contains(symbol);
+            let declared =
+                declared.iter().map(|(variable, _)| variable.symbol).filter(is_free).collect();
+            self.evidently_random(uses, declared)
+        } else {
+            declared
+                .iter()
+                .filter(|(_, law)| is_any(law))
+                .map(|(variable, _)| variable.symbol)
+                .collect()
+        };
+        let resolved = self.calculus.worlds.resolve(&mut self.arena, &random, roots);
+        resolved.map_err(|reason| self.link_fault(reason))
+    }
+
+    /// All that stands only under expectations is random, and so is what is averaged by itself or
+    /// said to be. What else is taken out of an expectation is a constant.
+    fn evidently_random(
+        &mut self,
+        mut uses: Uses,
+        declared: BTreeSet<SymbolId>,
+    ) -> BTreeSet<SymbolId> {
+        let is_index = |symbol| {
+            self.guessed
+                .free_indices
+                .iter()
+                .any(|(_, id)| *self.arena.op(*id) == Op::Symbol(symbol, Vec::new()))
+        };
+        let is_fixed = |symbol: SymbolId| {
+            let is_count =
+                matches!(self.arena.symbol(symbol).domain, Domain::Integer(..)) && is_index(symbol);
+            self.arena.symbol(symbol).hidden
+                || is_count
+                || self.calculus.parameters.contains(&symbol)
+        };
+        uses.operands.iter_mut().for_each(|operand| operand.retain(|&symbol| !is_fixed(symbol)));
+        let inside: BTreeSet<_> = uses.operands.iter().flatten().copied().collect();
+        let alone = uses.operands.iter().filter(|operand| operand.len() == 1).flatten();
+        let is_averaging = self.calculus.averaged.is_empty();
+        let known: BTreeSet<_> = alone
+            .filter(|_| is_averaging)
+            .chain(&uses.named)
+            .chain(&declared)
+            .filter(|s| inside.contains(s))
+            .copied()
+            .collect();
+        let mut random = &(&inside - &uses.outside) | &known;
+        // An expectation of nothing random would be no expectation at all.
+        let idle: Vec<_> = uses
+            .operands
+            .iter()
+            .filter(|operand| is_averaging && operand.is_disjoint(&random))
+            .collect();
+        random.extend(idle.into_iter().flatten());
+        if random != known
+            && !(known.is_empty() && is_averaging)
+            && self.choices.other("constants under expectations")
+        {
+            let assumed = &random - &known;
+            self.assume(format!(
+                "{} {} not random",
+                self.names_of(&assumed),
+                if assumed.len() == 1 { "is" } else { "are" }
+            ));
+            random = known;
+        }
+        let constants = &(&inside & &uses.outside) - &random;
+        if !constants.is_empty() {
+            self.choices.say(format!(
+                "what is taken out of an expectation is constant: {}",
+                self.names_of(&constants)
+            ));
+        }
+        if !is_averaging && !random.is_empty() {
+            self.assume(format!(
+                "{} and {} are independent",
+                self.names_of(&self.calculus.averaged),
+                self.names_of(&random)
+            ));
+        }
+        random
+    }
+}
