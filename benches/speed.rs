@@ -49,13 +49,15 @@ fn standard_suite() -> Result<()> {
     Work::new("benches/inputs/failing.toml").measure("a wrong row, with its repair search")?;
     Work::new("benches/inputs/gaussian-integral.toml").measure("a Gaussian integral")?;
     Work::new("benches/inputs/quadrature.toml").measure("an integral by quadrature")?;
-    Work::new("examples").measure("the example post, with its repairs")?;
+    Work::new("derivations/calculus").measure("all the calculus derivations")?;
+    Work::new("examples/post.md").measure("the example post, with its repairs")?;
 
     let mut growth = Vec::new();
     for (name, generate) in [
         ("one step file", one_step_file as fn(&Path, usize) -> Result<()>),
         ("many step files", many_step_files),
         ("one document", one_document),
+        ("one undeclared document with typos", one_rough_document),
     ] {
         let measure = |links: usize| {
             let folder = tempfile::tempdir()?;
@@ -200,4 +202,19 @@ fn one_document(folder: &Path, links: usize) -> Result<()> {
     let block = |index| format!("Next,\n\n$$\n{}\n$$\n\n", link(index));
     let blocks: String = (0..links).map(block).collect();
     Ok(fs::write(folder.join("post.md"), format!("<!-- derivcheck\n{SYMBOLS}-->\n\n{blocks}"))?)
+}
+
+/// As people write: nothing declared, names defined and reused, and a typo now and then.
+fn one_rough_document(folder: &Path, links: usize) -> Result<()> {
+    let block = |index: usize| {
+        let math = match index % 10 {
+            0 => format!(r"S = A + {index} x x^T"),
+            1 => format!(r"S y = A y + {} x x^T y", index - 1),
+            2 => format!(r"(a + {index} b)^2 = a^2 - {} a b + {} b^2", 2 * index, index * index),
+            3 => format!(r"x^T A x + {index} y^T y = 1"),
+            _ => link(index),
+        };
+        format!("With the covariance matrix $A$,\n\n$$\n{math}\n$$\n\n")
+    };
+    Ok(fs::write(folder.join("post.md"), (0..links).map(block).collect::<String>())?)
 }

@@ -68,10 +68,14 @@ pub fn values(arena: &Arena, point: &Point, symbols: &[SymbolId]) -> Vec<(String
     values
 }
 
-/// `y_n` becomes `y_2`, `r_{nk}` becomes `r_{1,2}`, and `x^{(i)}` becomes `x^{(2)}`.
+/// `y_n` becomes `y_2`, `r_{nk}` becomes `r_{1,2}`, `x^{(i)}` becomes `x^{(2)}`, and `f(x_n)`
+/// becomes `f(x_2)`.
 fn member_name(name: &str, indices: &[i64]) -> String {
     if indices.is_empty() {
         return name.into();
+    }
+    if let Some((function, arguments)) = name.strip_suffix(')').and_then(|it| it.split_once('(')) {
+        return format!("{function}({})", member_arguments(arguments, indices));
     }
     let list = indices.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
     if let Some((stem, _)) = name.rsplit_once("^{(").filter(|_| name.ends_with(")}")) {
@@ -79,6 +83,23 @@ fn member_name(name: &str, indices: &[i64]) -> String {
     }
     let stem = name.rsplit_once('_').map_or(name, |(stem, _)| stem);
     if list.len() == 1 { format!("{stem}_{list}") } else { format!("{stem}_{{{list}}}") }
+}
+
+/// Deals the indices out: one to each argument that has a script, and the rest to the last.
+fn member_arguments(arguments: &str, mut indices: &[i64]) -> String {
+    let is_indexed = |argument: &&str| argument.contains(['_', '^']);
+    let mut waiting = arguments.split(", ").filter(is_indexed).count();
+    let member = |argument: &str| {
+        if !is_indexed(&argument) {
+            return argument.to_owned();
+        }
+        waiting -= 1;
+        let own;
+        (own, indices) =
+            indices.split_at(if waiting == 0 { indices.len() } else { indices.len().min(1) });
+        member_name(argument, own)
+    };
+    arguments.split(", ").map(member).collect::<Vec<_>>().join(", ")
 }
 
 /// The declared shape decides between a scalar, a vector and a matrix, whatever the sizes drawn.

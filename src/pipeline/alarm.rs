@@ -4,7 +4,7 @@
 use super::outcome::Outcome;
 use super::plan::{Setting, Task};
 use crate::document::Doubt;
-use crate::meaning::{self, Fault, FaultKind, Link, Name, Scope, Side};
+use crate::meaning::{self, Fault, FaultKind, Link, Name, Scope};
 use crate::repair::{Breadth, Diagnosis, Effort, Repair, Slip};
 use crate::syntax::{Node, Sign};
 
@@ -50,6 +50,12 @@ pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
     let is_doubted = task.context().is_some_and(|context| context.doubt.is_some());
     let breadth = if is_doubted { Breadth::Common } else { Breadth::Likely };
     match outcome {
+        // However a bracket is mended, a link with guessed kinds is as likely as not to fail.
+        Outcome::Faulty(Fault { kind: FaultKind::Malformed, .. })
+            if task.setting != Setting::Step =>
+        {
+            Effort { budget: 2 * DISPLAY_BUDGET, ..Effort::FULL }
+        }
         _ if is_sure(task, outcome) => Effort::FULL,
         _ if !is_equation || task.setting == Setting::Step => Effort::NONE,
         Outcome::Holds { .. } | Outcome::Broken(_) => Effort::NONE,
@@ -68,22 +74,23 @@ pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
 /// Whether the repair shows that a link which fails under guesses has a typo.
 pub fn is_evidence(task: &Task, diagnosis: &Diagnosis, repair: &Repair) -> bool {
     let doubt = task.context().and_then(|context| context.doubt.as_ref());
-    let size = size(task.link.left.row()) + size(task.link.right.row());
-    let is_supported = repair.mends > 0 || diagnosis.skips_next_row;
+    let edited = repair.changes[0].side.row();
+    let edits_a_lone_name = edited.len() == 1 && Name::of(edited).is_some();
     let least_size = match (repair.slip(), doubt) {
         // `P^2 = P` is more often a property of `P` than a typo.
         (Slip::MatrixSquare, _) if !diagnosis.skips_next_row => return false,
-        // Another name for a whole side makes another statement.
-        (Slip::Decoration | Slip::Index, _) if is_name(&repair.changes[0].side) => return false,
-        _ if is_supported => 0,
+        // Another name for a whole side, or a multiple of it, makes another statement.
+        (Slip::Decoration | Slip::Index, _) | (Slip::Two, Some(_)) if edits_a_lone_name => {
+            return false;
+        }
+        // `A^\top = A` says something of `A`; a long row that is copied with another sign does not.
+        (Slip::Sign | Slip::Two, _) if repair.is_trivial => 16,
+        _ if repair.is_trivial => return false,
+        _ if diagnosis.supports(repair) => 0,
         (_, None | Some(Doubt::MayRebind(_))) => 4,
         (_, Some(_)) => 6,
     };
-    repair.breaks == 0 && !repair.is_trivial && size >= least_size
-}
-
-fn is_name(side: &Side) -> bool {
-    side.row().len() == 1 && Name::of(side.row()).is_some()
+    repair.breaks == 0 && size(task.link.left.row()) + size(task.link.right.row()) >= least_size
 }
 
 /// How many nodes a row has. The larger a link, the less likely that an edit fits by chance.

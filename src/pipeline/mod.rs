@@ -6,6 +6,8 @@ mod mutate;
 mod outcome;
 mod plan;
 mod show;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::sync::LazyLock;

@@ -6,7 +6,7 @@ use super::Patient;
 use super::change::{Change, is_same_side};
 use super::hints::Hints;
 use super::prospects::Prospects;
-use super::typos::Breadth;
+use super::typos::{Breadth, Slip};
 use crate::meaning::Side;
 
 /// How many of the likeliest edits are tried in pairs.
@@ -72,9 +72,18 @@ fn targets<'a>(patient: &'a Patient) -> Vec<Target<'a>> {
 pub fn singles(patient: &Patient) -> Vec<Candidate> {
     let prospects = Prospects::of(patient);
     let is_thorough = patient.case().effort.is_thorough();
+    let link = patient.case().link;
+    let is_order = patient.outcome.reading().is_some_and(|it| it.claim.relation.is_order());
     let is_worth_trying = |change: &Change| {
         let is_common = Breadth::Common.admits(change.typo.slip, change.typo.cost);
-        prospects.may_mend(change) && (is_thorough || is_common || !change.in_definition)
+        let is_idle = match change.typo.slip {
+            Slip::Constant => !is_same_side(&change.side, &link.right),
+            // Almost any large edit makes an inequality true.
+            _ => is_order && change.typo.cost > Slip::Order.cost(),
+        };
+        !is_idle
+            && prospects.may_mend(change)
+            && (is_thorough || is_common || !change.in_definition)
     };
     let mut candidates = Vec::new();
     for Target { side, in_definition, handicap } in targets(patient) {
@@ -87,6 +96,10 @@ pub fn singles(patient: &Patient) -> Vec<Candidate> {
             candidates.push(Candidate { changes: vec![change], rank, delay, slips: 1, is_hinted });
         }
         let mut groups: Vec<_> = repeated.into_values().filter(|group| group.len() > 1).collect();
+        // Signs and factors cancel in pairs, so among guesses a run of them is no sign of a typo.
+        let cancels =
+            |index: usize| matches!(candidates[index].changes[0].typo.slip, Slip::Sign | Slip::Two);
+        groups.retain(|group| is_thorough || !cancels(group[0]));
         groups.sort_unstable();
         for group in groups {
             let rank = group.iter().map(|&index| candidates[index].rank).min().unwrap_or(0) + 3;

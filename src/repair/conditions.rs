@@ -1,7 +1,7 @@
 //! "Holds if": the mistake may be a declaration that is too general.
 
 use super::change::{Glance, glance};
-use crate::expr::{Arena, Domain, Symbol, SymbolId};
+use crate::expr::{Arena, Claim, Domain, Symbol, SymbolId};
 use crate::judge::{self, Decision, Screening, Trials};
 use crate::meaning::{Link, Reading, Scope};
 use crate::pipeline::Outcome;
@@ -18,6 +18,12 @@ pub fn conditions(link: &Link, scope: &Scope, outcome: &Outcome, trials: Trials)
         conditions.extend(on_sizes(link, scope, trials));
     }
     conditions
+}
+
+/// Whether the claim passes a full check.
+pub fn holds(arena: &Arena, claim: &Claim, trials: Trials) -> bool {
+    judge::screen(arena, claim, trials.seed) == Screening::Plausible
+        && matches!(judge::decide(arena, claim, trials), Decision::Holds { .. })
 }
 
 /// The narrower kinds that a symbol might have been meant to have, the widest first.
@@ -44,8 +50,7 @@ fn on_symbols(reading: &Reading, trials: Trials) -> Vec<String> {
     let holds_with = |symbols: &[SymbolId], domain| {
         let mut arena: Arena = arena.clone();
         symbols.iter().for_each(|&symbol| arena.symbol_mut(symbol).domain = domain);
-        judge::screen(&arena, claim, trials.seed) == Screening::Plausible
-            && matches!(judge::decide(&arena, claim, trials), Decision::Holds { .. })
+        holds(&arena, claim, trials)
     };
     let clause = |symbols: &[SymbolId]| {
         let kinds = narrower(arena.symbol(symbols[0]));

@@ -2,8 +2,9 @@
 
 use nalgebra::DMatrix;
 
+use super::conditions::holds;
 use crate::expr::{Arena, Claim, Id, Relation};
-use crate::judge::{self, Screening};
+use crate::judge::{self, Trials};
 use crate::meaning::{Link, Reading};
 use crate::source::Place;
 use crate::symbolic;
@@ -42,19 +43,21 @@ fn is_close(a: &DMatrix<f64>, b: &DMatrix<f64>) -> bool {
 }
 
 /// A sentence on how the sides differ, if that is simple.
-pub fn form(reading: &Reading, seed: u64) -> Option<String> {
+pub fn form(reading: &Reading, trials: Trials) -> Option<String> {
     let Reading { arena, claim, .. } = reading;
-    if claim.relation.is_order() || claim.relation == Relation::Proportional {
+    if claim.relation.is_order() {
+        let reversed = Claim { left: claim.right, right: claim.left, ..claim.clone() };
+        return holds(arena, &reversed, trials).then(|| "the opposite inequality holds".into());
+    }
+    if claim.relation == Relation::Proportional {
         return None;
     }
     let holds_with = |left: &dyn Fn(&mut Arena) -> Id| {
         let mut arena = arena.clone();
         let claim = Claim { left: left(&mut arena), ..claim.clone() };
-        (0..2).all(|round| {
-            judge::screen(&arena, &claim, seed.wrapping_add(round)) == Screening::Plausible
-        })
+        holds(&arena, &claim, trials)
     };
-    if let Some((numerator, denominator)) = ratio(arena, claim, seed)
+    if let Some((numerator, denominator)) = ratio(arena, claim, trials.seed)
         && holds_with(&|arena| {
             let factor = arena.fraction(numerator, denominator);
             arena.mul(factor, claim.left)

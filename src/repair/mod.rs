@@ -53,7 +53,7 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub const FULL: Self = Self { breadth: Breadth::All, budget: 200_000, blind_budget: 200_000 };
+    pub const FULL: Self = Self { breadth: Breadth::All, budget: 150_000, blind_budget: 150_000 };
     pub const NONE: Self = Self { breadth: Breadth::Common, budget: 0, blind_budget: 0 };
 
     /// Whether two slips are tried together, and the failure is explained even without a repair.
@@ -79,6 +79,13 @@ pub struct Diagnosis {
     pub gap: Option<String>,
     /// Each would make the link hold.
     pub conditions: Vec<String>,
+}
+
+impl Diagnosis {
+    /// Whether another link, too, says that the typo is where this repair has it.
+    pub fn supports(&self, repair: &Repair) -> bool {
+        repair.mends > 0 || self.skips_next_row
+    }
 }
 
 impl Case<'_> {
@@ -267,29 +274,35 @@ fn examine(
             diagnosis.repairs = search::repairs(&patient, &mut effort);
         }
     }
-    diagnosis.is_certain = is_certain(&diagnosis.repairs, outcome);
+    diagnosis.is_certain = is_certain(&diagnosis, outcome);
     if case.effort.is_thorough() || !diagnosis.repairs.is_empty() {
         diagnosis.conditions = conditions::conditions(case.link, case.scope, case.outcome, trials);
         if let Some(reading) = case.outcome.reading() {
             diagnosis.uncancelled = gap::uncancelled(case.link, reading, trials.seed);
-            diagnosis.gap = gap::form(reading, trials.seed);
+            diagnosis.gap = gap::form(reading, trials);
         }
     }
     diagnosis
 }
 
 /// Repairs of one side all come to the same value; a rival is one that blames another side.
-fn is_certain(repairs: &[Repair], outcome: &Outcome) -> bool {
+fn is_certain(diagnosis: &Diagnosis, outcome: &Outcome) -> bool {
     /// A lead in rank that takes more than the habit of looking at the right side first.
     const LEAD: i32 = 5;
-    let Some((best, others)) = repairs.split_first() else { return false };
+    let Some((best, others)) = diagnosis.repairs.split_first() else { return false };
     let is_rival = |other: &Repair| {
         !is_same_side(&other.changes[0].side, &best.changes[0].side)
             && other.rank < best.rank + LEAD
     };
     let is_order = outcome.reading().is_some_and(|reading| reading.claim.relation.is_order());
+    // With a factor or a bracket more or less, many a false formula can be made into a true one.
+    let is_likely = best.slip().cost() <= Slip::Order.cost()
+        || diagnosis.supports(best)
+        || (matches!(outcome, Outcome::Faulty(_)) && others.is_empty());
     best.breaks == 0
+        && is_likely
         && best.assumptions.is_empty()
+        && !best.is_trivial
         && !matches!(best.slip(), Slip::Term | Slip::Constant)
         && !is_order
         && !others.iter().any(is_rival)

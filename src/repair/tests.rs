@@ -70,6 +70,7 @@ fn each_kind_of_slip_is_mended_in_the_authors_spelling() {
         a (b + c) = ab + ac«)|»
         a (b + c) = \Bigl[ ab + ac \Bigr«)|]»
         \frac{a}{\alpha} \cdot \frac{\beta}{\lambda} = \frac{«\alpha \lambda|a \beta»}{«a \beta|\alpha \lambda»}
+        \exp(\beta \ln \alpha) = «\beta^\alpha|\alpha^{\beta}»
         (a + b)(a - b) c = a«|^2» c «+|-» b^2 c
         (S + \Lambda)^{-1} S S_0 + x y^\top = (\Lambda + S)^{-1} S S_0 + x«^\top|» y«|^\top»";
     let mut wrong = Vec::new();
@@ -114,6 +115,23 @@ fn a_fix_is_not_safe_when_either_side_could_be_wrong() {
 }
 
 #[test]
+fn a_fix_is_not_safe_when_it_is_far_fetched_or_says_nothing() {
+    for math in [r"\mathrm{tr}(AB) + a = \mathrm{tr}(A) \mathrm{tr}(B) + a", "a + 3c = a + 3c^2"] {
+        let checked = check(math, "");
+        let fixes = &reported(&checked)[0].fixes;
+        assert!(!fixes.is_empty() && fixes.iter().all(|fix| !fix.safe), "{math}");
+    }
+}
+
+#[test]
+fn a_counterexample_names_a_function_at_a_member_of_a_family() {
+    let symbols = r#"symbols = { 'f(\cdot)' = "real", 'z_n' = "real for n = 1..N" }"#;
+    let checked = check(r"\sum_{n=1}^N f(z_n) = 7", symbols);
+    let values = &reported(&checked)[0].counterexample.as_ref().unwrap().values;
+    assert!(values.iter().any(|(name, _)| name == "f(z_1)"), "{values:?}");
+}
+
+#[test]
 fn a_definition_that_breaks_several_links_is_blamed() {
     let checked = check(
         r"P S = I + \Lambda S \\ \mathrm{tr}(P) = \mathrm{tr}(S^{-1}) + \mathrm{tr}(\Lambda) \\ P - \Lambda = S^{-1}",
@@ -129,6 +147,7 @@ fn notes_give_the_form_of_the_gap_and_what_would_make_it_hold() {
         ("a - b = b - a", "the sides differ only in sign"),
         ("a + a + a = 2a", "the right side is 2/3 of the left"),
         (r"A B = B^\top A^\top", "the right side is the transpose of the left"),
+        (r"a^2 + b^2 \le 2ab", "the opposite inequality holds"),
         (r"x^\top A y = y^\top A x", "the link holds if `A` is symmetric"),
         (r"A^\top A x = x", "the link holds if `A` is orthogonal"),
         (r"\sqrt{a^2} = a", "the link holds if `a` is positive"),

@@ -5,6 +5,8 @@ use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span};
 use crate::syntax::{self, Kind, Node, Operator, Span};
 
 const HALF: &str = r"\frac{1}{2}";
+/// The extra cost of a coefficient in the middle of a product, where people write only a fraction.
+const AFTER_A_FACTOR: i32 = 4;
 
 fn sign_of(node: &Node) -> Option<Operator> {
     match node.kind {
@@ -73,12 +75,27 @@ impl Planter<'_> {
             }
             self.indices(node, sup);
         }
+        self.swap_power(node, sup, script);
         for typo in &mut self.typos[first..] {
             typo.site = typo.site.join(node.span);
         }
     }
 
-    pub(super) fn sign(&mut self, term: &[Node]) {
+    /// `a^b` for `b^a`.
+    fn swap_power(&mut self, node: &Node, sup: &[Node], script: Span) {
+        let is_name = |node| matches!(Parts::of(node).base.kind, Kind::Letter(_));
+        if let [exponent] = sup
+            && is_name(node)
+            && is_name(exponent)
+            && script.end == node.span.end
+        {
+            let base = self.source(Span::new(node.span.start, script.start));
+            let swapped = format!("{}^{{{base}}}", self.source(exponent.span));
+            self.replace(Slip::Order, 1, node.span, node.span, &swapped);
+        }
+    }
+
+    fn sign(&mut self, term: &[Node]) {
         let (first, site) = (&term[0], Span::of(term));
         let written = self.source(first.span).rfind(['+', '-', '−']);
         let (Some(sign), Some(offset)) = (sign_of(first), written) else {
@@ -110,7 +127,7 @@ impl Planter<'_> {
         let site = self.term;
         let mut places = vec![(factors.first().map_or(site.end, |first| first.span.start), 0)];
         for pair in factors.windows(2) {
-            let extra = if is_factor(&pair[0]) { 4 } else { 1 };
+            let extra = if is_factor(&pair[0]) { AFTER_A_FACTOR } else { 1 };
             places.push((pair[1].span.start, extra));
         }
         if factors.last().is_some_and(|last| !is_factor(last)) {
@@ -120,7 +137,7 @@ impl Planter<'_> {
             let is_before_digit =
                 self.text[offset..].starts_with(|next: char| next.is_ascii_digit());
             let is_after_digit = self.text[..offset].ends_with(|last: char| last.is_ascii_digit());
-            if !is_before_digit && !is_after_digit {
+            if !is_before_digit && !is_after_digit && extra < AFTER_A_FACTOR {
                 self.replace(Slip::Two, extra, site, at(offset), &self.apart("2", offset));
             }
             if !is_before_digit {

@@ -1,0 +1,53 @@
+use std::path::Path;
+
+use super::{Options, check};
+use crate::finding::{Finding, Verdict};
+use crate::judge::Trials;
+use crate::source;
+
+/// The last link of a post that has these displayed formulas and declares nothing.
+fn last_link(formulas: &[&str]) -> Finding {
+    let post: String = formulas.iter().map(|math| format!("Then\n\n$$\n{math}\n$$\n\n")).collect();
+    let derivation = source::load_bytes(Path::new("post.md"), post.into()).derivation.unwrap();
+    let options = Options { trials: Trials { seed: 0, count: 16 }, only: None };
+    check(&derivation, &options).groups.pop().unwrap().findings.pop().unwrap()
+}
+
+#[test]
+fn a_common_slip_in_an_undeclared_link_is_suspect() {
+    let posts: [&[&str]; 4] = [
+        &[r"(a + b)^2 = a^2 - 2ab + b^2"],
+        &[r"(y - Xw)^\top (y - Xw) = y^\top y - 2 w^\top X y + w^\top X^\top X w"],
+        &[r"\nu_n = \nu_0 + n", r"\nu_n = \nu_0 - n"],
+        &[r"\mathbb{E}[(x - c)^2] + c = \mathbb{E}[x^2] + 2c\,\mathbb{E}[x] + c^2 + c"],
+    ];
+    for post in posts {
+        let finding = last_link(post);
+        assert_eq!(finding.verdict, Verdict::Suspect, "{post:?}: {}", finding.message);
+        assert!(!finding.fixes.is_empty(), "{post:?}");
+    }
+}
+
+#[test]
+fn a_statement_that_an_edit_could_make_an_identity_is_no_alarm() {
+    let posts: [&[&str]; 4] = [
+        &[r"\frac{1}{v} \sum_{i=1}^n (x_i - \mu) = 0"],
+        &[r"P^\top x + P^2 x = P^\top x + P x"],
+        &[r"(A + B)^\top = (A + B)"],
+        &[r"\theta = 1", r"\theta = 1/2"],
+    ];
+    for post in posts {
+        let verdict = last_link(post).verdict;
+        assert!(
+            !matches!(verdict, Verdict::Suspect | Verdict::Refuted | Verdict::Invalid),
+            "{post:?}"
+        );
+    }
+}
+
+#[test]
+fn a_name_with_another_meaning_is_defined_anew() {
+    let finding = last_link(&[r"L = (a + b)^2", r"L = \ln(1 + c^2) + a"]);
+    assert_eq!(finding.verdict, Verdict::Defined);
+    assert!(finding.counterexample.is_none());
+}
