@@ -52,6 +52,9 @@ impl Baseline {
     /// Any other file is refused even when it is to be updated, so that none is ever overwritten.
     pub fn read(path: &Path, may_be_new: bool) -> Result<Self, String> {
         let name = path.display();
+        if path.exists() && !path.is_file() {
+            return Err(format!("the baseline {name} is not a regular file"));
+        }
         let bytes = match fs::read(path) {
             Ok(bytes) => Some(bytes),
             Err(error) if error.kind() != ErrorKind::NotFound => {

@@ -42,6 +42,10 @@ pub fn definable(side: &Side) -> Option<(Side, Vec<Undo>)> {
     match side.row() {
         [Node { kind: Kind::Word(word), .. }, rest @ ..] if word == "ln" || word == "log" => {
             let inner = Call::at(rest).filter(|_| rest.len() == 1).map_or(rest, |call| call.inside);
+            if matches!(inner, [Node { kind: Kind::Word(next), .. }, ..] if next == "ln" || next == "log")
+            {
+                return None;
+            }
             let (key, undo) = definable(&side.part(inner)).filter(|_| {
                 inner.len() > 1
                     || Name::of(inner).is_some_and(|name| {

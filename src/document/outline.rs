@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::finding;
 use crate::meaning::{Link, Scope, Side, rows};
 use crate::source::{Body, Derivation, Item, Math, Problem};
-use crate::syntax::{self, Kind, Mark, Node, Separator, Sign, WrittenRelation};
+use crate::syntax::{self, Kind, Mark, Node, Separator, Sign, Span, WrittenRelation};
 
 pub struct Outline {
     pub formulas: Vec<Formula>,
@@ -140,9 +141,20 @@ impl Outline {
 /// `previous` is the head and the last side of the chain before.
 fn resumed(
     math: &Math,
-    written: syntax::Chain,
+    mut written: syntax::Chain,
     previous: &mut Option<(Side, Side)>,
 ) -> Option<Chain> {
+    // A formula that is refused as a whole must still be counted, so it becomes one link.
+    if let [side] = &written.sides[..]
+        && side.nodes.as_ref().is_err_and(|error| finding::names_a_limit(&error.message))
+    {
+        written.relations.push(WrittenRelation {
+            sign: Sign::Equal,
+            span: Span::new(0, 0),
+            tag: None,
+        });
+        written.sides.push(side.clone());
+    }
     let mut sides: Vec<_> = written.sides.iter().map(|side| Side::new(&math.latex, side)).collect();
     let mut head = sides.first()?.clone();
     let opens_with_relation = head.nodes.as_ref().is_ok_and(|row| row.is_empty());

@@ -31,7 +31,7 @@ pub fn independent(arena: &Arena, wrt: &[SymbolId]) -> String {
 }
 
 pub fn too_costly() -> String {
-    "the limit on work for one link was reached before enough trials had run".into()
+    "enough trials would be past the limit on work for one link".into()
 }
 
 pub fn fault(arena: &Arena, fault: Fault) -> String {

@@ -21,7 +21,14 @@ pub fn render(run: &Run) -> Result<String, String> {
         suite.add_test_cases(errors.into_iter().map(problem_case));
         report.add_test_suite(suite);
     }
-    report.to_string().map_err(|error| error.to_string())
+    let xml = report.to_string().map_err(|error| error.to_string())?;
+    Ok(xml.lines().map(with_skipped).collect())
+}
+
+/// The writer counts skipped cases as `disabled`, which Jenkins's schema refuses.
+fn with_skipped(line: &str) -> String {
+    let is_suite = line.trim_start().starts_with("<testsuite ");
+    line.replacen(" disabled=\"", " skipped=\"", usize::from(is_suite)) + "\n"
 }
 
 fn link_case(entry: &Entry) -> TestCase {

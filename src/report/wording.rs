@@ -103,7 +103,7 @@ impl Entry<'_> {
         }
         remarks.extend(finding.notes.iter().map(|note| ("note", vec![note.clone()])));
         if !finding.guesses.is_empty() {
-            remarks.push(("guessed", packed(&by_kind(&finding.guesses), ";")));
+            remarks.push(("guessed", packed(&guess_sentences(&finding.guesses), ";")));
         }
         if finding.internal_error {
             remarks.push(("note", vec!["this is a bug in derivcheck: please report it".into()]));
@@ -161,25 +161,29 @@ fn conditions(finding: &Finding) -> String {
     finding.assumptions.join(" and ")
 }
 
-/// Guesses of the form ``"`a` is real"``, with the symbols of one kind named together.
-fn by_kind(guesses: &[String]) -> Vec<String> {
+/// Guesses with the symbols of one kind together: the names, and the rest of their sentence.
+pub fn by_kind(guesses: &[String]) -> Vec<(Vec<&str>, String)> {
     let mut kinds: Vec<(Vec<&str>, &str)> = Vec::new();
     for guess in guesses {
-        let parts = guess.split_once(" is ").filter(|(name, _)| {
-            name.starts_with('`') && name.ends_with('`') && name.matches('`').count() == 2
-        });
-        match (parts, parts.and_then(|(_, kind)| kinds.iter_mut().find(|it| it.1 == kind))) {
-            (Some((name, _)), Some((names, _))) => names.push(name),
-            (Some((name, kind)), None) => kinds.push((vec![name], kind)),
-            (None, _) => kinds.push((Vec::new(), guess)),
+        let parts = guess.strip_prefix('`').and_then(|rest| rest.split_once("` is "));
+        let Some((name, kind)) = parts.filter(|(name, _)| !name.contains('`')) else {
+            kinds.push((Vec::new(), guess));
+            continue;
+        };
+        match kinds.iter_mut().find(|known| known.1 == kind) {
+            Some((names, _)) => names.push(name),
+            None => kinds.push((vec![name], kind)),
         }
     }
-    let sentence = |(names, kind): (Vec<&str>, &str)| match names[..] {
-        [] => kind.into(),
-        [name] => format!("{name} is {kind}"),
-        _ => format!("{} are {kind}", names.join(", ")),
+    let verb = |names: &[&str]| ["", " is ", " are "][names.len().min(2)];
+    kinds.into_iter().map(|(names, kind)| (names.clone(), [verb(&names), kind].concat())).collect()
+}
+
+fn guess_sentences(guesses: &[String]) -> Vec<String> {
+    let sentence = |(names, rest): (Vec<&str>, String)| {
+        names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ") + &rest
     };
-    kinds.into_iter().map(sentence).collect()
+    by_kind(guesses).into_iter().map(sentence).collect()
 }
 
 fn shell_word(word: &str) -> String {

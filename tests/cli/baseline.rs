@@ -18,7 +18,7 @@ fn a_known_finding_may_move_but_a_new_one_fails() {
     Ran::of(from_below.current_dir(site.path("posts")), "").exits(0);
 
     site.write("posts/a.md", format!("{moved}\n$${WRONG}$$\n"));
-    site.run(CHECK).exits(1).says("2 refuted, 2 in the baseline").says("error[refuted]");
+    site.run(CHECK).exits(1).says("2 in the baseline").says("error[refuted]");
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn json_has_the_promised_fields() {
 
 #[test]
 fn a_sarif_fix_mends_the_line() {
-    let text = post(WRONG).replace("\n$$", "\n😀 $$");
+    let text = post(WRONG).replace("\n$$", "\n<!--😀--> $$");
     let log = Site::with(&[("式 1.md", &text)]).run("check --format sarif").exits(1).json();
     assert_eq!(
         (&log["version"], &log["runs"][0]["columnKind"]),
@@ -62,7 +62,7 @@ fn a_sarif_fix_mends_the_line() {
     let mut line: Vec<_> = text.lines().nth(at("startLine")).unwrap().chars().collect();
     let inserted = replacement["insertedContent"]["text"].as_str().unwrap();
     line.splice(at("startColumn")..at("endColumn"), inserted.chars());
-    assert_eq!(String::from_iter(line), format!("😀 $${MENDED}$$"));
+    assert_eq!(String::from_iter(line), format!("<!--😀--> $${MENDED}$$"));
 }
 
 #[test]
@@ -87,6 +87,7 @@ fn junit_tells_failures_from_errors_and_from_what_was_not_checked() {
     let counts =
         ["<testcase ", "<failure ", "<skipped", "<error "].map(|it| ran.out.matches(it).count());
     assert_eq!(counts, [5, 2, 1, 1], "{}", ran.out);
+    ran.says(r#"<testsuite name="c.md" tests="1" skipped="1""#);
 }
 
 #[test]

@@ -6,5 +6,6 @@ mod commands;
 mod fix;
 mod formats;
 mod inputs;
+mod limits;
 mod site;
 mod watch;

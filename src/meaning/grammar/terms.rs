@@ -10,6 +10,7 @@
 
 use std::sync::Arc;
 
+use crate::expr::Id;
 use crate::meaning::names::entry::{Binding, Entry};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::{Factors, Typed};
@@ -227,7 +228,7 @@ impl Reader<'_> {
         }
         let (a, b) = (self.product_of(left)?, self.product_of(right)?);
         let value = match operator {
-            Operator::Kronecker => self.arena.kronecker(a.id, b.id),
+            Operator::Kronecker => self.kronecker(a.id, b.id, span)?,
             // Between scalars a ring composes functions.
             Operator::Circle if self.arena.is_scalar(a.id) => return Err(self.unreadable(span)),
             _ => {
@@ -237,6 +238,21 @@ impl Reader<'_> {
         };
         let mut product = Factors::default();
         self.push_factor(&mut product, Typed::new(value, a.span.join(b.span)))?;
+        Ok(product)
+    }
+
+    /// Each such product multiplies sizes, so a few definitions could make a shape of any length.
+    fn kronecker(&mut self, a: Id, b: Id, span: Span) -> Read<Id> {
+        const MOST_FACTORS: usize = 12;
+        let product = self.arena.kronecker(a, b);
+        let shape = self.arena.shape(product);
+        let mut terms =
+            [shape.rows, shape.cols].into_iter().flat_map(|dim| self.arena.polynomial(dim).terms());
+        if terms.any(|(sizes, _)| sizes.len() > MOST_FACTORS) {
+            let message =
+                format!("a Kronecker product is past the limit of {MOST_FACTORS} factors");
+            return Err(self.unsupported(span, message));
+        }
         Ok(product)
     }
 }

@@ -115,6 +115,8 @@ pub fn spliced<'a>(
 
 /// The most edits that are considered for one side.
 const MAX_TYPOS: usize = 6000;
+/// A longer side, in bytes, was not typed by hand, and each edit of it is costly.
+const LONGEST_SIDE: usize = 5000;
 
 /// What the edits of a side may be.
 #[derive(Clone, Copy)]
@@ -131,6 +133,7 @@ impl Model<'_> {
         let (text, span) = (side.snippet.text.as_str(), side.span);
         let mut planter = Planter { model: self, text, term: span, typos: Vec::new() };
         match (&side.nodes, syntax::parse_row(text, span, &side.snippet.macros)) {
+            _ if span.range().len() > LONGEST_SIDE => {}
             (Err(error), _) if error.malformed => planter.unbalanced(span, error.span),
             (Ok(row), Ok(again)) if syntax::print(row) == syntax::print(&again) => {
                 planter.row(row);

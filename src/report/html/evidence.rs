@@ -8,7 +8,7 @@ use super::mathml::{Formula, math, table};
 use super::{escaped, prose};
 use crate::finding::Fix;
 use crate::judge::{Counterexample, Number, Trials, Value};
-use crate::report::wording::start;
+use crate::report::wording::{by_kind, start};
 use crate::report::{Entry, Rule};
 use crate::source::Place;
 use crate::syntax::{Delimiter, Macros};
@@ -28,7 +28,7 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
         ),
         ("Notes", sentences(&finding.notes)),
         ("Assuming", sentences(assumptions)),
-        ("Guessed", sentences(&finding.guesses)),
+        ("Guessed", guesses(&finding.guesses, macros)),
         ("Proof", sentences(proof.clone().flat_map(|proof| &proof.laws))),
         ("Wherever", sentences(proof.flat_map(|proof| &proof.conditions))),
         ("Repeat", entry.repeat_command(trials).iter().map(|it| code(it)).collect()),
@@ -37,6 +37,16 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
     let parts: String =
         parts.map(|(name, body)| format!("<dt>{name}</dt><dd>{body}</dd>\n")).collect();
     format!("<div class=\"evidence\"><p>{}</p><dl>\n{parts}</dl></div>", prose(&entry.headline()))
+}
+
+/// On one line, with the names that lead each guess typeset.
+fn guesses(guesses: &[String], macros: &Macros) -> String {
+    let typeset = |(names, rest): (Vec<&str>, String)| {
+        let names: Vec<_> = names.iter().map(|name| Formula::plain(name, macros).html()).collect();
+        format!("<span>{}{}</span> ", names.join(", "), prose(&rest))
+    };
+    let items: String = by_kind(guesses).into_iter().map(typeset).collect();
+    if items.is_empty() { items } else { format!("<div class=\"guesses\">{items}</div>") }
 }
 
 fn blame(entry: &Entry, place: &Place, label: &str) -> String {

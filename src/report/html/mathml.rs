@@ -10,8 +10,8 @@ use crate::syntax::{
     self, Accent, Delimiter, Font, Kind, Letter, Macros, Mark, Node, Operator, Separator, Span,
 };
 
-/// A bracket around more nodes than this may be broken across lines.
-const UNBROKEN_NODES: usize = 12;
+/// A bracket around more nodes than this, at any depth, may be broken across lines.
+const UNBROKEN_NODES: usize = 14;
 
 /// A piece of LaTeX, and the parts of it to highlight.
 pub struct Formula<'a> {
@@ -56,15 +56,15 @@ impl<'a> Formula<'a> {
 
     fn break_into(&self, row: &[Node], terms: &mut Vec<String>) {
         let is_long = |node: &Node| {
-            matches!(&node.kind, Kind::Bracket(_, body) if body.len() > UNBROKEN_NODES)
+            matches!(&node.kind, Kind::Bracket(_, body) if size(body) > UNBROKEN_NODES)
                 && !self.is_highlighted(node)
         };
         let append = |terms: &mut Vec<String>, markup: &str| {
             terms.last_mut().into_iter().for_each(|term| term.push_str(markup));
         };
         let mut done = 0;
-        for piece in row.chunk_by(|a, b| !(is_long(a) || is_long(b) || may_start_line(b))) {
-            if may_start_line(&piece[0]) && done > 0 {
+        for piece in row.chunk_by(|a, b| !(is_long(a) || is_long(b) || may_break(a, b))) {
+            if done > 0 && may_break(&row[done - 1], &piece[0]) {
                 terms.push(String::new());
             }
             match &piece[0].kind {
@@ -261,6 +261,17 @@ fn base_of(node: &Node) -> &Kind {
         Kind::Scripted { base, .. } => base_of(base),
         kind => kind,
     }
+}
+
+fn size(row: &[Node]) -> usize {
+    row.iter().map(|node| 1 + node.rows().into_iter().map(size).sum::<usize>()).sum()
+}
+
+/// No line ends in a sign, or in an operator that waits for its argument.
+fn may_break(before: &Node, after: &Node) -> bool {
+    let waits = matches!(before.kind, Kind::Operator(_))
+        || matches!(base_of(before), Kind::Mark(mark) if is_large(*mark));
+    !waits && may_start_line(after)
 }
 
 fn may_start_line(node: &Node) -> bool {

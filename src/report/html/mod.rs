@@ -7,7 +7,7 @@ mod mathml;
 
 use super::tally::{Outcome, Tally};
 use super::wording::start;
-use super::{Run, Standing, Status, count, printable};
+use super::{Entry, Run, Standing, Status, count, printable};
 use crate::finding::{Checked, Group};
 use crate::source::Problem;
 
@@ -65,14 +65,13 @@ pub fn render(run: &Run) -> String {
 }
 
 fn headline(run: &Run, tally: &Tally) -> String {
-    match (run.status(), tally.failing) {
-        (Status::Trouble, _) => "The check is incomplete".into(),
-        (_, 0) if run.entries().any(|it| it.is_alert()) => {
-            "No link fails, but some need a look".into()
-        }
-        (_, 0) => "No link fails".into(),
-        (_, 1) => "1 link fails".into(),
-        (_, failing) => format!("{failing} links fail"),
+    match (run.status(), tally.failing, run.entries().filter(Entry::is_alert).count()) {
+        (Status::Trouble, ..) => "The check is incomplete".into(),
+        (_, 0, 0) => "No link fails".into(),
+        (_, 0, 1) => "1 link needs a look".into(),
+        (_, 0, doubtful) => format!("{doubtful} links need a look"),
+        (_, 1, _) => "1 link fails".into(),
+        (_, failing, _) => format!("{failing} links fail"),
     }
 }
 

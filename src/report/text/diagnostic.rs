@@ -38,8 +38,14 @@ pub fn link(entry: &Entry, trials: Trials, renderer: &Renderer) -> String {
     render(&groups, renderer)
 }
 
-/// A link with nothing against it, on one line.
+/// A link with nothing against it: its line, and its remarks.
 pub fn brief(entry: &Entry) -> String {
+    let remarks = entry.remarks().into_iter();
+    let remarks = remarks.map(|(name, lines)| format!("    {name}: {}\n", lines.join(" ")));
+    line(entry) + &remarks.collect::<String>()
+}
+
+pub fn line(entry: &Entry) -> String {
     let place = &entry.finding.place;
     let (label, headline) = (entry.label(), entry.headline());
     let mut text = format!("{}: {label}", origin(place));
@@ -50,9 +56,7 @@ pub fn brief(entry: &Entry) -> String {
     if !context.is_empty() {
         text += &format!(" ({context})");
     }
-    let remarks = entry.remarks().into_iter();
-    let remarks = remarks.map(|(name, lines)| format!("    {name}: {}\n", lines.join(" ")));
-    printable(&text) + "\n" + &remarks.collect::<String>()
+    printable(&text) + "\n"
 }
 
 pub fn problem(problem: &Problem, renderer: &Renderer) -> String {

@@ -8,7 +8,7 @@ use annotate_snippets::Renderer;
 
 use super::policy::alerts;
 use super::{Entry, Run, Standing};
-use crate::finding::{Checked, Group};
+use crate::finding::{Checked, Group, names_a_limit};
 use crate::source::Problem;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,7 +77,10 @@ fn links(run: &Run, checked: &Checked, style: Style) -> String {
             .iter()
             .map(in_full)
             .collect(),
-        Detail::Normal => alerts(entries).iter().map(in_full).collect(),
+        Detail::Normal => {
+            let alerts: String = alerts(entries).iter().map(in_full).collect();
+            alerts + &refusals(run, checked)
+        }
         Detail::Verbose => {
             let (brief, full): (Vec<_>, Vec<_>) =
                 entries.partition(|entry| entry.standing == Standing::Passes);
@@ -86,6 +89,16 @@ fn links(run: &Run, checked: &Checked, style: Style) -> String {
             list + gap + &full.iter().map(in_full).collect::<String>()
         }
     }
+}
+
+/// The links that are past a limit, which no declaration would get checked.
+fn refusals(run: &Run, checked: &Checked) -> String {
+    const LISTED: usize = 3;
+    let is_refused =
+        |entry: &Entry| entry.standing == Standing::Passes && names_a_limit(&entry.finding.message);
+    let refused = run.policy.file_entries(checked).filter(is_refused).take(LISTED);
+    let lines: String = refused.map(|entry| diagnostic::line(&entry)).collect();
+    if lines.is_empty() { lines } else { lines + "\n" }
 }
 
 fn renderer(colour: bool) -> Renderer {

@@ -30,6 +30,9 @@ pub fn render(run: &Run, style: Style) -> String {
 pub fn totals(run: &Run, style: Style) -> String {
     let tally = Tally::of(run.entries());
     let files = run.files.iter().filter(|it| run.policy.file_entries(it).next().is_some());
+    if tally.links() == 0 {
+        return format!("{}: no link was checked\n", ending(run, style));
+    }
     format!(
         "{}: {} in {}: {}\n",
         ending(run, style),
@@ -41,6 +44,9 @@ pub fn totals(run: &Run, style: Style) -> String {
 
 fn ending(run: &Run, style: Style) -> String {
     let (word, colour) = match run.status() {
+        Status::Passed if run.entries().any(|entry| entry.is_alert()) => {
+            ("passed with warnings", AnsiColor::Yellow)
+        }
         Status::Passed => ("passed", AnsiColor::Green),
         Status::Failed => ("failed", AnsiColor::Red),
         Status::Trouble => ("incomplete", AnsiColor::Red),

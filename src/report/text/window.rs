@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::report::wording::printable_char;
 use crate::source::SourceFile;
 
-/// A line is trimmed to about this many characters, around the ends of its marks.
+/// A line is trimmed to about this many columns, around the ends of its marks.
 const WIDTH: usize = 100;
 /// However many ends there are, this many characters are kept on each side of each.
 const LEAST_MARGIN: usize = 12;
@@ -102,7 +102,10 @@ fn kept_pieces(source: &str, line: Range<usize>, ends: &[usize]) -> Vec<Range<us
         pieces
     };
     let fits = |pieces: &Vec<Range<usize>>| {
-        pieces.iter().map(|piece| source[piece.clone()].chars().count()).sum::<usize>() <= WIDTH
+        // Near enough: East Asian scripts, which take two columns, start here.
+        let columns = |character| if character < '\u{2E80}' { 1 } else { 2 };
+        let characters = pieces.iter().flat_map(|piece| source[piece.clone()].chars());
+        characters.map(columns).sum::<usize>() <= WIDTH
     };
     let widest = (LEAST_MARGIN..=WIDTH).rev().map(with_margin).find(fits);
     widest.unwrap_or_else(|| with_margin(LEAST_MARGIN))

@@ -307,7 +307,7 @@ fn is_between_formulas(before: &str, body: &str, after: &str) -> bool {
         padded_right && !padded_left && after.starts_with(|c: char| !c.is_whitespace());
     let has_command = body.contains('\\');
     bare.has_phrase()
-        || bare.has_word() && padded_left != padded_right
+        || bare.has_word() && (padded_right && !padded_left || padded_left && !bare.has_signs())
         || opens_next && after.starts_with('$')
         || !has_command
             && body.starts_with(is_digit)

@@ -137,7 +137,7 @@ impl Reader<'_, '_> {
                         || !matches!(self.flavour, Flavour::Markdown | Flavour::Text)
                 }
             };
-        let latex = escapes::undo(self.unquoted(formula.latex));
+        let latex = escapes::undo(with_plain_labels(self.unquoted(formula.latex)));
         let index = self.builder.math(latex, display, label.map(Into::into));
         self.in_sentence.extend(index.filter(|_| formula.style == Style::DoubleDollar && !display));
         self.line_has_text = true;
@@ -205,6 +205,21 @@ impl Reader<'_, '_> {
         let latex = self.source.slice(start..end);
         Some(self.formula(Formula { latex, style: Style::Inline, end: end + 1 }))
     }
+}
+
+/// With `\label{eq:a}` for bookdown's `(\#eq:a)`.
+fn with_plain_labels(latex: Mapped) -> Mapped {
+    const OPENER: &str = r"(\#";
+    let is_name = |c: char| c.is_alphanumeric() || ":-_/.".contains(c);
+    let label = |(at, _): (usize, _)| {
+        let start = at + OPENER.len();
+        let end = start + latex.text[start..].find(|c| !is_name(c))?;
+        let edits = [(at..start, r"\label{"), (end..end + 1, "}")];
+        (latex.text[start..].starts_with("eq:") && latex.text[end..].starts_with(')'))
+            .then_some(edits)
+    };
+    let edits: Vec<_> = latex.text.match_indices(OPENER).filter_map(label).flatten().collect();
+    if edits.is_empty() { latex } else { latex.edited(edits) }
 }
 
 /// Quarto's `{#eq-a}` or MyST's `(eq:a)`, if that is all of `tail`.

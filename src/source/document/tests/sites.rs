@@ -62,6 +62,7 @@ fn myst_quarto_and_bookdown() {
             ("```{math}\n---\nlabel: one\n---\na\n```\n% $b$\n```{math} c\n```", "[a]#one[c]"),
             ("```{eval-rst}\n.. math:: a\n```\n:::{code-block} tex\n$b$\n:::", "[a]"),
             ("```{theorem, name='x'}\n$$a$$\n```\n```{r}\ndf$b$c\n```", "[a]"),
+            (r"$$a (\#eq:b)$$ $ c = sigmoid(d)$", r"(a \label{eq:b})(c = sigmoid(d))"),
             ("a. first\n\n    $$a$$", "[a]"),
         ],
     );
