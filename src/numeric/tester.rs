@@ -18,6 +18,8 @@ const QUADRATURE_BITS: i64 = 30;
 const ZEROS_AT_THE_TOP: usize = 2;
 /// A trial that agrees climbs on, to look deeper still, while its link has cost less than this.
 const CURIOSITY: u64 = 20_000_000;
+/// No trial is run at the top precision if it would cost more than this.
+const DEAREST_TRIAL: u64 = 60_000_000;
 /// An `f64` ball around zero with such a radius, as a power of two, is narrow but has not underflowed.
 const NARROW_ZERO: RangeInclusive<i64> = -500..=-FAST_BITS;
 /// Trials stop climbing once the top precision has failed this much more often than it has helped.
@@ -117,7 +119,9 @@ impl<'a> Tester<'a> {
             if precision == Precision::Top {
                 self.fruitless_climbs += if is_settled { -1 } else { 1 };
             }
-            if is_settled || !self.may_climb(precision, outcome, &climb) {
+            let is_too_dear =
+                precision == Precision::Long384 && next_cost(seen, precision) > DEAREST_TRIAL;
+            if is_settled || is_too_dear || !self.may_climb(precision, outcome, &climb) {
                 break;
             }
         }
@@ -217,16 +221,8 @@ impl<'a> Tester<'a> {
         }
         let wants_cube = climb.effort == Effort::Deep && bits - least < 3 * depth;
         let wants_top = is_zero && !climb.is_special && self.zeros_at_the_top < ZEROS_AT_THE_TOP;
-        let is_curious = (wants_cube || wants_top) && self.can_afford_more(seen, at);
+        let is_curious = (wants_cube || wants_top) && self.spent + next_cost(seen, at) <= CURIOSITY;
         (agreement, climb.effort == Effort::Glance || !is_curious)
-    }
-
-    fn can_afford_more(&self, seen: Observation, at: Precision) -> bool {
-        let (here, next) = match at {
-            Precision::Long192 => (Long192::COST, Long384::COST),
-            _ => (Long384::COST, Widest::COST),
-        };
-        self.spent + seen.cost / here * next <= CURIOSITY
     }
 
     /// Zero has no size to be narrow beside, so what counts is how far its ball has shrunk.
@@ -238,5 +234,13 @@ impl<'a> Tester<'a> {
             None => *climb.first_zero.insert(radius),
         };
         reference.log2() - radius.log2()
+    }
+}
+
+/// What an evaluation in long balls would cost at the next precision.
+fn next_cost(seen: Observation, at: Precision) -> u64 {
+    match at {
+        Precision::Long192 => seen.cost / Long192::COST * Long384::COST,
+        _ => seen.cost / Long384::COST * Widest::COST,
     }
 }

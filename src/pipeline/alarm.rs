@@ -87,6 +87,7 @@ pub fn is_evidence(task: &Task, diagnosis: &Diagnosis, repair: &Repair) -> bool 
         (Slip::Sign | Slip::Two, _) if repair.is_trivial => 16,
         _ if repair.is_trivial => return false,
         _ if diagnosis.supports(repair) => 0,
+        _ if repair.loses_a_name => return false,
         (_, None | Some(Doubt::MayRebind(_))) => 4,
         (_, Some(_)) => 6,
     };

@@ -19,8 +19,6 @@ pub struct Candidate {
     pub rank: i32,
     /// Added to the rank only to order the search: an edit in an unlikely place, once confirmed, is as good as any.
     pub delay: i32,
-    /// How many different slips it takes the author to have made.
-    pub slips: usize,
     /// Something in the text speaks for it.
     pub is_hinted: bool,
 }
@@ -93,7 +91,7 @@ pub fn singles(patient: &Patient) -> Vec<Candidate> {
             let (delay, is_hinted) = (hints.delay(&change), hints.suggest(&change));
             let rank = change.typo.cost + handicap - hints.pull(&change);
             repeated.entry(change.key()).or_default().push(candidates.len());
-            candidates.push(Candidate { changes: vec![change], rank, delay, slips: 1, is_hinted });
+            candidates.push(Candidate { changes: vec![change], rank, delay, is_hinted });
         }
         let mut groups: Vec<_> = repeated.into_values().filter(|group| group.len() > 1).collect();
         // Signs and factors cancel in pairs, so among guesses a run of them is no sign of a typo.
@@ -107,8 +105,7 @@ pub fn singles(patient: &Patient) -> Vec<Candidate> {
             let changes =
                 group.iter().flat_map(|&index| candidates[index].changes.clone()).collect();
             candidates.extend(
-                Some(Candidate { changes, rank, delay: 0, slips: 1, is_hinted })
-                    .filter(is_consistent),
+                Some(Candidate { changes, rank, delay: 0, is_hinted }).filter(is_consistent),
             );
         }
     }
@@ -130,15 +127,16 @@ pub fn doubles(progress: &[Candidate], singles: &[Candidate]) -> Vec<Candidate> 
         rank: first.rank + second.rank - discount
             + 3 * i32::from(!is_same_side(&first.changes[0].side, &second.changes[0].side)),
         delay: first.delay + second.delay,
-        slips: 2,
         is_hinted: false,
     };
     let mut pairs = Vec::new();
     for first in progress {
         pairs.extend(singles.iter().take(AFTER_PROGRESS).map(|second| pair(first, second, 10)));
     }
-    for (index, first) in singles.iter().enumerate().take(PAIRED_EDITS) {
-        pairs.extend(singles[..index].iter().map(|second| pair(second, first, 0)));
+    let is_likely = |it: &&Candidate| it.changes[0].typo.slip.cost() <= Slip::Order.cost();
+    let likeliest: Vec<_> = singles.iter().filter(is_likely).take(PAIRED_EDITS).collect();
+    for (index, first) in likeliest.iter().enumerate() {
+        pairs.extend(likeliest[..index].iter().map(|second| pair(second, first, 0)));
     }
     pairs.retain(is_consistent);
     pairs.sort_by_key(Candidate::turn);

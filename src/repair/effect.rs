@@ -23,7 +23,6 @@ pub struct Repair {
     pub changes: Vec<Change>,
     /// The lower, the better.
     pub rank: i32,
-    pub slips: usize,
     /// How many other links hold with it that did not, and the reverse.
     pub mends: usize,
     pub breaks: usize,
@@ -31,13 +30,15 @@ pub struct Repair {
     pub carried: usize,
     /// It makes the two sides the same text.
     pub is_trivial: bool,
+    /// It takes away a name that stood on both sides, and so mends by saying less.
+    pub loses_a_name: bool,
     /// The link holds only with these.
     pub assumptions: Vec<String>,
 }
 
 impl Repair {
     pub fn confirmed(patient: &Patient, candidate: Candidate) -> Option<Self> {
-        let Candidate { changes, rank, slips, .. } = candidate;
+        let Candidate { changes, rank, .. } = candidate;
         let all: Vec<&Change> = patient.settled.iter().chain(&changes).collect();
         let (link, scope) = change::changed(patient.case().link, patient.scope, &all);
         let Outcome::Holds { assumptions, .. } = Outcome::of(&link, &scope, patient.fresh_trials())
@@ -46,8 +47,16 @@ impl Repair {
         };
         let is_trivial = syntax::print(link.left.row()) == syntax::print(link.right.row());
         let loses_a_name = shared_names(&link) < shared_names(patient.case().link);
-        let mut repair =
-            Self { changes, rank, slips, mends: 0, breaks: 0, carried: 0, is_trivial, assumptions };
+        let mut repair = Self {
+            changes,
+            rank,
+            mends: 0,
+            breaks: 0,
+            carried: 0,
+            is_trivial,
+            loses_a_name,
+            assumptions,
+        };
         repair.follow_chain(patient, true);
         repair.follow_chain(patient, false);
         repair.ask_users(patient);
@@ -63,10 +72,6 @@ impl Repair {
     /// The kind of its first edit.
     pub fn slip(&self) -> Slip {
         self.changes[0].typo.slip
-    }
-
-    pub fn cost(&self) -> i32 {
-        self.changes[0].typo.cost
     }
 
     fn edits(&self, side: &Side) -> bool {
@@ -148,7 +153,7 @@ impl Repair {
     }
 }
 
-/// How many names stand on both sides. An edit that takes one away mends by saying less.
+/// How many names stand on both sides.
 fn shared_names(link: &Link) -> usize {
     let right = names_in(link.right.row());
     names_in(link.left.row()).intersection(&right).count()

@@ -1,6 +1,6 @@
 //! Slips within one factor: its scripts, its name, its number.
 
-use super::terms::is_factor;
+use super::terms::{is_differential, is_factor};
 use super::{Planter, Slip, at};
 use crate::repair::spelling::{Name, Parts, is_operator, is_transpose, script_span};
 use crate::syntax::{self, Font, Kind, Letter, Mark, Node, Operator, Span};
@@ -45,10 +45,8 @@ impl Planter<'_> {
         let square =
             if is_capital && self.model.has_matrices { Slip::MatrixSquare } else { Slip::Square };
         let usual = [(Slip::Transpose, transpose), (Slip::Inverse, "^{-1}"), (square, "^2")];
-        let is_differential =
-            matches!(&base.kind, Kind::Letter(it) if it.symbol == 'd' && it.font == Font::Roman);
         let is_value = is_factor(node)
-            && !is_differential
+            && !is_differential(node)
             && !matches!(base.kind, Kind::Number(_) | Kind::Fraction(..));
         let usual = &usual[if is_value { 0 } else { 2 }..];
         if sup.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::{Planter, Slip, at};
 use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span};
-use crate::syntax::{self, Kind, Node, Operator, Span};
+use crate::syntax::{self, Font, Kind, Mark, Node, Operator, Span};
 
 const HALF: &str = r"\frac{1}{2}";
 /// The extra cost of a coefficient in the middle of a product, where people write only a fraction.
@@ -20,6 +20,14 @@ pub fn is_factor(node: &Node) -> bool {
     let base = Parts::of(node).base;
     !matches!(base.kind, Kind::Operator(_) | Kind::Separator(_) | Kind::Mark(_) | Kind::Text(_))
         && !matches!(base.kind, Kind::Word(_) | Kind::Unknown(_))
+}
+
+/// Whether the node binds the variable after it, as `\partial` and an upright `d` do.
+pub fn is_differential(node: &Node) -> bool {
+    match &Parts::of(node).base.kind {
+        Kind::Letter(letter) => letter.symbol == 'd' && letter.font == Font::Roman,
+        kind => matches!(kind, Kind::Mark(Mark::Partial | Mark::Nabla)),
+    }
 }
 
 /// The terms of a row, each with its sign; separators end terms too.
@@ -126,11 +134,11 @@ impl Planter<'_> {
     fn coefficients(&mut self, factors: &[Node]) {
         let site = self.term;
         let mut places = vec![(factors.first().map_or(site.end, |first| first.span.start), 0)];
-        for pair in factors.windows(2) {
+        for pair in factors.windows(2).filter(|pair| !is_differential(&pair[0])) {
             let extra = if is_factor(&pair[0]) { AFTER_A_FACTOR } else { 1 };
             places.push((pair[1].span.start, extra));
         }
-        if factors.last().is_some_and(|last| !is_factor(last)) {
+        if factors.last().is_some_and(|last| !is_factor(last) && !is_differential(last)) {
             places.push((site.end, 1));
         }
         for (offset, extra) in places {
