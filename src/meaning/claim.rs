@@ -184,6 +184,7 @@ impl Reader<'_> {
             Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required => {
                 return Ok(Relation::Equal);
             }
+            Sign::UpToConstant => return Ok(Relation::EqualUpToConstant),
             Sign::Proportional => return Ok(Relation::Proportional),
             Sign::Less => return Ok(Relation::Less),
             Sign::AtMost => return Ok(Relation::AtMost),

@@ -18,7 +18,7 @@ mod written;
 pub use calculus::is_moment_of_a_name;
 pub use claim::{Attempt, attempt, canonical_name, declared_symbols, read, read_expression};
 pub use grammar::constant::{implied_variables, is_constant_word};
-pub use grammar::functions::is_normal;
+pub use grammar::normal::is_normal;
 pub use guessed::{
     ANY_INDEX, Class, Guess, Guesser, holds_arguments, is_index_letter, marked_label_length,
 };

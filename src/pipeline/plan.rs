@@ -7,7 +7,7 @@ use crate::document::{self, Context, Passage, Role};
 use crate::finding::Group;
 use crate::meaning::{Link, Scope, Side};
 use crate::source::{Body, Derivation, Formula, Problem, Snippet, Step};
-use crate::syntax::{self, Chain, Sign, Span};
+use crate::syntax::{self, Chain, Kind, Node, Sign, Span};
 
 pub struct Plan {
     /// Still without findings.
@@ -101,7 +101,7 @@ impl Plan {
             Formula::Chain(snippet) => {
                 let chains = syntax::parse_block(&snippet.text, &snippet.macros).chains;
                 let before = self.tasks.len();
-                for chain in &chains {
+                for chain in chains.iter().filter(|chain| !chain.is_aside) {
                     let links = links(snippet, chain, &wrt).into_iter().enumerate();
                     self.tasks.extend(links.map(|(index, (link, sign))| {
                         task(link, &snippet.text[sign.range()], index > 0, claim.clone())
@@ -110,6 +110,9 @@ impl Plan {
                 if self.tasks.len() == before {
                     let (link, role) = without_relation(snippet, &chains, claim);
                     self.tasks.push(task(link, "", false, role));
+                } else {
+                    let strays = chains.iter().filter_map(|chain| stray(snippet, chain));
+                    self.tasks.extend(strays.map(|(link, role)| task(link, "", false, role)));
                 }
             }
         }
@@ -171,4 +174,23 @@ fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain], claim: Role) -> (L
     };
     let (left, head) = (side.clone(), side.clone());
     (Link { left, sign: Sign::Equal, right: side, head, wrt: Vec::new() }, role)
+}
+
+/// Mathematics that stands in no link must not pass for checked.
+fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<(Link, Role)> {
+    let ([side], "") = (&chain.sides[..], chain.lead.as_str()) else { return None };
+    let side = Side::new(snippet, side);
+    let is_prose = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Text(_));
+    if side.nodes.is_ok() && side.row().iter().all(is_prose) {
+        return None;
+    }
+    let reason = format!(
+        "`{}` is no side of a relation; if it continues a row, start it with `&` or an operator",
+        side.text()
+    );
+    let (left, head) = (side.clone(), side.clone());
+    Some((
+        Link { left, sign: Sign::Equal, right: side, head, wrt: Vec::new() },
+        Role::Unchecked(reason),
+    ))
 }

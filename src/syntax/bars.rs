@@ -74,15 +74,16 @@ impl Search<'_> {
             return is_sure && self.assign_past_separators(at, lone);
         };
         let doubled = self.is_doubled(at, bar).then_some((2, Bar { double: true, ..bar }));
-        let spellings = doubled.into_iter().chain([(1, bar)]);
-        let mut choices = spellings.flat_map(|(length, bar)| {
-            [Role::Closes, Role::Opens, Role::Separates].map(|role| Choice {
-                at,
-                length,
-                bar,
-                role,
-            })
-        });
+        // Closing comes first, so that `|A||B||C|` holds no norm.
+        let mut choices =
+            [Role::Closes, Role::Opens, Role::Separates].into_iter().flat_map(|role| {
+                doubled.into_iter().chain([(1, bar)]).map(move |(length, bar)| Choice {
+                    at,
+                    length,
+                    bar,
+                    role,
+                })
+            });
         choices.any(|choice| self.steps <= MAX_PAIRINGS && self.attempt(choice, lone))
     }
 

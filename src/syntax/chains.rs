@@ -3,7 +3,10 @@
 use super::item::{Item, Part};
 use super::pieces::{self, Entry, Piece};
 use super::reader::{Read, Tag};
-use super::{Block, Chain, Kind, Operator, Sign, Span, WrittenRelation, WrittenSide, rows};
+use super::{
+    Block, Chain, Kind, Node, Operator, Separator, Sign, Span, WrittenRelation, WrittenSide, rows,
+    vocabulary,
+};
 
 pub fn block(read: Read) -> Block {
     let Read { items, tags, braces } = read;
@@ -14,7 +17,12 @@ pub fn block(read: Read) -> Block {
     while let Some(piece) = pieces.next() {
         gatherer.place(piece, pieces.as_slice());
     }
-    let chains = gatherer.drafts.into_iter().map(|draft| draft.finish(&tags)).collect();
+    let chains = gatherer
+        .drafts
+        .into_iter()
+        .enumerate()
+        .map(|(at, draft)| draft.finish(&tags, at == 0))
+        .collect();
     Block { chains, tag: tags.first(|_| true), braces }
 }
 
@@ -60,7 +68,7 @@ impl Draft {
         self.done.is_empty() && self.side.iter().all(is_word)
     }
 
-    fn finish(mut self, tags: &Tags) -> Chain {
+    fn finish(mut self, tags: &Tags, is_first: bool) -> Chain {
         // A chain that breaks off after a relation goes on in another block.
         if self.side.is_empty()
             && let Some((side, ..)) = self.done.pop()
@@ -76,7 +84,34 @@ impl Draft {
         for (relation, right) in relations.iter_mut().zip(&sides[1..]) {
             relation.tag = tags.of_row_at(right.span.end);
         }
-        Chain { sides, relations, implied: self.implied, lead: self.lead }
+        let is_range = !self.leads_row && states_range(&sides, &relations);
+        let is_aside =
+            !is_first && !self.implied && (is_range || vocabulary::introduces_aside(&self.lead));
+        Chain { sides, relations, implied: self.implied, lead: self.lead, is_aside }
+    }
+}
+
+/// Whether the chain says what a letter runs over: `i = 1, …, n`, `1 \le i \le n`, `i \ne j`, `x > 0`.
+fn states_range(sides: &[WrittenSide], relations: &[WrittenRelation]) -> bool {
+    let rows: Vec<_> = sides.iter().map(|side| side.nodes.as_deref().unwrap_or_default()).collect();
+    let are_letters = |row: &[Node]| {
+        row.iter()
+            .all(|node| matches!(node.kind, Kind::Letter(_) | Kind::Separator(Separator::Comma)))
+            && row.iter().skip(1).step_by(2).all(|node| matches!(node.kind, Kind::Separator(_)))
+    };
+    let is_number = |row: &[Node]| matches!(row, [Node { kind: Kind::Number(_), .. }]);
+    let is_list = |row: &[Node]| {
+        row.iter().any(|node| matches!(node.kind, Kind::Separator(Separator::Comma)))
+    };
+    let is_order = |sign| matches!(sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
+    match (&rows[..], relations.first().map(|relation| relation.sign)) {
+        (&[names, _], Some(Sign::In | Sign::NotEqual)) => are_letters(names),
+        (&[names, values], Some(Sign::Equal)) => are_letters(names) && is_list(values),
+        (&[names, bound], Some(sign)) => is_order(sign) && are_letters(names) && is_number(bound),
+        (&[bound, names, _], Some(sign)) => {
+            is_order(sign) && is_number(bound) && are_letters(names)
+        }
+        _ => false,
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Script {
     pub row: Row,
     /// It follows a closing brace, so its base may have such a script already.
     pub after_group: bool,
+    /// It follows `{}`, a space or nothing, so it may belong to what comes next, as in `{}^tA`.
+    pub detached: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

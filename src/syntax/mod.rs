@@ -12,7 +12,9 @@ mod chains;
 mod item;
 mod lexer;
 mod macros;
+
 mod pieces;
+mod prescripts;
 mod print;
 mod reader;
 mod rows;
@@ -38,7 +40,7 @@ pub fn parse_block(text: &str, macros: &Macros) -> Block {
         Ok(read) => chains::block(read),
         Err(error) => {
             let sides = vec![WrittenSide { span, nodes: Err(error) }];
-            let chain = Chain { sides, relations: Vec::new(), implied: false, lead: String::new() };
+            let chain = Chain { sides, ..Chain::default() };
             Block { chains: vec![chain], ..Block::default() }
         }
     }

@@ -74,20 +74,38 @@ impl Piece {
             [] => true,
             [only] => matches!(only.kind(), Some(Kind::Text(_) | Kind::Word(_))),
             [first, inside @ .., _] => {
-                let is_number = |item: &&Item| {
-                    matches!(
-                        item.part,
-                        Part::Stop | Part::Node(Kind::Number(_) | Kind::Mark(Mark::Star))
-                    )
-                };
-                let only_words =
-                    inside.iter().all(|item| matches!(item.kind(), Some(Kind::Word(_))));
                 matches!(first.part, Part::Open(Delimiter::Round | Delimiter::Square, _))
                     && is_one_bracket(items)
-                    && (only_words || inside.iter().all(is_number) || states_something(inside))
+                    && (is_equation_number(inside) || is_worded(inside) || states_something(inside))
             }
         }
     }
+}
+
+/// `3`, `*`, `3.5a` or `A.7`.
+fn is_equation_number(items: &[&Item]) -> bool {
+    let is_number = |item: &&Item| {
+        matches!(
+            item.part,
+            Part::Stop | Part::Node(Kind::Number(_) | Kind::Mark(Mark::Star | Mark::Dagger))
+        )
+    };
+    match items.iter().map(|item| item.kind()).collect::<Vec<_>>()[..] {
+        [Some(Kind::Number(number)), Some(Kind::Letter(part))] => {
+            number.contains('.') && !number.starts_with('0') && ('a'..='f').contains(&part.symbol)
+        }
+        [Some(Kind::Letter(_)), Some(Kind::Number(number))] => number.starts_with("0."),
+        _ => items.iter().all(is_number),
+    }
+}
+
+/// Words with at most some names and numbers, as in `A \text{ symmetric}`.
+fn is_worded(items: &[&Item]) -> bool {
+    let is_word = |item: &&Item| matches!(item.kind(), Some(Kind::Word(_)));
+    let is_prose =
+        |item: &&Item| matches!(item.kind(), Some(Kind::Word(word)) if !vocabulary::is_name(word));
+    let is_plain = |item: &&Item| !item.is_operator() && depth_change(item) == 0;
+    items.iter().all(is_word) || (items.iter().any(is_prose) && items.iter().all(is_plain))
 }
 
 fn is_dots(item: &Item) -> bool {
@@ -272,6 +290,7 @@ fn interrupts(words: &str, pending: &Boundary, before: &[Item], after: &[Item]) 
 
 /// One row without its final punctuation and the remarks that trail it.
 pub fn without_trimmings(mut items: Vec<Item>) -> Vec<Item> {
+    items.truncate(start_of_remark(&items).unwrap_or(items.len()));
     loop {
         let Some((last, before)) = items.split_last() else { return items };
         let is_punctuation = matches!(
@@ -291,4 +310,17 @@ pub fn without_trimmings(mut items: Vec<Item>) -> Vec<Item> {
         }
         items.pop();
     }
+}
+
+/// Where a remark such as `\quad (3)` or `\quad \text{since } x > 0` takes the rest of the row.
+fn start_of_remark(items: &[Item]) -> Option<usize> {
+    let is_gap = |item: &Item| matches!(item.part, Part::Tab | Part::Space(GAP..));
+    let gap = items.iter().rposition(is_gap)?;
+    let (before, after) = (&items[..gap], &items[gap + 1..]);
+    let piece =
+        Piece { entries: after.iter().cloned().map(Entry::Item).collect(), ..Piece::default() };
+    let is_reason = after.first().and_then(prose_of).is_some_and(vocabulary::introduces_aside);
+    let is_complete = !last_visible(before)?.is_unfinished()
+        && before.iter().map(depth_change).sum::<isize>() == 0;
+    (is_complete && (is_reason || piece.is_remark())).then_some(gap)
 }

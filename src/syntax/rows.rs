@@ -2,7 +2,8 @@
 
 use super::item::{Facing, Item, Part, Script};
 use super::{
-    Delimiter, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars, too_deep,
+    Delimiter, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars, prescripts,
+    too_deep,
 };
 
 /// A whole side, which later stages may walk by recursion.
@@ -108,7 +109,15 @@ fn unclosed(open: &Opened) -> SyntaxError {
 pub fn scripted(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
     items.pop_if(|item| matches!(item.part, Part::Stop));
     let mut row: Row = Vec::with_capacity(items.len());
-    for Item { part, span } in items {
+    let mut prescribed = Vec::new();
+    let mut items = items.into_iter().peekable();
+    while let Some(item) = items.next() {
+        if matches!(&item.part, Part::Script(script) if prescripts::leads(script, row.last(), items.peek()))
+        {
+            prescribed.push((row.len(), item));
+            continue;
+        }
+        let Item { part, span } = item;
         let kind = match part {
             Part::Node(kind) => kind,
             Part::Script(script) => {
@@ -121,11 +130,19 @@ pub fn scripted(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
         };
         row.push(Node { kind, span });
     }
+    for (at, script) in prescribed {
+        let span = script.span;
+        row[at] = prescripts::applied(script, row[at].clone()).ok_or_else(|| misplaced(span))?;
+    }
     Ok(row)
 }
 
+fn misplaced(script: Span) -> SyntaxError {
+    SyntaxError::unsupported("a script stands before its symbol", script)
+}
+
 fn attach(row: &mut Row, script: Script, span: Span) -> Result<(), SyntaxError> {
-    let Script { raised, row: mut content, after_group } = script;
+    let Script { raised, row: mut content, after_group, .. } = script;
     let is_prime = |node: &Node| matches!(node.kind, Kind::Mark(Mark::Prime));
     let only_primes = |row: &[Node]| row.iter().all(is_prime);
     if content.is_empty() {
@@ -136,7 +153,7 @@ fn attach(row: &mut Row, script: Script, span: Span) -> Result<(), SyntaxError> 
             row.append(&mut content);
             return Ok(());
         }
-        return Err(SyntaxError::unsupported("a script stands before its symbol", span));
+        return Err(misplaced(span));
     };
     if is_prime(&base) && only_primes(&content) {
         row.push(base);

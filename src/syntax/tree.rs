@@ -143,8 +143,8 @@ pub enum Mark {
 pub enum Operator {
     Plus,
     Minus,
-    /// `\pm` or `\mp`.
     PlusMinus,
+    MinusPlus,
     /// `\cdot` or `\bullet`; also the placeholder in `f(\cdot)`.
     Dot,
     Times,
@@ -153,6 +153,8 @@ pub enum Operator {
     Kronecker,
     /// `\odot`.
     Hadamard,
+    /// `\oslash`.
+    EntrywiseSlash,
     /// `\circ`.
     Circle,
 }
@@ -180,6 +182,8 @@ pub enum Sign {
     DefinedBy,
     /// `=` under `!` or "set": an equation to be solved.
     Required,
+    /// `=` under `c` or `+`: equal but for a constant term.
+    UpToConstant,
     Proportional,
     Less,
     AtMost,
@@ -213,6 +217,8 @@ pub enum Delimiter {
     DoubleBars,
     Floor,
     Ceiling,
+    /// The brace of a case distinction, around a matrix of values and conditions.
+    Cases,
 }
 
 /// One formula block, split into chains.
@@ -226,7 +232,7 @@ pub struct Block {
 }
 
 /// Sides with a relation between each two. A formula without a relation is a chain of one side.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Chain {
     /// One more than `relations`. The first is empty where a block opens with a relation.
     pub sides: Vec<WrittenSide>,
@@ -236,6 +242,8 @@ pub struct Chain {
     /// Words that lead into the chain inside the formula, such as "where", "if" or "s.t.";
     /// `\forall` counts as "for all".
     pub lead: String,
+    /// It only gives a reason or a range for what precedes it, like "since x = y" or `i = 1, …, n`.
+    pub is_aside: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -298,6 +306,7 @@ impl Delimiter {
             Self::DoubleBars => (r"\|", r"\|"),
             Self::Floor => (r"\lfloor", r"\rfloor"),
             Self::Ceiling => (r"\lceil", r"\rceil"),
+            Self::Cases => (r"\left\{", r"\right."),
         }
     }
 }

@@ -118,7 +118,8 @@ fn ascii_for(symbol: char) -> Option<char> {
 fn command_for(symbol: char) -> Option<&'static str> {
     Some(match symbol {
         '×' => "times", '·' | '⋅' | '∙' | '•' | '・' => "cdot", '÷' => "div", '±' => "pm", '∓' => "mp",
-        '⊗' => "otimes", '⊙' => "odot", '∘' => "circ", '⊤' | '⊺' => "top", '⊥' => "perp",
+        '⊗' => "otimes", '⊙' => "odot", '⊘' => "oslash", '∘' => "circ",
+        '⊤' | '⊺' => "top", '⊥' => "perp",
         '†' => "dagger", '⋆' => "star", '∞' => "infty", '∂' => "partial", '∇' => "nabla",
         '∑' => "sum", '∏' => "prod", '∫' => "int", '∬' => "iint", '√' => "sqrt",
         '…' | '⋯' => "dots", '⋮' => "vdots", '⋱' => "ddots",

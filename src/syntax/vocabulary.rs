@@ -35,6 +35,8 @@ pub enum Entry {
         raised: bool,
     },
     Brace,
+    /// `\substack`, whose lines are a list.
+    Stack,
     /// An arrow that stretches under its arguments.
     Labelled(Option<Sign>),
     Not,
@@ -117,6 +119,15 @@ pub fn is_connective(words: &str) -> bool {
         | "thus" | "hence" | "therefore" | "since" | "because" | "as" | "by" | "using" | "given"
         | "let" | "but" | "while" | "otherwise" | "else" | "s.t" | "i.e" | "such that" | "subject to"
         | "ただし" | "但し" | "ここで" | "かつ" | "より" | "其中" | "且" | "则" | "即" | "令")
+}
+
+/// Whether the words introduce a reason or a condition, and no further claim.
+#[rustfmt::skip]
+pub fn introduces_aside(words: &str) -> bool {
+    let first = words.split_whitespace().next().unwrap_or_default().to_lowercase();
+    matches!(first.as_str(),
+        "for" | "if" | "when" | "whenever" | "since" | "because" | "as" | "by" | "using" | "given"
+        | "provided" | "assuming" | "ただし" | "但し" | "因为" | "当")
 }
 
 pub fn character(symbol: char) -> Option<Entry> {
@@ -226,7 +237,9 @@ fn symbol(name: &str) -> Option<Entry> {
         "int" | "intop" => Entry::Integrals(1),
         "iint" => Entry::Integrals(2),
         "iiint" => Entry::Integrals(3),
-        "pm" | "mp" => Entry::Operator(Operator::PlusMinus),
+        "pm" => Entry::Operator(Operator::PlusMinus),
+        "mp" => Entry::Operator(Operator::MinusPlus),
+        "oslash" => Entry::Operator(Operator::EntrywiseSlash),
         "cdot" | "bullet" | "cdotp" | "centerdot" | "sdot" => Entry::Operator(Operator::Dot),
         "times" => Entry::Operator(Operator::Times),
         "div" => Entry::Operator(Operator::Slash),
@@ -251,6 +264,7 @@ fn symbol(name: &str) -> Option<Entry> {
         "mid" => bar(false, Facing::Between),
         "forall" => Entry::Prose("for all"),
         "because" => Entry::Prose("because"),
+        "square" | "Box" => Entry::Prose("□"),
         "imath" => Entry::Letter('i'),
         "jmath" => Entry::Letter('j'),
         _ if is_standard_function(name) || is_customary_function(name) => Entry::Word,
@@ -303,6 +317,7 @@ fn sign(name: &str) -> Option<Entry> {
 fn layout(name: &str) -> Option<Entry> {
     Some(match name {
         "\\" | "newline" | "cr" => Entry::Break,
+        "substack" => Entry::Stack,
         "begin" => Entry::Begin,
         "end" => Entry::End,
         "," | "thinspace" => Entry::Space(3),
@@ -320,7 +335,7 @@ fn layout(name: &str) -> Option<Entry> {
         "underbrace" | "overbrace" | "underbracket" | "overbracket" => Entry::Brace,
         "boxed" | "Aboxed" | "cancel" | "bcancel" | "xcancel" | "smash" | "ensuremath" | "mathop"
         | "mathrel" | "mathbin" | "mathord" | "mathopen" | "mathclose" | "mathinner" | "mathpunct"
-        | "mathclap" | "mathllap" | "mathrlap" | "substack" | "displaylines" | "lefteqn" | "bbox"
+        | "mathclap" | "mathllap" | "mathrlap" | "displaylines" | "lefteqn" | "bbox"
         | "shoveleft" | "shoveright" | "vcenter" => Entry::Wrapper(0),
         "textcolor" | "mathcolor" | "colorbox" | "cancelto" | "href" | "class" | "cssId"
         | "htmlClass" | "scalebox" | "raisebox" => Entry::Wrapper(1),
@@ -330,7 +345,7 @@ fn layout(name: &str) -> Option<Entry> {
         | "huge" | "Huge" | "hline" | "hdashline" | "strut" | "mathstrut" | "relax" | "protect"
         | "xspace" | "allowbreak" | "displaybreak" | "nobreak" | "qed" | "qedhere" | "blacksquare"
         | "begingroup" | "endgroup" | "normalfont" | "upshape" | "MoveEqLeft" | "numberthis"
-        | "allowdisplaybreaks" => Entry::Invisible(0),
+        | "allowdisplaybreaks" | "checkmark" => Entry::Invisible(0),
         "color" | "vphantom" | "vspace" | "require" | "noalign" | "cline" | "intertext"
         | "shortintertext" | "footnote" => Entry::Invisible(1),
         "rule" | "setlength" => Entry::Invisible(2),

@@ -3,7 +3,7 @@
 use super::family::{Family, Written, compound_head};
 use crate::calculus::{Distribution, formula, hidden_symbol};
 use crate::expr::{Dim, Domain, Id, Shape};
-use crate::meaning::grammar::functions::is_normal;
+use crate::meaning::grammar::normal::is_normal;
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;

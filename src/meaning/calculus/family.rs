@@ -1,6 +1,6 @@
 //! How the named distributions are spelled.
 
-use crate::meaning::grammar::functions::is_normal;
+use crate::meaning::grammar::normal::is_normal;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Font, Kind, Node, Operator, Span};

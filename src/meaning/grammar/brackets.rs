@@ -4,6 +4,7 @@ use super::extremes::Extreme;
 use crate::expr::{Dim, Function, Id};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::Head;
 use crate::meaning::written::rows;
 use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Span};
 
@@ -16,6 +17,10 @@ impl Reader<'_> {
         }
         let is_list = rows::has_separator(inside);
         match delimiter {
+            Delimiter::Square if inside.iter().any(|node| rows::relation(node).is_some()) => {
+                self.condition(inside, span)
+            }
+            Delimiter::Cases => self.cases(inside, span),
             Delimiter::Round | Delimiter::Square if is_list => self.list(inside, span),
             Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
                 Ok(self.inner(inside, span)?.id)
@@ -70,6 +75,7 @@ impl Reader<'_> {
         let value = self.inner(inside, span)?;
         let shape = self.shape(value.id);
         let is_vector = shape.is_column() || shape.is_row();
+        let sub = order_of_norm(sub);
         let squared = match crate::meaning::written::name::label(sub).as_str() {
             "F" | "Fro" | "fro" | "Frob" => self.arena.inner_product(value.id, value.id),
             "" | "2" if is_vector => self.arena.inner_product(value.id, value.id),
@@ -134,5 +140,22 @@ impl Reader<'_> {
         dim.ok_or_else(|| {
             self.unsupported(span, format!("{} is not a size", self.quote(Span::of(row))))
         })
+    }
+}
+
+/// The `p` of `\ell_p` or `L^p`.
+fn order_of_norm(sub: &[Node]) -> &[Node] {
+    let head =
+        Head::spanning(sub).filter(|head| matches!(head.stem.light(), Some('ℓ' | 'l' | 'L')));
+    match head.map(|head| (head.sub, head.sup)) {
+        Some((order, []) | ([], order))
+            if matches!(
+                order,
+                [Node { kind: Kind::Number(_) | Kind::Mark(Mark::Infinity), .. }]
+            ) =>
+        {
+            order
+        }
+        _ => sub,
     }
 }

@@ -5,7 +5,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
 use crate::meaning::{Link, Side};
-use crate::syntax::{Node, Separator};
+use crate::syntax::{Kind, Node, Separator};
 
 /// How an unnamed constant enters a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,12 +21,38 @@ pub fn is_constant_word(word: &str) -> bool {
     )
 }
 
+/// Where a last term like "terms independent of `w`" starts, and the names that follow its words.
+fn worded_constant(row: &[Node]) -> Option<(usize, &[Node])> {
+    const PHRASES: [&str; 8] = [
+        "independent of",
+        "not depend",
+        "n't depend",
+        "not involv",
+        "free of",
+        "without",
+        "によらない",
+        "依存しない",
+    ];
+    let at = row
+        .iter()
+        .position(|node| matches!(node.kind, Kind::Text(_)))
+        .filter(|&at| at > 0 && rows::is_sign(&row[at - 1]))?;
+    let Kind::Text(words) = &row[at].kind else { return None };
+    let names = &row[at + 1..];
+    let says_so = words.split(|c: char| !c.is_alphabetic()).any(is_constant_word)
+        || PHRASES.iter().any(|phrase| words.contains(phrase));
+    let are_names = names.is_empty()
+        || rows::split(names, Separator::Comma).all(|name| Name::of(name).is_some());
+    (says_so && are_names).then_some((at, names))
+}
+
 /// The variables of a chain's head: `p(w | …)`, a density of `w`, or the logarithm of either.
 pub fn implied_variables(head: &[Node]) -> Option<Vec<&[Node]>> {
     let mut row = head;
     while let [first, rest @ ..] = row
         && (rows::is_sign(first)
-            || matches!(&first.kind, crate::syntax::Kind::Word(word) if word == "ln" || word == "log"))
+            || matches!(first.kind, Kind::Number(_))
+            || matches!(&first.kind, Kind::Word(word) if word == "ln" || word == "log"))
     {
         row = Call::at(rest).filter(|_| rest.len() == 1).map_or(rest, |call| call.inside);
     }
@@ -52,8 +78,11 @@ impl Reader<'_> {
         self.arena.value_of(symbol)
     }
 
-    /// The side with a last term `C` that nothing explains as `const`.
+    /// The side with `const` for a last term that says so in words, or is a `C` that nothing explains.
     pub fn with_named_constant(&mut self, link: &Link, row: &[Node]) -> Option<Vec<Node>> {
+        if let Some((at, _)) = worded_constant(row) {
+            return Some([&row[..at], &[Self::constant_key().stem.node(row[at].span)]].concat());
+        }
         let [before @ .., sign, last] = row else { return None };
         let name = Name::of(std::slice::from_ref(last))
             .filter(|name| name.stem.light() == Some('C') && name.sup.chars().all(|c| c == '\''))?;
@@ -147,13 +176,19 @@ impl Reader<'_> {
     /// The symbols that vary. Where one entry of a symbol varies alone, the sides are rewritten to say so.
     pub fn varying(&mut self, link: &Link, sides: &mut [Id; 2]) -> Read<Vec<SymbolId>> {
         let mut symbols = Vec::new();
-        for names in &link.wrt {
+        let stated = [&link.right, &link.left].into_iter().find_map(|side| {
+            worded_constant(side.row())
+                .filter(|(_, names)| !names.is_empty())
+                .map(|(_, names)| side.part(names))
+        });
+        let wrt = if stated.is_some() { stated.as_slice() } else { &link.wrt };
+        for names in wrt {
             self.within(names, |reader, row| {
                 rows::split(row, Separator::Comma)
                     .try_for_each(|name| reader.vary(name, sides, &mut symbols))
             })?;
         }
-        if link.wrt.is_empty() {
+        if wrt.is_empty() {
             let Some(names) = implied_variables(link.head.row()) else {
                 let message =
                     "a constant is relative to some symbols, and none is named: list them in `wrt`";

@@ -54,6 +54,13 @@ impl Reader<'_> {
             return Ok(self.expression(&calls)?.id);
         }
         *rest = &rest[1..];
+        if let (Kind::Number(digit), sub, sup) = rows::unscripted(node)
+            && digit == "1"
+            && let Some(indicator) =
+                self.indicator(&Head { stem: Stem::plain('1'), sub, sup, span: node.span }, rest)
+        {
+            return indicator;
+        }
         if matches!(node.kind, Kind::Number(_))
             && rest.first().is_some_and(|next| matches!(next.kind, Kind::Number(_)))
         {
@@ -72,7 +79,10 @@ impl Reader<'_> {
             }
             Kind::Binomial(above, below) => {
                 let (above, below) = (self.inner(above, span)?, self.inner(below, span)?);
-                self.binomial(above, below)
+                if self.arena.is_scalar(above.id) && self.arena.is_scalar(below.id) {
+                    return self.binomial(above, below);
+                }
+                self.assemble(vec![vec![above], vec![below]])
             }
             Kind::Root { degree, body } => {
                 let body = self.inner(body, span)?;
@@ -146,6 +156,10 @@ impl Reader<'_> {
         *rest = &row[1..];
         match Head::of(&row[0]) {
             Some(head) if self.scope.is_open() => self.guessed_value(&head, rest),
+            Some(head) if head.stem.unaccented() == Some('O') && Call::at(rest).is_some() => {
+                Err(self
+                    .unsupported(head.span, "an order of magnitude has no exact value to check"))
+            }
             Some(head) => Err(self.undeclared(&head)),
             None => Err(self.unreadable(row[0].span)),
         }

@@ -1,5 +1,6 @@
-//! Named functions, how far they reach, and the normal density.
+//! Named functions, and how far they reach.
 
+use super::elementary::Composed;
 use super::extremes::Extreme;
 use super::terms::Cursor;
 use crate::expr::{Function, Id};
@@ -7,25 +8,13 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Font, Kind, Mark, Node, Operator, Separator, Span};
+use crate::syntax::{Kind, Mark, Node, Operator, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Builtin {
     Entrywise(Function),
+    Composed(Composed),
     Sqrt,
-    Tan,
-    Cot,
-    Sec,
-    Csc,
-    Asin,
-    Acos,
-    Sinh,
-    Cosh,
-    Tanh,
-    Sech,
-    Atanh,
-    Softplus,
-    Relu,
     Det,
     LogDet,
     Trace,
@@ -36,39 +25,38 @@ enum Builtin {
 }
 
 fn builtin(word: &str) -> Option<Builtin> {
-    use Builtin::*;
     Some(match word.to_ascii_lowercase().as_str() {
-        "ln" | "log" => Entrywise(Function::Ln),
-        "exp" => Entrywise(Function::Exp),
-        "sin" => Entrywise(Function::Sin),
-        "cos" => Entrywise(Function::Cos),
-        "arctan" | "atan" => Entrywise(Function::Atan),
-        "abs" => Entrywise(Function::Abs),
-        "sgn" | "sign" => Entrywise(Function::Sign),
-        "sqrt" => Sqrt,
-        "tan" => Tan,
-        "cot" => Cot,
-        "sec" => Sec,
-        "csc" => Csc,
-        "arcsin" | "asin" => Asin,
-        "arccos" | "acos" => Acos,
-        "sinh" => Sinh,
-        "cosh" => Cosh,
-        "tanh" => Tanh,
-        "sech" => Sech,
-        "artanh" | "arctanh" | "atanh" => Atanh,
-        "softplus" => Softplus,
-        "relu" => Relu,
-        "det" => Det,
-        "logdet" => LogDet,
-        "tr" | "trace" => Trace,
-        "diag" | "blkdiag" | "blockdiag" => Diag,
-        "vec" => Vec,
-        "adj" => Adjugate,
-        "max" => Extremum(Extreme::Largest),
-        "min" => Extremum(Extreme::Least),
-        _ => return None,
+        "ln" | "log" => Builtin::Entrywise(Function::Ln),
+        "exp" => Builtin::Entrywise(Function::Exp),
+        "sin" => Builtin::Entrywise(Function::Sin),
+        "cos" => Builtin::Entrywise(Function::Cos),
+        "arctan" | "atan" => Builtin::Entrywise(Function::Atan),
+        "abs" => Builtin::Entrywise(Function::Abs),
+        "sgn" | "sign" => Builtin::Entrywise(Function::Sign),
+        "sqrt" => Builtin::Sqrt,
+        "det" => Builtin::Det,
+        "logdet" => Builtin::LogDet,
+        "tr" | "trace" => Builtin::Trace,
+        "diag" | "blkdiag" | "blockdiag" => Builtin::Diag,
+        "vec" => Builtin::Vec,
+        "adj" => Builtin::Adjugate,
+        "max" => Builtin::Extremum(Extreme::Largest),
+        "min" => Builtin::Extremum(Extreme::Least),
+        other => Builtin::Composed(Composed::named(other)?),
     })
+}
+
+/// What `f^{-1}` means, where it is no reciprocal.
+fn inverse_of(function: Builtin) -> Option<Builtin> {
+    Some(Builtin::Composed(match function {
+        Builtin::Composed(Composed::Tan) => return Some(Builtin::Entrywise(Function::Atan)),
+        Builtin::Entrywise(Function::Sin) => Composed::Asin,
+        Builtin::Entrywise(Function::Cos) => Composed::Acos,
+        Builtin::Composed(Composed::Sinh) => Composed::Asinh,
+        Builtin::Composed(Composed::Cosh) => Composed::Acosh,
+        Builtin::Composed(Composed::Tanh) => Composed::Atanh,
+        _ => return None,
+    }))
 }
 
 pub fn is_function_name(word: &str) -> bool {
@@ -76,16 +64,6 @@ pub fn is_function_name(word: &str) -> bool {
     builtin(word).is_some()
         && word != "Exp"
         && (word == "ReLU" || !word.chars().skip(1).any(char::is_uppercase))
-}
-
-/// Whether the head names the normal distribution.
-pub fn is_normal(head: &Head) -> bool {
-    match &head.stem {
-        Stem::Letter(letter) => letter.symbol == 'N' && letter.accents.is_empty(),
-        Stem::Word(word) => {
-            matches!(word.as_str(), "Normal" | "normal" | "Norm" | "Gauss" | "Gaussian" | "MVN")
-        }
-    }
 }
 
 impl Reader<'_> {
@@ -111,9 +89,11 @@ impl Reader<'_> {
             );
         }
         let mut power = head.sup;
-        if rows::whole_number(power) == Some(-1) {
-            function = inverse_of(function).unwrap_or(function);
-            power = if inverse_of(function).is_some() { &[] } else { power };
+        if rows::whole_number(power) == Some(-1)
+            && !matches!(function, Builtin::Det | Builtin::Trace | Builtin::Diag)
+        {
+            (function, power) =
+                (inverse_of(function).ok_or_else(|| self.unreadable(head.span))?, &[]);
         }
         if (!head.sub.is_empty() && !is_logarithm)
             || power.iter().any(|node| rows::is_mark(node, Mark::Prime))
@@ -130,6 +110,10 @@ impl Reader<'_> {
                 *rest = &rest[1..];
                 let items: Vec<_> = call.arguments().into_iter().map(<[Node]>::to_vec).collect();
                 (self.diagonal_of(&items, call.span)?, call.span, Some(call))
+            }
+            (Builtin::Diag, Some(call)) if let Some(diagonal) = self.diagonal_over(&call) => {
+                *rest = &rest[1..];
+                (diagonal, call.span, Some(call))
             }
             _ => {
                 let (argument, call) = self.operand(function, head, rest)?;
@@ -288,31 +272,59 @@ impl Reader<'_> {
             }
             Builtin::Diag => self.diag(argument),
             Builtin::Vec => Ok(self.arena.vec(argument.id)),
-            _ => {
-                let x = self.as_scalar(argument, "this function takes a scalar")?;
-                Ok(self.composed(function, x))
+            Builtin::Extremum(_) => Err(self.unreadable(argument.span)),
+            Builtin::Composed(function) => {
+                let value = self.entrywise_argument(argument)?;
+                if self.arena.is_scalar(value) {
+                    return Ok(self.composed(function, value));
+                }
+                let (column, var) = (self.arena.vec(value), self.arena.fresh_var());
+                let index = self.arena.var(var);
+                let entry = self.arena.component(column, index);
+                let entry = self.composed(function, entry);
+                let mapped = self.arena.column_of(var, self.arena.shape(column).rows, entry);
+                Ok(if column == value { mapped } else { self.arena.transpose(mapped) })
             }
         }
     }
 
-    /// On a declared vector a function acts on each entry; on a matrix, authors differ.
     pub fn entrywise(&mut self, function: Function, argument: Typed) -> Read {
-        let shape = self.shape(argument.id);
-        let value = if self.scope.is_open() || shape.is_scalar() {
-            self.as_scalar(argument, "this function takes a scalar")?
-        } else if shape.is_column() || shape.is_row() {
-            argument.id
-        } else {
-            let message = format!(
-                "a function of a matrix may act on its entries or on its eigenvalues, and {}",
-                self.describe(argument)
-            );
-            return Err(self.unsupported(argument.span, message));
-        };
+        let value = self.entrywise_argument(argument)?;
         if function == Function::Ln {
             self.guess_positive(value);
         }
         Ok(self.arena.map(function, value))
+    }
+
+    /// On a declared vector a function acts on each entry; on a matrix, authors differ.
+    fn entrywise_argument(&mut self, argument: Typed) -> Read {
+        let shape = self.shape(argument.id);
+        if self.scope.is_open() || shape.is_scalar() {
+            return self.as_scalar(argument, "this function takes a scalar");
+        }
+        if shape.is_column() || shape.is_row() {
+            return Ok(argument.id);
+        }
+        let message = format!(
+            "a function of a matrix may act on its entries or on its eigenvalues, and {}",
+            self.describe(argument)
+        );
+        Err(self.unsupported(argument.span, message))
+    }
+
+    /// `\operatorname{diag}(\lambda_i)`, which runs over `i` if that picks scalars.
+    fn diagonal_over(&mut self, call: &Call) -> Option<Id> {
+        let index =
+            self.unwritten_index(call.inside).filter(|index| self.used_index(index).is_none())?;
+        let is_vector = |node: &Node| Head::of(node).is_some_and(|head| head.stem.is_heavy());
+        (!self.scope.is_open() || !call.inside.iter().any(is_vector)).then_some(())?;
+        let (one, last) = (self.arena.integer(1), self.unknown_limit(&index));
+        let (var, _, entry) = self
+            .bind_ranged(&index, one, last, true, |reader| reader.expression(call.inside))
+            .ok()?;
+        let count = self.arena.as_dim(last).filter(|_| self.arena.is_scalar(entry.id))?;
+        let column = self.arena.column_of(var, count, entry.id);
+        Some(self.arena.diag(column))
     }
 
     /// A vector's diagonal matrix, or a matrix's diagonal as a vector.
@@ -333,128 +345,5 @@ impl Reader<'_> {
         } else {
             diagonal
         })
-    }
-
-    /// The scalar functions that are written with others.
-    fn composed(&mut self, function: Builtin, x: Id) -> Id {
-        let arena = &mut self.arena;
-        let (one, half, minus_x) = (arena.integer(1), arena.fraction(1, 2), arena.neg(x));
-        let (sin, cos, up, down) = (
-            arena.map(Function::Sin, x),
-            arena.map(Function::Cos, x),
-            arena.exp(x),
-            arena.exp(minus_x),
-        );
-        let (odd, even, above, below) =
-            (arena.sub(up, down), arena.add(up, down), arena.add(one, x), arena.sub(one, x));
-        match function {
-            Builtin::Tan => arena.div(sin, cos),
-            Builtin::Cot => arena.div(cos, sin),
-            Builtin::Sec => arena.inverse(cos),
-            Builtin::Csc => arena.inverse(sin),
-            Builtin::Sinh => arena.mul(half, odd),
-            Builtin::Cosh => arena.mul(half, even),
-            Builtin::Tanh => arena.div(odd, even),
-            Builtin::Sech => {
-                let cosh = arena.mul(half, even);
-                arena.inverse(cosh)
-            }
-            Builtin::Atanh => {
-                let odds = arena.div(above, below);
-                let logit = arena.ln(odds);
-                arena.mul(half, logit)
-            }
-            Builtin::Asin | Builtin::Acos => {
-                let squared_cosine = arena.mul(above, below);
-                let cosine = arena.sqrt(squared_cosine);
-                let tangent = arena.div(x, cosine);
-                let (angle, pi) = (arena.map(Function::Atan, tangent), arena.pi());
-                let right_angle = arena.mul(half, pi);
-                if function == Builtin::Asin { angle } else { arena.sub(right_angle, angle) }
-            }
-            Builtin::Softplus => {
-                let sum = arena.add(one, up);
-                arena.ln(sum)
-            }
-            _ => {
-                let zero = arena.integer(0);
-                self.extreme_of_two(Extreme::Largest, x, zero)
-            }
-        }
-    }
-
-    /// `N(x | mean, covariance)`. A product has no bar, so this holds even where `N` is a size.
-    pub fn normal(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
-        let call = Call::at(rest).filter(|_| is_normal(head))?;
-        let is_calligraphic = head.stem.letter().is_none_or(|letter| letter.font != Font::Plain);
-        let has_variable = call.conditional().is_some()
-            || (is_calligraphic && rows::split(call.inside, Separator::Comma).count() == 3);
-        let is_redefined = self.scope.entries_of(&head.stem).any(|entry| entry.arguments.is_some());
-        let [x, mean, covariance] = call.arguments()[..] else { return None };
-        if !has_variable || is_redefined || call.subjects().count() == 2 {
-            return None;
-        }
-        *rest = &rest[1..];
-        let span = head.span.join(call.span);
-        let mut read = || {
-            let (x, mean, covariance) =
-                (self.inner(x, span)?, self.inner(mean, span)?, self.inner(covariance, span)?);
-            let density = Typed::new(self.normal_density(x, mean, covariance)?, span);
-            let density = Typed::new(self.superscript(density, head.sup)?, span);
-            self.scripts(density, call.sub, call.sup)
-        };
-        Some(read())
-    }
-
-    pub fn normal_density(&mut self, x: Typed, mean: Typed, covariance: Typed) -> Read {
-        let parameters = [mean, covariance];
-        let (value, centre) =
-            self.conform(x, mean, "a density's variable and mean differ in shape")?;
-        let shape = self.shape(value);
-        if !self.unify(shape.cols, crate::expr::Dim::ONE) {
-            return Err(self.wrong_shape("the normal density takes a scalar or a column", x));
-        }
-        if !self
-            .unify_shapes(self.arena.shape(covariance.id), crate::expr::Shape::square(shape.rows))
-        {
-            return Err(self.mismatch(
-                "a density's covariance does not fit its variable",
-                x,
-                covariance,
-            ));
-        }
-        let covariance = if shape.is_scalar() {
-            self.as_scalar(covariance, "a variance is a scalar")?
-        } else {
-            covariance.id
-        };
-        self.guess_covariance(covariance);
-        let arena = &mut self.arena;
-        let (residual, precision) = (arena.sub(value, centre), arena.inverse(covariance));
-        let scaled = arena.mul(precision, residual);
-        let (distance, determinant) =
-            (arena.inner_product(residual, scaled), arena.det(covariance));
-        let (two, pi, count) = (arena.integer(2), arena.pi(), arena.size_value(shape.rows));
-        let two_pi = arena.mul(two, pi);
-        let (log_determinant, log_two_pi) = (arena.ln(determinant), arena.ln(two_pi));
-        let (sum, constant) = (arena.add(distance, log_determinant), arena.mul(count, log_two_pi));
-        let (sum, minus_half) = (arena.add(sum, constant), arena.fraction(-1, 2));
-        let exponent = arena.mul(minus_half, sum);
-        let density = arena.exp(exponent);
-        self.remember_normal(density, x, parameters);
-        Ok(density)
-    }
-}
-
-/// What `f^{-1}` means where it is no reciprocal. An inverse function is its own entry.
-fn inverse_of(function: Builtin) -> Option<Builtin> {
-    match function {
-        Builtin::Tan | Builtin::Entrywise(Function::Atan) => {
-            Some(Builtin::Entrywise(Function::Atan))
-        }
-        Builtin::Entrywise(Function::Sin) | Builtin::Asin => Some(Builtin::Asin),
-        Builtin::Entrywise(Function::Cos) | Builtin::Acos => Some(Builtin::Acos),
-        Builtin::Tanh | Builtin::Atanh => Some(Builtin::Atanh),
-        _ => None,
     }
 }

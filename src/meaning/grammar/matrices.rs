@@ -1,11 +1,11 @@
 //! Lists and written-out matrices.
 
-use crate::expr::{Dim, Id, Op, Shape};
+use crate::expr::{Id, Op, Shape};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
-use crate::meaning::sizes::Origin;
-use crate::meaning::written::ellipsis::{self, Run, Table};
+
 use crate::meaning::written::rows;
+use crate::meaning::written::{ellipsis, table};
 use crate::syntax::{self, Delimiter, Kind, Node, Row, Separator, Span};
 
 /// Each has a zero block for every other.
@@ -20,45 +20,77 @@ impl Reader<'_> {
         if cells.iter().flatten().any(|cell| rows::has_separator(cell)) {
             return Err(self.unreadable(span));
         }
+        if let [items] = &cells[..]
+            && let Some(value) = self.list_of_vectors(items, span)?
+        {
+            return Ok(value);
+        }
         let value = self.matrix(&cells, span)?;
-        if cells.len() == 1
+        // One definition may end its list in a transpose, and the next not.
+        let owner = self.unfolding.last().map_or("", |entry| &entry.spelling).to_owned();
+        let is_column = cells.len() == 1
             && self.shape(value).is_row()
             && self.lists_scalars(value)
-            && !self.choices.fall_back("list")
-        {
-            return Ok(self.arena.transpose(value));
+            && !self.choices.fall_back(&format!("list {owner}"));
+        Ok(if is_column { self.arena.transpose(value) } else { value })
+    }
+
+    /// What `(x, y)` means where two vectors side by side do not fit.
+    fn list_of_vectors(&mut self, items: &[Row], span: Span) -> Read<Option<Id>> {
+        let [a, b] = items else { return Ok(None) };
+        if self.scope.is_open() || ellipsis::is_dots(a) || ellipsis::is_dots(b) {
+            return Ok(None);
         }
-        Ok(value)
+        let (a, b) = (self.inner(a, span)?, self.inner(b, span)?);
+        let shapes = [a, b].map(|item| self.shape(item.id));
+        if !shapes.iter().all(|shape| shape.is_column())
+            || shapes.iter().all(|shape| shape.is_scalar())
+        {
+            return self.side_by_side(a, b);
+        }
+        if self.choices.fall_back("stacked pair") {
+            self.choices.say(format!("{} is one long vector", self.quote(span)));
+            return self.assemble(vec![vec![a], vec![b]]).map(Some);
+        }
+        if shapes[0] == shapes[1] && self.choices.fall_back("pair as a product") {
+            self.choices.say(format!("{} is an inner product", self.quote(span)));
+            return Ok(Some(self.arena.inner_product(a.id, b.id)));
+        }
+        self.side_by_side(a, b)
+    }
+
+    /// Nothing for two scalars, which make a column.
+    fn side_by_side(&mut self, a: Typed, b: Typed) -> Read<Option<Id>> {
+        if self.arena.is_scalar(a.id) && self.arena.is_scalar(b.id) {
+            return Ok(None);
+        }
+        self.assemble(vec![vec![a, b]]).map(Some)
     }
 
     fn lists_scalars(&self, row: Id) -> bool {
         match self.arena.op(row) {
             Op::Blocks(rows) => rows[0].iter().all(|&item| self.lists_scalars(item)),
-            op => matches!(op, Op::Columns { .. }) || self.arena.is_scalar(row),
+            Op::Scale(_, ones) if matches!(self.arena.op(*ones), Op::Ones(_)) => true,
+            op => matches!(op, Op::Columns { .. } | Op::Ones(_)) || self.arena.is_scalar(row),
         }
     }
 
     pub fn matrix(&mut self, cells: &[Vec<Row>], span: Span) -> Read {
         let has_dots = cells.iter().flatten().any(|cell| ellipsis::is_dots(cell));
-        let width = cells.first().map_or(0, Vec::len);
-        if has_dots && cells.len() == 1 {
-            return self.dotted_line(&cells[0], false, span);
-        }
-        if has_dots && cells.iter().all(|row| row.len() == 1) {
-            return self.dotted_line(&cells.concat(), true, span);
-        }
         let has_blanks =
             cells.iter().any(|row| row.len() < cells.len() || row.iter().any(Vec::is_empty));
-        if (has_dots || has_blanks)
-            && cells.iter().any(|row| row.len() > 1)
-            && let Some(diagonal) = sparse_diagonal(cells)
+        let is_table = cells.len() > 1 && cells.iter().any(|row| row.len() > 1);
+        if is_table
+            && (has_dots || has_blanks)
+            && let Some(diagonal) = table::sparse_diagonal(cells)
         {
             return self.diagonal_of(&diagonal, span);
         }
+        let cells = &table::without_rules(cells)[..];
         if has_dots {
-            let table = ellipsis::table(cells).ok_or_else(|| self.no_pattern(span))?;
-            return self.dotted_table(&table, span);
+            return self.dotted_matrix(cells, span);
         }
+        let width = cells.first().map_or(0, Vec::len);
         if width == 0 || cells.iter().flatten().any(Vec::is_empty) {
             return Err(self.unsupported(span, "the matrix has an empty cell"));
         }
@@ -70,96 +102,6 @@ impl Reader<'_> {
             .map(|row| row.iter().map(|cell| self.expression(cell)).collect())
             .collect::<Read<_>>()?;
         self.assemble(values)
-    }
-
-    /// One row of items, or one column if `stacked`, with dots among them.
-    fn dotted_line(&mut self, items: &[Row], stacked: bool, span: Span) -> Read {
-        let items: Vec<_> = items.iter().map(Vec::as_slice).collect();
-        let Some(run) = ellipsis::run(&items) else { return self.repeated(&items, stacked, span) };
-        let mut blocks = Vec::new();
-        for (at, item) in items.iter().enumerate() {
-            if at == run.items.start {
-                blocks.push(Typed::new(self.columns_of(&run, stacked, span)?, span));
-            } else if !run.items.contains(&at) {
-                blocks.push(self.inner(item, span)?);
-            }
-        }
-        self.assemble(if stacked {
-            blocks.into_iter().map(|block| vec![block]).collect()
-        } else {
-            vec![blocks]
-        })
-    }
-
-    fn columns_of(&mut self, run: &Run, stacked: bool, span: Span) -> Read {
-        let (from, to) = (self.limit(&run.from)?, self.limit(&run.to)?);
-        let (var, body) =
-            self.bind_index(&run.index, from, to, |reader| reader.expression(&run.template))?;
-        let column = if stacked { self.arena.transpose(body.id) } else { body.id };
-        let one = self.arena.integer(1);
-        let shift = self.arena.sub(from, one);
-        let count = self.arena.sub(to, shift);
-        let count = self
-            .arena
-            .as_dim(count)
-            .filter(|_| self.shape(column).is_column())
-            .ok_or_else(|| self.no_pattern(span))?;
-        let position = self.arena.var(var);
-        let index = self.arena.add(position, shift);
-        let column = self.arena.substitute_var(column, var, index);
-        let columns = self.arena.columns(var, count, column);
-        Ok(if stacked { self.arena.transpose(columns) } else { columns })
-    }
-
-    fn dotted_table(&mut self, table: &Table, span: Span) -> Read {
-        let shape = match &table.extent {
-            Some((height, width)) => {
-                Shape::new(self.extent(height, span)?, self.extent(width, span)?)
-            }
-            None => Shape::square(self.unknown_dim(Origin::Filler)),
-        };
-        let (one, height, width) = (
-            self.arena.integer(1),
-            self.arena.size_value(shape.rows),
-            self.arena.size_value(shape.cols),
-        );
-        let (row_index, col_index) = ellipsis::table_indices();
-        let (j, (i, entry)) = self.bind_index(&col_index, one, width, |reader| {
-            reader.bind_index(&row_index, one, height, |reader| {
-                let general = reader.scalar(&table.general)?;
-                let Some(diagonal) = &table.diagonal else { return Ok(general) };
-                let diagonal = reader.scalar(diagonal)?;
-                let [col, row] = [2, 1].map(|back| reader.locals[reader.locals.len() - back].value);
-                let (on_diagonal, excess) =
-                    (reader.arena.delta(row, col), reader.arena.sub(diagonal, general));
-                let correction = reader.arena.mul(on_diagonal, excess);
-                Ok(reader.arena.add(general, correction))
-            })
-        })?;
-        let column = self.arena.column_of(i, shape.rows, entry);
-        Ok(self.arena.columns(j, shape.cols, column))
-    }
-
-    /// `(1, \dots, 1)`, whose length is what it needs to be.
-    fn repeated(&mut self, items: &[&[Node]], stacked: bool, span: Span) -> Read {
-        let mut written = items.iter().filter(|item| !ellipsis::is_dots(item));
-        let first = written.next().map(|item| syntax::print(item));
-        let is_closed = !items.last().is_some_and(|last| ellipsis::is_dots(last));
-        if !is_closed
-            || ellipsis::is_dots(items[0])
-            || written.any(|item| Some(syntax::print(item)) != first)
-        {
-            return Err(self.no_pattern(span));
-        }
-        let item = self.inner(items[0], span)?;
-        let column = if stacked { self.arena.transpose(item.id) } else { item.id };
-        if !self.shape(column).is_column() {
-            return Err(self.no_pattern(span));
-        }
-        let count = self.unknown_dim(Origin::Filler);
-        let ones = self.arena.ones(Shape::new(Dim::ONE, count));
-        let columns = self.arena.mul(column, ones);
-        Ok(if stacked { self.arena.transpose(columns) } else { columns })
     }
 
     /// The matrix with these scalars or blocks on its diagonal.
@@ -242,21 +184,4 @@ impl Reader<'_> {
         });
         Ok(arena.blocks(entries.into()))
     }
-}
-
-/// The diagonal of a square table that has nothing but zeros, dots and blanks beside it.
-fn sparse_diagonal(cells: &[Vec<Row>]) -> Option<Vec<Row>> {
-    let is_nothing = |cell: &Row| {
-        cell.is_empty()
-            || ellipsis::is_dots(cell)
-            || matches!(&*crate::meaning::written::name::label(cell), "0" | "O")
-    };
-    let diagonal = cells.iter().enumerate().map(|(at, row)| {
-        let is_sparse =
-            row.iter().enumerate().all(|(column, cell)| column == at || is_nothing(cell));
-        row.get(at)
-            .filter(|cell| is_sparse && !cell.is_empty() && row.len() <= cells.len())
-            .cloned()
-    });
-    diagonal.collect()
 }

@@ -1,11 +1,17 @@
 //! How the nodes of a row combine: terms, factors, scripts, brackets and operators.
 
 mod brackets;
+mod conditions;
 pub mod constant;
+mod dots;
+mod dotted_matrices;
+mod elementary;
 mod extremes;
 mod factor;
 pub mod functions;
 mod matrices;
+pub mod normal;
+mod ranges;
 mod scripts;
 mod series;
 pub mod terms;

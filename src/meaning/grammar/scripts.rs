@@ -1,5 +1,6 @@
 //! What a superscript does to a value: powers, transposes and inverses.
 
+use super::extremes::Extreme;
 use crate::expr::{Id, Op};
 use crate::meaning::FaultKind;
 use crate::meaning::reader::{Read, Reader};
@@ -16,11 +17,17 @@ impl Reader<'_> {
         }
         let span = value.span.join(Span::of(sub));
         let count = self.index_count(value.id);
+        if count == 0 && matches!(sub, [only] if rows::operator(only) == Some(Operator::Plus)) {
+            let zero = self.arena.integer(0);
+            let positive_part = self.extreme_of_two(Extreme::Largest, value.id, zero);
+            return self.superscript(Typed::new(positive_part, span), sup);
+        }
         let parts = rows::split_into(sub, count).filter(|parts| {
-            parts.iter().all(|part| {
-                crate::meaning::names::entry::may_be_index(part)
-                    || crate::meaning::names::index::is_whole_range(part)
-            })
+            parts.iter().any(|part| crate::meaning::names::entry::may_be_index(part))
+                && parts.iter().all(|part| {
+                    crate::meaning::names::entry::may_be_index(part)
+                        || crate::meaning::names::index::is_whole_range(part)
+                })
         });
         match parts {
             Some(parts) => self.entry_with_power(value, &parts, sup, span),
@@ -76,13 +83,9 @@ impl Reader<'_> {
             if sup.len() == 1 {
                 return Some(Err(self.unreadable(span)));
             }
-            let shape = self.arena.shape(value.id);
-            return Some(self.scalar(&sup[1..]).map(|exponent| {
-                self.arena.tabulate(shape, |arena, row, col| {
-                    let entry = arena.entry(value.id, row, col);
-                    arena.power(entry, exponent)
-                })
-            }));
+            return Some(
+                self.scalar(&sup[1..]).map(|exponent| self.entrywise_power(value.id, exponent)),
+            );
         }
         let at = sup.iter().position(|node| self.transposes(value, node))?;
         let counts = self.is_number(&sup[at]);
@@ -100,6 +103,13 @@ impl Reader<'_> {
             exponent[at] = rows::number(1, sup[at].span);
             let transposed = Typed::new(self.transpose(value, &sup[at])?, span);
             self.superscript(transposed, &exponent)
+        })
+    }
+
+    pub fn entrywise_power(&mut self, base: Id, exponent: Id) -> Id {
+        self.arena.tabulate(self.arena.shape(base), |arena, row, col| {
+            let entry = arena.entry(base, row, col);
+            arena.power(entry, exponent)
         })
     }
 

@@ -1,13 +1,14 @@
 //! `\sum` and `\prod`: their indices, their ranges and how far they reach.
 
 use super::extremes::Extreme;
+use super::ranges::Index;
 use super::terms::Cursor;
 use crate::expr::{Id, Series, VarId};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
-use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Kind, Mark, Node, Operator, Separator, Sign, Span};
+use crate::meaning::written::rows::{self, Call, relation};
+use crate::syntax::{Mark, Node, Operator, Span};
 
 /// Sums and products within each other.
 const DEEPEST_SERIES: usize = 10;
@@ -17,21 +18,6 @@ enum Fold {
     Sum,
     Product,
     Extreme(Extreme),
-}
-
-/// One index of a sum, as written. A limit comes with the step that makes it inclusive.
-#[derive(Debug)]
-struct Index<'n> {
-    name: Name,
-    from: Option<(&'n [Node], i64)>,
-    to: Option<(&'n [Node], i64)>,
-    except: Option<&'n [Node]>,
-}
-
-impl Index<'_> {
-    fn new(name: Name) -> Self {
-        Self { name, from: None, to: None, except: None }
-    }
 }
 
 impl Reader<'_> {
@@ -51,8 +37,10 @@ impl Reader<'_> {
                 format!("{} lacks an operand", self.quote(operator.span)),
             ));
         }
-        let indices = if sub.is_empty() {
+        let indices = if sub.is_empty() || rows::whole_number(sub).is_some() {
+            let limit = |row| Some((row, 0)).filter(|(row, _): &(&[Node], _)| !row.is_empty());
             self.unwritten_index(rest)
+                .map(|name| vec![Index { from: limit(sub), to: limit(sup), ..Index::new(name) }])
         } else {
             self.written_indices(sub, sup)
         };
@@ -87,6 +75,10 @@ impl Reader<'_> {
         }
         let from = self.inclusive(index.from)?.unwrap_or_else(|| self.arena.integer(1));
         let to = self.inclusive(index.to)?.unwrap_or_else(|| self.unknown_limit(&index.name));
+        // `\prod_{t=T}^1` counts down.
+        let falls = self.arena.as_integer(from).is_none()
+            && matches!(index.to, Some((last, 0)) if matches!(rows::whole_number(last), Some(0 | 1)));
+        let (from, to) = if falls { (to, from) } else { (from, to) };
         let except = index.except.map(|row| self.index(row)).transpose()?;
         let (var, ranged, body) =
             self.bind_ranged(&index.name, from, to, index.to.is_none(), |reader| {
@@ -114,6 +106,11 @@ impl Reader<'_> {
             Fold::Extreme(_) if except.is_some() => return Err(self.unreadable(span)),
             Fold::Extreme(_) => self.as_scalar(body, "only scalars are ordered")?,
         };
+        let term = match (falls && !self.arena.is_scalar(term), except) {
+            (false, _) => term,
+            (true, None) => self.reversed(Series { var, from, to, body: term }),
+            (true, Some(_)) => return Err(self.unreadable(span)),
+        };
         let Some(except) = except else {
             return Ok(Typed::new(self.fold(fold, var, from, to, term), body.span));
         };
@@ -138,6 +135,13 @@ impl Reader<'_> {
         ))
     }
 
+    /// The body that takes the same values in the opposite order.
+    fn reversed(&mut self, Series { var, from, to, body }: Series) -> Id {
+        let (ends, index) = (self.arena.add(from, to), self.arena.var(var));
+        let mirrored = self.arena.sub(ends, index);
+        self.arena.substitute_var(body, var, mirrored)
+    }
+
     fn fold(&mut self, fold: Fold, var: VarId, from: Id, to: Id, term: Id) -> Id {
         match fold {
             Fold::Sum => self.arena.sum(var, from, to, term),
@@ -152,125 +156,6 @@ impl Reader<'_> {
         let Some((row, step)) = limit else { return Ok(None) };
         let (value, step) = (self.limit(row)?, self.arena.integer(step));
         Ok(Some(self.arena.add(value, step)))
-    }
-
-    /// The one letter that indexes something in the next term and means nothing else.
-    fn unwritten_index<'n>(&self, rest: &[Node]) -> Option<Vec<Index<'n>>> {
-        let mut letters: Vec<Name> = Vec::new();
-        rows::any(&rest[..rows::term_length(rest)], &mut |node| {
-            let (base, sub, sup) = rows::unscripted(node);
-            let scripts = sub
-                .iter()
-                .chain(crate::meaning::names::entry::raised(sup).unwrap_or_default())
-                .filter(|_| !matches!(base, Kind::Mark(_)));
-            for name in scripts.filter_map(|part| Name::of(std::slice::from_ref(part))) {
-                if crate::meaning::guessed::is_index_letter(&name.stem)
-                    && !self.is_known(&name)
-                    && !self.is_guessed_size(&name)
-                    && !letters.contains(&name)
-                {
-                    letters.push(name);
-                }
-            }
-            false
-        });
-        (letters.len() == 1).then(|| letters.into_iter().map(Index::new).collect())
-    }
-
-    /// Reads `n=1`, `i,j`, `ij`, `i,j=1`, `j \ne i`, `i<j` and `1 \le i < j \le N`.
-    fn written_indices<'n>(&self, sub: &'n [Node], sup: &'n [Node]) -> Option<Vec<Index<'n>>> {
-        let mut indices: Vec<Index> = Vec::new();
-        for clause in sub
-            .split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Colon)))
-        {
-            let signs: Vec<_> = clause.iter().filter_map(relation).collect();
-            let sides: Vec<_> = clause.split(|node| relation(node).is_some()).collect();
-            match (&sides[..], &signs[..]) {
-                ([letters], []) => {
-                    for letter in *letters {
-                        indices.push(Index::new(index_name(std::slice::from_ref(letter))?));
-                    }
-                }
-                ([name, first], [Sign::Equal]) => {
-                    indices.push(Index::new(index_name(name)?));
-                    indices
-                        .iter_mut()
-                        .for_each(|index| index.from = index.from.or(Some((first, 0))));
-                }
-                _ => self.constrain(&mut indices, &sides, &signs)?,
-            }
-        }
-        let last = sup
-            .split(|node| relation(node) == Some(Sign::Equal))
-            .next_back()
-            .filter(|last| !last.is_empty());
-        for index in &mut indices {
-            index.to = index.to.or(last.map(|last| (last, 0)));
-        }
-        Some(indices)
-    }
-
-    fn constrain<'n>(
-        &self,
-        indices: &mut Vec<Index<'n>>,
-        sides: &[&'n [Node]],
-        signs: &[Sign],
-    ) -> Option<()> {
-        let is_new = |at: usize, name: &Name| match sides.len() {
-            2 => {
-                at == 0
-                    || (indices.is_empty()
-                        && !self.is_known(name)
-                        && !self.is_guessed_size(name)
-                        && self.used_index(name).is_none()
-                        && !self.scope.is_open())
-            }
-            length => at > 0 && at < length - 1,
-        };
-        let names: Vec<_> = sides
-            .iter()
-            .enumerate()
-            .map(|(at, side)| {
-                index_name(side).filter(|name| {
-                    is_new(at, name) || indices.iter().any(|index| index.name == *name)
-                })
-            })
-            .collect();
-        for name in names.iter().flatten() {
-            if indices.iter().all(|index| index.name != *name) {
-                indices.push(Index::new(name.clone()));
-            }
-        }
-        let position = |indices: &[Index], at: usize| {
-            indices.iter().position(|index| Some(&index.name) == names[at].as_ref())
-        };
-        for (at, &sign) in signs.iter().enumerate() {
-            // The inner of the two indices takes the condition.
-            let (left, right) = (position(indices, at), position(indices, at + 1));
-            let (index, other, is_left) = if left > right {
-                (left?, sides[at + 1], true)
-            } else {
-                (right?, sides[at], false)
-            };
-            let index = &mut indices[index];
-            let step = i64::from(matches!(sign, Sign::Less | Sign::Greater));
-            match sign {
-                Sign::NotEqual if index.except.is_none() => index.except = Some(other),
-                Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast
-                    if matches!(sign, Sign::Less | Sign::AtMost) == is_left =>
-                {
-                    index.to = Some((other, -step))
-                }
-                Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast => {
-                    index.from = Some((other, step))
-                }
-                _ => return None,
-            }
-        }
-        if let [_, .., last] = sides[1..] {
-            indices.iter_mut().for_each(|index| index.to = index.to.or(Some((last, 0))));
-        }
-        Some(())
     }
 
     /// The next term, and later ones up to the last in which an index is free.
@@ -306,10 +191,11 @@ impl Reader<'_> {
                 && indices.iter().any(|index| binds(node, &index.name.stem))
         };
         let is_cut = |at: usize| {
-            let is_marked =
-                matches!(rows::operator(&term[at]), Some(Operator::Dot | Operator::Times))
-                    || rows::is_mark(&term[at], Mark::Product)
-                    || crate::meaning::calculus::starts_density(&term[at..]);
+            let is_marked = matches!(
+                rows::operator(&term[at]),
+                Some(Operator::Dot | Operator::Times | Operator::Slash)
+            ) || rows::is_mark(&term[at], Mark::Product)
+                || crate::meaning::calculus::starts_density(&term[at..]);
             let ends_factor = Call::at(&term[at - 1..]).is_some()
                 || (Call::at(&term[at..]).is_none() && rows::operator(&term[at - 1]).is_none());
             (is_marked || (self.scope.is_open() && ends_factor))
@@ -345,17 +231,6 @@ impl Reader<'_> {
             }
         })
     }
-}
-
-fn relation(node: &Node) -> Option<Sign> {
-    match node.kind {
-        Kind::Separator(Separator::Relation(sign)) => Some(sign),
-        _ => None,
-    }
-}
-
-fn index_name(row: &[Node]) -> Option<Name> {
-    Name::of(row).filter(|name| name.stem.letter().is_some() && !name.stem.is_heavy())
 }
 
 /// Whether the node is a sum or product over this letter.

@@ -8,17 +8,12 @@
 //!
 //! A factor may be an operator such as `\sum` or `\ln`, which takes what it reaches off the row.
 
-use std::sync::Arc;
-
-use crate::expr::Id;
-use crate::meaning::names::entry::{Binding, Entry};
+use crate::expr::{Domain, Id, Shape, Symbol};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::{Factors, Typed};
-use crate::meaning::written::ellipsis;
-use crate::meaning::written::name::Name;
-use crate::meaning::written::rows;
-use crate::source::Values;
-use crate::syntax::{Kind, Mark, Node, Operator, Row, Span};
+use crate::meaning::written::name::{Name, Stem};
+use crate::meaning::written::{respelling, rows};
+use crate::syntax::{Kind, Node, Operator, Span};
 
 /// What is left of a row. Readers take nodes off its front.
 pub type Cursor<'c, 'n> = &'c mut &'n [Node];
@@ -56,18 +51,12 @@ impl Reader<'_> {
 
     /// The row's terms, each with its sign.
     pub fn terms(&mut self, row: &[Node]) -> Read<Vec<Typed>> {
-        let respelled = crate::meaning::written::respelling::greek_series(row);
+        let respelled = respelling::greek_series(row);
         let row = respelled.as_deref().unwrap_or(row);
         let grouped = self.with_calculus_grouped(row);
         let row = grouped.as_deref().unwrap_or(row);
-        let spelled_out;
-        let mut rest = row;
-        if let Some(dots) = row.iter().find(|node| rows::is_mark(node, Mark::Dots)) {
-            spelled_out = ellipsis::spell_out(row)
-                .or_else(|| self.by_last_term(row))
-                .ok_or_else(|| self.no_pattern(dots.span))?;
-            rest = &spelled_out;
-        }
+        let spelled_out = self.without_dots(row)?;
+        let mut rest = spelled_out.as_deref().unwrap_or(row);
         let mut terms = Vec::new();
         while !rest.is_empty() {
             terms.push(self.term(&mut rest)?);
@@ -75,59 +64,19 @@ impl Reader<'_> {
         Ok(terms)
     }
 
-    /// `1 + 3 + \dots + (2N - 1)` as a sum: its last term, with `N` counting up, gives those before the dots.
-    fn by_last_term(&mut self, row: &[Node]) -> Option<Row> {
-        let terms: Vec<_> = rows::terms(row).collect();
-        let [leading @ .., dots, last] = &terms[..] else { return None };
-        (leading.len() > 1 && ellipsis::is_dots(&dots[1..])).then_some(())?;
-        let mut counts = Vec::new();
-        rows::any(last, &mut |node| {
-            let name = Name::of(std::slice::from_ref(node)).filter(|name| self.is_count(name));
-            counts.extend(name.map(|name| name.stem).filter(|stem| !counts.contains(stem)));
-            false
-        });
-        let [count] = &counts[..] else { return None };
-        let span = Span::of(row);
-        let first = (0..=1).find(|first| {
-            leading.iter().zip(*first..).all(|(term, at)| {
-                let value = Node { kind: Kind::Group(vec![rows::number(at, span)]), span };
-                let expected = self.expression(&rows::substitute(last, count, &[value]));
-                expected.is_ok_and(|expected| {
-                    self.expression(term).is_ok_and(|term| term.id == expected.id)
-                })
-            })
-        })?;
-        Some(vec![ellipsis::counting_up(last, count, first, span)])
-    }
-
-    /// Whether the name is a size or a whole number.
-    fn is_count(&self, name: &Name) -> bool {
-        let is_integer = |entry: &Arc<Entry>| {
-            entry.name == *name
-                && matches!(&entry.binding, Binding::Symbol(kind, _) if matches!(kind.values, Values::Integer(..)))
-        };
-        self.scope.size(name).is_some()
-            || self.is_guessed_count(name)
-            || self.scope.entries_of(&name.stem).any(is_integer)
-    }
-
-    pub fn no_pattern(&self, span: Span) -> crate::meaning::Fault {
-        self.unsupported(span, "the dots follow no evident pattern")
-    }
-
     /// Takes one term, with its sign.
     pub fn term(&mut self, rest: Cursor) -> Read<Typed> {
         let start = *rest;
-        let negative = self.signs(rest)?;
+        let sign = self.signs(rest);
         let mut product = self.run(rest, start)?;
         while let Some(operator) =
             rest.first().filter(|node| !rows::is_sign(node)).and_then(rows::operator)
         {
             let written = *rest;
             *rest = &rest[1..];
-            if self.signs(rest)? {
-                let minus_one = Typed::new(self.arena.integer(-1), written[0].span);
-                self.push_factor(&mut product, minus_one)?;
+            let inner_sign = self.signs(rest);
+            if self.arena.as_integer(inner_sign) != Some(1) {
+                self.push_factor(&mut product, Typed::new(inner_sign, written[0].span))?;
             }
             product = match operator {
                 Operator::Slash => self.over(product, rest, written)?,
@@ -138,20 +87,42 @@ impl Reader<'_> {
             };
         }
         let value = self.product_of(product)?.id;
-        Ok(Typed::new(if negative { self.arena.neg(value) } else { value }, taken(start, rest)))
+        let is_minus = self.arena.as_integer(sign) == Some(-1);
+        let value = if is_minus { self.arena.neg(value) } else { self.arena.mul(sign, value) };
+        Ok(Typed::new(value, taken(start, rest)))
     }
 
-    /// Takes leading signs, and tells whether they make a minus.
-    fn signs(&mut self, rest: Cursor) -> Read<bool> {
-        let mut negative = false;
+    /// Takes leading signs, and gives the factor that they make.
+    fn signs(&mut self, rest: Cursor) -> Id {
+        let mut product = self.arena.integer(1);
         while let Some(node) = rest.first().filter(|node| rows::is_sign(node)) {
-            match rows::operator(node) {
-                Some(Operator::PlusMinus) => return Err(self.unreadable(node.span)),
-                sign => negative ^= sign == Some(Operator::Minus),
+            let sign = rows::operator(node);
+            if matches!(sign, Some(Operator::PlusMinus | Operator::MinusPlus)) {
+                let either = self.either_sign();
+                product = self.arena.mul(product, either);
+            }
+            if matches!(sign, Some(Operator::Minus | Operator::MinusPlus)) {
+                product = self.arena.neg(product);
             }
             *rest = &rest[1..];
         }
-        Ok(negative)
+        product
+    }
+
+    /// One sign for every `\pm` of the link, drawn anew on each trial.
+    fn either_sign(&mut self) -> Id {
+        let arena = &mut self.arena;
+        let (zero, one, two) = (arena.integer(0), arena.integer(1), arena.integer(2));
+        let is_upper = *self.symbols.entry(Name::bare(Stem::plain('±'))).or_insert_with(|| {
+            let symbol = Symbol::new("±", Domain::Integer(zero, one), Shape::SCALAR);
+            arena.add_symbol(Symbol { hidden: true, ..symbol })
+        });
+        self.confirm_only.get_or_insert_with(|| {
+            "the sides differ for one sign of `\\pm`, which may stand for the other alone".into()
+        });
+        let is_upper = arena.value_of(is_upper);
+        let twice = arena.mul(two, is_upper);
+        arena.sub(twice, one)
     }
 
     /// Takes factors that stand side by side. `after` starts with what asks for them.
@@ -231,6 +202,12 @@ impl Reader<'_> {
             Operator::Kronecker => self.kronecker(a.id, b.id, span)?,
             // Between scalars a ring composes functions.
             Operator::Circle if self.arena.is_scalar(a.id) => return Err(self.unreadable(span)),
+            Operator::EntrywiseSlash => {
+                let (a, b) = self.conform(a, b, "a division entry by entry needs equal shapes")?;
+                let minus_one = self.arena.integer(-1);
+                let reciprocals = self.entrywise_power(b, minus_one);
+                self.arena.hadamard(a, reciprocals)
+            }
             _ => {
                 let (a, b) = self.conform(a, b, "a Hadamard product needs equal shapes")?;
                 self.arena.hadamard(a, b)

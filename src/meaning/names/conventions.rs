@@ -7,7 +7,7 @@ use crate::meaning::shapes::Typed;
 use crate::meaning::sizes::Origin;
 use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Accent, Font, Kind, Node, Operator, Separator, Sign};
+use crate::syntax::{Accent, Font, Kind, Node, Operator, Separator};
 
 /// Whether a document cannot be defining the head: `I`, `\ln` or, if `is_called`, the normal density.
 pub fn is_reserved(head: &Head, is_called: bool) -> bool {
@@ -75,6 +75,14 @@ impl Reader<'_> {
             {
                 self.zeros(head.sub)
             }
+            'E' if !self.scope.is_open()
+                && letter.font == Font::Plain
+                && !is_called
+                && head.sub.iter().all(|node| self.is_size(node)) =>
+            {
+                self.choices.say(format!("{} is the identity", self.quote(head.span)));
+                return Some(self.identity(head, head.sub));
+            }
             '1' => self.ones(head),
             'π' if !letter.bold && head.sub.is_empty() && !is_called && !self.has_label(head) => {
                 Ok(self.arena.pi())
@@ -85,6 +93,15 @@ impl Reader<'_> {
                 && self.is_index_like(head.sub) =>
             {
                 self.unit_vector(head)
+            }
+            'δ' if let Some(indicator) = self.indicator(head, rest) => return Some(indicator),
+            'δ' if head.sub.len() == 1
+                && [head.sub, head.sup].iter().all(|index| {
+                    rows::whole_number(index).is_none() && self.is_index_like(index)
+                })
+                && !self.scope.is_open() =>
+            {
+                return Some(self.delta(head.sub, head.sup));
             }
             'δ' if !letter.bold => self.kronecker_delta(head)?,
             _ => return None,
@@ -195,36 +212,9 @@ impl Reader<'_> {
         Some(self.delta(&parts[0], &parts[1]))
     }
 
-    fn delta(&mut self, a: &[Node], b: &[Node]) -> Read<Id> {
+    pub fn delta(&mut self, a: &[Node], b: &[Node]) -> Read<Id> {
         let (a, b) = (self.index(a)?, self.index(b)?);
         self.share_range(a, b);
         Ok(self.arena.delta(a, b))
-    }
-
-    /// `1[i = j]` or `1_{i \ne j}`, on whole numbers.
-    fn indicator(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
-        let written = if head.sub.is_empty() {
-            Call::at(rest)?.inside
-        } else {
-            Call::at(head.sub).map_or(head.sub, |call| call.inside)
-        };
-        let at = written
-            .iter()
-            .position(|node| matches!(node.kind, Kind::Separator(Separator::Relation(_))))?;
-        *rest = &rest[usize::from(head.sub.is_empty())..];
-        let (left, right) = (&written[..at], &written[at + 1..]);
-        let is_equal = rows::is_separator(&written[at], Separator::Relation(Sign::Equal));
-        let is_unequal = rows::is_separator(&written[at], Separator::Relation(Sign::NotEqual));
-        if !(is_equal || is_unequal) || !self.is_index_like(left) || !self.is_index_like(right) {
-            return Some(Err(self.unsupported(
-                head.span,
-                "derivcheck reads an indicator only of two indices being equal or not",
-            )));
-        }
-        let one = self.arena.integer(1);
-        Some(
-            self.delta(left, right)
-                .map(|delta| if is_equal { delta } else { self.arena.sub(one, delta) }),
-        )
     }
 }

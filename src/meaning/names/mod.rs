@@ -2,6 +2,9 @@
 
 pub mod conventions;
 pub mod declare;
+mod elements;
 pub mod entry;
 pub mod index;
 mod symbols;
+mod undeclared;
+mod unfolding;

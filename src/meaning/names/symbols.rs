@@ -3,19 +3,16 @@
 use std::sync::Arc;
 
 use super::declare::index_stem;
-use super::entry::{Binding, CallFit, Definition, Entry, Fit, Undo};
+use super::entry::{Binding, CallFit, Entry, Fit};
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
 use crate::meaning::grammar::terms::Cursor;
-use crate::meaning::reader::{Local, Read, Reader};
+use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
-use crate::meaning::written::name::{Head, Name, Stem};
+use crate::meaning::written::name::{Head, Name};
 use crate::meaning::written::rows::{self, Call};
-use crate::meaning::{Fault, FaultKind, UsedDefinition};
+use crate::meaning::{Fault, FaultKind};
 use crate::source::{Kind, Place, Values};
-use crate::syntax::{self, Mark, Node, Row, Span};
-
-/// Definitions that use one another.
-const DEEPEST_DEFINITIONS: usize = 64;
+use crate::syntax::{self, Mark, Node, Span};
 
 impl Reader<'_> {
     /// The head's value with its scripts and arguments applied, if anything explains it.
@@ -52,7 +49,7 @@ impl Reader<'_> {
             Some((value, length)) => {
                 Some(self.superscript(Typed::new(value, head.span), &head.sup[length..]))
             }
-            None => self.root_of_square(head),
+            None => self.root_of_square(head).or_else(|| self.inverse_of_inverse(head)),
         }
     }
 
@@ -99,6 +96,17 @@ impl Reader<'_> {
             let exponent = self.arena.mul(half, exponent);
             self.raise(Typed::new(square, head.span), exponent)
         }))
+    }
+
+    /// `S`, where only `S^{-1}` is known.
+    fn inverse_of_inverse(&mut self, head: &Head) -> Option<Read> {
+        let minus_one = rows::Offset { from: None, by: -1 }.row(head.span);
+        let inverted = Head { sup: &minus_one, ..head.clone() };
+        let (entry, _) = self.scope.resolve(&inverted, None)?;
+        (!self.scope.is_open() && !self.is_unfolding(&entry)).then_some(())?;
+        let inverse = self.declared(&inverted, &mut &[][..])?;
+        let value = inverse.and_then(|inverse| self.invert(Typed::new(inverse, head.span)));
+        Some(value.and_then(|value| self.superscript(Typed::new(value, head.span), head.sup)))
     }
 
     fn use_entry(&mut self, entry: &Arc<Entry>, head: &Head, fit: &Fit, rest: Cursor) -> Read {
@@ -158,10 +166,12 @@ impl Reader<'_> {
     }
 
     fn is_undeclared_label(&mut self, value: Id, power: &[Node]) -> bool {
-        power.first().is_some_and(|node| {
-            rows::is_mark(node, Mark::Star)
-                || (rows::is_mark(node, Mark::Prime) && self.shape(value).is_scalar())
-        })
+        let is_unknown_word = matches!(power, [Node { kind: syntax::Kind::Word(_), .. }] if Name::of(power).is_some_and(|name| !self.is_known(&name)));
+        is_unknown_word
+            || power.first().is_some_and(|node| {
+                rows::is_mark(node, Mark::Star)
+                    || (rows::is_mark(node, Mark::Prime) && self.shape(value).is_scalar())
+            })
     }
 
     fn shows_dependence(&self, value: Id, call: &Call) -> bool {
@@ -308,215 +318,4 @@ impl Reader<'_> {
         }
         Ok(())
     }
-
-    pub fn is_unfolding(&self, entry: &Arc<Entry>) -> bool {
-        self.unfolding.iter().any(|outer| Arc::ptr_eq(outer, entry))
-    }
-
-    fn unfold(
-        &mut self,
-        entry: &Arc<Entry>,
-        definition: &Definition,
-        fit: &Fit,
-        arguments: Option<&[Id]>,
-        span: Span,
-    ) -> Read {
-        if self.is_unfolding(entry) {
-            return Err(self.malformed(
-                span,
-                format!("circular definition: `{}` uses itself", entry.spelling),
-            ));
-        }
-        if self.unfolding.len() >= DEEPEST_DEFINITIONS {
-            return Err(self.unsupported(
-                span,
-                format!("definitions are nested past the limit of {DEEPEST_DEFINITIONS}"),
-            ));
-        }
-        let (mut locals, relabelled) = self.bind_indices(definition, fit)?;
-        let index_count = locals.len();
-        locals.extend(self.bind_parameters(entry, arguments, span)?);
-        let in_force = self.locals.iter().filter(|local| local.overrides).chain(&locals);
-        let key = (
-            Arc::as_ptr(entry),
-            in_force.map(|local| local.value).collect(),
-            relabelled.as_deref().map(syntax::print).unwrap_or_default(),
-        );
-        if let Some(&value) = self.unfolded.get(&key) {
-            return Ok(value);
-        }
-        let has_parameters = !locals.is_empty() || relabelled.is_some();
-        let outer = std::mem::replace(&mut self.first_visible_local, self.locals.len());
-        let preferred = std::mem::take(&mut self.sizes.preferred);
-        self.unfolding.push(entry.clone());
-        let result = self.with_locals(locals, |reader| {
-            let body = reader.within(&definition.body, |reader, row| {
-                reader.expression(relabelled.as_deref().unwrap_or(row))
-            })?;
-            let value = definition
-                .solved
-                .iter()
-                .try_fold(body, |value, undo| reader.undo(value, undo, &definition.body))?;
-            Ok((
-                value.id,
-                reader.locals[reader.first_visible_local..][..index_count]
-                    .iter()
-                    .all(|local| local.used),
-            ))
-        });
-        self.unfolding.pop();
-        (self.first_visible_local, self.sizes.preferred) = (outer, preferred);
-        let (value, uses_its_indices) = result?;
-        if !uses_its_indices && fit.indices.iter().any(|(index, written)| !is_just(written, index))
-        {
-            return Err(self.fault(
-                FaultKind::Undeclared,
-                span,
-                format!(
-                    "{} is not declared; the subscript of `{}` is only a label",
-                    self.quote(span),
-                    entry.spelling
-                ),
-            ));
-        }
-        if !self.definitions.iter().any(|used| used.body.is_at(&definition.body)) {
-            self.definitions.push(UsedDefinition {
-                name: entry.spelling.clone(),
-                body: definition.body.clone(),
-                value,
-                has_parameters,
-            });
-        }
-        self.unfolded.insert(key, value);
-        Ok(value)
-    }
-
-    /// The definition's indices as locals. In a document a free index is a label, so there the body
-    /// is relabelled instead: `r_{t+1}` then uses the same `y_{t+1}` as the rest of the link.
-    fn bind_indices(
-        &mut self,
-        definition: &Definition,
-        fit: &Fit,
-    ) -> Read<(Vec<Local>, Option<Row>)> {
-        let (mut locals, mut relabelled) = (Vec::new(), None::<Row>);
-        for (index, written) in &fit.indices {
-            let name = Name::bare(index.clone());
-            if is_just(written, index) && self.local(&name).is_none() {
-                continue;
-            }
-            let body = relabelled.as_deref().unwrap_or(definition.body.row());
-            let captures = written
-                .iter()
-                .filter_map(Head::of)
-                .any(|letter| letter.stem != *index && rows::mentions(body, &letter.stem));
-            if self.scope.is_open() && !captures && !self.mentions_bound_index(written) {
-                relabelled = Some(rows::substitute(body, index, written));
-            } else {
-                locals.push(Local {
-                    name,
-                    value: self.index(written)?,
-                    overrides: false,
-                    used: false,
-                });
-            }
-        }
-        Ok((locals, relabelled))
-    }
-
-    fn bind_parameters(
-        &mut self,
-        entry: &Entry,
-        arguments: Option<&[Id]>,
-        span: Span,
-    ) -> Read<Vec<Local>> {
-        let parameters = entry.parameters().map(|call| call.arguments()).unwrap_or_default();
-        let Some(arguments) = arguments else {
-            // The same arguments as in the head: only the caller's own locals need passing on.
-            let is_named = |local: &&Local| {
-                parameters.iter().any(|parameter| rows::mentions(parameter, &local.name.stem))
-            };
-            return Ok(self.locals[self.first_visible_local.min(self.locals.len())..]
-                .iter()
-                .filter(is_named)
-                .cloned()
-                .collect());
-        };
-        let bind = |(parameter, &value): (&&[Node], &Id)| {
-            let name = Name::of(parameter).ok_or_else(|| self.unsupported(span, format!("the arguments of `{}` are not all names, so others cannot take their place", entry.spelling)))?;
-            Ok(Local {
-                overrides: self.scope.is_open() || self.scope.has_value(&name),
-                name,
-                value,
-                used: false,
-            })
-        };
-        parameters.iter().zip(arguments).map(bind).collect()
-    }
-
-    fn undo(&mut self, value: Typed, undo: &Undo, body: &crate::meaning::Side) -> Read<Typed> {
-        let id = self.within(body, |reader, _| match undo {
-            Undo::Inverse => reader.invert(value),
-            Undo::Transpose => Ok(reader.arena.transpose(value.id)),
-            Undo::Logarithm => reader.entrywise(crate::expr::Function::Exp, value),
-            Undo::LeftFactor(factor) => {
-                let factor = reader.within(factor, Self::expression)?;
-                let inverse = Typed::new(reader.invert(factor)?, factor.span);
-                Ok(reader.multiply(inverse, value)?.id)
-            }
-        })?;
-        Ok(Typed::new(id, value.span))
-    }
-
-    pub fn undeclared(&self, head: &Head) -> Fault {
-        let is_label =
-            |node: &Node| matches!(node.kind, syntax::Kind::Mark(Mark::Star | Mark::Prime));
-        let name =
-            head.name(&head.sup[..head.sup.iter().take_while(|node| is_label(node)).count()]);
-        let written = name.to_string();
-        let letter =
-            |stem: &Stem| stem.letter().map(|letter| letter.symbol.to_lowercase().to_string());
-        let mut nearest: Vec<_> = self
-            .scope
-            .entries()
-            .map(|entry| {
-                (
-                    letter(&entry.name.stem) != letter(&name.stem),
-                    strsim::levenshtein(&written, &entry.name.to_string()),
-                    &entry.spelling,
-                )
-            })
-            .collect();
-        nearest.sort();
-        let shares_letter = nearest.first().is_some_and(|(differs, ..)| !differs);
-        let nearest: Vec<_> = nearest
-            .iter()
-            .filter(|(differs, ..)| !shares_letter || !differs)
-            .take(3)
-            .map(|(.., spelling)| format!("`{spelling}`"))
-            .collect();
-        if matches!(head.stem, Stem::Word(_))
-            && !self.scope.entries().any(|entry| {
-                matches!(&entry.name.stem, Stem::Word(_))
-                    && strsim::levenshtein(&written, &entry.name.to_string()) <= 2
-            })
-        {
-            return self.unsupported(
-                head.span,
-                format!(
-                    "derivcheck does not know {}; if it is a name, declare or define it",
-                    self.quote(head.span)
-                ),
-            );
-        }
-        let hint = if nearest.is_empty() {
-            "; give its kind under [symbols]".into()
-        } else {
-            format!("; did you mean {}?", nearest.join(" or "))
-        };
-        self.fault(FaultKind::Undeclared, head.span, format!("`{written}` is not declared{hint}"))
-    }
-}
-
-fn is_just(row: &[Node], letter: &Stem) -> bool {
-    matches!(row, [only] if rows::is_stem(only, letter))
 }

@@ -7,10 +7,8 @@ use super::name::{Name, Stem, label};
 use super::rows::{self, Offset};
 use crate::syntax::{self, Delimiter, Kind, Mark, Node, Operator, Row, Separator, Sign, Span};
 
-/// Letters from a private area, which no author's index can be.
-const RUNNING: char = '\u{E000}';
-const ROW: char = '\u{E001}';
-const COLUMN: char = '\u{E002}';
+/// The first of some letters from a private area, which no author's index can be.
+const RUNNING: char = '\u{E003}';
 
 /// Neighbouring items that are `template` for `index` from `from` to `to`.
 #[derive(Debug)]
@@ -22,19 +20,6 @@ pub struct Run {
     pub to: Row,
 }
 
-/// A matrix with dots in both directions.
-#[derive(Debug)]
-pub struct Table {
-    pub general: Row,
-    pub diagonal: Option<Row>,
-    /// Rows and columns, unless no entry tells them.
-    pub extent: Option<(Row, Row)>,
-}
-
-pub fn table_indices() -> (Name, Name) {
-    (Name::bare(Stem::plain(ROW)), Name::bare(Stem::plain(COLUMN)))
-}
-
 pub fn is_dots(item: &[Node]) -> bool {
     matches!(
         item,
@@ -42,8 +27,19 @@ pub fn is_dots(item: &[Node]) -> bool {
     )
 }
 
+/// An index that none of the items has yet, as they may if dots stand within dots.
+pub fn fresh_index(items: &[&[Node]]) -> Stem {
+    let mut letters = (RUNNING..).map(Stem::plain);
+    letters
+        .find(|letter| !items.iter().any(|item| rows::mentions(item, letter)))
+        .unwrap_or(Stem::plain(RUNNING))
+}
+
+/// Finds the run among some items.
+type Finder<'f> = &'f mut dyn FnMut(&[&[Node]]) -> Option<Run>;
+
 /// The row with each `a_1 + … + a_N` and `a_1 ⋯ a_N` as a bracketed sum or product.
-pub fn spell_out(row: &[Node]) -> Option<Row> {
+pub fn spell_out(row: &[Node], find: Finder) -> Option<Row> {
     let mut terms: Vec<Row> = rows::terms(row).map(<[Node]>::to_vec).collect();
     if terms.first().is_some_and(|first| !rows::is_sign(&first[0])) {
         terms[0].insert(
@@ -57,7 +53,7 @@ pub fn spell_out(row: &[Node]) -> Option<Row> {
     while let Some(dots) = terms.iter().position(|term| is_dots(&term[1..])) {
         let items: Vec<_> =
             terms.iter().enumerate().map(|(at, term)| &term[usize::from(at == dots)..]).collect();
-        let run = run(&items)
+        let run = find(&items)
             .filter(|run| rows::operator(&terms[dots][0]) == rows::operator(&run.template[0]))?;
         let span = Span::of(&terms[run.items.clone()].concat());
         let sum = vec![
@@ -68,12 +64,12 @@ pub fn spell_out(row: &[Node]) -> Option<Row> {
     }
     terms
         .iter()
-        .map(|term| spell_out_product(term))
+        .map(|term| spell_out_product(term, find))
         .collect::<Option<Vec<_>>>()
         .map(|terms| terms.concat())
 }
 
-fn spell_out_product(term: &[Node]) -> Option<Row> {
+fn spell_out_product(term: &[Node], find: Finder) -> Option<Row> {
     if !term.iter().any(|node| rows::is_mark(node, Mark::Dots)) {
         return Some(term.to_vec());
     }
@@ -84,12 +80,14 @@ fn spell_out_product(term: &[Node]) -> Option<Row> {
         .collect();
     let dots = factors.iter().position(|node| rows::is_mark(node, Mark::Dots))?;
     let (before, after) = (&factors[..dots], &factors[dots + 1..]);
-    (1..=4).rev().find_map(|width| {
+    // Single factors come first where a third confirms their step: `n (n-1) ⋯ 2 · 1` has no pairs.
+    [(1, 4), (4, 3), (3, 3), (2, 3), (1, 3)].into_iter().find_map(|(width, fewest)| {
         let mut items: Vec<_> = before.rchunks(width).rev().collect();
         items.push(&factors[dots..=dots]);
         items.extend(after.chunks(width));
-        let run = run(&items).filter(|run| {
-            run.template.len() == width
+        let run = if width == 1 { find(&items) } else { run(&items) }.filter(|run| {
+            run.items.len() >= fewest
+                && run.template.len() == width
                 && !run.template.iter().any(|node| rows::operator(node).is_some())
         })?;
         let uses_index = |node: &Node| rows::mentions(std::slice::from_ref(node), &run.index.stem);
@@ -122,69 +120,91 @@ fn series(mark: Mark, run: &Run, span: Span) -> Node {
     ]))
 }
 
-/// The sum of `last` with each number from `first` up to `count` in the place of `count`.
-pub fn counting_up(last: &[Node], count: &Stem, first: i64, span: Span) -> Node {
-    let index = Stem::plain(RUNNING);
-    let template = rows::substitute(last, count, &[index.node(span)]);
-    let (from, to) = (vec![rows::number(first, span)], vec![count.node(span)]);
-    series(Mark::Sum, &Run { items: 0..0, template, index: Name::bare(index), from, to }, span)
-}
-
 /// The run around the first dots among the items.
 pub fn run(items: &[&[Node]]) -> Option<Run> {
     let dots = items.iter().position(|item| is_dots(item))?;
-    let (mut first, mut last) = (dots.checked_sub(1)?, dots + 1);
-    let mut ends = differences(items[first], items.get(last)?)?;
+    let ends = differences(items[dots.checked_sub(1)?], items.get(dots + 1)?)?;
     let (start, end) = ends.first()?;
-    let step = if length(start, end).0 > length(end, start).0
-        || (same_base(start, end) && end.by < start.by)
-    {
-        -1
-    } else {
-        1
+    let falls = (start.from.is_some() && end.from.is_none())
+        || (same_base(start, end) && end.by < start.by);
+    let run_by = |step| {
+        let steps = steps_of(&ends, step)?;
+        let (range, ends) = widened(items, dots, ends.clone(), &steps)?;
+        templated(items, range, &ends, &steps)
     };
-    let all_alike = |ends: &[(Offset, Offset)]| {
-        ends.iter().all(|(a, b)| length(a, b) == length(&ends[0].0, &ends[0].1))
+    // Between two letters, only a neighbour shows that the indices fall: `F_j F_{j-1} ⋯ F_i`.
+    let may_fall = start.from.is_some() && end.from.is_some() && !same_base(start, end);
+    run_by(if falls { -1 } else { 1 })
+        .or_else(|| run_by(-1).filter(|run| may_fall && run.items.len() > 3))
+}
+
+/// An index in the first and in the last item of a run.
+type Ends = (Offset, Offset);
+
+/// Each index's step, given the first's. All must go the same distance, up or down.
+fn steps_of(ends: &[Ends], first: i64) -> Option<Vec<i64>> {
+    let distance = |a: &Offset, b: &Offset| (base(a), base(b), b.by - a.by);
+    let expected = distance(&ends[0].0, &ends[0].1);
+    let step = |(a, b): &Ends| {
+        (distance(a, b) == expected)
+            .then_some(first)
+            .or((distance(b, a) == expected).then_some(-first))
     };
-    // A neighbour of the same form must be the next step: `1 + 3 + … + n` is no such run.
-    let moved = |old: &[(Offset, Offset)], new: &[(Offset, Offset)], by: (i64, i64)| {
-        old.iter().zip(new).all(|((a, b), (c, d))| {
-            same_base(a, c) && same_base(b, d) && (c.by - a.by, d.by - b.by) == by
+    ends.iter().map(step).collect()
+}
+
+/// Takes in the neighbours that carry the steps on. One of the same form before the dots must:
+/// `1 + 3 + … + n` is no such run.
+fn widened(
+    items: &[&[Node]],
+    dots: usize,
+    mut ends: Vec<Ends>,
+    steps: &[i64],
+) -> Option<(Range<usize>, Vec<Ends>)> {
+    let (mut first, mut last) = (dots - 1, dots + 1);
+    let moved = |old: &[Ends], new: &[Ends], by: (i64, i64)| {
+        old.iter().zip(new).zip(steps).all(|(((a, b), (c, d)), step)| {
+            same_base(a, c)
+                && same_base(b, d)
+                && (c.by - a.by, d.by - b.by) == (by.0 * step, by.1 * step)
         })
     };
-    let alike = |a: usize, b: usize, count: usize| {
-        differences(items.get(a)?, items.get(b)?).filter(|wider| wider.len() == count)
+    let alike = |a: usize, b: usize| {
+        differences(items.get(a)?, items.get(b)?).filter(|wider| wider.len() == steps.len())
     };
-    while let Some(wider) = first.checked_sub(1).and_then(|before| alike(before, last, ends.len()))
-    {
-        moved(&ends, &wider, (-step, 0)).then_some(())?;
+    while let Some(wider) = first.checked_sub(1).and_then(|before| alike(before, last)) {
+        moved(&ends, &wider, (-1, 0)).then_some(())?;
         (first, ends) = (first - 1, wider);
     }
-    while let Some(wider) =
-        alike(first, last + 1, ends.len()).filter(|wider| moved(&ends, wider, (0, step)))
-    {
+    while let Some(wider) = alike(first, last + 1).filter(|wider| moved(&ends, wider, (0, 1))) {
         (last, ends) = (last + 1, wider);
     }
-    all_alike(&ends).then_some(())?;
-    let span = Span::of(items[first]);
-    let (from, to) = if step > 0 { (&ends[0].0, &ends[0].1) } else { (&ends[0].1, &ends[0].0) };
-    let template = generalise(items[first], items[last], false, &mut |a, _| {
-        let here = Offset::of(a)?;
-        let running = Offset { from: Some(Stem::plain(RUNNING).node(span)), by: 0 };
+    Some((first..last + 1, ends))
+}
+
+/// The run's own index always rises, so one that falls is written as a difference.
+fn templated(items: &[&[Node]], range: Range<usize>, ends: &[Ends], steps: &[i64]) -> Option<Run> {
+    let (span, index) = (Span::of(items[range.start]), fresh_index(items));
+    let (from, to) = match steps.iter().position(|&step| step > 0) {
+        Some(rising) => (&ends[rising].0, &ends[rising].1),
+        None => (&ends[0].1, &ends[0].0),
+    };
+    let sign = |operator| Node { kind: Kind::Operator(operator), span };
+    let mut places = ends.iter().zip(steps);
+    let template = generalise(items[range.start], items[range.end - 1], false, &mut |_, _| {
+        let ((start, _), &step) = places.next()?;
         if step > 0 {
-            return same_base(&here, from)
-                .then(|| Offset { by: here.by - from.by, ..running }.row(span));
+            return Some(Offset { from: Some(index.node(span)), by: start.by - from.by }.row(span));
         }
-        let minus = Node { kind: Kind::Operator(Operator::Minus), span };
-        from.from.is_none().then(|| {
-            [Offset { by: here.by + from.by, ..here }.row(span), vec![minus], running.row(span)]
-                .concat()
-        })
+        let mut row = Offset { by: start.by + from.by, ..start.clone() }.row(span);
+        row.extend(from.from.iter().flat_map(|letter| [sign(Operator::Plus), letter.clone()]));
+        row.extend([sign(Operator::Minus), index.node(span)]);
+        Some(row)
     })?;
     Some(Run {
-        items: first..last + 1,
+        items: range,
         template,
-        index: Name::bare(Stem::plain(RUNNING)),
+        index: Name::bare(index),
         from: from.row(span),
         to: to.row(span),
     })
@@ -196,11 +216,6 @@ fn base(offset: &Offset) -> Option<String> {
 
 fn same_base(a: &Offset, b: &Offset) -> bool {
     base(a) == base(b)
-}
-
-/// `b - a`, led by whether only `a` has a letter.
-fn length(a: &Offset, b: &Offset) -> (bool, Option<String>, Option<String>, i64) {
-    (a.from.is_some() && b.from.is_none(), base(a), base(b), b.by - a.by)
 }
 
 /// The pairs of indices at which two items differ, if they differ in nothing else.
@@ -216,7 +231,7 @@ fn differences(a: &[Node], b: &[Node]) -> Option<Vec<(Offset, Offset)>> {
 type Hole<'h> = &'h mut dyn FnMut(&[Node], &[Node]) -> Option<Row>;
 
 /// What two rows share, with what `hole` makes of each pair of indices that differ.
-fn generalise(a: &[Node], b: &[Node], in_script: bool, hole: Hole) -> Option<Row> {
+pub fn generalise(a: &[Node], b: &[Node], in_script: bool, hole: Hole) -> Option<Row> {
     if syntax::print(a) == syntax::print(b) {
         return Some(a.to_vec());
     }
@@ -270,7 +285,9 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
             Kind::Scripted { base: b_base, sub: b_sub, sup: b_sup },
         ) => {
             let first_power = [rows::number(1, a.span)];
-            let sup = if sup.is_empty() && !b_sup.is_empty() { &first_power[..] } else { sup };
+            let is_power = !sup.is_empty() || !b_sup.is_empty();
+            let [sup, b_sup] = [sup, b_sup]
+                .map(|sup| if is_power && sup.is_empty() { &first_power[..] } else { sup });
             let kind = Kind::Scripted {
                 base: Box::new(generalise_node(base, b_base, hole)?),
                 sub: generalise(sub, b_sub, true, hole)?,
@@ -279,9 +296,10 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
             Some(Node { kind, span: a.span })
         }
         (_, Kind::Scripted { sub, .. }) if sub.is_empty() => {
-            let kind =
-                Kind::Scripted { base: Box::new(a.clone()), sub: Row::new(), sup: Row::new() };
-            generalise_node(&Node { kind, span: a.span }, b, hole)
+            generalise_node(&with_empty_scripts(a), b, hole)
+        }
+        (Kind::Scripted { sub, .. }, _) if sub.is_empty() => {
+            generalise_node(a, &with_empty_scripts(b), hole)
         }
         _ => {
             let (left, right) = (a.rows(), b.rows());
@@ -300,64 +318,9 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
     }
 }
 
-/// A matrix whose last row and column follow the dots.
-pub fn table(cells: &[Vec<Row>]) -> Option<Table> {
-    let (top, bottom) = (cells.first()?, cells.last()?);
-    let width = top.len();
-    (cells.len() > 2 && width > 2 && bottom.len() == width && is_dots(&top[width - 2]))
-        .then_some(())?;
-    cells[cells.len() - 2].iter().all(|cell| cell.is_empty() || is_dots(cell)).then_some(())?;
-    let letter = |symbol| Some(vec![Stem::plain(symbol).node(Span::of(&top[0]))]);
-    let (mut height, mut breadth): (Option<Row>, Option<Row>) = (None, None);
-    let general = generalise(&top[width - 1], &bottom[0], false, &mut |a, b| match (
-        rows::whole_number(a),
-        rows::whole_number(b),
-    ) {
-        (Some(1), _) => letter(ROW).inspect(|_| height = Some(b.to_vec())),
-        (_, Some(1)) => letter(COLUMN).inspect(|_| breadth = Some(a.to_vec())),
-        _ => None,
-    })?;
-    let mut corner = None;
-    let diagonal = generalise(&top[0], &bottom[width - 1], false, &mut |a, b| {
-        corner = Some(b.to_vec());
-        letter(ROW).filter(|_| rows::whole_number(a) == Some(1))
-    });
-    let height = height.or(breadth.clone()).or(corner);
-    let extent = height.clone().zip(breadth.or(height));
-    let fits = |table: &Table| fits_all(table, cells);
-    let plain = Table { general, diagonal: None, extent };
-    if fits(&plain) {
-        return plain.extent.is_some().then_some(plain);
+fn with_empty_scripts(node: &Node) -> Node {
+    Node {
+        kind: Kind::Scripted { base: Box::new(node.clone()), sub: Row::new(), sup: Row::new() },
+        span: node.span,
     }
-    Some(Table { diagonal: Some(diagonal?), ..plain }).filter(fits)
-}
-
-fn fits_all(table: &Table, cells: &[Vec<Row>]) -> bool {
-    let span = Span::default();
-    let last = vec![Stem::plain(RUNNING).node(span)];
-    let (height, width) =
-        table.extent.as_ref().map_or((&last, &last), |(height, width)| (height, width));
-    let position = |at: usize, count: usize, end: &Row| {
-        if at + 1 == count { end.clone() } else { vec![rows::number(at as i64 + 1, span)] }
-    };
-    let mut written = cells.iter().enumerate().filter(|(at, _)| at + 2 != cells.len());
-    written.all(|(i, row)| {
-        let mut written = row.iter().enumerate().filter(|(at, _)| at + 2 != row.len());
-        row.len() == cells[0].len()
-            && written.all(|(j, cell)| {
-                let (i, j) = (position(i, cells.len(), height), position(j, row.len(), width));
-                let template = table
-                    .diagonal
-                    .as_ref()
-                    .filter(|_| label(&i) == label(&j))
-                    .unwrap_or(&table.general);
-                let expected = rows::substitute(
-                    &rows::substitute(template, &Stem::plain(ROW), &i),
-                    &Stem::plain(COLUMN),
-                    &j,
-                );
-                let bare = |row: &[Node]| syntax::print(row).replace([' ', '{', '}'], "");
-                bare(&expected) == bare(cell)
-            })
-    })
 }

@@ -4,3 +4,4 @@ pub mod ellipsis;
 pub mod name;
 pub mod respelling;
 pub mod rows;
+pub mod table;

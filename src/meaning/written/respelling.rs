@@ -44,9 +44,10 @@ pub fn composition(row: &[Node]) -> Option<Row> {
 /// The conditions under a sum as one row, with `1 \le i \le n` for each way to list a range.
 pub fn conditions(sub: &[Node]) -> Row {
     let node = |kind| Node { kind, span: crate::syntax::Span::of(sub) };
-    if let [Node { kind: Kind::Matrix(lines), .. }] = sub {
-        let lines: Vec<_> = lines.iter().map(|line| conditions(&line.concat())).collect();
-        return lines.join(&node(Kind::Separator(Separator::Comma)));
+    let is_member = |node: &Node| rows::relation(node) == Some(Sign::In);
+    if sub.iter().any(is_member) && rows::split(sub, Separator::Comma).count() > 1 {
+        let clauses: Vec<_> = rows::split(sub, Separator::Comma).map(conditions).collect();
+        return clauses.join(&node(Kind::Separator(Separator::Comma)));
     }
     let one = [rows::number(1, crate::syntax::Span::of(sub))];
     let ends = match sub {

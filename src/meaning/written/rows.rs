@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::name::{Head, Stem};
-use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Span};
+use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span};
 
 /// A bracket that may hold arguments, with the scripts that follow it.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +86,10 @@ pub fn operator(node: &Node) -> Option<Operator> {
 }
 
 pub fn is_sign(node: &Node) -> bool {
-    matches!(operator(node), Some(Operator::Plus | Operator::Minus | Operator::PlusMinus))
+    matches!(
+        operator(node),
+        Some(Operator::Plus | Operator::Minus | Operator::PlusMinus | Operator::MinusPlus)
+    )
 }
 
 pub fn light_letter(node: &Node) -> Option<char> {
@@ -212,6 +215,7 @@ pub fn index_parts(sub: &[Node]) -> Vec<Cow<'_, [Node]>> {
                 | Kind::Number(_)
                 | Kind::Separator(Separator::Colon)
                 | Kind::Operator(Operator::Dot)
+                | Kind::Mark(Mark::Star)
         )
     };
     if !sub.iter().all(is_atom) {
@@ -285,5 +289,12 @@ impl Offset {
             row.push(number(self.by.abs(), span));
         }
         row
+    }
+}
+
+pub fn relation(node: &Node) -> Option<Sign> {
+    match node.kind {
+        Kind::Separator(Separator::Relation(sign)) => Some(sign),
+        _ => None,
     }
 }

@@ -68,12 +68,12 @@ pub fn mark(mark: Mark) -> &'static str {
     }
 }
 
-/// `written` tells apart the signs that the tree has one name for.
-pub fn operator(operator: Operator, written: &str) -> &'static str {
+pub fn operator(operator: Operator) -> &'static str {
     match operator {
         Operator::Plus => "+",
         Operator::Minus => "−",
-        Operator::PlusMinus if matches!(written, r"\mp" | "∓") => "∓",
+        Operator::MinusPlus => "∓",
+        Operator::EntrywiseSlash => "⊘",
         Operator::PlusMinus => "±",
         Operator::Dot => "⋅",
         Operator::Times => "×",
@@ -90,6 +90,7 @@ pub fn relation(sign: Sign, written: &str) -> &str {
         Sign::Defines => "≔",
         Sign::DefinedBy => "≕",
         Sign::Required => "≟",
+        Sign::UpToConstant => "=ᶜ",
         Sign::Proportional => "∝",
         Sign::Less => "<",
         Sign::AtMost => "≤",
@@ -117,6 +118,7 @@ pub fn delimiters(delimiter: Delimiter) -> [&'static str; 2] {
         Delimiter::DoubleBars => ["‖", "‖"],
         Delimiter::Floor => ["⌊", "⌋"],
         Delimiter::Ceiling => ["⌈", "⌉"],
+        Delimiter::Cases => ["{", ""],
     }
 }
 

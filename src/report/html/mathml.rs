@@ -110,7 +110,7 @@ impl<'a> Formula<'a> {
             let form = if before.is_some() { "infix" } else { "prefix" };
             let tight = before.is_none() || operator == Operator::Slash;
             let spacing = if tight { r#" lspace="0" rspace="0""# } else { "" };
-            let glyph = glyphs::operator(operator, self.written(node.span));
+            let glyph = glyphs::operator(operator);
             return format!(r#"<mo form="{form}"{spacing}>{glyph}</mo>"#);
         }
         let opens = matches!(base_of(node), Kind::Bracket(Delimiter::Round | Delimiter::Square, _));

@@ -67,6 +67,10 @@ impl Reader<'_> {
                 let items = self.argument(self.face, start)?;
                 self.splice(items, start, out);
             }
+            Entry::Stack => {
+                let lines = self.argument(self.face, start)?;
+                self.splice(listed(lines), start, out);
+            }
             Entry::Begin => self.environment(start, out)?,
             _ => self.layout(entry, start, out)?,
         }
@@ -188,7 +192,12 @@ impl Reader<'_> {
                 if matches!(base[0].kind(), Some(Kind::Word(_) | Kind::Mark(_))) =>
             {
                 base.push(Item {
-                    part: Part::Script(Script { raised, row: label?, after_group: true }),
+                    part: Part::Script(Script {
+                        raised,
+                        row: label?,
+                        after_group: true,
+                        detached: false,
+                    }),
                     span: start,
                 });
                 self.splice(base, start, out);
@@ -232,14 +241,24 @@ impl Reader<'_> {
     }
 }
 
+/// The lines with commas between them.
+pub fn listed(mut lines: Vec<Item>) -> Vec<Item> {
+    while lines.pop_if(|item| item.is_layout()).is_some() {}
+    for item in lines.iter_mut().filter(|item| matches!(item.part, Part::Break)) {
+        item.part = Part::Node(Kind::Separator(Separator::Comma));
+    }
+    lines
+}
+
 /// What `=` means under this label.
 pub fn annotated_equality(label: &[Node]) -> Sign {
     let printed = print(label).to_lowercase().replace(r"\mathrm", "").replace(r"\text", "");
     match printed.replace(['{', '}', ' ', '.'], "").as_str() {
         "def" | "df" | r"\delta" | r"\triangle" | r"\vartriangle" => Sign::Defines,
         "!" | "set" | "want" => Sign::Required,
-        // Up to a constant, in distribution, or in doubt.
-        "c" | "+" | "+c" | "const" | "d" | "?" => Sign::Other,
+        "c" | "+" | "+c" | "const" => Sign::UpToConstant,
+        // In distribution, or in doubt.
+        "d" | "?" => Sign::Other,
         _ => Sign::Equal,
     }
 }

@@ -12,6 +12,10 @@ impl Reader<'_> {
         let name = name.trim().trim_end_matches('*');
         self.skip_options(name, start)?;
         let items = self.body(start)?;
+        if name == "subarray" {
+            out.extend(super::commands::listed(items));
+            return Ok(());
+        }
         let before = last_visible(out).map(|item| &item.part);
         let is_braced = matches!(before, Some(Part::Open(Delimiter::Curly, Facing::Left)))
             && self.lexemes().filter(|l| *l != Lexeme::Space).take(2).eq(INVISIBLE_CLOSER);
@@ -25,7 +29,9 @@ impl Reader<'_> {
             // By itself a brace gathers equations; as a value it makes a case distinction.
             let is_value =
                 last_visible(out).is_some_and(|item| !matches!(item.part, Part::Implies));
-            (is_value || !has_relations).then(|| Kind::Unknown(r"\begin{cases}".into()))
+            let unread = |_| Kind::Unknown(r"\begin{cases}".into());
+            (is_value || !has_relations)
+                .then(|| grid("cases", items.clone(), self.since(start)).unwrap_or_else(unread))
         } else if arranges_rows(name) || (is_grid && has_relations && !is_bracketed) {
             None
         } else {
@@ -83,12 +89,13 @@ fn arranges_rows(name: &str) -> bool {
     matches!(name,
         "align" | "aligned" | "alignat" | "alignedat" | "flalign" | "eqnarray" | "IEEEeqnarray"
         | "equation" | "subequations" | "split" | "gather" | "gathered" | "multline" | "multlined"
-        | "displaymath" | "math" | "dmath" | "subarray")
+        | "displaymath" | "math" | "dmath")
 }
 
 fn grid(name: &str, items: Vec<Item>, span: Span) -> Result<Kind, SyntaxError> {
     let delimiter = match name.replace("small", "").as_str() {
         "matrix" | "array" | "pmatrix" | "bmatrix" => None,
+        "cases" => Some(Delimiter::Cases),
         "Bmatrix" => Some(Delimiter::Curly),
         "vmatrix" => Some(Delimiter::Bars),
         "Vmatrix" => Some(Delimiter::DoubleBars),

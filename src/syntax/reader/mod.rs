@@ -2,15 +2,15 @@
 
 mod commands;
 mod environments;
+mod signs;
 mod words;
 
-use super::item::{Facing, Item, Part, Script, last_visible};
+use super::item::{Item, Part, Script};
 use super::lexer::{Lexeme, Refusal, Token};
 use super::macros::{MAX_EXPANSION, is_programming};
 use super::vocabulary::{self, Style};
 use super::{
-    Delimiter, Font, Kind, MAX_NESTING, Mark, Node, Row, Separator, Sign, Span, SyntaxError, rows,
-    too_deep,
+    Font, Kind, MAX_NESTING, Mark, Node, Row, Sign, Span, SyntaxError, prescripts, rows, too_deep,
 };
 
 #[derive(Default)]
@@ -281,6 +281,7 @@ impl<'a> Reader<'a> {
             '^' | '_' | '\'' => return self.script(symbol, span, out),
             '&' => self.push(out, Part::Tab, span),
             '0'..='9' | '.' => self.number(symbol, span, out),
+            '①'..='⑳' => self.push(out, Part::Node(Kind::Text(format!("({symbol})"))), span),
             _ if symbol.is_alphabetic() => self.letters(symbol, span, out),
             _ => match vocabulary::character(symbol) {
                 Some(entry) => return self.entry(entry, "", span, out),
@@ -295,12 +296,15 @@ impl<'a> Reader<'a> {
             let mut between = self.tokens.get(end..self.at - 1).into_iter().flatten();
             between.all(|token| token.lexeme == Lexeme::Space)
         });
+        let detached = out.last().is_none_or(Item::is_layout) || self.follows_empty_group();
         let prime = vec![Node { kind: Kind::Mark(Mark::Prime), span: start }];
         // The weight of `\mathbf{x_n}` is meant for the `x`.
         let row = if mark == '\'' { prime } else { self.argument_row(Face::PLAIN, start)? };
-        let span = self.since(start);
+        let (span, is_transpose) = (self.since(start), prescripts::is_small_t(&row));
         match out.last_mut() {
-            Some(relation) if relation.sign().is_some() && mark != '\'' => {
+            Some(relation)
+                if relation.sign().is_some() && mark != '\'' && !detached && !is_transpose =>
+            {
                 relation.span = relation.span.join(span);
                 if let (Some(Sign::Equal), '^') = (relation.sign(), mark) {
                     relation.part = Part::relation(commands::annotated_equality(&row));
@@ -308,68 +312,17 @@ impl<'a> Reader<'a> {
             }
             _ => self.push(
                 out,
-                Part::Script(Script { raised: mark != '_', row, after_group }),
+                Part::Script(Script { raised: mark != '_', row, after_group, detached }),
                 start,
             ),
         }
         Ok(())
     }
 
-    /// Adds a separator, joining the signs that are typed in two characters.
-    fn separator(&mut self, separator: Separator, span: Span, out: &mut Vec<Item>) {
-        use Separator::{Colon, Relation};
-        let before = out.last().filter(|last| last.span.end >= span.start || separator != Colon);
-        let joined = match (before.and_then(Item::kind), separator) {
-            (Some(Kind::Separator(first)), second) => match (*first, second) {
-                (Colon, Relation(Sign::Equal)) => Some(Part::relation(Sign::Defines)),
-                (Relation(Sign::Equal), Colon) => Some(Part::relation(Sign::DefinedBy)),
-                (Relation(first), Relation(second))
-                    if out[out.len() - 1].span.end == span.start =>
-                {
-                    joined_signs(first, second)
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        if let Some(part) = joined {
-            let start = out.pop().map_or(span, |first| first.span);
-            self.push(out, part, start);
-        } else if let Some(open) =
-            angle_opener(out).filter(|_| separator == Relation(Sign::Greater))
-        {
-            out[open].part = Part::Open(Delimiter::Angle, Facing::Either);
-            self.push(out, Part::Close(Delimiter::Angle, Facing::Either), span);
-        } else {
-            self.push(out, Part::Node(Kind::Separator(separator)), span);
-        }
+    fn follows_empty_group(&self) -> bool {
+        let before = self.tokens[..self.at - 1].iter().rev().map(|token| token.lexeme);
+        before.filter(|lexeme| *lexeme != Lexeme::Space).take(2).eq([Lexeme::Close, Lexeme::Open])
     }
-}
-
-fn joined_signs(first: Sign, second: Sign) -> Option<Part> {
-    Some(match (first, second) {
-        (Sign::Less, Sign::Equal) => Part::relation(Sign::AtMost),
-        (Sign::Greater, Sign::Equal) => Part::relation(Sign::AtLeast),
-        (Sign::Equal, Sign::Equal) => Part::relation(Sign::Equal),
-        (Sign::Equal, Sign::Greater) => Part::Implies,
-        (Sign::Less, Sign::Less) | (Sign::Greater, Sign::Greater) => Part::relation(Sign::Other),
-        _ => return None,
-    })
-}
-
-/// The last `<`, if it can only be a bracket, as in `<x, y>`.
-fn angle_opener(items: &[Item]) -> Option<usize> {
-    const REACH: usize = 40;
-    let is_boundary = |item: &Item| item.sign().is_some() || matches!(item.part, Part::Break);
-    let distance = items.iter().rev().take(REACH).position(is_boundary)?;
-    let at = items.len() - 1 - distance;
-    let is_pair = || {
-        items[at..]
-            .iter()
-            .any(|item| matches!(item.kind(), Some(Kind::Separator(Separator::Comma))))
-    };
-    let opens = last_visible(&items[..at]).is_none_or(Item::is_unfinished);
-    (items[at].sign() == Some(Sign::Less) && (opens || is_pair())).then_some(at)
 }
 
 /// Turns `a \over b` into its fraction.

@@ -6,7 +6,7 @@ use super::{Face, Outcome, Reader};
 use crate::syntax::item::{GAP, Item, Part};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry, Style};
-use crate::syntax::{Font, Kind, Letter, Mark, Span};
+use crate::syntax::{Font, Kind, Letter, Mark, Operator, Span};
 
 impl Reader<'_> {
     pub(super) fn letter(&self, symbol: char) -> Kind {
@@ -199,6 +199,12 @@ fn prose(words: String) -> Kind {
 /// `\operatorname{arg\,max}` is one name, and `\mathrm{subject\ to}` is prose.
 fn joined_words(items: &[Item], is_operator: bool) -> Option<Kind> {
     let visible = items.iter().filter(|item| !item.is_layout());
+    if matches!(items, [first, _, ..] if matches!(first.kind(), Some(Kind::Word(_))))
+        && let Some(name) = items.iter().map(part_of_name).collect::<Option<String>>()
+        && (is_operator || matches!(name.as_str(), "log1p" | "expm1"))
+    {
+        return Some(Kind::Word(name));
+    }
     let words = visible.map(|item| match item.kind() {
         Some(Kind::Word(word)) => Some(word.as_str()),
         _ => None,
@@ -208,4 +214,14 @@ fn joined_words(items: &[Item], is_operator: bool) -> Option<Kind> {
         return Some(Kind::Word(words.concat()));
     }
     (!words.iter().all(|word| vocabulary::is_function(word))).then(|| Kind::Text(words.join(" ")))
+}
+
+/// Digits and hyphens stand in names such as `log1p`.
+fn part_of_name(item: &Item) -> Option<String> {
+    match item.kind()? {
+        Kind::Word(text) | Kind::Number(text) => Some(text.clone()),
+        Kind::Letter(letter) => Some(letter.symbol.into()),
+        Kind::Operator(Operator::Minus) => Some("-".into()),
+        _ => None,
+    }
 }
