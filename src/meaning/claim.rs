@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use super::choices::{Choices, MOST_READINGS};
 use super::grammar::constant::Constant;
+use super::grammar::optimum::Optima;
 use super::guessed::Hindsight;
 use super::names::entry::Binding;
 use super::reader::{Read, Reader};
 use super::shapes::Typed;
-use super::sizes::Origin;
+use super::sizes::{Origin, unnamed_size};
 use super::written::name::Name;
 use super::{Fault, FaultKind, Link, Reading, Scope, Side};
 use crate::expr::{Arena, Claim, Dim, Id, Op, Relation, SizeId};
@@ -123,13 +124,17 @@ impl Reader<'_> {
     fn reading(&mut self, link: &Link) -> Read<Reading> {
         link.left.check_syntax()?;
         link.right.check_syntax()?;
+        let optima = Optima::of(link);
+        let link = optima.as_ref().map_or(link, |optima| &optima.objectives);
         let written = self.written_relation(link)?;
         let link = &*self.start_calculus(link);
         let (left, left_terms, left_constant) = self.side(link, &link.left)?;
         let (right, right_terms, right_constant) = self.side(link, &link.right)?;
-        let relation = self.relation(written, [left_constant, right_constant], link)?;
+        let constants = [left_constant, right_constant].map(|it| it.filter(|_| optima.is_none()));
+        let relation = self.relation(written, constants, link)?;
         let mut sides = self.conform_sides(link, relation, left, right)?;
         let wrt = if relation.needs_wrt() { self.varying(link, &mut sides)? } else { Vec::new() };
+        let optimised = optima.as_ref().map(|optima| self.optimised(optima)).transpose()?;
         self.apply_premise(&mut sides)?;
 
         let terms = left_terms.iter().chain(&right_terms).map(|term| term.id);
@@ -139,6 +144,9 @@ impl Reader<'_> {
             .chain(self.definitions.iter().map(|used| used.value))
             .collect();
         self.finish_calculus(&mut roots)?;
+        if let Some((optima, variables)) = optima.as_ref().zip(optimised) {
+            self.compare_objectives(optima, &variables, &mut roots[..2])?;
+        }
         let arena = self.finish(&mut roots);
         let claim =
             Claim { left: roots[0], relation, right: roots[1], wrt, modelled: self.modelled };
@@ -261,7 +269,7 @@ impl Reader<'_> {
             self.arena.resized(roots, |arena, dim| self.sizes.resolve(arena, dim));
         roots.copy_from_slice(&moved);
         for (number, (id, _)) in self.sizes.unsettled().into_iter().enumerate() {
-            arena.size_mut(id).name = format!("n{}", subscript_digits(number + 1));
+            arena.size_mut(id).name = unnamed_size(number + 1);
         }
         arena
     }
@@ -344,12 +352,4 @@ impl Reader<'_> {
             }
         }
     }
-}
-
-fn subscript_digits(number: usize) -> String {
-    number
-        .to_string()
-        .chars()
-        .filter_map(|digit| char::from_u32('₀' as u32 + digit.to_digit(10)?))
-        .collect()
 }

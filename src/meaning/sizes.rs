@@ -92,7 +92,7 @@ impl Reader<'_> {
     }
 
     pub fn unknown_dim(&mut self, origin: Origin) -> Dim {
-        let id = self.new_size(format!("n_{{{}}}", self.sizes.unknown.len() + 1));
+        let id = self.new_size(unnamed_size(self.sizes.unknown.len() + 1));
         self.sizes.unknown.push(Unknown { id, origin, value: None });
         self.arena.size_dim(id)
     }
@@ -299,4 +299,10 @@ fn is_never_negative(arena: &Arena, polynomial: &Polynomial, depth: usize) -> bo
             .take(4)
             .filter_map(at_worst_end)
             .any(|least| is_never_negative(arena, &least, depth - 1))
+}
+
+/// How an unnamed size is shown: `n₁`.
+pub fn unnamed_size(number: usize) -> String {
+    let lowered = |digit: char| char::from_u32('₀' as u32 + digit.to_digit(10)?);
+    std::iter::once('n').chain(number.to_string().chars().filter_map(lowered)).collect()
 }

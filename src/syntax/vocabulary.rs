@@ -326,7 +326,7 @@ fn layout(name: &str) -> Option<Entry> {
         " " | "space" | "nobreakspace" => Entry::Space(6),
         "enspace" | "enskip" => Entry::Space(9),
         "quad" | "hfill" => Entry::Space(QUAD),
-        "qquad" => Entry::Space(2 * QUAD),
+        "qquad" | "eqno" | "leqno" => Entry::Space(2 * QUAD),
         "hspace" | "mspace" | "phantom" | "hphantom" => Entry::Blank,
         "kern" | "mkern" | "hskip" | "mskip" => Entry::Kern,
         "tag" => Entry::Tag { shown: true },

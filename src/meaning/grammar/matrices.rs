@@ -147,12 +147,18 @@ impl Reader<'_> {
         {
             return Some(vec![vec![first.clone()], dots.clone(), vec![last.clone()]]);
         }
+
+        if let [left, right] = rows::split(inside, Separator::Bar).collect::<Vec<_>>()[..] {
+            // In a document `(x | y)` is more often what follows a `p`.
+            let is_block = |part: &[Node]| {
+                !rows::has_separator(part)
+                    && part.first().is_some_and(|first| !self.scope.is_open() || is_capital(first))
+            };
+            return (is_block(left) && is_block(right))
+                .then(|| vec![left.to_vec(), right.to_vec()]);
+        }
         if delimiter != Delimiter::Square && !has_dots(inside) {
             return None;
-        }
-        if let [left, right] = rows::split(inside, Separator::Bar).collect::<Vec<_>>()[..] {
-            let is_pair = !rows::has_separator(left) && !rows::has_separator(right);
-            return (is_pair && !self.scope.is_open()).then(|| vec![left.to_vec(), right.to_vec()]);
         }
         let is_joined = |a: &Node, b: &Node| {
             let gap = self.snippet.text.get(a.span.end..b.span.start).unwrap_or_default();
@@ -184,4 +190,8 @@ impl Reader<'_> {
         });
         Ok(arena.blocks(entries.into()))
     }
+}
+
+fn is_capital(node: &Node) -> bool {
+    matches!(rows::unscripted(node).0, Kind::Letter(letter) if letter.symbol.is_uppercase() && (letter.bold || !rows::unscripted(node).1.is_empty()))
 }

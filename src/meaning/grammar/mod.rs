@@ -11,6 +11,7 @@ mod factor;
 pub mod functions;
 mod matrices;
 pub mod normal;
+pub mod optimum;
 mod ranges;
 mod scripts;
 mod series;

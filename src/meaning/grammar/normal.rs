@@ -6,7 +6,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Font, Node, Separator, Span};
+use crate::syntax::{Font, Node, Separator, Sign, Span};
 
 /// Whether the head names the normal distribution.
 pub fn is_normal(head: &Head) -> bool {
@@ -26,7 +26,19 @@ impl Reader<'_> {
         let has_variable = call.conditional().is_some()
             || (is_calligraphic && rows::split(call.inside, Separator::Comma).count() == 3);
         let is_redefined = self.scope.entries_of(&head.stem).any(|entry| entry.arguments.is_some());
-        let arguments = call.arguments();
+        // `N(x | \mu = 0, \sigma^2 = 1)` names its parameters.
+        let values = call.arguments().into_iter().map(|argument| {
+            match argument.iter().position(|node| rows::relation(node) == Some(Sign::Equal)) {
+                Some(at)
+                    if Head::spanning(&argument[..at])
+                        .is_some_and(|name| is_usual_parameter(&name)) =>
+                {
+                    &argument[at + 1..]
+                }
+                _ => argument,
+            }
+        });
+        let arguments: Vec<_> = values.collect();
         let [ref parts @ .., mean, covariance] = arguments[..] else { return None };
         let is_joint = call.conditional().is_some() && call.subjects().count() == parts.len();
         if !has_variable
@@ -95,5 +107,14 @@ impl Reader<'_> {
         }
         let cells: Vec<_> = parts.iter().map(|part| vec![part.to_vec()]).collect();
         Ok(Typed::new(self.matrix(&cells, span)?, Span::of(&parts.concat())))
+    }
+}
+
+/// Not `\sigma = 2` or `\lambda = 2`, which are no variances.
+fn is_usual_parameter(name: &Head) -> bool {
+    match name.stem.unaccented() {
+        Some('σ') => rows::whole_number(name.sup) == Some(2),
+        Some('λ' | 'Λ' | 'β' | 'τ') => rows::whole_number(name.sup) == Some(-1),
+        letter => matches!(letter, Some('x' | 'y' | 'μ' | 'm' | 'Σ')) && name.sup.is_empty(),
     }
 }

@@ -12,11 +12,13 @@ pub struct Index<'n> {
     pub from: Option<(&'n [Node], i64)>,
     pub to: Option<(&'n [Node], i64)>,
     pub except: Option<&'n [Node]>,
+    /// A set that a document names but does not list.
+    pub among: Option<Name>,
 }
 
 impl Index<'_> {
     pub fn new(name: Name) -> Self {
-        Self { name, from: None, to: None, except: None }
+        Self { name, from: None, to: None, except: None, among: None }
     }
 }
 
@@ -57,6 +59,17 @@ impl Reader<'_> {
                     for letter in *letters {
                         indices.push(Index::new(index_name(std::slice::from_ref(letter))?));
                     }
+                }
+                ([name, set], [Sign::In])
+                    if self.scope.is_open() && !self.mentions_bound_index(set) =>
+                {
+                    let name = index_name(name)
+                        .filter(|name| crate::meaning::is_index_letter(&name.stem))?;
+                    let set = Name::of(set)?;
+                    indices
+                        .iter_mut()
+                        .for_each(|index| index.among = index.among.take().or(Some(set.clone())));
+                    indices.push(Index { among: Some(set), ..Index::new(name) });
                 }
                 ([name, first], [Sign::Equal]) => {
                     indices.push(Index::new(index_name(name)?));

@@ -3,7 +3,7 @@
 use super::extremes::Extreme;
 use super::ranges::Index;
 use super::terms::Cursor;
-use crate::expr::{Id, Series, VarId};
+use crate::expr::{Domain, Id, Op, Series, Shape, Symbol, VarId};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
@@ -106,6 +106,10 @@ impl Reader<'_> {
             Fold::Extreme(_) if except.is_some() => return Err(self.unreadable(span)),
             Fold::Extreme(_) => self.as_scalar(body, "only scalars are ordered")?,
         };
+        let term = match &index.among {
+            Some(set) => self.among(set, fold, Series { var, from, to, body: term }, span)?,
+            None => term,
+        };
         let term = match (falls && !self.arena.is_scalar(term), except) {
             (false, _) => term,
             (true, None) => self.reversed(Series { var, from, to, body: term }),
@@ -133,6 +137,31 @@ impl Reader<'_> {
             },
             body.span,
         ))
+    }
+
+    /// The body that counts only for members of a set, which each trial draws anew.
+    fn among(&mut self, set: &Name, fold: Fold, series: Series, span: Span) -> Read {
+        let arena = &mut self.arena;
+        let (zero, one, index) = (arena.integer(0), arena.integer(1), arena.var(series.var));
+        let key = Name { sup: format!("{}∋", set.sup), ..set.clone() };
+        let members = *self.symbols.entry(key).or_insert_with(|| {
+            let symbol = Symbol::new(set.to_string(), Domain::Integer(zero, one), Shape::SCALAR);
+            arena.add_symbol(Symbol { family: vec![(series.from, series.to)], ..symbol })
+        });
+        let ends = [arena.symbol(members).family[0].1, series.to].map(|end| arena.as_dim(end));
+        let is_alike = matches!(ends, [Some(a), Some(b)] if self.unify(a, b));
+        if !is_alike
+            || !(fold == Fold::Sum || (fold == Fold::Product && self.arena.is_scalar(series.body)))
+        {
+            return Err(self.unreadable(span));
+        }
+        self.confirm_only
+            .get_or_insert_with(|| format!("the link does not hold for every set `{set}`"));
+        let arena = &mut self.arena;
+        let is_member = arena.make(Op::Symbol(members, vec![index]));
+        let counted = arena.mul(is_member, series.body);
+        let neutral = arena.sub(one, is_member);
+        Ok(if fold == Fold::Sum { counted } else { arena.add(counted, neutral) })
     }
 
     /// The body that takes the same values in the opposite order.

@@ -159,8 +159,8 @@ impl Reader<'_> {
     }
 
     pub fn identity(&mut self, head: &Head, sub: &[Node]) -> Read {
-        if let Some(delta) =
-            self.kronecker_delta(head).filter(|_| !sub.iter().any(|node| self.is_size(node)))
+        if !sub.iter().any(|node| self.is_size(node))
+            && let Some(delta) = self.kronecker_delta(head)
         {
             return delta;
         }
@@ -175,7 +175,7 @@ impl Reader<'_> {
 
     fn is_size(&self, node: &Node) -> bool {
         Head::of(node).is_some_and(|head| {
-            self.scope.size(&head.name(&[])).is_some() || self.is_guessed_count(&head.name(&[]))
+            self.scope.size(&head.name(&[])).is_some() || self.is_guessed_size(&head.name(&[]))
         })
     }
 

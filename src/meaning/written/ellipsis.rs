@@ -274,7 +274,8 @@ fn generalise_node(a: &Node, b: &Node, hole: Hole) -> Option<Node> {
     let is_number = |node: &Node| matches!(node.kind, Kind::Number(_));
     // The `1` of `1 + r + … + r^N` is no number that counts up to `r^N`.
     let counts = |node: &Node| {
-        rows::unscripted(node).2.is_empty() && Offset::of(std::slice::from_ref(node)).is_some()
+        !matches!(node.kind, Kind::Scripted { .. })
+            && Offset::of(std::slice::from_ref(node)).is_some()
     };
     if (is_number(a) || is_number(b)) && counts(a) && counts(b) {
         return Some(rows::as_one_node(hole(one, other)?, a.span));

@@ -54,8 +54,13 @@ impl Reader<'_> {
         if matches!(option[..], [Char('['), Char('t' | 'b' | 'c' | 'l' | 'r'), Char(']')]) {
             self.raw_option();
         }
-        if matches!(name, "array" | "subarray" | "alignat" | "alignedat" | "IEEEeqnarray")
-            && self.peek() == Some(Lexeme::Open)
+        if name == "empheq" {
+            self.raw_option();
+        }
+        if matches!(
+            name,
+            "array" | "subarray" | "empheq" | "alignat" | "alignedat" | "IEEEeqnarray"
+        ) && self.peek() == Some(Lexeme::Open)
         {
             self.raw_argument(start)?;
         }
@@ -89,7 +94,7 @@ fn arranges_rows(name: &str) -> bool {
     matches!(name,
         "align" | "aligned" | "alignat" | "alignedat" | "flalign" | "eqnarray" | "IEEEeqnarray"
         | "equation" | "subequations" | "split" | "gather" | "gathered" | "multline" | "multlined"
-        | "displaymath" | "math" | "dmath")
+        | "displaymath" | "math" | "dmath" | "empheq" | "xalignat" | "dgroup")
 }
 
 fn grid(name: &str, items: Vec<Item>, span: Span) -> Result<Kind, SyntaxError> {
