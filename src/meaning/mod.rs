@@ -13,6 +13,8 @@ mod reader;
 mod scope;
 mod shapes;
 mod sizes;
+#[cfg(test)]
+mod tests;
 mod written;
 
 pub use calculus::is_moment_of_a_name;

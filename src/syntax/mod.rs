@@ -17,6 +17,7 @@ mod pieces;
 mod prescripts;
 mod print;
 mod reader;
+mod remarks;
 mod rows;
 #[cfg(test)]
 mod tests;
@@ -49,7 +50,7 @@ pub fn parse_block(text: &str, macros: &Macros) -> Block {
 /// Parses `text[span]` as one row, with spans into all of `text`. Relations and commas at the top
 /// are separators.
 pub fn parse_row(text: &str, span: Span, macros: &Macros) -> Result<Row, SyntaxError> {
-    rows::side(pieces::without_trimmings(read(text, span, macros)?.items))
+    rows::side(remarks::without_trimmings(read(text, span, macros)?.items))
 }
 
 fn read(text: &str, span: Span, macros: &Macros) -> Result<reader::Read, SyntaxError> {

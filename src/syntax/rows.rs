@@ -161,7 +161,8 @@ fn attach(row: &mut Row, script: Script, span: Span) -> Result<(), SyntaxError> 
         return Ok(());
     }
     let whole = base.span.join(span);
-    if let Kind::Scripted { sub, sup, .. } = &mut base.kind {
+    if let Kind::Scripted { base: inner, sub, sup } = &mut base.kind {
+        let after_group = after_group && !matches!(inner.kind, Kind::Mark(_));
         // `{A^{-1}}_{ij}` is an entry of the inverse.
         let fits = if raised { only_primes(sup) } else { sub.is_empty() && !after_group };
         if fits {

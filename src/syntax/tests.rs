@@ -62,7 +62,11 @@ fn spellings_merge() {
         \Bigl\{ a \Bigl\} \left( b + \right. \\ \left. + c \right) ⟹ \{a\}(b + c)
         \left[ \begin{array}{cc} a & b \\[2pt] c & d \\ \end{array} \right] ⟹ \begin{bmatrix} a & b \\ c & d \end{bmatrix}
         10\,000 + .5 + 1, ..., <x, y> ⟹ 10000 + 0.5 + 1, \dots, \langle x, y\rangle
-        \foo{a = b} + \begin{cases} 1 & x > 0 \end{cases} ⟹ \foo + \begin{cases}
+        \foo{a = b} + \begin{bar} 1 \end{bar} ⟹ \foo + \begin{bar}
+        A{}^tB + {}^t\!x_n + {}_nC_k ⟹ AB^\top + x_n^\top + \binom{n}{k}
+        \overset{n}{\underset{i=1}{\sum}} \overset{\wedge}{y} \cdot\cdot\cdot ⟹ \sum_{i=1}^n\hat{y}\dots
+        \qty(\abs{a} + (b)) \norm*{\vb{x}} \pdv[2]{f}{x} ⟹ (|a| + (b))\|\mathbf{x}\|\frac{\partial^2f}{\partial x^2}
+        a + b \qquad (A.7) ⟹ a + b
         ",
         row,
     );
@@ -72,7 +76,7 @@ fn spellings_merge() {
 fn bars_pair_or_separate() {
     check(
         r"
-        |A||B| ⟹ |A||B|
+        |A||B||C| ⟹ |A||B||C|
         ||x||^2 ||y|| ⟹ \|x\|^2\|y\|
         ||a| - |b|| ⟹ \left||a| - |b|\right|
         \mid A \mid ⟹ |A|
@@ -115,6 +119,7 @@ fn blocks_split_into_chains() {
         a &= b \quad \text{since } x = y \\ &= c && \text{linearity} ⟹ [a = b = c] since[x = y]
         a &= b \quad (\because x = y) \\ &= c \qquad (3) ⟹ [a = b = c]
         a = b \Rightarrow c = d \rightarrow e = f ⟹ [a = b] so[c = d] so[e = f]
+        a = b \cdots (1) \\ c = d \quad [A \text{ symmetric}] ⟹ [a = b] [c = d]
         x_1, x_2 \in S ⟹ [x_1, x_2 \in S]
         a = b \quad \forall i = 1, \dots, N ⟹ [a = b] for all[i = 1, \dots, N]
         a = b + \text{terms without w} ⟹ [a = b + \text{terms without w}]
@@ -124,6 +129,24 @@ fn blocks_split_into_chains() {
         \text{prior:} \quad \boxed{a = b} ⟹ prior[a = b]
         ",
         chains,
+    );
+}
+
+#[test]
+fn reasons_and_ranges_are_asides() {
+    check(
+        r"
+        a = b \quad \text{since } c = d ⟹ [false, true]
+        a = b, \quad i = 1, \dots, n ⟹ [false, true]
+        a = b, \quad 1 \le i \le n ⟹ [false, true]
+        a = b, \quad c = d ⟹ [false, false]
+        a = b \\ x > 0 ⟹ [false, false]
+        a = b \quad \text{where} \quad c = d ⟹ [false, false]
+        ",
+        |latex| {
+            let chains = parse_block(latex, &Macros::default()).chains;
+            format!("{:?}", chains.iter().map(|chain| chain.is_aside).collect::<Vec<_>>())
+        },
     );
 }
 
@@ -197,7 +220,8 @@ fn for_all<T: std::fmt::Debug>(strategy: impl Strategy<Value = T>, property: imp
 fn no_text_panics_and_every_span_is_in_it() {
     let tokens: Vec<&str> = r"{ } { } ( ) [ ] | \| ^ _ ' & \\ = < > , . : + - 1 x é ² ̂ あ % # $ \ \frac
         \sqrt \left \right \over \text \bf \mathrm \hat \begin{array} \begin{align} \end \begin{cases}
-        \def\a \a #1 \let \newcommand \underbrace \overset \quad \tag \not \kern \to \mid \boxed"
+        \def\a \a #1 \let \newcommand \underbrace \overset \quad \tag \not \kern \to \mid \boxed
+        {} t C \cdot \dots \qty \pdv \substack"
         .split_whitespace()
         .chain([" "])
         .collect();

@@ -21,9 +21,9 @@ pub fn is_constant_word(word: &str) -> bool {
     )
 }
 
-/// Where a last term like "terms independent of `w`" starts, and the names that follow its words.
+/// Where a last term like "terms independent of `w`" starts, and the names beside its words.
 fn worded_constant(row: &[Node]) -> Option<(usize, &[Node])> {
-    const PHRASES: [&str; 8] = [
+    const PHRASES: [&str; 10] = [
         "independent of",
         "not depend",
         "n't depend",
@@ -32,18 +32,29 @@ fn worded_constant(row: &[Node]) -> Option<(usize, &[Node])> {
         "without",
         "によらない",
         "依存しない",
+        "無関係",
+        "无关",
     ];
-    let at = row
-        .iter()
-        .position(|node| matches!(node.kind, Kind::Text(_)))
-        .filter(|&at| at > 0 && rows::is_sign(&row[at - 1]))?;
-    let Kind::Text(words) = &row[at].kind else { return None };
-    let names = &row[at + 1..];
-    let says_so = words.split(|c: char| !c.is_alphabetic()).any(is_constant_word)
-        || PHRASES.iter().any(|phrase| words.contains(phrase));
-    let are_names = names.is_empty()
-        || rows::split(names, Separator::Comma).all(|name| Name::of(name).is_some());
-    (says_so && are_names).then_some((at, names))
+    let says_so = |node: &Node| match &node.kind {
+        Kind::Text(words) if words.split(|c: char| !c.is_alphabetic()).any(is_constant_word) => {
+            true
+        }
+        Kind::Text(words) | Kind::Word(words) => {
+            PHRASES.iter().any(|phrase| words.contains(phrase))
+        }
+        _ => false,
+    };
+    let at = row.iter().rposition(rows::is_sign)? + 1;
+    let term = match &row[at..] {
+        [Node { kind: Kind::Bracket(_, inside), .. }] => inside,
+        term => term,
+    };
+    let names = match term {
+        [words, names @ ..] | [names @ .., words] if says_so(words) => names,
+        _ => return None,
+    };
+    (names.is_empty() || rows::split(names, Separator::Comma).all(|name| Name::of(name).is_some()))
+        .then_some((at, names))
 }
 
 /// The variables of a chain's head: `p(w | …)`, a density of `w`, or the logarithm of either.

@@ -1,10 +1,13 @@
 //! Lists and matrices with dots in them.
 
 use crate::expr::{Dim, Shape};
+use crate::meaning::is_index_letter;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::sizes::Origin;
 use crate::meaning::written::ellipsis::{self, Run};
+use crate::meaning::written::name::Name;
+use crate::meaning::written::rows::{self, Call};
 use crate::meaning::written::table::{self, Table};
 use crate::syntax::{self, Kind, Node, Row, Span};
 
@@ -74,6 +77,31 @@ impl Reader<'_> {
         let column = self.arena.substitute_var(column, var, index);
         let columns = self.arena.columns(var, count, column);
         Ok(if stacked { self.arena.transpose(columns) } else { columns })
+    }
+
+    /// The matrix `(a_{ij})`, with or without its size below it.
+    pub fn table_of_entries(&mut self, row: &[Node]) -> Option<Read<Typed>> {
+        let call = Call::at(row).filter(|call| row.len() == 1 && call.sup.is_empty())?;
+        let [entry] = call.inside else { return None };
+        let parts = rows::split_into(rows::unscripted(entry).1, 2)?;
+        let [i, j] = [0, 1].map(|at| {
+            Name::of(&parts[at]).filter(|name| is_index_letter(&name.stem) && !self.is_known(name))
+        });
+        let (i, j) = i.zip(j).filter(|(i, j)| i != j)?;
+        let mut read = || {
+            let (one, height, width) =
+                (self.arena.integer(1), self.unknown_limit(&i), self.unknown_limit(&j));
+            let (col, _, (row, _, entry)) = self.bind_ranged(&j, one, width, true, |reader| {
+                reader.bind_ranged(&i, one, height, true, |reader| reader.scalar(call.inside))
+            })?;
+            let [Some(height), Some(width)] = [height, width].map(|limit| self.arena.as_dim(limit))
+            else {
+                return Err(self.unreadable(call.span));
+            };
+            let column = self.arena.column_of(row, height, entry);
+            Ok(Typed::new(self.arena.columns(col, width, column), call.span))
+        };
+        Some(read())
     }
 
     fn dotted_table(&mut self, table: &Table, span: Span) -> Read {

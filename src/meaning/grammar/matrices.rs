@@ -4,6 +4,7 @@ use crate::expr::{Id, Op, Shape};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 
+use crate::meaning::written::name::Head;
 use crate::meaning::written::rows;
 use crate::meaning::written::{ellipsis, table};
 use crate::syntax::{self, Delimiter, Kind, Node, Row, Separator, Span};
@@ -38,7 +39,11 @@ impl Reader<'_> {
     /// What `(x, y)` means where two vectors side by side do not fit.
     fn list_of_vectors(&mut self, items: &[Row], span: Span) -> Read<Option<Id>> {
         let [a, b] = items else { return Ok(None) };
-        if self.scope.is_open() || ellipsis::is_dots(a) || ellipsis::is_dots(b) {
+        let is_heavy = |node: &Node| Head::of(node).is_some_and(|head| head.stem.is_heavy());
+        if (self.scope.is_open() && !a.iter().any(is_heavy))
+            || ellipsis::is_dots(a)
+            || ellipsis::is_dots(b)
+        {
             return Ok(None);
         }
         let (a, b) = (self.inner(a, span)?, self.inner(b, span)?);

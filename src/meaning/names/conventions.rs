@@ -83,6 +83,7 @@ impl Reader<'_> {
                 self.choices.say(format!("{} is the identity", self.quote(head.span)));
                 return Some(self.identity(head, head.sub));
             }
+            'C' if self.is_binomial(head) => return Some(self.indexed_binomial(head)),
             '1' => self.ones(head),
             'π' if !letter.bold && head.sub.is_empty() && !is_called && !self.has_label(head) => {
                 Ok(self.arena.pi())
@@ -118,6 +119,26 @@ impl Reader<'_> {
             self.fits_range(index, one, last);
         }
         Ok(self.arena.unit_vector(size, index))
+    }
+
+    /// `C_n^k`. In a document it is as often a name.
+    fn is_binomial(&mut self, head: &Head) -> bool {
+        let counts = |script: &[Node]| {
+            rows::Offset::of(script).is_some()
+                && Call::at(script).is_none()
+                && !script.iter().any(rows::is_transpose)
+        };
+        head.stem.light().is_some()
+            && counts(head.sub)
+            && counts(head.sup)
+            && rows::whole_number(head.sup).is_none_or(|chosen| chosen >= 0)
+            && (!self.scope.is_open() || self.choices.other("binomial C"))
+    }
+
+    fn indexed_binomial(&mut self, head: &Head) -> Read {
+        self.choices.say("`C_n^k` is a binomial coefficient".into());
+        let (all, chosen) = (self.expression(head.sub)?, self.expression(head.sup)?);
+        self.binomial(all, chosen)
     }
 
     fn has_label(&self, head: &Head) -> bool {

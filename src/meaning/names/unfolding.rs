@@ -57,7 +57,11 @@ impl Reader<'_> {
         self.unfolding.push(entry.clone());
         let result = self.with_locals(locals, |reader| {
             let body = reader.within(&definition.body, |reader, row| {
-                reader.expression(relabelled.as_deref().unwrap_or(row))
+                let row = relabelled.as_deref().unwrap_or(row);
+                let table = (entry.name.sub.is_empty() && !has_parameters)
+                    .then(|| reader.table_of_entries(row))
+                    .flatten();
+                table.unwrap_or_else(|| reader.expression(row))
             })?;
             let value = definition
                 .solved

@@ -140,6 +140,10 @@ impl<'n> Head<'n> {
         let stem = match &node.kind {
             Kind::Letter(letter) => Stem::Letter(letter.clone()),
             Kind::Word(word) => Stem::Word(word.clone()),
+            // `\overline{xy}` and `\overline{x^2}` are names, as `\bar{x}` is.
+            Kind::Accented(syntax::Accent::Bar, row) if row.iter().all(is_power_of_letter) => {
+                Stem::Word(format!("mean of {}", syntax::print(row)))
+            }
             Kind::Scripted { base, sub, sup } => {
                 let inner = Self::of(base)?;
                 let either = |inner: &'n [Node], outer: &'n [Node]| match (inner, outer) {
@@ -189,6 +193,10 @@ impl<'n> Head<'n> {
     pub fn is_bare(&self) -> bool {
         self.sub.is_empty() && self.sup.is_empty()
     }
+}
+
+fn is_power_of_letter(node: &Node) -> bool {
+    matches!(rows::unscripted(node), (Kind::Letter(letter), [], [] | [Node { kind: Kind::Number(_), .. }]) if !letter.bold)
 }
 
 /// A script as a label. Fonts do not count there, nor commas between single characters.

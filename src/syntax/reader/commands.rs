@@ -4,7 +4,9 @@ use super::{Face, Outcome, Reader, Tag};
 use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry};
-use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Row, Separator, Sign, Span, print, rows};
+use crate::syntax::{
+    Accent, Delimiter, Kind, Mark, Node, Operator, Row, Separator, Sign, Span, print, rows,
+};
 
 impl Reader<'_> {
     pub(super) fn entry(
@@ -19,6 +21,16 @@ impl Reader<'_> {
             Entry::Word => Part::Node(Kind::Word(name.into())),
             Entry::Prose(words) => Part::Node(Kind::Text(words.into())),
             Entry::Mark(mark) => Part::Node(Kind::Mark(mark)),
+            Entry::Operator(Operator::Dot)
+                if let [.., first, second] = &out[..]
+                    && is_dot(first)
+                    && is_dot(second) =>
+            {
+                let start = first.span;
+                out.truncate(out.len() - 2);
+                self.push(out, Part::Node(Kind::Mark(Mark::Dots)), start);
+                return Ok(());
+            }
             Entry::Operator(operator) => Part::Node(Kind::Operator(operator)),
             Entry::Open(delimiter) => Part::Open(delimiter, Facing::Either),
             Entry::Close(delimiter) => Part::Close(delimiter, Facing::Either),
@@ -202,6 +214,12 @@ impl Reader<'_> {
                 });
                 self.splice(base, start, out);
             }
+            _ if let Some(accent) =
+                label.as_deref().ok().and_then(accent_of).filter(|_| raised) =>
+            {
+                let kind = accented(accent, rows::row(base)?);
+                self.push(out, Part::Node(kind), start);
+            }
             _ if label.is_ok_and(|label| is_remark(&label)) => self.splice(base, start, out),
             _ => {
                 let name = if raised { r"\overset" } else { r"\underset" };
@@ -241,6 +259,10 @@ impl Reader<'_> {
     }
 }
 
+fn is_dot(item: &Item) -> bool {
+    matches!(item.kind(), Some(Kind::Operator(Operator::Dot)))
+}
+
 /// The lines with commas between them.
 pub fn listed(mut lines: Vec<Item>) -> Vec<Item> {
     while lines.pop_if(|item| item.is_layout()).is_some() {}
@@ -263,11 +285,23 @@ pub fn annotated_equality(label: &[Node]) -> Sign {
     }
 }
 
+/// The accent that `\overset{\wedge}{y}` and the like imitate.
+fn accent_of(label: &[Node]) -> Option<Accent> {
+    Some(match print(label).trim() {
+        r"\wedge" | r"\land" => Accent::Hat,
+        r"\sim" => Accent::Tilde,
+        "-" => Accent::Bar,
+        r"\to" | r"\rightharpoonup" => Accent::Arrow,
+        r"\cdot" => Accent::Dot,
+        _ => return None,
+    })
+}
+
 /// Whether a label set over or under a symbol leaves its meaning alone: words, or a shape.
 fn is_remark(label: &[Node]) -> bool {
     label.iter().any(|node| match &node.kind {
         Kind::Bracket(_, inside) => is_remark(inside),
-        Kind::Operator(operator) => *operator == crate::syntax::Operator::Times && label.len() > 1,
+        Kind::Operator(operator) => *operator == Operator::Times && label.len() > 1,
         kind => matches!(kind, Kind::Text(_) | Kind::Word(_)),
     })
 }
