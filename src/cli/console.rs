@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
@@ -63,42 +64,43 @@ pub fn tell(text: &str) {
 }
 
 /// A bar on standard error, if that is a terminal and the work turns out to be long.
-pub struct Progress {
-    bar: ProgressBar,
-    wanted: bool,
-}
+pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(length: usize, unit: &str, quiet: bool) -> Self {
         let bar = ProgressBar::with_draw_target(Some(length as u64), ProgressDrawTarget::hidden());
-        let template = format!("[{{bar:30}}] {{pos}}/{{len}} {unit} {{wide_msg}}");
+        let template = format!("{{elapsed:>4}} [{{bar:30}}] {{pos}}/{{len}} {unit} {{wide_msg}}");
         if let Ok(style) = ProgressStyle::with_template(&template) {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { bar, wanted: !quiet && Stream::Err.is_terminal() }
+        if !quiet && Stream::Err.is_terminal() {
+            // On a timer, since one long file makes no progress to speak of until it is done.
+            let unfinished = bar.downgrade();
+            let reveal = move || {
+                thread::sleep(PATIENCE);
+                if let Some(bar) = unfinished.upgrade().filter(|bar| !bar.is_finished()) {
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                    bar.enable_steady_tick(PATIENCE);
+                }
+            };
+            thread::Builder::new().spawn(reveal).ok();
+        }
+        Self(bar)
     }
 
     pub fn advance(&self) {
-        self.reveal();
-        self.bar.inc(1);
+        self.0.inc(1);
     }
 
     pub fn set(&self, done: usize, length: usize, message: String) {
-        self.reveal();
-        self.bar.set_length(length as u64);
-        self.bar.set_position(done as u64);
-        self.bar.set_message(message);
-    }
-
-    fn reveal(&self) {
-        if self.wanted && self.bar.is_hidden() && self.bar.elapsed() > PATIENCE {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
+        self.0.set_length(length as u64);
+        self.0.set_position(done as u64);
+        self.0.set_message(message);
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.0.finish_and_clear();
     }
 }

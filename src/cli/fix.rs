@@ -1,4 +1,4 @@
-//! `--fix` and `--diff`: repairs are applied in memory and checked again before anything is written.
+//! `--fix` and `--diff`: repairs are applied in memory, and checked before anything is written.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -35,13 +35,13 @@ pub fn render(run: &Run) -> String {
         json!({"level": "note", "message": message(&Tally::of(run.entries()).to_string())});
     let notifications: Json =
         run.all_problems().into_iter().map(notification).chain([summary]).collect();
+    let driver =
+        json!({"name": "derivcheck", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     let log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {
-                "driver": {"name": "derivcheck", "version": env!("CARGO_PKG_VERSION"), "rules": rules},
-            },
+            "tool": {"driver": driver},
             "invocations": [{
                 "executionSuccessful": run.status() != Status::Trouble,
                 "toolExecutionNotifications": notifications,
@@ -77,7 +77,8 @@ fn fix(fix: &Fix) -> Json {
     edits.sort_by_key(|edit| (&edit.place.file.path, edit.place.range.start));
     let changes = edits.chunk_by(|a, b| a.place.file.path == b.place.file.path).map(|edits| {
         let replacements = edits.iter().map(|edit| {
-            json!({"deletedRegion": region(&edit.place), "insertedContent": {"text": edit.replacement}})
+            let inserted = json!({"text": edit.replacement});
+            json!({"deletedRegion": region(&edit.place), "insertedContent": inserted})
         });
         json!({
             "artifactLocation": {"uri": uri(&edits[0].place.file.path)},

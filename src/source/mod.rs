@@ -45,11 +45,6 @@ pub fn load_bytes(path: &Path, bytes: Vec<u8>) -> Loaded {
     Loader::default().load_bytes(path, bytes)
 }
 
-/// [`Loader::is_excluded`] for a single file.
-pub fn is_excluded(path: &Path) -> bool {
-    Loader::default().is_excluded(path)
-}
-
 /// In lower case; empty if there is none.
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

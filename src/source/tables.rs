@@ -241,7 +241,9 @@ fn hint(line: &str, message: &str) -> Option<String> {
     if is_latex && !key.starts_with(['\'', '"', '[']) {
         Some("a key that is LaTeX needs '…' quotes".into())
     } else if !line.contains("'''") && line.contains('\'') {
-        Some("a '…' string ends at the next ' or line end, so use '''…''' for a formula with primes or several lines, and \\prime in a key".into())
+        let hint = "a '…' string ends at the next ' or line end, so use '''…''' for a formula \
+                    with primes or several lines, and \\prime in a key";
+        Some(hint.into())
     } else {
         None
     }

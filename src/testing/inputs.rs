@@ -15,7 +15,7 @@ use crate::numeric::Point;
 ///
 /// # Panics
 ///
-/// Each method panics if the name is not declared, or its value has another shape than is asked for.
+/// Each method panics if the name is not declared, or its value has another shape.
 pub struct Inputs<'a> {
     pub(super) arena: &'a Arena,
     pub(super) point: &'a Point,

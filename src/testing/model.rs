@@ -70,7 +70,7 @@ impl Model {
 
     /// Checks that a function computes a LaTeX formula, which may use the model's definitions.
     ///
-    /// Trials at which the formula is undefined are passed over, and the function is not called there.
+    /// Where the formula is undefined, the function is not called.
     pub fn check_formula<T: Output>(
         &self,
         latex: &str,

@@ -29,7 +29,8 @@ pub fn card(run: &Run, checked: &Checked, group: &Group, anchor: &str) -> String
             let outcome = Outcome::of(entry);
             let open = is_wrong(entry) && !(entry.finding.repeats && explained);
             rows += &format!(
-                "<details class=\"link {layout} {}\"{}><summary><span class=\"formula\">{first}{}{}</span>\
+                "<details class=\"link {layout} {}\"{}><summary>\
+                 <span class=\"formula\">{first}{}{}</span>\
                  <span class=\"verdict\">{}</span></summary>\n{}</details>\n",
                 class(outcome),
                 if open { " open" } else { "" },
@@ -42,7 +43,8 @@ pub fn card(run: &Run, checked: &Checked, group: &Group, anchor: &str) -> String
     }
     let note = group.note.as_ref().map(|it| format!("<p class=\"note\">{}</p>\n", prose(it)));
     format!(
-        "<article id=\"{anchor}\"><h3>{}</h3><span class=\"where\">{}:{}</span>\n{}{rows}</article>\n",
+        "<article id=\"{anchor}\"><h3>{}</h3>\
+         <span class=\"where\">{}:{}</span>\n{}{rows}</article>\n",
         name(checked, group),
         escaped(&checked.file.path.to_string_lossy()),
         start(&group.place).0,

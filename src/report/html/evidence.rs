@@ -5,7 +5,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag};
 
 use super::mathml::{Formula, math, table};
-use super::{escaped, prose};
+use super::{code, escaped, prose, prose_with};
 use crate::finding::Fix;
 use crate::judge::{Counterexample, Number, Trials, Value};
 use crate::report::wording::{by_kind, start};
@@ -17,7 +17,8 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
     let finding = entry.finding;
     let macros = &finding.right.snippet.macros;
     let assumptions = finding.assumptions.iter().filter(|_| entry.rule != Some(Rule::Assumed));
-    let proof = finding.proof.iter();
+    let laws = finding.proof.iter().flat_map(|proof| &proof.laws);
+    let conditions = finding.proof.iter().flat_map(|proof| &proof.conditions);
     let parts = [
         ("Where", list(finding.blame.iter().map(|(place, label)| blame(entry, place, label)))),
         ("Repair", finding.fixes.first().map(|fix| repair(fix, macros)).unwrap_or_default()),
@@ -26,11 +27,11 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
             "Counterexample",
             finding.counterexample.iter().map(|it| counterexample(it, macros)).collect(),
         ),
-        ("Notes", sentences(&finding.notes)),
-        ("Assuming", sentences(assumptions)),
+        ("Notes", remarks(&finding.notes, macros)),
+        ("Assuming", remarks(assumptions, macros)),
         ("Guessed", guesses(&finding.guesses, macros)),
-        ("Proof", sentences(proof.clone().flat_map(|proof| &proof.laws))),
-        ("Wherever", sentences(proof.flat_map(|proof| &proof.conditions))),
+        ("Proof", sentences(laws)),
+        ("Wherever", list(conditions.map(|it| condition(it, macros)))),
         ("Repeat", entry.repeat_command(trials).iter().map(|it| code(it)).collect()),
     ];
     let parts = parts.iter().filter(|(_, body)| !body.is_empty());
@@ -111,7 +112,8 @@ fn counterexample(example: &Counterexample, macros: &Macros) -> String {
         let (lhs, rhs) = (math(&value(lhs)), math(&value(rhs)));
         format!(
             "<div class=\"values\">{lead}{values}</div><div class=\"values sides\">\
-             <span><small>left side</small>{lhs}</span> <span><small>right side</small>{rhs}</span></div>"
+             <span><small>left side</small>{lhs}</span> \
+             <span><small>right side</small>{rhs}</span></div>"
         )
     };
     let sizes =
@@ -140,12 +142,31 @@ fn sentences<'a>(sentences: impl IntoIterator<Item = &'a String>) -> String {
     list(sentences.into_iter().map(|sentence| prose(sentence)))
 }
 
+/// Sentences whose quotations are mostly mathematics, and no text to be typed.
+fn remarks<'a>(remarks: impl IntoIterator<Item = &'a String>, macros: &Macros) -> String {
+    list(remarks.into_iter().map(|remark| prose_with(remark, |quoted| quotation(quoted, macros))))
+}
+
+/// Such as `A + B is invertible`.
+fn condition(condition: &str, macros: &Macros) -> String {
+    match condition.split_once(" is ").filter(|_| !condition.contains('`')) {
+        Some((subject, rest)) => format!("{} is {}", quotation(subject, macros), escaped(rest)),
+        None => prose_with(condition, |quoted| quotation(quoted, macros)),
+    }
+}
+
+/// Typeset, unless it has a bare word, as a key or a flag does, or a sign that is not LaTeX.
+fn quotation(text: &str, macros: &Macros) -> String {
+    let is_plain = |token: &&str| token.len() == 1 && token.starts_with(char::is_alphabetic);
+    let has_word = tokens(text).windows(3).any(|run| run.iter().all(is_plain));
+    if has_word || text.contains(['#', '…']) || text.starts_with("--") {
+        return code(text);
+    }
+    Formula::plain(text, macros).html()
+}
+
 /// Nothing at all, if there are no items.
 fn list(items: impl Iterator<Item = String>) -> String {
     let items: String = items.map(|item| format!("<li>{item}</li>")).collect();
     if items.is_empty() { items } else { format!("<ul>{items}</ul>") }
-}
-
-fn code(text: &str) -> String {
-    format!("<code>{}</code>", escaped(text))
 }

@@ -194,13 +194,21 @@ fn look(outcome: Outcome) -> (&'static str, &'static str) {
 
 /// A sentence, in which backquotes enclose code.
 fn prose(text: &str) -> String {
+    prose_with(text, code)
+}
+
+fn prose_with(text: &str, quoted: impl Fn(&str) -> String) -> String {
     let last = text.matches('`').count();
     let part = |(nth, part): (usize, &str)| match nth % 2 {
         0 => escaped(part),
         _ if nth == last => format!("`{}", escaped(part)),
-        _ => format!("<code>{}</code>", escaped(part)),
+        _ => quoted(part),
     };
     text.split('`').enumerate().map(part).collect()
+}
+
+fn code(text: &str) -> String {
+    format!("<code>{}</code>", escaped(text))
 }
 
 /// All text from outside passes through here.

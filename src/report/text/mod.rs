@@ -8,7 +8,7 @@ use annotate_snippets::Renderer;
 
 use super::policy::alerts;
 use super::{Entry, Run, Standing};
-use crate::finding::{Checked, Group, names_a_limit};
+use crate::finding::{Checked, names_a_limit};
 use crate::source::Problem;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,7 +54,8 @@ pub fn outline(run: &Run, colour: bool) -> String {
 }
 
 /// One step's diagnostics, those of an expected failure included.
-pub fn group(run: &Run, checked: &Checked, group: &Group) -> String {
+#[cfg(test)]
+pub fn group(run: &Run, checked: &Checked, group: &crate::finding::Group) -> String {
     let entries = || run.policy.entries(checked, group);
     let mut shown = alerts(entries());
     shown.extend(entries().filter(|it| it.standing == Standing::Expected && !it.finding.repeats));

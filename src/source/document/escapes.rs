@@ -102,7 +102,7 @@ impl Habits {
             doubles_all: after(2).any(is_command)
                 && !has_plain_rows
                 && !after(1).any(|rest| letters(rest) > 0),
-            // A row may end inside a group, as in `\substack{a \\}`, but hardly starts and ends one.
+            // A row may end in a group, as in `\substack{a \\}`, but hardly starts and ends one.
             doubles_braces: doubled('{') > 0 && doubled('}') > 0,
             doubles_bars: !has_rows && doubled('|') % 2 == 0,
             doubles_brackets: doubled(']') > 0,

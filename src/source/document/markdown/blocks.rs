@@ -130,7 +130,7 @@ impl Reader<'_, '_> {
     }
 
     fn is_indented_code(&self, indent: usize, content: &str) -> bool {
-        // Renderers disagree on how far a list's text is indented, so a formula there always counts.
+        // Renderers disagree on a list's indent, so a formula there always counts.
         let is_formula =
             ["$$", r"\[", r"\\[", r"\begin", "```"].iter().any(|start| content.starts_with(start));
         self.flavour != Flavour::Text
