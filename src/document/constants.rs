@@ -30,8 +30,13 @@ impl Survey {
             .filter(|formula| formula.math.display)
             .flat_map(|formula| formula.chains.iter().rev())
             .filter(|chain| chain.pairs().any(|(_, sign, _)| sign == Sign::Proportional));
+        let density = || {
+            let variables = meaning::implied_variables(link.right.row())?;
+            variables.first().filter(|_| variables.len() == 1).map(|it| link.right.part(it))
+        };
         subjects(&link.head)
             .or_else(|| prose::named_variables(&self.outline, site.0))
+            .or_else(density)
             .or_else(|| heads.filter_map(|chain| subjects(&chain.head)).next())
     }
 

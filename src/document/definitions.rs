@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::outline::{Chain, Formula, Outline, Position};
 use super::written;
 use crate::meaning::rows::{self, Call};
-use crate::meaning::{self, Binding, Definition, Entry, Head, Link, Name, Scope, Side, Stem, Undo};
+use crate::meaning::{self, Binding, Definition, Entry, Head, Link, Name, Side, Stem, Undo};
 use crate::syntax::{self, Kind, Mark, Node, Sign};
 
 /// Earlier definitions that are looked through for one link.
@@ -24,6 +24,26 @@ pub struct Found {
     pub strength: Strength,
     /// The body has a reading.
     pub is_usable: bool,
+}
+
+impl Found {
+    /// Whether the very name stands in its own body, as in the update `w = w - \eta g`.
+    pub fn is_circular(&self) -> bool {
+        let Some(definition) = self.entry.definition() else { return false };
+        let is_own = |node: &Node| {
+            let head = Head::of(node).filter(|head| head.stem == self.entry.name.stem);
+            head.is_some_and(|head| {
+                let primes =
+                    head.sup.iter().take_while(|it| rows::is_mark(it, Mark::Prime)).count();
+                let label = &head.sup[..meaning::marked_label_length(head.sup).max(primes)];
+                [head.name(label), head.name(head.sup)].contains(&self.entry.name)
+            })
+        };
+        // One `p` or one expectation may be defined by others.
+        !self.entry.name.stem.is_probability()
+            && !self.entry.verbatim
+            && rows::any(definition.body.row(), &mut |node| is_own(node))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

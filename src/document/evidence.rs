@@ -1,11 +1,9 @@
 //! What a document says about its names, and the guess that this makes at each place.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use rustc_hash::FxHashMap;
 
 use super::outline::Position;
-use crate::meaning::{Class, Guess, Guesser, Name, Stem};
+use crate::meaning::{Class, Guess, Name, Stem};
 use crate::source::Values;
 use crate::syntax::Font;
 

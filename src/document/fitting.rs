@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::evidence::weight;
 use super::guesses::Guesses;
-use crate::expr::Domain;
+
 use crate::judge::{self, Screening};
 use crate::meaning::{self, Attempt, Class, FaultKind, Guesser, Link, Name, Reading, Scope};
-use crate::source::Values;
 
 /// Readings of a link while its shapes are fitted in one scope.
 const ATTEMPTS_FOR_SHAPES: usize = 40;

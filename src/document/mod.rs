@@ -22,16 +22,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use definitions::{Found, Site, Strength};
+use definitions::{Found, Strength};
 use evidence::{Fact, Property, weight};
 use fitting::Fitted;
 use outline::{Outline, Position};
 use survey::Survey;
 use trial::Trial;
 
-use crate::meaning::{Class, Entry, FaultKind, Guess, Link, Name, Scope, Side, rows};
+use crate::meaning::{Guess, Link, Name, Scope};
 use crate::source::{Derivation, Math, Problem};
-use crate::syntax::{self, Sign, WrittenRelation};
+use crate::syntax::WrittenRelation;
 
 /// A block of a document, understood.
 #[derive(Clone, Debug)]
@@ -144,12 +144,13 @@ fn study(derivation: &Derivation, seed: u64) -> (Survey, Vec<Trial>, Vec<Problem
             *trial = survey.try_link(trial.site);
         }
     });
+    let stated = solving::stated_equations(&survey, &trials);
     let equations = solving::preceding_equations(&survey, &trials);
     trials
         .par_iter_mut()
         .zip(equations)
         .filter(|(trial, _)| !trial.holds_outright())
-        .for_each(|(trial, earlier)| survey.try_harder(trial, earlier));
+        .for_each(|(trial, earlier)| survey.try_harder(trial, &stated, earlier));
     (survey, trials, problems)
 }
 

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use super::definitions::{Found, Strength};
 use super::survey::{Survey, with_itself};
 use super::trial::{Trial, rank, restates};
-use super::{Context, Doubt, Role, in_force, prose, written};
-use crate::judge::Screening;
-use crate::meaning::rows::{self, Call};
-use crate::meaning::{self, Entry, FaultKind, Link, Scope, Side};
-use crate::syntax::{Kind, Separator, Sign};
+use super::{Context, Doubt, Role, in_force, prose};
+use crate::meaning::{self, Entry, FaultKind, Link, Scope, rows};
+use crate::syntax::{Separator, Sign};
 
 impl Survey {
     pub fn role(&self, trial: Trial) -> (Link, Role) {
@@ -39,15 +37,7 @@ impl Survey {
                 ..context(trial, None)
             });
         }
-        let is_recursive = own.entry.definition().is_some_and(|definition| {
-            let mut scope = self.plain_scope(own.site);
-            scope.found = vec![own.entry.clone()];
-            scope
-                .definitions_in(definition.body.row(), &[])
-                .iter()
-                .any(|used| Arc::ptr_eq(used, &own.entry))
-        });
-        if is_recursive {
+        if own.is_circular() {
             return Role::Unchecked(format!(
                 "`{name}` stands on both sides, so this is an update or an equation, and no identity"
             ));
@@ -68,11 +58,7 @@ impl Survey {
         if !scope.has_declarations() {
             return None;
         }
-        scope.found = self
-            .definition_sets(own.site, &trial.link, &scope, &[body])
-            .into_iter()
-            .next()
-            .unwrap_or_default();
+        scope.found = self.all_definitions(own.site, &trial.link, &scope, &[body]);
         let attempt = meaning::attempt(&with_itself(body), &scope);
         let is_inside =
             |fault: &meaning::Fault| body.place().range.contains(&fault.place.range.start);
@@ -92,14 +78,7 @@ impl Survey {
         if trial.best().reading().is_some_and(|reading| reading.confirm_only.is_some()) {
             return Some(Doubt::Abstract);
         }
-        let is_value = |side: &Side| {
-            !rows::any(side.row(), &mut |node| {
-                written::name_in(node).is_some_and(|(name, _)| {
-                    !matches!(name.stem.unaccented(), Some('0' | '1' | 'I' | 'O'))
-                })
-            })
-        };
-        let is_set_to_value = is_value(&link.left) != is_value(&link.right);
+
         let is_list = [&link.left, &link.right]
             .iter()
             .any(|side| side.row().iter().any(|node| rows::is_separator(node, Separator::Comma)));
@@ -117,7 +96,7 @@ impl Survey {
                 || (chain.relations.len() > 1 && (left.is_subset(&right) || right.is_subset(&left)))
         });
         let is_order = !matches!(link.sign, Sign::Equal | Sign::Proportional);
-        let may_be_statement = is_set_to_value
+        let may_be_statement = trial.sets_to_value()
             || is_list
             || (opens && (is_conditional || !is_balanced || is_order))
             || self.uses_unread_definition(trial);

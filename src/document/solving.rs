@@ -1,4 +1,4 @@
-//! Equations being solved: a row that is no identity may follow from the one before it.
+//! Links that are no identities, but follow from equations that the document states.
 
 use std::sync::Arc;
 
@@ -6,26 +6,27 @@ use super::definitions::{self, Found, Site};
 use super::survey::Survey;
 use super::trial::Trial;
 use super::written;
-use crate::meaning::{Entry, Scope, Side, rows};
-use crate::syntax::{self, Sign};
+use crate::meaning::{Entry, Given, Scope, Side};
+use crate::syntax::Sign;
+
+/// Stated equations that are looked through for one link, and how many of them it may use.
+const NEAREST_EQUATIONS: usize = 24;
+const MOST_EQUATIONS_USED: usize = 3;
 
 /// For each link that opens a displayed chain, the equation just before it that is no identity.
 pub fn preceding_equations(survey: &Survey, trials: &[Trial]) -> Vec<Option<Site>> {
-    let at = |site: Site| survey.outline.formulas[site.0].at;
+    let at = |site: Site| survey.formula(site).at;
     let mut last: Option<Site> = None;
     let mut preceding = |trial: &Trial| {
-        let site = trial.site;
-        let is_near = |earlier: &Site| {
+        let (site, link) = (trial.site, &trial.link);
+        let earlier = last.filter(|&earlier| {
             site.2 == 0
-                && at(*earlier).section == at(site).section
-                && at(*earlier).displays + 2 >= at(site).displays
-        };
-        let earlier = last.filter(is_near);
-        let is_zero = |side: &Side| matches!(side.row(), [only] if syntax::print(std::slice::from_ref(only)).contains('0') && !rows::any(side.row(), &mut |node| matches!(node.kind, syntax::Kind::Scripted { .. })));
-        if survey.outline.formulas[site.0].math.display
-            && !trial.holds_outright()
-            && (site.2 == 0 || is_zero(&trial.link.right) || trial.link.sign == Sign::Required)
-        {
+                && at(earlier).section == at(site).section
+                && at(earlier).displays + 2 >= at(site).displays
+        });
+        let is_equation =
+            site.2 == 0 || written::is_zero(link.right.row()) || link.sign == Sign::Required;
+        if survey.formula(site).math.display && !trial.holds_outright() && is_equation {
             last = Some(site);
         }
         earlier
@@ -33,63 +34,88 @@ pub fn preceding_equations(survey: &Survey, trials: &[Trial]) -> Vec<Option<Site
     trials.iter().map(&mut preceding).collect()
 }
 
+/// The equations that are neither identities nor definitions, and that stand by themselves.
+pub fn stated_equations(survey: &Survey, trials: &[Trial]) -> Vec<(Site, Given)> {
+    let is_stated = |trial: &&Trial| {
+        let chain = survey.chain(trial.site);
+        trial.link.sign == Sign::Equal
+            && !trial.best().holds()
+            && (trial.site.2 == 0 || written::is_value(trial.link.right.row()))
+            && !chain.resumes
+            && !definitions::is_up_to_constant(&trial.link)
+    };
+    let given = |trial: &Trial| {
+        let is_definition = survey.defined_here(trial.site).is_some_and(|own| !own.is_circular());
+        let given = Given::new(&trial.link.left, &trial.link.right).filter(|_| !is_definition)?;
+        Some((trial.site, given))
+    };
+    trials.iter().filter(is_stated).filter_map(given).collect()
+}
+
 impl Survey {
+    /// The link's likeliest scopes, each with the stated equations that the link could use.
+    pub fn given_scopes(&self, trial: &Trial, stated: &[(Site, Given)]) -> Vec<Scope> {
+        let (site, link, here) = (trial.site, &trial.link, self.formula(trial.site).at);
+        // An equation may also come in a "since …" or a "where …" just after the link.
+        let end =
+            stated.partition_point(|(other, _)| self.formula(*other).at.displays <= here.displays);
+        let usable = stated[..end].iter().rev().take(NEAREST_EQUATIONS).filter(|(other, given)| {
+            let is_own_block = other.0 == site.0 && *other >= site;
+            !is_own_block
+                && [&link.left, &link.right].iter().any(|side| given.occurs_in(side.row()))
+        });
+        let usable: Vec<_> =
+            usable.map(|(_, given)| given.clone()).take(MOST_EQUATIONS_USED).collect();
+        let mut sets: Vec<_> = usable.iter().map(|given| vec![given.clone()]).collect();
+        sets.extend((usable.len() > 1).then_some(usable));
+        let scopes = trial.tried.iter().take(2).flat_map(|fitted| {
+            sets.iter().map(|given| {
+                let mut scope = fitted.scope.clone();
+                scope.given.clone_from(given);
+                scope
+            })
+        });
+        scopes.collect()
+    }
+
+    /// The scopes in which the link is read as the next step in solving the `earlier` equation.
     pub fn premise_scopes(&self, trial: &Trial, earlier: Site) -> Vec<Scope> {
-        let chain = self.chain(earlier);
+        let (chain, link) = (self.chain(earlier), &trial.link);
         let last = chain.sides.len() - 1;
-        let is_solved_last = earlier.2 + 1 == last;
-        let (left, right) =
-            (&chain.sides[if is_solved_last { earlier.2 } else { 0 }], &chain.sides[last]);
-        let names = |sides: [&Side; 2]| {
-            let mut names = Vec::new();
-            sides.into_iter().for_each(|side| {
-                _ = rows::any(side.row(), &mut |node| {
-                    names.extend(written::name_in(node).map(|(name, _)| name.stem)) != ()
-                })
-            });
-            names
-        };
-        let (before, now) = (names([left, right]), names([&trial.link.left, &trial.link.right]));
+        let first = if earlier.2 + 1 == last { earlier.2 } else { 0 };
+        let premise = [&chain.sides[first], &chain.sides[last]];
         let are_equations =
             chain.pairs().all(|(_, sign, _)| matches!(sign, Sign::Equal | Sign::Required))
-                && trial.link.sign == Sign::Equal;
-        let solves_for = |own: &Found| {
-            own.entry.arguments.is_none()
-                && before.iter().any(|stem| {
-                    stem.letter().map(|l| l.symbol)
-                        == own.entry.name.stem.letter().map(|l| l.symbol)
-                })
-        };
-        let is_unrelated = self.defined_here(trial.site).is_some_and(|own| !solves_for(own));
-        if is_unrelated
-            || !are_equations
-            || 3 * now.iter().filter(|stem| before.contains(stem)).count() < 2 * now.len()
-            || definitions::is_up_to_constant(&trial.link)
-        {
+                && link.sign == Sign::Equal
+                && !definitions::is_up_to_constant(link);
+        if !are_equations || !self.continues(trial, premise) {
             return Vec::new();
         }
         let mut plain = self.plain_scope(trial.site);
-        plain.premise = Some((left.clone(), right.clone()));
-        let mut defined = plain.clone();
-        let sets = self.definition_sets(
-            earlier,
-            &trial.link,
-            &plain,
-            &[left, right, &trial.link.left, &trial.link.right],
-        );
+        plain.premise = Some((premise[0].clone(), premise[1].clone()));
+        let sides = [premise[0], premise[1], &link.left, &link.right];
         let is_solved_for = |entry: &Arc<Entry>| {
-            [earlier, trial.site]
-                .iter()
-                .filter_map(|&site| self.defined_here(site))
-                .any(|own| own.entry.is_replaced_by(entry))
+            let own = [earlier, trial.site].map(|site| self.defined_here(site));
+            own.into_iter().flatten().any(|own| own.entry.is_replaced_by(entry))
         };
-        defined.found = sets
-            .into_iter()
-            .next()
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|entry| !is_solved_for(entry))
-            .collect();
+        let mut defined = plain.clone();
+        defined.found = self.all_definitions(earlier, link, &plain, &sides);
+        defined.found.retain(|entry| !is_solved_for(entry));
         if defined.found.is_empty() { vec![plain] } else { vec![plain, defined] }
+    }
+
+    /// Whether the link is about the premise's symbols, and so may be a next step.
+    fn continues(&self, trial: &Trial, premise: [&Side; 2]) -> bool {
+        let letters = |sides: [&Side; 2]| -> Vec<char> {
+            let names = sides.into_iter().flat_map(|side| written::names(side.row()));
+            names.filter_map(|name| Some(name.stem.letter()?.symbol)).collect()
+        };
+        let (before, now) = (letters(premise), letters([&trial.link.left, &trial.link.right]));
+        let is_solved_for = |own: &Found| {
+            let letter = own.entry.name.stem.letter();
+            own.entry.arguments.is_none() && letter.is_some_and(|it| before.contains(&it.symbol))
+        };
+        let shared = now.iter().filter(|letter| before.contains(letter)).count();
+        self.defined_here(trial.site).is_none_or(is_solved_for) && 3 * shared >= 2 * now.len()
     }
 }

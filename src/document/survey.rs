@@ -95,6 +95,31 @@ impl Survey {
             .map(|at| &self.definitions[at])
     }
 
+    /// The definitions in force that the sides reach.
+    pub fn all_definitions(
+        &self,
+        site: Site,
+        link: &Link,
+        plain: &Scope,
+        sides: &[&Side],
+    ) -> Vec<Arc<Entry>> {
+        self.reached(site, link, plain, sides, Version::Concluded).0
+    }
+
+    fn reached(
+        &self,
+        site: Site,
+        link: &Link,
+        plain: &Scope,
+        sides: &[&Side],
+        version: Version,
+    ) -> (Vec<Arc<Entry>>, usize) {
+        let mut scope = plain.clone();
+        scope.found =
+            in_force::definitions(&self.definitions, site, self.formula(site).at, link, version);
+        in_force::reached(&scope, sides)
+    }
+
     /// The sets of definitions to try, without the empty one: all that the link reaches, then fewer.
     pub fn definition_sets(
         &self,
@@ -103,17 +128,7 @@ impl Survey {
         plain: &Scope,
         sides: &[&Side],
     ) -> Vec<Vec<Arc<Entry>>> {
-        let reached = |version| {
-            let mut scope = plain.clone();
-            scope.found = in_force::definitions(
-                &self.definitions,
-                site,
-                self.formula(site).at,
-                link,
-                version,
-            );
-            in_force::reached(&scope, sides)
-        };
+        let reached = |version| self.reached(site, link, plain, sides, version);
         let (all, direct) = reached(Version::Concluded);
         let mut sets = vec![all.clone(), all[..direct].to_vec()];
         if !all.is_empty() {

@@ -4,7 +4,8 @@ use super::definitions::{self, Found, Site};
 use super::evidence::weight;
 use super::fitting::{Fitted, Fitter};
 use super::survey::Survey;
-use crate::meaning::{self, FaultKind, Link, Scope, Side};
+use super::written;
+use crate::meaning::{self, FaultKind, Given, Link, Scope, Side};
 use crate::syntax::Sign;
 
 /// A link with the scopes in which it was tried, the likeliest first. If it holds, that is the only one.
@@ -18,6 +19,11 @@ pub struct Trial {
 impl Trial {
     pub fn best(&self) -> &Fitted {
         &self.tried[0]
+    }
+
+    /// Whether just one side is a plain value, as in `U^\top U = I` or `f(x) > 0`.
+    pub fn sets_to_value(&self) -> bool {
+        written::is_value(self.link.left.row()) != written::is_value(self.link.right.row())
     }
 
     pub fn holds_outright(&self) -> bool {
@@ -71,35 +77,45 @@ impl Survey {
         Trial { site, link, tried, guesses }
     }
 
-    /// Tries a link that is no identity as a step in solving `earlier`, or under an assumption.
-    pub fn try_harder(&self, trial: &mut Trial, earlier: Option<Site>) {
+    /// Tries a link that is no identity with the `stated` equations, as a step in solving the
+    /// `earlier` one, and under an assumption.
+    pub fn try_harder(&self, trial: &mut Trial, stated: &[(Site, Given)], earlier: Option<Site>) {
         let mut fitter = Fitter::new(self.seed);
-        let premises =
-            earlier.map(|earlier| self.premise_scopes(trial, earlier)).unwrap_or_default();
-        let mut following = Vec::new();
-        for scope in premises {
+        let mut scopes = self.given_scopes(trial, stated);
+        scopes.extend(earlier.into_iter().flat_map(|earlier| self.premise_scopes(trial, earlier)));
+        let mut failed = Vec::new();
+        for scope in scopes {
             let fitted = fitter.fit(&trial.link, &scope, &self.guesses(trial.site));
             if fitted.holds() {
                 trial.tried = vec![fitted];
                 return;
             }
-            following.push(fitted);
+            failed.push(fitted);
         }
-        let is_new_name = self.defined_here(trial.site).is_some_and(|own| !restates(own, trial));
-        let failing = trial.tried.iter().take(2).filter(|fitted| {
-            fitted.reading().is_some() && !is_new_name && trial.link.sign != Sign::Required
-        });
-        if let Some(held) =
-            failing.into_iter().find_map(|fitted| fitter.assumed(&trial.link, fitted))
-        {
+        if let Some(held) = self.under_assumption(trial, &mut fitter) {
             trial.tried = vec![held];
         } else if let Some((held, wrt)) = self.relative_to_some_symbols(trial, &mut fitter) {
             (trial.tried, trial.link.wrt, trial.guesses) = (vec![held], wrt, Vec::new());
-        } else if earlier
-            .is_some_and(|earlier| earlier.0 == trial.site.0 || self.chain(trial.site).implied)
-        {
-            trial.tried.extend(following.into_iter().take(1));
+        } else {
+            // The scopes in which a repair may yet make the link hold.
+            let is_next_step =
+                earlier.is_some_and(|it| it.0 == trial.site.0 || self.chain(trial.site).implied);
+            let (following, given): (Vec<_>, Vec<_>) =
+                failed.into_iter().partition(|fitted| fitted.scope.premise.is_some());
+            trial.tried.extend(following.into_iter().take(is_next_step.into()));
+            trial.tried.extend(given.into_iter().take(1));
         }
+    }
+
+    fn under_assumption(&self, trial: &Trial, fitter: &mut Fitter) -> Option<Fitted> {
+        let is_new_name = self.defined_here(trial.site).is_some_and(|own| !restates(own, trial));
+        // `U^\top U = I` and `f(x) > 0` state a condition, and do not rest on one.
+        let is_order = !matches!(trial.link.sign, Sign::Equal | Sign::Proportional);
+        let states_condition = trial.sets_to_value() && (trial.site.2 == 0 || is_order);
+        if is_new_name || states_condition || trial.link.sign == Sign::Required {
+            return None;
+        }
+        trial.tried.iter().take(2).find_map(|fitted| fitter.assumed(&trial.link, fitted))
     }
 }
 

@@ -5,9 +5,9 @@ use super::evidence::{Evidence, Fact, Property, weight};
 use super::outline::{Formula, Outline, Position};
 use super::written::{self, Size, is_capital, listed, lone_name, name_in, sized};
 use crate::meaning::rows::{self, Call};
-use crate::meaning::{self, Class, Head, Name, Side, Stem};
+use crate::meaning::{self, Class, Head, Name, Side};
 use crate::source::Values;
-use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Operator, Separator, Sign};
+use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Separator, Sign};
 
 pub fn gather(outline: &Outline, evidence: &mut Evidence) {
     let all_rows = || {
@@ -79,7 +79,7 @@ impl Walk<'_> {
     }
 
     fn relation(&mut self, name: &Name, sign: Sign, right: &[Node]) {
-        let is_zero = matches!(right, [only] if rows::whole_number(right) == Some(0) || Head::of(only).is_some_and(|head| head.stem.unaccented() == Some('0')));
+        let is_zero = written::is_zero(right);
         match sign {
             Sign::In => self.membership(name, right),
             Sign::Greater | Sign::AtLeast if is_zero => {

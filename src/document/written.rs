@@ -84,3 +84,19 @@ pub fn names(row: &[Node]) -> Vec<Name> {
     }
     names
 }
+
+/// Whether the row is a lone zero, in any type.
+pub fn is_zero(row: &[Node]) -> bool {
+    let is_typed_zero = |head: Head| head.stem.unaccented() == Some('0');
+    rows::whole_number(row) == Some(0) || Head::spanning(row).is_some_and(is_typed_zero)
+}
+
+/// Whether the row names nothing but numbers, zeros, ones and identities.
+pub fn is_value(row: &[Node]) -> bool {
+    row.iter().all(|node| match Head::of(node) {
+        Some(head) if head.stem.letter().is_some() => {
+            matches!(head.stem.unaccented(), Some('0' | '1' | 'I' | 'O'))
+        }
+        _ => node.rows().into_iter().all(is_value),
+    })
+}

@@ -175,6 +175,8 @@ impl Reader<'_> {
 
     fn side(&mut self, link: &Link, side: &Side) -> Read<(Typed, Vec<Typed>, Option<Constant>)> {
         let (sum, mut terms) = self.within(side, |reader, row| {
+            let rewritten = reader.with_given(row);
+            let row = rewritten.as_deref().unwrap_or(row);
             let renamed = reader.with_named_constant(link, row);
             let terms = reader.terms(renamed.as_deref().unwrap_or(row))?;
             Ok((reader.sum_of(&terms)?, terms))

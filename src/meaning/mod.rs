@@ -4,6 +4,7 @@
 mod calculus;
 mod choices;
 mod claim;
+mod given;
 mod grammar;
 mod guessed;
 mod link;
@@ -19,6 +20,7 @@ mod written;
 
 pub use calculus::is_moment_of_a_name;
 pub use claim::{Attempt, attempt, canonical_name, declared_symbols, read, read_expression};
+pub use given::Given;
 pub use grammar::constant::{implied_variables, is_constant_word};
 pub use grammar::normal::is_normal;
 pub use guessed::{

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::names::entry::{Binding, Definition, Entry, Fit};
 use super::written::name::{Head, Name, Stem};
 use super::written::rows::{self, Call};
-use super::{Guesser, Side};
+use super::{Given, Guesser, Side};
 use crate::source::{Layout, Place};
 use crate::syntax::{Node, Span};
 
@@ -21,6 +21,8 @@ pub struct Scope {
     pub random: Vec<(Side, Side)>,
     /// An equation that the link is claimed to follow from, where it is no identity.
     pub premise: Option<(Side, Side)>,
+    /// Equations that the document states, and that the link may use.
+    pub given: Vec<Given>,
     /// With a guesser the scope is open: an undeclared name is guessed, and no error.
     pub guesser: Option<Arc<dyn Guesser>>,
 }

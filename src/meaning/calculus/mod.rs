@@ -35,9 +35,9 @@ use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::names::entry::Binding;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::written::name::{Head, Name, Stem};
-use crate::meaning::written::rows;
+use crate::meaning::written::rows::{self, placed_at};
 use crate::source::Values;
-use crate::syntax::{Delimiter, Kind, Mark, Node, Row, Span};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Span};
 
 /// What one reading has learnt about its functions and random variables.
 #[derive(Debug, Default)]
@@ -75,15 +75,6 @@ pub fn is_operator_name(word: &str) -> bool {
             && (moment::Moment::named(&stem).is_some()
                 || special::is_function_word(word)
                 || family::is_family_word(word))
-}
-
-/// A copy of a row from another text, with every part placed at `span`.
-fn placed_at(row: &[Node], span: Span) -> Row {
-    let place = |node: &Node| {
-        let inner = node.rows().into_iter().map(|inner| placed_at(inner, span));
-        Node { span, ..rows::with_inner_rows(node, inner.collect()) }
-    };
-    row.iter().map(place).collect()
 }
 
 /// Calls `visit` with what is left of its row at each node, at any depth.

@@ -17,7 +17,7 @@ pub fn is_reserved(head: &Head, is_called: bool) -> bool {
                 || crate::meaning::grammar::constant::is_constant_word(word)
                 || crate::meaning::is_unsupported_operator(word)
         }
-        _ if is_called => crate::meaning::is_normal(head),
+        _ if is_called => crate::meaning::is_normal(head) || head.stem.unaccented() == Some('O'),
         Stem::Letter(letter) => {
             letter.accents.is_empty()
                 && (matches!(letter.symbol, '0' | '1')

@@ -298,3 +298,12 @@ pub fn relation(node: &Node) -> Option<Sign> {
         _ => None,
     }
 }
+
+/// A copy of a row from another text, with every part placed at `span`.
+pub fn placed_at(row: &[Node], span: Span) -> Row {
+    let place = |node: &Node| {
+        let inner = node.rows().into_iter().map(|inner| placed_at(inner, span));
+        Node { span, ..with_inner_rows(node, inner.collect()) }
+    };
+    row.iter().map(place).collect()
+}
