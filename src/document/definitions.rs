@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::outline::{Chain, Formula, Outline, Position};
-use super::written;
+use super::{derived, written};
 use crate::meaning::rows::{self, Call};
 use crate::meaning::{self, Binding, Definition, Entry, Head, Link, Name, Side, Stem, Undo};
 use crate::syntax::{self, Kind, Mark, Node, Sign};
@@ -16,6 +16,8 @@ pub type Site = (usize, usize, usize);
 
 #[derive(Clone, Debug)]
 pub struct Found {
+    /// The name as it was written.
+    pub key: Side,
     pub entry: Arc<Entry>,
     /// The same name as the chain's last side, where that is not its second.
     pub concluded: Option<Arc<Entry>>,
@@ -30,20 +32,38 @@ impl Found {
     /// Whether the very name stands in its own body, as in the update `w = w - \eta g`.
     pub fn is_circular(&self) -> bool {
         let Some(definition) = self.entry.definition() else { return false };
-        let is_own = |node: &Node| {
-            let head = Head::of(node).filter(|head| head.stem == self.entry.name.stem);
-            head.is_some_and(|head| {
-                let primes =
-                    head.sup.iter().take_while(|it| rows::is_mark(it, Mark::Prime)).count();
-                let label = &head.sup[..meaning::marked_label_length(head.sup).max(primes)];
-                [head.name(label), head.name(head.sup)].contains(&self.entry.name)
-            })
-        };
         // One `p` or one expectation may be defined by others.
         !self.entry.name.stem.is_probability()
             && !self.entry.verbatim
-            && rows::any(definition.body.row(), &mut |node| is_own(node))
+            && uses_name(definition.body.row(), &self.entry.name)
     }
+
+    /// Whether the body is a list or a matrix with dots in it.
+    pub fn is_listed(&self) -> bool {
+        let body = self.entry.definition().map_or(&[][..], |definition| definition.body.row());
+        matches!(body, [only] if dotted_cells(only).is_some())
+    }
+}
+
+fn uses_name(row: &[Node], name: &Name) -> bool {
+    row.iter().any(|node| match Head::of(node) {
+        Some(head) => {
+            let primes = head.sup.iter().take_while(|it| rows::is_mark(it, Mark::Prime)).count();
+            let label = &head.sup[..meaning::marked_label_length(head.sup).max(primes)];
+            [head.name(label), head.name(head.sup)].contains(name)
+        }
+        None => node.rows().into_iter().any(|inner| uses_name(inner, name)),
+    })
+}
+
+/// The items of a list or the cells of a matrix, if some are dots.
+fn dotted_cells(node: &Node) -> Option<Vec<&[Node]>> {
+    let cells = match &rows::unscripted(node).0 {
+        Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
+        _ => written::listed(node)?,
+    };
+    let is_dots = |cell: &&[Node]| matches!(cell, [only] if rows::is_mark(only, Mark::Dots) || rows::is_mark(only, Mark::VerticalDots));
+    cells.iter().any(is_dots).then_some(cells)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +75,8 @@ pub enum Strength {
     Local,
     /// It only spells out the name's entries, or names another name.
     Describes,
+    /// Not written, but follows from one that is. It serves where the written ones are not enough.
+    Derived,
 }
 
 /// The name that a side could be defining, and how to get from the other side to its value.
@@ -74,6 +96,12 @@ pub fn definable(side: &Side) -> Option<(Side, Vec<Undo>)> {
                     })
             })?;
             Some((key, [vec![Undo::Logarithm], undo].concat()))
+        }
+        [Node { kind: Kind::Fraction(above, below), .. }]
+            if rows::whole_number(above) == Some(1) =>
+        {
+            let (key, undo) = definable(&side.part(below)).filter(|_| below.len() == 1)?;
+            Some((key, [vec![Undo::Inverse], undo].concat()))
         }
         [only] => {
             let head = Head::of(only).filter(|head| !meaning::is_reserved(head, false))?;
@@ -140,7 +168,12 @@ fn definable_factor(side: &Side) -> Option<(Side, Vec<Undo>)> {
     (is_decorated && is_name).then(|| (side.part(name), vec![Undo::LeftFactor(side.part(factor))]))
 }
 
-fn entry(key: &Side, solved: &[Undo], body: &Side, sizes: &dyn Fn(&Name) -> bool) -> Option<Entry> {
+pub fn entry(
+    key: &Side,
+    solved: &[Undo],
+    body: &Side,
+    sizes: &dyn Fn(&Name) -> bool,
+) -> Option<Entry> {
     let head = key.row().iter().find_map(Head::of)?;
     let is_recursive = rows::mentions(body.row(), &head.stem) && !head.stem.is_probability();
     let is_index = |stem: &Stem| {
@@ -161,7 +194,15 @@ fn entry(key: &Side, solved: &[Undo], body: &Side, sizes: &dyn Fn(&Name) -> bool
         call.arguments().into_iter().all(|argument| Name::of(argument).is_some())
             && call.subjects().any(is_parameter)
     });
-    entry.verbatim = !is_general || meaning::is_expectation(&head);
+    // A plain `E(w)` with `w` in its body is an energy or an error, and no expectation.
+    let is_energy = head.stem.light() == Some('E')
+        && entry.parameters().is_some_and(|call| {
+            call.subjects()
+                .filter_map(Head::spanning)
+                .any(|it| rows::mentions(body.row(), &it.stem))
+        })
+        && !rows::mentions(body.row(), &head.stem);
+    entry.verbatim = !is_general || (meaning::is_expectation(&head) && !is_energy);
     Some(entry)
 }
 
@@ -187,11 +228,9 @@ fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
     };
     let own = key.row().first().and_then(letter);
     let spells_out = |node: &Node| {
-        let cells = match &rows::unscripted(node).0 {
-            Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
-            _ => written::listed(node).unwrap_or_default(),
-        };
-        cells.iter().any(|cell| matches!(cell, [only] if rows::is_mark(only, Mark::Dots) || rows::is_mark(only, Mark::VerticalDots))) && cells.iter().filter_map(|cell| cell.first()).filter_map(letter).all(|symbol| Some(symbol) == own)
+        dotted_cells(node).is_some_and(|cells| {
+            cells.iter().filter_map(|cell| letter(cell.first()?)).all(|symbol| Some(symbol) == own)
+        })
     };
     if is_up_to_constant(link) {
         Strength::UpToConstant
@@ -210,8 +249,9 @@ fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
 
 /// Every definition in the document, in order.
 pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec<Found> {
-    let mut found = Vec::new();
+    let (mut found, used) = (Vec::new(), derived::names_in(outline));
     for formula in &outline.formulas {
+        let first = found.len();
         let sizes = |name: &Name| is_size(name, formula.at);
         for (number, chain) in formula.chains.iter().enumerate() {
             let is_condition = chain.lead.contains("if") || chain.lead.contains("for");
@@ -228,6 +268,7 @@ pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec
             {
                 let site = (formula.at.formula, usize::MAX, 0);
                 found.push(Found {
+                    key,
                     entry: Arc::new(entry),
                     concluded: None,
                     site,
@@ -237,16 +278,18 @@ pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec
                 });
             }
         }
+        let derived: Vec<_> =
+            found[first..].iter().flat_map(|it| derived::from(it, &used)).collect();
+        found.extend(derived);
     }
     found
 }
 
 fn is_defined(entry: &Entry, found: &[Found]) -> bool {
-    found
-        .iter()
-        .rev()
-        .take(EARLIER_DEFINITIONS)
-        .any(|earlier| earlier.entry.is_replaced_by(entry) && earlier.strength != Strength::Local)
+    found.iter().rev().take(EARLIER_DEFINITIONS).any(|earlier| {
+        earlier.entry.is_replaced_by(entry)
+            && !matches!(earlier.strength, Strength::Local | Strength::Derived)
+    })
 }
 
 fn defined_by(
@@ -310,6 +353,7 @@ fn defined_by(
     let concluded = concluded.and_then(|side| entry(&key, &solved, side, sizes)).map(Arc::new);
     let strength = strength(&key, &link, body);
     Some(Found {
+        key,
         entry: Arc::new(first),
         concluded,
         site,

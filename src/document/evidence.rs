@@ -103,7 +103,7 @@ impl Evidence {
                 }
                 Property::Square => belief.square |= is_own,
                 // `A = A^\top` must not confirm itself.
-                Property::Values(Values::Symmetric) if fact.at == at => {}
+                Property::Values(Values::Symmetric | Values::Orthogonal) if fact.at == at => {}
                 // `\Sigma_{12}` is a block of a covariance, and not one itself.
                 Property::Values(known)
                     if weight > values && (is_own || name.sub.chars().count() <= 1) =>

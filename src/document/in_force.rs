@@ -20,6 +20,8 @@ pub enum Version {
     Earlier,
     /// The next definition, as a "where" after the link gives it.
     Later,
+    /// The latest chain, with what follows from it for other names.
+    Derived,
 }
 
 /// The definitions that a link may use, one for each name.
@@ -51,6 +53,7 @@ pub fn definitions(
                     definition.at.section == at.section
                         && definition.at.displays.abs_diff(at.displays) <= 1
                 }
+                Strength::Derived => version == Version::Derived,
                 Strength::Describes => false,
             }
     };

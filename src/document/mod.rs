@@ -3,10 +3,12 @@
 mod assumptions;
 mod constants;
 mod definitions;
+mod derived;
 mod evidence;
 mod fitting;
 mod guesses;
 mod in_force;
+mod numbers;
 mod outline;
 mod prose;
 mod roles;

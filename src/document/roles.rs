@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::definitions::{Found, Strength};
+use super::definitions::{Found, Site, Strength};
 use super::survey::{Survey, with_itself};
 use super::trial::{Trial, rank, restates};
-use super::{Context, Doubt, Role, in_force, prose};
+use super::{Context, Doubt, Role, in_force, numbers, prose};
 use crate::meaning::{self, Entry, FaultKind, Link, Scope, rows};
 use crate::syntax::{Separator, Sign};
 
@@ -13,10 +13,17 @@ impl Survey {
     pub fn role(&self, trial: Trial) -> (Link, Role) {
         let role = match self.defined_here(trial.site) {
             Some(own) if own.strength == Strength::Describes => Role::Definition(spelling(own)),
+            // A list that spells a name out holds only because its items were taken to be the name's.
+            Some(own) if trial.best().holds() && own.is_listed() && !restates(own, &trial) => {
+                Role::Definition(spelling(own))
+            }
             _ if trial.best().holds() => Role::Claim(context(&trial, None)),
             Some(own) => self.defining_role(own, &trial),
             None if trial.link.sign == Sign::Required => {
                 Role::Unchecked("this is an equation to be solved, and no identity".into())
+            }
+            None if let Some(reason) = numbers::excuse(&trial, self.seed) => {
+                Role::Unchecked(reason.into())
             }
             None => Role::Claim(context(&trial, self.doubt(&trial))),
         };
@@ -74,7 +81,7 @@ impl Survey {
     /// Why a failing link may be no claim at all.
     fn doubt(&self, trial: &Trial) -> Option<Doubt> {
         let (site, link) = (trial.site, &trial.link);
-        let (formula, chain) = (self.formula(site), self.chain(site));
+        let chain = self.chain(site);
         if trial.best().reading().is_some_and(|reading| reading.confirm_only.is_some()) {
             return Some(Doubt::Abstract);
         }
@@ -83,11 +90,7 @@ impl Survey {
             .iter()
             .any(|side| side.row().iter().any(|node| rows::is_separator(node, Separator::Comma)));
         let opens = site.2 == 0 && !chain.resumes;
-        let is_conditional = chain.implied
-            || !chain.lead.is_empty()
-            || !formula.math.display
-            || (chain.relations.len() == 1
-                && prose::leads_into_condition(&formula.before, self.outline.after(site.0)));
+        let is_conditional = chain.implied || self.is_conditional(site);
         let is_balanced = trial.best().reading().is_none_or(|reading| {
             let [left, right] = [reading.claim.left, reading.claim.right]
                 .map(|side| reading.arena.symbols_in(&[side]));
@@ -103,6 +106,15 @@ impl Survey {
         may_be_statement.then_some(Doubt::MayBeStatement)
     }
 
+    /// Whether the link stands where conditions do: in a sentence, or after words like "suppose".
+    pub fn is_conditional(&self, site: Site) -> bool {
+        let (formula, chain) = (self.formula(site), self.chain(site));
+        !chain.lead.is_empty()
+            || !formula.math.display
+            || (chain.relations.len() == 1
+                && prose::leads_into_condition(&formula.before, self.outline.after(site.0)))
+    }
+
     /// Whether the link names something whose definition derivcheck could not read.
     fn uses_unread_definition(&self, trial: &Trial) -> bool {
         let mut scope = self.plain_scope(trial.site);
@@ -114,7 +126,11 @@ impl Survey {
         };
         scope.found = near
             .iter()
-            .filter(|found| !found.is_usable && !is_in_force(&found.entry))
+            .filter(|found| {
+                !found.is_usable
+                    && found.strength != Strength::Derived
+                    && !is_in_force(&found.entry)
+            })
             .map(|found| found.entry.clone())
             .collect();
         !in_force::reached(&scope, &[&trial.link.left, &trial.link.right]).0.is_empty()

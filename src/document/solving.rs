@@ -46,7 +46,9 @@ pub fn stated_equations(survey: &Survey, trials: &[Trial]) -> Vec<(Site, Given)>
     };
     let given = |trial: &Trial| {
         let is_definition = survey.defined_here(trial.site).is_some_and(|own| !own.is_circular());
-        let given = Given::new(&trial.link.left, &trial.link.right).filter(|_| !is_definition)?;
+        let is_condition = trial.sets_to_value() || survey.is_conditional(trial.site);
+        let given = Given::new(&trial.link.left, &trial.link.right, !is_condition);
+        let given = given.filter(|_| !is_definition)?;
         Some((trial.site, given))
     };
     trials.iter().filter(is_stated).filter_map(given).collect()

@@ -137,7 +137,7 @@ impl Survey {
             };
             sets.push(all.iter().filter(is_own).cloned().collect());
             sets.extend(
-                [Version::Stated, Version::Later, Version::Earlier]
+                [Version::Stated, Version::Derived, Version::Later, Version::Earlier]
                     .map(|version| reached(version).0),
             );
             sets.extend(
@@ -147,6 +147,8 @@ impl Survey {
                     .take(3),
             );
             sets.extend(all[..direct].iter().map(|entry| vec![entry.clone()]));
+        } else {
+            sets.push(reached(Version::Derived).0);
         }
         let mut distinct: Vec<Vec<Arc<Entry>>> = Vec::new();
         for set in sets.into_iter().filter(|set| !set.is_empty()) {

@@ -66,6 +66,11 @@ impl Walk<'_> {
     fn formula(&mut self, formula: &Formula) {
         for chain in &formula.chains {
             for (left, sign, right) in chain.pairs() {
+                if let Some(name) =
+                    orthogonal(left.row(), right.row()).filter(|_| sign == Sign::Equal)
+                {
+                    self.matrix(&name, weight::STATED, Values::Orthogonal);
+                }
                 for name in rows::split(left.row(), Separator::Comma).filter_map(lone_name) {
                     self.relation(&name, sign, right.row());
                 }
@@ -415,4 +420,19 @@ fn normal_arguments(row: &[Node]) -> Option<Vec<&[Node]>> {
         && (head.stem.letter().is_none_or(|letter| letter.font != Font::Plain)
             || arguments.len() < 4))
         .then_some(arguments)
+}
+
+/// The matrix of `U^\top U = U U^\top` or of `U^\top = U^{-1}`.
+fn orthogonal(left: &[Node], right: &[Node]) -> Option<Name> {
+    let factors: Vec<_> = left.iter().chain(right).map(name_in).collect::<Option<_>>()?;
+    let (name, _) = factors.first().filter(|(first, _)| factors.iter().all(|it| it.0 == *first))?;
+    let mark = |(_, power): &(Name, &[Node])| match power {
+        [] => '1',
+        [only] if rows::is_transpose(only) => 'T',
+        _ if rows::whole_number(power) == Some(-1) => '-',
+        _ => '?',
+    };
+    let marks: String = factors.iter().map(mark).collect();
+    (left.len() == right.len() && matches!(&*marks, "T11T" | "1TT1" | "T-" | "-T"))
+        .then(|| name.clone())
 }

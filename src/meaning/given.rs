@@ -15,11 +15,13 @@ pub struct Given {
     value: Side,
     /// The index in the pattern's subscripts, which a use may spell otherwise.
     index: Option<Stem>,
+    /// It is set out like a result, which may be wrong, so what uses it names it as an assumption.
+    is_doubtful: bool,
 }
 
 impl Given {
     /// The equation as a replacement, if one side is a product or a power that could be found again.
-    pub fn new(left: &Side, right: &Side) -> Option<Self> {
+    pub fn new(left: &Side, right: &Side, is_doubtful: bool) -> Option<Self> {
         [(left, right), (right, left)].into_iter().find_map(|(pattern, value)| {
             let is_compound = match pattern.row() {
                 [only] => rows::whole_number(rows::unscripted(only).2).is_some_and(|it| it > 1),
@@ -30,7 +32,12 @@ impl Given {
             let mut indices = subscripts(pattern.row());
             indices.retain(is_index_letter);
             (is_compound && !opens_with_sign && !value.row().is_empty() && indices.len() < 2).then(
-                || Self { pattern: pattern.clone(), value: value.clone(), index: indices.pop() },
+                || Self {
+                    pattern: pattern.clone(),
+                    value: value.clone(),
+                    index: indices.pop(),
+                    is_doubtful,
+                },
             )
         })
     }
@@ -74,7 +81,12 @@ impl Reader<'_> {
             if let Some(row) = given.applied(result.as_deref().unwrap_or(row)) {
                 let [pattern, value] =
                     [&given.pattern, &given.value].map(|it| syntax::print(it.row()));
-                self.choices.say(format!("`{pattern} = {value}`, as the text states"));
+                let equation = format!("`{pattern} = {value}`");
+                if !given.is_doubtful {
+                    self.choices.say(format!("{equation}, as the text states"));
+                } else if !self.assumptions.contains(&equation) {
+                    self.assumptions.push(equation);
+                }
                 result = Some(row);
             }
         }
