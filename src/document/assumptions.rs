@@ -4,8 +4,11 @@ use super::evidence::Belief;
 use super::fitting::{Fitted, Fitter};
 use super::guesses::Guesses;
 use crate::expr::{Domain, Symbol};
-use crate::meaning::{Link, Name, Reading};
+use crate::meaning::{Class, Link, Name, Reading};
 use crate::source::Values;
+
+/// The customary names of rotations and of matrices of eigenvectors.
+const ORTHOGONAL_LETTERS: &str = "UVQOPREΓ";
 
 impl Fitter {
     /// The link under the mildest assumption about its guessed symbols that makes it hold.
@@ -46,44 +49,38 @@ impl Fitter {
 
 /// Groups of guessed symbols, each with values that they might have and the words for that.
 fn assumptions(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values, &'static str)> {
-    let symbols: Vec<_> = reading
-        .guessed
-        .iter()
-        .map(|(name, symbol)| (name, reading.arena.symbol(*symbol), guesses.belief(name)))
-        .collect();
-    let chosen = |test: &dyn Fn(&Symbol, &Belief) -> bool| {
-        symbols
-            .iter()
-            .filter(|(_, symbol, belief)| test(symbol, belief))
-            .map(|(name, ..)| (*name).clone())
-            .collect::<Vec<_>>()
-    };
-    let is_square = |symbol: &Symbol| symbol.shape.is_square() && !symbol.shape.is_scalar();
-    // A matrix that is often transposed and never inverted is square only because a transpose is missing.
-    let symmetric = chosen(&|symbol, belief| {
-        is_square(symbol) && symbol.domain == Domain::Real && (belief.square || !belief.transposed)
-    });
-    let definite = chosen(&|symbol, belief| {
-        is_square(symbol)
-            && matches!(symbol.domain, Domain::Real | Domain::Symmetric)
-            && (belief.square || !belief.transposed)
-    });
-    let positive = chosen(&|symbol, _| symbol.shape.is_scalar() && symbol.domain == Domain::Real);
-    let orthogonal = chosen(&|symbol, belief| {
-        !symbol.shape.is_column()
-            && !symbol.shape.is_row()
-            && symbol.domain == Domain::Real
-            && belief.transposed
-    });
-    let shares = chosen(&|symbol, _| {
-        symbol.shape.is_column() && !symbol.shape.is_scalar() && symbol.domain == Domain::Positive
-    });
     let groups = [
-        (symmetric, Values::Symmetric, "is symmetric"),
-        (positive, Values::Positive, "is positive"),
-        (definite, Values::Spd, "is symmetric and positive definite"),
-        (orthogonal, Values::Orthogonal, "is orthogonal"),
-        (shares, Values::Simplex, "has entries that sum to one"),
+        (Values::Symmetric, "is symmetric"),
+        (Values::Positive, "is positive"),
+        (Values::Spd, "is symmetric and positive definite"),
+        (Values::Orthogonal, "is orthogonal"),
+        (Values::Simplex, "has entries that sum to one"),
     ];
-    groups.into_iter().filter(|(names, ..)| !names.is_empty()).collect()
+    let group = |(values, words): (Values, &'static str)| {
+        let fitting = reading.guessed.iter().filter(|(name, symbol)| {
+            may_have(&values, name, reading.arena.symbol(*symbol), &guesses.belief(name))
+        });
+        let names: Vec<_> = fitting.map(|(name, _)| name.clone()).collect();
+        (!names.is_empty()).then_some((names, values, words))
+    };
+    groups.into_iter().filter_map(group).collect()
+}
+
+/// Whether an author could take these values for granted. Too ready a yes would excuse typos.
+fn may_have(values: &Values, name: &Name, symbol: &Symbol, belief: &Belief) -> bool {
+    let (shape, is_free) = (symbol.shape, symbol.domain == Domain::Real);
+    let is_matrix = !shape.is_column() && !shape.is_row() && belief.class() == Class::Matrix;
+    // A matrix that is often transposed and never inverted is square only because a transpose is missing.
+    let is_square = is_matrix && shape.is_square() && (belief.square || !belief.transposed);
+    match values {
+        Values::Symmetric => is_square && is_free,
+        Values::Spd => is_square && (is_free || symbol.domain == Domain::Symmetric),
+        Values::Positive => shape.is_scalar() && is_free,
+        Values::Orthogonal => {
+            let is_usual =
+                name.stem.letter().is_some_and(|it| ORTHOGONAL_LETTERS.contains(it.symbol));
+            is_matrix && is_free && belief.transposed && is_usual
+        }
+        _ => shape.is_column() && !shape.is_scalar() && symbol.domain == Domain::Positive,
+    }
 }

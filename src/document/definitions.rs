@@ -45,7 +45,7 @@ impl Found {
     }
 }
 
-fn uses_name(row: &[Node], name: &Name) -> bool {
+pub fn uses_name(row: &[Node], name: &Name) -> bool {
     row.iter().any(|node| match Head::of(node) {
         Some(head) => {
             let primes = head.sup.iter().take_while(|it| rows::is_mark(it, Mark::Prime)).count();
@@ -76,7 +76,9 @@ pub enum Strength {
     /// It only spells out the name's entries, or names another name.
     Describes,
     /// Not written, but follows from one that is. It serves where the written ones are not enough.
-    Derived,
+    Derived {
+        from: Site,
+    },
 }
 
 /// The name that a side could be defining, and how to get from the other side to its value.
@@ -288,7 +290,7 @@ pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec
 fn is_defined(entry: &Entry, found: &[Found]) -> bool {
     found.iter().rev().take(EARLIER_DEFINITIONS).any(|earlier| {
         earlier.entry.is_replaced_by(entry)
-            && !matches!(earlier.strength, Strength::Local | Strength::Derived)
+            && !matches!(earlier.strength, Strength::Local | Strength::Derived { .. })
     })
 }
 

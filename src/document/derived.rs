@@ -68,7 +68,7 @@ fn like(found: &Found, key: Side, solved: &[Undo], body: &Side) -> Option<Found>
         entry: Arc::new(entry),
         concluded: None,
         site: (found.site.0, usize::MAX, 0),
-        strength: Strength::Derived,
+        strength: Strength::Derived { from: found.site },
         ..*found
     })
 }

@@ -53,7 +53,10 @@ pub fn definitions(
                     definition.at.section == at.section
                         && definition.at.displays.abs_diff(at.displays) <= 1
                 }
-                Strength::Derived => version == Version::Derived,
+                Strength::Derived { from } => {
+                    // A definition must not be confirmed by its own inverse.
+                    version == Version::Derived && from != site
+                }
                 Strength::Describes => false,
             }
     };

@@ -83,6 +83,8 @@ pub enum Doubt {
     MayBeStatement,
     /// It restates a defined name, which may be getting a new meaning.
     MayRebind(String),
+    /// This name stands on both sides, so it may be an update or an equation.
+    MayBeUpdate(String),
     /// It uses undefined probabilities or expectations, whose independence only the prose states.
     Abstract,
 }

@@ -3,7 +3,7 @@
 use super::trial::Trial;
 use crate::judge;
 use crate::meaning::{Side, rows};
-use crate::syntax::{Kind, Sign};
+use crate::syntax::{Kind, Node, Sign};
 
 /// The share of a value that rounding along the way may cost.
 const ROUNDING_SHARE: f64 = 0.02;
@@ -12,7 +12,7 @@ const ROUNDING_SHARE: f64 = 0.02;
 pub fn excuse(trial: &Trial, seed: u64) -> Option<&'static str> {
     let (link, reading) = (&trial.link, trial.best().reading()?);
     let sides = [&link.left, &link.right];
-    if sides.iter().all(|side| rows::whole_number(side.row()).is_some()) {
+    if sides.iter().all(|side| matches!(side.row(), [Node { kind: Kind::Number(_), .. }])) {
         return Some("it sets two numbers side by side, as a contradiction or a conversion does");
     }
     let places = sides.into_iter().filter_map(fewest_decimals).min()?;

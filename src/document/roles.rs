@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::definitions::{Found, Site, Strength};
 use super::survey::{Survey, with_itself};
-use super::trial::{Trial, rank, restates};
+use super::trial::{Trial, has_meaning, rank, restates};
 use super::{Context, Doubt, Role, in_force, numbers, prose};
 use crate::meaning::{self, Entry, FaultKind, Link, Scope, rows};
 use crate::syntax::{Separator, Sign};
@@ -45,14 +45,12 @@ impl Survey {
             });
         }
         if own.is_circular() {
-            return Role::Unchecked(format!(
-                "`{name}` stands on both sides, so this is an update or an equation, and no identity"
-            ));
+            return Role::Claim(context(trial, Some(Doubt::MayBeUpdate(name))));
         }
         let is_announced = matches!(trial.link.sign, Sign::Defines | Sign::DefinedBy);
         let may_follow = trial.tried.iter().any(|fitted| fitted.scope.premise.is_some());
-        if (restates(own, trial) || may_follow) && !is_announced && own.strength != Strength::Local
-        {
+        let is_known = restates(own, trial) || trial.tried.iter().any(|it| has_meaning(own, it));
+        if (is_known || may_follow) && !is_announced && own.strength != Strength::Local {
             return Role::Claim(context(trial, Some(Doubt::MayRebind(name))));
         }
         Role::Definition(name)
@@ -79,7 +77,7 @@ impl Survey {
     }
 
     /// Why a failing link may be no claim at all.
-    fn doubt(&self, trial: &Trial) -> Option<Doubt> {
+    pub fn doubt(&self, trial: &Trial) -> Option<Doubt> {
         let (site, link) = (trial.site, &trial.link);
         let chain = self.chain(site);
         if trial.best().reading().is_some_and(|reading| reading.confirm_only.is_some()) {
@@ -128,7 +126,7 @@ impl Survey {
             .iter()
             .filter(|found| {
                 !found.is_usable
-                    && found.strength != Strength::Derived
+                    && !matches!(found.strength, Strength::Derived { .. })
                     && !is_in_force(&found.entry)
             })
             .map(|found| found.entry.clone())

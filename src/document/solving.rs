@@ -7,7 +7,7 @@ use super::survey::Survey;
 use super::trial::Trial;
 use super::written;
 use crate::meaning::{Entry, Given, Scope, Side};
-use crate::syntax::Sign;
+use crate::syntax::{self, Sign};
 
 /// Stated equations that are looked through for one link, and how many of them it may use.
 const NEAREST_EQUATIONS: usize = 24;
@@ -27,7 +27,7 @@ pub fn preceding_equations(survey: &Survey, trials: &[Trial]) -> Vec<Option<Site
         let is_equation =
             site.2 == 0 || written::is_zero(link.right.row()) || link.sign == Sign::Required;
         if survey.formula(site).math.display && !trial.holds_outright() && is_equation {
-            last = Some(site);
+            last = Some(site).filter(|_| !is_plainly_false(survey, trial));
         }
         earlier
     };
@@ -42,6 +42,7 @@ pub fn stated_equations(survey: &Survey, trials: &[Trial]) -> Vec<(Site, Given)>
             && !trial.best().holds()
             && (trial.site.2 == 0 || written::is_value(trial.link.right.row()))
             && !chain.resumes
+            && !is_plainly_false(survey, trial)
             && !definitions::is_up_to_constant(&trial.link)
     };
     let given = |trial: &Trial| {
@@ -52,6 +53,14 @@ pub fn stated_equations(survey: &Survey, trials: &[Trial]) -> Vec<(Site, Given)>
         Some((trial.site, given))
     };
     trials.iter().filter(is_stated).filter_map(given).collect()
+}
+
+/// Whether the link is a claim that fails as declared, so that nothing may rest on it.
+fn is_plainly_false(survey: &Survey, trial: &Trial) -> bool {
+    trial.link.sign == Sign::Equal
+        && survey.defined_here(trial.site).is_none()
+        && trial.best().reading().is_some_and(|reading| reading.guessed.is_empty())
+        && survey.doubt(trial).is_none()
 }
 
 impl Survey {
@@ -90,7 +99,11 @@ impl Survey {
             chain.pairs().all(|(_, sign, _)| matches!(sign, Sign::Equal | Sign::Required))
                 && link.sign == Sign::Equal
                 && !definitions::is_up_to_constant(link);
-        if !are_equations || !self.continues(trial, premise) {
+        // A copy of an equation is no step, and would only repeat a mistake in it.
+        let printed = |sides: [&Side; 2]| sides.map(|side| syntax::print(side.row()));
+        let is_copy =
+            printed([&link.left, &link.right]) == printed([&chain.sides[0], &chain.sides[1]]);
+        if is_copy || !are_equations || !self.continues(trial, premise) {
             return Vec::new();
         }
         let mut plain = self.plain_scope(trial.site);

@@ -1,11 +1,14 @@
 //! A link is tried in one scope after another, until it holds in one.
 
+use std::sync::Arc;
+
 use super::definitions::{self, Found, Site};
 use super::evidence::weight;
 use super::fitting::{Fitted, Fitter};
 use super::survey::Survey;
 use super::written;
-use crate::meaning::{self, FaultKind, Given, Link, Scope, Side};
+use crate::judge::Screening;
+use crate::meaning::{self, Definition, Entry, FaultKind, Given, Link, Reading, Scope, Side, rows};
 use crate::syntax::Sign;
 
 /// A link with the scopes in which it was tried, the likeliest first. If it holds, that is the only one.
@@ -51,11 +54,17 @@ impl Survey {
         let (mut fitter, plain) = (Fitter::new(self.seed), self.plain_scope(site));
         let bare = fitter.fit(&link, &plain, &self.guesses(site));
         let is_final = bare.holds() || link.left.nodes.is_err() || link.right.nodes.is_err();
-        let sets = if is_final {
+        let mut sets = if is_final {
             Vec::new()
         } else {
             self.definition_sets(site, &link, &plain, &[&link.left, &link.right])
         };
+        let is_first_mention = |own| {
+            !has_meaning(own, &bare) && !bears_on(own, &sets) && !plain.is_defined(&own.entry)
+        };
+        if self.defined_here(site).is_some_and(is_first_mention) {
+            sets.clear();
+        }
         let mut tried = vec![bare];
         for found in sets {
             if tried.len() > 1 && fitter.is_exhausted() {
@@ -98,11 +107,10 @@ impl Survey {
             (trial.tried, trial.link.wrt, trial.guesses) = (vec![held], wrt, Vec::new());
         } else {
             // The scopes in which a repair may yet make the link hold.
-            let is_next_step =
-                earlier.is_some_and(|it| it.0 == trial.site.0 || self.chain(trial.site).implied);
+
             let (following, given): (Vec<_>, Vec<_>) =
                 failed.into_iter().partition(|fitted| fitted.scope.premise.is_some());
-            trial.tried.extend(following.into_iter().take(is_next_step.into()));
+            trial.tried.extend(following.into_iter().take(1));
             trial.tried.extend(given.into_iter().take(1));
         }
     }
@@ -131,10 +139,29 @@ pub fn restates(own: &Found, trial: &Trial) -> bool {
     trial.tried.iter().any(|fitted| is_known(&fitted.scope))
 }
 
+/// Whether a head such as `\mathrm{Var}(x)` or `p(x)` means something without being defined.
+pub fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
+    let (entry, stem) = (&own.entry, &own.entry.name.stem);
+    let body = entry.definition().map_or(&[][..], |definition| definition.body.row());
+    let is_built_in =
+        |reading: &Reading| reading.guessed.iter().all(|(name, _)| name.stem != *stem);
+    entry.arguments.is_some()
+        && fitted.reading().is_some_and(is_built_in)
+        && (!stem.is_probability() || rows::mentions(body, stem))
+}
+
+/// Whether any of the definitions bears on the name that a link states.
+fn bears_on(own: &Found, sets: &[Vec<Arc<Entry>>]) -> bool {
+    sets.iter().flatten().any(|entry| {
+        let uses = |it: &Definition| definitions::uses_name(it.body.row(), &own.entry.name);
+        entry.name.stem == own.entry.name.stem || entry.definition().is_some_and(uses)
+    })
+}
+
 /// The lower, the more a failing reading is worth showing.
 pub fn rank(fitted: &Fitted) -> u8 {
     match fitted.fault() {
-        None if fitted.strain < weight::LIKELY => 0,
+        None if fitted.strain < weight::LIKELY && fitted.screening == Screening::Differs => 0,
         None => 1,
         Some(FaultKind::Shape) if fitted.attempt.asked.is_empty() => 0,
         Some(FaultKind::Shape) => 2,

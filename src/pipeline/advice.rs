@@ -123,6 +123,9 @@ fn why_unchecked(outcome: &Outcome, doubt: Option<&Doubt>) -> String {
         (_, Some(Doubt::Abstract)) => "it does not hold for all distributions: \
              define the densities, or declare them in `[random]`"
             .into(),
+        (_, Some(Doubt::MayBeUpdate(name))) => {
+            format!("`{name}` stands on both sides, so this is an update or an equation")
+        }
         (_, Some(_)) => "it is no identity, and may be a definition or a constraint: \
              if it follows from others, put those in `[define]`"
             .into(),

@@ -1,0 +1,62 @@
+//! Short posts with the verdict that each link must get, one named test a post.
+
+use std::error::Error;
+use std::path::Path;
+use std::process::Command;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Post {
+    text: String,
+    /// One word a link. `holds` is proved or verified outright, and `assumed` under a condition.
+    verdicts: String,
+    /// What some message, assumption, guess, note or fix must say.
+    #[serde(default)]
+    says: Vec<String>,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut tests = Vec::new();
+    for topic in ["definitions", "equations", "kinds", "alarms"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
+        for (name, post) in std::fs::read_to_string(path)?.parse::<toml::Table>()? {
+            let post: Post = post.try_into()?;
+            tests.push(Trial::test(format!("{topic}::{name}"), move || check(&post)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), tests).exit()
+}
+
+fn check(post: &Post) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("post.md");
+    std::fs::write(&path, &post.text)?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_derivcheck"));
+    let output = command.args(["check", "--format", "json", "--trials", "32"]).arg(path).output()?;
+    let report: Value = serde_json::from_slice(&output.stdout)?;
+    let results = report["results"].as_array().ok_or("the report has no results")?;
+    let verdicts = results.iter().map(verdict).collect::<Vec<_>>().join(" ");
+    if verdicts != post.verdicts {
+        return Err(format!("expected `{}`, got `{verdicts}`", post.verdicts).into());
+    }
+    let remarks = |result: &Value| {
+        ["message", "assumptions", "guesses", "notes", "fixes"].map(|it| result[it].to_string())
+    };
+    let said = results.iter().flat_map(remarks).collect::<String>().replace(r"\\", r"\");
+    match post.says.iter().find(|words| !said.contains(*words)) {
+        Some(words) => Err(format!("nothing says {words:?} in {said}").into()),
+        None => Ok(()),
+    }
+}
+
+fn verdict(result: &Value) -> &str {
+    match result["verdict"].as_str().unwrap_or_default() {
+        "proved" | "verified" if result["assumptions"][0].is_null() => "holds",
+        "proved" | "verified" => "assumed",
+        other => other,
+    }
+}
