@@ -38,12 +38,16 @@ impl Fitter {
             held.assumptions = needed.iter().map(|name| format!("`{name}` {property}")).collect();
             return Some(held);
         }
+        None
+    }
+
+    /// The guessed matrices that must be scalars for the link to hold, if that is enough.
+    pub fn needed_scalars(&mut self, link: &Link, failing: &Fitted) -> Option<Vec<Name>> {
+        failing.reading()?;
         let scalars = self.all_scalars(link, failing)?;
-        let mut held = Some(self.screened(scalars)).filter(Fitted::holds)?;
-        let changed =
-            held.guesses.overruled.iter().filter(|(name, _)| !failing.guesses.is_overruled(name));
-        held.assumptions = changed.map(|(name, _)| format!("`{name}` is a scalar")).collect();
-        Some(held)
+        let held = Some(self.screened(scalars)).filter(Fitted::holds)?;
+        let changed = held.guesses.overruled.into_iter().map(|(name, _)| name);
+        Some(changed.filter(|name| !failing.guesses.is_overruled(name)).collect())
     }
 }
 

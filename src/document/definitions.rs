@@ -31,11 +31,14 @@ pub struct Found {
 impl Found {
     /// Whether the very name stands in its own body, as in the update `w = w - \eta g`.
     pub fn is_circular(&self) -> bool {
-        let Some(definition) = self.entry.definition() else { return false };
         // One `p` or one expectation may be defined by others.
         !self.entry.name.stem.is_probability()
             && !self.entry.verbatim
-            && uses_name(definition.body.row(), &self.entry.name)
+            && self.uses(&self.entry.name)
+    }
+
+    pub fn uses(&self, name: &Name) -> bool {
+        self.entry.definition().is_some_and(|definition| uses_name(definition.body.row(), name))
     }
 
     /// Whether the body is a list or a matrix with dots in it.
@@ -313,7 +316,9 @@ fn defined_by(
     let opens = index == 0 && !chain.resumes;
     let is_new = |(key, solved): &(Side, Vec<Undo>), body: &Side| {
         entry(key, solved, body, sizes).is_some_and(|entry| {
-            !is_defined(&entry, found) && !formula.declared.is_declared(&entry.name)
+            !is_defined(&entry, found)
+                && !formula.declared.is_declared(&entry.name)
+                && !sizes(&entry.name)
         })
     };
     let on_left = definable(&link.left)

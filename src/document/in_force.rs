@@ -61,9 +61,11 @@ pub fn definitions(
             }
     };
     let earlier = found[..here].iter().rev().take(EARLIER_DEFINITIONS).filter(applies);
-    // A link that states a name must not be confirmed by a later copy of itself.
-    let is_other = |definition: &&Found| {
-        defined_here.is_none_or(|own| !own.entry.is_replaced_by(&definition.entry))
+    // A link that states a name must not be confirmed by a later copy or rearrangement of itself.
+    let is_other = |later: &&Found| {
+        defined_here.is_none_or(|own| {
+            !own.entry.is_replaced_by(&later.entry) && !later.uses(&own.entry.name)
+        })
     };
     let is_near = |definition: &&Found| {
         definition.at.section == at.section || definition.at.displays <= at.displays + 2

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::definitions::{Found, Site, Strength};
+use super::fitting::Fitter;
 use super::survey::{Survey, with_itself};
 use super::trial::{Trial, has_meaning, rank, restates};
 use super::{Context, Doubt, Role, in_force, numbers, prose};
@@ -24,6 +25,16 @@ impl Survey {
             }
             None if let Some(reason) = numbers::excuse(&trial, self.seed) => {
                 Role::Unchecked(reason.into())
+            }
+            // To call this "verified" would approve `AB = BA`.
+            None if let Some(names) =
+                Fitter::new(self.seed).needed_scalars(&trial.link, trial.best()) =>
+            {
+                let names: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+                Role::Unchecked(format!(
+                    "it holds for scalars but not for matrices: declare {}",
+                    names.join(", ")
+                ))
             }
             None => Role::Claim(context(&trial, self.doubt(&trial))),
         };

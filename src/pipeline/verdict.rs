@@ -1,12 +1,12 @@
 //! An outcome becomes a finding.
 
 use super::outcome::{Outcome, guarded};
-use super::plan::Task;
+use super::plan::{Setting, Task};
 use crate::document::Role;
 use crate::expr::Relation;
 use crate::finding::{Excerpt, Finding, Verdict};
 use crate::judge::{self, Judgement, Trials};
-use crate::meaning::{FaultKind, Reading, Side};
+use crate::meaning::{FaultKind, Reading, Side, UsedDefinition};
 
 pub fn finding(task: &Task, number: usize, outcome: Option<&Outcome>) -> Finding {
     let mut finding = unchecked(task, number);
@@ -22,6 +22,8 @@ pub fn finding(task: &Task, number: usize, outcome: Option<&Outcome>) -> Finding
     }
     if let Some(outcome) = outcome {
         record(outcome, &mut finding);
+        let reading = outcome.reading().filter(|_| task.setting != Setting::Step);
+        finding.notes.extend(reading.and_then(definitions_used));
     }
     finding
 }
@@ -119,6 +121,16 @@ fn report_bug(finding: &mut Finding, message: String) {
     (finding.verdict, finding.message) = (Verdict::Unchecked, message);
     finding.internal_error = true;
     finding.fixes.clear();
+}
+
+/// In a document it is a guess which definitions are in force, so the result names them.
+fn definitions_used(reading: &Reading) -> Option<String> {
+    let described = |used: &UsedDefinition| {
+        let place = used.body.place();
+        format!("`{}` (line {})", used.name, place.file.position(place.range.start).0)
+    };
+    let used: Vec<_> = reading.definitions.iter().rev().map(described).collect();
+    (!used.is_empty()).then(|| format!("definitions used: {}", used.join(", ")))
 }
 
 fn failure(relation: Relation) -> &'static str {

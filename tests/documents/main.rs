@@ -22,7 +22,8 @@ struct Post {
 fn main() -> Result<(), Box<dyn Error>> {
     let mut tests = Vec::new();
     for topic in ["definitions", "equations", "kinds", "alarms"] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
+        let path =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
         for (name, post) in std::fs::read_to_string(path)?.parse::<toml::Table>()? {
             let post: Post = post.try_into()?;
             tests.push(Trial::test(format!("{topic}::{name}"), move || check(&post)));
@@ -36,7 +37,8 @@ fn check(post: &Post) -> Result<(), Failed> {
     let path = folder.path().join("post.md");
     std::fs::write(&path, &post.text)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_derivcheck"));
-    let output = command.args(["check", "--format", "json", "--trials", "32"]).arg(path).output()?;
+    let output =
+        command.args(["check", "--format", "json", "--trials", "32"]).arg(path).output()?;
     let report: Value = serde_json::from_slice(&output.stdout)?;
     let results = report["results"].as_array().ok_or("the report has no results")?;
     let verdicts = results.iter().map(verdict).collect::<Vec<_>>().join(" ");
