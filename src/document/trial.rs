@@ -90,8 +90,8 @@ impl Survey {
     /// `earlier` one, and under an assumption.
     pub fn try_harder(&self, trial: &mut Trial, stated: &[(Site, Given)], earlier: Option<Site>) {
         let mut fitter = Fitter::new(self.seed);
-        let mut scopes = self.given_scopes(trial, stated);
-        scopes.extend(earlier.into_iter().flat_map(|earlier| self.premise_scopes(trial, earlier)));
+        let mut scopes = earlier.map_or(Vec::new(), |earlier| self.premise_scopes(trial, earlier));
+        scopes.extend(self.given_scopes(trial, stated));
         let mut failed = Vec::new();
         for scope in scopes {
             let fitted = fitter.fit(&trial.link, &scope, &self.guesses(trial.site));
