@@ -86,12 +86,15 @@ impl Arena {
         let Some(last) = roots.iter().max() else { return Vec::new() };
         let mut seen = vec![false; last.index() + 1];
         roots.iter().for_each(|root| seen[root.index()] = true);
+        let mut found = Vec::with_capacity(seen.len());
         for index in (0..seen.len()).rev() {
             if seen[index] {
+                found.push(Id(index as u32));
                 self.nodes[index].op.children().iter().for_each(|child| seen[child.index()] = true);
             }
         }
-        (0..=last.0).map(Id).filter(|id| seen[id.index()]).collect()
+        found.reverse();
+        found
     }
 
     /// The symbols and arbitrary functions that are written under the roots.

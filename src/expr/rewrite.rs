@@ -13,17 +13,20 @@ impl Arena {
         root: Id,
         mut replace: impl FnMut(&mut Self, &Op) -> Option<Id>,
     ) -> Id {
-        let mut rebuilt = FxHashMap::<Id, Id>::default();
+        let mut rebuilt = vec![root; root.index() + 1];
         for id in self.reachable(&[root]) {
-            let op = self.op(id).map(|child| rebuilt[&child]);
-            let new = match replace(self, &op) {
+            let mut has_changed = false;
+            let op = self.op(id).map(|child| {
+                has_changed |= rebuilt[child.index()] != child;
+                rebuilt[child.index()]
+            });
+            rebuilt[id.index()] = match replace(self, &op) {
                 Some(new) => new,
-                None if op == *self.op(id) => id,
-                None => self.make(op),
+                None if has_changed => self.make(op),
+                None => id,
             };
-            rebuilt.insert(id, new);
         }
-        rebuilt[&root]
+        rebuilt[root.index()]
     }
 
     /// Puts `value` wherever `var` is free, renaming the binders that would capture it.
@@ -82,9 +85,31 @@ impl Arena {
             carried = self.substitute_var(carried, var, renamed);
             stand_ins.push((fresh, self.var(var)));
         }
-        let target = self.op(target).clone();
-        let replaced = self.rewrite(root, |_, op| (*op == target).then_some(carried));
+        let replaced = self.replace_node(root, target, carried);
         stand_ins.into_iter().fold(replaced, |id, (fresh, var)| self.substitute_var(id, fresh, var))
+    }
+
+    /// Like a [`Self::rewrite`] of one node, but quick: no node older than `target` can hold it.
+    fn replace_node(&mut self, root: Id, target: Id, value: Id) -> Id {
+        let offset = |id: Id| id.index().checked_sub(target.index());
+        let Some(last) = offset(root) else { return root };
+        let mut is_wanted = vec![false; last + 1];
+        is_wanted[last] = true;
+        let mut rebuilt: Vec<Id> = (target.0..=root.0).map(Id).collect();
+        for at in (1..=last).rev() {
+            if is_wanted[at] {
+                let children = self.op(rebuilt[at]).children();
+                children.into_iter().filter_map(offset).for_each(|child| is_wanted[child] = true);
+            }
+        }
+        rebuilt[0] = value;
+        for at in (1..=last).filter(|&at| is_wanted[0] && is_wanted[at]) {
+            let (op, new) = (self.op(rebuilt[at]), |id| offset(id).map_or(id, |at| rebuilt[at]));
+            if op.children().into_iter().any(|child| new(child) != child) {
+                rebuilt[at] = self.make(op.map(new));
+            }
+        }
+        rebuilt[last]
     }
 
     /// A copy in which every dimension is `resize` of what it was, with the copies of `roots`.
@@ -105,8 +130,9 @@ impl Arena {
             let ranges = symbol.family.iter().copied().chain(symbol.domain.bounds());
             wanted.extend(ranges.flat_map(<[Id; 2]>::from));
         }
-        let mut copied = FxHashMap::<Id, Id>::default();
-        for id in self.reachable(&wanted) {
+        let wanted = self.reachable(&wanted);
+        let mut copied = FxHashMap::with_capacity_and_hasher(wanted.len(), Default::default());
+        for id in wanted {
             let mut op = self.op(id).map(|child| copied[&child]);
             match &mut op {
                 Op::Size(dim) | Op::Identity(dim) | Op::Columns { count: dim, .. } => {

@@ -67,7 +67,7 @@ pub fn effort(task: &Task, outcome: &Outcome) -> Effort {
         Outcome::Fails { reading, .. } if reading.confirm_only.is_some() => {
             Effort { breadth: Breadth::Common, budget: budget / 4, blind_budget: budget / 32 }
         }
-        _ => Effort { breadth, budget, blind_budget: budget / 2 },
+        _ => Effort { breadth, budget, blind_budget: budget / 3 },
     }
 }
 

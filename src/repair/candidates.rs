@@ -67,8 +67,7 @@ fn targets<'a>(patient: &'a Patient) -> Vec<Target<'a>> {
 }
 
 /// Every edit of one slip, made once or wherever it can be in a side, in order of rank.
-pub fn singles(patient: &Patient) -> Vec<Candidate> {
-    let prospects = Prospects::of(patient);
+pub fn singles(patient: &Patient, prospects: &Prospects) -> Vec<Candidate> {
     let is_thorough = patient.case().effort.is_thorough();
     let link = patient.case().link;
     let is_order = patient.outcome.reading().is_some_and(|it| it.claim.relation.is_order());

@@ -63,6 +63,11 @@ impl<'a> Prospects<'a> {
         Self::Failing { link, sides: [left, right] }
     }
 
+    /// Whether a side depends on a name that the other lacks. That is seldom a typo's doing.
+    pub fn are_poor(&self) -> bool {
+        matches!(self, Self::Failing { sides, .. } if sides.iter().any(|side| !side.is_complete))
+    }
+
     pub fn may_mend(&self, change: &Change) -> bool {
         let (slip, site) = (change.typo.slip, change.typo.site);
         let renames = matches!(slip, Slip::Decoration | Slip::Index);

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::candidates::{self, Candidate};
 use super::change::{self, Change, Glance};
 use super::effect::Repair;
+use super::prospects::Prospects;
 use super::spelling::squeezed;
 use super::{Effort, Patient};
 use crate::meaning::FaultKind;
@@ -24,7 +25,8 @@ const GLANCES_IN_A_CHECK: usize = 8;
 /// The repairs that can be found with this effort, which is lessened by what they cost.
 pub fn repairs(patient: &Patient, effort: &mut Effort) -> Vec<Repair> {
     let mut search = Search { patient, budget: 0, found: Vec::new(), progress: Vec::new() };
-    let singles = candidates::singles(patient);
+    let prospects = Prospects::of(patient);
+    let singles = candidates::singles(patient, &prospects);
     if effort.is_thorough() {
         effort.budget -= search.run(singles.iter().cloned(), effort.budget * 2 / 3);
         if search.found.is_empty() {
@@ -35,7 +37,8 @@ pub fn repairs(patient: &Patient, effort: &mut Effort) -> Vec<Repair> {
         let (hinted, blind): (Vec<_>, Vec<_>) =
             singles.iter().cloned().partition(|it| it.is_hinted);
         effort.budget -= search.run(hinted.into_iter(), effort.budget);
-        let spent = search.run(blind.into_iter(), effort.budget.min(effort.blind_budget));
+        let allowance = effort.blind_budget / if prospects.are_poor() { 4 } else { 1 };
+        let spent = search.run(blind.into_iter(), allowance.min(effort.budget));
         (effort.budget, effort.blind_budget) = (effort.budget - spent, effort.blind_budget - spent);
     }
     search.found.sort_by_key(|repair| repair.rank);
