@@ -98,6 +98,16 @@ pub struct Reading {
     pub guessed: Vec<(super::Name, crate::expr::SymbolId)>,
 }
 
+impl Reading {
+    /// The nodes that stand for a definition without parameters, each with its name.
+    pub fn names(&self) -> Vec<(Id, String)> {
+        let is_compound = |id| !self.arena.op(id).children().is_empty();
+        let plain =
+            self.definitions.iter().filter(|it| !it.has_parameters && is_compound(it.value));
+        plain.map(|it| (it.value, it.name.clone())).collect()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct UsedDefinition {
     /// The head, in LaTeX.

@@ -3,7 +3,7 @@
 use super::outcome::Outcome;
 use super::plan::{Plan, Task};
 use super::{Options, full_findings, judge_all, on_pool};
-use crate::expr::{Id, Relation};
+use crate::expr::Relation;
 use crate::finding::{Finding, Verdict};
 use crate::meaning::{self, Reading};
 use crate::source::Derivation;
@@ -38,7 +38,7 @@ fn describe(task: &Task, outcome: Option<&Outcome>, finding: &Finding) -> String
     let reading = outcome.and_then(Outcome::reading).or_else(|| undecided.as_ref()?.first());
     let mut table = reading.map_or_else(|| as_written(task), as_read);
     if let (Some(Outcome::Fails { .. }), Some(reading)) = (outcome, reading) {
-        let difference = symbolic::difference(&reading.arena, &reading.claim);
+        let difference = symbolic::difference(&reading.arena, &reading.claim, &reading.names());
         table.push(("difference", difference.into_iter().collect()));
     }
     table.extend([("guessed", finding.guesses.clone()), ("assumed", finding.assumptions.clone())]);
@@ -77,10 +77,7 @@ fn as_written(task: &Task) -> Table {
 
 fn as_read(reading: &Reading) -> Table {
     let Reading { arena, claim, definitions, choices, .. } = reading;
-    let plain = definitions
-        .iter()
-        .filter(|it| !it.has_parameters && !arena.op(it.value).children().is_empty());
-    let names: Vec<(Id, String)> = plain.map(|it| (it.value, it.name.clone())).collect();
+    let names = reading.names();
     let side = |id| {
         vec![format!(
             "{}    ({})",

@@ -91,7 +91,7 @@ pub fn substantiate(finding: &mut Finding, reading: &Reading, trials: Trials) {
     let Reading { arena, claim, .. } = reading;
     let done = guarded(|| match finding.verdict {
         Verdict::Verified => {
-            finding.proof = judge::prove(arena, claim);
+            finding.proof = judge::prove(arena, claim).map(|it| it.naming(arena, &reading.names()));
             if finding.proof.is_some() {
                 (finding.verdict, finding.message) =
                     (Verdict::Proved, "proved for all sizes".into());

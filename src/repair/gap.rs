@@ -76,7 +76,7 @@ pub fn form(reading: &Reading, trials: Trials) -> Option<String> {
     if shape.is_square() && holds_with(&|arena| arena.inverse(claim.left)) {
         return Some("the right side is the inverse of the left".into());
     }
-    symbolic::difference(arena, claim)
+    symbolic::difference(arena, claim, &reading.names())
         .map(|difference| format!("left minus right is `{difference}`"))
 }
 

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::algebra::Signs;
+use super::algebra::poly::{Atom, Letter, Monomial, Poly, as_integer, is_negative};
 use super::algebra::{Algebra, Call, Extent, Head, Kept, Matrix, Operand, Scalar, Shape};
-use super::poly::{Atom, Letter, Monomial, Poly, is_negative};
-use super::signs::Signs;
 use crate::expr::{self, Application, Arena, Dim, Function, Id, Op, Rational, VarId};
 
 /// A copy of the arena, and the value's node in it. There is none if an extent is no size.
@@ -32,10 +32,10 @@ impl Exporter<'_> {
     fn dim(&mut self, extent: Extent) -> Option<Dim> {
         let mut dim = expr::Polynomial::default();
         for (coefficient, monomial, _) in self.algebra.poly(extent).terms() {
-            let mut term = expr::Polynomial::constant(super::poly::as_integer(coefficient)?);
+            let mut term = expr::Polynomial::constant(as_integer(coefficient)?);
             for (atom, exponent) in monomial.powers() {
                 let Scalar::Size(size) = *self.algebra.scalar(atom) else { return None };
-                for _ in 0..super::poly::as_integer(exponent)? {
+                for _ in 0..as_integer(exponent)? {
                     term = term.times(&expr::Polynomial::size(size));
                 }
             }
@@ -150,9 +150,7 @@ impl Exporter<'_> {
                 )
             }
             Scalar::Exp(term) => Op::Map(Function::Exp, self.term(Rational::ONE, term)?),
-            Scalar::WholePower(base, term) => {
-                Op::Power(self.scalar(*base)?, self.term(Rational::ONE, term)?)
-            }
+            Scalar::WholePower(base, times) => Op::Power(self.scalar(*base)?, self.scalar(*times)?),
             Scalar::Delta(gap) => Op::Delta(self.scalar(*gap)?, self.arena.integer(0)),
         };
         let id = self.arena.make(op);

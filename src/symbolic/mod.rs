@@ -1,41 +1,27 @@
 //! Normal forms, and the bounded search for a proof.
 //!
-//! Both sides are translated into one normal form ([`poly`]), which keeps their value wherever
-//! they are defined. Translating teaches things: that a matrix is invertible, that a sum is a
-//! factor, what follows from the inverses met. So the sides are translated again for as long as
-//! something is learnt and steps are left.
+//! Both sides are translated into one normal form ([`algebra::poly`]), which keeps their value
+//! wherever they are defined. Translating teaches things: that a matrix is invertible, that a sum
+//! is a factor, what follows from the inverses met. So the sides are translated again for as long
+//! as something is learnt and steps are left. `docs/proofs.md` has the laws and the limits.
 
 mod algebra;
-mod blocks;
-mod completion;
-mod determinant;
-mod elementary;
+mod difference;
 mod export;
-mod fraction;
-mod inverse;
-mod kronecker;
-mod law;
-mod matrices;
-mod partial;
-mod poly;
-mod product;
-mod ranges;
-mod relation;
-mod series;
-mod signs;
-mod support;
+mod proof;
 #[cfg(test)]
 mod tests;
 mod translate;
-mod zero;
 
 use std::collections::BTreeSet;
 
+use self::algebra::poly::Poly;
 use self::algebra::{Algebra, Attempt};
-use self::law::Law;
-use self::poly::Poly;
+pub use self::difference::difference;
+use self::proof::Law;
+pub use self::proof::Proof;
 use self::translate::Translator;
-use crate::expr::{Arena, Claim, Id, Op, Relation};
+use crate::expr::{Arena, Claim, Id, Op};
 
 /// The steps, each about one product of two terms, that one way of proving a link may take.
 const MOST_PROOF_STEPS: usize = 60_000;
@@ -46,55 +32,23 @@ const COMPLETION_ROUNDS: [usize; 5] = [6, 10, 16, 32, 48];
 /// How often the sides are translated between two rounds of completion.
 const MOST_PASSES: usize = 3;
 /// The most characters of an expression that a reader is shown.
-const LONGEST_SHOWN: usize = 100;
+const LONGEST_SHOWN: usize = 120;
 
-#[derive(Clone, Debug, Default)]
-pub struct Proof {
-    /// The laws used, a readable line each.
-    pub laws: Vec<String>,
-    /// What was taken to be invertible or positive because the sides are defined.
-    pub conditions: Vec<String>,
-}
+/// The nodes that the author has defined, with their names.
+type Names = [(Id, String)];
 
 /// A proof that the claim holds at all sizes, wherever both sides are defined.
 pub fn prove(arena: &Arena, claim: &Claim) -> Option<Proof> {
     if claim.modelled {
         return None;
     }
-    let attempt = |way| {
+    Way::ALL.into_iter().find_map(|way| {
         let mut translator = translator(arena, claim, way)?;
-        let is_shown =
-            search(&mut translator, claim, |translator, sides| translator.shows(claim, sides));
-        is_shown.is_ok_and(|is_shown| is_shown).then(|| proof(&translator, way))
-    };
-    [Way::Folded, Way::Unfolded, Way::Entrywise].into_iter().find_map(attempt)
-}
-
-/// Left minus right, simplified, if that is short. Under `+ const`, without its constant terms.
-pub fn difference(arena: &Arena, claim: &Claim) -> Option<String> {
-    if !matches!(claim.relation, Relation::Equal | Relation::EqualUpToConstant) {
-        return None;
-    }
-    let mut translator = Translator::new(Algebra::new(arena, &claim.wrt, MOST_QUICK_STEPS));
-    let mut shortest: Option<String> = None;
-    // Running out of steps leaves the shortest form found until then.
-    _ = search(&mut translator, claim, |translator, [left, right]| {
-        let mut difference = left.minus(right);
-        if claim.relation.needs_wrt() {
-            difference = translator.split_by_variation(&difference).0;
-        }
-        let shape = translator.shape(claim.left)?;
-        for form in [translator.algebra.simplify(&difference)?, difference] {
-            if form.len() <= LONGEST_SHOWN / 10
-                && let Some((arena, id)) = export::export(&translator.algebra, &form, shape)
-            {
-                shortest =
-                    shortest.take().into_iter().chain([arena.show(id)]).min_by_key(String::len);
-            }
-        }
-        Ok(false)
-    });
-    shortest.filter(|text| text != "0" && text.chars().count() <= LONGEST_SHOWN)
+        let is_shown = search(&mut translator, claim, |it, sides| it.shows(claim, sides));
+        is_shown.ok().filter(|&is_shown| is_shown)?;
+        translator.algebra.laws.extend(way.law());
+        Some(Proof::new(arena, &translator.algebra.laws, translator.conditions))
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +58,18 @@ enum Way {
     Unfolded,
     /// Sizes that are small numbers are written out.
     Entrywise,
+}
+
+impl Way {
+    const ALL: [Self; 3] = [Self::Folded, Self::Unfolded, Self::Entrywise];
+
+    fn law(self) -> Option<Law> {
+        match self {
+            Self::Folded => Some(Law::Folded),
+            Self::Unfolded => None,
+            Self::Entrywise => Some(Law::Entries),
+        }
+    }
 }
 
 /// None if this way would be the same as [`Way::Unfolded`].
@@ -170,25 +136,5 @@ fn search<'a>(
             Some(most_rules) if translator.algebra.complete(most_rules)? => {}
             _ => return Ok(false),
         }
-    }
-}
-
-fn proof(translator: &Translator, way: Way) -> Proof {
-    let mut laws = translator.algebra.laws.clone();
-    laws.extend(match way {
-        Way::Folded => Some(Law::Folded),
-        Way::Unfolded => None,
-        Way::Entrywise => Some(Law::Entries),
-    });
-    let condition = |&(id, condition): &(Id, &str)| {
-        let text = translator.arena.show(id);
-        match text.char_indices().nth(LONGEST_SHOWN) {
-            Some((cut, _)) => format!("{}… {condition}", &text[..cut]),
-            None => format!("{text} {condition}"),
-        }
-    };
-    Proof {
-        laws: laws.into_iter().map(|law| law.text().into()).collect(),
-        conditions: translator.conditions.iter().map(condition).collect(),
     }
 }

@@ -1,14 +1,21 @@
 //! Expressions become normal forms. Here alone is anything taken from the sides' being defined.
 
+mod partial;
+mod ranges;
+mod relation;
+mod written;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::algebra::{Algebra, Attempt, Bounds, Extent, Head, Kept, ONE, Scalar, Shape, Stuck};
-use super::blocks::Grid;
-use super::law::Law;
-use super::poly::{Atom, Poly};
 use crate::expr::{Application, Arena, Dim, Domain, Id, Op, SymbolId, VarId};
+use crate::symbolic::algebra::Grid;
+use crate::symbolic::algebra::poly::{Atom, Poly};
+use crate::symbolic::algebra::{
+    Algebra, Attempt, Bounds, Extent, Head, Kept, ONE, Scalar, Shape, Stuck,
+};
+use crate::symbolic::proof::{Law, Premise};
 
 pub struct Translator<'a> {
     pub algebra: Algebra<'a>,
@@ -25,7 +32,7 @@ pub struct Translator<'a> {
     /// The extents of the claim's symbols.
     pub extents: Vec<Extent>,
     /// What was taken from the sides' being defined.
-    pub conditions: Vec<(Id, &'static str)>,
+    pub conditions: Vec<Premise>,
     dims: FxHashMap<Dim, Extent>,
     values: FxHashMap<(Id, Vec<Kept>), Poly>,
 }
@@ -128,7 +135,7 @@ impl<'a> Translator<'a> {
             Op::Size(dim) => Ok(self.algebra.dimension(dim)),
             Op::Var(var) => Ok((*self.algebra.poly(self.variable(var)?)).clone()),
             Op::Symbol(symbol, ref indices) => self.symbol(symbol, indices, shape),
-            Op::Apply(ref call) => self.application(call, shape),
+            Op::Apply(ref call) => self.application(call, &[], shape),
             Op::Identity(_) => Ok(Poly::one()),
             Op::Zero(_) => Ok(Poly::zero()),
             Op::Ones(_) => {
@@ -240,15 +247,37 @@ impl<'a> Translator<'a> {
         self.algebra.written_out(&value, shape)
     }
 
-    fn application(&mut self, call: &Application, shape: Shape) -> Attempt<Poly> {
-        let arguments =
-            self.arguments(call.arguments.iter().chain(call.directions.iter().flatten()))?;
-        let value = self.algebra.call(
-            Head::Apply(call.function, call.directions.len()),
-            arguments,
-            shape,
-        )?;
-        self.algebra.written_out(&value, shape)
+    /// An arbitrary function's derivative, as a sum of partial derivatives: it is linear in each
+    /// direction. `axes` has one unit direction for each of the first few derivatives.
+    fn application(
+        &mut self,
+        call: &Application,
+        axes: &[Vec<(Poly, Shape)>],
+        shape: Shape,
+    ) -> Attempt<Poly> {
+        let Some(directions) = call.directions.get(axes.len()) else {
+            let arguments = [self.arguments(call.arguments.iter())?, axes.concat()].concat();
+            let head = Head::Apply(call.function, axes.len());
+            let value = self.algebra.call(head, arguments, shape)?;
+            return self.algebra.written_out(&value, shape);
+        };
+        let directions = self.arguments(directions.iter())?;
+        let zeros: Vec<_> = directions.iter().map(|(_, shape)| (Poly::zero(), *shape)).collect();
+        let mut sum = Poly::zero();
+        for (at, (direction, inner)) in directions.iter().enumerate() {
+            if direction.is_zero() {
+                continue;
+            }
+            sum.add(self.sum_over_entries(*inner, |this, position, unit| {
+                let mut axis = zeros.clone();
+                axis[at].0 = unit;
+                let axes = [axes, &[axis]].concat();
+                let partial = this.nested(|this| this.application(call, &axes, shape))?;
+                let weight = this.entry(direction, *inner, position)?;
+                this.algebra.mul(&weight, &partial)
+            })?);
+        }
+        Ok(sum)
     }
 
     fn blocks(&mut self, rows: &[Vec<Id>]) -> Attempt<Poly> {
@@ -334,12 +363,24 @@ impl<'a> Translator<'a> {
         shape: Shape,
         mut entry: impl FnMut(&mut Self, [&Poly; 2]) -> Attempt<Poly>,
     ) -> Attempt<Poly> {
+        self.sum_over_entries(shape, |this, at, unit| {
+            let entry = entry(this, at)?;
+            this.algebra.mul(&entry, &unit)
+        })
+    }
+
+    /// The sum of `term` over each position, given also as the matrix with a single one there.
+    fn sum_over_entries(
+        &mut self,
+        shape: Shape,
+        mut term: impl FnMut(&mut Self, [&Poly; 2], Poly) -> Attempt<Poly>,
+    ) -> Attempt<Poly> {
         self.sum_over(shape.rows, |this, row| {
             this.sum_over(shape.cols, |this, col| {
-                let entry = entry(this, [row, col])?;
-                let (row, col) =
+                let (left, right) =
                     (this.algebra.unit(shape.rows, row), this.algebra.unit(shape.cols, col));
-                this.algebra.product(&[&entry, &row, &this.algebra.transpose(&col)])
+                let unit = this.algebra.mul(&left, &this.algebra.transpose(&right))?;
+                term(this, [row, col], unit)
             })
         })
     }

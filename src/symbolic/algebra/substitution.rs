@@ -1,11 +1,9 @@
-//! Which indices and `wrt` symbols a value depends on, and the substitution of indices.
+//! Values are put in the place of indices.
 
+use super::poly::{Atom, Letter, Poly};
+use super::{Algebra, Attempt, Call, Head, Kept, Matrix, Scalar, Shape, Stuck, Support};
+use crate::expr::Function;
 use rustc_hash::FxHashMap;
-
-use super::algebra::{
-    Algebra, Attempt, Bounds, Call, Extent, Head, Kept, Matrix, Operand, Scalar, Shape, Support,
-};
-use super::poly::{Atom, Letter, Monomial, Poly};
 
 /// Indices with their values, all to be put in at once.
 struct Substitution {
@@ -14,111 +12,6 @@ struct Substitution {
 }
 
 impl Algebra<'_> {
-    pub fn mentions(&self, atom: Atom, index: Atom) -> bool {
-        self.facts(atom).support.indices.contains(&index)
-    }
-
-    pub fn word_mentions(&self, word: &[Letter], index: Atom) -> bool {
-        word.iter().any(|&letter| self.letter_facts(letter).support.indices.contains(&index))
-    }
-
-    pub fn term_support(&self, monomial: &Monomial, word: &[Letter]) -> Support {
-        let atoms = monomial.atoms().map(|atom| &self.facts(atom).support);
-        let letters = word.iter().map(|&letter| &self.letter_facts(letter).support);
-        atoms.chain(letters).fold(Support::default(), Support::join)
-    }
-
-    pub fn support(&self, poly: &Poly) -> Support {
-        let terms = poly.terms().map(|(_, monomial, word)| self.term_support(monomial, word));
-        terms.fold(Support::default(), |all, term| all.join(&term))
-    }
-
-    fn support_of_kept(&self, parts: impl IntoIterator<Item = Kept>) -> Support {
-        parts.into_iter().fold(Support::default(), |all, p| all.join(&self.support(&self.poly(p))))
-    }
-
-    fn support_of_operands(&self, operands: &[Operand]) -> Support {
-        self.support_of_kept(operands.iter().flat_map(|o| [o.value, o.shape.rows, o.shape.cols]))
-    }
-
-    fn support_of_call(&self, call: &Call) -> Support {
-        let mut support = self.support_of_operands(&call.arguments);
-        support.varies |= match call.head {
-            Head::Symbol(symbol) | Head::DiagonalEntry(symbol) | Head::Apply(symbol, _) => {
-                self.wrt.contains(&symbol)
-            }
-            Head::Node(id) if !self.wrt.is_empty() => {
-                self.arena.symbols_in(&[id]).iter().any(|symbol| self.wrt.contains(symbol))
-            }
-            _ => false,
-        };
-        support
-    }
-
-    pub fn support_of_scalar(&self, kind: &Scalar, atom: Atom, bounds: Option<Bounds>) -> Support {
-        let itself = Support { indices: [atom].into_iter().collect(), varies: false };
-        match kind {
-            Scalar::Pi | Scalar::Prime(_) | Scalar::Size(_) => Support::default(),
-            Scalar::Index(extent, _) => itself.join(&self.support_of_kept([*extent])),
-            Scalar::Call(call) if call.arguments.is_empty() && bounds.is_some_and(|b| b.whole) => {
-                itself.join(&self.support_of_call(call))
-            }
-            Scalar::Call(call) => self.support_of_call(call),
-            Scalar::Chain(word) | Scalar::Trace(word) => {
-                self.term_support(&Monomial::default(), word)
-            }
-            Scalar::Det(operand) => self.support_of_operands(&[*operand]),
-            Scalar::Sum(value) | Scalar::Delta(value) => self.support_of_kept([*value]),
-            Scalar::Abs(inner) | Scalar::Ln(inner) => self.facts(*inner).support.clone(),
-            Scalar::Exp(exponent) => self.term_support(exponent, &[]),
-            Scalar::WholePower(base, exponent) => {
-                self.support_of_kept([*base]).join(&self.term_support(exponent, &[]))
-            }
-        }
-    }
-
-    pub fn support_of_matrix(&self, kind: &Matrix, shape: Shape) -> Support {
-        let bound =
-            |body: Support, index: Atom| body.join(&self.facts(index).support).without(index);
-        let inner = match kind {
-            Matrix::Call(call) => self.support_of_call(call),
-            Matrix::Ones => Support::default(),
-            Matrix::Block(parts, _) => self.support_of_kept(parts.iter().copied()),
-            Matrix::Unit(value) | Matrix::Inverse(value) | Matrix::Root(value, _) => {
-                self.support_of_kept([*value])
-            }
-            Matrix::Diag(index, entry) => bound(self.term_support(entry, &[]), *index),
-            Matrix::Columns(index, column) => {
-                bound(self.letter_facts(*column).support.clone(), *index)
-            }
-            Matrix::Series(index, body) => bound(self.support_of_kept([*body]), *index),
-            Matrix::Kronecker(a, b) => self.support_of_operands(&[*a, *b]),
-            Matrix::Vec(a) => self.support_of_operands(&[*a]),
-        };
-        inner.join(&self.support_of_kept([shape.rows, shape.cols]))
-    }
-
-    pub fn extent_of(&self, index: Atom) -> Extent {
-        self.facts(index).bounds.and_then(|bounds| bounds.high).expect("an index has a range")
-    }
-
-    /// The index of the lowest level that is not among `taken`.
-    pub fn free_index(&mut self, extent: Extent, taken: &[Atom]) -> Atom {
-        let mut level = 0;
-        loop {
-            let index = self.atom(Scalar::Index(extent, level));
-            if !taken.contains(&index) {
-                return index;
-            }
-            level += 1;
-        }
-    }
-
-    /// The name that a binder of `index` over `body` must use, so that equal binders look equal.
-    pub fn binder_name(&mut self, index: Atom, body: &Poly) -> Atom {
-        self.free_index(self.extent_of(index), &self.support(body).without(index).indices)
-    }
-
     /// Puts `value`, which must lie in the index's range, in its place.
     pub fn substitute(&mut self, poly: &Poly, index: Atom, value: &Poly) -> Attempt<Poly> {
         if value.as_atom() == Some(index) {
@@ -148,6 +41,13 @@ impl Algebra<'_> {
         Ok(result)
     }
 
+    /// What is defined for a running index is defined at all its values. A whole-numbered symbol
+    /// has just one: that `A_k` is invertible must teach nothing of `A_l`.
+    fn require_running(&self, with: &Substitution) -> Attempt<()> {
+        let is_running = |(index, _): &(Atom, Poly)| self.is_running(*index);
+        if with.values.iter().all(is_running) { Ok(()) } else { Err(Stuck) }
+    }
+
     fn image_of_kept(&mut self, kept: Kept, with: &mut Substitution) -> Attempt<Poly> {
         self.image(&self.poly(kept), with)
     }
@@ -174,6 +74,7 @@ impl Algebra<'_> {
         match call.head {
             Head::Function(function) => self.function(function, &arguments[0].0),
             Head::Power if shape == Shape::SCALAR => self.power(&arguments[0].0, &arguments[1].0),
+            Head::Power => self.whole_matrix_power(&arguments[0].0, shape.rows, &arguments[1].0),
             head => self.call(head, arguments, shape),
         }
     }
@@ -191,6 +92,7 @@ impl Algebra<'_> {
                 self.trace(&matrix, self.word_shape(word).rows)?
             }
             Scalar::Det(operand) => {
+                self.require_running(with)?;
                 let matrix = self.image_of_kept(operand.value, with)?;
                 self.determinant(&matrix, operand.shape.rows)?
             }
@@ -201,11 +103,11 @@ impl Algebra<'_> {
             }
             Scalar::Abs(inner) => {
                 let inner = self.image_of_atom(*inner, with)?;
-                self.function(crate::expr::Function::Abs, &inner)?
+                self.function(Function::Abs, &inner)?
             }
             Scalar::Ln(inner) => {
                 let inner = self.image_of_atom(*inner, with)?;
-                self.function(crate::expr::Function::Ln, &inner)?
+                self.function(Function::Ln, &inner)?
             }
             Scalar::Exp(exponent) => {
                 let exponent = self.image(&Poly::monomial(exponent.clone()), with)?;
@@ -213,7 +115,7 @@ impl Algebra<'_> {
             }
             Scalar::WholePower(base, exponent) => {
                 let base = self.image_of_kept(*base, with)?;
-                let exponent = self.image(&Poly::monomial(exponent.clone()), with)?;
+                let exponent = self.image_of_kept(*exponent, with)?;
                 self.power(&base, &exponent)?
             }
         };
@@ -265,10 +167,12 @@ impl Algebra<'_> {
                 self.sum(index, &body)
             }
             Matrix::Inverse(base) => {
+                self.require_running(with)?;
                 let base = self.image_of_kept(*base, with)?;
                 self.inverse(&base, shape.rows)
             }
             Matrix::Root(base, degree) => {
+                self.require_running(with)?;
                 let base = self.image_of_kept(*base, with)?;
                 self.root(&base, shape.rows, *degree)
             }

@@ -1,16 +1,51 @@
-//! The state of one attempt: what atoms and letters stand for, what is known of them, the budget.
+//! The algebra of normal forms. This file has the state of one attempt: its atoms and letters,
+//! what is known of them, and its budget. Each of the others adds the laws of one subject.
+//!
+//! Every operation keeps the value at each point where both sides of the claim are defined. One
+//! that is not defined everywhere says what its caller must know.
+
+mod blocks;
+mod closed_forms;
+mod completion;
+mod determinant;
+mod diagonal;
+mod elementary;
+mod fraction;
+mod inverse;
+mod kinds;
+mod kronecker;
+mod matrices;
+mod monomial;
+pub mod poly;
+mod powers;
+mod product;
+mod series;
+mod signs;
+mod special;
+mod substitution;
+mod support;
+mod terms;
+mod traces;
+mod zero;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::completion::Rules;
-use super::law::Law;
-use super::poly::{Atom, Letter, Monomial, Poly, Word};
-use super::signs::Signs;
-use crate::expr::{Arena, Function, Id, Rational, SizeId, SymbolId};
+pub use self::blocks::Grid;
+use self::completion::Rules;
+pub use self::elementary::constant_part;
+pub use self::matrices::Definiteness;
+use self::poly::{Atom, Letter, Monomial, Poly, Word};
+pub use self::product::LONGEST_COEFFICIENT;
+pub use self::signs::Signs;
+pub use self::terms::{
+    AtomFacts, Bounds, Call, Extent, Head, Kept, LetterFacts, Matrix, ONE, Operand, Scalar, Shape,
+    Square, Support,
+};
+use crate::expr::{Arena, Id, SymbolId};
+use crate::symbolic::proof::Law;
 
 /// How deeply the prover's recursions may nest, all counted together.
 const DEEPEST_PROOF_NESTING: usize = 150;
@@ -20,170 +55,6 @@ const DEEPEST_PROOF_NESTING: usize = 150;
 pub struct Stuck;
 
 pub type Attempt<T> = Result<T, Stuck>;
-
-/// An interned [`Poly`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Kept(u32);
-
-/// A number of rows, columns or terms: whole, at least one, and free of bound indices.
-pub type Extent = Kept;
-
-pub const ONE: Extent = Kept(0);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Shape {
-    pub rows: Extent,
-    pub cols: Extent,
-}
-
-impl Shape {
-    pub const SCALAR: Self = Self::new(ONE, ONE);
-
-    pub const fn new(rows: Extent, cols: Extent) -> Self {
-        Self { rows, cols }
-    }
-
-    pub const fn transposed(self) -> Self {
-        Self::new(self.cols, self.rows)
-    }
-}
-
-/// A value with its shape, which an identity or a zero does not show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Operand {
-    pub value: Kept,
-    pub shape: Shape,
-}
-
-/// Something of which only this is known: equal arguments give equal values.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Call {
-    pub head: Head,
-    pub arguments: Vec<Operand>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Head {
-    /// Of a family's indices, if any.
-    Symbol(SymbolId),
-    /// The entry of a diagonal symbol: of a family's indices, then the position.
-    DiagonalEntry(SymbolId),
-    /// An arbitrary function's derivative of this order: of the arguments, then the directions.
-    Apply(SymbolId, usize),
-    Function(Function),
-    Power,
-    /// A node that is kept whole, as a function of its free variables.
-    Node(Id),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    Pi,
-    /// A whole number with no small factor but itself, for the sake of its roots and logarithm.
-    Prime(Rational),
-    Size(SizeId),
-    /// Runs from one to the extent. A binder takes the lowest level that its body leaves free.
-    Index(Extent, u32),
-    Call(Call),
-    /// A word from a row to a column.
-    Chain(Word),
-    Trace(Word),
-    Det(Operand),
-    /// A sum as one factor: monic, without a common monomial, and with an exponent below one.
-    Sum(Kept),
-    Abs(Atom),
-    /// The logarithm of the absolute value.
-    Ln(Atom),
-    Exp(Monomial),
-    /// An atom of unknown sign, or minus one, to a whole exponent.
-    WholePower(Kept, Monomial),
-    /// One where the argument is zero, and zero elsewhere.
-    Delta(Kept),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Matrix {
-    Call(Call),
-    /// A column of ones.
-    Ones,
-    /// The unit column at a position.
-    Unit(Kept),
-    /// The columns of the identity that belong to one of these parts.
-    Block(Vec<Extent>, usize),
-    /// The diagonal matrix of the monomial's values as the index runs.
-    Diag(Atom, Monomial),
-    /// The column's values side by side.
-    Columns(Atom, Letter),
-    /// A sum over the index that is no product of matrices.
-    Series(Atom, Kept),
-    Inverse(Kept),
-    /// The positive definite root of this degree.
-    Root(Kept, u32),
-    /// Of two words.
-    Kronecker(Operand, Operand),
-    Vec(Operand),
-}
-
-/// What a value depends on.
-#[derive(Clone, Debug, Default)]
-pub struct Support {
-    /// Free indices, and whole-numbered symbols, which serve as indices too.
-    pub indices: SmallVec<[Atom; 4]>,
-    /// On a `wrt` symbol.
-    pub varies: bool,
-}
-
-impl Support {
-    pub fn join(mut self, other: &Self) -> Self {
-        self.varies |= other.varies;
-        for index in &other.indices {
-            if !self.indices.contains(index) {
-                self.indices.push(*index);
-            }
-        }
-        self
-    }
-
-    pub fn without(mut self, index: Atom) -> Self {
-        self.indices.retain(|other| *other != index);
-        self
-    }
-}
-
-/// Where an atom lies.
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    pub low: Kept,
-    pub high: Option<Kept>,
-    /// Whole with both ends included, or else strictly between them.
-    pub whole: bool,
-}
-
-pub struct AtomFacts {
-    pub kind: Rc<Scalar>,
-    pub support: Support,
-    pub signs: Signs,
-    pub bounds: Option<Bounds>,
-    pub square: Square,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Square {
-    Unknown,
-    One,
-    Itself,
-}
-
-pub struct LetterFacts {
-    pub kind: Rc<Matrix>,
-    pub shape: Shape,
-    pub support: Support,
-    pub symmetric: bool,
-    /// Beyond what its kind shows, as is `definite`.
-    pub invertible: bool,
-    pub definite: bool,
-    pub inverse: Option<Letter>,
-}
 
 pub struct Algebra<'a> {
     pub arena: &'a Arena,
@@ -200,6 +71,8 @@ pub struct Algebra<'a> {
     pub inverted: Vec<Operand>,
     /// The ranges of the symbols' integer values, by symbol.
     pub symbol_bounds: FxHashMap<SymbolId, Bounds>,
+    /// Of the nodes that are kept whole, those known to be symmetric.
+    pub symmetric_nodes: BTreeSet<Id>,
     /// For each angle, the part of it that sines and cosines are written in.
     pub angle_parts: FxHashMap<Monomial, i64>,
     pub rules: Rules,
@@ -230,6 +103,7 @@ impl<'a> Algebra<'a> {
             factors: Vec::new(),
             inverted: Vec::new(),
             symbol_bounds: FxHashMap::default(),
+            symmetric_nodes: BTreeSet::new(),
             angle_parts: FxHashMap::default(),
             rules: Rules::default(),
             chains: FxHashMap::default(),
@@ -248,9 +122,11 @@ impl<'a> Algebra<'a> {
         self.determinants.clear();
         self.rules.wanted.clear();
         self.laws.clear();
-        for atom in (0..self.atoms.len() as u32).map(Atom) {
-            self.derive_signs(atom);
-        }
+        // Letters are made of atoms, and atoms of letters.
+        let atoms = (0..self.atoms.len() as u32).map(Atom);
+        atoms.clone().for_each(|atom| self.derive_signs(atom));
+        self.all_letters().for_each(|letter| self.derive_properties(letter));
+        atoms.for_each(|atom| self.derive_signs(atom));
         self.has_learnt = false;
     }
 
@@ -365,11 +241,17 @@ impl<'a> Algebra<'a> {
             shape,
             symmetric,
             invertible: false,
-            definite: false,
+            definiteness: Definiteness::Unknown,
             inverse: None,
         });
         self.letter_ids.insert(key, id);
-        Letter { id, transposed: false }
+        let letter = Letter { id, transposed: false };
+        self.derive_properties(letter);
+        letter
+    }
+
+    pub fn all_letters(&self) -> impl Iterator<Item = Letter> + use<> {
+        (0..self.letters.len() as u32).map(|id| Letter { id, transposed: false })
     }
 
     pub fn flipped(&self, letter: Letter) -> Letter {
@@ -406,10 +288,22 @@ impl<'a> Algebra<'a> {
             let value = self.simplify(&value)?;
             call.arguments.push(self.operand(value, shape));
         }
+        if let Head::Apply(_, order @ 2..) = head {
+            // Partial derivatives of a smooth function commute.
+            let arity = (call.arguments.len() / (order + 1)).max(1);
+            let mut lists: Vec<_> = call.arguments.chunks(arity).collect();
+            if let [_, directions @ ..] = lists.as_mut_slice() {
+                directions.sort_unstable();
+            }
+            call.arguments = lists.concat();
+        }
         if shape == Shape::SCALAR {
             return Ok(Poly::atom(self.atom(Scalar::Call(call))));
         }
-        let symmetric = self.domain_of_head(head).is_some_and(|domain| domain.is_symmetric());
+        let symmetric = match head {
+            Head::Node(id) => self.symmetric_nodes.contains(&id),
+            _ => self.domain_of_head(head).is_some_and(|domain| domain.is_symmetric()),
+        };
         Ok(Poly::word(&[self.letter(Matrix::Call(call), shape, symmetric)]))
     }
 }

@@ -1,8 +1,8 @@
 //! Kronecker products and `vec`.
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, ONE, Operand, Shape};
-use super::law::Law;
 use super::poly::{Letter, Poly};
+use super::{Algebra, Attempt, Extent, Matrix, ONE, Operand, Shape};
+use crate::symbolic::proof::Law;
 
 impl Algebra<'_> {
     pub fn kronecker(&mut self, left: (&Poly, Shape), right: (&Poly, Shape)) -> Attempt<Poly> {

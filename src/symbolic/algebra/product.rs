@@ -1,12 +1,12 @@
-//! Products of normal forms, and the scalars that words close into.
+//! Products of normal forms, and the laws by which neighbouring letters fuse.
 
-use super::algebra::{Algebra, Attempt, Extent, Head, Matrix, ONE, Scalar, Shape, Square, Stuck};
-use super::law::Law;
 use super::poly::{
     Atom, Factored, Letter, Monomial, Poly, Word, as_integer, bits, floor, half, is_negative,
 };
 use super::signs::Signs;
+use super::{Algebra, Attempt, Call, Extent, Head, Matrix, ONE, Scalar, Shape, Square, Stuck};
 use crate::expr::{Domain, Function, Rational};
+use crate::symbolic::proof::Law;
 
 /// The most matrices in one product.
 const LONGEST_WORD: usize = 32;
@@ -60,7 +60,7 @@ impl Algebra<'_> {
     }
 
     pub fn natural_power(&mut self, base: &Poly, exponent: i64) -> Attempt<Poly> {
-        if exponent > HIGHEST_EXPANDED_POWER {
+        if !(0..=HIGHEST_EXPANDED_POWER).contains(&exponent) {
             return Err(Stuck);
         }
         self.product(&vec![base; exponent as usize])
@@ -137,8 +137,7 @@ impl Algebra<'_> {
                 Ok(Poly::term(sign, Monomial::power_of(*inner, excess.clone()), &[]))
             }
             Scalar::Call(cosine) => {
-                let sine =
-                    super::algebra::Call { head: Head::Function(Function::Sin), ..cosine.clone() };
+                let sine = Call { head: Head::Function(Function::Sin), ..cosine.clone() };
                 let square = Monomial::power_of(self.atom(Scalar::Call(sine)), 2.into());
                 self.natural_power(&Poly::one().minus(&Poly::monomial(square)), whole()? / 2)
             }
@@ -166,7 +165,7 @@ impl Algebra<'_> {
     }
 
     /// The product of two neighbours, if a law gives it.
-    fn fuse(&mut self, a: Letter, b: Letter) -> Attempt<Option<Poly>> {
+    pub fn fuse(&mut self, a: Letter, b: Letter) -> Attempt<Option<Poly>> {
         if let Some(fused) = self.fuse_as_written(a, b)? {
             return Ok(Some(fused));
         }
@@ -249,100 +248,6 @@ impl Algebra<'_> {
         let value = self.keep(if value.leads_negative() { value.negated() } else { value.clone() });
         Poly::atom(self.atom(Scalar::Delta(value)))
     }
-
-    /// The value of a word from a row to a column.
-    fn chain(&mut self, word: Word) -> Attempt<Poly> {
-        if let Some(known) = self.chains.get(&word) {
-            return Ok(known.clone());
-        }
-        self.cite(Law::Transposes);
-        let value = match self.least(vec![word.clone(), self.flipped_word(&word)])? {
-            Least::Rewritten(value, _) => value,
-            Least::Word(least) if self.is_above_diagonal(&least) => Poly::zero(),
-            Least::Word(least) => match self.open_series(&least)? {
-                Some((index, body)) => self.sum(index, &body)?,
-                None => Poly::atom(self.atom(Scalar::Chain(least))),
-            },
-        };
-        self.chains.insert(word, value.clone());
-        Ok(value)
-    }
-
-    fn is_above_diagonal(&self, word: &[Letter]) -> bool {
-        let &[row, matrix, col] = word else { return false };
-        let (Matrix::Unit(row), Matrix::Unit(col)) = (&*self.matrix(row), &*self.matrix(col))
-        else {
-            return false;
-        };
-        let gap = self.poly(*col).minus(&self.poly(*row));
-        self.domain(matrix) == Some(Domain::Lower)
-            && self.is_positive(&if matrix.transposed { gap.negated() } else { gap })
-    }
-
-    pub fn trace(&mut self, matrix: &Poly, extent: Extent) -> Attempt<Poly> {
-        let mut result = Poly::zero();
-        for (word, scalar) in matrix.by_word() {
-            let trace = self.nested(|this| this.trace_of_word(&word, extent))?;
-            result.add(self.mul(&scalar, &trace)?);
-        }
-        Ok(result)
-    }
-
-    fn trace_of_word(&mut self, word: &[Letter], extent: Extent) -> Attempt<Poly> {
-        self.cite(Law::Traces);
-        let [before @ .., last] = word else { return Ok((*self.poly(extent)).clone()) };
-        if let Some(row) = word.iter().position(|&letter| self.shape(letter).rows == ONE) {
-            return self.mul(&Poly::word(&word[row..]), &Poly::word(&word[..row]));
-        }
-        if let [first, inner @ ..] = before
-            && let Some(fused) = self.fuse(*last, *first)?
-        {
-            let turned = self.between(&[], &fused, inner)?;
-            return self.trace(&turned, self.shape(*last).rows);
-        }
-        if let Some((index, entry)) = self.as_diagonal(&Poly::word(word), extent)? {
-            return self.sum(index, &entry);
-        }
-        if let Some([a, b]) = self.square_kronecker_factors(word) {
-            let left = self.trace(&a.0, a.1.rows)?;
-            let right = self.trace(&b.0, b.1.rows)?;
-            return self.mul(&left, &right);
-        }
-        let turns = (0..word.len()).map(|at| Word::from([&word[at..], &word[..at]].concat()));
-        let spellings = turns.flat_map(|turn| [self.flipped_word(&turn), turn]).collect();
-        match self.least(spellings)? {
-            Least::Rewritten(value, extent) => self.trace(&value, extent),
-            Least::Word(least) => match self.open_series(&least)? {
-                Some((index, body)) => {
-                    let trace = self.trace(&body, self.word_shape(&least).rows)?;
-                    self.sum(index, &trace)
-                }
-                None => Ok(Poly::atom(self.atom(Scalar::Trace(least)))),
-            },
-        }
-    }
-
-    /// Of words with one value, the least, or a rewriting of one that is less than them all.
-    fn least(&mut self, spellings: Vec<Word>) -> Attempt<Least> {
-        let mut least = spellings.iter().min_by_key(|word| self.rank(word)).ok_or(Stuck)?.clone();
-        let mut rewritten = None;
-        for word in &spellings {
-            let Some(value) = self.rewrite_word(word)? else { continue };
-            let greatest =
-                value.words().max_by_key(|word| self.rank(word)).cloned().unwrap_or_default();
-            if self.rank(&greatest) < self.rank(&least) {
-                least = greatest;
-                rewritten = Some(Least::Rewritten(value, self.word_shape(word).rows));
-            }
-        }
-        Ok(rewritten.unwrap_or(Least::Word(least)))
-    }
-}
-
-enum Least {
-    Word(Word),
-    /// With its number of rows.
-    Rewritten(Poly, Extent),
 }
 
 pub fn whole_power(base: &Rational, exponent: i64) -> Attempt<Rational> {

@@ -1,12 +1,12 @@
 //! Written sums and products, brought to run from one to an extent.
 
-use super::algebra::{Attempt, Extent, Scalar, Stuck};
-use super::elementary::constant_part;
-use super::law::Law;
-use super::poly::{Atom, Poly, half};
-use super::signs::Signs;
-use super::translate::Translator;
+use super::Translator;
 use crate::expr::{Function, Id, Op, Series, VarId};
+use crate::symbolic::algebra::Signs;
+use crate::symbolic::algebra::constant_part;
+use crate::symbolic::algebra::poly::{Atom, Poly, half, is_negative};
+use crate::symbolic::algebra::{Attempt, Extent, Stuck};
+use crate::symbolic::proof::Law;
 
 /// The most terms that are added to or taken from either end of a range.
 const MOST_END_TERMS: i64 = 3;
@@ -54,6 +54,14 @@ impl<'a> Translator<'a> {
             return Err(Stuck);
         }
         self.algebra.cite(Law::Products);
+        if let Op::Scale(a, b) = *self.arena.op(series.body)
+            && let (Some(x), Some(y)) = (self.offset(a, series.var), self.offset(b, series.var))
+            && x != y
+        {
+            let left = self.nested(|this| this.product(Series { body: a, ..series }))?;
+            let right = self.nested(|this| this.product(Series { body: b, ..series }))?;
+            return self.algebra.mul(&left, &right);
+        }
         if let Ok(logarithm) = self.total(series, Self::logarithm_of_positive) {
             return self.algebra.exp(&logarithm);
         }
@@ -73,7 +81,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn require_extent(&self, count: &Poly) -> Attempt<()> {
+    pub fn require_extent(&self, count: &Poly) -> Attempt<()> {
         let is_extent = self.algebra.is_positive(count)
             && self.algebra.is_whole(count)
             && self.running_index(count).is_none();
@@ -82,7 +90,7 @@ impl<'a> Translator<'a> {
 
     fn running_index(&self, value: &Poly) -> Option<Atom> {
         let mut indices = self.algebra.support(value).indices.into_iter();
-        indices.find(|&index| matches!(*self.algebra.scalar(index), Scalar::Index(..)))
+        indices.find(|&index| self.algebra.is_running(index))
     }
 
     /// The least `c` of the subscripts `var + c` under a node.
@@ -117,7 +125,8 @@ impl<'a> Translator<'a> {
             _ if !self.algebra.is_at_most(&Poly::zero(), &count) => return Err(Stuck),
             _ => {}
         }
-        if let Ok(total) = self.triangular(&run).or_else(|_| self.by_ends(&run, &count)) {
+        let total = self.triangular(&run).or_else(|_| self.by_ends(&run, &count));
+        if let Ok(total) = total.or_else(|_| self.tail(&run)) {
             return Ok(total);
         }
         self.require_extent(&count)?;
@@ -147,7 +156,10 @@ impl<'a> Translator<'a> {
         };
         let below = near(&run.from, &Poly::one()).ok_or(Stuck)?;
         let known = self.extents.iter().map(|&extent| (*self.algebra.poly(extent)).clone());
-        let bare = run.to.minus(&Poly::constant(constant_part(&run.to)));
+        let mut bare = run.to.minus(&Poly::constant(constant_part(&run.to)));
+        if !bare.is_zero() && !self.algebra.is_positive(&bare) {
+            bare.add(Poly::one());
+        }
         let (end, above) = known
             .filter(|end| {
                 !end.is_one()
@@ -170,6 +182,20 @@ impl<'a> Translator<'a> {
                 }
             }
             Ok(total)
+        })
+    }
+
+    /// A sum that starts at no fixed number, as the difference of two that start at one.
+    fn tail(&mut self, run: &Run<'a>) -> Attempt<Poly> {
+        let before = run.from.minus(&Poly::one());
+        if before.as_constant().is_some() || !self.algebra.is_at_most(&Poly::zero(), &before) {
+            return Err(Stuck);
+        }
+        self.beyond_range(true, |this| {
+            let mut up_to = |to: &Poly| {
+                this.by_ends(&Run { from: Poly::one(), to: to.clone(), ..run.clone() }, to)
+            };
+            Ok(up_to(&run.to)?.minus(&up_to(&before)?))
         })
     }
 
@@ -200,7 +226,7 @@ impl<'a> Translator<'a> {
         if limit.is_zero() || *limit == *last {
             return Ok(Poly::integer((!limit.is_zero()).into()));
         }
-        let is_strict = super::poly::is_negative(&constant_part(limit));
+        let is_strict = is_negative(&constant_part(limit));
         let gap = limit.minus(index).plus(&Poly::integer(is_strict.into()));
         let (sign, tie) = (self.algebra.function(Function::Sign, &gap)?, self.algebra.delta(&gap));
         Ok(Poly::one()

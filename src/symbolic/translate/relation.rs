@@ -1,11 +1,11 @@
 //! Whether the normal forms of two sides show their relation.
 
-use super::algebra::Attempt;
-use super::law::Law;
-use super::poly::{Factored, Poly};
-use super::signs::Signs;
-use super::translate::Translator;
+use super::Translator;
 use crate::expr::{Claim, Relation};
+use crate::symbolic::algebra::Signs;
+use crate::symbolic::algebra::poly::{Factored, Poly};
+use crate::symbolic::algebra::{Attempt, Scalar};
+use crate::symbolic::proof::Law;
 
 impl Translator<'_> {
     pub fn shows(&mut self, claim: &Claim, [left, right]: &[Poly; 2]) -> Attempt<bool> {
@@ -78,10 +78,16 @@ impl Translator<'_> {
     }
 
     fn has_signs(&mut self, claim: &Claim, difference: &Poly, wanted: Signs) -> Attempt<bool> {
-        let factored = self.algebra.factor(difference)?;
-        let written = self.signs(claim.left)?.plus(self.signs(claim.right)?.negated());
-        let signs = self.algebra.factored_signs(&factored).meet(self.algebra.signs(difference));
-        Ok(signs.meet(written).within(wanted)
+        let mut signs = self.signs(claim.left)?.plus(self.signs(claim.right)?.negated());
+        signs = signs.meet(self.algebra.signs_by_factors(difference)?);
+        if !signs.within(wanted)
+            && difference.atoms().any(|atom| matches!(*self.algebra.scalar(atom), Scalar::Ln(_)))
+        {
+            // `d` has the sign of `exp d - 1`, which may be rid of the logarithms.
+            let growth = self.algebra.exp(difference)?.minus(&Poly::one());
+            signs = signs.meet(self.algebra.signs_by_factors(&growth)?);
+        }
+        Ok(signs.within(wanted)
             || Signs::ZERO.within(wanted) && self.algebra.vanishes(difference)?)
     }
 }

@@ -1,8 +1,8 @@
 //! What is known of a matrix: whether it is definite, invertible or diagonal.
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, Shape};
-use super::poly::{Atom, Letter, Poly};
+use super::poly::{Atom, Factored, Letter, Poly};
 use super::signs::Signs;
+use super::{Algebra, Attempt, Extent, Matrix, Operand, Shape};
 use crate::expr::Domain;
 
 /// The last two are symmetric, with no negative eigenvalue.
@@ -14,11 +14,20 @@ pub enum Definiteness {
 }
 
 impl Definiteness {
-    fn of_scalar(signs: Signs) -> Self {
+    pub fn of_scalar(signs: Signs) -> Self {
         match signs {
             _ if signs.within(Signs::POSITIVE) => Self::Definite,
             _ if signs.within(Signs::NOT_NEGATIVE) => Self::Semidefinite,
             _ => Self::Unknown,
+        }
+    }
+
+    /// The signs of such a matrix's trace or determinant.
+    pub fn signs(self) -> Signs {
+        match self {
+            Self::Definite => Signs::POSITIVE,
+            Self::Semidefinite => Signs::NOT_NEGATIVE,
+            Self::Unknown => Signs::ANY,
         }
     }
 
@@ -42,7 +51,7 @@ impl Algebra<'_> {
         }
         let (outer, rest) = word.split_at(word.len() / 2);
         let middle = match word.len() % 2 {
-            1 => self.letter_definiteness(rest[0]),
+            1 => self.letter_facts(rest[0]).definiteness,
             _ => Definiteness::Definite,
         };
         if self.is_invertible_word(outer)
@@ -54,10 +63,21 @@ impl Algebra<'_> {
         }
     }
 
-    fn letter_definiteness(&self, letter: Letter) -> Definiteness {
+    /// Brings what is known of a letter up to date with what is known of its parts.
+    pub fn derive_properties(&mut self, letter: Letter) {
+        let definiteness = self.definiteness_of_kind(letter);
+        let invertible = definiteness == Definiteness::Definite || self.is_invertible_kind(letter);
+        let facts = self.letter_facts_mut(letter);
+        facts.invertible |= invertible;
+        facts.definiteness = match facts.definiteness.max(definiteness) {
+            Definiteness::Semidefinite if facts.invertible => Definiteness::Definite,
+            known => known,
+        };
+    }
+
+    fn definiteness_of_kind(&self, letter: Letter) -> Definiteness {
         let of = |kept| self.definiteness(&self.poly(kept));
         match &*self.matrix(letter) {
-            _ if self.letter_facts(letter).definite => Definiteness::Definite,
             Matrix::Root(..) => Definiteness::Definite,
             Matrix::Diag(_, entry) => Definiteness::of_scalar(self.monomial_signs(entry)),
             Matrix::Series(_, body) => of(*body),
@@ -69,18 +89,18 @@ impl Algebra<'_> {
     }
 
     pub fn is_invertible_letter(&self, letter: Letter) -> bool {
-        let is_invertible = |operand: &super::algebra::Operand| {
+        self.letter_facts(letter).invertible
+    }
+
+    fn is_invertible_kind(&self, letter: Letter) -> bool {
+        let is_invertible = |operand: &Operand| {
             self.poly(operand.value).as_word().is_some_and(|word| self.is_invertible_word(word))
         };
         match &*self.matrix(letter) {
-            _ if self.letter_facts(letter).invertible => true,
             Matrix::Inverse(_) => true,
             Matrix::Diag(_, entry) => self.monomial_signs(entry).within(Signs::NOT_ZERO),
             Matrix::Kronecker(a, b) => is_invertible(a) && is_invertible(b),
-            _ => {
-                matches!(self.domain(letter), Some(Domain::Orthogonal | Domain::Lower))
-                    || self.letter_definiteness(letter) == Definiteness::Definite
-            }
+            _ => matches!(self.domain(letter), Some(Domain::Orthogonal | Domain::Lower)),
         }
     }
 
@@ -138,7 +158,7 @@ impl Algebra<'_> {
         self.letter_facts_mut(letter).invertible = true;
         self.has_learnt = true;
         if let Matrix::Diag(_, entry) = &*self.matrix(letter) {
-            let entry = super::poly::Factored::new(1.into(), entry.clone());
+            let entry = Factored::new(1.into(), entry.clone());
             self.assume(&entry, Signs::NOT_ZERO);
         }
     }
@@ -153,11 +173,22 @@ impl Algebra<'_> {
 
     /// An index, and the entry at it, if the matrix is made of diagonal letters alone.
     pub fn as_diagonal(&mut self, matrix: &Poly, extent: Extent) -> Attempt<Option<(Atom, Poly)>> {
+        self.as_diagonal_beside(matrix, extent, &Poly::zero())
+    }
+
+    /// The same, with an index that is not free in `other` either.
+    pub fn as_diagonal_beside(
+        &mut self,
+        matrix: &Poly,
+        extent: Extent,
+        other: &Poly,
+    ) -> Attempt<Option<(Atom, Poly)>> {
         let is_diagonal = |letter| matches!(*self.matrix(letter), Matrix::Diag(..));
         if matrix.letters().next().is_none() || !matrix.letters().all(is_diagonal) {
             return Ok(None);
         }
-        let index = self.free_index(extent, &self.support(matrix).indices);
+        let taken = self.support(matrix).join(&self.support(other));
+        let index = self.free_index(extent, &taken.indices);
         let unit = self.unit(extent, &Poly::atom(index));
         let entry = self.product(&[&self.transpose(&unit), matrix, &unit])?;
         Ok(Some((index, entry)))

@@ -1,8 +1,8 @@
 //! Block matrices, as `Σ Eᵢ Bᵢⱼ Eⱼᵀ`, where `Eᵢ` is the columns of the identity in part `i`.
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, ONE, Shape, Stuck};
-use super::law::Law;
 use super::poly::Poly;
+use super::{Algebra, Attempt, Extent, Matrix, ONE, Shape, Stuck};
+use crate::symbolic::proof::Law;
 
 /// The largest extent that is written out entry by entry.
 const LONGEST_WRITTEN_OUT: i64 = 12;
@@ -78,9 +78,7 @@ impl Algebra<'_> {
 
     /// A square matrix as few enough blocks to eliminate, with square ones on the diagonal.
     fn as_grid(&mut self, matrix: &Poly) -> Attempt<Option<(Partition, Grid)>> {
-        let is_small = |parts: &Partition| {
-            parts.len() == 2 || parts.len() <= LARGEST_EXPANDED_DETERMINANT && are_scalars(parts)
-        };
+        let is_small = |parts: &Partition| parts.len() <= LARGEST_EXPANDED_DETERMINANT;
         let Some(parts) = self.row_partition(matrix)?.filter(is_small) else { return Ok(None) };
         let mut grid = Grid::new();
         for (left, _) in &parts {
@@ -99,9 +97,12 @@ impl Algebra<'_> {
             let inverse = self.inverse_of_scalars(&grid)?;
             return self.assemble(&parts, &inverse, &parts).map(Some);
         }
-        let is_triangular = grid[0][1].is_zero() || grid[1][0].is_zero();
-        let pivot = if is_triangular { Some(0) } else { self.pivot(&parts, &grid)? };
-        let Some((p, q)) = pivot.map(|pivot| (pivot, 1 - pivot)) else { return Ok(None) };
+        if is_triangular(&grid) {
+            return self.inverse_of_triangular(&parts, &grid).map(Some);
+        }
+        let Some((p, q)) = self.pivot(&parts, &grid)?.map(|pivot| (pivot, 1 - pivot)) else {
+            return Ok(None);
+        };
         let (pivot_inverse, complement) = self.eliminate(&parts, &grid, p)?;
         let complement_inverse = self.inverse(&complement, parts[q].1)?;
         // With `A` the pivot, the inverse is `A⁻¹ + (E₂ - E₁A⁻¹B) S⁻¹ (E₂ᵀ - CA⁻¹E₁ᵀ)`.
@@ -116,23 +117,48 @@ impl Algebra<'_> {
         Ok(Some(self.product(&[&left, &complement_inverse, &right])?.plus(&corner)))
     }
 
+    /// With `D` the diagonal blocks and `R` the rest, the powers of `-D⁻¹R` end, and sum to `(I + D⁻¹R)⁻¹`.
+    fn inverse_of_triangular(&mut self, parts: &Partition, grid: &Grid) -> Attempt<Poly> {
+        let (mut diagonal, mut rest) =
+            (vec![vec![Poly::zero(); parts.len()]; parts.len()], grid.clone());
+        for (at, (_, extent)) in parts.iter().enumerate() {
+            diagonal[at][at] = self.inverse(&std::mem::take(&mut rest[at][at]), *extent)?;
+        }
+        let mut term = self.assemble(parts, &diagonal, parts)?;
+        let rest = self.assemble(parts, &rest, parts)?;
+        let (step, mut inverse) = (self.mul(&term, &rest)?.negated(), term.clone());
+        for _ in 1..parts.len() {
+            term = self.mul(&step, &term)?;
+            inverse.add(term.clone());
+        }
+        Ok(inverse)
+    }
+
     pub fn determinant_by_blocks(&mut self, matrix: &Poly) -> Attempt<Option<Poly>> {
         let Some((parts, grid)) = self.as_grid(matrix)? else { return Ok(None) };
         if are_scalars(&parts) {
             return self.determinant_of_scalars(&grid).map(Some);
         }
-        let (pivot, complement) = match self.pivot(&parts, &grid)? {
-            _ if grid[0][1].is_zero() || grid[1][0].is_zero() => (0, grid[1][1].clone()),
-            Some(pivot) => (pivot, self.eliminate(&parts, &grid, pivot)?.1),
-            None => return Ok(None),
-        };
+        if is_triangular(&grid) {
+            let mut product = Poly::one();
+            for (at, (_, extent)) in parts.iter().enumerate() {
+                let factor = self.determinant(&grid[at][at], *extent)?;
+                product = self.mul(&product, &factor)?;
+            }
+            return Ok(Some(product));
+        }
+        let Some(pivot) = self.pivot(&parts, &grid)? else { return Ok(None) };
+        let complement = self.eliminate(&parts, &grid, pivot)?.1;
         let first = self.determinant(&grid[pivot][pivot], parts[pivot].1)?;
         let second = self.determinant(&complement, parts[1 - pivot].1)?;
         self.mul(&first, &second).map(Some)
     }
 
-    /// Which of two diagonal blocks is known to be invertible.
+    /// Which diagonal block, if there are two, is known to be invertible.
     fn pivot(&mut self, parts: &Partition, grid: &Grid) -> Attempt<Option<usize>> {
+        if parts.len() != 2 {
+            return Ok(None);
+        }
         for at in 0..2 {
             if self.is_invertible(&grid[at][at], parts[at].1)? {
                 return Ok(Some(at));
@@ -204,4 +230,10 @@ impl Algebra<'_> {
 
 fn are_scalars(parts: &Partition) -> bool {
     parts.iter().all(|(_, extent)| *extent == ONE)
+}
+
+fn is_triangular(grid: &Grid) -> bool {
+    let mut pairs = (0..grid.len()).flat_map(|row| (0..row).map(move |col| (row, col)));
+    pairs.clone().all(|(row, col)| grid[row][col].is_zero())
+        || pairs.all(|(row, col)| grid[col][row].is_zero())
 }

@@ -9,10 +9,10 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::algebra::{Algebra, Attempt, Matrix};
-use super::law::Law;
-use super::poly::{Letter, Monomial, Poly, Word, is_negative};
+use super::poly::{Factored, Letter, Monomial, Poly, Word, is_negative};
 use super::signs::Signs;
+use super::{Algebra, Attempt, Head, Matrix};
+use crate::symbolic::proof::Law;
 
 /// The longest overlap of two rules that is followed up.
 const LONGEST_OVERLAP: usize = 12;
@@ -33,10 +33,12 @@ enum Pending {
 
 #[derive(Default)]
 pub struct Rules {
-    /// The inverses and roots in the latest normal forms.
+    /// The inverses, roots and powers in the latest normal forms.
     pub wanted: Vec<Letter>,
     defined: Vec<Letter>,
     rules: Vec<Rc<Rule>>,
+    /// Those with a sum in their guard, which no single term shows. They are not completed.
+    wide: Vec<Rc<Rule>>,
     /// By length, then by age.
     pending: BTreeMap<(usize, usize), Pending>,
     queued: usize,
@@ -77,14 +79,35 @@ impl Algebra<'_> {
 
     /// A term after one rewriting, if a rule applies.
     fn rewrite(&mut self, monomial: &Monomial, word: &[Letter]) -> Attempt<Option<Poly>> {
-        let found = self.rules.rules.iter().find_map(|rule| {
-            let at = word.windows(rule.lead.len()).position(|part| *part == *rule.lead)?;
-            monomial.is_multiple_of(&rule.guard).then(|| (rule.clone(), at))
-        });
-        let Some((rule, at)) = found else { return Ok(None) };
+        let found = first_match(&self.rules.rules, monomial, word);
+        found.map(|(rule, at)| self.apply(&rule, at, monomial, word)).transpose()
+    }
+
+    fn apply(
+        &mut self,
+        rule: &Rule,
+        at: usize,
+        monomial: &Monomial,
+        word: &[Letter],
+    ) -> Attempt<Poly> {
         self.cite(Law::Completion);
         let rewritten = self.between(&word[..at], &rule.rest, &word[at + rule.lead.len()..])?;
-        self.times_monomial(&rewritten, &monomial.over(&rule.guard)).map(Some)
+        self.times_monomial(&rewritten, &monomial.over(&rule.guard))
+    }
+
+    /// The value after one rewriting by a rule with a sum in its guard, if one applies.
+    pub fn rewrite_factored(&mut self, value: &Poly) -> Attempt<Option<Poly>> {
+        if self.rules.wide.is_empty() {
+            return Ok(None);
+        }
+        for (word, scalar) in value.by_word() {
+            let Factored { coefficient, monomial } = self.factor(&scalar)?;
+            if let Some((rule, at)) = first_match(&self.rules.wide, &monomial, &word) {
+                let rewritten = self.apply(&rule, at, &monomial, &word)?.scaled(&coefficient);
+                return Ok(Some(value.minus(&scalar.with_word(&word)).plus(&rewritten)));
+            }
+        }
+        Ok(None)
     }
 
     pub fn rewrite_word(&mut self, word: &[Letter]) -> Attempt<Option<Poly>> {
@@ -151,6 +174,10 @@ impl Algebra<'_> {
             Matrix::Root(base, degree) => {
                 vec![self.natural_power(&value, degree.into())?.minus(&self.poly(base))]
             }
+            Matrix::Call(ref power) if power.head == Head::Power => {
+                let base = self.poly(power.arguments[0].value);
+                vec![self.mul(&value, &base)?.minus(&self.mul(&base, &value)?)]
+            }
             _ => Vec::new(),
         };
         for zero in zeros {
@@ -181,11 +208,7 @@ impl Algebra<'_> {
         };
         let (guard, units) = divisor.monomial.split(may_vanish);
         divisor.monomial = units;
-        let Some(reciprocal) =
-            divisor.inverse().filter(|_| !guard.atoms().any(|atom| self.is_sum(atom)))
-        else {
-            return Ok(None);
-        };
+        let Some(reciprocal) = divisor.inverse() else { return Ok(None) };
         let reciprocal = self.expand(&reciprocal)?;
         let rest = self.mul(&zero.split(|_, word| *word == **lead).1.negated(), &reciprocal)?;
         Ok(Some(Rule { guard, lead: lead.clone(), rest: self.simplify(&rest)? }))
@@ -193,6 +216,10 @@ impl Algebra<'_> {
 
     fn add_rule(&mut self, rule: Rc<Rule>) -> Attempt<()> {
         self.spend(self.rules.rules.len())?;
+        if rule.guard.atoms().any(|atom| self.is_sum(atom)) {
+            self.rules.wide.push(rule);
+            return Ok(());
+        }
         self.chains.clear();
         for old in std::mem::take(&mut self.rules.rules) {
             let is_covered = old.guard.is_multiple_of(&rule.guard)
@@ -238,6 +265,18 @@ impl Algebra<'_> {
             }
         }
     }
+}
+
+/// The first rule that applies to a term, and where in its word.
+fn first_match(
+    rules: &[Rc<Rule>],
+    monomial: &Monomial,
+    word: &[Letter],
+) -> Option<(Rc<Rule>, usize)> {
+    rules.iter().find_map(|rule| {
+        let at = word.windows(rule.lead.len()).position(|part| *part == *rule.lead)?;
+        monomial.is_multiple_of(&rule.guard).then(|| (rule.clone(), at))
+    })
 }
 
 impl Rule {

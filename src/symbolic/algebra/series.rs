@@ -1,16 +1,13 @@
-//! Sums and products over an index, as matrix products wherever they can be.
+//! Sums over an index, as matrix products wherever they can be.
 //!
 //! With `eₙ` the unit column, `tₙ` is `tᵀeₙ` and `xₙ` is `Xeₙ`, so `Σ A eₙ f(n) eₙᵀ B` is
 //! `A diag(f) B`. That is how `Σ φₙφₙᵀ` and `ΦᵀΦ` come to be one word.
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, ONE, Scalar, Shape, Stuck};
-use super::law::Law;
-use super::poly::{Atom, Factored, Letter, Monomial, Poly, Word, as_integer, is_negative};
+use super::poly::{Atom, Letter, Monomial, Poly, Word, is_negative};
 use super::signs::Signs;
+use super::{Algebra, Attempt, Matrix, ONE, Scalar, Shape, Stuck};
 use crate::expr::Rational;
-
-/// The highest power of the index that is summed in closed form.
-const HIGHEST_SUMMED_POWER: i64 = 6;
+use crate::symbolic::proof::Law;
 
 impl Algebra<'_> {
     pub fn sum(&mut self, index: Atom, body: &Poly) -> Attempt<Poly> {
@@ -96,7 +93,7 @@ impl Algebra<'_> {
 
     /// The chains of the monomial that have the index at one end only, longest first, each as a
     /// word that ends in that end.
-    fn arms(&self, index: Atom, monomial: &Monomial) -> Vec<(Atom, Word)> {
+    pub fn arms(&self, index: Atom, monomial: &Monomial) -> Vec<(Atom, Word)> {
         let mut arms = Vec::new();
         for (atom, word) in self.chains_in(monomial) {
             let ends_moving = |word: &Word| !self.word_mentions(&word[..word.len() - 1], index);
@@ -161,59 +158,6 @@ impl Algebra<'_> {
         self.product(&[&self.transpose(&left), &diagonal, &right])
     }
 
-    /// `Σ nᵏ`, and `Σ rⁿ` for a ratio that is not one.
-    fn closed_form(&mut self, index: Atom, term: &Monomial) -> Attempt<Option<Poly>> {
-        let count = self.poly(self.extent_of(index));
-        if term.atoms().all(|atom| atom == index) {
-            return match as_integer(&term.exponent(index)) {
-                Some(power @ 0..=HIGHEST_SUMMED_POWER) => {
-                    self.sum_of_powers(&count, power).map(Some)
-                }
-                _ => Ok(None),
-            };
-        }
-        let is_geometric = |atom| match &*self.scalar(atom) {
-            Scalar::Exp(exponent) => {
-                exponent.split(|a| self.mentions(a, index)).0.as_atom() == Some(index)
-            }
-            Scalar::WholePower(base, exponent) => {
-                exponent.as_atom() == Some(index)
-                    && !self.support(&self.poly(*base)).indices.contains(&index)
-            }
-            _ => false,
-        };
-        if !term.atoms().all(is_geometric) {
-            return Ok(None);
-        }
-        let term = Poly::monomial(term.clone());
-        let ratio = self.substitute(&term, index, &Poly::one())?;
-        let gap = ratio.minus(&Poly::one());
-        if !self.is_unit(&gap)? {
-            return Ok(None);
-        }
-        self.cite(Law::ClosedForms);
-        let rise = self.substitute(&term, index, &count)?.minus(&Poly::one());
-        let rise = self.mul(&rise, &ratio)?;
-        self.over(&rise, &gap).map(Some)
-    }
-
-    /// From the telescoping of `(n + 1)ᵏ⁺¹ - nᵏ⁺¹`.
-    fn sum_of_powers(&mut self, count: &Poly, power: i64) -> Attempt<Poly> {
-        let mut sums = vec![count.clone()];
-        for degree in 2..=power + 1 {
-            self.cite(Law::ClosedForms);
-            let mut rest =
-                self.natural_power(&count.plus(&Poly::one()), degree)?.minus(&Poly::one());
-            let mut binomial = 1;
-            for (lower, sum) in (0..).zip(&sums) {
-                rest.add(sum.scaled(&Rational::from(-binomial)));
-                binomial = binomial * (degree - lower) / (lower + 1);
-            }
-            sums.push(rest.scaled(&(Rational::ONE / Rational::from(degree))));
-        }
-        sums.pop().ok_or(Stuck)
-    }
-
     fn series(&mut self, index: Atom, moving: Monomial, word: &[Letter]) -> Attempt<Poly> {
         let body = Poly::term(Rational::ONE, moving, word);
         let name = self.binder_name(index, &body);
@@ -242,69 +186,9 @@ impl Algebra<'_> {
         Ok(None)
     }
 
-    /// The diagonal matrix of a scalar's values as the index runs.
-    pub fn diag(&mut self, index: Atom, entry: &Poly) -> Attempt<Poly> {
-        let extent = self.extent_of(index);
-        let mut result = Poly::zero();
-        for (coefficient, monomial, _) in self.with_proper_fractions(index, entry)?.terms() {
-            let (moving, fixed) = monomial.split(|atom| self.mentions(atom, index));
-            let body = Poly::monomial(moving.clone());
-            let name = self.binder_name(index, &body);
-            let diagonal = if moving.is_one() {
-                Poly::one()
-            } else if name == index {
-                Poly::word(&[self.letter(
-                    Matrix::Diag(index, moving),
-                    Shape::new(extent, extent),
-                    true,
-                )])
-            } else {
-                let renamed = self.substitute(&body, index, &Poly::atom(name))?;
-                self.nested(|this| this.diag(name, &renamed))?
-            };
-            result.add(self.mul(&Poly::term(coefficient.clone(), fixed, &[]), &diagonal)?);
-        }
-        Ok(result)
-    }
-
-    /// A diagonal letter times the next, if a law gives it.
-    pub fn fuse_diagonal(
-        &mut self,
-        index: Atom,
-        entry: &Monomial,
-        next: Letter,
-    ) -> Attempt<Option<Poly>> {
-        let value = Poly::monomial(entry.clone());
-        match &*self.matrix(next) {
-            Matrix::Unit(position) => {
-                Ok(Some(self.substitute(&value, index, &self.poly(*position))?.with_word(&[next])))
-            }
-            Matrix::Ones if !self.arms(index, entry).is_empty() => {
-                let unit = self.unit(self.extent_of(index), &Poly::atom(index));
-                let column = self.mul(&value, &unit)?;
-                self.sum(index, &column).map(Some)
-            }
-            Matrix::Diag(other_index, other) => {
-                self.cite(Law::Diagonal);
-                let taken =
-                    self.support(&value).without(index).join(&self.letter_facts(next).support);
-                let name = self.free_index(self.extent_of(index), &taken.indices);
-                let left = self.substitute(&value, index, &Poly::atom(name))?;
-                let right = self.substitute(
-                    &Poly::monomial(other.clone()),
-                    *other_index,
-                    &Poly::atom(name),
-                )?;
-                let product = self.mul(&left, &right)?;
-                self.diag(name, &product).map(Some)
-            }
-            _ => Ok(None),
-        }
-    }
-
     /// Divides out denominators that move with the index, as in `x/(x + 1) = 1 - 1/(x + 1)`:
     /// once the terms are summed apart, they can no longer be brought together.
-    fn with_proper_fractions(&mut self, index: Atom, value: &Poly) -> Attempt<Poly> {
+    pub fn with_proper_fractions(&mut self, index: Atom, value: &Poly) -> Attempt<Poly> {
         let (mut proper, mut open) = (Poly::zero(), value.clone());
         while !open.is_zero() {
             self.spend(open.len())?;
@@ -337,56 +221,5 @@ impl Algebra<'_> {
             let rest = sum.minus(&Poly::term(coefficient.clone(), lead.clone(), &[]));
             Poly::atom(atom).minus(&rest).shifted(&(Rational::ONE / coefficient), &lead.inverse())
         })
-    }
-
-    /// The product of a scalar's values as the index runs.
-    pub fn product_over(&mut self, index: Atom, factor: &Factored) -> Attempt<Poly> {
-        self.cite(Law::Products);
-        let extent = self.extent_of(index);
-        let (moving, fixed) = factor.monomial.split(|atom| self.mentions(atom, index));
-        let (positive, others) =
-            moving.split(|atom| self.facts(atom).signs.within(Signs::POSITIVE));
-        let logarithm = self.logarithm(&Factored::new(Rational::ONE, positive))?;
-        let logarithm = self.sum(index, &logarithm)?;
-        let mut product = self.exp(&logarithm)?;
-        for (atom, exponent) in others.powers() {
-            let power = self.product_of_atom(index, atom, extent, exponent)?;
-            product = self.mul(&product, &power)?;
-        }
-        let fixed =
-            self.power_of_extent(&Factored::new(factor.coefficient.clone(), fixed), extent)?;
-        self.mul(&product, &fixed)
-    }
-
-    pub fn power_of_extent(&mut self, base: &Factored, extent: Extent) -> Attempt<Poly> {
-        let exponent = self.poly(extent);
-        match exponent.as_constant() {
-            Some(exponent) => {
-                let power = self.factored_power(base, &exponent)?;
-                self.expand(&power)
-            }
-            None => self.symbolic_power(base, &exponent),
-        }
-    }
-
-    fn product_of_atom(
-        &mut self,
-        index: Atom,
-        atom: Atom,
-        extent: Extent,
-        exponent: &Rational,
-    ) -> Attempt<Poly> {
-        let name = self.binder_name(index, &Poly::atom(atom));
-        if name != index {
-            let renamed = self.substitute(&Poly::atom(atom), index, &Poly::atom(name))?;
-            let renamed = self.factor(&renamed)?;
-            let product = self.nested(|this| this.product_over(name, &renamed))?;
-            return self.rational_power(&product, exponent);
-        }
-        let shape = Shape::new(extent, extent);
-        let diagonal =
-            Poly::word(&[self.letter(Matrix::Diag(index, Monomial::of(atom)), shape, true)]);
-        let diagonal = self.operand(diagonal, shape);
-        Ok(Poly::monomial(Monomial::power_of(self.atom(Scalar::Det(diagonal)), exponent.clone())))
     }
 }

@@ -1,11 +1,11 @@
 //! Scalar fractions. Sums are factored by trial division by the sums met so far, which is all
 //! that a derivation needs: its denominators are written down in it.
 
-use super::algebra::{Algebra, Attempt, Scalar, Stuck};
-use super::law::Law;
-use super::poly::{Atom, Factored, Monomial, Poly, floor, is_negative};
+use super::poly::{Atom, Factored, Monomial, Poly, floor, half, is_negative};
 use super::signs::Signs;
+use super::{Algebra, Attempt, Scalar, Stuck};
 use crate::expr::Rational;
+use crate::symbolic::proof::Law;
 
 impl Algebra<'_> {
     pub fn is_sum(&self, atom: Atom) -> bool {
@@ -131,14 +131,15 @@ impl Algebra<'_> {
 
     /// The formal square root of a monic sum, with whole exponents on atoms that may be negative.
     fn square_root(&mut self, sum: &Poly) -> Attempt<Option<Poly>> {
-        let half = super::poly::half();
+        let half = half();
         let Some((_, leading, _)) = sum.terms().next_back() else { return Ok(None) };
         let leading = leading.map(|_, exponent| exponent * &half);
         let mut root = Poly::monomial(leading.clone());
         let mut remainder = sum.minus(&root.shifted(&Rational::ONE, &leading));
         let is_allowed = |this: &Self, monomial: &Monomial| {
             monomial.powers().all(|(atom, e)| {
-                !is_negative(e) && (e.is_int() || matches!(*this.scalar(atom), Scalar::Exp(_)))
+                !is_negative(e)
+                    && (e.is_int() || this.facts(atom).signs.within(Signs::NOT_NEGATIVE))
             })
         };
         while root.len() < sum.len() && is_allowed(self, &leading) {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, ONE, Scalar, Stuck};
-use super::law::Law;
 use super::poly::{Atom, Letter, Monomial, Poly, is_negative};
+use super::{Algebra, Attempt, Extent, Matrix, ONE, Scalar, Stuck};
 use crate::expr::Rational;
+use crate::symbolic::proof::Law;
 
 /// The most summed indices of one term, whose orders are all tried.
 const MOST_SUMMED_INDICES: usize = 4;
@@ -22,6 +22,9 @@ impl Algebra<'_> {
             let value = this.reduce(value)?;
             if this.cancels(&value)? {
                 return Ok(true);
+            }
+            if let Some(rewritten) = this.rewrite_factored(&value)? {
+                return this.vanishes(&rewritten);
             }
             for side in [value.clone(), this.transpose(&value)] {
                 let Some(parts) = this.row_partition(&side)? else { continue };
@@ -105,7 +108,7 @@ impl Algebra<'_> {
     /// The index of a letter that stands for a sum which other spellings may order differently.
     fn inner_index(&self, letter: Letter) -> Option<Atom> {
         match *self.matrix(letter) {
-            Matrix::Diag(index, _) | Matrix::Series(index, _) => Some(index),
+            Matrix::Diag(index, _) => Some(index),
             Matrix::Columns(index, _) if !self.letter_facts(letter).support.indices.is_empty() => {
                 Some(index)
             }

@@ -1,13 +1,14 @@
 //! The translation of operations that are not defined everywhere, and of the products under them,
 //! whose factors would be lost by multiplying out.
 
-use super::algebra::{Attempt, Shape, Stuck};
-use super::law::Law;
-use super::matrices::Definiteness;
-use super::poly::{Factored, Poly, as_integer, is_negative};
-use super::signs::Signs;
-use super::translate::Translator;
+use super::Translator;
 use crate::expr::{Function, Id, Op, Rational};
+use crate::symbolic::algebra::Definiteness;
+use crate::symbolic::algebra::LONGEST_COEFFICIENT;
+use crate::symbolic::algebra::Signs;
+use crate::symbolic::algebra::poly::{Factored, Poly, as_integer, bits, is_negative};
+use crate::symbolic::algebra::{Attempt, Shape, Stuck};
+use crate::symbolic::proof::Law;
 
 /// The highest degree of a root of a matrix.
 const HIGHEST_MATRIX_ROOT: u32 = 4;
@@ -48,7 +49,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The operation, unless the node is folded.
-    fn unfolded(&self, id: Id) -> Option<&'a Op> {
+    pub fn unfolded(&self, id: Id) -> Option<&'a Op> {
         (!self.folded.contains(&id)).then(|| self.arena.op(id))
     }
 
@@ -57,7 +58,7 @@ impl<'a> Translator<'a> {
         self.nested(|this| match this.unfolded(id) {
             Some(&Op::Scale(a, b)) => {
                 let product = this.factored(a)?.times(&this.factored(b)?);
-                if super::poly::bits(&product.coefficient) > super::product::LONGEST_COEFFICIENT {
+                if bits(&product.coefficient) > LONGEST_COEFFICIENT {
                     return Err(Stuck);
                 }
                 Ok(product)
@@ -153,7 +154,7 @@ impl<'a> Translator<'a> {
         let exponent = self.algebra.simplify(&exponent)?;
         match (exponent.as_constant(), self.arena.is_scalar(base)) {
             (Some(exponent), false) => self.matrix_power(base, &exponent),
-            (None, false) => self.kept_whole(id),
+            (None, false) => self.symbolic_matrix_power(id, base, &exponent),
             (Some(exponent), true) if exponent.is_int() && !is_negative(&exponent) => {
                 let base = self.value(base)?;
                 self.algebra.rational_power(&base, &exponent)
@@ -175,6 +176,19 @@ impl<'a> Translator<'a> {
                 self.algebra.symbolic_power(&base, &exponent)
             }
         }
+    }
+
+    fn symbolic_matrix_power(&mut self, id: Id, base: Id, exponent: &Poly) -> Attempt<Poly> {
+        let (extent, signs) = (self.shape(id)?.rows, self.algebra.signs(exponent));
+        let (base, exponent) = match self.algebra.is_whole(exponent) {
+            true if signs.within(Signs::NOT_NEGATIVE) => (self.value(base)?, exponent.clone()),
+            true if signs.negated().within(Signs::POSITIVE) => {
+                (self.inverse(base)?, exponent.negated())
+            }
+            _ => return self.kept_whole(id),
+        };
+        let power = self.algebra.whole_matrix_power(&base, extent, &exponent)?;
+        self.algebra.reduce(&power)
     }
 
     fn matrix_power(&mut self, id: Id, exponent: &Rational) -> Attempt<Poly> {
@@ -219,19 +233,5 @@ impl<'a> Translator<'a> {
             }
             this.algebra.function(function, &entry)
         })
-    }
-
-    /// The signs of a scalar, by how it is written as well as by its normal form.
-    pub fn signs(&mut self, id: Id) -> Attempt<Signs> {
-        let written = self.nested(|this| {
-            Ok(match this.unfolded(id) {
-                Some(&Op::Add(a, b)) => this.signs(a)?.plus(this.signs(b)?),
-                Some(&Op::Neg(a)) => this.signs(a)?.negated(),
-                Some(&Op::Scale(a, b)) => this.signs(a)?.times(this.signs(b)?),
-                _ => Signs::ANY,
-            })
-        })?;
-        let factored = self.factored(id)?;
-        Ok(written.meet(self.algebra.factored_signs(&factored)))
     }
 }

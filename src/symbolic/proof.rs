@@ -1,4 +1,55 @@
-//! The laws that a proof can cite.
+//! A proof as a reader sees it: the laws that it cites, and what it takes from the sides' being
+//! defined.
+
+use std::collections::BTreeSet;
+
+use super::{LONGEST_SHOWN, Names};
+use crate::expr::{Arena, Id, Op};
+
+#[derive(Clone, Debug, Default)]
+pub struct Proof {
+    /// The laws used, a readable line each.
+    pub laws: Vec<String>,
+    /// What was taken to be invertible or positive because the sides are defined.
+    pub conditions: Vec<String>,
+    premises: Vec<Premise>,
+}
+
+/// A node, and what is said of it.
+pub type Premise = (Id, &'static str);
+
+impl Proof {
+    pub(super) fn new(arena: &Arena, laws: &BTreeSet<Law>, premises: Vec<Premise>) -> Self {
+        let laws = laws.iter().map(|law| law.text().into()).collect();
+        Self { laws, conditions: Vec::new(), premises }.naming(arena, &[])
+    }
+
+    /// The same proof, with its conditions in the author's own names.
+    pub fn naming(mut self, arena: &Arena, names: &Names) -> Self {
+        let names = with_inner_names(arena, names);
+        let condition = |&(id, predicate): &Premise| {
+            let name = names.iter().find(|(named, _)| *named == id).map(|(_, name)| name.clone());
+            let subject = name.unwrap_or_else(|| arena.show_naming(id, &names));
+            match subject.char_indices().nth(LONGEST_SHOWN) {
+                Some((cut, _)) => format!("{}… {predicate}", &subject[..cut]),
+                None => format!("{subject} {predicate}"),
+            }
+        };
+        self.conditions = self.premises.iter().map(condition).collect();
+        self
+    }
+}
+
+/// Also names what a named node is the transpose of, since two transposes leave no trace.
+pub(super) fn with_inner_names(arena: &Arena, names: &Names) -> Vec<(Id, String)> {
+    let inner = names.iter().filter_map(|(id, name)| match *arena.op(*id) {
+        Op::Transpose(inner) if !matches!(arena.op(inner), Op::Symbol(..)) => {
+            Some((inner, format!("{name}ᵀ")))
+        }
+        _ => None,
+    });
+    names.iter().cloned().chain(inner).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Law {
@@ -14,6 +65,7 @@ pub enum Law {
     RankUpdate,
     Completion,
     Roots,
+    MatrixPowers,
     Determinants,
     Sylvester,
     Blocks,
@@ -34,7 +86,7 @@ pub enum Law {
 }
 
 impl Law {
-    pub fn text(self) -> &'static str {
+    fn text(self) -> &'static str {
         match self {
             Self::Folded => "a part that both sides share, or that is inverted, is kept whole",
             Self::Ring => "expand and collect terms; scalars commute, matrices do not",
@@ -46,8 +98,9 @@ impl Law {
             Self::Traces => "the trace is linear and cyclic",
             Self::Inverses => "A⁻¹A = AA⁻¹ = I and (AB)⁻¹ = B⁻¹A⁻¹",
             Self::RankUpdate => "solve X(A + uvᵀ) = I for Xu, and so for X",
-            Self::Completion => "what follows from the equations that define inverses and roots",
+            Self::Completion => "combine the equations that define each inverse, root or power",
             Self::Roots => "A^(1/2) A^(1/2) = A for a positive definite A",
+            Self::MatrixPowers => "Aⁿ⁺¹ = A Aⁿ and (LAL⁻¹)ⁿ = L Aⁿ L⁻¹",
             Self::Determinants => "|AB| = |A||B|, |Aᵀ| = |A| and |cA| = cⁿ|A|",
             Self::Sylvester => "|I + AB| = |I + BA|",
             Self::Blocks => "multiply and eliminate block by block",

@@ -1,12 +1,13 @@
-//! Inverses and roots of matrices: in closed form where there is one, and else as new letters.
+//! Inverses of matrices: in closed form where there is one, and else as new letters.
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, ONE, Shape, Stuck};
+use std::collections::BTreeMap;
+
 use super::blocks::Grid;
-use super::law::Law;
-use super::matrices::Definiteness;
 use super::poly::{Letter, Poly};
 use super::signs::Signs;
-use crate::expr::{Domain, Rational};
+use super::{Algebra, Attempt, Extent, Matrix, ONE, Shape, Stuck};
+use crate::expr::Domain;
+use crate::symbolic::proof::Law;
 
 /// The most outer products in an update that is solved for.
 const HIGHEST_UPDATE_RANK: usize = 3;
@@ -106,7 +107,7 @@ impl Algebra<'_> {
     /// The letter for an inverse, which serves every multiple of its matrix and of the transpose.
     fn inverse_letter(&mut self, matrix: &Poly, extent: Extent) -> Attempt<Poly> {
         let transposed = self.transpose(matrix);
-        for letter in (0..self.letters.len() as u32).map(|id| Letter { id, transposed: false }) {
+        for letter in self.all_letters() {
             let Matrix::Inverse(base) = *self.matrix(letter) else { continue };
             if !self.is_compound_inverse(letter) || self.shape(letter).rows != extent {
                 continue;
@@ -129,7 +130,7 @@ impl Algebra<'_> {
     }
 
     /// Invertible `L` and `R` around the matrix that make it shorter, as `L`, the product, `R`.
-    fn peeled(&mut self, matrix: &Poly) -> Attempt<Option<[Poly; 3]>> {
+    pub fn peeled(&mut self, matrix: &Poly) -> Attempt<Option<[Poly; 3]>> {
         let longest = matrix.words().max_by_key(|word| word.len());
         let Some(&[first, .., last]) = longest.map(|word| word.as_slice()) else { return Ok(None) };
         let is_simple =
@@ -167,7 +168,7 @@ impl Algebra<'_> {
 
     /// Columns and rows, as few as can be seen.
     fn outer_products(&mut self, sum: &Poly) -> Attempt<Vec<(Poly, Poly)>> {
-        let mut by_column = std::collections::BTreeMap::<Poly, Poly>::new();
+        let mut by_column = BTreeMap::<Poly, Poly>::new();
         for (word, scalar) in sum.by_word() {
             let at = word.iter().position(|&letter| self.shape(letter).rows == ONE).ok_or(Stuck)?;
             by_column
@@ -201,37 +202,5 @@ impl Algebra<'_> {
         let correction =
             self.product(&[&update.base_inverse, &correction, &update.base_inverse])?;
         self.simplify(&update.base_inverse.minus(&correction))
-    }
-
-    /// Of a matrix that the caller knows to be positive definite.
-    pub fn root(&mut self, matrix: &Poly, extent: Extent, degree: u32) -> Attempt<Poly> {
-        self.cite(Law::Roots);
-        let exponent = Rational::ONE / Rational::from(degree);
-        if let Some((index, entry)) = self.as_diagonal(matrix, extent)? {
-            let root = self.rational_power(&entry, &exponent)?;
-            return self.diag(index, &root);
-        }
-        if let [(word, scalar)] = matrix.by_word().as_slice() {
-            if word.is_empty()
-                || !scalar.is_one() && self.word_definiteness(word) == Definiteness::Definite
-            {
-                let scale = self.rational_power(scalar, &exponent)?;
-                let root = match word.is_empty() {
-                    true => Poly::one(),
-                    false => self.root(&Poly::word(word), extent, degree)?,
-                };
-                return self.mul(&scale, &root);
-            }
-            if let Some(letter) = matrix.as_letter()
-                && let Matrix::Inverse(base) = *self.matrix(letter)
-            {
-                let root = self.nested(|this| this.root(&this.poly(base), extent, degree))?;
-                return self.inverse(&root, extent);
-            }
-        }
-        let kind = Matrix::Root(self.keep(matrix.clone()), degree);
-        let letter = self.letter(kind, Shape::new(extent, extent), true);
-        self.rules.wanted.push(letter);
-        Ok(Poly::word(&[letter]))
     }
 }

@@ -1,12 +1,12 @@
 //! Determinants. That of a sum is named after the simplest matrix that dividing by a term and
 //! `|I + AB| = |I + BA|` lead to, so that the determinant lemma needs no rule of its own.
 
-use super::algebra::{Algebra, Attempt, Extent, Matrix, ONE, Scalar, Shape};
-use super::law::Law;
 use super::matrices::Definiteness;
 use super::poly::{Factored, Letter, Poly, Word};
 use super::signs::Signs;
+use super::{Algebra, Attempt, Extent, Matrix, ONE, Scalar, Shape};
 use crate::expr::{Domain, Rational};
+use crate::symbolic::proof::Law;
 
 /// The most matrices that are tried as the name of one determinant.
 const MOST_DETERMINANT_FORMS: usize = 40;
@@ -123,7 +123,8 @@ impl Algebra<'_> {
         let mut explored = 0;
         while explored < forms.len() && forms.len() < MOST_DETERMINANT_FORMS {
             for mut form in self.neighbours(&forms[explored])? {
-                form.matrix = self.simplify(&form.matrix)?;
+                let reduced = self.reduce(&form.matrix)?;
+                form.matrix = self.simplify(&reduced)?;
                 if forms.iter().any(|known| known.matrix == form.matrix) {
                     continue;
                 }
@@ -160,6 +161,11 @@ impl Algebra<'_> {
                 found.push(with(self.mul(&inverse, &form.matrix)?, term, 1));
             }
         }
+        if let Some([left, core, right]) = self.peeled(&form.matrix)? {
+            let mut peeled = with(core, left, -1);
+            peeled.factors.push((right, form.extent, -1));
+            found.push(peeled);
+        }
         for side in [form.matrix.clone(), self.transpose(&form.matrix)] {
             let mut firsts: Vec<_> = side.words().map(|word| word.first().copied()).collect();
             firsts.dedup();
@@ -175,7 +181,9 @@ impl Algebra<'_> {
                     let base = self.inverse_of_letter(first)?;
                     found.push(with(self.mul(&base, &others)?.plus(&tails), base, -1));
                 }
-                if others.is_one() {
+                // `|cI + AB| = |cI + BA|` needs `c = 1`, or square factors.
+                let is_square = self.shape(first).cols == form.extent;
+                if others.is_one() || is_square && others.letters().next().is_none() {
                     self.cite(Law::Sylvester);
                     let matrix = self.mul(&tails, &letter)?.plus(&others);
                     let matrix = self.transpose(&matrix).min(matrix);

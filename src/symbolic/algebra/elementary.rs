@@ -1,19 +1,19 @@
-//! Exponentials, logarithms, powers and the other functions of a scalar.
+//! Exponentials, logarithms and powers of a scalar.
 //!
 //! A logarithm is kept as `ln |x|`, which it equals wherever it is defined, and which splits over
 //! every product. An exponential is a product over the terms of its exponent.
 
-use super::algebra::{Algebra, Attempt, Head, Matrix, Scalar, Shape, Stuck};
-use super::law::Law;
-use super::poly::{Atom, Factored, Monomial, Poly, as_integer, floor, half, is_negative, is_odd};
+use std::collections::BTreeMap;
+
+use super::poly::{Atom, Factored, Monomial, Poly, as_integer, is_negative, is_odd};
 use super::product::whole_power;
 use super::signs::Signs;
+use super::{Algebra, Attempt, Head, Matrix, Scalar, Shape, Square, Stuck};
 use crate::expr::{Function, Rational};
+use crate::symbolic::proof::Law;
 
 /// Numbers are searched for prime factors up to this.
 const LARGEST_TRIAL_DIVISOR: u64 = 256;
-/// The highest multiple of an angle, and the farthest shift of a gamma function, that is expanded.
-const MOST_RECURRENCES: i64 = 8;
 
 impl Algebra<'_> {
     /// The caller knows that it is defined.
@@ -38,14 +38,10 @@ impl Algebra<'_> {
         }
     }
 
-    fn uninterpreted(&mut self, function: Function, argument: Poly) -> Attempt<Poly> {
-        self.call(Head::Function(function), vec![(argument, Shape::SCALAR)], Shape::SCALAR)
-    }
-
     pub fn exp(&mut self, exponent: &Poly) -> Attempt<Poly> {
         self.cite(Law::Powers);
         let mut product = Monomial::default();
-        for (coefficient, monomial, _) in self.simplify(exponent)?.terms() {
+        for (coefficient, monomial, _) in self.simplify_by_logarithms(exponent)?.terms() {
             let base = match monomial.as_atom().map(|atom| self.scalar(atom)).as_deref() {
                 Some(Scalar::Ln(inner)) => self.absolute(*inner),
                 _ => self.atom(Scalar::Exp(monomial.clone())),
@@ -53,6 +49,25 @@ impl Algebra<'_> {
             product = product.times(&Monomial::power_of(base, coefficient.clone()));
         }
         self.expand(&Factored::new(Rational::ONE, product))
+    }
+
+    /// In lowest terms, with the multiples of each logarithm apart: over one denominator with the
+    /// rest, `ln x` could not become the factor `x`.
+    fn simplify_by_logarithms(&mut self, exponent: &Poly) -> Attempt<Poly> {
+        let mut groups = BTreeMap::<Monomial, Poly>::new();
+        for (coefficient, monomial, _) in exponent.terms() {
+            let logarithms = monomial.split(|atom| matches!(*self.scalar(atom), Scalar::Ln(_))).0;
+            groups.entry(logarithms).or_default().add(Poly::term(
+                coefficient.clone(),
+                monomial.clone(),
+                &[],
+            ));
+        }
+        let mut sum = Poly::zero();
+        for group in groups.values() {
+            sum.add(self.simplify(group)?);
+        }
+        Ok(sum)
     }
 
     fn absolute(&mut self, atom: Atom) -> Atom {
@@ -103,17 +118,17 @@ impl Algebra<'_> {
         Ok(sum)
     }
 
-    fn logarithm_of_atom(&mut self, atom: Atom) -> Attempt<Poly> {
+    pub fn logarithm_of_atom(&mut self, atom: Atom) -> Attempt<Poly> {
         match &*self.scalar(atom) {
-            _ if self.facts(atom).square != super::algebra::Square::Unknown => Ok(Poly::zero()),
+            _ if self.facts(atom).square != Square::Unknown => Ok(Poly::zero()),
             Scalar::Exp(exponent) => Ok(Poly::monomial(exponent.clone())),
             Scalar::Abs(inner) => self.logarithm_of_atom(*inner),
             Scalar::WholePower(base, exponent)
                 if self.is_unit(&self.poly(*base))?
-                    || self.monomial_signs(exponent).within(Signs::NOT_ZERO) =>
+                    || self.signs(&self.poly(*exponent)).within(Signs::NOT_ZERO) =>
             {
                 let logarithm = self.function(Function::Ln, &self.poly(*base))?;
-                self.times_monomial(&logarithm, exponent)
+                self.mul(&logarithm, &self.poly(*exponent))
             }
             Scalar::Det(matrix)
                 if let Some(letter) = self.poly(matrix.value).as_letter()
@@ -132,7 +147,7 @@ impl Algebra<'_> {
         }
         let mut product = Monomial::default();
         for (atom, power) in self.primes(&base.coefficient).times(&base.monomial).powers() {
-            if self.facts(atom).square != super::algebra::Square::One {
+            if self.facts(atom).square != Square::One {
                 product = product.times(&Monomial::power_of(self.absolute(atom), power * exponent));
             }
         }
@@ -174,11 +189,13 @@ impl Algebra<'_> {
             let exponent = self.mul(&logarithm, exponent)?;
             return self.exp(&exponent);
         }
-        // A term of the exponent may be taken alone unless that could divide by zero.
+        // A part of the exponent may be taken alone unless that could divide by zero.
+        let (constant, parts) = self.exponent_parts(exponent);
+        let is_natural = |(part, times): &(Poly, Rational)| {
+            !is_negative(times) && self.is_at_most(&Poly::zero(), part)
+        };
         let splits = self.factored_signs(base).within(Signs::NOT_ZERO)
-            || exponent.terms().all(|(c, m, _)| {
-                !is_negative(c) && self.monomial_signs(m).within(Signs::NOT_NEGATIVE)
-            });
+            || !is_negative(&constant) && parts.iter().all(is_natural);
         if !splits || !self.is_whole(exponent) || base.coefficient.is_zero() {
             let arguments =
                 vec![(self.expand(base)?, Shape::SCALAR), (exponent.clone(), Shape::SCALAR)];
@@ -189,123 +206,38 @@ impl Algebra<'_> {
         positive = positive.times(&self.primes(&base.coefficient));
         let mut product = self.symbolic_power(&Factored::new(Rational::ONE, positive), exponent)?;
         if is_negative(&base.coefficient) {
-            let sign = self.power_by_terms(None, exponent);
+            let sign = self.power_by_parts(Poly::integer(-1), &parts);
             product = self.times_monomial(&product, &sign)?;
-            product = product.scaled(&if is_odd(&constant_part(exponent)) {
-                Rational::NEG_ONE
-            } else {
-                Rational::ONE
-            });
+            product = if is_odd(&constant) { product.negated() } else { product };
         }
         for (atom, power) in signed.powers() {
-            let powers = self.power_by_terms(Some(atom), exponent);
-            let powers = powers.times(&Monomial::power_of(atom, constant_part(exponent)));
+            let powers = self.power_by_parts(Poly::atom(atom), &parts);
+            let powers = powers.times(&Monomial::power_of(atom, constant.clone()));
             product = self.times_monomial(&product, &powers.map(|_, e| e * power))?;
         }
         Ok(product)
     }
 
-    /// An atom, or minus one, to the terms of a whole exponent that are not constant.
-    fn power_by_terms(&mut self, base: Option<Atom>, exponent: &Poly) -> Monomial {
-        let base = self.keep(base.map_or(Poly::integer(-1), Poly::atom));
-        let terms = exponent.terms().filter(|(_, monomial, _)| !monomial.is_one());
-        terms.fold(Monomial::default(), |product, (coefficient, monomial, _)| {
-            let atom = self.atom(Scalar::WholePower(base, monomial.clone()));
-            product.times(&Monomial::power_of(atom, coefficient.clone()))
+    /// A constant, and multiples of parts that start from zero where they can: `N` is `1 + (N - 1)`,
+    /// so that `x^N` and `x · x^(N - 1)` look alike even where `x` may be zero.
+    fn exponent_parts(&self, exponent: &Poly) -> (Rational, Vec<(Poly, Rational)>) {
+        let (mut constant, mut parts) = (constant_part(exponent), Vec::new());
+        for (times, monomial, _) in exponent.terms().filter(|(_, monomial, _)| !monomial.is_one()) {
+            let bounds = monomial.as_atom().and_then(|atom| self.facts(atom).bounds);
+            let least = bounds.and_then(|bounds| self.poly(bounds.low).as_integer()).unwrap_or(0);
+            constant += times * Rational::from(least);
+            let part = Poly::monomial(monomial.clone()).minus(&Poly::integer(least));
+            parts.push((part, times.clone()));
+        }
+        (constant, parts)
+    }
+
+    fn power_by_parts(&mut self, base: Poly, parts: &[(Poly, Rational)]) -> Monomial {
+        let base = self.keep(base);
+        parts.iter().fold(Monomial::default(), |product, (part, times)| {
+            let power = Scalar::WholePower(base, self.keep(part.clone()));
+            product.times(&Monomial::power_of(self.atom(power), times.clone()))
         })
-    }
-
-    fn odd_function(&mut self, function: Function, argument: &Poly) -> Attempt<Poly> {
-        let argument = self.simplify(argument)?;
-        match argument {
-            _ if argument.is_zero() => Ok(argument),
-            _ if argument.leads_negative() => {
-                Ok(self.odd_function(function, &argument.negated())?.negated())
-            }
-            _ if function != Function::Sign => self.uninterpreted(function, argument),
-            _ if self.is_positive(&argument) => Ok(Poly::one()),
-            _ if self.is_positive(&argument.negated()) => Ok(Poly::integer(-1)),
-            _ => self.uninterpreted(function, argument),
-        }
-    }
-
-    fn sine_and_cosine(&mut self, angle: &Poly) -> Attempt<(Poly, Poly)> {
-        self.cite(Law::Trigonometry);
-        let (mut sine, mut cosine) = (Poly::zero(), Poly::one());
-        for (coefficient, monomial, _) in self.simplify(angle)?.terms() {
-            let (times, (step_sine, step_cosine)) = self.angle_step(coefficient, monomial)?;
-            let step_sine = if times < 0 { step_sine.negated() } else { step_sine };
-            for _ in 0..times.abs() {
-                (sine, cosine) = (
-                    self.mul(&sine, &step_cosine)?.plus(&self.mul(&cosine, &step_sine)?),
-                    self.mul(&cosine, &step_cosine)?.minus(&self.mul(&sine, &step_sine)?),
-                );
-            }
-        }
-        Ok((sine, cosine))
-    }
-
-    /// An angle as a multiple of a step, with the step's sine and cosine.
-    fn angle_step(
-        &mut self,
-        coefficient: &Rational,
-        monomial: &Monomial,
-    ) -> Attempt<(i64, (Poly, Poly))> {
-        let is_pi = monomial.as_atom().is_some_and(|atom| *self.scalar(atom) == Scalar::Pi);
-        if is_pi && let Some(quarters) = as_integer(&(coefficient / half())) {
-            return Ok((quarters.rem_euclid(4), (Poly::one(), Poly::zero())));
-        }
-        let known = self.angle_parts.get(monomial).copied().unwrap_or(1);
-        let finer =
-            i64::try_from((coefficient * Rational::from(known)).denominator()).unwrap_or(i64::MAX);
-        let parts = known.saturating_mul(finer);
-        let (times, step) = match as_integer(&(coefficient * Rational::from(parts))) {
-            Some(times) if times.saturating_abs().max(parts) <= MOST_RECURRENCES => {
-                self.has_learnt |= parts != known;
-                self.angle_parts.insert(monomial.clone(), parts);
-                (times, Rational::ONE / Rational::from(parts))
-            }
-            _ if is_negative(coefficient) => (-1, -coefficient),
-            _ => (1, coefficient.clone()),
-        };
-        let step = Poly::term(step, monomial.clone(), &[]);
-        Ok((
-            times,
-            (
-                self.uninterpreted(Function::Sin, step.clone())?,
-                self.uninterpreted(Function::Cos, step)?,
-            ),
-        ))
-    }
-
-    /// Steps down by the recurrence for as long as the argument stays positive.
-    fn gamma_function(&mut self, function: Function, argument: &Poly) -> Attempt<Poly> {
-        let (mut argument, mut sum) = (self.simplify(argument)?, Poly::zero());
-        for _ in 0..MOST_RECURRENCES {
-            let lower = argument.minus(&Poly::one());
-            if is_negative(&floor(&constant_part(&argument))) || !self.is_positive(&lower) {
-                break;
-            }
-            self.cite(Law::Gamma);
-            sum.add(match function {
-                Function::Polygamma(order) => {
-                    let factorial =
-                        (1..=i64::from(order)).fold(Rational::ONE, |f, k| f * Rational::from(-k));
-                    self.rational_power(&lower, &(-1 - i64::from(order)).into())?.scaled(&factorial)
-                }
-                _ => self.function(Function::Ln, &lower)?,
-            });
-            argument = lower;
-        }
-        sum.add(match argument.as_constant() {
-            Some(one) if function == Function::LnGamma && one.is_one() => Poly::zero(),
-            Some(value) if function == Function::LnGamma && value == half() => {
-                let pi = self.atom(Scalar::Pi);
-                self.logarithm_of_atom(pi)?.scaled(&half())
-            }
-            _ => self.uninterpreted(function, argument)?,
-        });
-        Ok(sum)
     }
 }
 

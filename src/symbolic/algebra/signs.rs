@@ -1,9 +1,9 @@
 //! The signs that a scalar may have: from the kinds, and from the sides being defined.
 
-use super::algebra::{Algebra, Attempt, Bounds, Call, Head, Matrix, ONE, Scalar, Square};
 use super::matrices::Definiteness;
 use super::poly::{Atom, Factored, Letter, Monomial, Poly, is_negative, is_odd};
-use crate::expr::{Dim, Domain, Function, Rational, SymbolId};
+use super::{Algebra, Attempt, Call, Head, Matrix, Scalar};
+use crate::expr::{Domain, Function, Rational};
 
 /// How many bounded atoms of a sum are tried at the ends of their ranges.
 const MOST_BOUNDS_TRIED: usize = 4;
@@ -95,13 +95,16 @@ impl Algebra<'_> {
         self.is_at_most(low, value) && self.is_at_most(value, high)
     }
 
+    /// Of a scalar, term by term and factor by factor.
+    pub fn signs_by_factors(&mut self, scalar: &Poly) -> Attempt<Signs> {
+        let factored = self.factor(scalar)?;
+        Ok(self.signs(scalar).meet(self.factored_signs(&factored)))
+    }
+
     /// Whether a scalar is known not to be zero, so that it may be divided by.
     pub fn is_unit(&mut self, scalar: &Poly) -> Attempt<bool> {
-        if self.signs(scalar).within(Signs::NOT_ZERO) {
-            return Ok(true);
-        }
-        let factored = self.factor(scalar)?;
-        Ok(self.factored_signs(&factored).within(Signs::NOT_ZERO))
+        Ok(self.signs(scalar).within(Signs::NOT_ZERO)
+            || self.signs_by_factors(scalar)?.within(Signs::NOT_ZERO))
     }
 
     fn signs_at_ends(&self, scalar: &Poly, tries: usize) -> Signs {
@@ -195,14 +198,13 @@ impl Algebra<'_> {
     fn signs_of_kind(&self, kind: &Scalar) -> Signs {
         match kind {
             Scalar::Pi | Scalar::Prime(_) | Scalar::Exp(_) => Signs::POSITIVE,
+            Scalar::Ln(inner) if matches!(*self.scalar(*inner), Scalar::Pi | Scalar::Prime(_)) => {
+                Signs::POSITIVE
+            }
             Scalar::Size(_) | Scalar::Index(..) | Scalar::Ln(_) => Signs::ANY,
             Scalar::Call(call) => self.signs_of_call(call),
             Scalar::Chain(word) => self.signs_of_chain(word),
-            Scalar::Trace(word) => match self.word_definiteness(word) {
-                Definiteness::Definite => Signs::POSITIVE,
-                Definiteness::Semidefinite => Signs::NOT_NEGATIVE,
-                Definiteness::Unknown => Signs::ANY,
-            },
+            Scalar::Trace(word) => self.word_definiteness(word).signs(),
             Scalar::Det(matrix) => self.signs_of_determinant(&self.poly(matrix.value)),
             Scalar::Sum(value) => self.signs(&self.poly(*value)),
             Scalar::Abs(inner) => self.facts(*inner).signs.absolute(),
@@ -235,11 +237,7 @@ impl Algebra<'_> {
     }
 
     pub fn signs_of_determinant(&self, matrix: &Poly) -> Signs {
-        let signs = match self.definiteness(matrix) {
-            Definiteness::Definite => Signs::POSITIVE,
-            Definiteness::Semidefinite => Signs::NOT_NEGATIVE,
-            Definiteness::Unknown => Signs::ANY,
-        };
+        let signs = self.definiteness(matrix).signs();
         let is_invertible = matrix.as_word().is_some_and(|word| self.is_invertible_word(word));
         if is_invertible { signs.meet(Signs::NOT_ZERO) } else { signs }
     }
@@ -276,92 +274,6 @@ impl Algebra<'_> {
                 Signs::POSITIVE
             }
             _ => Signs::ANY,
-        }
-    }
-
-    pub fn domain_of_head(&self, head: Head) -> Option<Domain> {
-        match head {
-            Head::Symbol(symbol) | Head::DiagonalEntry(symbol) | Head::Apply(symbol, 0) => {
-                Some(self.arena.symbol(symbol).domain)
-            }
-            _ => None,
-        }
-    }
-
-    pub fn domain(&self, letter: Letter) -> Option<Domain> {
-        match &*self.letter_facts(letter).kind {
-            Matrix::Call(call) => self.domain_of_head(call.head),
-            _ => None,
-        }
-    }
-
-    /// The symbol of which the scalar is the value or an entry.
-    fn symbol_behind(&self, kind: &Scalar) -> Option<SymbolId> {
-        let symbol = |call: &Call| match call.head {
-            Head::Symbol(symbol) => Some(symbol),
-            _ => None,
-        };
-        match kind {
-            Scalar::Call(call) => symbol(call),
-            Scalar::Chain(word) => {
-                let mut others =
-                    word.iter().filter(|&&l| !matches!(*self.matrix(l), Matrix::Unit(_)));
-                match (&*self.matrix(*others.next()?), others.next()) {
-                    (Matrix::Call(call), None) => symbol(call),
-                    _ => None,
-                }
-            }
-            _ => None,
-        }
-    }
-
-    pub fn declared_bounds(&mut self, kind: &Scalar) -> Option<Bounds> {
-        match *kind {
-            Scalar::Index(extent, _) => Some(Bounds { low: ONE, high: Some(extent), whole: true }),
-            Scalar::Size(size) => {
-                let low = self.dimension(self.arena.size(size).low);
-                Some(Bounds { low: self.keep(low), high: None, whole: true })
-            }
-            _ => self.symbol_bounds.get(&self.symbol_behind(kind)?).copied(),
-        }
-    }
-
-    /// A size that its range fixes is that number.
-    pub fn dimension(&mut self, dim: Dim) -> Poly {
-        let arena = self.arena;
-        let mut value = Poly::zero();
-        for (sizes, coefficient) in arena.polynomial(dim).terms() {
-            let (mut coefficient, mut monomial) =
-                (Rational::from(coefficient), Monomial::default());
-            for &size in sizes {
-                let range = arena.size(size);
-                match arena.polynomial(range.low).as_constant() {
-                    Some(fixed) if fixed > 1 && range.low == range.high => {
-                        coefficient *= Rational::from(fixed);
-                    }
-                    _ => monomial = monomial.times(&Monomial::of(self.atom(Scalar::Size(size)))),
-                }
-            }
-            value.add(Poly::term(coefficient, monomial, &[]));
-        }
-        value
-    }
-
-    pub fn square_of(&self, kind: &Scalar, bounds: Option<Bounds>) -> Square {
-        let is_binary = |bounds: Bounds| {
-            bounds.whole && self.poly(bounds.low).is_zero() && bounds.high == Some(ONE)
-        };
-        let is_orthogonal = |letter| self.domain(letter) == Some(Domain::Orthogonal);
-        match kind {
-            Scalar::Delta(_) => Square::Itself,
-            Scalar::WholePower(base, _) if self.poly(*base).as_integer() == Some(-1) => Square::One,
-            Scalar::Det(matrix)
-                if self.poly(matrix.value).as_letter().is_some_and(is_orthogonal) =>
-            {
-                Square::One
-            }
-            _ if bounds.is_some_and(is_binary) => Square::Itself,
-            _ => Square::Unknown,
         }
     }
 }
