@@ -24,7 +24,7 @@ use self::translate::Translator;
 use crate::expr::{Arena, Claim, Id, Op};
 
 /// The steps, each about one product of two terms, that one way of proving a link may take.
-const MOST_PROOF_STEPS: usize = 60_000;
+const MOST_PROOF_STEPS: usize = 20_000;
 /// The same for the quick ways: with shared parts folded, and for showing a difference.
 const MOST_QUICK_STEPS: usize = 5_000;
 /// How many rules each round of completion may add.

@@ -6,8 +6,8 @@ use crate::symbolic::proof::Law;
 
 /// The largest extent that is written out entry by entry.
 const LONGEST_WRITTEN_OUT: i64 = 12;
-/// The largest determinant that is expanded by cofactors.
-const LARGEST_EXPANDED_DETERMINANT: usize = 4;
+/// The most blocks in a row of a matrix that is inverted, or whose determinant is expanded.
+const LARGEST_GRID: usize = 4;
 
 /// Rows of blocks.
 pub type Grid = Vec<Vec<Poly>>;
@@ -78,7 +78,7 @@ impl Algebra<'_> {
 
     /// A square matrix as few enough blocks to eliminate, with square ones on the diagonal.
     fn as_grid(&mut self, matrix: &Poly) -> Attempt<Option<(Partition, Grid)>> {
-        let is_small = |parts: &Partition| parts.len() <= LARGEST_EXPANDED_DETERMINANT;
+        let is_small = |parts: &Partition| parts.len() <= LARGEST_GRID;
         let Some(parts) = self.row_partition(matrix)?.filter(is_small) else { return Ok(None) };
         let mut grid = Grid::new();
         for (left, _) in &parts {
@@ -117,7 +117,8 @@ impl Algebra<'_> {
         Ok(Some(self.product(&[&left, &complement_inverse, &right])?.plus(&corner)))
     }
 
-    /// With `D` the diagonal blocks and `R` the rest, the powers of `-D⁻¹R` end, and sum to `(I + D⁻¹R)⁻¹`.
+    /// With `D` the diagonal blocks and `R` the rest, the powers of `-D⁻¹R` end in zero, and
+    /// sum to `(I + D⁻¹R)⁻¹`.
     fn inverse_of_triangular(&mut self, parts: &Partition, grid: &Grid) -> Attempt<Poly> {
         let (mut diagonal, mut rest) =
             (vec![vec![Poly::zero(); parts.len()]; parts.len()], grid.clone());

@@ -76,7 +76,10 @@ impl Algebra<'_> {
 
     /// Whether a diagonal's entry has the matching entry of the column in its denominator.
     fn divides_by_entry(&self, index: Atom, entry: &Monomial, column: Letter) -> bool {
-        let is_unit = |letter| matches!(*self.matrix(letter), Matrix::Unit(at) if self.poly(at).as_atom() == Some(index));
+        let is_unit = |letter| match *self.matrix(letter) {
+            Matrix::Unit(at) => self.poly(at).as_atom() == Some(index),
+            _ => false,
+        };
         let is_entry = |atom| match &*self.scalar(atom) {
             Scalar::Chain(word) => [word.clone(), self.flipped_word(word)]
                 .iter()

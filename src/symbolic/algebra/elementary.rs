@@ -218,8 +218,8 @@ impl Algebra<'_> {
         Ok(product)
     }
 
-    /// A constant, and multiples of parts that start from zero where they can: `N` is `1 + (N - 1)`,
-    /// so that `x^N` and `x · x^(N - 1)` look alike even where `x` may be zero.
+    /// A constant, and multiples of parts that start from zero where they can. With `N` as
+    /// `1 + (N - 1)`, `x^N` and `x · x^(N - 1)` look alike even where `x` may be zero.
     fn exponent_parts(&self, exponent: &Poly) -> (Rational, Vec<(Poly, Rational)>) {
         let (mut constant, mut parts) = (constant_part(exponent), Vec::new());
         for (times, monomial, _) in exponent.terms().filter(|(_, monomial, _)| !monomial.is_one()) {

@@ -146,7 +146,8 @@ impl Algebra<'_> {
     }
 
     pub fn is_cosine(&self, atom: Atom) -> bool {
-        matches!(&*self.facts(atom).kind, Scalar::Call(call) if call.head == Head::Function(Function::Cos))
+        let cosine = Head::Function(Function::Cos);
+        matches!(&*self.facts(atom).kind, Scalar::Call(call) if call.head == cosine)
     }
 
     /// The product of two words, if that is more than one after the other.

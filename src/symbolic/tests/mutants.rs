@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::expr::{Arena, Claim, Dim, Domain, Id, Op, Relation, Series};
 
-/// Changes one operation, the relation, or what is known of a symbol or size. It may change nothing.
+/// Changes one operation, the relation, a kind or a range; or, by chance, nothing.
 pub fn mutate(arena: &mut Arena, claim: &mut Claim, rng: &mut ChaCha8Rng) {
     let symbols: Vec<_> = arena.symbols_in(&[claim.left, claim.right]).into_iter().collect();
     match (rng.random_range(0..10), symbols.choose(rng)) {

@@ -15,7 +15,7 @@ pub struct Generator {
     dims: Vec<Dim>,
     /// The variables in scope, each with the size that it does not exceed.
     indices: Vec<(Id, Dim)>,
-    /// So few parts are reused that they meet, and cancel.
+    /// Earlier parts are used again, so that they meet and cancel.
     parts: Vec<Id>,
 }
 

@@ -1,4 +1,4 @@
-//! Seeded properties. `PROOF_TEST_SCALE=200 cargo test --lib soundness` runs 200 times the cases.
+//! Seeded properties. `PROOF_TEST_SCALE=50 cargo test --lib soundness` runs 50 times the cases.
 
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
