@@ -92,7 +92,7 @@ impl Outline {
         for (item, block) in items.iter().zip(blocks) {
             match item {
                 Item::Prose(text) => prose += text,
-                Item::Heading(_) => (at.section, last_displayed) = (at.section + 1, None),
+                Item::Heading => (at.section, last_displayed) = (at.section + 1, None),
                 Item::Declare(tables) => {
                     problems.extend(Arc::make_mut(&mut declared).declare(tables))
                 }

@@ -88,8 +88,8 @@ pub enum Item {
     Math(Math),
     /// The text between two formulas, with markup removed. A paragraph break is `"\n\n"`.
     Prose(String),
-    /// A heading starts here, or an exercise, theorem or example. Level 1 is the largest.
-    Heading(u8),
+    /// A heading starts here, or an exercise, theorem or example.
+    Heading,
     /// A directive, in force from here on.
     Declare(Declarations),
 }

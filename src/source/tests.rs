@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::kind::{IndexRange, parse_kind};
 use super::*;
 use crate::syntax::Span;
 

@@ -11,8 +11,6 @@ use crate::source::{Item, Math, Place, SourceFile};
 use crate::syntax::Macros;
 
 const MAX_FORMULAS: usize = 100_000;
-/// The heading level of a theorem, an exercise or an example.
-pub const STATEMENT_LEVEL: u8 = 6;
 
 pub struct Builder<'a> {
     pub preamble: Preamble,
@@ -59,10 +57,10 @@ impl<'a> Builder<'a> {
         self.prose("\n\n");
     }
 
-    pub fn heading(&mut self, level: u8) {
+    pub fn heading(&mut self) {
         if !self.only_macros {
             self.paragraph_break();
-            self.push(Item::Heading(level));
+            self.push(Item::Heading);
         }
     }
 

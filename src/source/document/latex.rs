@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::builder::{Builder, STATEMENT_LEVEL};
+use super::builder::Builder;
 use super::delimiters::{Delimiters, Opening, Style};
 use super::scan::Scan;
 use super::shorthand::Shorthand;
@@ -70,11 +70,8 @@ const SILENT: [&str; 20] = [
     "texttt",
 ];
 
-pub fn heading_level(command: &str) -> Option<u8> {
-    let levels = [r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph"];
-    let level = levels.iter().position(|&level| level == command);
-    level.or((command == r"\part").then_some(0)).map(|level| level as u8 + 1)
-}
+pub const HEADINGS: [&str; 6] =
+    [r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph"];
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
     let (visible, comments) = blank_hidden(&source.text);
@@ -145,8 +142,8 @@ impl Reader<'_, '_> {
         let command = self.scan.command(at);
         let after = at + command.len().max(1);
         let name = command.get(1..).unwrap_or_default();
-        if let Some(level) = heading_level(command) {
-            self.builder.heading(level);
+        if HEADINGS.contains(&command) {
+            self.builder.heading();
             return self.scan.skip_options(after);
         }
         match name {
@@ -168,7 +165,7 @@ impl Reader<'_, '_> {
             }
             _ => {
                 if let Some((Shorthand::Heading, _)) = self.builder.preamble.shorthand(command) {
-                    self.builder.heading(STATEMENT_LEVEL);
+                    self.builder.heading();
                 }
             }
         }
@@ -188,7 +185,7 @@ impl Reader<'_, '_> {
             return Some(self.scan.text.len());
         }
         if begins && STATEMENTS.contains(&name.trim_end_matches('*').to_lowercase().as_str()) {
-            self.builder.heading(STATEMENT_LEVEL);
+            self.builder.heading();
         } else {
             self.builder.paragraph_break();
         }

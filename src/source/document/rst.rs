@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::builder::{Builder, STATEMENT_LEVEL};
+use super::builder::Builder;
 use super::latex::STATEMENTS;
 use super::scan::Scan;
 use super::{Flavour, markdown};
@@ -24,8 +24,7 @@ const CODE: [&str; 11] = [
 ];
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
-    let mut reader =
-        Reader { source, scan: &Scan::new(&source.text), builder, underlines: Vec::new() };
+    let mut reader = Reader { source, scan: &Scan::new(&source.text), builder };
     let mut at = 0;
     while at < source.text.len() {
         at = reader.block(at);
@@ -56,8 +55,6 @@ struct Reader<'a, 'b> {
     source: &'a Mapped,
     scan: &'a Scan<'a>,
     builder: &'a mut Builder<'b>,
-    /// The characters that underline headings, in the order of their first use.
-    underlines: Vec<char>,
 }
 
 impl Reader<'_, '_> {
@@ -67,23 +64,17 @@ impl Reader<'_, '_> {
         let line = &self.scan.text[at..end];
         let content = line.trim_start();
         let indent = line.len() - content.len();
-        if content.is_empty() || underline(line).is_some() {
+        if content.is_empty() || is_underline(line) {
             return next;
         }
         if content.starts_with(".. ") || content == ".." {
             return self.explicit(at + indent + 2..end, indent);
         }
-        if let Some(sign) = self.scan.text[next..].lines().next().and_then(underline) {
-            if !self.underlines.contains(&sign) {
-                self.underlines.push(sign);
-            }
-            let level = self.underlines.iter().take_while(|&&known| known != sign).count();
-            self.builder.heading(level.min(5) as u8 + 1);
+        if self.scan.text[next..].lines().next().is_some_and(is_underline) {
+            self.builder.heading();
         }
         let is_text = |line: &&str| {
-            !line.trim().is_empty()
-                && underline(line).is_none()
-                && !line.trim_start().starts_with(".. ")
+            !line.trim().is_empty() && !is_underline(line) && !line.trim_start().starts_with(".. ")
         };
         let end = next
             + self.scan.text[next..]
@@ -115,7 +106,7 @@ impl Reader<'_, '_> {
             name if CODE.contains(&name) => self.indented_end(next, indent),
             name => {
                 if STATEMENTS.contains(&name.trim_start_matches("prf:")) {
-                    self.builder.heading(STATEMENT_LEVEL);
+                    self.builder.heading();
                 }
                 next
             }
@@ -157,8 +148,8 @@ impl Reader<'_, '_> {
     }
 }
 
-fn underline(line: &str) -> Option<char> {
+fn is_underline(line: &str) -> bool {
     let line = line.trim_end();
-    let sign = line.chars().next().filter(char::is_ascii_punctuation)?;
-    (line.len() >= 3 && line.chars().all(|c| c == sign)).then_some(sign)
+    let sign = line.chars().next().filter(char::is_ascii_punctuation);
+    line.len() >= 3 && line.chars().all(|c| Some(c) == sign)
 }

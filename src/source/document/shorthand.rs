@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::delimiters::is_outer;
-use super::latex::heading_level;
+use super::latex::HEADINGS;
 use super::scan::Scan;
 
 /// A longer body is more than a shorthand. This also bounds those that are built from each other.
@@ -61,7 +61,7 @@ impl Shorthand {
                 Some((Self::Whole { before, after, later }, groups_up_to(nth).checked_sub(1)?))
             }),
             (None, None) => {
-                let is_heading = |at| heading_level(scan.command(at)).is_some();
+                let is_heading = |at| HEADINGS.contains(&scan.command(at));
                 scan.commands(0).any(is_heading).then_some((Self::Heading, 0))
             }
         }

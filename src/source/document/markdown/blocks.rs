@@ -1,7 +1,6 @@
 //! What the start of a line says: quotes, lists, headings and indented code.
 
 use super::Reader;
-use crate::source::document::builder::STATEMENT_LEVEL;
 use crate::source::document::latex::STATEMENTS;
 use crate::source::document::{Flavour, directive, inputs, macro_table};
 
@@ -102,14 +101,15 @@ impl Reader<'_, '_> {
             self.builder.paragraph_break();
             return Line::Taken(next);
         }
-        let (level, marks) = self.heading(content, next, in_paragraph);
-        self.blocks.in_heading = level.is_some_and(|level| level != STATEMENT_LEVEL);
+        let heading = self.heading(content, next, in_paragraph);
+        let marks = heading.unwrap_or(0);
+        self.blocks.in_heading = heading.is_some();
         self.blocks.in_item = marker > 0;
         self.blocks.in_paragraph = marks == 0;
-        match level {
-            Some(level) => self.builder.heading(level),
-            None if marker > 0 => self.builder.paragraph_break(),
-            None => {}
+        if heading.is_some() || opens_statement(content) {
+            self.builder.heading();
+        } else if marker > 0 {
+            self.builder.paragraph_break();
         }
         let is_container = content.starts_with(":::") && !content.contains('$');
         if is_container || content.len() == marks || is_rule(content) {
@@ -154,28 +154,27 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// The level of the heading that `content` is, and the length of its marks.
-    fn heading(&self, content: &str, next: usize, in_paragraph: bool) -> (Option<u8>, usize) {
+    /// The length of its marks, if `content` is a heading.
+    fn heading(&self, content: &str, next: usize, in_paragraph: bool) -> Option<usize> {
         let hashes = content.bytes().take_while(|&byte| byte == b'#').count();
         if (1..=6).contains(&hashes) && content[hashes..].starts_with(char::is_whitespace) {
-            return (Some(hashes as u8), hashes);
+            return Some(hashes);
         }
         let below = self.scan.text[next..].lines().next().unwrap_or_default().trim_end();
-        if !in_paragraph
-            && is_rule(below)
-            && !content.starts_with(['$', '\\', '<'])
-            && !is_rule(content)
-        {
-            return (Some(if below.starts_with('=') { 1 } else { 2 }), 0);
-        }
-        let lead_in = ["**", "__", ":::"].iter().any(|mark| content.starts_with(mark));
-        let mut words =
-            content.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "prf"].contains(word));
-        let is_statement = |word: &str| {
-            ["exm", "exr", "prp"].contains(&word) || STATEMENTS.contains(&&*word.to_lowercase())
-        };
-        ((lead_in && words.next().is_some_and(is_statement)).then_some(STATEMENT_LEVEL), 0)
+        let is_text = !content.starts_with(['$', '\\', '<']) && !is_rule(content);
+        (!in_paragraph && is_rule(below) && is_text).then_some(0)
     }
+}
+
+/// Whether a theorem or its like starts here, with a bold lead-in or a Quarto block.
+fn opens_statement(content: &str) -> bool {
+    let lead_in = ["**", "__", ":::"].iter().any(|mark| content.starts_with(mark));
+    let mut words =
+        content.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "prf"].contains(word));
+    let is_statement = |word: &str| {
+        ["exm", "exr", "prp"].contains(&word) || STATEMENTS.contains(&&*word.to_lowercase())
+    };
+    lead_in && words.next().is_some_and(is_statement)
 }
 
 /// The length of a list item's marker and the space after it, or 0.

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Reader;
 use super::blocks::quote_marks;
-use crate::source::document::builder::STATEMENT_LEVEL;
 use crate::source::document::latex::STATEMENTS;
 use crate::source::document::{Flavour, inputs, pasted, rst};
 use crate::source::mapped::Mapped;
@@ -75,7 +74,7 @@ impl Reader<'_, '_> {
     fn opens_text(&mut self, directive: &str) -> bool {
         let is_statement = STATEMENTS.contains(&directive.trim_start_matches("prf:"));
         if is_statement {
-            self.builder.heading(STATEMENT_LEVEL);
+            self.builder.heading();
         }
         is_statement || directive.starts_with("prf:") || TEXT.split(' ').any(|it| it == directive)
     }

@@ -71,8 +71,8 @@ impl Reader<'_, '_> {
 
     /// Deals with an element whose content starts at `start`, if it is more than a wrapper.
     fn element(&mut self, name: &str, tag: &str, start: usize) -> Option<usize> {
-        if let [b'h', level @ b'1'..=b'6'] = name.as_bytes() {
-            self.builder.heading(level - b'0');
+        if let [b'h', b'1'..=b'6'] = name.as_bytes() {
+            self.builder.heading();
         } else if ["p", "div", "li", "tr"].contains(&name) {
             self.builder.paragraph_break();
         } else if name == "br" {

@@ -14,7 +14,9 @@ fn items(loaded: &Loaded) -> &[Item] {
 }
 
 fn formulas(loaded: &Loaded) -> Vec<&Math> {
-    let formula = |item| if let &Item::Math(ref math) = item { Some(math) } else { None };
+    fn formula(item: &Item) -> Option<&Math> {
+        if let Item::Math(math) = item { Some(math) } else { None }
+    }
     items(loaded).iter().filter_map(formula).collect()
 }
 
@@ -227,7 +229,7 @@ fn prose_and_headings_lose_their_markup() {
     let describe = |name, text| {
         let part = |item: &Item| match item {
             Item::Prose(prose) => prose.replace("\n\n", "¶"),
-            Item::Heading(level) => format!("<{level}>"),
+            Item::Heading => "§".into(),
             Item::Math(math) => outline(math),
             Item::Declare(_) => "<declare>".into(),
         };
@@ -235,14 +237,14 @@ fn prose_and_headings_lose_their_markup() {
     };
     assert_eq!(
         describe("a.md", "## A *b*\nLet $x$ be a\n[**vector**](/v).\n\n**Example 1.** Go"),
-        "¶<2> A b¶Let (x) be a vector.¶<6>Example 1. Go"
+        "¶§ A b¶Let (x) be a vector.¶§Example 1. Go"
     );
     assert_eq!(
         describe(
             "a.tex",
             "\\section*{A}\\label{a} An~$n$ \\emph{vector} % no\n% no\nhere.\\begin{lemma}Go"
         ),
-        "¶<2>A An (n) vector here.¶<6>Go"
+        "¶§A An (n) vector here.¶§Go"
     );
 }
 
