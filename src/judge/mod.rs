@@ -8,6 +8,7 @@ mod shrink;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod tied;
 
 use std::borrow::Cow;
 

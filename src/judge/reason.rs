@@ -75,12 +75,18 @@ pub fn shortfall(session: &Session, tally: &Tally) -> String {
     if tally.still == most {
         return independent(session.arena, &session.claim.wrt);
     }
+    let tied = tally.tied_sizes.forced().map(|pair| pair.map(|id| &session.arena.size(id).name));
     let cause = match tally.faults.iter().max_by_key(|(_, count)| count) {
         Some(&(commonest, _)) if undefined == most => fault(session.arena, commonest),
         _ if tally.swamped == most => "a term is too small beside another to be seen".into(),
         _ if tally.no_ratio == most => "a side is zero, so there is no ratio".into(),
         _ => "the sides could not be computed precisely enough".into(),
     };
+    if let Some([a, b]) = tied.filter(|_| tally.agreed > 0) {
+        return format!(
+            "no trial was informative unless the sizes `{a}` and `{b}` were equal, because {cause}"
+        );
+    }
     match (tally.agreed, tally.deep) {
         (0, _) => format!("no trial was informative, because {cause}"),
         (_, 0) if !session.space.sizes.is_empty() => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::session::{Plan, Reach, Session};
+use super::tied::TiedSizes;
 use super::{descent, reason};
 use crate::expr::Id;
 use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
@@ -55,11 +56,12 @@ pub struct Tally {
     /// The logarithms and roots that left just one side undefined.
     one_sided: BTreeSet<Id>,
     is_blind: bool,
+    pub tied_sizes: TiedSizes,
 }
 
 /// The number of trials run, and their conclusion.
 pub fn run(session: &mut Session, count: usize) -> (usize, Conclusion) {
-    let mut tally = Tally::default();
+    let mut tally = Tally { tied_sizes: TiedSizes::of(&session.space.sizes), ..Tally::default() };
     let conclusion = tally.run(session, count);
     (tally.trials, conclusion)
 }
@@ -101,7 +103,7 @@ impl Tally {
     }
 
     fn suffices(&self, needed: usize) -> bool {
-        self.agreed >= needed && self.deep >= DEEP_TRIALS
+        self.agreed >= needed && self.deep >= DEEP_TRIALS && self.tied_sizes.forced().is_none()
     }
 
     fn is_worth_more(&self, needed: usize) -> bool {
@@ -128,6 +130,7 @@ impl Tally {
         };
         let outcome = session.trial(effort, plan);
         self.is_blind |= is_deep && session.tester.depth > BLIND_DEPTH;
+        self.tied_sizes.note(outcome, &session.points[0]);
         match outcome {
             Outcome::Differs => return Some(Conclusion::Differed),
             Outcome::Agrees => {

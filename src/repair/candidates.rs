@@ -51,7 +51,7 @@ fn targets<'a>(patient: &'a Patient) -> Vec<Target<'a>> {
     for side in &patient.definitions {
         let is_shared = patient
             .users_of(side)
-            .any(|user| patient.cases[user].is_wrong() && user.abs_diff(patient.index) > 1);
+            .any(|user| patient.cases[user].is_wrong() && ![above, below].contains(&Some(user)));
         // Among guesses, a definition that serves another link is taken to be right.
         let is_cleared = !patient.case().effort.is_thorough()
             && patient.users_of(side).any(|user| patient.cases[user].outcome.holds());

@@ -124,6 +124,16 @@ fn a_fix_is_not_safe_when_it_is_far_fetched_or_says_nothing() {
 }
 
 #[test]
+fn what_is_defined_only_at_equal_sizes_neither_holds_nor_is_a_repair() {
+    let checked = check(r"\mathrm{tr}((C (C^T C)^{-1} C^T)^{-1}) = N", "");
+    let finding = &checked.groups[0].findings[0];
+    assert_eq!(finding.verdict, Verdict::Unchecked);
+    assert!(finding.message.contains("were equal"), "{}", finding.message);
+    let trace = r"\mathrm{tr}(C (C^T C)^{-1} C^T) =";
+    assert_eq!(mended(&format!("{trace} N")), format!("{trace} M"));
+}
+
+#[test]
 fn a_counterexample_names_a_function_at_a_member_of_a_family() {
     let symbols = r#"symbols = { 'f(\cdot)' = "real", 'z_n' = "real for n = 1..N" }"#;
     let checked = check(r"\sum_{n=1}^N f(z_n) = 7", symbols);
