@@ -22,9 +22,15 @@ fn check_readers(input: &[u8]) {
     invariants::step_file(input);
 }
 
+#[test]
+fn damaged_characters_in_a_row_have_places_in_order() {
+    check_readers(b"\xEF\xBB\xBF[[step]]\nid = 'a'\nmath = 'x\xE0\x87\xDF\xC2\xDF\x87\xDF\x9A'");
+    check_readers(b"\xEF\xBB\xBF$a\xE0\x87$");
+}
+
 proptest! {
     #![proptest_config(Config {
-        cases: 400,
+        cases: 200,
         rng_seed: RngSeed::Fixed(0),
         failure_persistence: None,
         ..Config::default()

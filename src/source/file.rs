@@ -79,8 +79,10 @@ impl SourceFile {
     pub fn byte_offset(&self, offset: usize) -> usize {
         let Some(bytes) = &self.bytes else { return offset };
         let anchors = self.anchors.get_or_init(|| self.storage.anchors(bytes));
-        let (text, byte) = anchors[anchors.partition_point(|&(text, _)| text <= offset) - 1];
-        byte + offset - text
+        let next = anchors.partition_point(|&(text, _)| text <= offset);
+        let (text, byte) = anchors[next - 1];
+        // Two damaged bytes may be decoded together, as six bytes of text with no anchor between.
+        (byte + offset - text).min(anchors.get(next).map_or(bytes.len(), |anchor| anchor.1))
     }
 
     /// `text` in the file's encoding, if that can hold it.
