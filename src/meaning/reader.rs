@@ -131,10 +131,18 @@ impl<'s> Reader<'s> {
     pub fn nested<T>(&mut self, span: Span, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         self.steps += 1;
         if self.depth >= DEEPEST_NESTING {
-            return Err(self.unsupported(span, format!("the formula and its definitions are nested past the limit of {DEEPEST_NESTING} levels")));
+            let message = format!(
+                "the formula and its definitions are nested \
+                 past the limit of {DEEPEST_NESTING} levels"
+            );
+            return Err(self.unsupported(span, message));
         }
         if self.steps > MOST_STEPS || self.arena.node_count() > MOST_NODES {
-            return Err(self.unsupported(span, format!("with its definitions unfolded, the link is past the limit of {MOST_STEPS} factors or {MOST_NODES} operations")));
+            let message = format!(
+                "with its definitions unfolded, the link is \
+                 past the limit of {MOST_STEPS} factors or {MOST_NODES} operations"
+            );
+            return Err(self.unsupported(span, message));
         }
         self.depth += 1;
         let result = read(self);

@@ -50,7 +50,7 @@ impl Reader<'_> {
         let shape = self.shape(value.id);
         format!(
             "{} is {}",
-            self.quote(value.span),
+            self.quote(value.span).replacen("`+ ", "`", 1),
             if shape.is_scalar() { "a scalar (1×1)".into() } else { self.arena.show_shape(shape) }
         )
     }

@@ -229,12 +229,37 @@ impl Reader<'_> {
         let Some((_, id, value)) =
             solutions.min_by_key(|(origin, id, _)| (*origin, std::cmp::Reverse(*id)))
         else {
-            return false;
+            return self.unify_crosswise(&gap);
         };
         let least = self.arena.polynomial(self.arena.size(id).low).value(|_| 1);
         self.sizes.settle(id, &value);
         let dim = self.arena.dim(value);
         self.raise_unknown(dim, least);
+        true
+    }
+
+    /// In `I \otimes A + B \otimes I`, each identity has the size of the other term's matrix.
+    fn unify_crosswise(&mut self, gap: &Polynomial) -> bool {
+        let split = |sizes: &[SizeId]| {
+            let is_filler =
+                |id: SizeId| self.sizes.open(id).is_some_and(|it| it.origin == Origin::Filler);
+            match *sizes {
+                [a, b] if is_filler(a) != is_filler(b) => {
+                    Some(if is_filler(a) { (a, b) } else { (b, a) })
+                }
+                _ => None,
+            }
+        };
+        let [(left, sign @ (1 | -1)), (right, other_sign)] = gap.terms().collect::<Vec<_>>()[..]
+        else {
+            return false;
+        };
+        let Some((left, right)) = split(left).zip(split(right)).filter(|_| other_sign == -sign)
+        else {
+            return false;
+        };
+        self.sizes.settle(left.0, &Polynomial::size(right.1));
+        self.sizes.settle(right.0, &Polynomial::size(left.1));
         true
     }
 

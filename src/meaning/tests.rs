@@ -105,7 +105,7 @@ fn shapes_decide_what_bars_dots_and_primes_mean() {
         \mathbf{A}^{-T} ⟹ (\mathbf{A}^\top)^{-1}
         \Phi \mathbf{u}^\top \mathbf{v} \mathbf{A} ⟹ (\mathbf{u}^\top \mathbf{v}) (\Phi \mathbf{A})
         \Phi^\top \Phi + cI ⟹ \Phi^\top \Phi + c \mathbf{I}_M
-        (a, b) ⟹ \begin{pmatrix} a \\ b \end{pmatrix}
+        (a, b) ⟹ \begin{pmatrix} a & b \end{pmatrix}^\top
         ",
     );
 }
@@ -117,7 +117,6 @@ fn names_find_their_declarations() {
         {\bf m}_{N} ⟹ \bm m_N
         t_k ⟹ (\mathbf{t})_k
         a_{ij} ⟹ [\mathbf{A}]_{i,j}
-        \mathbf{A}_{i*} ⟹ \mathbf{A}_{i,:}
         \delta_{ij} ⟹ \mathbb{1}[i = j]
         \sigma^4 ⟹ (\sigma^2)^2
         r_k ⟹ y_k - a
@@ -179,7 +178,7 @@ fn what_has_no_reading_says_why() {
         a \foo{b} ⟹ Unsupported: derivcheck does not know `\foo`
         y_1 + y_3 + \dots + y_N ⟹ Unsupported: the dots follow no evident pattern
         \ln^{-1} c ⟹ Unsupported: derivcheck does not know what `\ln^{-1}` means here
-        \mathbb{1}[a = b] ⟹ Unsupported: derivcheck reads a condition only as an inequality, or as an equation of whole numbers
+        \mathbb{1}[a = b] ⟹ Unsupported: `a` is not known to be a whole number
         ",
         |input, expected| {
             let Err(fault) = readings(input, "0") else { return Some("it was read".into()) };

@@ -13,7 +13,8 @@ pub fn leads(script: &Script, before: Option<&Node>, after: Option<&Item>) -> bo
         return script.detached && letter(after) == Some('C');
     }
     // `A^{-1}{}^\top B` avoids a double superscript, and so belongs to what precedes it.
-    let is_transpose = matches!(&script.row[..], [only] if letter(&only.kind) == Some('T') || matches!(only.kind, Kind::Mark(Mark::Top)));
+    let is_top = |kind: &Kind| letter(kind) == Some('T') || matches!(kind, Kind::Mark(Mark::Top));
+    let is_transpose = matches!(&script.row[..], [only] if is_top(&only.kind));
     let is_after_operator =
         before.is_none_or(|node| matches!(node.kind, Kind::Operator(_) | Kind::Separator(_)));
     (is_small_t(&script.row) && (script.detached || has_no_base))

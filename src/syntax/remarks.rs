@@ -146,7 +146,11 @@ pub fn leads_to_number(before: &[Item], after: &[Item]) -> bool {
     const LONGEST_NUMBER: usize = 8;
     let in_row = after.iter().take_while(|item| !matches!(item.part, Part::Break));
     let number: Vec<_> = in_row.filter(|item| !item.is_layout()).take(LONGEST_NUMBER).collect();
-    let counts_down = matches!(before, [.., minus, step, close] if matches!((minus.kind(), step.kind(), &close.part), (Some(Kind::Operator(Operator::Minus)), Some(Kind::Number(_)), Part::Close(..))));
+    let counts_down = before.last_chunk().is_some_and(|[minus, step, close]| {
+        matches!(minus.kind(), Some(Kind::Operator(Operator::Minus)))
+            && matches!(step.kind(), Some(Kind::Number(_)))
+            && matches!(close.part, Part::Close(..))
+    });
     last_visible(before).is_some_and(|last| {
         !last.is_unfinished() && !matches!(last.kind(), Some(Kind::Separator(_)))
     }) && !counts_down

@@ -15,6 +15,9 @@ impl Reader<'_> {
         {
             return self.matrix(&[columns], span);
         }
+        if matches!(inside, [only] if rows::operator(only).is_some()) {
+            return Err(self.unreadable(span));
+        }
         let is_list = rows::has_separator(inside);
         match delimiter {
             Delimiter::Square if inside.iter().any(|node| rows::relation(node).is_some()) => {
@@ -92,7 +95,14 @@ impl Reader<'_> {
                 }
                 self.weighted_square(value, weight)?
             }
-            _ => return Err(self.unsupported(span, format!("{} is a norm that derivcheck does not compute; it knows those of vectors and the Frobenius norm", self.quote(span)))),
+            _ => {
+                let message = format!(
+                    "{} is a norm that derivcheck does not compute; \
+                     it knows those of vectors and the Frobenius norm",
+                    self.quote(span)
+                );
+                return Err(self.unsupported(span, message));
+            }
         };
         match rows::whole_number(sup) {
             Some(power) if power % 2 == 0 => Ok(self.arena.powi(squared, power / 2)),

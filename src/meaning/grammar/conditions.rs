@@ -52,7 +52,10 @@ impl Reader<'_> {
     }
 
     fn unknown_condition(&self, span: Span) -> crate::meaning::Fault {
-        self.unsupported(span, "derivcheck reads a condition only as an inequality, or as an equation of whole numbers")
+        self.unsupported(
+            span,
+            "a condition is read only as an inequality, or an equation of whole numbers",
+        )
     }
 
     fn complement(&mut self, holds: Id) -> Id {

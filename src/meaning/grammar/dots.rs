@@ -82,8 +82,8 @@ impl Reader<'_> {
 
     fn is_count(&self, name: &Name) -> bool {
         let is_integer = |entry: &Arc<Entry>| {
-            entry.name == *name
-                && matches!(&entry.binding, Binding::Symbol(kind, _) if matches!(kind.values, Values::Integer(..)))
+            let Binding::Symbol(kind, _) = &entry.binding else { return false };
+            entry.name == *name && matches!(kind.values, Values::Integer(..))
         };
         let is_customary = self.scope.is_open()
             && name.stem.light().is_some_and(|letter| "nNmMkK".contains(letter));

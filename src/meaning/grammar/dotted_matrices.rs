@@ -79,11 +79,18 @@ impl Reader<'_> {
         Ok(if stacked { self.arena.transpose(columns) } else { columns })
     }
 
-    /// The matrix `(a_{ij})`, with or without its size below it.
+    /// The matrix `(a_{ij})` or `[k(x_i, x_j)]_{ij}`.
     pub fn table_of_entries(&mut self, row: &[Node]) -> Option<Read<Typed>> {
         let call = Call::at(row).filter(|call| row.len() == 1 && call.sup.is_empty())?;
-        let [entry] = call.inside else { return None };
-        let parts = rows::split_into(rows::unscripted(entry).1, 2)?;
+        let uses = |index: &Node| {
+            Name::of(std::slice::from_ref(index))
+                .is_none_or(|name| rows::mentions(call.inside, &name.stem))
+        };
+        let parts = match (rows::split_into(call.sub, 2), call.inside) {
+            (Some(below), _) if call.sub.iter().all(uses) => below,
+            (_, [entry]) => rows::split_into(rows::unscripted(entry).1, 2)?,
+            _ => return None,
+        };
         let [i, j] = [0, 1].map(|at| {
             Name::of(&parts[at]).filter(|name| is_index_letter(&name.stem) && !self.is_known(name))
         });

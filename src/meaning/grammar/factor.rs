@@ -112,6 +112,9 @@ impl Reader<'_> {
                 }
                 _ => {
                     let value = self.factor(&mut std::slice::from_ref(&**base))?;
+                    if sub.is_empty() && self.is_transposed_into_column(base, value, sup) {
+                        return Ok(value.id);
+                    }
                     self.scripts(value, sub, sup)
                 }
             },

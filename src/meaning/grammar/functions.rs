@@ -59,6 +59,11 @@ fn inverse_of(function: Builtin) -> Option<Builtin> {
     }))
 }
 
+fn has_function(row: &[Node]) -> bool {
+    row.iter()
+        .any(|node| matches!(rows::unscripted(node).0, Kind::Word(word) if is_function_name(word)))
+}
+
 pub fn is_function_name(word: &str) -> bool {
     // Capitals side by side are matrices: `TR` is a product, and `Exp` a distribution.
     builtin(word).is_some()
@@ -220,6 +225,13 @@ impl Reader<'_> {
         {
             self.choices.say(format!("{name} ends before the density that follows it"));
             end = density;
+        }
+        if let Some(bracket) =
+            (1..end).find(|&at| Call::at(&row[at..]).is_some_and(|call| has_function(call.inside)))
+            && self.choices.other(&format!("bracket after {name}"))
+        {
+            self.choices.say(format!("{name} ends before a bracket that holds another function"));
+            end = bracket;
         }
         let mut operand = &row[..end];
         if self.scope.is_open()

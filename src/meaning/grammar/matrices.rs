@@ -72,6 +72,21 @@ impl Reader<'_> {
         self.assemble(vec![vec![a, b]]).map(Some)
     }
 
+    /// A list of scalars is a column already, but most who write `(a, b)^\top` mean one.
+    pub fn is_transposed_into_column(&mut self, base: &Node, list: Typed, sup: &[Node]) -> bool {
+        let is_list = matches!(&base.kind, Kind::Bracket(_, inside) if rows::split(inside, Separator::Comma).count() > 1);
+        let is_transposed = matches!(sup, [only] if rows::is_transpose(only) || rows::is_mark(only, syntax::Mark::Prime));
+        let is_column = is_list
+            && is_transposed
+            && self.index_count(list.id) == 1
+            && self.shape(list.id).is_column()
+            && self.choices.other("transposed list");
+        if is_column {
+            self.choices.say("a transposed list of scalars is a column".into());
+        }
+        is_column
+    }
+
     fn lists_scalars(&self, row: Id) -> bool {
         match self.arena.op(row) {
             Op::Blocks(rows) => rows[0].iter().all(|&item| self.lists_scalars(item)),
@@ -197,6 +212,8 @@ impl Reader<'_> {
     }
 }
 
+/// A capital that is bold or numbered, as the blocks of a matrix are.
 fn is_capital(node: &Node) -> bool {
-    matches!(rows::unscripted(node).0, Kind::Letter(letter) if letter.symbol.is_uppercase() && (letter.bold || !rows::unscripted(node).1.is_empty()))
+    let (Kind::Letter(letter), sub, _) = rows::unscripted(node) else { return false };
+    letter.symbol.is_uppercase() && (letter.bold || !sub.is_empty())
 }

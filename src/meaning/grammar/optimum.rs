@@ -95,7 +95,9 @@ impl Reader<'_> {
             "the objectives differ by {}a positive factor and a constant",
             if logged.is_some() { "a logarithm, " } else { "" }
         ));
-        self.confirm_only = Some("the objectives differ by more than a logarithm, a factor and a constant, but may still have the same optimum".into());
+        let doubt = "the objectives differ by more than a logarithm, a factor and a constant, \
+                     but may still have the same optimum";
+        self.confirm_only = Some(doubt.into());
         let points = ["′", "″"].map(|mark| self.copies(variables, mark));
         for (at, side) in sides.iter_mut().enumerate() {
             let arena = &mut self.arena;

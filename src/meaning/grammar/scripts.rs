@@ -87,6 +87,9 @@ impl Reader<'_> {
                 self.scalar(&sup[1..]).map(|exponent| self.entrywise_power(value.id, exponent)),
             );
         }
+        if rows::operator(&sup[0]) == Some(Operator::Kronecker) {
+            return Some(Err(self.unreadable(span)));
+        }
         let at = sup.iter().position(|node| self.transposes(value, node))?;
         let counts = self.is_number(&sup[at]);
         let is_halved = sup.get(at + 1).and_then(rows::operator) == Some(Operator::Slash);
@@ -167,7 +170,12 @@ impl Reader<'_> {
         let shape = self.shape(value.id);
         let is_tall = self.at_most(shape.cols, shape.rows);
         if shape.is_scalar() || !(is_tall || self.at_most(shape.rows, shape.cols)) {
-            return Err(self.unsupported(span, format!("{} is read as a pseudo-inverse only of a matrix that the sizes' ranges make tall or wide", self.quote(span))));
+            let message = format!(
+                "{} is read as a pseudo-inverse only of a matrix \
+                 that the sizes' ranges make tall or wide",
+                self.quote(span)
+            );
+            return Err(self.unsupported(span, message));
         }
         let tall = if is_tall { value.id } else { self.arena.transpose(value.id) };
         let wide = self.arena.transpose(tall);

@@ -151,7 +151,8 @@ impl Reader<'_> {
         }
         // In a document `e` and `e^2` are as often an error term.
         let is_plain_power = head.sup.is_empty() || rows::whole_number(head.sup) == Some(2);
-        let is_labelled = matches!(head.sup, [only] if rows::is_transpose(only) || matches!(only.kind, Kind::Mark(_)));
+        let is_label = |node: &Node| rows::is_transpose(node) || matches!(node.kind, Kind::Mark(_));
+        let is_labelled = matches!(head.sup, [only] if is_label(only));
         !self.scope.is_open() || (!is_labelled && (!is_plain_power || self.choices.other("e")))
     }
 

@@ -237,7 +237,8 @@ fn not_a_name(key: &Side) -> Problem {
     Problem::at(
         key.place(),
         format!(
-            "`{}` is not a name: expected a letter with its font, accents and labels, like `\\hat{{\\mathbf{{x}}}}_0`",
+            "`{}` is not a name: expected a letter with its font, accents and labels, \
+             like `\\hat{{\\mathbf{{x}}}}_0`",
             key.text()
         ),
     )

@@ -28,7 +28,27 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 enum Part {
     Label(String),
-    Index(Stem),
+    Index(Stem, Wrapping),
+}
+
+/// What stands around an index: the `(i)` of an order statistic, or the `-i` of "all but".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Wrapping {
+    Bare,
+    Bracketed,
+    Negated,
+}
+
+fn unwrapped(part: &[Node]) -> (Wrapping, &[Node]) {
+    match part {
+        [Node { kind: Kind::Bracket(Delimiter::Round, inside), .. }] => {
+            (Wrapping::Bracketed, inside)
+        }
+        [sign, _] if rows::operator(sign) == Some(syntax::Operator::Minus) => {
+            (Wrapping::Negated, &part[1..])
+        }
+        _ => (Wrapping::Bare, part),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -90,9 +110,13 @@ impl Entry {
         };
         let mut parts: Vec<_> = rows::index_parts(head.sub)
             .iter()
-            .map(|part| index(part).map_or_else(|| Part::Label(label(part)), Part::Index))
+            .map(|part| {
+                let (wrapping, inside) = unwrapped(part);
+                index(inside)
+                    .map_or_else(|| Part::Label(label(part)), |stem| Part::Index(stem, wrapping))
+            })
             .collect();
-        if !parts.iter().any(|part| matches!(part, Part::Index(_))) {
+        if !parts.iter().any(|part| matches!(part, Part::Index(..))) {
             parts.clear();
         }
         Some(Self {
@@ -116,7 +140,7 @@ impl Entry {
 
     pub fn indices(&self) -> impl Iterator<Item = &Stem> {
         let lowered = self.parts.iter().filter_map(|part| match part {
-            Part::Index(index) => Some(index),
+            Part::Index(index, _) => Some(index),
             Part::Label(_) => None,
         });
         lowered.chain(&self.raised_index)
@@ -156,7 +180,9 @@ impl Entry {
     fn pattern(&self) -> (Vec<Option<&str>>, Option<&str>) {
         let parts = self.parts.iter().map(|part| match part {
             Part::Label(text) => Some(text.as_str()),
-            Part::Index(_) => None,
+            Part::Index(_, Wrapping::Bare) => None,
+            Part::Index(_, Wrapping::Bracketed) => Some("()"),
+            Part::Index(_, Wrapping::Negated) => Some("-"),
         });
         let sub = if self.parts.is_empty() {
             vec![Some(self.name.sub.as_str())]
@@ -205,9 +231,15 @@ impl Entry {
         {
             match part {
                 Part::Label(text) => (*text == label(&written)).then_some(())?,
-                Part::Index(index) => fit
+                Part::Index(index, Wrapping::Bare) => fit
                     .indices
                     .push((index.clone(), Some(written).filter(|row| may_be_index(row))?)),
+                Part::Index(index, wrapping) => {
+                    let (found, inside) = unwrapped(&written);
+                    (found == *wrapping && may_be_index(inside)).then_some(())?;
+                    fit.indices.push((index.clone(), Cow::Owned(inside.to_vec())));
+                    fit.score += 4;
+                }
             }
         }
         Some(())

@@ -166,7 +166,8 @@ impl Reader<'_> {
     }
 
     fn is_undeclared_label(&mut self, value: Id, power: &[Node]) -> bool {
-        let is_unknown_word = matches!(power, [Node { kind: syntax::Kind::Word(_), .. }] if Name::of(power).is_some_and(|name| !self.is_known(&name)));
+        let is_unknown_word = matches!(power, [Node { kind: syntax::Kind::Word(_), .. }])
+            && Name::of(power).is_some_and(|name| !self.is_known(&name));
         is_unknown_word
             || power.first().is_some_and(|node| {
                 rows::is_mark(node, Mark::Star)

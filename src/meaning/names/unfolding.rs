@@ -152,7 +152,14 @@ impl Reader<'_> {
                 .collect());
         };
         let bind = |(parameter, &value): (&&[Node], &Id)| {
-            let name = Name::of(parameter).ok_or_else(|| self.unsupported(span, format!("the arguments of `{}` are not all names, so others cannot take their place", entry.spelling)))?;
+            let Some(name) = Name::of(parameter) else {
+                let head = &entry.spelling;
+                let message = format!(
+                    "the arguments of `{head}` are not all names, \
+                     so others cannot take their place"
+                );
+                return Err(self.unsupported(span, message));
+            };
             Ok(Local {
                 overrides: self.scope.is_open() || self.scope.has_value(&name),
                 name,

@@ -196,7 +196,8 @@ impl<'n> Head<'n> {
 }
 
 fn is_power_of_letter(node: &Node) -> bool {
-    matches!(rows::unscripted(node), (Kind::Letter(letter), [], [] | [Node { kind: Kind::Number(_), .. }]) if !letter.bold)
+    let (Kind::Letter(letter), [], power) = rows::unscripted(node) else { return false };
+    !letter.bold && (power.is_empty() || rows::whole_number(power).is_some())
 }
 
 /// A script as a label. Fonts do not count there, nor commas between single characters.

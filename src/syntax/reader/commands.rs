@@ -5,7 +5,7 @@ use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry};
 use crate::syntax::{
-    Accent, Delimiter, Kind, Mark, Node, Operator, Row, Separator, Sign, Span, print, rows,
+    Accent, Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span, print, rows,
 };
 
 impl Reader<'_> {
@@ -200,8 +200,9 @@ impl Reader<'_> {
             }
             Some((Some(_), _) | (_, Part::Implies)) => self.splice(base, start, out),
             // Limits go under an operator; under anything else stands a remark, such as its shape.
-            Some((_, Part::Node(Kind::Word(_) | Kind::Mark(_)) | Part::Script(_)))
-                if matches!(base[0].kind(), Some(Kind::Word(_) | Kind::Mark(_))) =>
+            Some((_, part))
+                if takes_limits(&base[0])
+                    && (takes_limits(&base[base.len() - 1]) || matches!(part, Part::Script(_))) =>
             {
                 base.push(Item {
                     part: Part::Script(Script {
@@ -256,6 +257,13 @@ impl Reader<'_> {
         }
         self.splice(body, start, out);
         Ok(())
+    }
+}
+
+fn takes_limits(item: &Item) -> bool {
+    match item.kind() {
+        Some(Kind::Letter(letter)) => letter.symbol == 'E' && letter.font != Font::Plain,
+        kind => matches!(kind, Some(Kind::Word(_) | Kind::Mark(_))),
     }
 }
 
