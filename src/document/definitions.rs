@@ -219,7 +219,9 @@ fn has_constant(side: &Side) -> bool {
 }
 
 pub fn is_up_to_constant(link: &Link) -> bool {
-    link.sign == Sign::Proportional || has_constant(&link.left) || has_constant(&link.right)
+    matches!(link.sign, Sign::Proportional | Sign::UpToConstant)
+        || has_constant(&link.left)
+        || has_constant(&link.right)
 }
 
 fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
@@ -305,8 +307,10 @@ fn defined_by(
     found: &[Found],
 ) -> Option<Found> {
     let (index, link) = (site.2, chain.link(site.2, &[]));
-    let is_equation =
-        matches!(link.sign, Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional);
+    let is_equation = matches!(
+        link.sign,
+        Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional | Sign::UpToConstant
+    );
     if !is_equation
         || !super::outline::is_link(&link.left, link.sign, &link.right, true)
         || link.left.nodes.is_err()
@@ -327,7 +331,7 @@ fn defined_by(
         definable(&link.right).filter(|name| {
             link.sign == Sign::DefinedBy
                 || (name.1.is_empty()
-                    && link.sign != Sign::Proportional
+                    && !is_up_to_constant(&link)
                     && is_new(name, &link.left)
                     && !rows::mentions(
                         link.left.row(),

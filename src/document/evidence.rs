@@ -49,6 +49,7 @@ pub struct Evidence {
     /// How often a name stands before arguments, and how often in a formula without any.
     pub calls: FxHashMap<Name, (usize, usize)>,
     pub primes_transpose: bool,
+    pub t_transposes: bool,
 }
 
 impl Evidence {

@@ -111,8 +111,13 @@ impl Fitter {
             .filter(|_| has_matrices)
             .take(3)
             .collect();
-        let variants: Vec<_> =
+        let mut variants: Vec<_> =
             counts.into_iter().map(|name| fitted.guesses.with_class(name, Class::Size)).collect();
+        // Much of the world writes the identity as `E`.
+        let units = fitted.attempt.asked.iter().filter(|name| {
+            name.stem.unaccented() == Some('E') && !fitted.guesses.belief(name).transposed
+        });
+        variants.extend(units.take(1).map(|name| fitted.guesses.with_class(name, Class::Identity)));
         variants
             .into_iter()
             .find_map(|guesses| self.holding(link, &fitted, guesses))

@@ -74,6 +74,10 @@ impl Guesser for Guesses {
             || (bare == 0 && matches!(name.stem.unaccented(), Some('f' | 'g' | 'h' | 'φ' | 'ϕ')))
     }
 
+    fn t_transposes(&self) -> bool {
+        self.evidence.t_transposes
+    }
+
     fn prime_transposes(&self, name: &Name) -> bool {
         self.evidence.primes_transpose && !self.is_function(name)
     }

@@ -15,6 +15,7 @@ mod roles;
 mod sidecar;
 mod solving;
 mod survey;
+mod transposes;
 mod trial;
 mod usage;
 mod vocabulary;
@@ -24,10 +25,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use definitions::{Found, Strength};
 use evidence::{Fact, Property, weight};
 use fitting::Fitted;
 use outline::{Outline, Position};
+pub use sidecar::sidecar;
 use survey::Survey;
 use trial::Trial;
 
@@ -107,26 +108,6 @@ pub fn understand(derivation: &Derivation, seed: u64) -> (Vec<Passage>, Vec<Prob
         previous = Some((formula, chain, index));
     }
     (passages, problems)
-}
-
-/// The guessed declarations as the text of a sidecar.
-pub fn sidecar(derivation: &Derivation) -> String {
-    let (survey, trials, _) = study(derivation, 0);
-    let is_full = |found: &&Found| found.is_usable && found.strength == Strength::Full;
-    let is_used = |found: &&Found| {
-        trials.iter().any(|trial| {
-            trial.best().holds()
-                && trial.best().scope.found.iter().any(|entry| entry.name == found.entry.name)
-        })
-    };
-    let defined: Vec<_> = survey
-        .definitions
-        .iter()
-        .filter(is_full)
-        .filter(is_used)
-        .map(|found| &found.entry.name)
-        .collect();
-    sidecar::write(&trials, |name| defined.contains(&name))
 }
 
 /// Gathers the evidence, tries each link, and tries the failing ones again with what the others showed.

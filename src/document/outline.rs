@@ -195,6 +195,7 @@ pub fn is_link(left: &Side, sign: Sign, right: &Side, display: bool) -> bool {
         | Sign::DefinedBy
         | Sign::Required
         | Sign::Proportional
+        | Sign::UpToConstant
         | Sign::Approximate => !lists_values,
         Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast => {
             !(is_simple(left) && is_simple(right)) && (display || !is_simple(left))

@@ -7,7 +7,8 @@ use super::fitting::Fitter;
 use super::survey::{Survey, with_itself};
 use super::trial::{Trial, has_meaning, rank, restates};
 use super::{Context, Doubt, Role, in_force, numbers, prose};
-use crate::meaning::{self, Entry, FaultKind, Link, Scope, rows};
+use crate::expr::{Claim, Op};
+use crate::meaning::{self, Entry, FaultKind, Link, Reading, Scope, rows};
 use crate::syntax::{Separator, Sign};
 
 impl Survey {
@@ -107,9 +108,10 @@ impl Survey {
                 || reading.claim.relation.needs_wrt()
                 || (chain.relations.len() > 1 && (left.is_subset(&right) || right.is_subset(&left)))
         });
-        let is_order = !matches!(link.sign, Sign::Equal | Sign::Proportional);
+        let is_order = !matches!(link.sign, Sign::Equal | Sign::Proportional | Sign::UpToConstant);
         let may_be_statement = trial.sets_to_value()
             || is_list
+            || trial.best().reading().is_some_and(introduces_symbol)
             || (opens && (is_conditional || !is_balanced || is_order))
             || self.uses_unread_definition(trial);
         may_be_statement.then_some(Doubt::MayBeStatement)
@@ -133,17 +135,32 @@ impl Survey {
         let is_in_force = |entry: &Entry| {
             trial.best().scope.found.iter().any(|known| known.is_replaced_by(entry))
         };
-        scope.found = near
+        let unread = near
             .iter()
             .filter(|found| {
                 !found.is_usable
-                    && !matches!(found.strength, Strength::Derived { .. })
+                    && !matches!(found.strength, Strength::Derived { .. } | Strength::Describes)
+                    && !scope.is_declared(&found.entry.name)
                     && !is_in_force(&found.entry)
             })
             .map(|found| found.entry.clone())
             .collect();
+        scope.found = unread;
         !in_force::reached(&scope, &[&trial.link.left, &trial.link.right]).0.is_empty()
     }
+}
+
+/// Whether a side is one free symbol that the other side knows nothing of, so that the link may name it.
+fn introduces_symbol(reading: &Reading) -> bool {
+    let Claim { left, right, .. } = reading.claim;
+    [(left, right), (right, left)].into_iter().any(|(side, other)| {
+        let bare = match *reading.arena.op(side) {
+            Op::Transpose(inner) | Op::Inverse(inner) => inner,
+            _ => side,
+        };
+        let is_unknown = |symbol| !reading.arena.symbols_in(&[other]).contains(symbol);
+        matches!(reading.arena.op(bare), Op::Symbol(symbol, _) if is_unknown(symbol))
+    })
 }
 
 fn spelling(found: &Found) -> String {

@@ -2,14 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
+use super::definitions::Strength;
+use super::fitting::Fitter;
+use super::study;
+use super::survey::Survey;
 use super::trial::Trial;
 use crate::expr::{Arena, Dim, Domain, Op, Symbol};
-use crate::meaning::{Name, Reading};
+use crate::meaning::{FaultKind, Name, Reading};
+use crate::source::{Declarations, Derivation, Snippet, SymbolEntry, parse_kind};
 
 const HEADER: &str = "\
 # The kinds that derivcheck guessed. Correct what is wrong and delete what you are unsure of:
 # a link whose symbols are all declared here can fail the run.
 ";
+
+const UNSURE: &str = "\n# No link bears these out, or they do not suit every link:\n";
+
+/// A kind with which this many links held stays, whatever one other link says.
+const AMPLE_SUPPORT: usize = 6;
 
 /// One size of one symbol: its rows, its columns or the range of an index.
 type Slot = (String, usize);
@@ -45,40 +57,101 @@ impl Sizes {
 
 struct Line {
     symbol: Symbol,
+    letter: Option<char>,
     is_function: bool,
-    /// Whether a link held with this kind.
-    confirmed: bool,
+    /// How many links held with this kind.
+    confirmations: usize,
 }
 
-pub fn write(trials: &[Trial], is_defined: impl Fn(&Name) -> bool) -> String {
+/// The guessed declarations as the text of a sidecar, with which every link that held still holds.
+pub fn sidecar(derivation: &Derivation) -> String {
+    let (survey, trials, _) = study(derivation, 0);
     let (mut lines, mut sizes) = (BTreeMap::<String, Line>::new(), Sizes::default());
-    let mut ordered: Vec<_> = trials.iter().collect();
-    ordered.sort_by_key(|trial| !trial.best().holds());
-    for trial in ordered {
-        let Some(reading) = trial.best().reading() else { continue };
-        let is_claim = trial.best().holds() || trial.site.2 > 0;
-        if is_claim {
-            gather(reading, trial.best().holds(), &is_defined, &mut lines, &mut sizes);
+    let defined = defined_names(&survey, &trials);
+    let (held, failed): (Vec<_>, Vec<_>) = trials.iter().partition(|trial| trial.best().holds());
+    for trial in held.into_iter().chain(failed.into_iter().filter(|trial| trial.site.2 > 0)) {
+        if let Some(reading) = trial.best().reading() {
+            gather(reading, trial.best().holds(), &defined, &mut lines, &mut sizes);
         }
     }
+    trials.iter().for_each(|trial| withdraw_what_spoils(trial, &mut lines, &sizes));
+    let (sure, unsure) = (text(&lines, &sizes, true), text(&lines, &sizes, false));
+    format!("{HEADER}\n[symbols]\n{sure}{}{unsure}", if unsure.is_empty() { "" } else { UNSURE })
+}
+
+/// The names whose definitions some link needs, and which are therefore no free symbols.
+fn defined_names<'s>(survey: &'s Survey, trials: &[Trial]) -> Vec<&'s Name> {
+    let held = trials.iter().map(Trial::best).filter(|fitted| fitted.holds());
+    let used: FxHashSet<_> = held.flat_map(|it| &it.scope.found).map(|entry| &entry.name).collect();
+    let full = survey.definitions.iter().filter(|found| found.strength == Strength::Full);
+    full.map(|found| &found.entry.name).filter(|name| used.contains(name)).collect()
+}
+
+/// If the declarations keep a link from holding or from fitting, withdraws the least supported of them.
+fn withdraw_what_spoils(trial: &Trial, lines: &mut BTreeMap<String, Line>, sizes: &Sizes) {
+    let old = trial.best();
+    let Some(reading) = old.reading() else { return };
+    let is_sound_without = |withdrawn: &[String]| {
+        let mut scope = old.scope.clone();
+        scope.declare(&tables(lines, sizes, withdrawn));
+        let new = Fitter::new(0).fit(&trial.link, &scope, &old.guesses);
+        if old.holds() { new.holds() } else { new.fault() != Some(FaultKind::Shape) }
+    };
+    if is_sound_without(&[]) {
+        return;
+    }
+    let letters: Vec<_> = reading.guessed.iter().map(|(name, _)| letter(name)).collect();
+    let mut involved: Vec<_> = lines
+        .iter()
+        .filter(|(_, line)| letters.contains(&line.letter) && line.confirmations < AMPLE_SUPPORT)
+        .collect();
+    involved.sort_by_key(|(_, line)| line.confirmations);
+    let involved: Vec<_> = involved.into_iter().map(|(name, _)| name.clone()).collect();
+    let mut choices =
+        involved.chunks(1).chain((2..=involved.len()).map(|count| &involved[..count]));
+    for name in choices.find(|names| is_sound_without(names)).unwrap_or_default() {
+        lines.entry(name.clone()).and_modify(|line| line.confirmations = 0);
+    }
+}
+
+/// A name's letter in small type, which it shares with its entries and its rows.
+fn letter(name: &Name) -> Option<char> {
+    name.stem.letter()?.symbol.to_lowercase().next()
+}
+
+fn tables(lines: &BTreeMap<String, Line>, sizes: &Sizes, withdrawn: &[String]) -> Declarations {
+    let entry = |(name, line): (&String, &Line)| {
+        let (key, kind) = declaration(name, line, sizes);
+        let names = Snippet::standalone("", &key);
+        let kind_place = names.place(names.whole());
+        Some(SymbolEntry { names, kind: parse_kind(&kind).ok()?, kind_place })
+    };
+    let kept =
+        lines.iter().filter(|(name, line)| line.confirmations > 0 && !withdrawn.contains(name));
+    let symbols = kept.filter_map(entry);
+    Declarations { symbols: symbols.collect(), ..Declarations::default() }
+}
+
+/// One line a kind: of the confirmed symbols, or else of the others as comments.
+fn text(lines: &BTreeMap<String, Line>, sizes: &Sizes, confirmed: bool) -> String {
     let mut by_kind = BTreeMap::<String, Vec<String>>::new();
-    for (name, line) in &lines {
-        let (key, kind) = declaration(name, line, &sizes);
+    for (name, line) in lines.iter().filter(|(_, line)| (line.confirmations > 0) == confirmed) {
+        let (key, kind) = declaration(name, line, sizes);
         by_kind.entry(kind).or_default().push(key);
     }
     let quoted =
         |text: &str| if text.contains('\'') { format!("{text:?}") } else { format!("'{text}'") };
-    let symbols: String = by_kind
-        .iter()
-        .map(|(kind, keys)| format!("{} = {}\n", quoted(&keys.join(", ")), quoted(kind)))
-        .collect();
-    format!("{HEADER}\n[symbols]\n{symbols}")
+    let lead = if confirmed { "" } else { "# " };
+    let line = |(kind, keys): (&String, &Vec<String>)| {
+        format!("{lead}{} = {}\n", quoted(&keys.join(", ")), quoted(kind))
+    };
+    by_kind.iter().map(line).collect()
 }
 
 fn gather(
     reading: &Reading,
     holds: bool,
-    is_defined: &impl Fn(&Name) -> bool,
+    defined: &[&Name],
     lines: &mut BTreeMap<String, Line>,
     sizes: &mut Sizes,
 ) {
@@ -92,18 +165,20 @@ fn gather(
             _ => None,
         })
         .collect();
-    for (name, id) in reading.guessed.iter().filter(|(name, _)| !is_defined(name)) {
+    for (name, id) in reading.guessed.iter().filter(|(name, _)| !defined.contains(&name)) {
         let (symbol, text) = (arena.symbol(*id).clone(), name.to_string());
         let form = |symbol: &Symbol| (symbol.shape.is_row(), symbol.shape.is_column());
-        let is_new = !lines.contains_key(&text);
+
         let line = lines.entry(text.clone()).or_insert_with(|| Line {
             symbol: symbol.clone(),
             is_function: applied.contains(id),
-            confirmed: holds,
+            letter: letter(name),
+            confirmations: 0,
         });
-        if form(&line.symbol) != form(&symbol) || (!is_new && line.confirmed && !holds) {
+        if form(&line.symbol) != form(&symbol) || (line.confirmations > 0 && !holds) {
             continue;
         }
+        line.confirmations += usize::from(holds);
         if line.symbol.domain == Domain::Real {
             line.symbol.domain = symbol.domain;
         }

@@ -118,7 +118,8 @@ impl Survey {
     fn under_assumption(&self, trial: &Trial, fitter: &mut Fitter) -> Option<Fitted> {
         let is_new_name = self.defined_here(trial.site).is_some_and(|own| !restates(own, trial));
         // `U^\top U = I` and `f(x) > 0` state a condition, and do not rest on one.
-        let is_order = !matches!(trial.link.sign, Sign::Equal | Sign::Proportional);
+        let is_order =
+            !matches!(trial.link.sign, Sign::Equal | Sign::Proportional | Sign::UpToConstant);
         let ends_in_value =
             self.chain(trial.site).sides.last().is_some_and(|last| written::is_value(last.row()));
         let states_condition = (trial.sets_to_value() && (trial.site.2 == 0 || is_order))

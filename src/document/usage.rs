@@ -3,6 +3,7 @@
 
 use super::evidence::{Evidence, Fact, Property, weight};
 use super::outline::{Formula, Outline, Position};
+use super::transposes::Transposes;
 use super::written::{self, Size, is_capital, listed, lone_name, name_in, sized};
 use crate::meaning::rows::{self, Call};
 use crate::meaning::{self, Class, Head, Name, Side};
@@ -10,46 +11,13 @@ use crate::source::Values;
 use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Separator, Sign};
 
 pub fn gather(outline: &Outline, evidence: &mut Evidence) {
-    let all_rows = || {
-        outline
-            .formulas
-            .iter()
-            .flat_map(|formula| &formula.chains)
-            .flat_map(|chain| &chain.sides)
-            .map(Side::row)
-    };
-    let (mut primed, mut transposed) = (0, 0);
-    all_rows().for_each(|row| count_transposes(row, &mut primed, &mut transposed));
-    evidence.primes_transpose = primed > transposed;
+    let spelling = Transposes::of(outline);
+    (evidence.primes_transpose, evidence.t_transposes) = (spelling.are_primes(), spelling.are_t());
     let mut facts = Vec::new();
     for formula in &outline.formulas {
         Walk { at: formula.at, facts: &mut facts, evidence }.formula(formula);
     }
     evidence.extend(facts);
-}
-
-/// Counts the primes that stand as a transpose would, and the transposes written otherwise.
-fn count_transposes(row: &[Node], primed: &mut usize, transposed: &mut usize) {
-    for (at, node) in row.iter().enumerate() {
-        let (base, _, sup) = rows::unscripted(node);
-        let is_matrix = |node: &Node| {
-            Head::of(node).is_some_and(|head| head.stem.is_heavy() || is_capital(&head.stem))
-        };
-        let next = row.get(at + 1).filter(|next| Head::of(next).is_some());
-        let is_prime = matches!(sup, [only] if rows::is_mark(only, Mark::Prime));
-        let same_letter =
-            next.and_then(Head::of).zip(Head::of(node)).is_some_and(|(a, b)| a.stem == b.stem);
-        *primed += usize::from(
-            is_prime
-                && next.is_some_and(|next| {
-                    same_letter || is_matrix(next) || matches!(base, Kind::Bracket(..))
-                }),
-        );
-        *transposed += usize::from(
-            !matches!(base, Kind::Mark(_)) && sup.last().is_some_and(rows::is_transpose),
-        );
-        node.rows().into_iter().for_each(|inner| count_transposes(inner, primed, transposed));
-    }
 }
 
 struct Walk<'w> {
@@ -225,6 +193,9 @@ impl Walk<'_> {
     fn is_transposing(&self, sup: &[Node]) -> bool {
         sup.last().is_some_and(|last| {
             rows::is_transpose(last)
+                || (self.evidence.t_transposes
+                    && sup.len() == 1
+                    && rows::light_letter(last) == Some('t'))
                 || (self.evidence.primes_transpose && rows::is_mark(last, Mark::Prime))
         })
     }

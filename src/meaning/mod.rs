@@ -25,6 +25,7 @@ pub use grammar::constant::{implied_variables, is_constant_word};
 pub use grammar::normal::is_normal;
 pub use guessed::{
     ANY_INDEX, Class, Guess, Guesser, holds_arguments, is_index_letter, marked_label_length,
+    with_t_transposing,
 };
 pub use link::*;
 pub use names::conventions::{is_expectation, is_operator, is_reserved};

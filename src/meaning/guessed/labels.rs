@@ -95,3 +95,21 @@ pub fn label_length(head: &Head, guesser: &dyn Guesser) -> usize {
         length => length,
     }
 }
+
+/// The row with `^\top` for each `^t`.
+pub fn with_t_transposing(row: &[Node]) -> Vec<Node> {
+    let respelled = |node: &Node| {
+        let inner = node.rows().into_iter().map(with_t_transposing).collect();
+        let mut node = rows::with_inner_rows(node, inner);
+        if let Kind::Scripted { base, sup, .. } = &mut node.kind
+            && let [t] = &mut sup[..]
+            && rows::light_letter(t) == Some('t')
+            && !matches!(base.kind, Kind::Mark(_) | Kind::Number(_))
+            && rows::light_letter(base) != Some('e')
+        {
+            t.kind = Kind::Mark(Mark::Top);
+        }
+        node
+    };
+    row.iter().map(respelled).collect()
+}

@@ -10,7 +10,9 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use families::Family;
-pub use labels::{holds_arguments, is_index_letter, is_plausible_use, marked_label_length};
+pub use labels::{
+    holds_arguments, is_index_letter, is_plausible_use, marked_label_length, with_t_transposing,
+};
 
 use super::grammar::terms::Cursor;
 use super::reader::{Read, Reader};
@@ -33,6 +35,8 @@ pub trait Guesser: std::fmt::Debug + Send + Sync {
     fn is_function(&self, name: &Name) -> bool;
     /// Whether a prime on this name is a transpose, and no label.
     fn prime_transposes(&self, name: &Name) -> bool;
+    /// Whether a lone `t` in a superscript is a transpose, and no power.
+    fn t_transposes(&self) -> bool;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -206,6 +210,7 @@ impl Reader<'_> {
             return self.guessed_call(head, call, rest);
         }
         if self.class_of(&head.name(&[])) == Some(Class::Identity) {
+            self.choices.say(format!("`{}` is the identity", head.name(&[])));
             return self.identity(head, head.sub);
         }
         let (name, indices, power) = self.member(head);
