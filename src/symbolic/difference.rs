@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::algebra::{Algebra, Attempt};
+use super::algebra::poly::{Poly, is_negative};
+use super::algebra::{Algebra, Attempt, Shape};
 use super::export::export;
-use super::proof::with_inner_names;
+use super::proof::{shown, with_inner_names};
 use super::translate::Translator;
 use super::{LONGEST_SHOWN, MOST_QUICK_STEPS, Names, search};
 use crate::expr::{Arena, Claim, Id, Relation};
@@ -12,8 +13,8 @@ use crate::expr::{Arena, Claim, Id, Relation};
 /// A difference of more terms than this is not shown.
 const MOST_SHOWN_TERMS: usize = 6;
 
-/// Left minus right, simplified, if something cancels and the rest is short. Under `+ const` it
-/// has no constant terms.
+/// Left minus right, simplified, if something cancels and the rest is clearly shorter than the
+/// sides. Under `+ const` it has no constant terms.
 pub fn difference(arena: &Arena, claim: &Claim, names: &Names) -> Option<String> {
     if claim.modelled || !matches!(claim.relation, Relation::Equal | Relation::EqualUpToConstant) {
         return None;
@@ -29,7 +30,9 @@ pub fn difference(arena: &Arena, claim: &Claim, names: &Names) -> Option<String>
         folded.folded = defined;
         forms.extend(simplified(folded, claim, &names));
     }
-    forms.retain(|text| text != "0" && text.chars().count() <= LONGEST_SHOWN);
+    let length = |side| shown(arena, side, &names).chars().count();
+    let longest = LONGEST_SHOWN.min((length(claim.left) + length(claim.right)) * 2 / 3);
+    forms.retain(|text| text.chars().count() <= longest);
     forms.into_iter().min_by_key(String::len)
 }
 
@@ -51,14 +54,30 @@ fn simplified(mut translator: Translator, claim: &Claim, names: &Names) -> Vec<S
         if claim.relation.needs_wrt() {
             difference = translator.split_by_variation(&difference).0;
         }
-        let shape = translator.shape(claim.left)?;
         for form in [translator.algebra.simplify(&difference)?, difference] {
-            if form.len() <= MOST_SHOWN_TERMS && form.len() < left.len() + right.len() {
-                let exported = export(&translator.algebra, &form, shape);
-                forms.extend(exported.map(|(arena, id)| arena.show_naming(id, names)));
+            let is_short = (1..=MOST_SHOWN_TERMS).contains(&form.len());
+            if is_short && form.len() < left.len() + right.len() && !forms.contains(&form) {
+                forms.push(form);
             }
         }
         Ok(false)
     });
-    forms
+    let Ok(shape) = translator.shape(claim.left) else { return Vec::new() };
+    forms.iter().filter_map(|form| text(&translator.algebra, form, shape, names)).collect()
+}
+
+/// The terms without brackets around them, the added ones first.
+fn text(algebra: &Algebra, form: &Poly, shape: Shape, names: &Names) -> Option<String> {
+    let mut terms: Vec<_> = form.terms().rev().collect();
+    terms.sort_by_key(|(coefficient, ..)| is_negative(coefficient));
+    let mut text = String::new();
+    for (coefficient, monomial, word) in terms {
+        let (sign, size) = match (is_negative(coefficient), text.is_empty()) {
+            (true, is_first) => (if is_first { "-" } else { " - " }, -coefficient),
+            (false, is_first) => (if is_first { "" } else { " + " }, coefficient.clone()),
+        };
+        let (arena, id) = export(algebra, &Poly::term(size, monomial.clone(), word), shape)?;
+        text += &format!("{sign}{}", shown(&arena, id, names));
+    }
+    Some(text)
 }

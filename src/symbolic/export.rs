@@ -63,9 +63,7 @@ impl Exporter<'_> {
     fn poly(&mut self, value: &Poly, shape: Shape) -> Option<Id> {
         let shape = self.shape(shape)?;
         let mut sum = self.arena.zero(shape);
-        let mut terms: Vec<_> = value.terms().rev().collect();
-        terms.sort_by_key(|(coefficient, ..)| is_negative(coefficient));
-        for (coefficient, monomial, word) in terms {
+        for (coefficient, monomial, word) in value.terms().rev() {
             let is_negative = is_negative(coefficient);
             let scalar =
                 self.term(if is_negative { -coefficient } else { coefficient.clone() }, monomial)?;

@@ -28,8 +28,7 @@ impl Proof {
     pub fn naming(mut self, arena: &Arena, names: &Names) -> Self {
         let names = with_inner_names(arena, names);
         let condition = |&(id, predicate): &Premise| {
-            let name = names.iter().find(|(named, _)| *named == id).map(|(_, name)| name.clone());
-            let subject = name.unwrap_or_else(|| arena.show_naming(id, &names));
+            let subject = shown(arena, id, &names);
             match subject.char_indices().nth(LONGEST_SHOWN) {
                 Some((cut, _)) => format!("{}… {predicate}", &subject[..cut]),
                 None => format!("{subject} {predicate}"),
@@ -37,6 +36,14 @@ impl Proof {
         };
         self.conditions = self.premises.iter().map(condition).collect();
         self
+    }
+}
+
+/// A node by its name, or else in terms of the names.
+pub(super) fn shown(arena: &Arena, id: Id, names: &Names) -> String {
+    match names.iter().find(|(named, _)| *named == id) {
+        Some((_, name)) => name.clone(),
+        None => arena.show_naming(id, names),
     }
 }
 

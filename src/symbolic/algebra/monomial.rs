@@ -65,6 +65,9 @@ impl Monomial {
     }
 
     pub fn times(&self, other: &Self) -> Self {
+        if self.is_one() || other.is_one() {
+            return if self.is_one() { other.clone() } else { self.clone() };
+        }
         self.combine(other, |a, b| match () {
             _ if a.is_zero() => b.clone(),
             _ if b.is_zero() => a.clone(),

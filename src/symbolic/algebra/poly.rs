@@ -2,9 +2,6 @@
 //!
 //! The arithmetic here is formal. What atoms and letters mean is the [`Algebra`](super::Algebra)'s.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
 use smallvec::SmallVec;
 
 pub use super::monomial::{Factored, Monomial};
@@ -25,8 +22,10 @@ pub struct Letter {
 pub type Word = SmallVec<[Letter; 4]>;
 
 /// A scalar if all its words are empty. It does not know its shape.
+///
+/// The terms are sorted, and none is zero. Most sums are so short that a tree would cost more.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Poly(BTreeMap<(Word, Monomial), Rational>);
+pub struct Poly(Vec<((Word, Monomial), Rational)>);
 
 impl Poly {
     pub fn zero() -> Self {
@@ -58,9 +57,10 @@ impl Poly {
     }
 
     pub fn term(coefficient: Rational, monomial: Monomial, word: &[Letter]) -> Self {
-        let mut poly = Self::zero();
-        poly.add_term(coefficient, monomial, Word::from_slice(word));
-        poly
+        match coefficient.is_zero() {
+            true => Self::zero(),
+            false => Self(vec![((Word::from_slice(word), monomial), coefficient)]),
+        }
     }
 
     pub fn is_zero(&self) -> bool {
@@ -113,11 +113,11 @@ impl Poly {
 
     /// With repeats, as are [`Self::words`] and [`Self::letters`].
     pub fn atoms(&self) -> impl Iterator<Item = Atom> {
-        self.0.keys().flat_map(|(_, monomial)| monomial.atoms())
+        self.terms().flat_map(|(_, monomial, _)| monomial.atoms())
     }
 
     pub fn words(&self) -> impl Iterator<Item = &Word> {
-        self.0.keys().map(|(word, _)| word)
+        self.terms().map(|(_, _, word)| word)
     }
 
     pub fn letters(&self) -> impl Iterator<Item = Letter> {
@@ -153,7 +153,7 @@ impl Poly {
 
     /// The terms that pass the test, and the others.
     pub fn split(&self, test: impl Fn(&Monomial, &[Letter]) -> bool) -> (Self, Self) {
-        let (passed, others) = self.0.clone().into_iter().partition(|((w, m), _)| test(m, w));
+        let (passed, others) = self.0.iter().cloned().partition(|((w, m), _)| test(m, w));
         (Self(passed), Self(others))
     }
 
@@ -177,13 +177,16 @@ impl Poly {
     }
 
     pub fn add_term(&mut self, coefficient: Rational, monomial: Monomial, word: Word) {
-        match self.0.entry((word, monomial)) {
-            _ if coefficient.is_zero() => {}
-            Entry::Vacant(entry) => drop(entry.insert(coefficient)),
-            Entry::Occupied(mut entry) => {
-                *entry.get_mut() += coefficient;
-                if entry.get().is_zero() {
-                    entry.remove();
+        if coefficient.is_zero() {
+            return;
+        }
+        let key = (word, monomial);
+        match self.0.binary_search_by(|(known, _)| known.cmp(&key)) {
+            Err(at) => self.0.insert(at, (key, coefficient)),
+            Ok(at) => {
+                self.0[at].1 += coefficient;
+                if self.0[at].1.is_zero() {
+                    self.0.remove(at);
                 }
             }
         }
@@ -212,7 +215,7 @@ impl Poly {
 
     pub fn negated(&self) -> Self {
         let mut negated = self.clone();
-        negated.0.values_mut().for_each(|coefficient| *coefficient = -&*coefficient);
+        negated.0.iter_mut().for_each(|(_, coefficient)| *coefficient = -&*coefficient);
         negated
     }
 

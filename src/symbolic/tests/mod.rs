@@ -150,12 +150,12 @@ fn a_short_difference_is_shown() {
     };
     for (link, expected) in [
         (r"(a + b)^2 = a^2 + b^2", Some("2 · a · b")),
-        (r"(A + B)^2 = A^2 + 2AB + B^2", Some("(B · A) - (A · B)")),
+        (r"(A + B)^2 = A^2 + 2AB + B^2", Some("B · A - A · B")),
         (
             r"(w - \hat{m})^T \hat{P} (w - \hat{m}) = w^T \hat{P} w - 2 w^T \hat{P} \hat{m}",
             Some(r"\hat{m}ᵀ · \hat{P} · \hat{m}"),
         ),
-        (r"(x + a)^2 = x^2 + \mathrm{const} @ x", Some("2 · x · a")),
+        (r"(x + a)^2 = x^2 + b^2 + \mathrm{const} @ x", Some("2 · x · a")),
         // Nothing cancels, and too little does.
         (r"AB = BA", None),
         (r"(a + b + c + x)^4 = a^4", None),
