@@ -114,7 +114,9 @@ impl Reader<'_> {
                 let name = self.spelled(name).trim().to_owned();
                 self.read.tags.push(Tag { name, shown, at: start.start });
             }
-            Entry::End => drop(self.raw_argument(start)?),
+            Entry::End => {
+                self.raw_argument(start)?;
+            }
             Entry::Invisible(arguments) if arguments > 0 => {
                 self.raw_option();
                 (0..arguments).try_for_each(|_| self.raw_argument(start).map(drop))?;
