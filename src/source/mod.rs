@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 pub use derivation::*;
 pub use file::{Place, SourceFile};
 pub use formula::load_formula;
-pub use kind::{Kind, Values};
+pub use kind::{Kind, Values, parse_kind};
 pub use loader::{Loader, is_checkable};
 pub use mapped::Snippet;
 pub use settings::sidecar_path;
