@@ -37,11 +37,16 @@ pub fn read(link: &Link, scope: &Scope) -> Result<Vec<Reading>, Fault> {
 }
 
 pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
+    attempt_at_most(link, scope, MOST_READINGS)
+}
+
+/// Only so many of the most usual readings, for a search that can afford to miss the others.
+pub fn attempt_at_most(link: &Link, scope: &Scope, readings: usize) -> Attempt {
     let mut plans = VecDeque::from([Vec::new()]);
     let mut hindsight = Hindsight::default();
     let (mut usual, mut last_resorts, mut fault) = (Vec::new(), Vec::new(), None::<Fault>);
     let (mut asked, mut progress, mut cost) = (Vec::new(), None, 0);
-    for _ in 0..MOST_READINGS {
+    for _ in 0..readings.min(MOST_READINGS) {
         let Some(plan) = plans.pop_front() else { break };
         let (reader, result) =
             passes(&link.right, scope, &plan, &mut hindsight, |reader| reader.reading(link));

@@ -19,7 +19,9 @@ mod tests;
 mod written;
 
 pub use calculus::is_moment_of_a_name;
-pub use claim::{Attempt, attempt, canonical_name, declared_symbols, read, read_expression};
+pub use claim::{
+    Attempt, attempt, attempt_at_most, canonical_name, declared_symbols, read, read_expression,
+};
 pub use given::Given;
 pub use grammar::constant::{implied_variables, is_constant_word};
 pub use grammar::normal::is_normal;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::expr::{Arena, Dim, Function, Id, Op, SymbolId, VarId};
+use crate::expr::{Arena, Dim, Function, Id, Op, Shape, SymbolId, VarId};
 
 /// The most sums, products and integrals inside one another.
 pub const MAX_NESTING: usize = 32;
@@ -143,6 +143,12 @@ impl Compiler<'_, '_> {
     fn add(&mut self, node: Id, mut operands: SmallVec<[Id; 3]>) -> Result<(), String> {
         let op = self.program.arena.op(node);
         operands.iter_mut().for_each(|id| *id = self.step_of(*id).unwrap_or(*id));
+        if let Op::Columns { body, .. } = *op {
+            let (column, whole) = (self.program.arena.shape(body), self.program.arena.shape(node));
+            if column != Shape::column(whole.rows) {
+                return Err("what is set side by side are not columns of one size".into());
+            }
+        }
         let (mut children, mut body) = (operands.clone(), Vec::new());
         if let Some((var, inner)) = op.binder() {
             let result;

@@ -86,6 +86,8 @@ pub fn is_evidence(task: &Task, diagnosis: &Diagnosis, repair: &Repair) -> bool 
         // `A^\top = A` says something of `A`; a long row that is copied with another sign does not.
         (Slip::Sign | Slip::Two, _) if repair.is_trivial => 16,
         _ if repair.is_trivial => return false,
+        // If the rows below agree with this one, it is more likely a new statement than a slip.
+        (_, Some(_)) if repair.carried > 0 => return false,
         _ if diagnosis.supports(repair) => 0,
         _ if repair.loses_a_name => return false,
         (_, None | Some(Doubt::MayRebind(_))) => 4,

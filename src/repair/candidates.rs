@@ -44,10 +44,12 @@ fn targets<'a>(patient: &'a Patient) -> Vec<Target<'a>> {
     let vouched =
         |link: Option<usize>| i32::from(link.is_some_and(|it| patient.cases[it].outcome.holds()));
     let left = 1 + 5 * vouched(above) + 10 * i32::from(patient.skips_next_row);
-    let mut targets = vec![
-        Target { side: &link.right, in_definition: false, handicap: vouched(below) },
-        Target { side: &link.left, in_definition: false, handicap: left },
-    ];
+    // A definition whose shapes do not fit is a link too, and an edit must change both.
+    let target = |side, handicap| {
+        let in_definition = patient.definitions.iter().any(|body| is_same_side(body, side));
+        Target { side, in_definition, handicap }
+    };
+    let mut targets = vec![target(&link.right, vouched(below)), target(&link.left, left)];
     for side in &patient.definitions {
         let is_shared = patient
             .users_of(side)

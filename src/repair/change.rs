@@ -94,15 +94,16 @@ pub enum Glance {
 }
 
 pub fn glance(link: &Link, scope: &Scope, seed: u64) -> Glance {
-    glance_with_cost(link, scope, seed).0
+    glance_with_cost(link, scope, seed, usize::MAX).0
 }
 
-/// A glance, and its cost in the units of [`Effort::budget`](super::Effort::budget).
-pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64) -> (Glance, usize) {
+/// A glance at so many readings, and its cost in the units of
+/// [`Effort::budget`](super::Effort::budget).
+pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64, readings: usize) -> (Glance, usize) {
     /// Reading a factor takes about as long as this many nodes take to build, or operations to run.
     const NODES: usize = 2;
     const OPERATIONS: u64 = 400;
-    let attempt = meaning::attempt(link, scope);
+    let attempt = meaning::attempt_at_most(link, scope, readings);
     let mut cost = attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4;
     let readings = match attempt.readings {
         Ok(readings) => readings,

@@ -43,21 +43,26 @@ impl<'a> Hints<'a> {
         }
         let term = squeezed(&change.side.snippet.text[change.typo.term.range()]);
         let is_copied = term.len() > 6 && self.other.contains(&term);
-        let is_far_from_fault = self.fault.is_some_and(|fault| {
-            let term = change.side.snippet.place(change.typo.term.join(change.typo.site)).range;
-            term.end < fault.place.range.start || fault.place.range.end < term.start
-        });
+        let is_far_from_fault = self.fault.is_some() && !self.is_near_fault(change);
         3 * i32::from(is_copied) + 5 * i32::from(is_far_from_fault)
     }
 
-    /// Whether the edit turns a written sign, takes away what stands nowhere else, or writes
-    /// something that does.
+    fn is_near_fault(&self, change: &Change) -> bool {
+        self.fault.is_some_and(|fault| {
+            let term = change.side.snippet.place(change.typo.term.join(change.typo.site)).range;
+            fault.place.range.start <= term.end && term.start <= fault.place.range.end
+        })
+    }
+
+    /// Whether the edit transposes where shapes clash, turns a written sign, takes away what
+    /// stands nowhere else, or writes something that does.
     pub fn suggest(&self, change: &Change) -> bool {
         let (slip, old, new) = change.key();
         match slip {
             _ if change.in_definition => self.pull(change) > 0,
             Slip::Sign => change.typo.cost == slip.cost(),
             Slip::Unbalanced => true,
+            Slip::Transpose if self.is_near_fault(change) => true,
             _ if new.len() < old.len() => self.around.matches(&old).count() == 1,
             _ => self.around.contains(excerpt(&old, &new)),
         }

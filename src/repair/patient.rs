@@ -2,16 +2,20 @@
 
 use std::sync::OnceLock;
 
+use super::candidates::Candidate;
 use super::change::{self, Change, Glance, is_same_side};
 use super::spelling::Habits;
 use super::typos::{Breadth, Model};
 use super::{Case, definitions_of};
 use crate::judge::Trials;
 use crate::meaning::{Link, Scope, Side};
-use crate::pipeline::Outcome;
+use crate::pipeline::{Outcome, guarded};
 
 /// How many of the definitions that a link uses are searched, the outermost first.
 const MAX_DEFINITIONS: usize = 6;
+
+/// Among guesses, an edit with a hint is tried in so many readings, and any other in the usual one.
+const HINTED_READINGS: usize = 4;
 
 pub struct Patient<'a> {
     /// All the links of the file.
@@ -121,18 +125,31 @@ impl<'a> Patient<'a> {
     /// Screens this link or another, with the settled changes and these.
     pub fn glance(&self, index: usize, changes: &[Change]) -> Glance {
         let scope = if index == self.index { self.scope } else { self.cases[index].scope };
-        self.glance_at(self.cases[index].link, scope, changes).0
+        self.glance_at(self.cases[index].link, scope, changes, usize::MAX).0
     }
 
     /// Screens this link, and says what that cost.
-    pub fn try_changes(&self, changes: &[Change]) -> (Glance, usize) {
-        self.glance_at(self.case().link, self.scope, changes)
+    pub fn try_candidate(&self, candidate: &Candidate) -> (Glance, usize) {
+        // Each way to follow from a premise is a reading.
+        let readings = match candidate.is_hinted {
+            _ if self.case().effort.is_thorough() || self.scope.premise.is_some() => usize::MAX,
+            true => HINTED_READINGS,
+            false => 1,
+        };
+        let glance = || self.glance_at(self.case().link, self.scope, &candidate.changes, readings);
+        guarded(glance).unwrap_or((Glance::Unknown, 1))
     }
 
-    fn glance_at(&self, link: &Link, scope: &Scope, changes: &[Change]) -> (Glance, usize) {
+    fn glance_at(
+        &self,
+        link: &Link,
+        scope: &Scope,
+        changes: &[Change],
+        readings: usize,
+    ) -> (Glance, usize) {
         let all: Vec<&Change> = self.settled.iter().chain(changes).collect();
         let (link, scope) = change::changed(link, scope, &all);
-        change::glance_with_cost(&link, &scope, self.trials.seed)
+        change::glance_with_cost(&link, &scope, self.trials.seed, readings)
     }
 
     /// Trials that the search has not seen.
@@ -146,6 +163,6 @@ impl<'a> Patient<'a> {
         let skipping = Link { right: next.link.right.clone(), ..link.clone() };
         next.is_wrong()
             && next.link.sign == link.sign
-            && self.glance_at(&skipping, self.scope, &[]).0 == Glance::Plausible
+            && self.glance_at(&skipping, self.scope, &[], usize::MAX).0 == Glance::Plausible
     }
 }

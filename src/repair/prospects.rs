@@ -63,9 +63,14 @@ impl<'a> Prospects<'a> {
         Self::Failing { link, sides: [left, right] }
     }
 
-    /// Whether a side depends on a name that the other lacks. That is seldom a typo's doing.
+    /// Whether an edit without a hint is unlikely to help: the shapes clash, or a side depends on
+    /// a name that the other lacks.
     pub fn are_poor(&self) -> bool {
-        matches!(self, Self::Failing { sides, .. } if sides.iter().any(|side| !side.is_complete))
+        match self {
+            Self::Open => false,
+            Self::Faulty(_) => true,
+            Self::Failing { sides, .. } => sides.iter().any(|side| !side.is_complete),
+        }
     }
 
     pub fn may_mend(&self, change: &Change) -> bool {

@@ -62,7 +62,7 @@ impl Search<'_> {
         while candidates.peek().is_some_and(|next| self.is_worth(next.turn())) {
             let batch: Vec<_> = candidates.by_ref().take(BATCH).collect();
             let glances: Vec<_> =
-                batch.par_iter().map(|it| self.patient.try_changes(&it.changes)).collect();
+                batch.par_iter().map(|it| self.patient.try_candidate(it)).collect();
             for (candidate, (glance, cost)) in batch.into_iter().zip(glances) {
                 self.budget = self.budget.saturating_sub(cost);
                 if glance == Glance::Plausible && self.is_new(&candidate) {

@@ -68,7 +68,6 @@ impl Planter<'_> {
         }
         let present = match syntax::print(sup).as_str() {
             _ if is_transpose(sup) => Slip::Transpose,
-            r"\prime" => Slip::Transpose,
             "-1" => Slip::Inverse,
             "2" => square,
             _ if matches!(sup[0].kind, Kind::Mark(_) | Kind::Bracket(..)) => Slip::Decoration,

@@ -57,7 +57,13 @@ impl Planter<'_> {
                 self.remove(Slip::Term, 0, self.term, self.term);
             }
             for (index, node) in factors.iter().enumerate() {
+                let first = self.typos.len();
                 self.factor(node, &factors[index + 1..]);
+                // Nobody differentiates by an inverse, but that can undo a faulty chain rule.
+                if index > 0 && is_differential(&factors[index - 1]) {
+                    let own = self.typos.split_off(first).into_iter();
+                    self.typos.extend(own.filter(|typo| typo.slip != Slip::Inverse));
+                }
                 self.inside(node);
             }
         }
