@@ -19,6 +19,8 @@ const SERVICES: [&str; 8] = [
 ];
 /// That part is no longer than this.
 const LONGEST_SERVICE: usize = 80;
+/// A tag with more is taken to be unclosed.
+const MOST_ATTRIBUTES: usize = 16;
 const SPELLED_OUT: [(&str, &str); 2] = [("&space;", " "), ("&plus;", "+")];
 
 impl Reader<'_, '_> {
@@ -33,13 +35,14 @@ impl Reader<'_, '_> {
         let latex = self.formula_of(address.clone())?;
         // The text that stands in for the picture is often the formula again, `>` and all.
         let mut end = address.end + 1;
-        while let Some(quote) = self.scan.find("\"", end)
-            && quote < self.scan.find(">", end)?
-        {
+        for _ in 0..MOST_ATTRIBUTES {
+            let close = self.scan.find(">", end)?;
+            let Some(quote) = self.scan.find("\"", end).filter(|&quote| quote < close) else {
+                return Some(self.formula(Formula { latex, style: Style::Inline, end: close + 1 }));
+            };
             end = self.scan.past("\"", quote + 1)?;
         }
-        let end = self.scan.past(">", end)?;
-        Some(self.formula(Formula { latex, style: Style::Inline, end }))
+        None
     }
 
     /// The same for `![…](…)`.
