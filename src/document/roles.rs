@@ -135,17 +135,16 @@ impl Survey {
         let is_in_force = |entry: &Entry| {
             trial.best().scope.found.iter().any(|known| known.is_replaced_by(entry))
         };
-        let unread = near
+        scope.found = near
             .iter()
             .filter(|found| {
                 !found.is_usable
                     && !matches!(found.strength, Strength::Derived { .. } | Strength::Describes)
-                    && !scope.is_declared(&found.entry.name)
                     && !is_in_force(&found.entry)
             })
             .map(|found| found.entry.clone())
             .collect();
-        scope.found = unread;
+
         !in_force::reached(&scope, &[&trial.link.left, &trial.link.right]).0.is_empty()
     }
 }

@@ -82,8 +82,32 @@ impl Survey {
         if tried.len() > 1 && rank(&tried[1]) <= rank(&tried[0]) {
             tried.swap(0, 1);
         }
+        if let Some(declared) = self.as_declared(site, &link, &tried[0], &mut fitter) {
+            tried.insert(0, declared);
+        }
         tried.truncate(4);
         Trial { site, link, tried, guesses }
+    }
+
+    /// The same failure without any guess, where only the definitions of declared names brought guesses in.
+    fn as_declared(
+        &self,
+        site: Site,
+        link: &Link,
+        failing: &Fitted,
+        fitter: &mut Fitter,
+    ) -> Option<Fitted> {
+        let fails = |fitted: &Fitted, is_guessed: bool| {
+            fitted.screening == Screening::Differs
+                && fitted.reading().is_some_and(|reading| reading.guessed.is_empty() != is_guessed)
+        };
+        let mut scope = failing.scope.clone();
+        scope
+            .found
+            .retain(|entry| !failing.scope.is_declared(&entry.name) || is_named_in(link, entry));
+        (fails(failing, true) && scope.found.len() < failing.scope.found.len())
+            .then(|| fitter.fit(link, &scope, &self.guesses(site)))
+            .filter(|fitted| fails(fitted, false))
     }
 
     /// Tries a link that is no identity with the `stated` equations, as a step in solving the
@@ -149,6 +173,10 @@ pub fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
     entry.arguments.is_some()
         && fitted.reading().is_some_and(is_built_in)
         && (!stem.is_probability() || rows::mentions(body, stem))
+}
+
+fn is_named_in(link: &Link, entry: &Entry) -> bool {
+    [&link.left, &link.right].iter().any(|side| definitions::uses_name(side.row(), &entry.name))
 }
 
 /// Whether any of the definitions bears on the name that a link states.
