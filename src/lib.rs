@@ -2,7 +2,9 @@
 //!
 //! - [`harness`] runs a folder of step files under `cargo test`, one named test a step.
 //! - [`testing`] checks Rust functions against each other, or against a LaTeX formula.
-#![allow(dead_code, unused_imports)]
+
+// Only the command shows, mutates and writes sidecars.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod calculus;
 mod document;

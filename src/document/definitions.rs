@@ -21,6 +21,8 @@ pub struct Found {
     pub entry: Arc<Entry>,
     /// The same name as the chain's last side, where that is not its second.
     pub concluded: Option<Arc<Entry>>,
+    /// The names in the body.
+    pub used: Vec<Name>,
     pub site: Site,
     pub at: Position,
     pub strength: Strength,
@@ -38,7 +40,7 @@ impl Found {
     }
 
     pub fn uses(&self, name: &Name) -> bool {
-        self.entry.definition().is_some_and(|definition| uses_name(definition.body.row(), name))
+        self.used.contains(name)
     }
 
     /// Whether the body is a list or a matrix with dots in it.
@@ -48,15 +50,17 @@ impl Found {
     }
 }
 
-pub fn uses_name(row: &[Node], name: &Name) -> bool {
-    row.iter().any(|node| match Head::of(node) {
+/// The names in a row, each both with and without a superscript that may be a power.
+pub fn names_used(row: &[Node]) -> Vec<Name> {
+    let names = |node: &Node| match Head::of(node) {
         Some(head) => {
             let primes = head.sup.iter().take_while(|it| rows::is_mark(it, Mark::Prime)).count();
             let label = &head.sup[..meaning::marked_label_length(head.sup).max(primes)];
-            [head.name(label), head.name(head.sup)].contains(name)
+            vec![head.name(label), head.name(head.sup)]
         }
-        None => node.rows().into_iter().any(|inner| uses_name(inner, name)),
-    })
+        None => node.rows().into_iter().flat_map(names_used).collect(),
+    };
+    row.iter().flat_map(names).collect()
 }
 
 /// The items of a list or the cells of a matrix, if some are dots.
@@ -65,8 +69,8 @@ fn dotted_cells(node: &Node) -> Option<Vec<&[Node]>> {
         Kind::Matrix(cells) => cells.iter().flatten().map(Vec::as_slice).collect(),
         _ => written::listed(node)?,
     };
-    let is_dots = |cell: &&[Node]| matches!(cell, [only] if rows::is_mark(only, Mark::Dots) || rows::is_mark(only, Mark::VerticalDots));
-    cells.iter().any(is_dots).then_some(cells)
+    let is_dots = |node: &Node| matches!(node.kind, Kind::Mark(Mark::Dots | Mark::VerticalDots));
+    cells.iter().any(|cell| matches!(cell, [only] if is_dots(only))).then_some(cells)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,7 +173,8 @@ fn definable_factor(side: &Side) -> Option<(Side, Vec<Undo>)> {
     let is_decorated = written::lone_name(name).is_some_and(|name| {
         !name.sub.is_empty() || !name.sup.is_empty() || name.stem.unaccented().is_none()
     });
-    let is_name = matches!(factor, [only] if written::name_in(only).is_some_and(|(_, power)| power.is_empty() || rows::whole_number(power) == Some(-1)));
+    let is_name = written::name_in(&factor[0])
+        .is_some_and(|(_, power)| power.is_empty() || rows::whole_number(power) == Some(-1));
     (is_decorated && is_name).then(|| (side.part(name), vec![Undo::LeftFactor(side.part(factor))]))
 }
 
@@ -276,6 +281,7 @@ pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec
                 let site = (formula.at.formula, usize::MAX, 0);
                 found.push(Found {
                     key,
+                    used: names_used(body.row()),
                     entry: Arc::new(entry),
                     concluded: None,
                     site,
@@ -365,6 +371,7 @@ fn defined_by(
     let strength = strength(&key, &link, body);
     Some(Found {
         key,
+        used: names_used(body.row()),
         entry: Arc::new(first),
         concluded,
         site,

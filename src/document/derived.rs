@@ -67,6 +67,7 @@ fn like(found: &Found, key: Side, solved: &[Undo], body: &Side) -> Option<Found>
         key,
         entry: Arc::new(entry),
         concluded: None,
+        used: definitions::names_used(body.row()),
         site: (found.site.0, usize::MAX, 0),
         strength: Strength::Derived { from: found.site },
         ..*found

@@ -177,8 +177,11 @@ fn resumed(
 
 /// Whether a relation is a link at all. `x \in S`, `i = 1, …, n` and a passing `x > 0` only describe.
 pub fn is_link(left: &Side, sign: Sign, right: &Side, display: bool) -> bool {
-    let lists_values = right.row().iter().any(|node| rows::is_separator(node, Separator::Comma))
-        && right.row().iter().any(|node| rows::is_mark(node, Mark::Dots));
+    let is_dots = |node: &Node| rows::is_mark(node, Mark::Dots);
+    let has_comma = right.row().iter().any(|node| rows::is_separator(node, Separator::Comma));
+    let is_range =
+        matches!(right.row(), [Node { kind: Kind::Number(_), .. }, dots, _] if is_dots(dots));
+    let lists_values = is_range || (has_comma && right.row().iter().any(is_dots));
     let is_number = |side: &Side| {
         side.row()
             .iter()

@@ -9,6 +9,7 @@ use super::fitting::Fitter;
 use super::study;
 use super::survey::Survey;
 use super::trial::Trial;
+use super::written::letter;
 use crate::expr::{Arena, Dim, Domain, Op, Symbol};
 use crate::meaning::{FaultKind, Name, Reading};
 use crate::source::{Declarations, Derivation, Snippet, SymbolEntry, parse_kind};
@@ -112,11 +113,6 @@ fn withdraw_what_spoils(trial: &Trial, lines: &mut BTreeMap<String, Line>, sizes
     for name in choices.find(|names| is_sound_without(names)).unwrap_or_default() {
         lines.entry(name.clone()).and_modify(|line| line.confirmations = 0);
     }
-}
-
-/// A name's letter in small type, which it shares with its entries and its rows.
-fn letter(name: &Name) -> Option<char> {
-    name.stem.letter()?.symbol.to_lowercase().next()
 }
 
 fn tables(lines: &BTreeMap<String, Line>, sizes: &Sizes, withdrawn: &[String]) -> Declarations {

@@ -1,14 +1,12 @@
 //! A link is tried in one scope after another, until it holds in one.
 
-use std::sync::Arc;
-
-use super::definitions::{self, Found, Site};
+use super::definitions::{self, EARLIER_DEFINITIONS, Found, Site};
 use super::evidence::weight;
 use super::fitting::{Fitted, Fitter};
 use super::survey::Survey;
 use super::written;
 use crate::judge::Screening;
-use crate::meaning::{self, Definition, Entry, FaultKind, Given, Link, Reading, Scope, Side, rows};
+use crate::meaning::{self, Entry, FaultKind, Given, Link, Reading, Scope, Side, rows};
 use crate::syntax::Sign;
 
 /// A link with the scopes in which it was tried, the likeliest first. If it holds, that is the only one.
@@ -53,18 +51,18 @@ impl Survey {
         }
         let (mut fitter, plain) = (Fitter::new(self.seed), self.plain_scope(site));
         let bare = fitter.fit(&link, &plain, &self.guesses(site));
-        let is_final = bare.holds() || link.left.nodes.is_err() || link.right.nodes.is_err();
-        let mut sets = if is_final {
+        let is_first_mention =
+            |own| !has_meaning(own, &bare) && !plain.is_defined(&own.entry) && !self.bears_on(own);
+        let is_final = bare.holds()
+            || link.left.nodes.is_err()
+            || link.right.nodes.is_err()
+            || self.defined_here(site).is_some_and(is_first_mention);
+        let sets = if is_final {
             Vec::new()
         } else {
             self.definition_sets(site, &link, &plain, &[&link.left, &link.right])
         };
-        let is_first_mention = |own| {
-            !has_meaning(own, &bare) && !bears_on(own, &sets) && !plain.is_defined(&own.entry)
-        };
-        if self.defined_here(site).is_some_and(is_first_mention) {
-            sets.clear();
-        }
+
         let mut tried = vec![bare];
         for found in sets {
             if tried.len() > 1 && fitter.is_exhausted() {
@@ -87,6 +85,19 @@ impl Survey {
         }
         tried.truncate(4);
         Trial { site, link, tried, guesses }
+    }
+
+    /// Whether an earlier definition may say something of the name that this one states.
+    fn bears_on(&self, own: &Found) -> bool {
+        let name = &own.entry.name;
+        let here = self.definitions.partition_point(|found| found.site < own.site);
+        self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS).any(|earlier| {
+            let known = &earlier.entry.name;
+            let covers = known.sub == name.sub
+                || known.sub.is_empty()
+                || earlier.entry.indices().next().is_some();
+            (covers && written::letter(known) == written::letter(name)) || earlier.uses(name)
+        })
     }
 
     /// The same failure without any guess, where only the definitions of declared names brought guesses in.
@@ -176,15 +187,9 @@ pub fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
 }
 
 fn is_named_in(link: &Link, entry: &Entry) -> bool {
-    [&link.left, &link.right].iter().any(|side| definitions::uses_name(side.row(), &entry.name))
-}
-
-/// Whether any of the definitions bears on the name that a link states.
-fn bears_on(own: &Found, sets: &[Vec<Arc<Entry>>]) -> bool {
-    sets.iter().flatten().any(|entry| {
-        let uses = |it: &Definition| definitions::uses_name(it.body.row(), &own.entry.name);
-        entry.name.stem == own.entry.name.stem || entry.definition().is_some_and(uses)
-    })
+    [&link.left, &link.right]
+        .iter()
+        .any(|side| definitions::names_used(side.row()).contains(&entry.name))
 }
 
 /// The lower, the more a failing reading is worth showing.

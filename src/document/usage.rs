@@ -6,7 +6,7 @@ use super::outline::{Formula, Outline, Position};
 use super::transposes::Transposes;
 use super::written::{self, Size, is_capital, listed, lone_name, name_in, sized};
 use crate::meaning::rows::{self, Call};
-use crate::meaning::{self, Class, Head, Name, Side};
+use crate::meaning::{self, Class, Head, Name};
 use crate::source::Values;
 use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Separator, Sign};
 
@@ -380,7 +380,9 @@ impl Walk<'_> {
 }
 
 fn is_two_pi(row: &[Node]) -> bool {
-    matches!(row, [two, pi] if rows::whole_number(std::slice::from_ref(two)) == Some(2) && rows::light_letter(pi) == Some('π'))
+    row.len() == 2
+        && rows::whole_number(&row[..1]) == Some(2)
+        && rows::light_letter(&row[1]) == Some('π')
 }
 
 /// The arguments of the normal distribution that the row starts with.

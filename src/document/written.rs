@@ -100,3 +100,8 @@ pub fn is_value(row: &[Node]) -> bool {
         _ => node.rows().into_iter().all(is_value),
     })
 }
+
+/// A name's letter in small type, which it shares with its entries and its rows.
+pub fn letter(name: &Name) -> Option<char> {
+    name.stem.letter()?.symbol.to_lowercase().next()
+}

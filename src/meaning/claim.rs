@@ -221,7 +221,10 @@ impl Reader<'_> {
         link: &Link,
     ) -> Read<Relation> {
         let has = |constant| constants.contains(&Some(constant));
-        let is_logarithm = matches!(link.head.row().iter().find(|node| !super::written::rows::is_sign(node)).map(|node| &node.kind), Some(syntax::Kind::Word(word)) if word == "ln" || word == "log");
+        let first = link.head.row().iter().find(|node| !super::rows::is_sign(node));
+        let is_logarithm = first.is_some_and(
+            |node| matches!(&node.kind, syntax::Kind::Word(word) if word == "ln" || word == "log"),
+        );
         Ok(match (written, has(Constant::Term), has(Constant::Factor)) {
             (Relation::Proportional, term, false)
                 if self.scope.is_open()

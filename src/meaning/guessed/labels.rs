@@ -15,7 +15,11 @@ pub fn is_index_letter(stem: &Stem) -> bool {
 
 /// Whether the bracket would make no sense as a factor: a list, or a lone name or number.
 pub fn holds_arguments(call: &Call) -> bool {
-    let is_lone = matches!(call.inside, [only] if matches!(only.kind, Kind::Number(_) | Kind::Operator(_)) || Head::of(only).is_some_and(|head| head.sup.is_empty() || raised(head.sup).is_some()));
+    let is_argument = |node: &Node| {
+        matches!(node.kind, Kind::Number(_) | Kind::Operator(_))
+            || Head::of(node).is_some_and(|head| head.sup.is_empty() || raised(head.sup).is_some())
+    };
+    let is_lone = matches!(call.inside, [only] if is_argument(only));
     let groups_a_name = !call.sup.is_empty()
         && call.inside.first().is_some_and(|node| {
             matches!(node.kind, Kind::Scripted { .. }) && !rows::unscripted(node).2.is_empty()
