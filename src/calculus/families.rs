@@ -83,11 +83,14 @@ impl Family {
             statistics.iter().map(|&s| gradient(arena, term.exponent, &Variable::whole(s)).ok());
         let natural: Vec<_> = natural.collect::<Option<_>>()?;
         if !self.may_converge(arena, &natural)
-            || self == Self::Counting && mentions(arena, term.factor, statistics[0])
+            || self == Self::Counting && !is_free_of(arena, term.factor, statistics[0])
         {
             return None;
         }
         let mut factor = term.factor;
+        if self == Self::Counting {
+            factor = at_zero(arena, factor, &statistics[..1]);
+        }
         if let Some(&reciprocal) = reciprocal {
             if mentions(arena, term.exponent, reciprocal)
                 || degree > 1 && mentions(arena, factor, reciprocal)
@@ -143,7 +146,10 @@ impl Family {
                 formula!(arena, sub(gamma, mul(shape, ln(det(rate)))))
             }
             Self::Beta => {
-                let (a, b) = (formula!(arena, add(first, 1)), formula!(arena, add(last, 1)));
+                let [a, b] = [first, last].map(|power| {
+                    let count = formula!(arena, add(power, 1));
+                    collected(arena, count)
+                });
                 ln_beta(arena, a, b)
             }
             Self::Dirichlet => {
@@ -168,6 +174,7 @@ impl Family {
         let size = arena.size_value(arena.shape(linear).rows);
         let shape = formula!(arena, add(power, half(add(size, 1))));
         let shape = if self == Self::InverseGamma { arena.neg(shape) } else { shape };
+        let shape = collected(arena, shape);
         if arena.is_scalar(linear) {
             return (shape, arena.neg(linear));
         }
@@ -216,4 +223,33 @@ fn exponential(arena: &mut Arena, exponent: Id, depth: usize) -> Id {
         }
         _ => arena.exp(exponent),
     }
+}
+
+/// A scalar sum with its numbers added up, since a result may quote it.
+fn collected(arena: &mut Arena, sum: Id) -> Id {
+    let (mut pending, mut terms, mut numbers) = (vec![(sum, false)], Vec::new(), Vec::new());
+    while let Some((id, is_negated)) = pending.pop() {
+        match *arena.op(id) {
+            _ if pending.len() + terms.len() + numbers.len() > MAX_DEPTH => return sum,
+            Op::Add(a, b) => pending.extend([(b, is_negated), (a, is_negated)]),
+            Op::Neg(a) => pending.push((a, !is_negated)),
+            Op::Number(_) => numbers.push((id, is_negated)),
+            _ => terms.push((id, is_negated)),
+        }
+    }
+    let [rest, number] = [terms, numbers].map(|parts| {
+        parts.into_iter().fold(arena.integer(0), |total, (part, is_negated)| {
+            if is_negated { arena.sub(total, part) } else { arena.add(total, part) }
+        })
+    });
+    arena.add(rest, number)
+}
+
+/// Also where a scalar symbol cancels, as `ln k!` does in a ratio of two Poisson densities.
+fn is_free_of(arena: &mut Arena, root: Id, symbol: SymbolId) -> bool {
+    let rate = gradient(arena, root, &Variable::whole(symbol));
+    rate.is_ok_and(|rate| {
+        let rate = at_zero(arena, rate, &[]);
+        arena.is_zero(rate)
+    })
 }

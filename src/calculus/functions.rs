@@ -7,7 +7,8 @@ use super::derivative::{Motion, directional};
 use super::formula::{entrywise, formula, hidden_symbol, hidden_value, sum_of_entries};
 use crate::expr::{Application, Arena, Claim, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
 
-/// Replaces every arbitrary function by something that can be drawn, so that no `Op::Apply` is left.
+/// Replaces every arbitrary function by something that can be drawn, so that no `Op::Apply` is
+/// left.
 pub fn make_concrete(arena: &mut Arena, claim: &Claim) -> Outcome<Claim> {
     let mut claim = claim.clone();
     while let Some(first) = applications(arena, &claim).first() {
@@ -139,8 +140,9 @@ impl Lambda {
             .fold(value, |value, (&p, &argument)| arena.substitute_symbol(value, p, argument)))
     }
 
-    /// A random smooth function: a combination of waves `u sin u`, each `u` affine in the arguments.
-    /// There are more waves than entries in and out, so no Jacobian or table of values lacks rank.
+    /// A random smooth function: a combination of waves `u sin u`, each `u` affine in the
+    /// arguments. There are more waves than entries in and out, so no Jacobian or table of values
+    /// lacks rank.
     fn generic(arena: &mut Arena, function: SymbolId, shapes: &[Shape]) -> Self {
         let Symbol { domain, shape, .. } = *arena.symbol(function);
         let mut sizes = vec![arena.fixed_dim(2)];

@@ -34,7 +34,8 @@ pub fn integrate(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcom
     }))
 }
 
-/// Completes the square of `c + bᵀx - xᵀAx/2`. Unless `A` is positive definite, the integral diverges.
+/// Completes the square of `c + bᵀx - xᵀAx/2`. Unless `A` is positive definite, the integral
+/// diverges.
 fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Outcome<Id> {
     let variable = Variable::whole(symbol);
     let slope = gradient(arena, term.exponent, &variable)?;

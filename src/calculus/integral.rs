@@ -134,7 +134,8 @@ pub fn by_quadrature(
 }
 
 /// Where an absolute value or a sign of something affine turns, and where a Gaussian bump that is
-/// added to something peaks, since a narrow one could hide between nodes. Ascending, within the limits.
+/// added to something peaks, since a narrow one could hide between nodes. Ascending, within the
+/// limits.
 fn corners(
     arena: &mut Arena,
     symbol: SymbolId,

@@ -1,5 +1,7 @@
 //! Recognising polynomials, and opening the logarithms and inverses that hide them.
 
+use rustc_hash::FxHashMap;
+
 use super::formula::formula;
 use crate::expr::{Arena, Function, Id, Op, Rational, Series, SymbolId};
 
@@ -11,21 +13,26 @@ pub struct Degrees {
     symbol: SymbolId,
     /// With none, the symbol itself is the atom.
     atoms: Vec<Id>,
-    known: Vec<Option<u32>>,
+    known: FxHashMap<Id, Option<u32>>,
 }
 
 impl Degrees {
     pub fn new(symbol: SymbolId, atoms: &[Id]) -> Self {
-        Self { symbol, atoms: atoms.to_vec(), known: Vec::new() }
+        Self { symbol, atoms: atoms.to_vec(), known: FxHashMap::default() }
     }
 
     /// A bound on the degree; `None` for what depends on the symbol in another way.
     pub fn of(&mut self, arena: &Arena, id: Id) -> Option<u32> {
-        while self.known.len() <= id.index() {
-            let degree = self.next(arena, Id(self.known.len() as u32));
-            self.known.push(degree);
+        let mut pending = vec![(id, false)];
+        while let Some((node, is_ready)) = pending.pop() {
+            if is_ready {
+                self.known.insert(node, self.next(arena, node));
+            } else if !self.known.contains_key(&node) {
+                pending.push((node, true));
+                pending.extend(arena.op(node).children().into_iter().map(|child| (child, false)));
+            }
         }
-        self.known[id.index()]
+        self.known[&id]
     }
 
     pub fn is_constant(&mut self, arena: &Arena, id: Id) -> bool {
@@ -33,7 +40,7 @@ impl Degrees {
     }
 
     fn next(&self, arena: &Arena, id: Id) -> Option<u32> {
-        let degree = |child: Id| self.known[child.index()];
+        let degree = |child: Id| self.known[&child];
         let constant = |children: &[Id]| children.iter().all(|&child| degree(child) == Some(0));
         let op = arena.op(id);
         let children = op.children();

@@ -70,7 +70,11 @@ impl Splitter<'_> {
         {
             return Some(vec![term]);
         }
-        if self.degrees.of(self.arena, id).is_some() {
+        // So does one in a product, as the `x` of `x/2`, where logarithms are statistics.
+        let may_hold_power = matches!(op, Op::Scale(..) | Op::Neg(_))
+            && !self.pattern.atoms.is_empty()
+            && self.arena.is_scalar(self.variable);
+        if self.degrees.of(self.arena, id).is_some_and(|degree| degree == 0 || !may_hold_power) {
             return Some(vec![self.plain(id)]);
         }
         if let Some(terms) = self.take_apart(id, &op, depth + 1) {

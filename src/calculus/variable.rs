@@ -92,6 +92,28 @@ impl Variable {
         hidden.fold(body, |body, (symbol, part)| arena.substitute_symbol(body, symbol, part))
     }
 
+    /// The matrix of which `part` is a row, a column or the diagonal.
+    pub fn sliced_by(arena: &Arena, part: Id) -> Option<Self> {
+        match *arena.op(part) {
+            Op::Transpose(inner) | Op::Columns { body: inner, .. } => Self::sliced_by(arena, inner),
+            Op::Entry(whole, ..) => {
+                Self::of(arena, whole).filter(|_| arena.free_vars(whole).is_empty())
+            }
+            _ => None,
+        }
+    }
+
+    /// `body` where a slice of this variable has another value.
+    pub fn assign_slice(&self, arena: &mut Arena, body: Id, slice: Id, value: Id) -> Outcome<Id> {
+        let change = hidden_symbol(arena, Domain::Real, arena.shape(slice));
+        // This gradient puts each entry of the change where the slice took its own from.
+        let pairing = formula!(arena, inner_product(value_of(change), slice));
+        let (spread, own) = (gradient(arena, pairing, self)?, self.value(arena));
+        let (moved, difference) = (arena.add(own, spread), arena.sub(value, slice));
+        let body = self.assign(arena, body, moved);
+        Ok(arena.substitute_symbol(body, change, difference))
+    }
+
     /// `body` in terms of a plain hidden symbol that stands for the variable.
     pub fn isolate(&self, arena: &mut Arena, body: Id) -> (SymbolId, Id) {
         let domain = self.domain(arena);

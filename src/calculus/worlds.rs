@@ -79,6 +79,11 @@ impl Worlds {
             .map(|((averaging, _), _)| averaging)
     }
 
+    /// What the expectations under `body` average over.
+    pub fn averagings_in(&self, arena: &Arena, body: Id) -> Vec<&Averaging> {
+        arena.reachable(&[body]).into_iter().filter_map(|id| self.averaging(arena.op(id))).collect()
+    }
+
     pub fn uses(&self, arena: &Arena, roots: &[Id]) -> Uses {
         let operators =
             arena.reachable(roots).into_iter().filter(|&id| self.averaging(arena.op(id)).is_some());

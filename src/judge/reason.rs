@@ -102,16 +102,17 @@ pub fn shortfall(session: &Session, tally: &Tally) -> String {
 pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
     let mut sentences = Vec::new();
     for &node in nodes {
-        let Some(&first) = arena.op(node).children().first() else { continue };
-        let argument = if matches!(arena.op(node), Op::Integral(_)) { node } else { first };
+        let Some(&argument) = arena.op(node).children().first() else { continue };
         let condition = match arena.op(node) {
-            Op::Integral(_) => "converges",
             Op::Power(..) if !arena.is_scalar(argument) => "is symmetric positive definite",
             Op::Power(..) => "is not negative",
             _ if arena.is_scalar(argument) => "is positive",
             _ => "has positive entries",
         };
-        let sentence = format!("{} {condition}", quote(arena, argument));
+        let sentence = match arena.op(node) {
+            Op::Integral(_) => "each integral converges".into(),
+            _ => format!("{} {condition}", quote(arena, argument)),
+        };
         if !sentences.contains(&sentence) {
             sentences.push(sentence);
         }

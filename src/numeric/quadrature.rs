@@ -2,12 +2,14 @@
 //!
 //! The range is first stretched over the whole line of `u`, on which a convergent integrand dies
 //! away at both ends. A scan finds its peak `c` and width `w`; then `u = c + w sinh t`, and the
-//! trapezoid rule in `t` is refined until it settles. What does not die away or settle has no value.
+//! trapezoid rule in `t` is refined until it settles. What does not die away or settle has no
+//! value.
 
 use super::ball::Magnitude;
 use super::{Ball, Trouble};
 
-/// Where the scan looks, on both sides of zero: from the unit scale to far beyond any that is drawn.
+/// Where the scan looks, on both sides of zero: from the unit scale to far beyond any that is
+/// drawn.
 const PROBES: [f64; 15] =
     [0.5, 1.5, 2.5, 4.0, 6.0, 9.0, 12.0, 16.0, 20.0, 25.0, 31.0, 40.0, 60.0, 120.0, 600.0];
 /// No ordinary integrand is highest beyond this `u`.
@@ -25,7 +27,8 @@ const MAX_REACH: f64 = 30.0;
 /// A binary exponent below this one is an underflow even in long balls.
 const UNDERFLOW: i64 = -(1 << 48);
 
-/// The integral of `body`, with the estimate of its error in the radius. A missing limit is infinite.
+/// The integral of `body`, with the estimate of its error in the radius. A missing limit is
+/// infinite.
 pub fn integrate<B: Ball>(
     from: Option<B>,
     to: Option<B>,

@@ -76,6 +76,11 @@ pub fn form(reading: &Reading, trials: Trials) -> Option<String> {
     if shape.is_square() && holds_with(&|arena| arena.inverse(claim.left)) {
         return Some("the right side is the inverse of the left".into());
     }
+    // The stand-ins of a model mean nothing to the author.
+    let used = arena.symbols_in(&[claim.left, claim.right]);
+    if used.iter().any(|&symbol| arena.symbol(symbol).hidden) {
+        return None;
+    }
     symbolic::difference(arena, claim, &reading.names())
         .map(|difference| format!("left minus right is `{difference}`"))
 }

@@ -1,15 +1,15 @@
 //! Symbols that a document differentiates without ever writing them as functions.
 
 use super::derivative::{By, Change};
-use super::each_tail;
 use super::quotient::{Quotient, quotient_at, starts_derivative};
-use crate::calculus::{Variable, mentions, replace_members};
+use super::{bracketed, each_tail};
+use crate::calculus::{Variable, formula, mentions, replace_members};
 use crate::expr::{Application, Domain, Id, Op, Symbol, SymbolId};
 use crate::meaning::Side;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows;
-use crate::syntax::{self, Row};
+use crate::syntax::{self, Font, Kind, Letter, Mark, Node, Operator, Row, Span};
 
 /// Steps along a chain of such symbols.
 const LONGEST_CHAIN: usize = 8;
@@ -27,15 +27,23 @@ struct Rate {
     of: Name,
     operand: Row,
     variable: Row,
+    /// The sum over the variable's index that it stands in.
+    sum: Option<Node>,
 }
 
 fn rates_in(side: &Side) -> Vec<Rate> {
-    let mut rates = Vec::new();
+    let (mut rates, mut sum) = (Vec::new(), None);
     each_tail(side.row(), &mut |tail| {
+        if rows::is_mark(&tail[0], Mark::Sum) && index_of(&tail[0]).is_some() {
+            sum = Some(tail[0].clone());
+        }
         if let Some((Quotient { operand, variables }, _)) = quotient_at(tail)
             && let (Some(of), [variable]) = (Name::of(operand), &variables[..])
         {
-            rates.push(Rate { of, operand: operand.to_vec(), variable: variable.clone() });
+            let runs =
+                |sum: &Node| index_of(sum).is_some_and(|index| rows::mentions(variable, &index));
+            let (operand, sum) = (operand.to_vec(), sum.clone().filter(runs));
+            rates.push(Rate { of, operand, variable: variable.clone(), sum });
         }
     });
     rates
@@ -48,7 +56,7 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         match self.chain() {
-            Some(rates) => self.depend_along(&rates, body, by.variable.symbol),
+            Some(rates) => self.depend_along(&rates, body, by),
             None => Ok(self.depend_directly(body, by)),
         }
     }
@@ -96,26 +104,25 @@ impl Reader<'_> {
         })
     }
 
-    fn depend_along(
-        &mut self,
-        rates: &[Rate],
-        body: &mut Id,
-        fixed: SymbolId,
-    ) -> Read<Vec<Dependent>> {
+    fn depend_along(&mut self, rates: &[Rate], body: &mut Id, by: &By) -> Read<Vec<Dependent>> {
         self.doubt("what is differentiated is not written out as a function of the variable");
         let mut dependents = Vec::new();
         for rate in rates.iter().cycle().take(rates.len() * LONGEST_CHAIN) {
             let value = self.expression(&rate.operand)?.id;
             let Op::Symbol(symbol, _) = *self.arena.op(value) else { continue };
             let is_stand_in = self.arena.symbol(symbol).hidden;
-            if symbol == fixed || is_stand_in || !mentions(&self.arena, *body, symbol) {
+            if symbol == by.variable.symbol || is_stand_in || !mentions(&self.arena, *body, symbol)
+            {
                 continue;
             }
             let (mut arguments, mut names) = (Vec::new(), Vec::new());
             for own in rates.iter().filter(|other| other.of == rate.of) {
                 let name = format!("`{}`", syntax::print(&own.variable));
                 if !names.contains(&name) {
-                    arguments.push(self.expression(&own.variable)?.id);
+                    arguments.push(match &own.sum {
+                        Some(sum) => self.all_members(&own.variable, sum, by)?,
+                        None => self.expression(&own.variable)?.id,
+                    });
                     names.push(name);
                 }
             }
@@ -149,7 +156,8 @@ impl Reader<'_> {
         })
     }
 
-    /// The stems of the names that a derivative of the link takes by themselves, and of their wholes.
+    /// The stems of the names that a derivative of the link takes by themselves, and of their
+    /// wholes.
     fn differentiated_stems(&self) -> Vec<Stem> {
         let mut stems = Vec::new();
         self.scan_link(|tail| {
@@ -167,4 +175,28 @@ impl Reader<'_> {
         });
         stems
     }
+
+    /// `Σₖ sin(zₖ + k)`: one number, on which each `zₖ` has an effect of its own.
+    fn all_members(&mut self, member: &[Node], sum: &Node, by: &By) -> Read {
+        let span = Span::of(member);
+        let Some(Stem::Letter(letter)) = index_of(sum) else { return Err(self.unreadable(span)) };
+        let node = |kind| Node { kind, span };
+        let index = node(Kind::Letter(letter.clone()));
+        let phase = [member, &[node(Kind::Operator(Operator::Plus)), index.clone()]].concat();
+        let total = [sum.clone(), node(Kind::Word("sin".into())), bracketed(&phase, span)];
+        // Under another index no member is the one that a stand-in has replaced.
+        let other = node(Kind::Letter(Letter { font: Font::Fraktur, ..letter.clone() }));
+        let total = self.scalar(&rows::substitute(&total, &Stem::Letter(letter), &[other]))?;
+        let (Change::Named(_, value) | Change::Part(value)) = by.change else { return Ok(total) };
+        let (own, written) = (by.variable.value(&mut self.arena), self.scalar(member)?);
+        if ![own, value].contains(&written) || !self.arena.is_scalar(value) {
+            return Ok(total);
+        }
+        let (index, arena) = (self.scalar(&[index])?, &mut self.arena);
+        Ok(formula!(arena, add(total, sub(sin(add(own, index)), sin(add(value, index))))))
+    }
+}
+
+fn index_of(sum: &Node) -> Option<Stem> {
+    Some(Head::of(rows::unscripted(sum).1.first()?)?.stem)
 }

@@ -1,7 +1,7 @@
 //! What a derivative by each sort of variable is, and how it is laid out.
 
 use super::quotient::{Quotient, has_unknown_order, is_derivative, quotient_at, starts_derivative};
-use crate::calculus::{Variable, gradient, hidden_symbol, jacobian, mentions, unstack};
+use crate::calculus::{Averaging, Variable, gradient, hidden_symbol, jacobian, mentions, unstack};
 use crate::expr::{Domain, Id, Op, Shape, SymbolId};
 use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::{Cursor, taken};
@@ -104,6 +104,11 @@ impl Reader<'_> {
         if !is_named && let Some((variable, change)) = self.variable_under(value) {
             return Ok(By { variable, transposed, change });
         }
+        if let Some(head) = head.filter(|_| !is_named)
+            && let Some(by) = self.by_entry_of_defined(&head, row)?
+        {
+            return Ok(by);
+        }
         let name = name.filter(|_| is_named || matches!(self.arena.op(value), Op::Size(_)));
         let shape = self.shape(value);
         let Some(name) = name else {
@@ -131,7 +136,8 @@ impl Reader<'_> {
         Some((Variable::of(&self.arena, inner)?, change))
     }
 
-    /// The next term; or, where authors differ, the part of it before another derivative or after a bracket.
+    /// The next term; or, where authors differ, the part of it before another derivative or after a
+    /// bracket.
     pub(super) fn derivative_operand(&mut self, rest: Cursor, operator: Span) -> Read<Typed> {
         let row = *rest;
         if row.is_empty() {
@@ -169,6 +175,7 @@ impl Reader<'_> {
             }
             let dependents = self.let_depend(&mut value, by)?;
             self.check_named(value, by, span)?;
+            self.check_distributions(value, by, span)?;
             value = self.differentiate_once(value, by, is_spelled_out, span)?;
             value = self.release(value, &dependents);
         }
@@ -226,7 +233,8 @@ impl Reader<'_> {
         }
     }
 
-    /// A transpose below spells the layout out: the result then has the shape of what is written there.
+    /// A transpose below spells the layout out: the result then has the shape of what is written
+    /// there.
     fn laid_out(
         &mut self,
         body: Id,
@@ -344,11 +352,58 @@ impl Reader<'_> {
             let matrix = unstack(arena, value, shape);
             return Ok(variable.assign(arena, body, matrix));
         }
+        if let Some(whole) = Variable::sliced_by(arena, part) {
+            let moved = whole.assign_slice(arena, body, part, value);
+            return self.computed(moved, span);
+        }
         let body = arena.substitute_node(body, part, value);
         let (own, left) = (arena.symbols_in(&[part]), arena.symbols_in(&[body]));
         if own.is_empty() || !own.is_disjoint(&left) {
             return self.computed(Err("it is taken by something that is no variable".into()), span);
         }
         Ok(body)
+    }
+
+    /// The model of an unknown distribution does not move, so it cannot stand for `E_{q_\phi}`
+    /// under `\nabla_\phi`.
+    fn check_distributions(&self, body: Id, by: &By, span: Span) -> Read<()> {
+        if self.calculus.worlds.is_empty() {
+            return Ok(());
+        }
+        let name = match &by.change {
+            Change::Named(local, _) => Some(&local.name),
+            _ => self
+                .symbols
+                .iter()
+                .find(|(_, symbol)| **symbol == by.variable.symbol)
+                .map(|(name, _)| name),
+        };
+        let used = self.calculus.worlds.averagings_in(&self.arena, body);
+        let moves = |(averaging, sub): &(Averaging, Row)| {
+            used.contains(&averaging) && name.is_some_and(|name| rows::mentions(sub, &name.stem))
+        };
+        if self.calculus.subscripts.iter().any(moves) {
+            return self
+                .computed(Err("an unknown distribution depends on its variable".into()), span);
+        }
+        Ok(())
+    }
+
+    /// `a_j`, where the vector `a` is defined: its other entries stay as they are.
+    fn by_entry_of_defined(&mut self, head: &Head, row: &[Node]) -> Read<Option<By>> {
+        let is_defined = |stem: &Stem| {
+            let whole = Head { stem: stem.clone(), sub: &[], sup: &[], span: head.span };
+            self.scope.resolve(&whole, None).is_some_and(|(entry, _)| entry.definition().is_some())
+        };
+        let Some(stem) = head.stem.containers().into_iter().find(is_defined) else {
+            return Ok(None);
+        };
+        let whole = self.expression(&[stem.node(head.span)])?.id;
+        let shape = self.shape(whole);
+        let (symbol, local) = self.stand_in(Name::bare(stem), Domain::Real, shape);
+        let entry = self.with_locals([local.clone()], |reader| reader.expression(row))?;
+        let variable = Variable::of(&self.arena, entry.id).filter(|own| own.symbol == symbol);
+        let change = Change::Named(local, whole);
+        Ok(variable.map(|variable| By { variable, transposed: false, change }))
     }
 }

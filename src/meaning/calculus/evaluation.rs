@@ -5,7 +5,7 @@ use super::integrand::{differential_at, integrand};
 use super::moment::Moment;
 use super::quotient::{quotient_at, starts_derivative};
 use super::variable::{Bound, locals_of};
-use super::{bracketed, each_tail, placed_at};
+use super::{bracketed, each_tail};
 use crate::calculus::{Variable, gradient, integral};
 use crate::expr::{Id, Shape};
 use crate::meaning::Link;
@@ -14,7 +14,7 @@ use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
-use crate::meaning::written::rows;
+use crate::meaning::written::rows::{self, placed_at};
 use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Separator, Sign, Span};
 
 fn is_evaluation_bar(node: &Node) -> bool {
@@ -63,7 +63,8 @@ impl Reader<'_> {
                 .all(|(node, mark)| rows::is_mark(node, mark))
         };
         if let Some(at) = row.windows(3).position(is_run) {
-            return Some([&row[..at], &row[at + 2..]].concat());
+            let row = [&row[..at], &row[at + 2..]].concat();
+            return Some(self.with_one_differential(&row).unwrap_or(row));
         }
         row.iter().skip(1).any(is_evaluation_bar).then_some(())?;
         let mut grouped = Row::new();
@@ -86,7 +87,8 @@ impl Reader<'_> {
         Some(grouped)
     }
 
-    /// Where what stands before a bar starts: at its last derivative, its last term, or its beginning.
+    /// Where what stands before a bar starts: at its last derivative, its last term, or its
+    /// beginning.
     fn reach_of_bar(&mut self, before: &[Node]) -> usize {
         let term = before.len() - rows::terms(before).last().map_or(0, <[Node]>::len);
         let term = term + usize::from(term > 0);
@@ -236,5 +238,24 @@ impl Reader<'_> {
         let rate =
             Node { kind: Kind::Fraction(vec![partial, bracketed(primitive, span)], below), span };
         Some(Link { left: link.left.part(&body), right: link.right.part(&[rate]), ..link.clone() })
+    }
+
+    /// The row with `dx` for `dx_1 \cdots dx_n`, if those are all the entries of a declared vector.
+    fn with_one_differential(&mut self, row: &[Node]) -> Option<Row> {
+        let dots = row.iter().position(|node| rows::is_mark(node, Mark::Dots))?;
+        let start = dots.checked_sub(2)?;
+        let ((first, 2), (last, 2)) =
+            (differential_at(&row[start..])?, differential_at(&row[dots + 1..])?)
+        else {
+            return None;
+        };
+        let (first, last) = (Head::spanning(&first)?, Head::spanning(&last)?);
+        let is_declared = |stem: &Stem| self.scope.has_value(&Name::bare(stem.clone()));
+        let vector = [first.stem.containers().into_iter().find(is_declared)?.node(first.span)];
+        let (value, count) = (self.expression(&vector).ok()?, self.limit(last.sub).ok()?);
+        let is_whole = first.stem == last.stem
+            && rows::whole_number(first.sub) == Some(1)
+            && self.arena.as_dim(count) == Some(self.shape(value.id).rows);
+        is_whole.then(|| [&row[..=start], &vector, &row[dots + 3..]].concat())
     }
 }

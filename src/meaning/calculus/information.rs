@@ -1,5 +1,6 @@
 //! Entropy, mutual information and the Kullback–Leibler divergence.
 
+use super::family::starts_density;
 use super::law::Law;
 use super::variable::locals_of;
 use crate::calculus::formula;
@@ -86,8 +87,8 @@ impl Reader<'_> {
             return false;
         }
         let is_set_off = head.stem.letter().is_some_and(|letter| letter.font != Font::Plain);
-        let is_likely =
-            is_set_off || call.delimiter == Delimiter::Square || call.conditional().is_some();
+        let is_probabilistic = self.link_has(starts_density);
+        let is_likely = is_set_off || call.delimiter == Delimiter::Square || is_probabilistic;
         !self.scope.is_open() || self.choices.other("information") != is_likely
     }
 
@@ -141,7 +142,8 @@ impl Reader<'_> {
         Name::of(law).is_some_and(|name| self.scope.entries_of(&name.stem).next().is_none())
     }
 
-    /// The variables of `q(z | x)`; for a bare `q` that nothing defines, those that the link gives it.
+    /// The variables of `q(z | x)`; for a bare `q` that nothing defines, those that the link gives
+    /// it.
     fn variables_named(&self, law: &[Node]) -> Option<Row> {
         let subjects = |tail: &[Node]| {
             let call = Call::at(tail.get(1..)?)

@@ -7,12 +7,12 @@ use super::integrand::integrand;
 use super::variable::{Bound, key_of};
 use crate::calculus::{Outcome, integral, mentions};
 use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
-use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::{Cursor, taken};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name};
 use crate::meaning::written::rows::{self, Call};
+use crate::meaning::{Fault, FaultKind};
 use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Operator, Separator, Sign, Span};
 
 /// What a variable runs over.
@@ -256,7 +256,7 @@ impl Reader<'_> {
     pub(super) fn finish_integrals(&mut self) -> Read<()> {
         if self.calculus.prefers_points && !self.calculus.needs_points {
             let fault = self.link_fault("the integrals have exact values".into());
-            return Err(crate::meaning::Fault { kind: FaultKind::Shape, ..fault });
+            return Err(Fault { kind: FaultKind::Shape, ..fault });
         }
         Ok(())
     }
@@ -267,7 +267,8 @@ impl Reader<'_> {
         Ok((limit(from, Operator::Minus)?, limit(to, Operator::Plus)?))
     }
 
-    /// A named density is zero outside its support, so as a factor it cuts the whole line down to that.
+    /// A named density is zero outside its support, so as a factor it cuts the whole line down to
+    /// that.
     fn within_support(&mut self, bound: &Bound, range: Range, body: Id) -> Range {
         let is_real =
             bound.power.is_none() && bound.variable.domain(&mut self.arena) == Domain::Real;

@@ -83,7 +83,9 @@ pub(super) fn integrand(rest: Cursor, signs: usize) -> Option<(Row, Vec<Row>)> {
         *rest = &row[term.len()..];
         return Some((body, variables));
     }
-    let end = end?;
+    // `\prod_i dx_i` is a differential in several variables.
+    let end = end
+        .filter(|&end| !row[..end].last().is_some_and(|last| rows::is_mark(last, Mark::Product)))?;
     *rest = &row[end..];
     let variables = differentials(rest);
     // Signs without a differential here close further on, as in `∫∫ f dx g dy`.

@@ -1,16 +1,17 @@
 //! A distribution where one is expected: under an `E`, after a `\sim`, or in an entropy.
 
+use super::bracketed;
 use super::density::Density;
 use super::family::{Family, Written};
 use super::integral::Range;
 use super::variable::{Bound, key_of, locals_of};
-use super::{bracketed, placed_at};
 use crate::calculus::{Distribution, Variable, mentions};
 use crate::expr::{Id, Op, Shape};
+use crate::meaning::names::entry::Entry;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name};
-use crate::meaning::written::rows::{self, Call};
+use crate::meaning::written::rows::{self, Call, placed_at};
 use crate::syntax::{Delimiter, Kind, Node, Operator, Row, Separator, Sign, Span};
 
 #[derive(Clone, Debug)]
@@ -51,7 +52,7 @@ impl Reader<'_> {
             return true;
         }
         if let Some(head) = Head::spanning(law) {
-            let is_named = |entry: &std::sync::Arc<crate::meaning::names::entry::Entry>| {
+            let is_named = |entry: &std::sync::Arc<Entry>| {
                 entry
                     .definition()
                     .is_some_and(|defined| Written::spanning(defined.body.row()).is_some())
@@ -121,7 +122,8 @@ impl Reader<'_> {
         Some(Bound { variable, power: None, local: None, key })
     }
 
-    /// A bare `q` is the `q(…)` that is defined; else it is of the named variables, or as the link uses it.
+    /// A bare `q` is the `q(…)` that is defined; else it is of the named variables, or as the link
+    /// uses it.
     fn spell_out(&self, law: &[Node], names: &[Node]) -> Option<Row> {
         let name =
             Name::of(law).filter(|name| name.stem.is_probability() && !self.is_known(name))?;

@@ -1,10 +1,12 @@
 //! Derivatives, integrals, special functions and probability, as they are written.
 
 mod density;
+mod density_letters;
 mod dependence;
 mod derivative;
 mod differential;
 mod evaluation;
+mod events;
 mod family;
 mod information;
 mod integral;
@@ -19,6 +21,8 @@ mod randomness;
 mod special;
 mod stated;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod variable;
 
 pub use family::starts_density;
@@ -29,7 +33,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Link, Side};
-use crate::calculus::{Joint, Outcome, Worlds, hidden_symbol};
+use crate::calculus::{Averaging, Joint, Outcome, Worlds, hidden_symbol};
 use crate::expr::{Domain, Id, Shape, SymbolId};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::names::entry::Binding;
@@ -37,7 +41,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, placed_at};
 use crate::source::Values;
-use crate::syntax::{Delimiter, Kind, Mark, Node, Span};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Row, Span};
 
 /// What one reading has learnt about its functions and random variables.
 #[derive(Debug, Default)]
@@ -58,6 +62,8 @@ pub struct Calculus {
     /// All integrals are taken on the finite model, whether or not they need it.
     prefers_points: bool,
     worlds: Worlds,
+    /// What stands under each expectation whose distribution is not known.
+    subscripts: Vec<(Averaging, Row)>,
     /// The parameters of the declared distributions that were used.
     parameters: BTreeSet<SymbolId>,
     /// The variables that those distributions averaged out.
@@ -101,7 +107,10 @@ impl Reader<'_> {
             return Some(self.integral(rest));
         }
         if rows::is_mark(node, Mark::Sum) {
-            return self.infinite_sum(rest).or_else(|| self.sum_over_values(rest));
+            return self
+                .infinite_sum(rest)
+                .or_else(|| self.sum_over_listed(rest))
+                .or_else(|| self.sum_over_values(rest));
         }
         self.derivative(rest)
             .or_else(|| self.nabla(rest))
@@ -195,6 +204,14 @@ impl Reader<'_> {
             Binding::Symbol(kind, _) if entry.name == *name => Some(&kind.values),
             _ => None,
         })
+    }
+
+    /// Whether the link has a name like `x_{t-1}`, so that its `x_0` is a member of that family.
+    pub fn steps_back(&self, stem: &Stem) -> bool {
+        let is_earlier = |head: Head| {
+            head.stem == *stem && rows::Offset::of(head.sub).is_some_and(|offset| offset.by < 0)
+        };
+        self.link_has(|tail| Head::of(&tail[0]).is_some_and(is_earlier))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::law::Law;
 use super::variable::{key_of, locals_of};
-use crate::calculus::{Averaging, Source, Variable, mentions};
+use crate::calculus::{Averaging, Source, Variable, formula, mentions};
 use crate::expr::Id;
 use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::Cursor;
@@ -17,15 +17,20 @@ pub enum Moment {
     Mean,
     /// A variance too, which is the covariance of a thing with itself.
     Covariance,
+    Correlation,
+    /// The standard deviation.
+    Deviation,
 }
 
 impl Moment {
     pub fn named(stem: &Stem) -> Option<Self> {
         match stem {
-            Stem::Word(word) => {
-                matches!(word.as_str(), "Var" | "var" | "VAR" | "Cov" | "cov" | "COV")
-                    .then_some(Self::Covariance)
-            }
+            Stem::Word(word) => match word.as_str() {
+                "Var" | "var" | "VAR" | "Cov" | "cov" | "COV" => Some(Self::Covariance),
+                "Corr" | "corr" | "Cor" => Some(Self::Correlation),
+                "SD" | "sd" | "Std" => Some(Self::Deviation),
+                _ => None,
+            },
             Stem::Letter(letter) => match (stem.unaccented()?, letter.font) {
                 ('E', font) if font != Font::Calligraphic => Some(Self::Mean),
                 ('V', Font::DoubleStruck | Font::Roman | Font::Plain)
@@ -73,6 +78,9 @@ impl Reader<'_> {
     pub(super) fn moment(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let moment = Moment::named(&head.stem)?;
         let call = Call::at(rest);
+        if call.is_none() && matches!(moment, Moment::Correlation | Moment::Deviation) {
+            return None;
+        }
         if !is_unmistakable(head) && !self.is_meant_as_moment(moment, head, call) {
             return None;
         }
@@ -112,7 +120,9 @@ impl Reader<'_> {
         {
             return false;
         }
-        if !self.scope.is_open() || is_double_struck {
+        let is_usual =
+            moment == Moment::Mean && call.delimiter == Delimiter::Square && !head.stem.is_heavy();
+        if !self.scope.is_open() || is_double_struck || is_usual {
             return true;
         }
         let is_likely =
@@ -149,15 +159,34 @@ impl Reader<'_> {
         }
         let (operands, condition) = split_condition(inside);
         let operands: Vec<_> = rows::split(operands, Separator::Comma).collect();
-        if operands.len() > 1 + usize::from(moment == Moment::Covariance) {
+        if operands.len()
+            > 1 + usize::from(matches!(moment, Moment::Covariance | Moment::Correlation))
+        {
             return Err(self.unreadable(span));
         }
         let (over, values) = self.averaged_over(sub, condition, &operands, span)?;
-        let mean = self.average(&over, values[0].id, span)?;
-        if moment == Moment::Mean {
-            return Ok(mean);
-        }
         let (first, second) = (values[0], values[values.len() - 1]);
+        if moment == Moment::Mean {
+            return self.average(&over, first.id, span);
+        }
+        let covariance = self.covariance(&over, [first, second], span)?;
+        if moment == Moment::Covariance {
+            return Ok(covariance);
+        }
+        if !self.arena.is_scalar(covariance) {
+            return self.computed(Err("it is read only of scalars".into()), span);
+        }
+        if moment == Moment::Deviation {
+            return Ok(self.arena.sqrt(covariance));
+        }
+        let own = self.covariance(&over, [first; 2], span)?;
+        let other = self.covariance(&over, [second; 2], span)?;
+        let arena = &mut self.arena;
+        Ok(formula!(arena, div(covariance, sqrt(mul(own, other)))))
+    }
+
+    fn covariance(&mut self, over: &Over, values: [Typed; 2], span: Span) -> Read {
+        let [first, second] = values;
         if let Some(&wide) = values.iter().find(|value| !self.shape(value.id).is_column()) {
             let reason =
                 format!("a covariance is of scalars or columns, but {}", self.describe(wide));
@@ -167,12 +196,13 @@ impl Reader<'_> {
                 reason,
             ));
         }
-        let other_mean = self.average(&over, second.id, span)?;
+        let mean = self.average(over, first.id, span)?;
+        let other_mean = self.average(over, second.id, span)?;
         let [product, of_means] = [(first.id, second.id), (mean, other_mean)].map(|(a, b)| {
             let transposed = self.arena.transpose(b);
             self.arena.mul(a, transposed)
         });
-        let mean_product = self.average(&over, product, span)?;
+        let mean_product = self.average(over, product, span)?;
         Ok(self.arena.sub(mean_product, of_means))
     }
 
@@ -225,6 +255,7 @@ impl Reader<'_> {
         };
         averaging.over.extend(self.sources(names));
         averaging.given.extend(self.sources(given).into_iter().chain(self.sources(condition)));
+        self.calculus.subscripts.push((averaging.clone(), sub.to_vec()));
         Ok((Over::Random(averaging), values))
     }
 
@@ -274,7 +305,8 @@ impl Reader<'_> {
         operands.iter().map(read).collect()
     }
 
-    /// What a subscript or a condition names. A value that is given, as in `X = x`, is part of the name.
+    /// What a subscript or a condition names. A value that is given, as in `X = x`, is part of the
+    /// name.
     fn sources(&mut self, row: &[Node]) -> Vec<Source> {
         let source = |item: &[Node]| {
             let is_name = Name::of(item).is_some()

@@ -1,14 +1,15 @@
 //! `\nabla` and `\partial_x`, with or without their variable.
 
+use super::bracketed;
 use super::derivative::{By, Change};
-use super::{bracketed, placed_at};
 use crate::calculus::{Variable, hidden_symbol, mentions};
 use crate::expr::{Domain, Id};
+use crate::meaning::grammar::functions::is_function_name;
 use crate::meaning::grammar::terms::{Cursor, taken};
 use crate::meaning::reader::{Local, Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
-use crate::meaning::written::rows::{self, Call};
+use crate::meaning::written::rows::{self, Call, placed_at};
 use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Separator, Span};
 
 /// Symbols that are tried as the variable of a `\nabla` that names none.
@@ -258,7 +259,7 @@ fn oriented(nabla: &Nabla, mut by: Vec<By>) -> Vec<By> {
 /// The bracket of a named function of one argument at the start of the row.
 fn function_at(row: &[Node]) -> Option<Call<'_>> {
     let head = Head::of(row.first()?)?;
-    let is_builtin = matches!(&head.stem, Stem::Word(word) if crate::meaning::grammar::functions::is_function_name(word));
+    let is_builtin = matches!(&head.stem, Stem::Word(word) if is_function_name(word));
     Call::at(&row[1..]).filter(|call| {
         call.delimiter == Delimiter::Round
             && !is_builtin

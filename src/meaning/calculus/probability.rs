@@ -2,20 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::quotient::starts_derivative;
+use super::density_letters::names_its_variables;
+use super::each_tail;
 use super::variable::key_of;
-use super::{bracketed, each_tail, placed_at};
 use crate::calculus::{Slot, Variable, hidden_symbol};
 use crate::expr::{Domain, Id, Op, Shape};
 use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::Cursor;
+use crate::meaning::names::entry::raised;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{
-    self, Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span,
-};
+use crate::syntax::{self, Delimiter, Font, Kind, Mark, Node, Operator, Separator, Sign, Span};
 
 /// The variables before and after one density's bar.
 #[derive(Debug)]
@@ -25,12 +24,12 @@ pub struct Term {
 }
 
 /// A probability's name and bracket, at the start of the row.
-fn probability_at(row: &[Node]) -> Option<(Head<'_>, Call<'_>)> {
+pub(super) fn probability_at(row: &[Node]) -> Option<(Head<'_>, Call<'_>)> {
     let head = Head::of(row.first()?).filter(|head| head.stem.is_probability())?;
     Some((head, Call::at(&row[1..])?))
 }
 
-fn is_gap(node: &Node) -> bool {
+pub(super) fn is_gap(node: &Node) -> bool {
     matches!(&node.kind, Kind::Separator(Separator::Comma | Separator::Semicolon | Separator::Bar))
         || matches!(&node.kind, Kind::Unknown(command) if command == "\\cap")
 }
@@ -46,7 +45,7 @@ fn items(row: &[Node]) -> Vec<&[Node]> {
 }
 
 /// `X = x` as the variable and its value; anything else is both.
-fn split_event(item: &[Node]) -> (&[Node], &[Node]) {
+pub(super) fn split_event(item: &[Node]) -> (&[Node], &[Node]) {
     match rows::split(item, Separator::Relation(Sign::Equal)).collect::<Vec<_>>()[..] {
         [variable, value] => (variable, value),
         _ => (item, item),
@@ -67,7 +66,7 @@ pub fn has_argument(row: &[Node], name: &[Node]) -> bool {
 }
 
 impl Reader<'_> {
-    fn is_defined(&self, head: &Head, call: Call) -> bool {
+    pub(super) fn is_defined(&self, head: &Head, call: Call) -> bool {
         self.scope.resolve(head, Some(call)).is_some_and(|(entry, _)| entry.arguments.is_some())
     }
 
@@ -101,11 +100,10 @@ impl Reader<'_> {
         (!is_factor).then(|| self.general_density(head, call, rest))
     }
 
-    fn general_density(&mut self, head: &Head, call: Call, rest: Cursor) -> Read {
+    pub(super) fn general_density(&mut self, head: &Head, call: Call, rest: Cursor) -> Read {
         let (before, after) = call.conditional().unwrap_or((call.inside, &[]));
         let (outcome, mut given) = (items(before), items(after));
-        let is_power = rows::whole_number(head.sup)
-            .is_some_and(|_| crate::meaning::names::entry::raised(head.sup).is_none());
+        let is_power = rows::whole_number(head.sup).is_some_and(|_| raised(head.sup).is_none());
         let (mark, power) = if is_power { (&[][..], head.sup) } else { (head.sup, &[][..]) };
         // `p_\theta(x)` is `p(x | \theta)`, and `q_n(z)` is another density for each `n`.
         let is_greek = |name: Name| {
@@ -123,7 +121,11 @@ impl Reader<'_> {
             Head { sub: if is_parameter || is_implied { &[] } else { head.sub }, ..head.clone() }
                 .name(mark);
         let span = head.span.join(call.span);
-        let value = self.undefined_density(&law.to_string(), &outcome, &given, span)?;
+        let is_own = head.is_bare() && head.stem.light() != Some('q');
+        let declared =
+            if is_own { self.declared_probability(&outcome, &given, span)? } else { None };
+        let value = declared
+            .map_or_else(|| self.undefined_density(&law.to_string(), &outcome, &given, span), Ok)?;
         self.finish_call(Typed::new(value, head.span), power, Some(call), rest)
     }
 
@@ -142,6 +144,9 @@ impl Reader<'_> {
                 "{} is not defined, and the link does not hold for every joint distribution",
                 self.quote(span)
             ));
+        }
+        if self.shifts_indices() {
+            return self.by_position(law, outcome, given, span);
         }
         let mut read = |items: &[&[Node]]| {
             items.iter().map(|item| self.variable_at(item)).collect::<Read<Vec<_>>>()
@@ -206,7 +211,8 @@ impl Reader<'_> {
         Some(Variable::of(&self.arena, value.ok()?.id)?.domain(&mut self.arena))
     }
 
-    /// The range of a sum's index that runs from 0 or 1 to a size, and so over all of a variable's values.
+    /// The range of a sum's index that runs from 0 or 1 to a size, and so over all of a variable's
+    /// values.
     fn full_range(&mut self, value: Id) -> Option<(Id, Id)> {
         let ranged = self.range_of(value).filter(|_| matches!(self.arena.op(value), Op::Var(_)))?;
         let size = self.arena.as_dim(ranged.to)?;
@@ -288,125 +294,4 @@ impl Reader<'_> {
                 .is_some_and(|(head, call)| head.stem == *stem && !self.is_defined(&head, call))
         })
     }
-
-    /// In a document `f(x | \theta)`, `\pi(a | s)` and `Q(z | x)` may be densities too.
-    fn lettered_density(&mut self, rest: Cursor) -> Option<Read> {
-        let row = *rest;
-        let head = Head::of(&row[0]).filter(|_| self.scope.is_open())?;
-        let letter = head.stem.light().filter(|letter| matches!(letter, 'f' | 'π' | 'Q'))?;
-        let call = Call::at(&row[1..]).filter(|call| !self.is_defined(&head, *call))?;
-        let shows_density = self.link_has(|tail| {
-            Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
-                let has_bar =
-                    call.inside.iter().any(|node| rows::is_separator(node, Separator::Bar));
-                other.stem == head.stem && (has_bar || names_its_variables(&other, &call))
-            })
-        });
-        if !shows_density || !self.choices.other("letters for densities") {
-            return None;
-        }
-        self.choices.say(format!("`{}` is a density", Name::bare(head.stem.clone())));
-        *rest = &row[1..];
-        // Likelihood, prior and policy belong to one model, whatever their letters.
-        let stem = if letter == 'Q' { head.stem.clone() } else { Stem::plain('p') };
-        Some(self.general_density(&Head { stem, ..head }, call, rest))
-    }
-
-    /// Beside `p_\theta(x | z)`, a bare `p(z)` is often of the same model.
-    fn leaves_parameter_out(&mut self, head: &Head) -> bool {
-        let is_bare = |tail: &[Node]| {
-            probability_at(tail)
-                .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
-        };
-        let is_left_out = self.scope.is_open()
-            && self.link_has(is_bare)
-            && !self.link_has(|tail| starts_derivative(&tail[0]))
-            && !self.link_has(|tail| {
-                probability_at(tail).is_some_and(|(other, _)| {
-                    other.stem == head.stem
-                        && !other.is_bare()
-                        && other.name(other.sup) != head.name(head.sup)
-                })
-            })
-            && self.choices.other("parameters of densities");
-        if is_left_out {
-            let (full, bare) = (head.name(&[]), Name::bare(head.stem.clone()));
-            self.choices.say(format!("`{full}` and `{bare}` are one distribution"));
-        }
-        is_left_out
-    }
-
-    /// `x` for `X`, where the link's densities are written with that.
-    pub(super) fn as_an_argument(&self, name: &[Node]) -> Row {
-        let is_argument =
-            |name: &[Node]| self.calculus.sides.iter().any(|side| has_argument(side.row(), name));
-        let small = small_letter(name).map(|node| vec![node]);
-        small
-            .filter(|small| is_argument(small) && !is_argument(name))
-            .unwrap_or_else(|| name.to_vec())
-    }
-
-    /// Where a link spells an expectation out as a sum or an integral over `p(x)`: that density,
-    /// and the operand in its variables.
-    pub(super) fn implied_density(&mut self, inside: &[Node], span: Span) -> Option<(Row, Row)> {
-        let is_total = |tail: &[Node]| {
-            [Mark::Integral, Mark::Sum].iter().any(|&mark| rows::is_mark(&tail[0], mark))
-        };
-        let (mut subjects, mut name) = (Vec::<Row>::new(), None);
-        self.scan_link(|tail| {
-            if let Some((_, call)) = probability_at(tail) {
-                name.get_or_insert_with(|| tail[0].clone());
-                subjects.extend(call.subjects().map(|subject| placed_at(subject, span)));
-            }
-        });
-        let name = name.filter(|_| self.link_has(is_total))?;
-        let mut inside = inside.to_vec();
-        let stems = subjects.iter().filter_map(|subject| Some((Name::of(subject)?.stem, subject)));
-        for (stem, subject) in stems {
-            if let Some(capital) = stem.capital().filter(|_| !rows::mentions(&inside, &stem)) {
-                inside = rows::substitute(&inside, &capital, subject);
-            }
-        }
-        let (operand, condition) = inside.split_at(
-            inside
-                .iter()
-                .position(|node| rows::is_separator(node, Separator::Bar))
-                .unwrap_or(inside.len()),
-        );
-        let mut seen = BTreeSet::new();
-        subjects.retain(|subject| {
-            Name::of(subject).is_some_and(|name| {
-                rows::mentions(operand, &name.stem)
-                    && !rows::mentions(condition, &name.stem)
-                    && seen.insert(name.to_string())
-            })
-        });
-        if subjects.is_empty() || self.choices.other("implied density") {
-            return None;
-        }
-        let comma = Node { kind: Kind::Separator(Separator::Comma), span };
-        let arguments = [&subjects.join(&comma), condition].concat();
-        let law = placed_at(&[name, bracketed(&arguments, span)], span);
-        self.choices.say(format!("an expectation is under `{}`", syntax::print(&law)));
-        Some((law, operand.to_vec()))
-    }
-}
-
-/// Whether the subscript only repeats the arguments as random variables, as in `f_{X|Y}(x | y)`.
-fn names_its_variables(head: &Head, call: &Call) -> bool {
-    let letters = |row: &[Node]| -> Option<Vec<char>> {
-        row.iter().filter(|node| !is_gap(node)).map(rows::light_letter).collect()
-    };
-    letters(head.sub).zip(letters(call.inside)).is_some_and(|(capitals, values)| {
-        !values.is_empty()
-            && capitals.iter().all(char::is_ascii_uppercase)
-            && capitals.iter().map(char::to_ascii_lowercase).eq(values)
-    })
-}
-
-/// The `x` that is a value of `X`.
-fn small_letter(name: &[Node]) -> Option<Node> {
-    let [only] = name else { return None };
-    let capital = rows::light_letter(only).filter(char::is_ascii_uppercase)?;
-    Some(Stem::plain(capital.to_ascii_lowercase()).node(only.span))
 }

@@ -83,9 +83,9 @@ pub(super) fn starts_derivative(node: &Node) -> bool {
 pub(super) fn has_unknown_order(node: &Node) -> bool {
     let Kind::Fraction(above, below) = &node.kind else { return false };
     let is_raised = |node: &Node| !rows::unscripted(node).2.is_empty();
-    matches!((&above[..], &below[..]), ([sign, ..], [first, .., last])
-        if [sign, first].iter().all(|node| Head::of(node).is_some_and(|d| d.stem.light() == Some('d')))
-            && is_raised(sign) && is_raised(last) && !is_raised(first))
+    let is_d = |node: &Node| Head::of(node).is_some_and(|d| d.stem.light() == Some('d'));
+    let ([sign, ..], [first, .., last]) = (&above[..], &below[..]) else { return false };
+    is_d(sign) && is_d(first) && is_raised(sign) && is_raised(last) && !is_raised(first)
 }
 
 /// The order that `f''` or `f^{(3)}` gives, and how many nodes of the superscript say it.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::density::Density;
 use super::law::Law;
-use crate::calculus::{Averaging, Independent, Source, Variable};
+use crate::calculus::{Averaging, Independent, Motion, Source, Variable, directional};
 use crate::expr::{Id, SymbolId};
 use crate::meaning::Side;
 use crate::meaning::reader::{Read, Reader};
@@ -15,14 +15,14 @@ use crate::syntax::{Node, Separator, Span};
 
 /// A variable of the `[random]` table that the link uses.
 #[derive(Clone)]
-struct Declared {
-    variable: Variable,
+pub(super) struct Declared {
+    pub variable: Variable,
     /// None if it may be any, or cannot be read.
-    density: Option<Density>,
-    parents: BTreeSet<SymbolId>,
+    pub density: Option<Density>,
+    pub parents: BTreeSet<SymbolId>,
 }
 
-type Table = BTreeMap<SymbolId, Declared>;
+pub(super) type Table = BTreeMap<SymbolId, Declared>;
 
 pub(super) fn is_any(law: &Side) -> bool {
     label(law.row()) == "any"
@@ -69,7 +69,7 @@ impl Reader<'_> {
     }
 
     /// The random variables among `symbols`, and those that their distributions depend on.
-    fn table(&mut self, mut symbols: BTreeSet<SymbolId>) -> Read<Table> {
+    pub(super) fn table(&mut self, mut symbols: BTreeSet<SymbolId>) -> Read<Table> {
         let mut table = Table::new();
         loop {
             let is_new = |(variable, _): &(Variable, Side)| {
@@ -141,7 +141,11 @@ impl Reader<'_> {
     pub(super) fn over_random(&mut self, averaging: &Averaging, mut body: Id, span: Span) -> Read {
         let mut averaging = averaging.clone();
         if self.infers_randomness() {
-            self.doubt(format!("the distribution under {} is not declared, and the link does not hold for every one", self.quote(span)));
+            let part = self.quote(span);
+            self.doubt(format!(
+                "the distribution under {part} is not declared, \
+                 and the link does not hold for every one"
+            ));
         } else if !averaging.law.is_empty()
             || averaging.over.iter().chain(&averaging.given).any(|s| matches!(s, Source::Label(_)))
         {
@@ -196,12 +200,16 @@ impl Reader<'_> {
         let keeps_a_parent = !over.is_empty()
             && table.keys().any(|s| is_parent(s) && !pending.contains(s) && !given.contains(s));
         if keeps_a_parent || !ancestry(&table, &given, &BTreeSet::new()).is_disjoint(&pending) {
-            return self.computed(Err("it needs a distribution that is not declared, given a variable that depends on it".into()), span);
+            let reason = "it needs a marginal or a posterior, and neither is declared";
+            return self.computed(Err(reason.into()), span);
         }
-        self.note_declared(&table, &pending);
+        let roots = self.note_declared(&table, &pending);
         while let Some(&symbol) =
             pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
         {
+            if self.scope.is_open() && roots.len() > 1 && self.interacts(body, symbol, &pending) {
+                self.assume(format!("{} are independent", self.names_of(&roots)));
+            }
             pending.remove(&symbol);
             averaging.over.remove(&Source::Symbol(symbol));
             body = match &table[&symbol] {
@@ -218,24 +226,6 @@ impl Reader<'_> {
             );
         }
         Ok(body)
-    }
-
-    fn note_declared(&mut self, table: &Table, averaged: &BTreeSet<SymbolId>) {
-        self.calculus.averaged.extend(averaged);
-        let parents = averaged.iter().flat_map(|symbol| &table[symbol].parents);
-        self.calculus.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
-        if !self.scope.is_open() {
-            return;
-        }
-        self.choices.say(format!(
-            "the distribution of {} is as the text gives it",
-            self.names_of(averaged)
-        ));
-        let is_root = |symbol: &&SymbolId| table[symbol].parents.is_disjoint(averaged);
-        let roots: BTreeSet<_> = averaged.iter().filter(is_root).copied().collect();
-        if roots.len() > 1 {
-            self.assume(format!("{} are independent", self.names_of(&roots)));
-        }
     }
 
     pub(super) fn average_out(
@@ -271,6 +261,39 @@ impl Reader<'_> {
                 .expectation(&mut self.arena, body)
         };
         self.computed(mean, span)
+    }
+
+    /// Whether a symbol meets one of the others in a product, so that their joint distribution
+    /// matters.
+    pub(super) fn interacts(
+        &mut self,
+        body: Id,
+        symbol: SymbolId,
+        others: &BTreeSet<SymbolId>,
+    ) -> bool {
+        let ones = self.arena.ones(self.arena.symbol(symbol).shape);
+        let rate = directional(&mut self.arena, body, &[Motion::new(symbol, ones)]).unwrap_or(body);
+        self.arena.symbols_in(&[rate]).iter().any(|used| *used != symbol && others.contains(used))
+    }
+
+    /// Returns those of the averaged variables that depend on none of the others.
+    fn note_declared(
+        &mut self,
+        table: &Table,
+        averaged: &BTreeSet<SymbolId>,
+    ) -> BTreeSet<SymbolId> {
+        self.calculus.averaged.extend(averaged);
+        let parents = averaged.iter().flat_map(|symbol| &table[symbol].parents);
+        self.calculus.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
+        if self.scope.is_open() {
+            let names = self.names_of(averaged);
+            self.choices.say(format!("the distribution of {names} is as the text gives it"));
+        }
+        averaged
+            .iter()
+            .filter(|symbol| table[symbol].parents.is_disjoint(averaged))
+            .copied()
+            .collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::random::is_any;
 use crate::calculus::Uses;
-use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::expr::{Id, Op, SymbolId};
 use crate::meaning::reader::{Read, Reader};
 
 impl Reader<'_> {
@@ -38,20 +38,9 @@ impl Reader<'_> {
         mut uses: Uses,
         declared: BTreeSet<SymbolId>,
     ) -> BTreeSet<SymbolId> {
-        let is_index = |symbol| {
-            self.guessed
-                .free_indices
-                .iter()
-                .any(|(_, id)| *self.arena.op(*id) == Op::Symbol(symbol, Vec::new()))
-        };
-        let is_fixed = |symbol: SymbolId| {
-            let is_count =
-                matches!(self.arena.symbol(symbol).domain, Domain::Integer(..)) && is_index(symbol);
-            self.arena.symbol(symbol).hidden
-                || is_count
-                || self.calculus.parameters.contains(&symbol)
-        };
-        uses.operands.iter_mut().for_each(|operand| operand.retain(|&symbol| !is_fixed(symbol)));
+        uses.operands
+            .iter_mut()
+            .for_each(|operand| operand.retain(|&symbol| !self.is_never_random(symbol)));
         let inside: BTreeSet<_> = uses.operands.iter().flatten().copied().collect();
         let alone = uses.operands.iter().filter(|operand| operand.len() == 1).flatten();
         let is_averaging = self.calculus.averaged.is_empty();
@@ -63,6 +52,9 @@ impl Reader<'_> {
             .copied()
             .collect();
         let mut random = &(&inside - &uses.outside) | &known;
+        if !known.is_empty() || !is_averaging {
+            random.retain(|symbol| known.contains(symbol) || !self.looks_constant(*symbol, &known));
+        }
         // An expectation of nothing random would be no expectation at all.
         let idle: Vec<_> = uses
             .operands
@@ -82,10 +74,10 @@ impl Reader<'_> {
             ));
             random = known;
         }
-        let constants = &(&inside & &uses.outside) - &random;
+        let constants = &inside - &random;
         if !constants.is_empty() {
             self.choices.say(format!(
-                "what is taken out of an expectation is constant: {}",
+                "under an expectation, these are constant: {}",
                 self.names_of(&constants)
             ));
         }
@@ -97,5 +89,25 @@ impl Reader<'_> {
             ));
         }
         random
+    }
+
+    /// By custom, a matrix that acts on random vectors is constant, and so is the `b` of `aX + b`.
+    fn looks_constant(&self, symbol: SymbolId, random: &BTreeSet<SymbolId>) -> bool {
+        let own = self.arena.symbol(symbol);
+        let mut others =
+            random.iter().chain(&self.calculus.averaged).map(|&other| self.arena.symbol(other));
+        if own.shape.is_column() {
+            matches!(own.name.as_str(), "a" | "b" | "c" | "d")
+                && others.all(|other| other.name.starts_with(['X', 'Y', 'Z']))
+        } else {
+            others.all(|other| other.shape.is_column())
+        }
+    }
+
+    fn is_never_random(&self, symbol: SymbolId) -> bool {
+        let is_own = |id: Id| matches!(self.arena.op(id), Op::Symbol(own, _) if *own == symbol);
+        self.arena.symbol(symbol).hidden
+            || self.guessed.free_indices.iter().any(|(_, index)| is_own(*index))
+            || self.calculus.parameters.contains(&symbol)
     }
 }

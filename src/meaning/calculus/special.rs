@@ -4,6 +4,7 @@ use crate::calculus::{formula, special};
 use crate::expr::{Function, Id};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::guessed::holds_arguments;
+use crate::meaning::names::entry::raised;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
@@ -114,7 +115,7 @@ impl Reader<'_> {
         if function == Special::Polygamma(0) {
             let order =
                 |row: &[Node]| rows::whole_number(row).and_then(|order| u8::try_from(order).ok());
-            if let Some(order) = crate::meaning::names::entry::raised(power).and_then(order) {
+            if let Some(order) = raised(power).and_then(order) {
                 (function, power) = (Special::Polygamma(order), &power[1..]);
             } else if let Some(order) = order(sub) {
                 (function, sub) = (Special::Polygamma(order), &[]);

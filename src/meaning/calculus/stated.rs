@@ -1,12 +1,13 @@
 //! Means and covariances that a document has stated, as in `E[\epsilon] = 0`. They settle the
-//! expectation of any polynomial of degree two, so a normal distribution can stand in for the real one.
+//! expectation of any polynomial of degree two, so a normal distribution can stand in for the real
+//! one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::density::Density;
 use super::family::Family;
 use super::moment::Moment;
-use crate::calculus::{Motion, Variable, degree, directional, mentions};
+use crate::calculus::{Variable, degree, mentions};
 use crate::expr::{Domain, Id, SymbolId};
 use crate::meaning::Side;
 use crate::meaning::reader::{Read, Reader};
@@ -27,7 +28,9 @@ fn moment_of_a_name(row: &[Node]) -> Option<(Moment, &[Node])> {
     let call = Call::at(std::slice::from_ref(last)).filter(|call| call.sup.is_empty())?;
     let is_name =
         matches!(call.inside, [only] if Head::of(only).is_some_and(|name| name.sup.is_empty()));
-    Some((Moment::named(&head.stem).filter(|_| is_name)?, call.inside))
+    let moment = Moment::named(&head.stem)?;
+    (is_name && matches!(moment, Moment::Mean | Moment::Covariance))
+        .then_some((moment, call.inside))
 }
 
 /// Whether the row is the mean or the covariance of one symbol.
@@ -65,10 +68,7 @@ impl Reader<'_> {
                     self.names_of(&[symbol].into())
                 ));
             }
-            let slope = self.moves_with(body, symbol);
-            is_joint |= symbols.iter().any(|&other| {
-                other != symbol && slope.is_none_or(|slope| mentions(&self.arena, slope, other))
-            });
+            is_joint |= self.interacts(body, symbol, &symbols);
             let density = self.stand_in_density(known, span)?;
             body = self.average_out(&known.variable, &density, body, span)?;
         }
@@ -79,12 +79,6 @@ impl Reader<'_> {
             .say(format!("the moments of {} are as the text gives them", self.names_of(&symbols)));
         self.calculus.averaged.extend(symbols);
         Ok(body)
-    }
-
-    /// The rate of `body` as a symbol moves, which shows the symbols that it is multiplied by.
-    fn moves_with(&mut self, body: Id, symbol: SymbolId) -> Option<Id> {
-        let ones = self.arena.ones(self.arena.symbol(symbol).shape);
-        directional(&mut self.arena, body, &[Motion::new(symbol, ones)]).ok()
     }
 
     /// The statements before the link about letters of the body's symbols.

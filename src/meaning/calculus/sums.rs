@@ -1,7 +1,10 @@
 //! Infinite sums, and sums over all the values of a variable.
 
+use std::collections::BTreeSet;
+
+use super::each_tail;
 use super::integral::{Range, is_index_in, is_infinite};
-use super::probability::has_argument;
+use super::probability::{has_argument, probability_at};
 use super::variable::locals_of;
 use crate::calculus::integral;
 use crate::expr::{Domain, Shape};
@@ -10,7 +13,7 @@ use crate::meaning::reader::{Local, Read, Reader};
 use crate::meaning::written::name::Name;
 use crate::meaning::written::rows;
 use crate::source::Values;
-use crate::syntax::{Node, Operator, Separator, Sign};
+use crate::syntax::{Delimiter, Kind, Node, Operator, Separator, Sign};
 
 impl Reader<'_> {
     /// `\sum_{k=0}^\infty`.
@@ -65,5 +68,36 @@ impl Reader<'_> {
                 .try_fold(body.id, |body, bound| self.integrate(bound, Range::Points, body, span))
         };
         Some(read())
+    }
+
+    /// `\sum_{x \in \{0, 1\}}`.
+    pub(super) fn sum_over_listed(&mut self, rest: Cursor) -> Option<Read> {
+        let start = *rest;
+        let ([name, sign, set], []) =
+            (rows::unscripted(&start[0]).1, rows::unscripted(&start[0]).2)
+        else {
+            return None;
+        };
+        let Kind::Bracket(Delimiter::Curly, list) = &set.kind else { return None };
+        let name = Name::of(std::slice::from_ref(name))
+            .filter(|_| rows::is_separator(sign, Separator::Relation(Sign::In)))?;
+        let values = rows::split(list, Separator::Comma)
+            .map(rows::whole_number)
+            .collect::<Option<BTreeSet<_>>>()?;
+        let term = &start[1..][..rows::term_length(&start[1..])];
+        let mut is_plain = !term.is_empty() && !is_index_in(term, &name);
+        each_tail(term, &mut |tail| is_plain &= probability_at(tail).is_none());
+        let [low, high] = [values.first()?, values.last()?].map(|&end| self.arena.integer(end));
+        is_plain.then(|| {
+            *rest = &rest[1..];
+            let (symbol, local) = self.stand_in(name, Domain::Integer(low, high), Shape::SCALAR);
+            let body = self.with_locals([local], |reader| reader.term(rest))?.id;
+            let (zero, arena) = (self.arena.zero(self.arena.shape(body)), &mut self.arena);
+            Ok(values.into_iter().fold(zero, |sum, value| {
+                let value = arena.integer(value);
+                let term = arena.substitute_symbol(body, symbol, value);
+                arena.add(sum, term)
+            }))
+        })
     }
 }

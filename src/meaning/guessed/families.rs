@@ -62,7 +62,9 @@ impl Reader<'_> {
                 match expected {
                     Some(text) => (*text == label(&part)).then_some(())?,
                     None => indices.push(Some(part).filter(|part| {
-                        self.is_index_like(part) || self.mentions_bound_index(part)
+                        self.is_index_like(part)
+                            || self.mentions_bound_index(part)
+                            || (rows::whole_number(part) == Some(0) && self.steps_back(&head.stem))
                     })?),
                 }
             }
