@@ -165,6 +165,12 @@ impl Reader<'_> {
     /// `by` has the outermost derivative first.
     pub(super) fn differentiate(&mut self, body: Typed, by: &[By], span: Span) -> Read {
         let mut value = body.id;
+        // The `E` of `∂E/∂w` is no identity and the `π` of `∇π` no number, or any rule would hold.
+        if self.scope.is_open() && matches!(self.arena.op(value), Op::Identity(_) | Op::Pi) {
+            let message =
+                format!("{} differentiates what was taken for a constant", self.quote(span));
+            return Err(self.fault(FaultKind::Shape, span, message));
+        }
         let is_spelled_out = by.iter().any(|by| by.transposed);
         for by in by.iter().rev() {
             if self.shape(value).is_scalar() {
