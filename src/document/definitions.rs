@@ -242,7 +242,8 @@ fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
     let spells_out = |node: &Node| {
         dotted_cells(node).is_some_and(|cells| {
             cells.iter().filter_map(|cell| letter(cell.first()?)).all(|symbol| Some(symbol) == own)
-        })
+        }) || written::lone_name(key.row())
+            .is_some_and(|name| written::typical_entry(&name, node).is_some())
     };
     if is_up_to_constant(link) {
         Strength::UpToConstant

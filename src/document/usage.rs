@@ -143,6 +143,11 @@ impl Walk<'_> {
         }) {
             self.matrix(name, weight::STATED, Values::Symmetric);
         }
+        match written::typical_entry(name, only) {
+            Some(2) => self.note(name, weight::STATED, Property::Is(Class::Matrix)),
+            Some(_) => self.note(name, weight::SHOWN, Property::NoScalar),
+            None => {}
+        }
         let Some(items) = listed(only) else { return };
         let last = items.last().and_then(|item| item.first()).and_then(Head::of);
         let are_scalars =

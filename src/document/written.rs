@@ -105,3 +105,17 @@ pub fn is_value(row: &[Node]) -> bool {
 pub fn letter(name: &Name) -> Option<char> {
     name.stem.letter()?.symbol.to_lowercase().next()
 }
+
+/// How many indices the typical entry has, if the node shows one of this name, as in `A = (a_{ij})`.
+pub fn typical_entry(name: &Name, node: &Node) -> Option<usize> {
+    let Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside) =
+        rows::unscripted(node).0
+    else {
+        return None;
+    };
+    let entry = Head::spanning(inside).filter(|entry| letter(&entry.name(&[])) == letter(name))?;
+    let indices = rows::index_parts(entry.sub);
+    let is_index =
+        |part: &[Node]| Head::spanning(part).is_some_and(|it| meaning::is_index_letter(&it.stem));
+    indices.iter().all(|part| is_index(part)).then_some(indices.len()).filter(|count| *count > 0)
+}
