@@ -68,3 +68,23 @@ fn the_manual_names_every_flag() {
         }
     }
 }
+
+#[test]
+fn the_readme_shows_the_real_output() {
+    let site = Site::with(&[("examples/post.md", include_str!("../../examples/post.md"))]);
+    let readme = include_str!("../../README.md");
+    let (_, shown) = readme.split_once("$ derivcheck check examples/post.md\n").unwrap();
+    let (shown, _) = shown.split_once("```").unwrap();
+    assert!(shown.contains("suspect"));
+    site.run("check examples/post.md").exits(0).says(shown);
+}
+
+#[test]
+fn a_written_sidecar_spoils_no_link() {
+    let post = r"$$\mathbf{w}^\top \mathbf{x} = \sum_{i=1}^M w_i x_i$$
+        $$\sum_{i=1}^M (w_i + 1) = M + \sum_{i=1}^M w_i$$
+        $$(\mathbf{w} + \mathbf{x})^\top \mathbf{x} = \mathbf{w}^\top \mathbf{x} + \mathbf{x}^\top \mathbf{x}$$";
+    let site = Site::with(&[("post.md", post)]);
+    site.run("init post.md").exits(0);
+    site.run("check --strict post.md").exits(0);
+}

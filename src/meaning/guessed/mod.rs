@@ -254,7 +254,7 @@ impl Reader<'_> {
         let own = Head { sup: if is_derivative { &[] } else { head.sup }, ..head.clone() };
         let (name, written, power) = self.member(&own);
         let mut arguments = self.arguments(&call)?;
-        if let (Some(&Op::Symbol(_, ref index)), [], 1) =
+        if let (Some(Op::Symbol(_, index)), [], 1) =
             (arguments.first().map(|&id| self.arena.op(id)), &written[..], arguments.len())
             && let [index] = index[..]
             && let Some(line) = self.line_of_matrix(&name, index, head)?
