@@ -12,6 +12,7 @@ use super::inputs::{Input, Search, is_stdin};
 use super::results::{Results, guarded};
 use super::{Ending, check, write};
 use crate::document;
+use crate::finding::Verdict;
 use crate::pipeline::{self, Mutants};
 use crate::report::{Policy, Run, Status, count, printable, text};
 use crate::source::{self, Body, Loader, Problem};
@@ -22,6 +23,13 @@ pub fn equation(arguments: &Equation) -> Ending {
     let results = Results::of(Path::new("<formula>"), load, &sampling.options(None));
     if !results.has_links() && !results.has_errors() {
         return Err("nothing to check: the formula has no relation such as `=`".into());
+    }
+    let mut findings =
+        results.files.iter().flat_map(|file| &file.groups).flat_map(|it| &it.findings);
+    if !results.has_errors() && findings.all(|finding| finding.verdict == Verdict::Defined) {
+        return Err(
+            "nothing to check: the formula only defines a name; give that with --let".into()
+        );
     }
     // Whoever asks about one formula must not take "not checked" for a yes.
     let policy = Policy { strict: true, require_proof: *require_proof };

@@ -3,7 +3,7 @@
 use super::evidence::Belief;
 use super::fitting::{Fitted, Fitter};
 use super::guesses::Guesses;
-use crate::expr::{Domain, Symbol};
+use crate::expr::{Domain, Symbol, SymbolId};
 use crate::meaning::{Class, Link, Name, Reading};
 use crate::source::Values;
 
@@ -87,4 +87,17 @@ fn may_have(values: &Values, name: &Name, symbol: &Symbol, belief: &Belief) -> b
         }
         _ => shape.is_column() && !shape.is_scalar() && symbol.domain == Domain::Positive,
     }
+}
+
+/// What a reading takes a name to be although the text says otherwise.
+pub fn against_the_text(held: &Fitted) -> Vec<String> {
+    let Some(reading) = held.reading() else { return Vec::new() };
+    let assumed = |(name, symbol): &(Name, SymbolId)| {
+        let belief = held.guesses.belief(name);
+        let is_positive = reading.arena.symbol(*symbol).domain == Domain::Positive;
+        let property = if belief.complex { "real" } else { "positive" };
+        (belief.complex || (belief.negative && is_positive))
+            .then(|| format!("`{name}` is {property}"))
+    };
+    reading.guessed.iter().filter_map(assumed).collect()
 }

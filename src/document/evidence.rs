@@ -20,6 +20,9 @@ pub mod weight {
     pub const DEFAULT: f32 = 1.0;
 }
 
+/// For this many displays, what the text states of a name cannot be overruled by its use.
+const FIRM_DISPLAYS: usize = 2;
+
 /// Facts about one letter that are weighed on each side of a place.
 const NEAREST_FACTS: usize = 48;
 
@@ -40,6 +43,8 @@ pub enum Property {
     Square,
     Values(Values),
     Sizes([Option<Name>; 2]),
+    Complex,
+    Negative,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,10 +95,20 @@ impl Evidence {
 
     pub fn belief(&self, name: &Name, at: Position) -> Belief {
         let mut belief = Belief::from_type(name);
-        let (mut values, mut sizes) = (0.0, 0.0);
+        let (mut values, mut sizes, mut firm) = (0.0, 0.0, None);
         for (fact, weight) in self.bearing(name, at) {
             let is_own = fact.name == *name;
+            let is_firm = is_own
+                && fact.weight >= weight::STATED
+                && fact.at.section == at.section
+                && (fact.at.displays..=fact.at.displays + FIRM_DISPLAYS).contains(&at.displays);
             match &fact.claim {
+                Property::Is(class) if is_firm => {
+                    firm = Some(*class);
+                    belief.raise(*class, weight);
+                }
+                Property::Complex => belief.complex |= is_own && fact.at.section == at.section,
+                Property::Negative => belief.negative |= is_firm,
                 Property::Is(Class::Identity) if !is_own => {}
                 Property::Is(Class::Size) if !is_own => {}
                 Property::Is(class) => belief.raise(*class, weight),
@@ -114,10 +129,13 @@ impl Evidence {
                 Property::Sizes(known)
                     if weight > sizes && is_own && weight >= weight::HINTED * 2.0 =>
                 {
-                    (sizes, belief.sizes) = (weight, known.clone())
+                    (sizes, belief.sizes, belief.has_firm_sizes) = (weight, known.clone(), is_firm)
                 }
                 Property::Values(_) | Property::Sizes(_) => {}
             }
+        }
+        if matches!(firm, Some(Class::Vector | Class::Row | Class::Matrix)) {
+            belief.weights.retain(|(class, _)| !matches!(class, Class::Scalar | Class::Size));
         }
         belief
     }
@@ -192,6 +210,9 @@ pub struct Belief {
     sizes: [Option<Name>; 2],
     pub transposed: bool,
     pub square: bool,
+    pub has_firm_sizes: bool,
+    pub complex: bool,
+    pub negative: bool,
 }
 
 impl Belief {
@@ -202,6 +223,9 @@ impl Belief {
             sizes: [None, None],
             transposed: false,
             square: false,
+            has_firm_sizes: false,
+            complex: false,
+            negative: false,
         };
         let letter = name.stem.letter();
         let is_entry = index_count(name) == 2

@@ -64,7 +64,8 @@ impl Guesser for Guesses {
             let belief = self.belief(name);
             belief.guess(belief.class())
         });
-        if self.any_sizes { Guess { sizes: [None, None], ..guess } } else { guess }
+        let is_unsized = self.any_sizes && !self.belief(name).has_firm_sizes;
+        if is_unsized { Guess { sizes: [None, None], ..guess } } else { guess }
     }
 
     fn is_function(&self, name: &Name) -> bool {

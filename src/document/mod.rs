@@ -1,6 +1,7 @@
 //! What a document leaves unsaid: each link's role, the scope as it grows, guessed kinds.
 
 mod assumptions;
+mod conditions;
 mod constants;
 mod definitions;
 mod derived;

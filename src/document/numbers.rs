@@ -1,6 +1,7 @@
 //! Equations between numbers that are false as written, and yet no mistake.
 
 use super::trial::Trial;
+use super::written;
 use crate::judge;
 use crate::meaning::{Side, rows};
 use crate::syntax::{Kind, Node, Sign};
@@ -36,4 +37,20 @@ fn fewest_decimals(side: &Side) -> Option<u8> {
         false
     });
     places.into_iter().min().map(|fewest| u8::try_from(fewest).unwrap_or(u8::MAX))
+}
+
+/// Whether a link between numbers may follow a convention: logarithms to another base, angles in
+/// degrees, a mixed fraction, entrywise products or a finite field.
+pub fn may_be_conventional(trial: &Trial) -> bool {
+    let sides = [trial.link.left.row(), trial.link.right.row()];
+    let is_unusual = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Matrix(_));
+    let is_mixed = |pair: &[Node]| {
+        matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)))
+    };
+    sides.iter().all(|side| written::is_value(side))
+        && sides.iter().any(|side| {
+            written::is_zero(side)
+                || side.windows(2).any(is_mixed)
+                || rows::any(side, &mut |node| is_unusual(node))
+        })
 }

@@ -3,7 +3,7 @@
 
 use super::evidence::{Fact, Property, weight};
 use super::outline::{Formula, Outline};
-use super::vocabulary::{ADJECTIVES, COPULAS, JOINERS, NOUNS, STOPS};
+use super::vocabulary::{ADJECTIVES, COMPLEX, COPULAS, JOINERS, NOUNS, STOPS};
 use super::written::{self, Size};
 use crate::meaning::{Class, Name, Side, rows};
 use crate::source::Values;
@@ -178,6 +178,9 @@ impl Phrase {
         };
         if properties.is_empty() || class == Some(Class::Identity) {
             properties.extend(class.map(|class| (name.clone(), Property::Is(class))));
+        }
+        if COMPLEX.iter().any(|word| self.text.contains(word)) {
+            properties.push((name.clone(), Property::Complex));
         }
         properties
             .extend(values.filter(fits).map(|values| (name.clone(), Property::Values(values))));

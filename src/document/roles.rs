@@ -6,7 +6,7 @@ use super::definitions::{Found, Site, Strength};
 use super::fitting::Fitter;
 use super::survey::{Survey, with_itself};
 use super::trial::{Trial, has_meaning, rank, restates};
-use super::{Context, Doubt, Role, in_force, numbers, prose};
+use super::{Context, Doubt, Role, assumptions, conditions, in_force, numbers, prose};
 use crate::expr::{Claim, Op};
 use crate::meaning::{self, Entry, FaultKind, Link, Reading, Scope, rows};
 use crate::syntax::{Separator, Sign};
@@ -111,6 +111,8 @@ impl Survey {
         let is_order = !matches!(link.sign, Sign::Equal | Sign::Proportional | Sign::UpToConstant);
         let may_be_statement = trial.sets_to_value()
             || is_list
+            || conditions::may_apply(&self.outline, site, link)
+            || numbers::may_be_conventional(trial)
             || trial.best().reading().is_some_and(introduces_symbol)
             || (opens && (is_conditional || !is_balanced || is_order))
             || self.uses_unread_definition(trial);
@@ -183,7 +185,7 @@ pub fn context(trial: &Trial, doubt: Option<Doubt>) -> Context {
     Context {
         scope: Arc::new(best.scope.clone()),
         alternatives: alternatives.into_iter().map(Arc::new).collect(),
-        assumptions: best.assumptions.clone(),
+        assumptions: [best.assumptions.clone(), assumptions::against_the_text(best)].concat(),
         guesses: trial.guesses.clone(),
         doubt,
     }

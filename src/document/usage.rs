@@ -58,6 +58,9 @@ impl Walk<'_> {
             Sign::Greater | Sign::AtLeast if is_zero => {
                 self.note(name, weight::STATED, Property::Values(Values::Positive))
             }
+            Sign::Less | Sign::AtMost if is_zero => {
+                self.note(name, weight::STATED, Property::Negative)
+            }
             Sign::Succeeds | Sign::SucceedsOrEqual if is_zero => {
                 self.matrix(name, weight::STATED, Values::Spd)
             }
@@ -94,6 +97,11 @@ impl Walk<'_> {
         });
         let mut sizes =
             if sup.is_empty() || rows::is_sign(&sup[0]) { Vec::new() } else { written::sizes(sup) };
+        if stem.unaccented() == Some('C')
+            && stem.letter().is_some_and(|it| it.font == Font::DoubleStruck)
+        {
+            self.note(name, weight::STATED, Property::Complex);
+        }
         match stem.unaccented() {
             Some('R' | 'C' | 'F' | 'K' | 'ℜ') if is_positive => {
                 self.note(name, weight::STATED, Property::Values(Values::Positive))

@@ -158,3 +158,6 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
     (&["symmetric", "対称", "对称"], Values::Symmetric),
     (&["cholesky"], Values::Lower),
 ];
+
+pub const COMPLEX: &[&str] =
+    &["complex ", "hermitian", "unitary", "複素", "エルミート", "ユニタリ", "复数", "酉"];

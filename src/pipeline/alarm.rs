@@ -35,6 +35,9 @@ pub fn is_sure(task: &Task, outcome: &Outcome) -> bool {
 
 /// Whether shapes clash without any guess: within a side or, for a sure claim, between the sides.
 fn misfits_as_declared(link: &Link, fault: &Fault, scope: &Scope, is_claim: bool) -> bool {
+    if !scope.has_declarations() {
+        return false;
+    }
     let mut closed = scope.clone();
     closed.guesser = None;
     let is_shape = |fault: Option<Fault>| fault.is_some_and(|fault| fault.kind == FaultKind::Shape);
