@@ -7,7 +7,7 @@ use super::*;
 use crate::expr::{
     Application, Arena, Claim, Domain, Id, Op, Rational, Relation, Shape, Symbol, SymbolId,
 };
-use crate::judge::{Judgement, Trials, judge};
+use crate::judge::{Decision, Trials, decide};
 
 fn declare(arena: &mut Arena, domain: Domain, rows: i64, cols: i64) -> (SymbolId, Id) {
     let shape = Shape::new(arena.fixed_dim(rows), arena.fixed_dim(cols));
@@ -21,14 +21,14 @@ fn scalar_in(arena: &mut Arena, low: i64, high: i64) -> Id {
     declare(arena, domain, 1, 1).1
 }
 
-fn verdict(arena: &Arena, left: Id, relation: Relation, right: Id) -> Judgement {
-    judge(arena, &Claim::new(left, relation, right), Trials { seed: 0, count: 16 })
+fn verdict(arena: &Arena, left: Id, relation: Relation, right: Id) -> Decision {
+    decide(arena, &Claim::new(left, relation, right), Trials { seed: 0, count: 16 })
 }
 
 #[track_caller]
 fn assert_holds(case: &str, arena: &Arena, left: Id, relation: Relation, right: Id) {
     let verdict = verdict(arena, left, relation, right);
-    assert!(matches!(verdict, Judgement::Holds { .. }), "{case}: {verdict:?}");
+    assert!(matches!(verdict, Decision::Holds { .. }), "{case}: {verdict:?}");
 }
 
 fn call(arena: &mut Arena, function: SymbolId, argument: Id) -> Id {
@@ -137,7 +137,7 @@ fn a_positive_determinant_does_not_make_a_gaussian_converge() {
         let body = formula!(arena, exp(neg(mul(transpose(x), matrix, x))));
         let value = over_domain(arena, symbol, Domain::Real, body).unwrap();
         let verdict = verdict(arena, value, Relation::Equal, formal);
-        assert_eq!(matches!(verdict, Judgement::Holds { .. }), converges, "{verdict:?}");
+        assert_eq!(matches!(verdict, Decision::Holds { .. }), converges, "{verdict:?}");
     }
 }
 
@@ -170,6 +170,6 @@ fn a_modelled_function_has_no_accidental_property() {
             (declare(arena, Domain::Real, 1, 1), declare(arena, Domain::Real, 1, 1));
         let (left, relation, right) = property(arena, &|arena, at| call(arena, function, at), x);
         let verdict = verdict(arena, left, relation, right);
-        assert!(matches!(verdict, Judgement::Fails { .. }), "property {case}: {verdict:?}");
+        assert!(matches!(verdict, Decision::Fails { .. }), "property {case}: {verdict:?}");
     }
 }

@@ -10,6 +10,8 @@ use crate::meaning::{self, Attempt, Class, FaultKind, Guesser, Link, Name, Readi
 
 /// Readings of a link while its shapes are fitted in one scope.
 const ATTEMPTS_FOR_SHAPES: usize = 40;
+/// Each such attempt looks only at the most usual readings.
+const READINGS_FOR_SHAPES: usize = 2;
 /// Factors read for one link, over all its scopes.
 const STEPS_FOR_A_LINK: usize = 12_000;
 
@@ -53,8 +55,19 @@ impl Fitter {
     }
 
     fn read(&mut self, link: &Link, scope: &Scope, guesses: Guesses, strain: f32) -> Fitted {
+        self.read_at_most(link, scope, guesses, strain, usize::MAX)
+    }
+
+    fn read_at_most(
+        &mut self,
+        link: &Link,
+        scope: &Scope,
+        guesses: Guesses,
+        strain: f32,
+        readings: usize,
+    ) -> Fitted {
         let scope = Scope::with_guesser(scope, Arc::new(guesses.clone()));
-        let attempt = meaning::attempt(link, &scope);
+        let attempt = meaning::attempt_at_most(link, &scope, readings);
         self.spent += attempt.cost;
         Fitted {
             scope,
@@ -83,6 +96,12 @@ impl Fitter {
             }
         }
         Fitted { screening: worst, ..fitted }
+    }
+
+    /// The link under these very guesses, and what trials say of it.
+    pub fn glance(&mut self, link: &Link, scope: &Scope, guesses: &Guesses) -> Fitted {
+        let read = self.read(link, scope, guesses.clone(), 0.0);
+        self.screened(read)
     }
 
     /// The link under the likeliest guesses that make its shapes fit, and what trials say of it.
@@ -146,11 +165,12 @@ impl Fitter {
                 if attempts > ATTEMPTS_FOR_SHAPES || self.is_exhausted() {
                     break;
                 }
-                let changed = self.read(link, scope, guesses, current.strain + strain);
+                let strain = current.strain + strain;
+                let changed = self.read_at_most(link, scope, guesses, strain, READINGS_FOR_SHAPES);
                 if changed.fault() != Some(FaultKind::Shape)
                     && (changed.fault().is_none() || changed.strain < weight::LIKELY)
                 {
-                    return changed;
+                    return self.read(link, scope, changed.guesses, strain);
                 }
                 let merit = |fitted: &Fitted| fitted.attempt.progress as f32 - fitted.strain;
                 if changed.attempt.progress > current.attempt.progress

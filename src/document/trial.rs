@@ -50,13 +50,20 @@ impl Survey {
             );
         }
         let (mut fitter, plain) = (Fitter::new(self.seed), self.plain_scope(site));
-        let bare = fitter.fit(&link, &plain, &self.guesses(site));
-        let is_first_mention =
-            |own| !has_meaning(own, &bare) && !plain.is_defined(&own.entry) && !self.bears_on(own);
+        let new = self
+            .defined_here(site)
+            .filter(|own| !plain.is_defined(&own.entry) && !self.bears_on(own));
+        // No search for shapes can make a new name equal to anything.
+        let bare = match new {
+            Some(own) if own.entry.arguments.is_none() && !own.is_circular() => {
+                fitter.glance(&link, &plain, &self.guesses(site))
+            }
+            _ => fitter.fit(&link, &plain, &self.guesses(site)),
+        };
         let is_final = bare.holds()
             || link.left.nodes.is_err()
             || link.right.nodes.is_err()
-            || self.defined_here(site).is_some_and(is_first_mention);
+            || new.is_some_and(|own| !has_meaning(own, &bare));
         let sets = if is_final {
             Vec::new()
         } else {

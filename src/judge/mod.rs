@@ -36,28 +36,6 @@ pub struct Trials {
 }
 
 #[derive(Clone, Debug)]
-pub enum Judgement {
-    Holds {
-        trials: usize,
-        proof: Option<Proof>,
-        assumptions: Vec<String>,
-    },
-    /// `trials` counts up to and including the one that failed.
-    Fails {
-        trials: usize,
-        counterexample: Counterexample,
-    },
-    Undecided {
-        trials: usize,
-        reason: String,
-    },
-    /// The prover and the trials contradict each other: a bug in derivcheck.
-    Contradiction {
-        counterexample: Counterexample,
-    },
-}
-
-#[derive(Clone, Debug)]
 pub struct Counterexample {
     pub sizes: Vec<(String, i64)>,
     /// By LaTeX name; a family's members are listed one by one.
@@ -91,7 +69,7 @@ pub struct Number {
     pub text: String,
 }
 
-/// What the trials of a full check say, without the proof or the counterexample.
+/// What the trials say. For a failure, `trials` counts up to and including the one that failed.
 #[derive(Clone, Debug)]
 pub enum Decision {
     Holds { trials: usize, assumptions: Vec<String> },
@@ -99,28 +77,19 @@ pub enum Decision {
     Undecided { trials: usize, reason: String },
 }
 
-/// The full check: trials, then a proof or a shrunk counterexample.
-pub fn judge(arena: &Arena, claim: &Claim, trials: Trials) -> Judgement {
-    let judgement = with_session(arena, claim, trials.seed, |session| {
-        match run_trials(session, arena, claim, trials) {
-            Decision::Holds { trials, assumptions } => {
-                Judgement::Holds { trials, proof: prove(arena, claim), assumptions }
-            }
-            Decision::Undecided { trials, reason } => Judgement::Undecided { trials, reason },
-            Decision::Fails { trials } => {
-                let sides = shrink::shrink(session);
-                let counterexample = counterexample::describe(session, &sides);
-                match prove(arena, claim) {
-                    Some(_) => Judgement::Contradiction { counterexample },
-                    None => Judgement::Fails { trials, counterexample },
-                }
-            }
-        }
-    });
-    judgement.unwrap_or_else(|reason| Judgement::Undecided { trials: 0, reason })
+/// The shrunk counterexample of a claim that [`decide`] fails. It is sought apart from the verdict,
+/// since most links that fail in a document are never shown.
+pub fn refute(arena: &Arena, claim: &Claim, trials: Trials) -> Option<Counterexample> {
+    let shrunk = |session: &mut Session| {
+        matches!(run_trials(session, arena, claim, trials), Decision::Fails { .. }).then(|| {
+            let sides = shrink::shrink(session);
+            counterexample::describe(session, &sides)
+        })
+    };
+    with_session(arena, claim, trials.seed, shrunk).ok()?
 }
 
-/// The trials of [`judge`] alone, for a link that may never be shown to anyone.
+/// The verdict of the full trials.
 pub fn decide(arena: &Arena, claim: &Claim, trials: Trials) -> Decision {
     with_session(arena, claim, trials.seed, |session| run_trials(session, arena, claim, trials))
         .unwrap_or_else(|reason| Decision::Undecided { trials: 0, reason })
@@ -173,7 +142,7 @@ fn holds_nearer_zero(session: &Session, trials: Trials) -> bool {
         && with_session(&arena, session.claim, trials.seed, agrees) == Ok(true)
 }
 
-/// What a few cheap trials say. Searches call this thousands of times, and confirm with [`judge`].
+/// What a few cheap trials say. Searches call this thousands of times, and confirm with [`decide`].
 pub fn screen(arena: &Arena, claim: &Claim, seed: u64) -> Screening {
     screen_with_cost(arena, claim, seed).0
 }

@@ -57,7 +57,7 @@ impl Plan {
             0 => Self::FIRST,
             _ if is_order => Self::for_trial(index, Reach::Order),
             1 => Self::new(Sizing::Distinct, Style::Positive),
-            _ if index % 2 == 0 => Self::new(Sizing::Roomy, Style::Moderate),
+            _ if index.is_multiple_of(2) => Self::new(Sizing::Roomy, Style::Moderate),
             _ if index % 4 == 3 => Self::new(Sizing::Any, Style::Moderate),
             _ => Self::new(Sizing::Roomy, Style::Positive),
         }

@@ -1,4 +1,4 @@
-use super::{Counterexample, Judgement, Screening, Trials, Value, judge, sample, screen};
+use super::{Counterexample, Decision, Screening, Trials, Value, decide, refute, sample, screen};
 use crate::meaning::{self, Link, Reading, Scope, Side};
 use crate::source::{self, Snippet};
 use crate::syntax;
@@ -48,11 +48,11 @@ fn reading(text: &str) -> Reading {
         .remove(0)
 }
 
-/// The trials' own judgement under two seeds, with no help from the prover.
-fn judgements(text: &str) -> [Judgement; 2] {
+/// The trials' own decision under two seeds, with no help from the prover.
+fn decisions(text: &str) -> [Decision; 2] {
     let mut reading = reading(text);
     reading.claim.modelled = true;
-    [0, 1].map(|seed| judge(&reading.arena, &reading.claim, Trials { seed, count: 256 }))
+    [0, 1].map(|seed| decide(&reading.arena, &reading.claim, Trials { seed, count: 256 }))
 }
 
 #[test]
@@ -86,9 +86,9 @@ fn true_links_hold() {
         r"\ln(1 + e^x) > x",
     ];
     for link in links {
-        for judgement in judgements(link) {
-            let holds = matches!(&judgement, Judgement::Holds { trials: 256, assumptions, .. } if assumptions.is_empty());
-            assert!(holds, "{link}: {judgement:?}");
+        for decision in decisions(link) {
+            let holds = matches!(&decision, Decision::Holds { trials: 256, assumptions, .. } if assumptions.is_empty());
+            assert!(holds, "{link}: {decision:?}");
         }
         let reading = reading(link);
         assert_ne!(screen(&reading.arena, &reading.claim, 0), Screening::Differs, "{link}");
@@ -128,8 +128,8 @@ fn false_links_fail() {
         r"\theta \le 0.999",
     ];
     for link in links {
-        for judgement in judgements(link) {
-            assert!(matches!(judgement, Judgement::Fails { .. }), "{link}: {judgement:?}");
+        for decision in decisions(link) {
+            assert!(matches!(decision, Decision::Fails { .. }), "{link}: {decision:?}");
         }
     }
 }
@@ -150,9 +150,9 @@ fn undecided_links_say_why() {
         (r"G^T = G", "limit on matrix size"),
     ];
     for (link, expected) in links {
-        for judgement in judgements(link) {
-            let says = matches!(&judgement, Judgement::Undecided { reason, .. } if reason.contains(expected));
-            assert!(says, "{link}: {judgement:?}");
+        for decision in decisions(link) {
+            let says = matches!(&decision, Decision::Undecided { reason, .. } if reason.contains(expected));
+            assert!(says, "{link}: {decision:?}");
         }
     }
 }
@@ -165,18 +165,16 @@ fn a_one_sided_domain_is_an_assumption() {
         (r"S^{1/2} S^{1/2} = S", "`S` is symmetric positive definite"),
     ];
     for (link, expected) in links {
-        for judgement in judgements(link) {
-            let names = matches!(&judgement, Judgement::Holds { assumptions, .. } if assumptions == &[expected]);
-            assert!(names, "{link}: {judgement:?}");
+        for decision in decisions(link) {
+            let names = matches!(&decision, Decision::Holds { assumptions, .. } if assumptions == &[expected]);
+            assert!(names, "{link}: {decision:?}");
         }
     }
 }
 
 fn counterexample(link: &str) -> Counterexample {
-    match judgements(link) {
-        [Judgement::Fails { counterexample, .. }, _] => counterexample,
-        other => panic!("{link}: {other:?}"),
-    }
+    let reading = reading(link);
+    refute(&reading.arena, &reading.claim, Trials { seed: 0, count: 256 }).expect(link)
 }
 
 fn texts(value: &Value) -> Vec<&str> {

@@ -17,7 +17,7 @@ mod tester;
 #[cfg(test)]
 mod tests;
 
-pub use ball::{Ball, Fast, Long192, Long384, Magnitude, Widest};
+pub use ball::{Ball, Long192, Long384, Widest};
 pub use compare::Points;
 pub use fault::{Fault, Trouble};
 pub use machine::{MAX_STEPS, Machine};

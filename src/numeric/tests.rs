@@ -2,7 +2,8 @@ use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Ball, Fast, Kind, Long192, Matrices, Style, Trouble, Widest, linear, spectral};
+use super::ball::Fast;
+use super::{Ball, Kind, Long192, Matrices, Style, Trouble, Widest, linear, spectral};
 
 const STYLES: [Style; 7] = [
     Style::Moderate,

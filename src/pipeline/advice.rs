@@ -25,6 +25,14 @@ pub fn advise(
         cause.filter(|cause| !matches!(cause.verdict, Verdict::Unchecked | Verdict::Defined));
     if !is_sure {
         let repairs = std::mem::take(&mut diagnosis.repairs);
+        let lies_elsewhere = |it: &Repair| it.changes.iter().all(|change| change.in_definition);
+        if cause.is_some() && repairs.first().is_some_and(lies_elsewhere) {
+            finding.verdict = Verdict::Unchecked;
+            finding.place = task.link.right.place();
+            finding.message =
+                "it rests on a formula that is reported elsewhere: mend that first".into();
+            return;
+        }
         if cause.is_none()
             && !repairs.first().is_some_and(|it| alarm::is_evidence(task, &diagnosis, it))
         {

@@ -10,7 +10,7 @@ use super::{Options, findings, judge_all, on_pool};
 use crate::document::{Context, Role};
 use crate::finding::Verdict;
 use crate::judge::Trials;
-use crate::meaning::{FaultKind, Link};
+use crate::meaning::Link;
 use crate::repair::{self, Change, Glance, Slip};
 use crate::source::{Derivation, Place};
 

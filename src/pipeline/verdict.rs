@@ -5,7 +5,7 @@ use super::plan::{Setting, Task};
 use crate::document::Role;
 use crate::expr::Relation;
 use crate::finding::{Excerpt, Finding, Verdict};
-use crate::judge::{self, Judgement, Trials};
+use crate::judge::{self, Trials};
 use crate::meaning::{FaultKind, Reading, Side, UsedDefinition};
 
 pub fn finding(task: &Task, number: usize, outcome: Option<&Outcome>) -> Finding {
@@ -97,19 +97,17 @@ pub fn substantiate(finding: &mut Finding, reading: &Reading, trials: Trials) {
                     (Verdict::Proved, "proved for all sizes".into());
             }
         }
-        Verdict::Refuted | Verdict::Suspect => match judge::judge(arena, claim, trials) {
-            Judgement::Fails { counterexample, .. } => {
-                finding.counterexample = Some(counterexample)
-            }
-            Judgement::Contradiction { counterexample } => {
-                finding.counterexample = Some(counterexample);
+        Verdict::Refuted | Verdict::Suspect => {
+            finding.counterexample = judge::refute(arena, claim, trials);
+            if finding.counterexample.is_none() {
+                report_bug(finding, "the same trials gave two different verdicts".into());
+            } else if judge::prove(arena, claim).is_some() {
                 report_bug(
                     finding,
                     "the prover accepts this link, but the trials refute it".into(),
                 );
             }
-            _ => report_bug(finding, "the same trials gave two different verdicts".into()),
-        },
+        }
         _ => {}
     });
     if let Err(message) = done {

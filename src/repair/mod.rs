@@ -229,6 +229,19 @@ fn mend_chain(
             _ => {
                 let outcome = again.as_ref().unwrap_or(case.outcome);
                 let mut diagnosis = examine(cases, index, &settled, outcome, trials);
+                // What is left is a failure under guesses, which without a repair shows nothing.
+                let is_guessed = outcome.reading().is_some_and(|it| !it.guesses.is_empty());
+                if is_guessed
+                    && diagnosis.repairs.is_empty()
+                    && let Some(definition) = definition
+                {
+                    diagnoses.push(Diagnosis {
+                        repairs: vec![definition.clone()],
+                        ..Diagnosis::default()
+                    });
+                    is_mended = false;
+                    continue;
+                }
                 diagnosis.is_second = again.is_some() && hides_another(case.outcome, outcome);
                 is_mended &= !diagnosis.repairs.is_empty() || !is_wrong(outcome);
                 settled.extend(diagnosis.repairs.iter().take(1).flat_map(|it| it.changes.clone()));
@@ -244,7 +257,9 @@ fn mend_chain(
 /// Whether the fault of a link as written is no longer what is wrong once other typos are mended.
 fn hides_another(written: &Outcome, mended: &Outcome) -> bool {
     match (written, mended) {
-        (Outcome::Faulty(written), Outcome::Faulty(mended)) => written.message != mended.message,
+        (Outcome::Faulty(written), Outcome::Faulty(mended)) => {
+            written.message != mended.message || written.place.range != mended.place.range
+        }
         (Outcome::Faulty(_), _) => true,
         _ => false,
     }
