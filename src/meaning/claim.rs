@@ -64,7 +64,7 @@ pub fn attempt_at_most(link: &Link, scope: &Scope, readings: usize) -> Attempt {
                 fault = Some(first);
                 break;
             }
-            Err(other) => fault = fault.or(Some(other)),
+            Err(other) => fault = fault.or_else(|| Some(reader.allowing_for_blocks(other))),
         }
     }
     let readings = if usual.is_empty() { last_resorts } else { usual };

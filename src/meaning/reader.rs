@@ -14,7 +14,7 @@ use super::written::name::Name;
 use super::{Fault, FaultKind, Scope, Side, UsedDefinition};
 use crate::expr::{Arena, Id, SymbolId};
 use crate::source::Snippet;
-use crate::syntax::{Node, Span};
+use crate::syntax::{Node, Span, excerpt};
 
 /// Factors read for one link, definitions included.
 const MOST_STEPS: usize = 50_000;
@@ -59,6 +59,8 @@ pub struct Reader<'s> {
     pub modelled: bool,
     pub assumptions: Vec<String>,
     pub confirm_only: Option<String>,
+    /// What was read as an entry but may be a block of unknown size, quoted.
+    pub possible_block: Option<String>,
     pub steps: usize,
     depth: usize,
 }
@@ -83,6 +85,7 @@ impl<'s> Reader<'s> {
             modelled: false,
             assumptions: Vec::new(),
             confirm_only: None,
+            possible_block: None,
             steps: 0,
             depth: 0,
         }
@@ -154,19 +157,7 @@ impl<'s> Reader<'s> {
 
     /// The author's text in backticks, on one line and cut short.
     pub fn quote(&self, span: Span) -> String {
-        const LONGEST_QUOTE: usize = 60;
-        let words: Vec<_> =
-            self.snippet.text.get(span.range()).unwrap_or_default().split_whitespace().collect();
-        let mut text = words.join(" ");
-        // A span ends with its last node, and so inside that node's braces.
-        let unclosed = text.matches('{').count().saturating_sub(text.matches('}').count());
-        if !text.contains(r"\{") {
-            text += &"}".repeat(unclosed);
-        }
-        match text.char_indices().nth(LONGEST_QUOTE) {
-            Some((cut, _)) => format!("`{}…`", &text[..cut]),
-            None => format!("`{text}`"),
-        }
+        format!("`{}`", excerpt(self.snippet.text.get(span.range()).unwrap_or_default()))
     }
 
     pub fn fault(&self, kind: FaultKind, span: Span, message: impl Into<String>) -> Fault {

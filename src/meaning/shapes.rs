@@ -215,7 +215,8 @@ impl Reader<'_> {
         }
     }
 
-    fn partition(&self, mut id: Id, mut axis: Axis) -> Option<Vec<Dim>> {
+    /// The heights or widths of the blocks that the value was written in.
+    pub fn partition(&self, mut id: Id, mut axis: Axis) -> Option<Vec<Dim>> {
         loop {
             (id, axis) = match (self.arena.op(id), axis) {
                 (Op::Blocks(rows), Axis::Rows) => {
@@ -238,7 +239,7 @@ impl Reader<'_> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Axis {
+pub enum Axis {
     Rows,
     Cols,
 }

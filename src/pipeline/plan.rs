@@ -99,7 +99,7 @@ impl Plan {
                 self.tasks.push(task(link, "=", false, claim));
             }
             Formula::Chain(snippet) => {
-                let chains = syntax::parse_block(&snippet.text, &snippet.macros).chains;
+                let chains = syntax::parse_step(&snippet.text, &snippet.macros).chains;
                 let before = self.tasks.len();
                 for chain in chains.iter().filter(|chain| !chain.is_aside) {
                     let links = links(snippet, chain, &wrt).into_iter().enumerate();
@@ -186,7 +186,7 @@ fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<(Link, Role)> {
     }
     let reason = format!(
         "`{}` is no side of a relation; if it continues a row, start it with `&` or an operator",
-        side.text()
+        syntax::excerpt(side.text())
     );
     let (left, head) = (side.clone(), side.clone());
     Some((

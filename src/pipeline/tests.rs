@@ -51,3 +51,23 @@ fn a_name_with_another_meaning_is_defined_anew() {
     assert_eq!(finding.verdict, Verdict::Defined);
     assert!(finding.counterexample.is_none());
 }
+
+#[test]
+fn a_step_that_cannot_be_read_soundly_is_unchecked() {
+    let steps = [
+        (r"a = a && b", "`b` is no side of a relation"),
+        (r"a &= a && (a + b) \\ &= a", "`(a + b)` is no side of a relation"),
+        (r"a : b = b : a", "what `a : b` means"),
+        (r"(A^{-1})_{22} = B", "define the matrix by its blocks"),
+    ];
+    for (math, reason) in steps {
+        let symbols = "[symbols]\n'a, b' = 'real'\nA = 'spd(n)'\nB = 'spd(m)'";
+        let file = format!("{symbols}\n[[step]]\nid = 'step'\nmath = '{math}'");
+        let loaded = source::load_bytes(Path::new("steps.toml"), file.into());
+        let options = Options { trials: Trials { seed: 0, count: 16 }, only: None };
+        let mut checked = check(&loaded.derivation.unwrap(), &options);
+        let finding = checked.groups.pop().unwrap().findings.pop().unwrap();
+        assert_eq!(finding.verdict, Verdict::Unchecked, "{math}");
+        assert!(finding.message.contains(reason), "{math}: {}", finding.message);
+    }
+}

@@ -4,16 +4,16 @@ use super::item::{Item, Part};
 use super::pieces::{self, Entry, Piece};
 use super::reader::{Read, Tag};
 use super::{
-    Block, Chain, Kind, Node, Operator, Separator, Sign, Span, WrittenRelation, WrittenSide, rows,
-    vocabulary,
+    Block, Chain, Context, Kind, Node, Operator, Separator, Sign, Span, WrittenRelation,
+    WrittenSide, rows, vocabulary,
 };
 
-pub fn block(read: Read) -> Block {
+pub fn block(read: Read, context: Context) -> Block {
     let Read { items, tags, braces } = read;
     let breaks = items.iter().filter(|item| matches!(item.part, Part::Break));
     let tags = Tags { tags, breaks: breaks.map(|item| item.span.start).collect() };
-    let mut gatherer = Gatherer::default();
-    let mut pieces = pieces::cut(items).into_iter();
+    let mut gatherer = Gatherer { context, ..Gatherer::default() };
+    let mut pieces = pieces::cut(items, context).into_iter();
     while let Some(piece) = pieces.next() {
         gatherer.place(piece, pieces.as_slice());
     }
@@ -132,6 +132,7 @@ struct Gatherer {
     columns: Vec<Option<usize>>,
     /// Some piece of this row has been placed.
     row_begun: bool,
+    context: Context,
 }
 
 enum Placement {
@@ -233,7 +234,9 @@ impl Gatherer {
         } else if draft.done.is_empty() {
             !(is_statement && draft.is_label())
         } else if before.tabs > 1 && !is_statement {
-            return Placement::Remark;
+            // A column of its own is no factor, but in a step only words make it a remark.
+            let is_remark = self.context == Context::Document || piece.has_words();
+            return if is_remark { Placement::Remark } else { Placement::Starts };
         } else {
             !is_statement
         };

@@ -9,6 +9,7 @@
 
 mod bars;
 mod chains;
+mod excerpt;
 mod item;
 mod lexer;
 mod macros;
@@ -25,6 +26,7 @@ mod tree;
 mod unicode;
 mod vocabulary;
 
+pub use excerpt::excerpt;
 pub use macros::Macros;
 pub use print::print;
 pub use tree::*;
@@ -34,11 +36,28 @@ const MAX_LENGTH: usize = 50_000;
 /// How deeply brackets, braces and scripts may nest.
 const MAX_NESTING: usize = 64;
 
+/// Where a formula stands. A step has no labels or reasons in symbols, as a document may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Context {
+    #[default]
+    Document,
+    Step,
+}
+
 /// Splits a block into chains. Never fails as a whole: an error costs only its own side.
 pub fn parse_block(text: &str, macros: &Macros) -> Block {
+    parse(text, macros, Context::Document)
+}
+
+/// Like [`parse_block`], for a step: `A : B` is one side, and the `b` of `a = a && b` is kept.
+pub fn parse_step(text: &str, macros: &Macros) -> Block {
+    parse(text, macros, Context::Step)
+}
+
+fn parse(text: &str, macros: &Macros, context: Context) -> Block {
     let span = Span::new(0, text.len());
     match read(text, span, macros) {
-        Ok(read) => chains::block(read),
+        Ok(read) => chains::block(read, context),
         Err(error) => {
             let sides = vec![WrittenSide { span, nodes: Err(error) }];
             let chain = Chain { sides, ..Chain::default() };

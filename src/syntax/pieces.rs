@@ -1,8 +1,8 @@
 //! A block is cut wherever a statement might end: at rows, columns, gaps, punctuation and prose.
 
 use super::item::{GAP, Item, Part};
-use super::remarks::{interrupts, is_dots, is_remark, leads_to_number, prose_of};
-use super::{Kind, Mark, Operator, Separator, Sign, vocabulary};
+use super::remarks::{interrupts, is_dots, is_prose, is_remark, leads_to_number, prose_of};
+use super::{Context, Kind, Mark, Operator, Separator, Sign, vocabulary};
 
 /// What stands between a piece and the one before.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +64,11 @@ impl Piece {
         is_remark(self.items())
     }
 
+    /// Whether it holds prose, and not only names such as `\ln`.
+    pub fn has_words(&self) -> bool {
+        self.items().any(is_prose)
+    }
+
     fn items(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
         self.entries.iter().map(|(Entry::Item(item) | Entry::Relation { item, .. })| item)
     }
@@ -96,9 +101,9 @@ fn enclosed(items: &[Item]) -> Vec<bool> {
     depths.collect()
 }
 
-pub fn cut(items: Vec<Item>) -> Vec<Piece> {
+pub fn cut(items: Vec<Item>, context: Context) -> Vec<Piece> {
     let enclosed = enclosed(&items);
-    let mut cutter = Cutter::default();
+    let mut cutter = Cutter { context, ..Cutter::default() };
     cutter.pending.new_row = true;
     for (at, item) in items.iter().enumerate() {
         match item.part {
@@ -118,11 +123,34 @@ struct Cutter {
     pieces: Vec<Piece>,
     pending: Boundary,
     column: usize,
+    context: Context,
 }
 
 impl Cutter {
+    /// Whether a colon here has a value on either side, and ends no label like "for all i".
+    fn is_between_values(&self, after: &[Item]) -> bool {
+        let row = self.pieces.iter().rposition(|piece| piece.before.new_row).unwrap_or_default();
+        let is_label = |piece: &Piece| {
+            let lead = &piece.before.lead;
+            !lead.is_empty()
+                && (vocabulary::introduces_aside(lead) || !vocabulary::is_connective(lead))
+        };
+        let next = after.iter().find(|item| !matches!(item.part, Part::Space(..GAP)));
+        !self.pending.new_row
+            && self.pending.lead.is_empty()
+            && !self.pieces[row..].iter().any(is_label)
+            && self.pieces.last().is_some_and(|piece| !piece.is_remark() && !piece.has_words())
+            && next.is_some_and(|next| !next.is_layout() && !is_prose(next))
+    }
+
     /// Takes the item as part of a boundary, if it is one.
     fn absorb(&mut self, item: &Item, before: &[Item], after: &[Item]) -> bool {
+        if matches!(item.kind(), Some(Kind::Separator(Separator::Colon)))
+            && self.context == Context::Step
+            && self.is_between_values(after)
+        {
+            return false;
+        }
         let pending = &mut self.pending;
         match &item.part {
             Part::Break => {

@@ -42,10 +42,15 @@ fn is_equation_number(items: &[&Item]) -> bool {
 /// Words with at most some names and numbers, as in `A \text{ symmetric}`.
 fn is_worded(items: &[&Item]) -> bool {
     let is_word = |item: &&Item| matches!(item.kind(), Some(Kind::Word(_)));
-    let is_prose =
-        |item: &&Item| matches!(item.kind(), Some(Kind::Word(word)) if !vocabulary::is_name(word));
     let is_plain = |item: &&Item| !item.is_operator() && depth_change(item) == 0;
-    items.iter().all(is_word) || (items.iter().any(is_prose) && items.iter().all(is_plain))
+    items.iter().all(is_word) || (items.iter().copied().any(is_prose) && items.iter().all(is_plain))
+}
+
+pub fn is_prose(item: &Item) -> bool {
+    match item.kind() {
+        Some(Kind::Word(word)) => !vocabulary::is_name(word),
+        kind => matches!(kind, Some(Kind::Text(_))),
+    }
 }
 
 pub fn is_dots(item: &Item) -> bool {

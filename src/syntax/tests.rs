@@ -133,6 +133,35 @@ fn blocks_split_into_chains() {
 }
 
 #[test]
+fn in_a_step_a_colon_ends_only_a_label() {
+    check(
+        r"
+        A : B = B : A ⟹ 1
+        \text{so } A : B = c ⟹ 1
+        \forall i, j: a = b ⟹ 2
+        \text{Step } 1: a = b ⟹ 2
+        ",
+        |latex| super::parse_step(latex, &Macros::default()).chains.len().to_string(),
+    );
+}
+
+#[test]
+fn excerpts_have_balanced_braces() {
+    check(
+        r"
+        {\bf t}} ⟹ {\bf t}
+        \Phi}^\top ⟹ {\Phi}^\top
+        a} + \hat{b ⟹ {a} + \hat{b}
+        \{ x^{2 ⟹ \{ x^{2}
+        a \} ⟹ a \}
+        ",
+        super::excerpt,
+    );
+    let long = super::excerpt(&format!(r"\sqrt{{{}}}", "x".repeat(100)));
+    assert!(long.ends_with("x…}"), "{long}");
+}
+
+#[test]
 fn reasons_and_ranges_are_asides() {
     check(
         r"

@@ -205,10 +205,6 @@ impl Reader<'_> {
     }
 
     pub fn binomial(&mut self, above: Typed, below: Typed) -> Read {
-        // In a document the same brackets may hold a column of two.
-        if self.scope.is_open() && self.choices.fall_back("binomial") {
-            return self.assemble(vec![vec![above], vec![below]]);
-        }
         let need = "a binomial coefficient is of scalars";
         let (n, k) = (self.as_scalar(above, need)?, self.as_scalar(below, need)?);
         if self.is_whole(k) {

@@ -18,13 +18,15 @@ impl Reader<'_> {
         if matches!(inside, [only] if rows::operator(only).is_some()) {
             return Err(self.unreadable(span));
         }
-        let is_list = rows::has_separator(inside);
+        let is_list = inside
+            .iter()
+            .any(|node| matches!(node.kind, Kind::Separator(_)) && !self.is_double_dot(node));
         match delimiter {
             Delimiter::Square if inside.iter().any(|node| rows::relation(node).is_some()) => {
                 self.condition(inside, span)
             }
             Delimiter::Cases => self.cases(inside, span),
-            Delimiter::Round | Delimiter::Square if is_list => self.list(inside, span),
+            Delimiter::Round | Delimiter::Square if is_list => self.list(delimiter, inside, span),
             Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
                 Ok(self.inner(inside, span)?.id)
             }
@@ -33,8 +35,7 @@ impl Reader<'_> {
             }
             Delimiter::Bars => self.bars(inside, span),
             Delimiter::DoubleBars => self.norm(inside, &[], &[], span),
-            Delimiter::Angle if is_list => self.inner_product(inside, &[], span),
-            Delimiter::Angle => self.angled_mean(inside, &[], span),
+            Delimiter::Angle => self.angled(inside, &[], span),
             _ => Err(self.unreadable(span)),
         }
     }
@@ -57,8 +58,38 @@ impl Reader<'_> {
         Ok(self.arena.det(square))
     }
 
+    /// An inner product or a mean.
+    pub fn angled(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
+        if sub.is_empty()
+            && let Some(form) = self.bra_ket(inside, span)
+        {
+            return form;
+        }
+        if rows::has_separator(inside) {
+            return self.inner_product(inside, sub, span);
+        }
+        self.angled_mean(inside, sub, span)
+    }
+
+    /// `\langle u | A | v \rangle`, whose bars are no determinant if vectors stand around them.
+    fn bra_ket(&mut self, inside: &[Node], span: Span) -> Option<Read> {
+        let [bra, middle, ket] = around_bars(inside).filter(|_| !self.scope.is_open())?;
+        let (bra, ket) = (self.column(bra)?, self.column(ket)?);
+        Some(self.inner(middle, span).and_then(|middle| {
+            let image = self.multiply(middle, ket)?;
+            let (a, b) = self.conform(bra, image, "an inner product needs equal shapes")?;
+            Ok(self.arena.inner_product(a, b))
+        }))
+    }
+
+    fn column(&mut self, row: &[Node]) -> Option<Typed> {
+        let value = self.expression(row).ok()?;
+        let shape = self.shape(value.id);
+        (shape.is_column() && !shape.is_scalar()).then_some(value)
+    }
+
     /// A subscript is `F`, or the matrix between the two.
-    pub fn inner_product(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
+    fn inner_product(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
         let parts: Vec<_> = inside
             .split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Bar)))
             .collect();
@@ -76,6 +107,7 @@ impl Reader<'_> {
 
     pub fn norm(&mut self, inside: &[Node], sub: &[Node], sup: &[Node], span: Span) -> Read {
         let value = self.inner(inside, span)?;
+        self.refuse_coefficient(inside, value)?;
         let shape = self.shape(value.id);
         let is_vector = shape.is_column() || shape.is_row();
         let sub = order_of_norm(sub);
@@ -151,6 +183,21 @@ impl Reader<'_> {
             self.unsupported(span, format!("{} is not a size", self.quote(Span::of(row))))
         })
     }
+}
+
+/// What stands before, between and after two bars, whether or not they were paired.
+fn around_bars(row: &[Node]) -> Option<[&[Node]; 3]> {
+    if rows::has_separator(row) {
+        return rows::split(row, Separator::Bar).collect::<Vec<_>>().try_into().ok();
+    }
+    row.iter().enumerate().find_map(|(at, node)| match (&node.kind, &row[at + 1..]) {
+        (Kind::Bracket(Delimiter::Bars, between), after @ [next, ..])
+            if rows::operator(next).is_none() =>
+        {
+            Some([&row[..at], &between[..], after])
+        }
+        _ => None,
+    })
 }
 
 /// The `p` of `\ell_p` or `L^p`.

@@ -80,7 +80,10 @@ impl Reader<'_> {
             Kind::Binomial(above, below) => {
                 let (above, below) = (self.inner(above, span)?, self.inner(below, span)?);
                 if self.arena.is_scalar(above.id) && self.arena.is_scalar(below.id) {
-                    return self.binomial(above, below);
+                    if !self.choices.fall_back("binomial") {
+                        return self.binomial(above, below);
+                    }
+                    self.choices.say("`\\binom` is a column of two".into());
                 }
                 self.assemble(vec![vec![above], vec![below]])
             }
@@ -102,16 +105,16 @@ impl Reader<'_> {
                     filled.unwrap_or_else(|| Err(self.unreadable(span)))
                 }
                 Kind::Bracket(Delimiter::DoubleBars, inside) => self.norm(inside, sub, sup, span),
-                Kind::Bracket(Delimiter::Angle, inside) if !rows::has_separator(inside) => {
-                    let mean = self.angled_mean(inside, sub, span)?;
-                    self.scripts(Typed::new(mean, span), &[], sup)
-                }
                 Kind::Bracket(Delimiter::Angle, inside) => {
-                    let product = self.inner_product(inside, sub, span)?;
-                    self.superscript(Typed::new(product, span), sup)
+                    let value = self.angled(inside, sub, span)?;
+                    self.superscript(Typed::new(value, span), sup)
                 }
                 _ => {
                     let value = self.factor(&mut std::slice::from_ref(&**base))?;
+                    if matches!(&sup[..], [mark] if rows::is_transpose(mark) && self.transposes(value, mark))
+                    {
+                        self.refuse_coefficient(std::slice::from_ref(base), value)?;
+                    }
                     if sub.is_empty() && self.is_transposed_into_column(base, value, sup) {
                         return Ok(value.id);
                     }
@@ -128,6 +131,15 @@ impl Reader<'_> {
             Kind::Accented(Accent::Underline, inside) => Ok(self.inner(inside, span)?.id),
             _ => Err(self.unreadable(span)),
         }
+    }
+
+    /// Where a transpose or a norm asks for a vector, `\binom{a}{b}` is no binomial coefficient.
+    pub fn refuse_coefficient(&mut self, written: &[Node], value: Typed) -> Read<()> {
+        let is_binomial = matches!(written, [Node { kind: Kind::Binomial(..), .. }]);
+        if is_binomial && self.arena.is_scalar(value.id) {
+            return Err(self.wrong_shape("a vector is needed here", value));
+        }
+        Ok(())
     }
 
     fn decimal(&mut self, digits: &str, span: Span) -> Read {

@@ -4,11 +4,12 @@ use super::elementary::Composed;
 use super::extremes::Extreme;
 use super::terms::Cursor;
 use crate::expr::{Function, Id};
+use crate::meaning::names::entry::CallFit;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Kind, Mark, Node, Operator, Span};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Builtin {
@@ -147,8 +148,10 @@ impl Reader<'_> {
         match self.reach_over_power(function, &call, head.span) {
             0 => {
                 *rest = &rest[1..];
-                let value =
-                    self.bracket(crate::syntax::Delimiter::Round, call.inside, call.span)?;
+                // The brackets of `\operatorname{tr}[A, B]` are also those of a commutator.
+                let is_pair = call.delimiter == Delimiter::Square && call.arguments().len() == 2;
+                let delimiter = if is_pair { Delimiter::Square } else { Delimiter::Round };
+                let value = self.bracket(delimiter, call.inside, call.span)?;
                 Ok((Typed::new(value, call.span), Some(call)))
             }
             1 => Ok((self.factor(rest)?, None)),
@@ -226,11 +229,10 @@ impl Reader<'_> {
             self.choices.say(format!("{name} ends before the density that follows it"));
             end = density;
         }
-        if let Some(bracket) =
-            (1..end).find(|&at| Call::at(&row[at..]).is_some_and(|call| has_function(call.inside)))
+        if let Some(bracket) = self.bracket_after_operand(&row[..end])
             && self.choices.other(&format!("bracket after {name}"))
         {
-            self.choices.say(format!("{name} ends before a bracket that holds another function"));
+            self.choices.say(format!("{name} ends before the bracket that follows its argument"));
             end = bracket;
         }
         let mut operand = &row[..end];
@@ -244,6 +246,30 @@ impl Reader<'_> {
         }
         *rest = &row[end..];
         self.term(&mut operand)
+    }
+
+    /// Where the bracket of `\sin x (1 + y)` stands, which may be a factor outside the function.
+    fn bracket_after_operand(&self, row: &[Node]) -> Option<usize> {
+        let brackets = || (1..row.len()).filter_map(|at| Some((at, Call::at(&row[at..])?)));
+        let is_factor = |(at, call): &(usize, Call)| {
+            !self.scope.is_open()
+                && !rows::has_separator(call.inside)
+                && Head::spanning(call.inside).is_none()
+                && !Head::of(&row[at - 1]).is_some_and(|head| self.may_be_called(&head, *call))
+        };
+        let with_function = brackets().find(|(_, call)| has_function(call.inside));
+        with_function.or_else(|| brackets().find(is_factor)).map(|(at, _)| at)
+    }
+
+    fn may_be_called(&self, head: &Head, call: Call) -> bool {
+        match self.scope.resolve(head, Some(call)) {
+            Some((_, fit)) => fit.call != CallFit::None,
+            None => {
+                head.sub.is_empty()
+                    && head.stem.light() != Some('π')
+                    && !self.is_known(&head.name(&[]))
+            }
+        }
     }
 
     fn starts_with_operator(&self, row: &[Node]) -> bool {

@@ -14,7 +14,7 @@ const MOST_DIAGONAL_BLOCKS: usize = 32;
 
 impl Reader<'_> {
     /// Commas set columns side by side, and semicolons stack. A list of scalars is a column.
-    pub fn list(&mut self, inside: &[Node], span: Span) -> Read {
+    pub fn list(&mut self, delimiter: Delimiter, inside: &[Node], span: Span) -> Read {
         let cells: Vec<Vec<Row>> = rows::split(inside, Separator::Semicolon)
             .map(|row| rows::split(row, Separator::Comma).map(<[Node]>::to_vec).collect())
             .collect();
@@ -22,7 +22,7 @@ impl Reader<'_> {
             return Err(self.unreadable(span));
         }
         if let [items] = &cells[..]
-            && let Some(value) = self.list_of_vectors(items, span)?
+            && let Some(value) = self.pair(delimiter, items, span)?
         {
             return Ok(value);
         }
@@ -36,8 +36,8 @@ impl Reader<'_> {
         Ok(if is_column { self.arena.transpose(value) } else { value })
     }
 
-    /// What `(x, y)` means where two vectors side by side do not fit.
-    fn list_of_vectors(&mut self, items: &[Row], span: Span) -> Read<Option<Id>> {
+    /// What `(x, y)` and `[A, B]` may mean besides two things side by side.
+    fn pair(&mut self, delimiter: Delimiter, items: &[Row], span: Span) -> Read<Option<Id>> {
         let [a, b] = items else { return Ok(None) };
         let is_heavy = |node: &Node| Head::of(node).is_some_and(|head| head.stem.is_heavy());
         if (self.scope.is_open() && !a.iter().any(is_heavy))
@@ -48,6 +48,18 @@ impl Reader<'_> {
         }
         let (a, b) = (self.inner(a, span)?, self.inner(b, span)?);
         let shapes = [a, b].map(|item| self.shape(item.id));
+        if delimiter == Delimiter::Square
+            && !self.scope.is_open()
+            && shapes.iter().all(|shape| shape.is_square() && !shape.is_scalar())
+        {
+            if !self.choices.other("commutator") {
+                self.choices.say("`[A, B]` is two blocks side by side".into());
+                return self.side_by_side(a, b);
+            }
+            self.choices.say("`[A, B]` is the commutator `AB - BA`".into());
+            let (ahead, back) = (self.multiply(a, b)?, self.multiply(b, a)?);
+            return Ok(Some(self.arena.sub(ahead.id, back.id)));
+        }
         if !shapes.iter().all(|shape| shape.is_column())
             || shapes.iter().all(|shape| shape.is_scalar())
         {

@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! expression = term { sign term }
-//! term       = { sign } run { ( · | × | / | ⊗ | ⊙ ) { sign } run }     from left to right
+//! term       = product [ : product ]
+//! product    = { sign } run { ( · | × | / | ⊗ | ⊙ ) { sign } run }     from left to right
 //! run        = factor { factor }                                       juxtaposition binds tightest
 //! ```
 //!
@@ -13,7 +14,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::{Factors, Typed};
 use crate::meaning::written::name::{Name, Stem};
 use crate::meaning::written::{respelling, rows};
-use crate::syntax::{Kind, Node, Operator, Span};
+use crate::syntax::{Kind, Node, Operator, Separator, Span};
 
 /// What is left of a row. Readers take nodes off its front.
 pub type Cursor<'c, 'n> = &'c mut &'n [Node];
@@ -67,6 +68,34 @@ impl Reader<'_> {
     /// Takes one term, with its sign.
     pub fn term(&mut self, rest: Cursor) -> Read<Typed> {
         let start = *rest;
+        let left = self.signed_product(rest)?;
+        let [colon, after @ ..] = *rest else { return Ok(left) };
+        if !self.is_double_dot(colon) {
+            return Ok(left);
+        }
+        *rest = after;
+        let right = if after.is_empty() { None } else { Some(self.signed_product(rest)?) };
+        let span = taken(start, rest);
+        // Between scalars a colon is a ratio or a range.
+        let right = right
+            .filter(|right| !self.arena.is_scalar(left.id) && !self.arena.is_scalar(right.id))
+            .filter(|_| rest.first().is_none_or(rows::is_sign))
+            .ok_or_else(|| self.unreadable(span))?;
+        let (a, b) = self.conform(left, right, "an inner product needs equal shapes")?;
+        Ok(Typed::new(self.arena.inner_product(a, b), span))
+    }
+
+    /// The colon of `A : B`. In a document it has too many other uses.
+    pub fn is_double_dot(&self, node: &Node) -> bool {
+        rows::is_separator(node, Separator::Colon) && !self.scope.is_open()
+    }
+
+    fn starts_with_factor(&self, row: &[Node]) -> bool {
+        row.first().is_some_and(|node| rows::operator(node).is_none() && !self.is_double_dot(node))
+    }
+
+    fn signed_product(&mut self, rest: Cursor) -> Read<Typed> {
+        let start = *rest;
         let sign = self.signs(rest);
         let mut product = self.run(rest, start)?;
         while let Some(operator) =
@@ -81,7 +110,11 @@ impl Reader<'_> {
             product = match operator {
                 Operator::Slash => self.over(product, rest, written)?,
                 _ => {
-                    let next = self.run(rest, written)?;
+                    let mut next = self.run(rest, written)?;
+                    let following = rest.first().and_then(rows::operator);
+                    if operator == Operator::Dot && following == Some(Operator::Dot) {
+                        self.open_bilinear_form(&mut product, &mut next);
+                    }
                     self.join(product, operator, next, written[0].span)?
                 }
             };
@@ -128,9 +161,14 @@ impl Reader<'_> {
     /// Takes factors that stand side by side. `after` starts with what asks for them.
     fn run(&mut self, rest: Cursor, after: &[Node]) -> Read<Factors> {
         let mut factors = Factors::default();
-        while rest.first().is_some_and(|node| rows::operator(node).is_none()) {
+        while self.starts_with_factor(rest) {
             let factor = self.factor(rest)?;
             self.push_factor(&mut factors, factor)?;
+        }
+        if let Some(colon) = rest.first().filter(|node| self.is_double_dot(node))
+            && factors.is_empty()
+        {
+            return Err(self.unreadable(colon.span));
         }
         if factors.is_empty() {
             let span = after.first().map(|node| node.span).unwrap_or_default();
@@ -141,13 +179,13 @@ impl Reader<'_> {
 
     fn over(&mut self, numerator: Factors, rest: Cursor, written: &[Node]) -> Read<Factors> {
         let numerator = self.product_of(numerator)?;
-        if rest.first().is_none_or(|node| rows::operator(node).is_some()) {
+        if !self.starts_with_factor(rest) {
             return self.run(rest, written);
         }
         let starts_with_number = matches!(rest[0].kind, Kind::Number(_));
         let mut denominator = self.factor(rest)?;
         let mut product = Factors::default();
-        if rest.first().is_some_and(|node| rows::operator(node).is_none()) {
+        if self.starts_with_factor(rest) {
             // `1/2 x` is more often a half of x, and `a/bc` more often a over bc.
             let is_small_fraction =
                 starts_with_number && self.arena.as_number(numerator.id).is_some();
@@ -171,6 +209,15 @@ impl Reader<'_> {
         let quotient = self.divide(numerator, denominator)?;
         self.push_factor(&mut product, quotient)?;
         Ok(product)
+    }
+
+    /// In `u \cdot A \cdot v` the first dot transposes the column before it.
+    fn open_bilinear_form(&mut self, left: &mut Factors, right: &mut Factors) {
+        let (Some(u), Some(matrix)) = (left.only_matrix(), right.only_matrix()) else { return };
+        let is_matrix = self.index_count(matrix.id) == 2;
+        if is_matrix && self.shape(u.id).is_column() && !self.scope.is_open() {
+            u.id = self.arena.transpose(u.id);
+        }
     }
 
     fn join(

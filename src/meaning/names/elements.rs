@@ -27,6 +27,12 @@ impl Reader<'_> {
         span: Span,
     ) -> Read {
         let is_matrix = parts.len() == 2 && !parts.iter().any(|part| is_whole_range(part));
+        if is_matrix
+            && !sup.is_empty()
+            && let Some(block) = self.block(container.id, parts, span)
+        {
+            return self.block_with_power(container, Typed::new(block, span), parts, sup);
+        }
         let mut power_first =
             is_matrix && sup.last().is_some_and(|last| self.transposes(container, last));
         if is_matrix && rows::whole_number(sup) == Some(-1) && self.shape(container.id).is_square()
@@ -48,20 +54,24 @@ impl Reader<'_> {
 
     /// With as many parts as [`Self::index_count`] asks for.
     pub fn entry(&mut self, container: Id, parts: &[Cow<[Node]>], span: Span) -> Read {
+        if let Some(block) = self.block(container, parts, span) {
+            return Ok(block);
+        }
         let shape = self.shape(container);
         let one = self.arena.integer(1);
-        let mut parts = parts.iter();
+        let mut remaining = parts.iter();
         let mut indices = [Some(one); 2];
         for (index, dim) in
             indices.iter_mut().zip([shape.rows, shape.cols]).filter(|(_, dim)| *dim != Dim::ONE)
         {
             let last = self.arena.size_value(dim);
-            *index = parts
+            *index = remaining
                 .next()
                 .filter(|part| !is_whole_range(part))
                 .map(|part| self.index_within(part, one, last, span))
                 .transpose()?;
         }
+        self.note_possible_block(container, parts, span);
         Ok(match indices {
             [Some(row), Some(col)] => self.arena.entry(container, row, col),
             [Some(row), None] => {

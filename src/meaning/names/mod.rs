@@ -1,5 +1,6 @@
 //! What a name stands for: a declaration, a definition, an index or a convention.
 
+mod blocks;
 pub mod conventions;
 pub mod declare;
 mod elements;

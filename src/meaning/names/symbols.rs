@@ -40,6 +40,12 @@ impl Reader<'_> {
             );
         }
         if let Some((entry, fit)) = resolved {
+            if entry.name.sup == "-"
+                && !fit.power.is_empty()
+                && let Some(value) = self.inverse_transpose(head)
+            {
+                return Some(value);
+            }
             return Some(self.use_entry(&entry, head, &fit, rest));
         }
         let index = (0..=head.sup.len())
@@ -72,6 +78,20 @@ impl Reader<'_> {
                 .is_some_and(|name| named.contains(&name) && Name::of(parameter) != Some(name))
         };
         (!pairs.any(is_moved)).then(|| (entry.clone(), fit))
+    }
+
+    /// `P^{-\top}` where `P` is known as well as `P^-`, unless this reading transposes the latter.
+    fn inverse_transpose(&mut self, head: &Head) -> Option<Read> {
+        let plain = Head { sup: &[], ..head.clone() };
+        self.scope.resolve(&plain, None).filter(|(entry, _)| !self.is_unfolding(entry))?;
+        let written = self.quote(head.span);
+        if self.choices.other("minus before a transpose") {
+            self.choices.say(format!("the minus of {written} belongs to the name"));
+            return None;
+        }
+        self.choices.say(format!("{written} is the transpose of an inverse"));
+        let value = self.declared(&plain, &mut &[][..])?;
+        Some(value.and_then(|value| self.superscript(Typed::new(value, head.span), head.sup)))
     }
 
     /// `\sigma` and `\sigma^4`, where only `\sigma^2` is known.
