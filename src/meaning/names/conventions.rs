@@ -75,14 +75,6 @@ impl Reader<'_> {
             {
                 self.zeros(head.sub)
             }
-            'E' if !self.scope.is_open()
-                && letter.font == Font::Plain
-                && !is_called
-                && head.sub.iter().all(|node| self.is_size(node)) =>
-            {
-                self.choices.say(format!("{} is the identity", self.quote(head.span)));
-                return Some(self.identity(head, head.sub));
-            }
             'C' if self.is_binomial(head) => return Some(self.indexed_binomial(head)),
             '1' => self.ones(head),
             'π' if !letter.bold && head.sub.is_empty() && !is_called && !self.has_label(head) => {
