@@ -84,8 +84,10 @@ impl Fitter {
         let Ok(readings) = &mut fitted.attempt.readings else { return fitted };
         let mut worst = Screening::Differs;
         for at in 0..readings.len() {
-            self.spent += fitted.attempt.progress;
-            match judge::screen(&readings[at].arena, &readings[at].claim, self.seed) {
+            let Reading { arena, claim, .. } = &readings[at];
+            let (screening, cost) = judge::screen_with_cost(arena, claim, self.seed);
+            self.spent += cost;
+            match screening {
                 Screening::Plausible => {
                     readings.swap(0, at);
                     worst = Screening::Plausible;

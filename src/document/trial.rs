@@ -136,6 +136,9 @@ impl Survey {
         scopes.extend(self.given_scopes(trial, stated));
         let mut failed = Vec::new();
         for scope in scopes {
+            if !failed.is_empty() && fitter.is_exhausted() {
+                break;
+            }
             let fitted = fitter.fit(&trial.link, &scope, &self.guesses(trial.site));
             if fitted.holds() {
                 trial.tried = vec![fitted];

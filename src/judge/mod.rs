@@ -147,10 +147,15 @@ pub fn screen(arena: &Arena, claim: &Claim, seed: u64) -> Screening {
     screen_with_cost(arena, claim, seed).0
 }
 
-/// A screening, and how many operations on `f64` balls it took.
-pub fn screen_with_cost(arena: &Arena, claim: &Claim, seed: u64) -> (Screening, u64) {
+/// The screening with what it cost, in the unit of the searches' budgets: the reading of one factor.
+pub fn screen_with_cost(arena: &Arena, claim: &Claim, seed: u64) -> (Screening, usize) {
+    /// So many nodes built, or operations run, take as long as that.
+    const NODES: usize = 2;
+    const OPERATIONS: u64 = 400;
     let screen = |session: &mut Session| (run_screening(session), session.tester.spent);
-    with_session(arena, claim, seed, screen).unwrap_or((Screening::Unknown, 0))
+    let (screening, operations) =
+        with_session(arena, claim, seed, screen).unwrap_or((Screening::Unknown, 0));
+    (screening, arena.node_count() / NODES + (operations / OPERATIONS) as usize)
 }
 
 fn run_screening(session: &mut Session) -> Screening {

@@ -100,9 +100,6 @@ pub fn glance(link: &Link, scope: &Scope, seed: u64) -> Glance {
 /// A glance at so many readings, and its cost in the units of
 /// [`Effort::budget`](super::Effort::budget).
 pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64, readings: usize) -> (Glance, usize) {
-    /// Reading a factor takes about as long as this many nodes take to build, or operations to run.
-    const NODES: usize = 2;
-    const OPERATIONS: u64 = 400;
     let attempt = meaning::attempt_at_most(link, scope, readings);
     let mut cost = attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4;
     let readings = match attempt.readings {
@@ -111,8 +108,8 @@ pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64, readings: usize) 
     };
     let mut glance = Glance::Differs;
     for reading in &readings {
-        let (screening, operations) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
-        cost += reading.arena.node_count() / NODES + (operations / OPERATIONS) as usize;
+        let (screening, work) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
+        cost += work;
         match screening {
             Screening::Plausible => return (Glance::Plausible, cost),
             Screening::Unknown => glance = Glance::Unknown,
