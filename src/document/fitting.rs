@@ -43,11 +43,21 @@ impl Fitted {
 pub struct Fitter {
     pub seed: u64,
     spent: usize,
+    /// A link meets the same clashes in one scope after another.
+    clashes: Vec<Clash>,
+}
+
+/// Shapes that did not fit, and what the search made of them.
+struct Clash {
+    message: String,
+    asked: Vec<Name>,
+    /// The guesses that fitted, with their strain; none if no change got any further.
+    remedy: Option<(Guesses, f32)>,
 }
 
 impl Fitter {
     pub fn new(seed: u64) -> Self {
-        Self { seed, spent: 0 }
+        Self { seed, spent: 0, clashes: Vec::new() }
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -151,16 +161,42 @@ impl Fitter {
         Some(self.screened(fitted)).filter(Fitted::holds)
     }
 
-    /// Overrules one guess after another, each time the one that lets the reading get furthest.
+    /// The link under the likeliest guesses that make its shapes fit, if any do.
     pub fn shaped(&mut self, link: &Link, scope: &Scope, guesses: &Guesses) -> Fitted {
         let first = self.read(link, scope, guesses.clone(), 0.0);
-        if first.fault() != Some(FaultKind::Shape) || first.attempt.asked.is_empty() {
-            return first;
+        let message = match &first.attempt.readings {
+            Err(fault) if fault.kind == FaultKind::Shape && !first.attempt.asked.is_empty() => {
+                fault.message.clone()
+            }
+            _ => return first,
+        };
+        let is_same = |it: &&Clash| it.message == message && it.asked == first.attempt.asked;
+        match self.clashes.iter().find(is_same).map(|clash| clash.remedy.clone()) {
+            Some(None) => return first,
+            Some(Some((guesses, strain))) => {
+                let again = self.read(link, scope, guesses, strain);
+                if again.fault().is_none() {
+                    return again;
+                }
+            }
+            None => {}
         }
+        let asked = first.attempt.asked.clone();
+        let (found, made_progress) = self.search(link, scope, &first);
+        if found.is_some() || !made_progress {
+            let remedy = found.as_ref().map(|it| (it.guesses.clone(), it.strain));
+            self.clashes.push(Clash { message, asked, remedy });
+        }
+        found.unwrap_or(first)
+    }
+
+    /// Overrules one guess after another, each time the one that lets the reading get furthest.
+    /// Also tells whether any did.
+    fn search(&mut self, link: &Link, scope: &Scope, first: &Fitted) -> (Option<Fitted>, bool) {
         let mut attempts = 0;
         let mut best: Option<Fitted> = None;
         loop {
-            let current = best.as_ref().unwrap_or(&first);
+            let current = best.as_ref().unwrap_or(first);
             let mut next: Option<Fitted> = None;
             for (guesses, strain) in changes(current) {
                 attempts += 1;
@@ -172,7 +208,7 @@ impl Fitter {
                 if changed.fault() != Some(FaultKind::Shape)
                     && (changed.fault().is_none() || changed.strain < weight::LIKELY)
                 {
-                    return self.read(link, scope, changed.guesses, strain);
+                    return (Some(self.read(link, scope, changed.guesses, strain)), true);
                 }
                 let merit = |fitted: &Fitted| fitted.attempt.progress as f32 - fitted.strain;
                 if changed.attempt.progress > current.attempt.progress
@@ -186,10 +222,9 @@ impl Fitter {
                 None => break,
             }
         }
-        let scalars = self
-            .all_scalars(link, &first)
-            .filter(|fitted| fitted.fault() != Some(FaultKind::Shape));
-        scalars.unwrap_or(first)
+        let scalars =
+            self.all_scalars(link, first).filter(|fitted| fitted.fault() != Some(FaultKind::Shape));
+        (scalars, best.is_some())
     }
 
     /// The link with everything a scalar that the evidence allows to be one.

@@ -14,7 +14,7 @@ use crate::source::Values;
 pub struct Guesses {
     evidence: Arc<Evidence>,
     at: Position,
-    beliefs: Arc<Mutex<FxHashMap<Name, Belief>>>,
+    beliefs: Arc<Mutex<FxHashMap<Name, Arc<Belief>>>>,
     pub overruled: Vec<(Name, Guess)>,
     /// The sizes that the text states are left aside.
     pub any_sizes: bool,
@@ -31,9 +31,14 @@ impl Guesses {
         }
     }
 
-    pub fn belief(&self, name: &Name) -> Belief {
+    pub fn belief(&self, name: &Name) -> Arc<Belief> {
         let mut beliefs = self.beliefs.lock().unwrap_or_else(PoisonError::into_inner);
-        beliefs.entry(name.clone()).or_insert_with(|| self.evidence.belief(name, self.at)).clone()
+        if let Some(known) = beliefs.get(name) {
+            return known.clone();
+        }
+        let belief = Arc::new(self.evidence.belief(name, self.at));
+        beliefs.insert(name.clone(), belief.clone());
+        belief
     }
 
     pub fn with(&self, name: &Name, guess: Guess) -> Self {

@@ -1,6 +1,7 @@
 //! The store of nodes, symbols and sizes, and the questions that it answers.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -198,12 +199,12 @@ impl Arena {
     }
 
     pub(super) fn intern(&mut self, op: Op, shape: Shape) -> Id {
-        if let Some(&id) = self.node_ids.get(&op) {
-            return id;
-        }
-        let free_vars = self.vars_free_in(&op);
         let id = Id(self.nodes.len() as u32);
-        self.node_ids.insert(op.clone(), id);
+        let op = match self.node_ids.entry(op) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(new) => new.insert_entry(id).key().clone(),
+        };
+        let free_vars = self.vars_free_in(&op);
         self.nodes.push(Node { op, shape, free_vars });
         id
     }

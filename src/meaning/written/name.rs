@@ -202,8 +202,8 @@ fn is_power_of_letter(node: &Node) -> bool {
 
 /// A script as a label. Fonts do not count there, nor commas between single characters.
 pub fn label(script: &[Node]) -> String {
-    if script.is_empty() {
-        return String::new();
+    if !script.iter().any(|node| rows::is_separator(node, Separator::Comma)) {
+        return label_part(script);
     }
     let parts: Vec<_> = rows::split(script, Separator::Comma).map(label_part).collect();
     let is_short = parts.iter().all(|part| part.chars().count() == 1);
