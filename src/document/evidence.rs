@@ -45,6 +45,8 @@ pub enum Property {
     Sizes([Option<Name>; 2]),
     Complex,
     Negative,
+    /// It stands beside its own transpose, which nobody writes of a symmetric matrix.
+    Gram,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -96,6 +98,7 @@ impl Evidence {
     pub fn belief(&self, name: &Name, at: Position) -> Belief {
         let mut belief = Belief::from_type(name);
         let (mut values, mut sizes, mut firm) = (0.0, 0.0, None);
+        let (mut is_gram, mut has_firm_values) = (false, false);
         for (fact, weight) in self.bearing(name, at) {
             let is_own = fact.name == *name;
             let is_firm = is_own
@@ -109,6 +112,7 @@ impl Evidence {
                 }
                 Property::Complex => belief.complex |= is_own && fact.at.section == at.section,
                 Property::Negative => belief.negative |= is_firm,
+                Property::Gram => is_gram |= is_own,
                 Property::Is(Class::Identity) if !is_own => {}
                 Property::Is(Class::Size) if !is_own => {}
                 Property::Is(class) => belief.raise(*class, weight),
@@ -124,7 +128,7 @@ impl Evidence {
                 Property::Values(known)
                     if weight > values && (is_own || name.sub.chars().count() <= 1) =>
                 {
-                    (values, belief.values) = (weight, known.clone())
+                    (values, belief.values, has_firm_values) = (weight, known.clone(), is_firm)
                 }
                 Property::Sizes(known)
                     if weight > sizes && is_own && weight >= weight::HINTED * 2.0 =>
@@ -133,6 +137,11 @@ impl Evidence {
                 }
                 Property::Values(_) | Property::Sizes(_) => {}
             }
+        }
+        let is_symmetric =
+            matches!(belief.values, Values::Positive | Values::Symmetric | Values::Spd);
+        if is_gram && is_symmetric && !has_firm_values {
+            belief.values = Values::Real;
         }
         if matches!(firm, Some(Class::Vector | Class::Row | Class::Matrix)) {
             belief.weights.retain(|(class, _)| !matches!(class, Class::Scalar | Class::Size));

@@ -1,12 +1,14 @@
 //! A link is tried in one scope after another, until it holds in one.
 
+use std::sync::Arc;
+
 use super::definitions::{self, EARLIER_DEFINITIONS, Found, Site};
 use super::evidence::weight;
 use super::fitting::{Fitted, Fitter};
 use super::survey::Survey;
 use super::written;
 use crate::judge::Screening;
-use crate::meaning::{self, Entry, FaultKind, Given, Link, Reading, Scope, Side, rows};
+use crate::meaning::{self, Class, Entry, FaultKind, Given, Link, Reading, Scope, Side, rows};
 use crate::syntax::Sign;
 
 /// A link with the scopes in which it was tried, the likeliest first. If it holds, that is the only one.
@@ -78,6 +80,9 @@ impl Survey {
             let mut scope = plain.clone();
             scope.found = found;
             let fitted = fitter.fit(&link, &scope, &self.guesses(site));
+            if self.is_far_fetched(site, &fitted) {
+                continue;
+            }
             if fitted.holds() {
                 return Trial { site, link, tried: vec![fitted], guesses };
             }
@@ -92,6 +97,21 @@ impl Survey {
         }
         tried.truncate(4);
         Trial { site, link, tried, guesses }
+    }
+
+    /// Whether the link fits only as a scalar case that another section defined. There, a dropped
+    /// transpose would go unseen.
+    fn is_far_fetched(&self, site: Site, fitted: &Fitted) -> bool {
+        let section = self.formula(site).at.section;
+        let is_used =
+            |entry: &Arc<Entry>| fitted.scope.found.iter().any(|it| Arc::ptr_eq(it, entry));
+        let is_far = |found: &Found| {
+            found.at.section != section
+                && (is_used(&found.entry) || found.concluded.iter().any(is_used))
+        };
+        fitted.guesses.overruled.iter().any(|(_, guess)| guess.class == Class::Scalar)
+            && fitted.strain >= weight::DEFAULT
+            && self.definitions.iter().any(is_far)
     }
 
     /// Whether an earlier definition may say something of the name that this one states.

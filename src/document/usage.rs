@@ -222,6 +222,9 @@ impl Walk<'_> {
         let exponent = rows::whole_number(power);
         if self.is_transposing(power) && !(is_called && rows::is_mark(&power[0], Mark::Prime)) {
             self.note(&name, weight::SHOWN, Property::Transposed);
+            if after.get(..1).and_then(lone_name).is_some_and(|next| next == name) {
+                self.note(&name, weight::SHOWN, Property::Gram);
+            }
         } else if exponent == Some(-1) && is_capital(&name.stem) {
             self.note(&name, weight::LIKELY, Property::Is(Class::Matrix));
             self.note(&name, weight::LIKELY, Property::Square);
