@@ -55,9 +55,10 @@ impl Survey {
         let new = self
             .defined_here(site)
             .filter(|own| !plain.is_defined(&own.entry) && !self.bears_on(own));
-        // No search for shapes can make a new name equal to anything.
+        // No search for shapes can make a new name on the left equal to anything.
+        let is_on_left = definitions::definable(&link.left).is_some();
         let bare = match new {
-            Some(own) if own.entry.arguments.is_none() && !own.is_circular() => {
+            Some(own) if is_on_left && own.entry.arguments.is_none() && !own.is_circular() => {
                 fitter.glance(&link, &plain, &self.guesses(site))
             }
             _ => fitter.fit(&link, &plain, &self.guesses(site)),
