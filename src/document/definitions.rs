@@ -54,7 +54,7 @@ impl Found {
 pub fn names_used(row: &[Node]) -> Vec<Name> {
     let names = |node: &Node| match Head::of(node) {
         Some(head) => {
-            let primes = head.sup.iter().take_while(|it| rows::is_mark(it, Mark::Prime)).count();
+            let primes = rows::leading_primes(head.sup);
             let label = &head.sup[..meaning::marked_label_length(head.sup).max(primes)];
             vec![head.name(label), head.name(head.sup)]
         }
@@ -114,8 +114,7 @@ pub fn definable(side: &Side) -> Option<(Side, Vec<Undo>)> {
         }
         [only] => {
             let head = Head::of(only).filter(|head| !meaning::is_reserved(head, false))?;
-            let primes =
-                head.sup.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+            let primes = rows::leading_primes(head.sup);
             let (label, power) =
                 head.sup.split_at(meaning::marked_label_length(head.sup).max(primes));
             let undo = match (rows::whole_number(power), power) {

@@ -1,7 +1,6 @@
 use super::{Counterexample, Decision, Screening, Trials, Value, decide, refute, sample, screen};
-use crate::meaning::{self, Link, Reading, Scope, Side};
-use crate::source::{self, Snippet};
-use crate::syntax;
+use crate::meaning::Reading;
+use crate::meaning::fixtures::{readings, scope};
 
 const MODEL: &str = r#"
 [sizes]
@@ -32,20 +31,7 @@ H = 100000
 
 /// A link, with any `wrt` symbol after `@`.
 fn reading(text: &str) -> Reading {
-    let loaded = source::load_bytes("model.toml".as_ref(), MODEL.into());
-    let mut scope = Scope::default();
-    for declarations in &loaded.derivation.unwrap().declarations {
-        assert!(scope.declare(declarations).is_empty());
-    }
-    let mut parts = text.split('@').map(|part| Snippet::standalone("link", part));
-    let snippet = parts.next().unwrap();
-    let chain = syntax::parse_block(&snippet.text, &snippet.macros).chains.remove(0);
-    let [left, right] = [0, 1].map(|index| Side::new(&snippet, &chain.sides[index]));
-    let wrt = parts.map(|name| Side::parse(&name)).collect();
-    let link = Link { head: left.clone(), left, sign: chain.relations[0].sign, right, wrt };
-    meaning::read(&link, &scope)
-        .unwrap_or_else(|fault| panic!("{text}: {}", fault.message))
-        .remove(0)
+    readings(&scope(MODEL), text).remove(0)
 }
 
 /// The trials' own decision under two seeds, with no help from the prover.

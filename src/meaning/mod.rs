@@ -4,6 +4,8 @@
 mod calculus;
 mod choices;
 mod claim;
+#[cfg(test)]
+pub mod fixtures;
 mod given;
 mod grammar;
 mod guessed;

@@ -90,7 +90,7 @@ pub(super) fn has_unknown_order(node: &Node) -> bool {
 
 /// The order that `f''` or `f^{(3)}` gives, and how many nodes of the superscript say it.
 pub fn marked_order(sup: &[Node]) -> (usize, usize) {
-    let primes = sup.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+    let primes = rows::leading_primes(sup);
     match raised(sup).and_then(rows::whole_number) {
         Some(order @ 0..=HIGHEST_ORDER) => (order as usize, 1),
         _ => (primes, primes),

@@ -9,7 +9,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Delimiter, Mark, Node};
+use crate::syntax::{Delimiter, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Special {
@@ -110,7 +110,7 @@ impl Reader<'_> {
         call: Call,
         rest: Cursor,
     ) -> Read {
-        let primes = head.sup.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+        let primes = rows::leading_primes(head.sup);
         let (mut sub, mut power) = (head.sub, &head.sup[primes..]);
         if function == Special::Polygamma(0) {
             let order =

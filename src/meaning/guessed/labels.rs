@@ -77,7 +77,7 @@ pub fn marked_label_length(sup: &[Node]) -> usize {
 /// How much of an undeclared name's superscript belongs to the name.
 pub fn label_length(head: &Head, guesser: &dyn Guesser) -> usize {
     let name = head.name(&[]);
-    let primes = head.sup.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+    let primes = rows::leading_primes(head.sup);
     if primes > 0 {
         return if guesser.prime_transposes(&name) { 0 } else { primes };
     }

@@ -22,7 +22,7 @@ use super::written::name::{Head, Name, Stem};
 use super::written::rows::{self, Call};
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
 use crate::source::Values;
-use crate::syntax::{Delimiter, Mark, Node};
+use crate::syntax::{Delimiter, Node};
 
 /// Stands for each index in the name of a guessed family.
 pub const ANY_INDEX: &str = "n";
@@ -249,7 +249,7 @@ impl Reader<'_> {
     }
 
     fn guessed_call(&mut self, head: &Head, call: Call, rest: Cursor) -> Read {
-        let primes = head.sup.iter().take_while(|node| rows::is_mark(node, Mark::Prime)).count();
+        let primes = rows::leading_primes(head.sup);
         let is_derivative = primes > 0 && call.arguments().len() == 1 && !head.stem.is_heavy();
         let own = Head { sup: if is_derivative { &[] } else { head.sup }, ..head.clone() };
         let (name, written, power) = self.member(&own);

@@ -77,6 +77,10 @@ pub fn is_mark(node: &Node, which: Mark) -> bool {
     matches!(unscripted(node).0, Kind::Mark(mark) if *mark == which)
 }
 
+pub fn leading_primes(sup: &[Node]) -> usize {
+    sup.iter().take_while(|node| is_mark(node, Mark::Prime)).count()
+}
+
 pub fn operator(node: &Node) -> Option<Operator> {
     match node.kind {
         Kind::Operator(operator) => Some(operator),

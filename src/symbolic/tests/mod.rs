@@ -8,24 +8,14 @@ use std::sync::LazyLock;
 
 use super::{Way, difference, prove, search, translator};
 use crate::judge::{self, Screening};
-use crate::meaning::{self, Link, Reading, Scope, Side};
-use crate::source::{self, Snippet};
-use crate::syntax;
+use crate::meaning::fixtures::{readings, scope};
+use crate::meaning::{Reading, Scope};
 
 const TRUE_LINKS: &str = include_str!("proved.txt");
 const FALSE_LINKS: &str = include_str!("false.txt");
 
 fn links(table: &str) -> impl Iterator<Item = &str> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
-}
-
-fn scope(toml: &str) -> Scope {
-    let loaded = source::load_bytes("model.toml".as_ref(), toml.into());
-    let mut scope = Scope::default();
-    for declarations in &loaded.derivation.unwrap().declarations {
-        assert!(scope.declare(declarations).is_empty());
-    }
-    scope
 }
 
 /// A link on the symbols of `model.toml`, with each `wrt` symbol after an `@`.
@@ -35,14 +25,7 @@ fn reading(text: &str) -> Reading {
 }
 
 fn reading_in(scope: &Scope, text: &str) -> Reading {
-    let mut parts = text.split('@').map(|part| Snippet::standalone("link", part));
-    let snippet = parts.next().unwrap();
-    let chain = syntax::parse_block(&snippet.text, &snippet.macros).chains.remove(0);
-    let [left, right] = [0, 1].map(|index| Side::new(&snippet, &chain.sides[index]));
-    let wrt = parts.map(|name| Side::parse(&name)).collect();
-    let link = Link { head: left.clone(), left, sign: chain.relations[0].sign, right, wrt };
-    let mut readings =
-        meaning::read(&link, scope).unwrap_or_else(|fault| panic!("{text}: {}", fault.message));
+    let mut readings = readings(scope, text);
     let holds = |it: &Reading| judge::screen(&it.arena, &it.claim, 0) != Screening::Differs;
     let meant = if readings.len() > 1 { readings.iter().position(holds) } else { None };
     readings.swap_remove(meant.unwrap_or(0))
