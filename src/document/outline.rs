@@ -93,6 +93,7 @@ impl Outline {
             match item {
                 Item::Prose(text) => prose += text,
                 Item::Heading => (at.section, last_displayed) = (at.section + 1, None),
+                Item::Within(_) => {}
                 Item::Declare(tables) => {
                     problems.extend(Arc::make_mut(&mut declared).declare(tables))
                 }

@@ -92,6 +92,29 @@ pub enum Item {
     Heading,
     /// A directive, in force from here on.
     Declare(Declarations),
+    /// What follows stands in these passages, the outermost first.
+    #[allow(dead_code)]
+    Within(Vec<Passage>),
+}
+
+/// A structural unit of a document.
+#[derive(Clone, Debug)]
+pub struct Passage {
+    /// No two passages of a document share one, and a later passage has a greater one.
+    pub id: usize,
+    pub unit: Unit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// With its depth: 0 for `\part`, 1 for `\chapter` or `#`, 2 for `\section` or `##`.
+    Section(u8),
+    /// An environment, a div or a directive. Its name is in lower case and spelled out:
+    /// `theorem` for `thm*`.
+    Block(String),
+    ListItem,
+    /// A file that the document inputs. A section that starts in it may go on after it.
+    File(std::path::PathBuf),
 }
 
 #[derive(Clone, Debug)]

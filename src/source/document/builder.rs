@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::directive::{Directive, ForNextBlock};
 use super::inputs::Inputs;
+use super::passages::{self, Passages};
 use super::{Preamble, prose};
 use crate::source::log::Log;
 use crate::source::mapped::Mapped;
-use crate::source::{Item, Math, Place, SourceFile};
+use crate::source::{Item, Math, Place, SourceFile, Unit};
 use crate::syntax::Macros;
 
 const MAX_FORMULAS: usize = 100_000;
@@ -19,6 +20,7 @@ pub struct Builder<'a> {
     /// The text is another file's, read for its macros alone.
     pub only_macros: bool,
     pub cell: Option<usize>,
+    pub passages: Passages,
     items: Vec<Item>,
     formulas: usize,
     prose: String,
@@ -37,6 +39,7 @@ impl<'a> Builder<'a> {
             log,
             only_macros: false,
             cell: None,
+            passages: Passages::default(),
             items: Vec::new(),
             formulas: 0,
             prose: String::new(),
@@ -48,7 +51,10 @@ impl<'a> Builder<'a> {
 
     pub fn prose(&mut self, text: &str) {
         if !self.only_macros {
-            self.follows_directive &= text.trim().is_empty();
+            if !text.trim().is_empty() {
+                self.follows_directive = false;
+                self.note_passages();
+            }
             self.prose.push_str(text);
         }
     }
@@ -61,6 +67,26 @@ impl<'a> Builder<'a> {
         if !self.only_macros {
             self.paragraph_break();
             self.push(Item::Heading);
+        }
+    }
+
+    pub fn section(&mut self, depth: u8) {
+        self.heading();
+        self.passages.open_section(depth);
+    }
+
+    /// Starts an environment, a div or a directive, and gives its passage's id.
+    pub fn block(&mut self, name: &str) -> usize {
+        if passages::is_statement(name) {
+            self.heading();
+        }
+        self.paragraph_break();
+        self.passages.open(Unit::Block(passages::plain_name(name)))
+    }
+
+    fn note_passages(&mut self) {
+        if let Some(passages) = self.passages.changed() {
+            self.push(Item::Within(passages));
         }
     }
 
@@ -93,6 +119,7 @@ impl<'a> Builder<'a> {
         if self.only_macros || latex.text.is_empty() || !self.has_room_for(&latex) {
             return None;
         }
+        self.note_passages();
         self.obey_directives();
         // A directive passes over the symbols in the sentence that leads up to its block.
         let is_meant = display || self.follows_directive && latex.text.contains('=');

@@ -248,7 +248,7 @@ impl Delimiters<'_> {
             Shorthand::Open { name, text } => Edge::Open(Side { name, text }),
             Shorthand::Close { name, text } => Edge::Close(Side { name, text }),
             Shorthand::Whole { before, after, later } => Edge::Whole(before, after, *later),
-            Shorthand::Heading => return None,
+            Shorthand::Heading(_) => return None,
         };
         Some((edge, end))
     }

@@ -10,7 +10,7 @@ use super::{Flavour, Preamble, is_latex, latex, markdown};
 use crate::source::loader::{Cache, folders_above};
 use crate::source::log::Log;
 use crate::source::mapped::Mapped;
-use crate::source::{Place, SourceFile, extension, folder_of, identity};
+use crate::source::{Place, SourceFile, Unit, extension, folder_of, identity};
 
 const MAX_INPUT_DEPTH: usize = 32;
 const MAX_INPUTS: usize = 10_000;
@@ -75,10 +75,12 @@ pub fn input(builder: &mut Builder, name: &str, default_extension: &str, place: 
     let only_macros = std::mem::replace(&mut builder.only_macros, true);
     let size = builder.preamble.size();
     builder.inputs.depth += 1;
+    let passage = builder.passages.open(Unit::File(path.clone()));
     match Flavour::by_extension(&extension(&path)).filter(|_| !is_latex(&file)) {
         Some(flavour) => markdown::read(&Mapped::of(&file), flavour, builder),
         None => latex::read(&Mapped::of(&file), builder),
     }
+    builder.passages.close(passage);
     builder.inputs.depth -= 1;
     builder.only_macros = only_macros;
     if builder.preamble.size() > size {

@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::delimiters::{Delimiters, Opening, Style};
 use super::scan::Scan;
 use super::shorthand::Shorthand;
-use super::{directive, inputs};
+use super::{directive, inputs, passages};
 use crate::source::mapped::{Container, Mapped};
 
 /// Environments that hold code or drawings.
@@ -28,23 +28,6 @@ const HIDDEN: [&str; 16] = [
     "Sinput",
     "Soutput",
     "lstinputlisting",
-];
-/// Words that open a theorem or its like, in an environment's name or a bold lead-in.
-pub const STATEMENTS: [&str; 14] = [
-    "theorem",
-    "thm",
-    "lemma",
-    "lem",
-    "proposition",
-    "prop",
-    "corollary",
-    "cor",
-    "claim",
-    "exercise",
-    "example",
-    "problem",
-    "question",
-    "exer",
 ];
 /// Commands whose first argument is no prose.
 const SILENT: [&str; 20] = [
@@ -70,8 +53,12 @@ const SILENT: [&str; 20] = [
     "texttt",
 ];
 
-pub const HEADINGS: [&str; 6] =
+const HEADINGS: [&str; 6] =
     [r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph"];
+
+pub fn heading_depth(command: &str) -> Option<u8> {
+    (0..).zip(HEADINGS).find(|(_, heading)| *heading == command).map(|(depth, _)| depth)
+}
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
     let (visible, comments) = blank_hidden(&source.text);
@@ -142,8 +129,8 @@ impl Reader<'_, '_> {
         let command = self.scan.command(at);
         let after = at + command.len().max(1);
         let name = command.get(1..).unwrap_or_default();
-        if HEADINGS.contains(&command) {
-            self.builder.heading();
+        if let Some(depth) = heading_depth(command) {
+            self.builder.section(depth);
             return self.scan.skip_options(after);
         }
         match name {
@@ -155,7 +142,11 @@ impl Reader<'_, '_> {
             "usepackage" | "RequirePackage" => return self.packages(after, "sty").unwrap_or(after),
             "documentclass" | "LoadClass" => return self.packages(after, "cls").unwrap_or(after),
             "endinput" if self.scan.text[..at].ends_with('\n') => return self.scan.text.len(),
-            "item" | "par" => self.builder.paragraph_break(),
+            "item" => {
+                self.builder.paragraph_break();
+                self.builder.passages.open_item();
+            }
+            "par" => self.builder.paragraph_break(),
             "%" | "&" | "#" | "$" | "_" => self.builder.prose(name),
             "\\" | " " | "," | ";" | "\n" | "quad" | "qquad" => self.builder.prose(" "),
             _ if SILENT.contains(&name) => {
@@ -164,8 +155,10 @@ impl Reader<'_, '_> {
                 return argument.map_or(after, |argument| argument.end + 1);
             }
             _ => {
-                if let Some((Shorthand::Heading, _)) = self.builder.preamble.shorthand(command) {
-                    self.builder.heading();
+                if let Some(&(Shorthand::Heading(depth), _)) =
+                    self.builder.preamble.shorthand(command)
+                {
+                    self.builder.section(depth);
                 }
             }
         }
@@ -184,10 +177,11 @@ impl Reader<'_, '_> {
         if name == "document" && !begins {
             return Some(self.scan.text.len());
         }
-        if begins && STATEMENTS.contains(&name.trim_end_matches('*').to_lowercase().as_str()) {
-            self.builder.heading();
+        if begins && name != "document" {
+            self.builder.block(name);
         } else {
             self.builder.paragraph_break();
+            self.builder.passages.close_block(&passages::plain_name(name));
         }
         Some(end)
     }

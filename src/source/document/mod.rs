@@ -12,6 +12,7 @@ mod latex;
 mod macro_table;
 mod markdown;
 mod notebook;
+mod passages;
 mod preamble;
 mod prose;
 mod rst;

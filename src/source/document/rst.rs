@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::builder::Builder;
-use super::latex::STATEMENTS;
+use super::passages::is_statement;
 use super::scan::Scan;
 use super::{Flavour, markdown};
 use crate::source::mapped::Mapped;
@@ -105,7 +105,7 @@ impl Reader<'_, '_> {
             }
             name if CODE.contains(&name) => self.indented_end(next, indent),
             name => {
-                if STATEMENTS.contains(&name.trim_start_matches("prf:")) {
+                if is_statement(name) {
                     self.builder.heading();
                 }
                 next

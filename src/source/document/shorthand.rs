@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::delimiters::is_outer;
-use super::latex::HEADINGS;
+use super::latex::heading_depth;
 use super::scan::Scan;
 
 /// A longer body is more than a shorthand. This also bounds those that are built from each other.
@@ -30,7 +30,8 @@ pub enum Shorthand {
         after: String,
         later: usize,
     },
-    Heading,
+    /// With its depth.
+    Heading(u8),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,8 +62,8 @@ impl Shorthand {
                 Some((Self::Whole { before, after, later }, groups_up_to(nth).checked_sub(1)?))
             }),
             (None, None) => {
-                let is_heading = |at| HEADINGS.contains(&scan.command(at));
-                scan.commands(0).any(is_heading).then_some((Self::Heading, 0))
+                let depth = scan.commands(0).find_map(|at| heading_depth(scan.command(at)))?;
+                Some((Self::Heading(depth), 0))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What the start of a line says: quotes, lists, headings and indented code.
 
 use super::Reader;
-use crate::source::document::latex::STATEMENTS;
+use crate::source::document::passages::is_statement;
 use crate::source::document::{Flavour, directive, inputs, macro_table};
 
 const CODE_INDENT: usize = 4;
@@ -106,7 +106,9 @@ impl Reader<'_, '_> {
         self.blocks.in_heading = heading.is_some();
         self.blocks.in_item = marker > 0;
         self.blocks.in_paragraph = marks == 0;
-        if heading.is_some() || opens_statement(content) {
+        if let Some(depth) = heading {
+            self.builder.section(depth.max(1) as u8);
+        } else if opens_statement(content) {
             self.builder.heading();
         } else if marker > 0 {
             self.builder.paragraph_break();
@@ -171,9 +173,6 @@ fn opens_statement(content: &str) -> bool {
     let lead_in = ["**", "__", ":::"].iter().any(|mark| content.starts_with(mark));
     let mut words =
         content.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "prf"].contains(word));
-    let is_statement = |word: &str| {
-        ["exm", "exr", "prp"].contains(&word) || STATEMENTS.contains(&&*word.to_lowercase())
-    };
     lead_in && words.next().is_some_and(is_statement)
 }
 

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::Reader;
 use super::blocks::quote_marks;
-use crate::source::document::latex::STATEMENTS;
+use crate::source::document::passages::is_statement;
 use crate::source::document::{Flavour, inputs, pasted, rst};
 use crate::source::mapped::Mapped;
 
 const MATH: [&str; 3] = ["math", "katex", "mathjax"];
 /// Directives of MyST, blocks of bookdown and raw blocks of Pandoc that hold text. So do those of
-/// [`STATEMENTS`].
+/// theorems and their like.
 const TEXT: &str = "=html =latex =tex admonition asis attention block block2 card caution \
     conjecture container danger definition div dropdown epigraph error figure grid grid-item \
     grid-item-card hint important list-table margin note only proof remark seealso sidebar \
@@ -72,7 +72,7 @@ impl Reader<'_, '_> {
     }
 
     fn opens_text(&mut self, directive: &str) -> bool {
-        let is_statement = STATEMENTS.contains(&directive.trim_start_matches("prf:"));
+        let is_statement = is_statement(directive);
         if is_statement {
             self.builder.heading();
         }

@@ -1,5 +1,6 @@
 //! Documents: which formulas are found, where, and with which macros.
 
+mod passages;
 mod sites;
 
 use crate::source::tests::{assert_one_problem, bytes_of, load_first, load_text, problems};
@@ -232,6 +233,7 @@ fn prose_and_headings_lose_their_markup() {
             Item::Heading => "§".into(),
             Item::Math(math) => outline(math),
             Item::Declare(_) => "<declare>".into(),
+            Item::Within(_) => String::new(),
         };
         items(&load_text(name, text)).iter().map(part).collect::<String>()
     };
