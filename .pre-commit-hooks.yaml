@@ -3,7 +3,7 @@
   description: Check every `=` of the LaTeX derivations in documents and step files
   language: rust
   entry: derivcheck check --allow-empty
-  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ipynb|toml)$'
+  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ltx|rst|ipynb|toml)$'
   require_serial: true
 
 - id: derivcheck-installed
@@ -11,5 +11,5 @@
   description: The same, with the derivcheck that is on the PATH
   language: system
   entry: derivcheck check --allow-empty
-  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ipynb|toml)$'
+  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ltx|rst|ipynb|toml)$'
   require_serial: true

@@ -1,6 +1,7 @@
 //! From the paths on the command line to the files to check.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -42,6 +43,23 @@ impl Input {
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// With `./` before each document whose name starts with `-`. A hook puts the names after the
+/// user's flags, so it has no place for a `--`.
+pub fn with_dashed_files(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut flags_have_ended = false;
+    let spelled = |argument: OsString| {
+        flags_have_ended |= argument == "--";
+        let path = Path::new(&argument);
+        let is_dashed = !flags_have_ended && argument.as_encoded_bytes().starts_with(b"-");
+        if is_dashed && path.extension().is_some() && path.is_file() {
+            Path::new(".").join(path).into()
+        } else {
+            argument
+        }
+    };
+    arguments.map(spelled).collect()
 }
 
 /// What to look for.

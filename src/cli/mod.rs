@@ -24,7 +24,7 @@ type Ending = Result<Status, String>;
 
 /// Runs the command.
 pub fn main() -> ExitCode {
-    let command = Arguments::parse().command;
+    let command = Arguments::parse_from(inputs::with_dashed_files(std::env::args_os())).command;
     ExitCode::from(status_of(pipeline::on_pool(|| run(command))) as u8)
 }
 

@@ -1,6 +1,6 @@
 //! GitHub Actions workflow commands, which become annotations on a pull request.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::policy::alerts;
 use super::tally::Tally;
@@ -24,7 +24,7 @@ pub fn render(run: &Run) -> String {
 }
 
 fn command(level: &str, rule: &str, path: &Path, place: Option<&Place>, message: &str) -> String {
-    let file = property(&printable(&slashed(path)));
+    let file = property(&printable(&slashed(&in_repository(path).unwrap_or(path.into()))));
     let mut properties = format!("title=derivcheck ({rule}),file={file}");
     // The log shows the message alone, so it names the place again.
     let mut origin = printable(&slashed(path));
@@ -39,6 +39,16 @@ fn command(level: &str, rule: &str, path: &Path, place: Option<&Place>, message:
         origin += &format!(":{line}:{column}");
     }
     format!("::{level} {properties}::{}\n", data(&format!("{origin}: {message}")))
+}
+
+/// GitHub wants a path from the repository's root, wherever in the workspace that is checked out
+/// and wherever the job runs.
+fn in_repository(path: &Path) -> Option<PathBuf> {
+    let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
+    let path = path.canonicalize().ok()?;
+    let folders = path.ancestors().take_while(|folder| folder.starts_with(&workspace));
+    let root = folders.filter(|folder| folder.join(".git").exists()).last().unwrap_or(&workspace);
+    path.strip_prefix(root).ok().map(Into::into)
 }
 
 fn data(text: &str) -> String {

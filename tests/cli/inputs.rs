@@ -1,6 +1,6 @@
 //! Which files are checked.
 
-use crate::site::{RIGHT, Site, WRONG, post, steps};
+use crate::site::{RIGHT, Ran, Site, WRONG, post, steps};
 
 const CARGO: &str = "[package]\nname = \"blog\"\n";
 
@@ -70,4 +70,21 @@ fn the_report_never_overwrites_an_input() {
     let site = Site::with(&[("a.md", &post(RIGHT))]);
     site.run("check --output ./a.md").exits(2).says("is an input");
     assert_eq!(site.read("a.md"), post(RIGHT));
+}
+
+#[test]
+fn a_file_whose_name_starts_with_a_dash_is_no_flag() {
+    let site = Site::with(&[("-notes.md", &post(WRONG))]);
+    site.run("check --allow-empty -notes.md").exits(1).says("-notes.md:6");
+    site.run("check --allow-empty -absent.md").exits(2).says("unexpected argument");
+}
+
+#[test]
+fn annotations_name_files_from_the_repositorys_root() {
+    let site = Site::with(&[("blog/.git/HEAD", ""), ("blog/posts/a.md", &post(WRONG))]);
+    for folder in ["", "blog", "blog/posts"] {
+        let mut command = site.command(&["check", "--format", "github"]);
+        command.current_dir(site.path(folder)).env("GITHUB_WORKSPACE", site.path(""));
+        Ran::of(&mut command, "").exits(1).says("file=posts/a.md,");
+    }
 }
