@@ -1,10 +1,9 @@
 //! A user's file, and places in it.
 
-use std::io::Read;
+use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{fmt, fs};
 
 use super::encoding::Storage;
 use super::extension;
@@ -46,20 +45,6 @@ impl SourceFile {
     fn new(path: PathBuf, text: String, storage: Storage, bytes: Option<Vec<u8>>) -> Arc<Self> {
         let (anchors, index) = Default::default();
         Arc::new(Self { path, text, storage, bytes, anchors, index })
-    }
-
-    /// Reads a regular file. A pipe or a device might never end, so it is not even opened.
-    pub(super) fn read(path: &Path) -> Result<Arc<Self>, String> {
-        let unreadable = |error: std::io::Error| format!("cannot read this file: {error}");
-        let metadata = fs::metadata(path).map_err(unreadable)?;
-        if !metadata.is_file() {
-            return Err("this is not a regular file".into());
-        }
-        check_size(path, metadata.len())?;
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        let file = fs::File::open(path).map_err(unreadable)?;
-        file.take((size_limit(path) << 20) + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        Self::decode(path, bytes)
     }
 
     pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, String> {
@@ -138,11 +123,11 @@ fn characters(utf8: &[u8]) -> usize {
     utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
-fn size_limit(path: &Path) -> u64 {
+pub(super) fn size_limit(path: &Path) -> u64 {
     if extension(path) == "ipynb" { MAX_NOTEBOOK_MIB } else { MAX_FILE_MIB }
 }
 
-fn check_size(path: &Path, length: u64) -> Result<(), String> {
+pub(super) fn check_size(path: &Path, length: u64) -> Result<(), String> {
     let limit = size_limit(path);
     if length > limit << 20 {
         return Err(format!("this file is past the limit on file size, {limit} MiB"));

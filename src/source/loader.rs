@@ -5,21 +5,28 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::document::{self, Flavour, Preamble, Roots};
+use super::files::absolute;
 use super::log::Log;
 use super::settings::{self, Settings};
-use super::{Body, Derivation, Loaded, SourceFile, extension, folder_of, steps};
+use super::{Body, Derivation, Files, Loaded, SourceFile, extension, folder_of, steps};
 
 /// Loads files. What many of them share is read once, so a loader serves one run only.
 #[derive(Default)]
 pub struct Loader {
+    files: Files,
     settings: Cache<Settings>,
     roots: Roots,
 }
 
 impl Loader {
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn new(files: Files) -> Self {
+        Self { files, ..Self::default() }
+    }
+
     /// Reads a step file or a document, by its extension.
     pub fn load(&self, path: &Path) -> Loaded {
-        self.interpret(path, SourceFile::read(path))
+        self.interpret(path, self.files.read(path))
     }
 
     /// The same for bytes at hand, such as standard input. Without a telling extension, the
@@ -37,7 +44,7 @@ impl Loader {
     }
 
     fn interpret(&self, path: &Path, file: Result<Arc<SourceFile>, String>) -> Loaded {
-        let mut log = Log::default();
+        let mut log = Log::new(&self.files);
         let file = file.map_err(|cause| log.file_error(path, cause)).ok();
         let derivation = file.and_then(|file| self.derivation(&file, &mut log));
         log.finish(derivation)
@@ -72,7 +79,7 @@ impl Loader {
         let inherited =
             (flavour == Flavour::Latex).then(|| self.roots.preamble(file, &shared_by, log));
         let preamble = inherited.flatten().unwrap_or_else(|| settings.preamble.clone());
-        let sidecar = Settings::of_document(&file.path, preamble);
+        let sidecar = Settings::of_document(&self.files, &file.path, preamble);
         log.append(&sidecar.log);
         let (items, macros) = document::read(file, flavour, sidecar.preamble.clone(), log);
         let tables = [settings, &sidecar].map(|settings| settings.declarations(&macros, log));
@@ -85,8 +92,9 @@ impl Loader {
         for (depth, folder) in folders_above(path).enumerate() {
             let candidate = folder.join(settings::FILE_NAME);
             log.depend_on(&candidate);
-            if candidate.symlink_metadata().is_ok() {
-                return (self.settings.get(&candidate, || Settings::of_folder(&candidate)), depth);
+            if self.files.exists(&candidate) {
+                let read = || Settings::of_folder(&self.files, &candidate);
+                return (self.settings.get(&candidate, read), depth);
             }
         }
         (Arc::default(), 0)
@@ -98,7 +106,7 @@ pub fn is_checkable(path: &Path) -> bool {
     match extension(path).as_str() {
         "toml" if is_settings(path) => false,
         // What cannot be read may be a step file, and then its error must be seen.
-        "toml" => SourceFile::read(path).map_or(true, |file| steps::has_steps(&file.text)),
+        "toml" => Files::default().read(path).map_or(true, |file| steps::has_steps(&file.text)),
         other => Flavour::by_extension(other).is_some(),
     }
 }
@@ -116,19 +124,6 @@ pub(super) fn folders_above(path: &Path) -> impl Iterator<Item = PathBuf> {
         _ => absolute(folder).parent().map(Into::into),
     };
     std::iter::successors(Some(folder_of(path).to_owned()), up)
-}
-
-/// Without `.` and `..`. Links are not followed: settings belong to where a file is seen.
-fn absolute(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in std::env::current_dir().unwrap_or_default().join(path).components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = clean.pop(),
-            other => clean.push(other),
-        }
-    }
-    clean
 }
 
 /// One value for each path, made by the first thread that asks.

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Derivation, Loaded, Place, Problem, SourceFile};
+use super::{Derivation, Files, Loaded, Place, Problem, SourceFile};
 
 /// More would bury the first, which is often the cause of the rest.
 const MAX_PROBLEMS: usize = 100;
 
 #[derive(Clone, Debug, Default)]
 pub struct Log {
+    /// Where the reading looks for further files.
+    pub files: Files,
     problems: Vec<Problem>,
     dependencies: Vec<PathBuf>,
     /// Also those past the limit.
@@ -17,6 +19,10 @@ pub struct Log {
 }
 
 impl Log {
+    pub fn new(files: &Files) -> Self {
+        Self { files: files.clone(), ..Self::default() }
+    }
+
     pub fn error(&mut self, place: Place, message: impl Into<String>) {
         self.add(Problem::at(place, message));
     }
@@ -56,15 +62,16 @@ impl Log {
     /// Reads a file that the user named at `place`.
     pub fn read_named(&mut self, path: &Path, place: Place) -> Option<Arc<SourceFile>> {
         self.depend_on(path);
+        let file = self.files.read(path);
         let report = |cause| self.error(place, format!("`{}`: {cause}", path.display()));
-        SourceFile::read(path).map_err(report).ok()
+        file.map_err(report).ok()
     }
 
     /// Reads a file that need not exist.
     pub fn read_optional(&mut self, path: &Path) -> Option<Arc<SourceFile>> {
         self.depend_on(path);
-        path.symlink_metadata().ok()?;
-        SourceFile::read(path).map_err(|cause| self.file_error(path, cause)).ok()
+        let file = self.files.exists(path).then(|| self.files.read(path))?;
+        file.map_err(|cause| self.file_error(path, cause)).ok()
     }
 
     pub fn append(&mut self, other: &Self) {

@@ -4,6 +4,7 @@ mod derivation;
 mod document;
 mod encoding;
 mod file;
+mod files;
 mod formula;
 mod kind;
 mod loader;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 pub use derivation::*;
 pub use file::{Place, SourceFile};
+pub use files::Files;
 pub use formula::load_formula;
 pub use kind::{Kind, Values, parse_kind};
 pub use loader::{Loader, is_checkable};
@@ -52,9 +54,4 @@ fn extension(path: &Path) -> String {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
-}
-
-/// The same for every path that leads to one file.
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }

@@ -10,7 +10,7 @@ use super::document::{self, Preamble};
 use super::log::Log;
 use super::mapped::Mapped;
 use super::tables::{DECLARING_KEYS, Toml, list};
-use super::{Declarations, folder_of};
+use super::{Declarations, Files, folder_of};
 use crate::syntax::Macros;
 
 pub const FILE_NAME: &str = "derivcheck.toml";
@@ -33,17 +33,17 @@ pub fn sidecar_path(document: &Path) -> PathBuf {
 }
 
 impl Settings {
-    pub fn of_folder(path: &Path) -> Self {
-        Self::read(path, Preamble::default(), &["exclude"])
+    pub fn of_folder(files: &Files, path: &Path) -> Self {
+        Self::read(files, path, Preamble::default(), &["exclude"])
     }
 
     /// The sidecar of `document`, whose macros add to `preamble`.
-    pub fn of_document(document: &Path, preamble: Preamble) -> Self {
-        Self::read(&sidecar_path(document), preamble, &[])
+    pub fn of_document(files: &Files, document: &Path, preamble: Preamble) -> Self {
+        Self::read(files, &sidecar_path(document), preamble, &[])
     }
 
-    fn read(path: &Path, preamble: Preamble, more_keys: &[&str]) -> Self {
-        let mut settings = Self { preamble, ..Self::default() };
+    fn read(files: &Files, path: &Path, preamble: Preamble, more_keys: &[&str]) -> Self {
+        let mut settings = Self { preamble, log: Log::new(files), ..Self::default() };
         let Some(file) = settings.log.read_optional(path) else { return settings };
         let source = Mapped::of(&file);
         let mut toml = Toml { source: &source, log: &mut settings.log };

@@ -10,9 +10,7 @@ use super::log::Log;
 use super::mapped::Mapped;
 use super::settings::Settings;
 use super::tables::{DECLARING_KEYS, Toml, Value, list};
-use super::{
-    Body, Declarations, Derivation, Formula, SourceFile, Step, document, folder_of, identity,
-};
+use super::{Body, Declarations, Derivation, Formula, SourceFile, Step, document, folder_of};
 use crate::syntax::Macros;
 
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -72,7 +70,7 @@ struct Reader {
 
 impl Reader {
     fn file(&mut self, file: &Arc<SourceFile>, log: &mut Log) {
-        self.open.push((file.path.clone(), identity(&file.path)));
+        self.open.push((file.path.clone(), log.files.identity(&file.path)));
         let source = Mapped::of(file);
         match DeTable::parse(&source.text) {
             Ok(table) => self.part(table.get_ref(), true, &mut Toml { source: &source, log }),
@@ -107,7 +105,8 @@ impl Reader {
                 self.part(&table, true, &mut toml);
             } else {
                 // What else is wrong with a wreck is mostly an echo of the syntax error.
-                self.part(&table, false, &mut Toml { log: &mut Log::default(), ..toml });
+                let log = &mut Log::new(&toml.log.files);
+                self.part(&table, false, &mut Toml { log, ..toml });
             }
         }
         found
@@ -141,7 +140,7 @@ impl Reader {
     fn include(&mut self, value: &Value, toml: &mut Toml) {
         let Some(name) = toml.text(value) else { return };
         let path = folder_of(&toml.source.file.path).join(name);
-        let real = identity(&path);
+        let real = toml.log.files.identity(&path);
         if let Some(first) = self.open.iter().position(|open| open.1 == real) {
             let cycle = self.open[first..].iter().map(|open| &open.0).chain([&path]);
             let cycle: Vec<_> = cycle.map(|path| path.display().to_string()).collect();
@@ -151,7 +150,7 @@ impl Reader {
             toml.error(value.span(), message);
         } else if self.included.insert(real) {
             toml.log.depend_on(&path);
-            match SourceFile::read(&path) {
+            match toml.log.files.read(&path) {
                 Ok(file) => self.file(&file, toml.log),
                 Err(cause) => {
                     toml.error(

@@ -34,7 +34,7 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(file: &Arc<SourceFile>, preamble: Preamble, log: &'a mut Log) -> Self {
         Self {
-            inputs: Inputs::new(&file.path, &preamble),
+            inputs: Inputs::new(&log.files, &file.path, &preamble),
             preamble,
             log,
             only_macros: false,

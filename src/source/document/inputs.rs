@@ -1,7 +1,6 @@
 //! Macros from other files: those that a document inputs, and the root file that includes it.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use super::{Flavour, Preamble, is_latex, latex, markdown};
 use crate::source::loader::{Cache, folders_above};
 use crate::source::log::Log;
 use crate::source::mapped::Mapped;
-use crate::source::{Place, SourceFile, Unit, extension, folder_of, identity};
+use crate::source::{Files, Place, SourceFile, Unit, extension, folder_of};
 
 const MAX_INPUT_DEPTH: usize = 32;
 const MAX_INPUTS: usize = 10_000;
@@ -30,12 +29,12 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(document: &Path, preamble: &Preamble) -> Self {
+    pub fn new(files: &Files, document: &Path, preamble: &Preamble) -> Self {
         Self {
             base: preamble.base.clone().unwrap_or_else(|| folder_of(document).into()),
             depth: 0,
             attempts: 0,
-            seen: HashSet::from([identity(document)]),
+            seen: HashSet::from([files.identity(document)]),
             inherited: HashMap::new(),
             defining: Vec::new(),
         }
@@ -50,6 +49,7 @@ pub fn input(builder: &mut Builder, name: &str, default_extension: &str, place: 
         let limits = format!("{MAX_INPUTS} files, nested {MAX_INPUT_DEPTH} deep");
         return builder.log.warn(place, format!("this is past the limit on inputs, {limits}"));
     }
+    let files = builder.log.files.clone();
     let folders = [builder.inputs.base.clone(), folder_of(&place.file.path).into()];
     let names = [format!("{name}.{default_extension}"), name.into()];
     let names = &names[..if default_extension == "tex" { 2 } else { 1 }];
@@ -57,20 +57,20 @@ pub fn input(builder: &mut Builder, name: &str, default_extension: &str, place: 
         folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
     let Some(path) = candidates.find(|path| {
         builder.log.depend_on(path);
-        path.symlink_metadata().is_ok() && !path.is_dir()
+        files.exists(path) && !files.is_folder(path)
     }) else {
         return;
     };
-    if !builder.inputs.seen.insert(identity(&path)) {
+    if !builder.inputs.seen.insert(files.identity(&path)) {
         return;
     }
-    let file = match SourceFile::read(&path) {
+    let file = match files.read(&path) {
         Ok(file) => file,
         Err(cause) => return builder.log.warn(place, format!("`{name}` is not read: {cause}")),
     };
     let mut inherited = builder.preamble.clone();
     inherited.base = Some(builder.inputs.base.clone());
-    builder.inputs.inherited.insert(identity(&path), inherited);
+    builder.inputs.inherited.insert(files.identity(&path), inherited);
 
     let only_macros = std::mem::replace(&mut builder.only_macros, true);
     let size = builder.preamble.size();
@@ -114,17 +114,19 @@ impl Roots {
         if is_root(&file.text) {
             return None;
         }
+        let files = &log.files;
         let named = named_root(&file.text).map(|name| folder_of(&file.path).join(name));
-        let named = named.map(|root| self.by_file.get(&root, || Root::read(&root, shared)));
+        let named = named.map(|root| self.by_file.get(&root, || Root::read(files, &root, shared)));
         let named = named.as_deref().and_then(Option::as_ref);
         let in_folder = |folder: PathBuf| {
-            let read = |root: &PathBuf| Root::read(root, shared);
-            self.by_folder.get(&folder, || tex_files(&folder).iter().filter_map(read).collect())
+            let read = |root: &PathBuf| Root::read(files, root, shared);
+            self.by_folder
+                .get(&folder, || tex_files(files, &folder).iter().filter_map(read).collect())
         };
         let nearby: Vec<_> =
             folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1).map(in_folder).collect();
         let roots = || named.into_iter().chain(nearby.iter().flat_map(|roots| roots.iter()));
-        let real = identity(&file.path);
+        let real = files.identity(&file.path);
         let including = roots().find_map(|root| Some((root, root.chapters.get(&real)?)));
         let (root, preamble) = including.or_else(|| {
             let root = named.or_else(|| roots().find(|root| root.mentions(&file.path)))?;
@@ -136,9 +138,9 @@ impl Roots {
 }
 
 impl Root {
-    fn read(path: &Path, shared: Shared) -> Option<Self> {
-        let file = SourceFile::read(path).ok().filter(|file| is_root(&file.text))?;
-        let mut unheard = Log::default();
+    fn read(files: &Files, path: &Path, shared: Shared) -> Option<Self> {
+        let file = files.read(path).ok().filter(|file| is_root(&file.text))?;
+        let mut unheard = Log::new(files);
         let mut builder = Builder::new(&file, shared(folder_of(path)), &mut unheard);
         builder.only_macros = true;
         latex::read(&Mapped::of(&file), &mut builder);
@@ -164,12 +166,10 @@ impl Root {
     }
 }
 
-fn tex_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-    let mut files: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
-    files.retain(|path| Flavour::by_extension(&extension(path)) == Some(Flavour::Latex));
-    files.sort();
-    files
+fn tex_files(files: &Files, folder: &Path) -> Vec<PathBuf> {
+    let mut paths = files.list(folder);
+    paths.retain(|path| Flavour::by_extension(&extension(path)) == Some(Flavour::Latex));
+    paths
 }
 
 fn class_line(text: &str) -> Option<&str> {
