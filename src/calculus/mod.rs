@@ -2,6 +2,7 @@
 
 mod derivative;
 mod distribution;
+pub mod elementary;
 mod expectation;
 mod families;
 mod formula;

@@ -47,6 +47,11 @@ pub fn ln_multivariate_gamma(arena: &mut Arena, size: Id, x: Id) -> Id {
     if arena.is_zero(power) { gammas } else { formula!(arena, add(mul(power, ln(pi())), gammas)) }
 }
 
+pub fn multivariate_gamma(arena: &mut Arena, size: Id, x: Id) -> Id {
+    let log = ln_multivariate_gamma(arena, size, x);
+    arena.exp(log)
+}
+
 /// Through the gamma function.
 pub fn real_binomial(arena: &mut Arena, n: Id, k: Id) -> Id {
     let below = formula!(arena, add(ln_gamma(add(k, 1)), ln_gamma(add(sub(n, k), 1))));

@@ -1,9 +1,11 @@
 //! A written link and a scope become a typed claim: names, kinds, shapes, and what a bar, a prime
 //! or a bracket means here. The grammar heads `grammar/terms.rs`.
 
+mod builtin;
 mod calculus;
 mod choices;
 mod claim;
+mod dialect;
 #[cfg(test)]
 pub mod fixtures;
 mod given;
@@ -11,6 +13,7 @@ mod grammar;
 mod guessed;
 mod link;
 mod names;
+mod notations;
 mod premise;
 mod reader;
 mod scope;
@@ -38,24 +41,4 @@ pub use scope::Scope;
 pub use written::name::{Head, Name, Stem};
 pub use written::rows;
 
-/// Operators that bind a variable or are no functions of numbers, so that no guess can stand for them.
-fn is_unsupported_operator(word: &str) -> bool {
-    matches!(
-        word,
-        "lim"
-            | "liminf"
-            | "limsup"
-            | "sup"
-            | "inf"
-            | "arg"
-            | "argmax"
-            | "argmin"
-            | "arg max"
-            | "arg min"
-            | "mod"
-            | "span"
-            | "ker"
-            | "dim"
-            | "rank"
-    )
-}
+use builtin::is_unsupported_operator;

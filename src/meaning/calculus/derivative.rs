@@ -4,6 +4,7 @@ use super::quotient::{Quotient, has_unknown_order, is_derivative, quotient_at, s
 use crate::calculus::{Averaging, Variable, gradient, hidden_symbol, jacobian, mentions, unstack};
 use crate::expr::{Domain, Id, Op, Shape, SymbolId};
 use crate::meaning::FaultKind;
+use crate::meaning::dialect;
 use crate::meaning::grammar::terms::{Cursor, taken};
 use crate::meaning::reader::{Local, Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -152,8 +153,7 @@ impl Reader<'_> {
         let cut =
             (1..term.len()).find(is_cut).filter(|&at| !rows::is_mark(&term[at - 1], Mark::Sum));
         match cut {
-            Some(cut) if self.choices.other("reach of a derivative") => {
-                self.choices.say("a derivative leaves out the later factors of its term".into());
+            Some(cut) if self.choices.follows(&dialect::DERIVATIVE_STOPS) => {
                 let cut = cut - usize::from(rows::operator(&term[cut - 1]).is_some());
                 *rest = &row[cut..];
                 self.inner(&row[..cut], operator)
@@ -286,27 +286,15 @@ impl Reader<'_> {
         if self.scope.layout().is_some() || !self.scope.is_open() {
             return self.scope.layout().unwrap_or_default();
         }
-        if self.choices.other("layout of gradients") {
-            self.choices.say(
-                "a gradient has the shape of its variable's transpose (numerator layout)".into(),
-            );
-            return Layout::Numerator;
-        }
-        self.choices.say("a gradient has the shape of its variable (denominator layout)".into());
-        Layout::Denominator
+        let as_rows = self.choices.follows(&dialect::GRADIENTS_ARE_ROWS);
+        if as_rows { Layout::Numerator } else { Layout::Denominator }
     }
 
     /// Many who write gradients as columns still give a Jacobian a row for each output.
     fn jacobian_layout(&mut self) -> Layout {
         self.scope.layout().unwrap_or_else(|| {
-            let by_outputs = self.choices.other("layout of Jacobians");
-            let (layout, rows) = if by_outputs {
-                (Layout::Numerator, "output (numerator layout)")
-            } else {
-                (Layout::Denominator, "input (denominator layout)")
-            };
-            self.choices.say(format!("the derivative of a vector has a row for each {rows}"));
-            layout
+            let by_outputs = self.choices.follows(&dialect::JACOBIANS_BY_OUTPUTS);
+            if by_outputs { Layout::Numerator } else { Layout::Denominator }
         })
     }
 

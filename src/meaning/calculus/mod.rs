@@ -18,7 +18,7 @@ mod probability;
 mod quotient;
 mod random;
 mod randomness;
-mod special;
+
 mod stated;
 mod sums;
 #[cfg(test)]
@@ -79,7 +79,7 @@ pub fn is_operator_name(word: &str) -> bool {
     matches!(word, "KL" | "Pr" | "St" | "Ga")
         || word.len() > 2
             && (moment::Moment::named(&stem).is_some()
-                || special::is_function_word(word)
+                || super::builtin::is_bracketed_function(word)
                 || family::is_family_word(word))
 }
 
@@ -121,13 +121,11 @@ impl Reader<'_> {
             .or_else(|| self.conditional_probability(rest))
     }
 
-    /// Asked for a name that nothing declares, with the row after it.
-    pub fn calculus_name(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
+    /// A named density, a moment or a measure of information, with the row after its name.
+    pub fn statistic(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         self.named_density(head, rest)
             .or_else(|| self.moment(head, rest))
             .or_else(|| self.information(head, rest))
-            .or_else(|| self.special_function(head, rest))
-            .or_else(|| self.probability(head, rest))
     }
 
     /// Called once both sides are read, which are the first two roots.
@@ -137,7 +135,7 @@ impl Reader<'_> {
         self.finish_probabilities(roots)
     }
 
-    fn computed<T>(&self, outcome: Outcome<T>, span: Span) -> Read<T> {
+    pub fn computed<T>(&self, outcome: Outcome<T>, span: Span) -> Read<T> {
         outcome.map_err(|reason| {
             self.unsupported(
                 span,
@@ -155,7 +153,7 @@ impl Reader<'_> {
     }
 
     /// From here on the link may be confirmed, but a difference of its sides proves nothing.
-    fn doubt(&mut self, reason: impl Into<String>) {
+    pub(super) fn doubt(&mut self, reason: impl Into<String>) {
         self.confirm_only.get_or_insert_with(|| reason.into());
     }
 
@@ -182,7 +180,7 @@ impl Reader<'_> {
             .join(", ")
     }
 
-    fn link_has(&self, mut test: impl FnMut(&[Node]) -> bool) -> bool {
+    pub(super) fn link_has(&self, mut test: impl FnMut(&[Node]) -> bool) -> bool {
         let mut found = false;
         self.scan_link(|tail| found = found || test(tail));
         found

@@ -4,7 +4,7 @@ use super::bracketed;
 use super::derivative::{By, Change};
 use crate::calculus::{Variable, hidden_symbol, mentions};
 use crate::expr::{Domain, Id};
-use crate::meaning::grammar::functions::is_function_name;
+use crate::meaning::builtin::is_function_name;
 use crate::meaning::grammar::terms::{Cursor, taken};
 use crate::meaning::reader::{Local, Read, Reader};
 use crate::meaning::shapes::Typed;

@@ -86,7 +86,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn probability(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
+    pub fn probability(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let call = Call::at(rest).filter(|_| head.stem.is_probability())?;
         // In a document `p(1 - p)` and `P(A + B)` are products.
         let is_plain = head.stem.letter().is_some_and(|letter| letter.font == Font::Plain);

@@ -2,6 +2,7 @@
 
 use super::extremes::Extreme;
 use crate::expr::{Dim, Function, Id};
+use crate::meaning::dialect;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::Head;
@@ -9,7 +10,7 @@ use crate::meaning::written::rows;
 use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Span};
 
 impl Reader<'_> {
-    pub fn bracket(&mut self, delimiter: Delimiter, inside: &[Node], span: Span) -> Read {
+    pub(super) fn bracket(&mut self, delimiter: Delimiter, inside: &[Node], span: Span) -> Read {
         if matches!(delimiter, Delimiter::Round | Delimiter::Square)
             && let Some(columns) = self.loose_columns(delimiter, inside)
         {
@@ -59,7 +60,7 @@ impl Reader<'_> {
     }
 
     /// An inner product or a mean.
-    pub fn angled(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
+    pub(super) fn angled(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
         if sub.is_empty()
             && let Some(form) = self.bra_ket(inside, span)
         {
@@ -105,7 +106,7 @@ impl Reader<'_> {
         Ok(self.arena.inner_product(a, b))
     }
 
-    pub fn norm(&mut self, inside: &[Node], sub: &[Node], sup: &[Node], span: Span) -> Read {
+    pub(super) fn norm(&mut self, inside: &[Node], sub: &[Node], sup: &[Node], span: Span) -> Read {
         let value = self.inner(inside, span)?;
         self.refuse_coefficient(inside, value)?;
         let shape = self.shape(value.id);
@@ -162,9 +163,7 @@ impl Reader<'_> {
     }
 
     fn weighted_square(&mut self, vector: Typed, mut weight: Typed) -> Read {
-        let inverted = self.scope.is_open() && self.choices.other("weighted norm");
-        if inverted {
-            self.choices.say("a norm is weighted by the inverse of its subscript".into());
+        if self.scope.is_open() && self.choices.follows(&dialect::NORM_BY_INVERSE) {
             weight.id = self.invert(weight)?;
         }
         let weighted = self.multiply(weight, vector)?;

@@ -1,8 +1,8 @@
 //! Conditions as numbers that are 0 or 1: indicators and case distinctions.
 
-use super::functions::is_function_name;
 use super::terms::Cursor;
 use crate::expr::{Function, Id};
+use crate::meaning::builtin::is_function_name;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::Head;
@@ -26,7 +26,7 @@ impl Reader<'_> {
     }
 
     /// One comparison, or a chain of them such as `a < x \le b`.
-    pub fn condition(&mut self, row: &[Node], span: Span) -> Read {
+    pub(super) fn condition(&mut self, row: &[Node], span: Span) -> Read {
         let sides: Vec<_> = row.split(|node| rows::relation(node).is_some()).collect();
         let is_unread = |side: &&[Node]| {
             side.is_empty()
@@ -94,7 +94,7 @@ impl Reader<'_> {
     }
 
     /// The value of the first case whose condition holds. Where none does, it is undefined.
-    pub fn cases(&mut self, inside: &[Node], span: Span) -> Read {
+    pub(super) fn cases(&mut self, inside: &[Node], span: Span) -> Read {
         let lines = match inside {
             [Node { kind: Kind::Matrix(lines), .. }] if lines.len() > 1 => lines,
             _ => return Err(self.unreadable(span)),

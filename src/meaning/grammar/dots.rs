@@ -22,7 +22,7 @@ const MOST_TERMS: usize = 100;
 
 impl Reader<'_> {
     /// The row with sums and products in the place of its dots, if it has any.
-    pub fn without_dots(&mut self, row: &[Node]) -> Read<Option<Row>> {
+    pub(super) fn without_dots(&mut self, row: &[Node]) -> Read<Option<Row>> {
         let Some(dots) = row.iter().find(|node| rows::is_mark(node, Mark::Dots)) else {
             return Ok(None);
         };
@@ -31,7 +31,7 @@ impl Reader<'_> {
     }
 
     /// The run around the first dots among the items.
-    pub fn run_among(&mut self, items: &[&[Node]]) -> Option<Run> {
+    pub(super) fn run_among(&mut self, items: &[&[Node]]) -> Option<Run> {
         ellipsis::run(items).or_else(|| self.counted_run(items))
     }
 
@@ -137,7 +137,7 @@ impl Reader<'_> {
         form
     }
 
-    pub fn no_pattern(&self, span: Span) -> Fault {
+    pub(super) fn no_pattern(&self, span: Span) -> Fault {
         self.unsupported(span, "the dots follow no evident pattern")
     }
 }

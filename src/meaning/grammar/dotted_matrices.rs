@@ -12,7 +12,7 @@ use crate::meaning::written::table::{self, Table};
 use crate::syntax::{self, Kind, Node, Row, Span};
 
 impl Reader<'_> {
-    pub fn dotted_matrix(&mut self, cells: &[Vec<Row>], span: Span) -> Read {
+    pub(super) fn dotted_matrix(&mut self, cells: &[Vec<Row>], span: Span) -> Read {
         if let [line] = cells {
             return self.dotted_line(line, false, span);
         }
@@ -39,7 +39,7 @@ impl Reader<'_> {
     }
 
     /// One row of items, or one column if `stacked`, with dots among them.
-    pub fn dotted_line(&mut self, items: &[Row], stacked: bool, span: Span) -> Read {
+    pub(super) fn dotted_line(&mut self, items: &[Row], stacked: bool, span: Span) -> Read {
         let items: Vec<_> = items.iter().map(Vec::as_slice).collect();
         let Some(run) = self.run_among(&items) else { return self.repeated(&items, stacked, span) };
         let mut blocks = Vec::new();

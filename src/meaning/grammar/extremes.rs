@@ -1,5 +1,6 @@
 //! `\max` and `\min`: of a few values, of a vector's entries, and over an index.
 
+use crate::calculus::elementary;
 use crate::expr::{Function, Id, Series};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::written::name::{Head, Name, Stem};
@@ -35,7 +36,7 @@ pub fn runs_over_an_index(row: &[Node]) -> bool {
 }
 
 impl Reader<'_> {
-    pub fn extreme(&mut self, extreme: Extreme, call: &Call) -> Read {
+    pub(super) fn extreme(&mut self, extreme: Extreme, call: &Call) -> Read {
         let items = call.arguments();
         if items.iter().any(|item| crate::meaning::written::ellipsis::is_dots(item))
             || items.len() == 1
@@ -55,21 +56,13 @@ impl Reader<'_> {
             Err(self.unreadable(call.span))
         };
         let values = items.into_iter().map(scalar).collect::<Read<Vec<_>>>()?;
-        Ok(values[1..].iter().fold(values[0], |a, &b| self.extreme_of_two(extreme, a, b)))
+        Ok(values[1..].iter().fold(values[0], |a, &b| match extreme {
+            Extreme::Largest => elementary::larger(&mut self.arena, a, b),
+            Extreme::Least => elementary::lesser(&mut self.arena, a, b),
+        }))
     }
 
-    pub fn extreme_of_two(&mut self, extreme: Extreme, a: Id, b: Id) -> Id {
-        let arena = &mut self.arena;
-        let (sum, gap, half) = (arena.add(a, b), arena.sub(a, b), arena.fraction(1, 2));
-        let distance = arena.map(Function::Abs, gap);
-        let twice = match extreme {
-            Extreme::Largest => arena.add(sum, distance),
-            Extreme::Least => arena.sub(sum, distance),
-        };
-        arena.mul(half, twice)
-    }
-
-    pub fn extreme_entry(&mut self, extreme: Extreme, vector: Id) -> Id {
+    pub(super) fn extreme_entry(&mut self, extreme: Extreme, vector: Id) -> Id {
         let (column, var) = (self.arena.vec(vector), self.arena.fresh_var());
         let (index, from) = (self.arena.var(var), self.arena.integer(1));
         let to = self.arena.size_value(self.arena.shape(column).rows);
@@ -78,7 +71,11 @@ impl Reader<'_> {
     }
 
     /// The mean of the terms that no other term beats.
-    pub fn extreme_over(&mut self, extreme: Extreme, Series { var, from, to, body }: Series) -> Id {
+    pub(super) fn extreme_over(
+        &mut self,
+        extreme: Extreme,
+        Series { var, from, to, body }: Series,
+    ) -> Id {
         let arena = &mut self.arena;
         let (index, rival_var) = (arena.var(var), arena.fresh_var());
         let rival_index = arena.var(rival_var);

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::counting;
 use super::terms::{Cursor, taken};
 use crate::expr::Rational;
 use crate::meaning::reader::{Read, Reader};
@@ -9,6 +10,7 @@ use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::respelling;
 use crate::meaning::written::rows::{self, Call};
+use crate::meaning::{builtin, notations};
 use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Span};
 
 const MOST_DIGITS: usize = 300;
@@ -25,9 +27,9 @@ impl Reader<'_> {
             *rest = &rest[usize::from(second.is_some())..];
             let (_, sub, sup) = rows::unscripted(second.unwrap_or(node));
             let factorial = if second.is_some() {
-                self.double_factorial(value)?
+                counting::double_factorial(self, value)?
             } else {
-                self.factorial(value)?
+                counting::factorial(self, value)?
             };
             let factorial = Typed::new(factorial, taken(start, rest));
             value = Typed::new(self.scripts(factorial, sub, sup)?, factorial.span);
@@ -36,7 +38,7 @@ impl Reader<'_> {
     }
 
     fn primary(&mut self, rest: Cursor) -> Read {
-        if let Some(value) = self.calculus_operator(rest) {
+        if let Some(value) = notations::operator(self, rest) {
             return value;
         }
         let node = &rest[0];
@@ -81,7 +83,7 @@ impl Reader<'_> {
                 let (above, below) = (self.inner(above, span)?, self.inner(below, span)?);
                 if self.arena.is_scalar(above.id) && self.arena.is_scalar(below.id) {
                     if !self.choices.fall_back("binomial") {
-                        return self.binomial(above, below);
+                        return counting::binomial(self, above, below);
                     }
                     self.choices.say("`\\binom` is a column of two".into());
                 }
@@ -134,7 +136,7 @@ impl Reader<'_> {
     }
 
     /// Where a transpose or a norm asks for a vector, `\binom{a}{b}` is no binomial coefficient.
-    pub fn refuse_coefficient(&mut self, written: &[Node], value: Typed) -> Read<()> {
+    pub(super) fn refuse_coefficient(&mut self, written: &[Node], value: Typed) -> Read<()> {
         let is_binomial = matches!(written, [Node { kind: Kind::Binomial(..), .. }]);
         if is_binomial && self.arena.is_scalar(value.id) {
             return Err(self.wrong_shape("a vector is needed here", value));
@@ -159,7 +161,7 @@ impl Reader<'_> {
         for (head, length) in Head::prefixes(row) {
             let mut after = &row[length..];
             let value = if length == 1 || self.is_word(&head, &row[..length], after) {
-                self.known(&head, &mut after)
+                notations::name(self, &head, &mut after)
             } else {
                 None
             };
@@ -181,7 +183,7 @@ impl Reader<'_> {
     }
 
     /// Whether bare letters make one word: a declared one, or an operator's name like `tr`.
-    pub fn is_word(&self, head: &Head, letters: &[Node], after: &[Node]) -> bool {
+    pub(super) fn is_word(&self, head: &Head, letters: &[Node], after: &[Node]) -> bool {
         let Stem::Word(word) = &head.stem else { return false };
         if self.scope.entries_of(&head.stem).next().is_some()
             || self.scope.size(&head.name(&[])).is_some()
@@ -193,7 +195,7 @@ impl Reader<'_> {
         };
         let has_operand =
             Call::at(after).is_some() || word.len() > 2 || word == "ln" || !self.scope.is_open();
-        (super::functions::is_function_name(word)
+        (builtin::is_function_name(word)
             || crate::meaning::calculus::is_operator_name(word)
             || super::constant::is_constant_word(word))
             && has_operand
@@ -202,15 +204,5 @@ impl Reader<'_> {
 
     pub fn is_known(&self, name: &Name) -> bool {
         self.local(name).is_some() || self.scope.has_value(name) || self.scope.size(name).is_some()
-    }
-
-    fn known(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
-        self.normal(head, rest)
-            .or_else(|| self.declared(head, rest))
-            .or_else(|| self.function(head, rest))
-            .or_else(|| self.calculus_name(head, rest))
-            .or_else(|| self.element_of_call(head, rest))
-            .or_else(|| self.element(head))
-            .or_else(|| self.conventional(head, rest))
     }
 }

@@ -1,9 +1,9 @@
 //! Named functions, and how far they reach.
 
-use super::elementary::Composed;
-use super::extremes::Extreme;
 use super::terms::Cursor;
 use crate::expr::{Function, Id};
+use crate::meaning::builtin::{Builtin, Rule, is_function_name};
+use crate::meaning::dialect;
 use crate::meaning::names::entry::CallFit;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -11,81 +11,25 @@ use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
 use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Builtin {
-    Entrywise(Function),
-    Composed(Composed),
-    Sqrt,
-    Det,
-    LogDet,
-    Trace,
-    Diag,
-    Vec,
-    Adjugate,
-    Extremum(Extreme),
-}
-
-fn builtin(word: &str) -> Option<Builtin> {
-    Some(match word.to_ascii_lowercase().as_str() {
-        "ln" | "log" => Builtin::Entrywise(Function::Ln),
-        "exp" => Builtin::Entrywise(Function::Exp),
-        "sin" => Builtin::Entrywise(Function::Sin),
-        "cos" => Builtin::Entrywise(Function::Cos),
-        "arctan" | "atan" => Builtin::Entrywise(Function::Atan),
-        "abs" => Builtin::Entrywise(Function::Abs),
-        "sgn" | "sign" => Builtin::Entrywise(Function::Sign),
-        "sqrt" => Builtin::Sqrt,
-        "det" => Builtin::Det,
-        "logdet" => Builtin::LogDet,
-        "tr" | "trace" => Builtin::Trace,
-        "diag" | "blkdiag" | "blockdiag" => Builtin::Diag,
-        "vec" => Builtin::Vec,
-        "adj" => Builtin::Adjugate,
-        "max" => Builtin::Extremum(Extreme::Largest),
-        "min" => Builtin::Extremum(Extreme::Least),
-        other => Builtin::Composed(Composed::named(other)?),
-    })
-}
-
-/// What `f^{-1}` means, where it is no reciprocal.
-fn inverse_of(function: Builtin) -> Option<Builtin> {
-    Some(Builtin::Composed(match function {
-        Builtin::Composed(Composed::Tan) => return Some(Builtin::Entrywise(Function::Atan)),
-        Builtin::Entrywise(Function::Sin) => Composed::Asin,
-        Builtin::Entrywise(Function::Cos) => Composed::Acos,
-        Builtin::Composed(Composed::Sinh) => Composed::Asinh,
-        Builtin::Composed(Composed::Cosh) => Composed::Acosh,
-        Builtin::Composed(Composed::Tanh) => Composed::Atanh,
-        _ => return None,
-    }))
-}
-
 fn has_function(row: &[Node]) -> bool {
     row.iter()
         .any(|node| matches!(rows::unscripted(node).0, Kind::Word(word) if is_function_name(word)))
 }
 
-pub fn is_function_name(word: &str) -> bool {
-    // Capitals side by side are matrices: `TR` is a product, and `Exp` a distribution.
-    builtin(word).is_some()
-        && word != "Exp"
-        && (word == "ReLU" || !word.chars().skip(1).any(char::is_uppercase))
-}
-
 impl Reader<'_> {
     pub fn function(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let Stem::Word(word) = &head.stem else { return None };
-        let function = builtin(word).filter(|_| is_function_name(word))?;
+        let function = Builtin::prefix(word)?;
         Some(self.applied(function, head, rest))
     }
 
-    fn applied(&mut self, mut function: Builtin, head: &Head, rest: Cursor) -> Read {
-        let is_logarithm = function == Builtin::Entrywise(Function::Ln);
+    fn applied(&mut self, mut function: &Builtin, head: &Head, rest: Cursor) -> Read {
+        let is_logarithm = function.is_one_of(&["ln"]);
         let (order, marks) = crate::meaning::calculus::marked_order(head.sup);
         if let Some(call) = Call::at(rest).filter(|_| marks > 0 && head.sub.is_empty()) {
             let argument = self.inner(call.inside, call.span)?.id;
             let rate = self.primed(order, argument, call.span, &mut |reader, at| {
-                reader.apply_builtin(function, Typed::new(at, call.span))
+                function.apply(reader, Typed::new(at, call.span))
             })?;
             return self.finish_call(
                 Typed::new(rate, head.span),
@@ -95,35 +39,33 @@ impl Reader<'_> {
             );
         }
         let mut power = head.sup;
-        if rows::whole_number(power) == Some(-1)
-            && !matches!(function, Builtin::Det | Builtin::Trace | Builtin::Diag)
-        {
+        if rows::whole_number(power) == Some(-1) && !function.is_one_of(&["det", "tr", "diag"]) {
             (function, power) =
-                (inverse_of(function).ok_or_else(|| self.unreadable(head.span))?, &[]);
+                (function.inverse_function().ok_or_else(|| self.unreadable(head.span))?, &[]);
         }
         if (!head.sub.is_empty() && !is_logarithm)
             || power.iter().any(|node| rows::is_mark(node, Mark::Prime))
         {
             return Err(self.unreadable(head.span));
         }
-        let (mut value, span, call) = match (function, Call::at(rest)) {
-            (Builtin::Extremum(extreme), Some(call)) => {
+        let (mut value, span, call) = match (function.rule, Call::at(rest)) {
+            (Rule::Extremum(extreme), Some(call)) => {
                 *rest = &rest[1..];
                 (self.extreme(extreme, &call)?, call.span, Some(call))
             }
-            (Builtin::Extremum(_), None) => return Err(self.unreadable(head.span)),
-            (Builtin::Diag, Some(call)) if call.arguments().len() > 1 => {
+            (Rule::Extremum(_), None) => return Err(self.unreadable(head.span)),
+            (Rule::Diagonal, Some(call)) if call.arguments().len() > 1 => {
                 *rest = &rest[1..];
                 let items: Vec<_> = call.arguments().into_iter().map(<[Node]>::to_vec).collect();
                 (self.diagonal_of(&items, call.span)?, call.span, Some(call))
             }
-            (Builtin::Diag, Some(call)) if let Some(diagonal) = self.diagonal_over(&call) => {
+            (Rule::Diagonal, Some(call)) if let Some(diagonal) = self.diagonal_over(&call) => {
                 *rest = &rest[1..];
                 (diagonal, call.span, Some(call))
             }
             _ => {
                 let (argument, call) = self.operand(function, head, rest)?;
-                (self.apply_builtin(function, argument)?, argument.span, call)
+                (function.apply(self, argument)?, argument.span, call)
             }
         };
         let span = head.span.join(span);
@@ -139,7 +81,7 @@ impl Reader<'_> {
     /// Takes a function's argument, and tells the bracket whose scripts then apply to its result.
     fn operand<'n>(
         &mut self,
-        function: Builtin,
+        function: &Builtin,
         head: &Head,
         rest: Cursor<'_, 'n>,
     ) -> Read<(Typed, Option<Call<'n>>)> {
@@ -160,31 +102,19 @@ impl Reader<'_> {
     }
 
     /// In `\ln (2\pi)^2` the function takes the bracket (0), its power (1), or the product that follows too (2).
-    fn reach_over_power(&mut self, function: Builtin, call: &Call, name: Span) -> usize {
+    fn reach_over_power(&mut self, function: &Builtin, call: &Call, name: Span) -> usize {
         let groups_by_itself = call.inside.len() > 1
             || matches!(call.inside.first().map(|node| &node.kind), Some(Kind::Fraction(..)));
-        let is_doubtful = match function {
-            Builtin::Entrywise(Function::Ln | Function::Sin | Function::Cos) => true,
-            Builtin::Trace => {
-                self.scope.is_open()
-                    || call
-                        .sup
-                        .first()
-                        .is_some_and(|node| rows::is_sign(node) || rows::is_transpose(node))
-            }
-            Builtin::Det => self.scope.is_open(),
-            _ => false,
-        };
+        let is_signed =
+            call.sup.first().is_some_and(|node| rows::is_sign(node) || rows::is_transpose(node));
+        let is_doubtful = function.is_one_of(&["ln", "sin", "cos"])
+            || (self.scope.is_open() && function.is_one_of(&["tr", "det"]))
+            || (is_signed && function.is_one_of(&["tr"]));
         if call.sup.is_empty() || !groups_by_itself || !is_doubtful {
             return 0;
         }
         let name = self.quote(name);
-        let reach = [1, 0, 2][self.choices.choose(&format!("power after {name}"), 3)];
-        self.choices.say(format!(
-            "a power after the bracket of {name} applies to {}",
-            if reach == 0 { "the result" } else { "the argument" }
-        ));
-        reach
+        [1, 0, 2][self.choices.way(&dialect::POWER_AFTER_BRACKET, &name)]
     }
 
     /// A product that ends before the next operator's name, but may begin with one.
@@ -215,33 +145,29 @@ impl Reader<'_> {
             let past_slash = rows::operator(&term[end]) == Some(Operator::Slash)
                 && !self.starts_with_operator(&term[end + 1..]);
             if (past_slash || self.scope.is_open())
-                && self.choices.other(&format!("reach of {name}"))
+                && self.choices.way(&dialect::FUNCTION_TAKES_TERM, &name) == 1
             {
-                self.choices.say(format!("{name} takes the whole term"));
                 end = if past_slash { end_after(self, end + 1) } else { term.len() };
             }
         }
         if let Some(density) =
             (1..end).find(|&at| crate::meaning::calculus::starts_density(&row[at..]))
             && !self.scope.is_open()
-            && self.choices.other(&format!("density after {name}"))
+            && self.choices.way(&dialect::FUNCTION_ENDS_AT_DENSITY, &name) == 1
         {
-            self.choices.say(format!("{name} ends before the density that follows it"));
             end = density;
         }
         if let Some(bracket) = self.bracket_after_operand(&row[..end])
-            && self.choices.other(&format!("bracket after {name}"))
+            && self.choices.way(&dialect::FUNCTION_ENDS_AT_BRACKET, &name) == 1
         {
-            self.choices.say(format!("{name} ends before the bracket that follows its argument"));
             end = bracket;
         }
         let mut operand = &row[..end];
         if self.scope.is_open()
             && end > 1
             && Call::at(&row[1..]).is_none_or(|_| end > 2)
-            && self.choices.other(&format!("first factor of {name}"))
+            && self.choices.way(&dialect::FUNCTION_TAKES_FACTOR, &name) == 1
         {
-            self.choices.say(format!("{name} takes only the next factor"));
             return self.factor(rest);
         }
         *rest = &row[end..];
@@ -288,44 +214,6 @@ impl Reader<'_> {
             || Head::prefixes(row).any(is_name)
     }
 
-    fn apply_builtin(&mut self, function: Builtin, argument: Typed) -> Read {
-        match function {
-            Builtin::Entrywise(function) => self.entrywise(function, argument),
-            Builtin::Sqrt => {
-                let half = self.arena.fraction(1, 2);
-                self.raise(argument, half)
-            }
-            Builtin::Det => self.determinant(argument),
-            Builtin::LogDet => {
-                let determinant = self.determinant(argument)?;
-                self.entrywise(Function::Ln, Typed::new(determinant, argument.span))
-            }
-            Builtin::Trace => {
-                let square = self.as_square(argument, "only a square matrix has a trace")?;
-                Ok(self.arena.trace(square))
-            }
-            Builtin::Adjugate => {
-                let (determinant, inverse) = (self.determinant(argument)?, self.invert(argument)?);
-                Ok(self.arena.mul(determinant, inverse))
-            }
-            Builtin::Diag => self.diag(argument),
-            Builtin::Vec => Ok(self.arena.vec(argument.id)),
-            Builtin::Extremum(_) => Err(self.unreadable(argument.span)),
-            Builtin::Composed(function) => {
-                let value = self.entrywise_argument(argument)?;
-                if self.arena.is_scalar(value) {
-                    return Ok(self.composed(function, value));
-                }
-                let (column, var) = (self.arena.vec(value), self.arena.fresh_var());
-                let index = self.arena.var(var);
-                let entry = self.arena.component(column, index);
-                let entry = self.composed(function, entry);
-                let mapped = self.arena.column_of(var, self.arena.shape(column).rows, entry);
-                Ok(if column == value { mapped } else { self.arena.transpose(mapped) })
-            }
-        }
-    }
-
     pub fn entrywise(&mut self, function: Function, argument: Typed) -> Read {
         let value = self.entrywise_argument(argument)?;
         if function == Function::Ln {
@@ -335,7 +223,7 @@ impl Reader<'_> {
     }
 
     /// On a declared vector a function acts on each entry; on a matrix, authors differ.
-    fn entrywise_argument(&mut self, argument: Typed) -> Read {
+    pub fn entrywise_argument(&mut self, argument: Typed) -> Read {
         let shape = self.shape(argument.id);
         if self.scope.is_open() || shape.is_scalar() {
             return self.as_scalar(argument, "this function takes a scalar");
@@ -363,25 +251,5 @@ impl Reader<'_> {
         let count = self.arena.as_dim(last).filter(|_| self.arena.is_scalar(entry.id))?;
         let column = self.arena.column_of(var, count, entry.id);
         Some(self.arena.diag(column))
-    }
-
-    /// A vector's diagonal matrix, or a matrix's diagonal as a vector.
-    fn diag(&mut self, argument: Typed) -> Read {
-        let shape = self.shape(argument.id);
-        if shape.is_column() || shape.is_row() {
-            let column =
-                if shape.is_column() { argument.id } else { self.arena.transpose(argument.id) };
-            return Ok(self.arena.diag(column));
-        }
-        let square = self.as_square(argument, "only a square matrix has a diagonal")?;
-        let diagonal =
-            self.arena.tabulate(crate::expr::Shape::column(shape.rows), |arena, row, _| {
-                arena.entry(square, row, row)
-            });
-        Ok(if self.choices.fall_back("diag of a matrix") {
-            self.arena.diag(diagonal)
-        } else {
-            diagonal
-        })
     }
 }

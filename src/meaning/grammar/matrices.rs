@@ -1,6 +1,7 @@
 //! Lists and written-out matrices.
 
 use crate::expr::{Id, Op, Shape};
+use crate::meaning::dialect;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 
@@ -52,11 +53,10 @@ impl Reader<'_> {
             && !self.scope.is_open()
             && shapes.iter().all(|shape| shape.is_square() && !shape.is_scalar())
         {
-            if !self.choices.other("commutator") {
-                self.choices.say("`[A, B]` is two blocks side by side".into());
+            if !self.choices.follows(&dialect::COMMUTATOR) {
                 return self.side_by_side(a, b);
             }
-            self.choices.say("`[A, B]` is the commutator `AB - BA`".into());
+
             let (ahead, back) = (self.multiply(a, b)?, self.multiply(b, a)?);
             return Ok(Some(self.arena.sub(ahead.id, back.id)));
         }
@@ -85,18 +85,19 @@ impl Reader<'_> {
     }
 
     /// A list of scalars is a column already, but most who write `(a, b)^\top` mean one.
-    pub fn is_transposed_into_column(&mut self, base: &Node, list: Typed, sup: &[Node]) -> bool {
+    pub(super) fn is_transposed_into_column(
+        &mut self,
+        base: &Node,
+        list: Typed,
+        sup: &[Node],
+    ) -> bool {
         let is_list = matches!(&base.kind, Kind::Bracket(_, inside) if rows::split(inside, Separator::Comma).count() > 1);
         let is_transposed = matches!(sup, [only] if rows::is_transpose(only) || rows::is_mark(only, syntax::Mark::Prime));
-        let is_column = is_list
+        is_list
             && is_transposed
             && self.index_count(list.id) == 1
             && self.shape(list.id).is_column()
-            && self.choices.other("transposed list");
-        if is_column {
-            self.choices.say("a transposed list of scalars is a column".into());
-        }
-        is_column
+            && self.choices.follows(&dialect::TRANSPOSED_LIST)
     }
 
     fn lists_scalars(&self, row: Id) -> bool {
@@ -107,7 +108,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn matrix(&mut self, cells: &[Vec<Row>], span: Span) -> Read {
+    pub(super) fn matrix(&mut self, cells: &[Vec<Row>], span: Span) -> Read {
         let has_dots = cells.iter().flatten().any(|cell| ellipsis::is_dots(cell));
         let has_blanks =
             cells.iter().any(|row| row.len() < cells.len() || row.iter().any(Vec::is_empty));
@@ -137,7 +138,7 @@ impl Reader<'_> {
     }
 
     /// The matrix with these scalars or blocks on its diagonal.
-    pub fn diagonal_of(&mut self, items: &[Row], span: Span) -> Read {
+    pub(super) fn diagonal_of(&mut self, items: &[Row], span: Span) -> Read {
         if items.iter().any(|item| ellipsis::is_dots(item)) {
             let row = self.dotted_line(items, false, span)?;
             if !self.shape(row).is_row() {
@@ -171,7 +172,11 @@ impl Reader<'_> {
     }
 
     /// `[A \; B]` and `[a_1 | \cdots | a_N]`: columns that only a space or a bar sets apart.
-    pub fn loose_columns(&mut self, delimiter: Delimiter, inside: &[Node]) -> Option<Vec<Row>> {
+    pub(super) fn loose_columns(
+        &mut self,
+        delimiter: Delimiter,
+        inside: &[Node],
+    ) -> Option<Vec<Row>> {
         let has_dots =
             |row: &[Node]| row.iter().any(|node| rows::is_mark(node, syntax::Mark::Dots));
         if let [first, Node { kind: Kind::Bracket(Delimiter::Bars, dots), .. }, last] = inside
@@ -204,7 +209,7 @@ impl Reader<'_> {
     }
 
     /// Of two vectors with three entries.
-    pub fn cross_product(&mut self, a: Typed, b: Typed) -> Read<Id> {
+    pub(super) fn cross_product(&mut self, a: Typed, b: Typed) -> Read<Id> {
         let three = self.arena.fixed_dim(3);
         if self.scope.is_open() || [a, b].iter().any(|vector| self.shape(vector.id).rows != three) {
             let message =

@@ -3,10 +3,10 @@
 mod brackets;
 mod conditions;
 pub mod constant;
+pub mod counting;
 mod dots;
 mod dotted_matrices;
-mod elementary;
-mod extremes;
+pub mod extremes;
 mod factor;
 pub mod functions;
 mod matrices;

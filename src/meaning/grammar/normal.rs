@@ -63,7 +63,7 @@ impl Reader<'_> {
         Some(read())
     }
 
-    pub fn normal_density(&mut self, x: Typed, mean: Typed, covariance: Typed) -> Read {
+    fn normal_density(&mut self, x: Typed, mean: Typed, covariance: Typed) -> Read {
         let parameters = [mean, covariance];
         let (value, centre) =
             self.conform(x, mean, "a density's variable and mean differ in shape")?;

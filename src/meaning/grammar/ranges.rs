@@ -24,7 +24,7 @@ impl Index<'_> {
 
 impl Reader<'_> {
     /// The one letter that indexes something in the next term and means nothing else.
-    pub fn unwritten_index(&self, rest: &[Node]) -> Option<Name> {
+    pub(super) fn unwritten_index(&self, rest: &[Node]) -> Option<Name> {
         let mut letters: Vec<Name> = Vec::new();
         rows::any(&rest[..rows::term_length(rest)], &mut |node| {
             let (base, sub, sup) = rows::unscripted(node);
@@ -47,7 +47,11 @@ impl Reader<'_> {
     }
 
     /// Reads `n=1`, `i,j`, `ij`, `i,j=1`, `j \ne i`, `i<j` and `1 \le i < j \le N`.
-    pub fn written_indices<'n>(&self, sub: &'n [Node], sup: &'n [Node]) -> Option<Vec<Index<'n>>> {
+    pub(super) fn written_indices<'n>(
+        &self,
+        sub: &'n [Node],
+        sup: &'n [Node],
+    ) -> Option<Vec<Index<'n>>> {
         let mut indices: Vec<Index> = Vec::new();
         for clause in sub
             .split(|node| matches!(node.kind, Kind::Separator(Separator::Comma | Separator::Colon)))

@@ -1,6 +1,6 @@
 //! What a superscript does to a value: powers, transposes and inverses.
 
-use super::extremes::Extreme;
+use crate::calculus::elementary;
 use crate::expr::{Id, Op};
 use crate::meaning::FaultKind;
 use crate::meaning::reader::{Read, Reader};
@@ -18,8 +18,7 @@ impl Reader<'_> {
         let span = value.span.join(Span::of(sub));
         let count = self.index_count(value.id);
         if count == 0 && matches!(sub, [only] if rows::operator(only) == Some(Operator::Plus)) {
-            let zero = self.arena.integer(0);
-            let positive_part = self.extreme_of_two(Extreme::Largest, value.id, zero);
+            let positive_part = elementary::positive_part(&mut self.arena, value.id);
             return self.superscript(Typed::new(positive_part, span), sup);
         }
         let parts = rows::split_into(sub, count).filter(|parts| {
@@ -109,7 +108,7 @@ impl Reader<'_> {
         })
     }
 
-    pub fn entrywise_power(&mut self, base: Id, exponent: Id) -> Id {
+    pub(super) fn entrywise_power(&mut self, base: Id, exponent: Id) -> Id {
         self.arena.tabulate(self.arena.shape(base), |arena, row, col| {
             let entry = arena.entry(base, row, col);
             arena.power(entry, exponent)

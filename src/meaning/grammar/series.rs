@@ -4,6 +4,7 @@ use super::extremes::Extreme;
 use super::ranges::Index;
 use super::terms::Cursor;
 use crate::expr::{Domain, Id, Op, Series, Shape, Symbol, VarId};
+use crate::meaning::dialect;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
@@ -200,11 +201,7 @@ impl Reader<'_> {
         let means_more =
             self.scope.is_open() || indices.iter().any(|index| self.is_known(&index.name));
         if reach > first && means_more {
-            let stops = self.choices.other("reach of a sum");
-            self.choices.say(format!(
-                "a sum {} later terms that use its index",
-                if stops { "leaves out" } else { "takes in" }
-            ));
+            let stops = self.choices.follows(&dialect::SUM_STOPS);
             return if stops { first } else { reach };
         }
         reach
@@ -235,11 +232,7 @@ impl Reader<'_> {
         if term[cut..].iter().take(2).any(rebinds) {
             return cut;
         }
-        let takes_all = self.choices.other("reach of a product");
-        self.choices.say(format!(
-            "a product {} later factors that are free of its index",
-            if takes_all { "takes in" } else { "leaves out" }
-        ));
+        let takes_all = self.choices.follows(&dialect::PRODUCT_GOES_ON);
         if takes_all { term.len() } else { cut }
     }
 

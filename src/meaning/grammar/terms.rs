@@ -10,6 +10,7 @@
 //! A factor may be an operator such as `\sum` or `\ln`, which takes what it reaches off the row.
 
 use crate::expr::{Domain, Id, Shape, Symbol};
+use crate::meaning::dialect;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::{Factors, Typed};
 use crate::meaning::written::name::{Name, Stem};
@@ -86,7 +87,7 @@ impl Reader<'_> {
     }
 
     /// The colon of `A : B`. In a document it has too many other uses.
-    pub fn is_double_dot(&self, node: &Node) -> bool {
+    pub(super) fn is_double_dot(&self, node: &Node) -> bool {
         rows::is_separator(node, Separator::Colon) && !self.scope.is_open()
     }
 
@@ -190,11 +191,11 @@ impl Reader<'_> {
             let is_small_fraction =
                 starts_with_number && self.arena.as_number(numerator.id).is_some();
             let trailing = self.run(rest, written)?;
-            let takes_all = self.choices.other("slash") == is_small_fraction;
-            self.choices.say(format!(
-                "a slash divides by {} that follows it",
-                if takes_all { "the whole product" } else { "only the factor" }
-            ));
+            let takes_all = if is_small_fraction {
+                self.choices.follows(&dialect::SMALL_SLASH_TAKES_PRODUCT)
+            } else {
+                !self.choices.follows(&dialect::SLASH_TAKES_FACTOR)
+            };
             if takes_all {
                 let trailing = self.product_of(trailing)?;
                 denominator = self.multiply(denominator, trailing)?;

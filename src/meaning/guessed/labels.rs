@@ -1,7 +1,7 @@
 //! Which scripts and brackets belong to an undeclared name, going by how they are written.
 
 use super::{Class, Guesser};
-use crate::meaning::grammar::functions::is_function_name;
+use crate::meaning::builtin::is_function_name;
 use crate::meaning::names::entry::{Entry, Fit, raised};
 use crate::meaning::rows::{self, Call, Offset};
 use crate::meaning::{Head, Stem};

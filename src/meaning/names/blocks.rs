@@ -11,7 +11,7 @@ use crate::syntax::{Node, Span};
 
 impl Reader<'_> {
     /// The block, if the container was written in blocks and this reading takes one.
-    pub fn block(&mut self, container: Id, parts: &[Cow<[Node]>], span: Span) -> Option<Id> {
+    pub(super) fn block(&mut self, container: Id, parts: &[Cow<[Node]>], span: Span) -> Option<Id> {
         let [row, col] = self.numerals(parts)?;
         let (top, rows) = self.band(container, Axis::Rows, row)?;
         let (left, cols) = self.band(container, Axis::Cols, col)?;
@@ -36,7 +36,7 @@ impl Reader<'_> {
     }
 
     /// `\Sigma_{22}^{-1}` mostly inverts the block, and may be a block of the inverse.
-    pub fn block_with_power(
+    pub(super) fn block_with_power(
         &mut self,
         container: Typed,
         block: Typed,
@@ -54,7 +54,7 @@ impl Reader<'_> {
     }
 
     /// Notes an entry like `A_{12}` of a matrix that has no fixed size and no written blocks.
-    pub fn note_possible_block(&mut self, container: Id, parts: &[Cow<[Node]>], span: Span) {
+    pub(super) fn note_possible_block(&mut self, container: Id, parts: &[Cow<[Node]>], span: Span) {
         let rows = self.shape(container).rows;
         if self.numerals(parts).is_some()
             && self.arena.polynomial(rows).as_constant().is_none()

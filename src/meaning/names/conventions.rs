@@ -1,6 +1,7 @@
 //! Names that mean something without a declaration: π, e, I, 0, 1, δ and unit vectors.
 
 use crate::expr::{Dim, Function, Id, Shape};
+use crate::meaning::grammar::counting;
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -13,7 +14,7 @@ use crate::syntax::{Accent, Font, Kind, Node, Operator, Separator};
 pub fn is_reserved(head: &Head, is_called: bool) -> bool {
     match &head.stem {
         Stem::Word(word) => {
-            crate::meaning::grammar::functions::is_function_name(word)
+            crate::meaning::builtin::is_function_name(word)
                 || crate::meaning::grammar::constant::is_constant_word(word)
                 || crate::meaning::is_unsupported_operator(word)
         }
@@ -130,7 +131,7 @@ impl Reader<'_> {
     fn indexed_binomial(&mut self, head: &Head) -> Read {
         self.choices.say("`C_n^k` is a binomial coefficient".into());
         let (all, chosen) = (self.expression(head.sub)?, self.expression(head.sup)?);
-        self.binomial(all, chosen)
+        counting::binomial(self, all, chosen)
     }
 
     fn has_label(&self, head: &Head) -> bool {

@@ -316,7 +316,7 @@ impl Reader<'_> {
     }
 
     /// Whether a declared symbol's kind can be read and has any values.
-    pub fn check_kind(&mut self, entry: &Entry) -> Read<()> {
+    pub(super) fn check_kind(&mut self, entry: &Entry) -> Read<()> {
         let Binding::Symbol(kind, place) = &entry.binding else { return Ok(()) };
         let symbol = self.declared_symbol(entry, kind, place)?;
         let symbol = self.arena.symbol(symbol).clone();

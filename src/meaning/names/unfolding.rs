@@ -15,11 +15,11 @@ use crate::syntax::{self, Node, Row, Span};
 const DEEPEST_DEFINITIONS: usize = 64;
 
 impl Reader<'_> {
-    pub fn is_unfolding(&self, entry: &Arc<Entry>) -> bool {
+    pub(super) fn is_unfolding(&self, entry: &Arc<Entry>) -> bool {
         self.unfolding.iter().any(|outer| Arc::ptr_eq(outer, entry))
     }
 
-    pub fn unfold(
+    pub(super) fn unfold(
         &mut self,
         entry: &Arc<Entry>,
         definition: &Definition,

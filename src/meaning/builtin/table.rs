@@ -1,0 +1,81 @@
+//! The built-in functions, one a row.
+
+use super::Rule::{self, Bracketed, Diagonal, Entrywise, Extremum, Scalar, Square, Unread, Whole};
+use super::bracketed::{self, Signature};
+use super::{Builtin, matrices};
+use crate::calculus::{elementary, formula, special};
+use crate::expr::{Arena, Function};
+use crate::meaning::grammar::extremes::Extreme;
+
+const fn row(words: &'static [&'static str], rule: Rule) -> Builtin {
+    Builtin { words, letters: "", meaning: "", inverse: "", rule }
+}
+
+impl Builtin {
+    const fn inverse(self, inverse: &'static str) -> Self {
+        Self { inverse, ..self }
+    }
+
+    const fn letters(self, letters: &'static str, meaning: &'static str) -> Self {
+        Self { letters, meaning, ..self }
+    }
+}
+
+#[rustfmt::skip]
+pub static BUILTINS: &[Builtin] = &[
+    row(&["ln", "log"], Entrywise(Function::Ln)),
+    row(&["exp"], Entrywise(Function::Exp)),
+    row(&["abs"], Entrywise(Function::Abs)),
+    row(&["sgn", "sign"], Entrywise(Function::Sign)),
+    row(&["sqrt"], Whole(matrices::square_root)),
+    row(&["log1p"], Scalar(|a, x| formula!(a, ln(add(1, x))))),
+    row(&["expm1"], Scalar(|a, x| formula!(a, sub(exp(x), 1)))),
+    row(&["softplus"], Scalar(|a, x| formula!(a, ln(add(1, exp(x)))))),
+    row(&["relu"], Scalar(elementary::positive_part)),
+    row(&["max"], Extremum(Extreme::Largest)),
+    row(&["min"], Extremum(Extreme::Least)),
+
+    row(&["sin"], Entrywise(Function::Sin)).inverse("arcsin"),
+    row(&["cos"], Entrywise(Function::Cos)).inverse("arccos"),
+    row(&["tan"], Scalar(|a, x| formula!(a, div(sin(x), cos(x))))).inverse("arctan"),
+    row(&["cot"], Scalar(|a, x| formula!(a, div(cos(x), sin(x))))),
+    row(&["sec"], Scalar(|a, x| formula!(a, inverse(cos(x))))),
+    row(&["csc", "cosec"], Scalar(|a, x| formula!(a, inverse(sin(x))))),
+    row(&["arcsin", "asin"], Scalar(elementary::arcsine)),
+    row(&["arccos", "acos"], Scalar(elementary::arccosine)),
+    row(&["arctan", "atan"], Entrywise(Function::Atan)),
+
+    row(&["sinh"], Scalar(|a, x| formula!(a, div(sub(exp(x), exp(neg(x))), 2)))).inverse("arsinh"),
+    row(&["cosh"], Scalar(|a, x| formula!(a, div(add(exp(x), exp(neg(x))), 2)))).inverse("arcosh"),
+    row(&["tanh"], Scalar(elementary::tanh)).inverse("artanh"),
+    row(&["coth"], Scalar(elementary::coth)),
+    row(&["sech"], Scalar(|a, x| formula!(a, div(2, add(exp(x), exp(neg(x))))))),
+    row(&["csch"], Scalar(|a, x| formula!(a, div(2, sub(exp(x), exp(neg(x))))))),
+    row(&["arsinh", "arcsinh", "asinh"], Scalar(|a, x| formula!(a, ln(add(x, sqrt(add(square(x), 1))))))),
+    row(&["arcosh", "arccosh", "acosh"], Scalar(|a, x| formula!(a, ln(add(x, sqrt(sub(square(x), 1))))))),
+    row(&["artanh", "arctanh", "atanh"], Scalar(|a, x| formula!(a, half(ln(div(add(1, x), sub(1, x))))))),
+
+    row(&["det"], Square("a determinant", Arena::det)),
+    row(&["tr", "trace"], Square("a trace", Arena::trace)),
+    row(&["adj"], Square("a determinant", |a, x| formula!(a, mul(det(x), inverse(x))))),
+    row(&["logdet"], Whole(matrices::log_determinant)),
+    row(&["vec"], Whole(|reader, x| Ok(reader.arena.vec(x.id)))),
+    row(&["diag", "blkdiag", "blockdiag"], Diagonal),
+
+    row(&["gamma"], Bracketed(Signature::Sized(special::multivariate_gamma))).letters("Γ", "gamma function"),
+    row(&["lgamma", "lngamma", "gammaln"], Bracketed(Signature::Positive(|a, x| formula!(a, ln_gamma(x))))),
+    row(&["digamma"], Bracketed(Signature::Polygamma(0))).letters("ψΨϝ", "digamma function"),
+    row(&["trigamma"], Bracketed(Signature::Polygamma(1))),
+    row(&["beta"], Bracketed(Signature::Pair(bracketed::beta))).letters("B", "beta function"),
+    row(&["erf"], Bracketed(Signature::Scalar(|a, x| formula!(a, erf(x))))),
+    row(&["erfc"], Bracketed(Signature::Scalar(|a, x| formula!(a, sub(1, erf(x)))))),
+    row(&[], Bracketed(Signature::Scalar(special::normal_cdf))).letters("Φ", "standard normal distribution function"),
+    row(&["logit"], Bracketed(Signature::Scalar(|a, x| formula!(a, ln(div(x, sub(1, x))))))),
+    row(&["sigmoid", "sigm", "logistic", "expit"], Bracketed(Signature::Entries(special::logistic))).letters("σ", "logistic function"),
+    row(&["softmax"], Bracketed(Signature::Indexed(special::softmax))),
+    row(&["logsumexp", "lse"], Bracketed(Signature::Vector(special::log_sum_exp))),
+
+    row(&["lim", "liminf", "limsup", "sup", "inf"], Unread),
+    row(&["arg", "argmax", "argmin", "arg max", "arg min"], Unread),
+    row(&["mod", "span", "ker", "dim", "rank"], Unread),
+];

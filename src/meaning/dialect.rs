@@ -1,0 +1,96 @@
+//! What differs between authors. A link is read in each way, and holds if one reading does.
+
+use super::choices::Choices;
+
+/// A piece of notation that authors use in several ways.
+pub struct Habit {
+    name: &'static str,
+    /// What a result says of each way, the most usual first; nothing is said of an empty one.
+    /// `{}` stands for what the habit is about, such as a function's name.
+    ways: &'static [&'static str],
+}
+
+const fn habit(name: &'static str, ways: &'static [&'static str]) -> Habit {
+    Habit { name, ways }
+}
+
+/// `\ln (2\pi)^2`: the power, the bracket, or the product that follows too.
+pub const POWER_AFTER_BRACKET: Habit = habit(
+    "power after",
+    &[
+        "a power after the bracket of {} applies to the argument",
+        "a power after the bracket of {} applies to the result",
+        "a power after the bracket of {} applies to the argument",
+    ],
+);
+pub const FUNCTION_TAKES_TERM: Habit = habit("reach of", &["", "{} takes the whole term"]);
+pub const FUNCTION_TAKES_FACTOR: Habit =
+    habit("first factor of", &["", "{} takes only the next factor"]);
+pub const FUNCTION_ENDS_AT_DENSITY: Habit =
+    habit("density after", &["", "{} ends before the density that follows it"]);
+pub const FUNCTION_ENDS_AT_BRACKET: Habit =
+    habit("bracket after", &["", "{} ends before the bracket that follows its argument"]);
+
+const SLASH_TAKES_ALL: &str = "a slash divides by the whole product that follows it";
+const SLASH_TAKES_ONE: &str = "a slash divides by only the factor that follows it";
+/// `a/bc`.
+pub const SLASH_TAKES_FACTOR: Habit = habit("slash", &[SLASH_TAKES_ALL, SLASH_TAKES_ONE]);
+/// `1/2 x`.
+pub const SMALL_SLASH_TAKES_PRODUCT: Habit = habit("slash", &[SLASH_TAKES_ONE, SLASH_TAKES_ALL]);
+
+pub const SUM_STOPS: Habit = habit(
+    "reach of a sum",
+    &[
+        "a sum takes in later terms that use its index",
+        "a sum leaves out later terms that use its index",
+    ],
+);
+pub const PRODUCT_GOES_ON: Habit = habit(
+    "reach of a product",
+    &[
+        "a product leaves out later factors that are free of its index",
+        "a product takes in later factors that are free of its index",
+    ],
+);
+pub const DERIVATIVE_STOPS: Habit =
+    habit("reach of a derivative", &["", "a derivative leaves out the later factors of its term"]);
+
+pub const GRADIENTS_ARE_ROWS: Habit = habit(
+    "layout of gradients",
+    &[
+        "a gradient has the shape of its variable (denominator layout)",
+        "a gradient has the shape of its variable's transpose (numerator layout)",
+    ],
+);
+pub const JACOBIANS_BY_OUTPUTS: Habit = habit(
+    "layout of Jacobians",
+    &[
+        "the derivative of a vector has a row for each input (denominator layout)",
+        "the derivative of a vector has a row for each output (numerator layout)",
+    ],
+);
+
+pub const COMMUTATOR: Habit = habit(
+    "commutator",
+    &["`[A, B]` is two blocks side by side", "`[A, B]` is the commutator `AB - BA`"],
+);
+pub const TRANSPOSED_LIST: Habit =
+    habit("transposed list", &["", "a transposed list of scalars is a column"]);
+pub const NORM_BY_INVERSE: Habit =
+    habit("weighted norm", &["", "a norm is weighted by the inverse of its subscript"]);
+
+impl Choices {
+    /// The way that this reading takes with `subject`, which it also says.
+    pub fn way(&mut self, habit: &Habit, subject: &str) -> usize {
+        let way = self.choose(&format!("{} {subject}", habit.name), habit.ways.len());
+        if !habit.ways[way].is_empty() {
+            self.say(habit.ways[way].replace("{}", subject));
+        }
+        way
+    }
+
+    /// Whether this reading takes the second way, which the habit is named after.
+    pub fn follows(&mut self, habit: &Habit) -> bool {
+        self.way(habit, "") == 1
+    }
+}
