@@ -233,7 +233,8 @@ impl Pass<'_> {
     }
 
     /// Leibniz's rule, which does not hold across a jump that moves.
-    fn of_integral(&mut self, Integral { var, from, to, body }: Integral) -> Outcome<Option<Id>> {
+    fn of_integral(&mut self, integral: Integral) -> Outcome<Option<Id>> {
+        let Integral { var, from, to, body, over_integers } = integral;
         let is_moving_jump = |id| match *self.arena.op(id) {
             Op::Map(Function::Sign, a) => {
                 self.rate(a).is_some() && self.arena.free_vars(a).contains(&var)
@@ -243,7 +244,11 @@ impl Pass<'_> {
         if self.arena.reachable(&[body]).into_iter().any(is_moving_jump) {
             return Err("an integral is differentiated across a jump of its integrand".into());
         }
-        let inside = self.rate(body).map(|rate| self.arena.integral(var, from, to, rate));
+        let with = |body| Op::Integral(Integral { body, ..integral });
+        let inside = self.rate(body).map(|rate| self.arena.make(with(rate)));
+        if over_integers {
+            return Ok(inside);
+        }
         let [lower, upper] = [from, to].map(|limit| {
             let rate = self.rate(limit?)?;
             let height = self.arena.substitute_var(body, var, limit?);

@@ -8,7 +8,7 @@ use super::polynomial::Degrees;
 use super::variable::{Variable, gradient};
 use crate::expr::{Arena, Domain, Function, Id, Op, SymbolId};
 
-/// An integrand with more corners is integrated in one piece, and seldom well enough.
+/// An integrand with more corners is left in one piece, for quadrature to find them.
 const MAX_CORNERS: usize = 4;
 
 /// The integral over all the values of the symbol's domain. Over whole numbers it is a sum.
@@ -76,12 +76,17 @@ fn gamma_like(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<I
 pub fn series(arena: &mut Arena, symbol: SymbolId, from: Id, body: Id) -> Outcome<Id> {
     let shifted = formula!(arena, add(value_of(symbol), from));
     let shifted = arena.substitute_symbol(body, symbol, shifted);
-    if let Some(sum) = series_from_zero(arena, symbol, shifted) {
-        return sum;
+    if let Some(Ok(sum)) = series_from_zero(arena, symbol, shifted) {
+        return Ok(sum);
     }
     let starts_later = arena.as_integer(from).is_some_and(|first| first > 0);
     let whole = starts_later.then(|| series_from_zero(arena, symbol, body)).flatten();
-    let whole = whole.ok_or("an infinite sum is neither geometric nor exponential")??;
+    let Some(Ok(whole)) = whole else {
+        let var = arena.fresh_var();
+        let index = arena.var(var);
+        let term = arena.substitute_symbol(body, symbol, index);
+        return Ok(entrywise(arena, term, |arena, entry| arena.endless_sum(var, from, entry)));
+    };
     let (zero, last) = (arena.integer(0), formula!(arena, sub(from, 1)));
     let head = finite_sum(arena, symbol, zero, last, body);
     Ok(arena.sub(whole, head))
@@ -133,9 +138,7 @@ pub fn by_quadrature(
     })
 }
 
-/// Where an absolute value or a sign of something affine turns, and where a Gaussian bump that is
-/// added to something peaks, since a narrow one could hide between nodes. Ascending, within the
-/// limits.
+/// Where an absolute value or a sign of something affine turns. Ascending, within the limits.
 fn corners(
     arena: &mut Arena,
     symbol: SymbolId,
@@ -143,28 +146,12 @@ fn corners(
     to: Option<Id>,
     body: Id,
 ) -> Vec<Id> {
-    let nodes = arena.reachable(&[body]);
-    let sums: Vec<_> = nodes
-        .iter()
-        .copied()
-        .filter(|&id| matches!(arena.op(id), Op::Add(..) | Op::Sum(_)))
-        .collect();
-    let added = arena.reachable(&sums);
-    let mut degrees = Degrees::new(symbol, &[]);
     let mut corners = Vec::new();
-    for id in nodes {
-        let turning = match *arena.op(id) {
-            Op::Map(Function::Abs | Function::Sign, a) => Some(a),
-            Op::Map(Function::Exp, a)
-                if degrees.of(arena, a) == Some(2) && added.binary_search(&id).is_ok() =>
-            {
-                gradient(arena, a, &Variable::whole(symbol)).ok()
-            }
-            _ => None,
-        };
+    for id in arena.reachable(&[body]) {
+        let Op::Map(Function::Abs | Function::Sign, turning) = *arena.op(id) else { continue };
         let is_outer =
-            |&a: &Id| arena.free_vars(a).iter().all(|var| arena.free_vars(body).contains(var));
-        let line = turning.filter(is_outer).and_then(|a| as_line(arena, symbol, a));
+            arena.free_vars(turning).iter().all(|var| arena.free_vars(body).contains(var));
+        let line = is_outer.then(|| as_line(arena, symbol, turning)).flatten();
         let Some((offset, slope)) = line else { continue };
         let root =
             if arena.is_zero(offset) { offset } else { formula!(arena, neg(div(offset, slope))) };

@@ -291,7 +291,13 @@ impl Arena {
     }
 
     pub fn integral(&mut self, var: VarId, from: Option<Id>, to: Option<Id>, body: Id) -> Id {
-        self.make(Op::Integral(Integral { var, from, to, body }))
+        self.make(Op::Integral(Integral { var, from, to, body, over_integers: false }))
+    }
+
+    /// The sum of a scalar over the whole numbers from `from` on.
+    pub fn endless_sum(&mut self, var: VarId, from: Id, body: Id) -> Id {
+        let (from, to) = (Some(from), None);
+        self.make(Op::Integral(Integral { var, from, to, body, over_integers: true }))
     }
 
     pub fn delta(&mut self, a: Id, b: Id) -> Id {

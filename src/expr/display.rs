@@ -236,11 +236,14 @@ impl Printer<'_> {
             Op::Sum(series) => self.series("Σ", series),
             Op::Product(series) => self.series("Π", series),
             Op::Delta(a, b) => self.call("δ", &[a, b]),
-            Op::Integral(integral) => self.binder("∫", integral.var, integral.body, |p| {
-                p.limit(integral.from, "-∞");
-                p.push("..");
-                p.limit(integral.to, "∞");
-            }),
+            Op::Integral(integral) => {
+                let sign = if integral.over_integers { "Σ" } else { "∫" };
+                self.binder(sign, integral.var, integral.body, |p| {
+                    p.limit(integral.from, "-∞");
+                    p.push("..");
+                    p.limit(integral.to, "∞");
+                })
+            }
         }
     }
 }

@@ -71,7 +71,7 @@ pub enum Op {
     Product(Series),
     /// The Kronecker delta of two whole numbers.
     Delta(Id, Id),
-    /// A scalar integral in one variable, left to quadrature.
+    /// A scalar integral in one variable, or an infinite sum, left to quadrature.
     Integral(Integral),
 }
 
@@ -91,6 +91,8 @@ pub struct Integral {
     pub from: Option<Id>,
     pub to: Option<Id>,
     pub body: Id,
+    /// It is the sum over the whole numbers from `from` on, and has no upper limit.
+    pub over_integers: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

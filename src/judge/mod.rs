@@ -2,6 +2,7 @@
 
 mod counterexample;
 mod descent;
+mod landmarks;
 mod reason;
 mod session;
 mod shrink;
@@ -16,7 +17,7 @@ use nalgebra::DMatrix;
 
 use crate::calculus;
 use crate::expr::{Arena, Claim, Domain, Id, Op, Rational, Relation, SymbolId};
-use crate::numeric::{Ball, Effort, Long192, Machine, Outcome, Point, Program, Space};
+use crate::numeric::{Ball, Effort, Fast, Long192, Machine, Outcome, Point, Program, Space, Style};
 use crate::symbolic::{self, Proof};
 pub use counterexample::values;
 use session::{Plan, Session};
@@ -192,16 +193,42 @@ pub fn varies_with(arena: &Arena, node: Id, symbols: Vec<SymbolId>, seed: u64) -
 
 /// The values of some nodes at one random point, or `None` where undefined: for blame, never for verdicts.
 pub fn sample(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<f64>>> {
+    sample_in::<Long192>(arena, roots, seed, Plan::FIRST)
+}
+
+/// The same in `f64` balls, and `None` too where those are wide. `positive` draws no negative entry.
+#[allow(dead_code)]
+pub fn estimate(
+    arena: &Arena,
+    roots: &[Id],
+    seed: u64,
+    positive: bool,
+) -> Vec<Option<DMatrix<f64>>> {
+    let style = if positive { Style::Positive } else { Style::Moderate };
+    sample_in::<Fast>(arena, roots, seed, Plan { style, ..Plan::FIRST })
+}
+
+fn sample_in<B: Ball>(
+    arena: &Arena,
+    roots: &[Id],
+    seed: u64,
+    plan: Plan,
+) -> Vec<Option<DMatrix<f64>>> {
+    /// A ball is wide if its radius is not so many bits below its matrix's largest entry, or one.
+    const SHARP_BITS: i64 = 20;
     let values = concrete_roots(arena, roots).and_then(|(arena, roots)| {
         let program = Program::compile(&arena, &roots, &[]).ok()?;
-        let (mut point, recipe) = (Point::default(), Plan::FIRST.recipe());
-        Space::new(&arena, &roots).draw(&mut point, recipe, &mut session::rng(seed)).ok()?;
-        let mut machine = Machine::<Long192>::new(&program);
+        let mut point = Point::default();
+        Space::new(&arena, &roots).draw(&mut point, plan.recipe(), &mut session::rng(seed)).ok()?;
+        let mut machine = Machine::<B>::new(&program);
         machine.evaluate(&point);
-        let nearest = |x: Long192| if x.excludes_zero() { x.approximate() } else { 0.0 };
+        let nearest = |x: B| if x.excludes_zero() { x.approximate() } else { 0.0 };
         let value = |index| {
             let matrix = machine.result(index).ok()?;
-            matrix.iter().all(|entry| entry.is_finite()).then(|| matrix.map(nearest))
+            let known = matrix.iter().filter(|entry| entry.excludes_zero());
+            let size = known.map(|entry| entry.upper().log2()).max().unwrap_or(0);
+            let is_sharp = |entry: &B| entry.radius().log2() <= size - SHARP_BITS;
+            matrix.iter().all(is_sharp).then(|| matrix.map(nearest))
         };
         Some((0..roots.len()).map(value).collect())
     });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::session::Session;
 use super::tally::Tally;
 use crate::expr::{Arena, Id, Op, SymbolId};
-use crate::numeric::{Fault, MAX_STEPS, Trouble};
+use crate::numeric::{Fault, MAX_INTEGRAND, MAX_STEPS, Trouble};
 
 /// A part of a formula is cut to this many characters.
 const LONGEST_QUOTE: usize = 80;
@@ -49,9 +49,14 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
         Trouble::BadIndex => "an index is out of range or not whole",
         Trouble::Diverges => return format!("{part} diverges"),
         Trouble::NoConvergence => {
-            return format!("{part} may diverge: quadrature could not bound its error");
+            return format!("{part} may diverge: no bound on its error was found");
         }
         Trouble::Overflow => return format!("{part} is past the limit on exponents (2^50)"),
+        Trouble::LongIntegrand => {
+            return format!(
+                "{part} is past the limit of {MAX_INTEGRAND} operations in an integrand"
+            );
+        }
         Trouble::TooMuchWork => {
             return format!(
                 "{part} is past the limit on terms in sums and matrix operations \
@@ -110,6 +115,7 @@ pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
             _ => "has positive entries",
         };
         let sentence = match arena.op(node) {
+            Op::Integral(series) if series.over_integers => "each infinite sum converges".into(),
             Op::Integral(_) => "each integral converges".into(),
             _ => format!("{} {condition}", quote(arena, argument)),
         };

@@ -139,6 +139,29 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Whether the sides differ at the points. Unless `f64` balls say so, no longer ones are asked.
+    pub fn differs(&mut self) -> bool {
+        self.tester.differs_at_a_glance(&self.points)
+            && self.tester.trial(&self.points, Effort::Quick, true) == Outcome::Differs
+    }
+
+    /// The free values of the first point, by symbol and position, but for those of stand-ins.
+    pub fn coordinates(&self) -> Vec<(SymbolId, usize)> {
+        let shown = self.space.symbols.iter().filter(|&&id| !self.arena.symbol(id).hidden);
+        shown.flat_map(|&id| self.points[0].drawn(id).positions().map(move |at| (id, at))).collect()
+    }
+
+    /// Moves one coordinate, unless that would leave its kind. Returns whether it moved.
+    pub fn set(&mut self, (symbol, position): (SymbolId, usize), value: f64) -> bool {
+        let point = &mut self.points[0];
+        let before = point.drawn(symbol).free[position];
+        let fits = point.drawn_mut(symbol).set(position, value) && self.space.admits(point);
+        if !fits {
+            point.drawn_mut(symbol).set(position, before);
+        }
+        fits
+    }
+
     pub fn trial(&mut self, effort: Effort, plan: Plan) -> Outcome {
         self.tester.trial(&self.points, effort, plan.style.is_special())
     }

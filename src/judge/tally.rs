@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::session::{Plan, Reach, Session};
 use super::tied::TiedSizes;
-use super::{descent, reason};
+use super::{descent, landmarks, reason};
 use crate::expr::Id;
-use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
+use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Trouble};
 
 /// So many trials must agree in long balls, at sizes above 1.
 const DEEP_TRIALS: usize = 2;
@@ -95,7 +95,7 @@ impl Tally {
                 return conclusion;
             }
         }
-        if session.claim.relation.is_order() && descent::finds_a_failure(session) {
+        if landmarks::find_a_failure(session) || descent::finds_a_failure(session) {
             self.trials += 1;
             return Conclusion::Differed;
         }
@@ -151,12 +151,7 @@ impl Tally {
             {
                 return Some(Conclusion::Undecided(reason::fault(session.arena, fault)));
             }
-            Outcome::Undefined { fault, one_sided } => {
-                // At outlying values a peak may lie so far out that it looks like a divergence.
-                let is_outlying = matches!(plan.style, Style::Wide | Style::Extreme | Style::Ends);
-                let is_doubtful = fault.trouble == Trouble::Diverges && is_outlying;
-                self.count_fault(fault, one_sided && !is_doubtful);
-            }
+            Outcome::Undefined { fault, one_sided } => self.count_fault(fault, one_sided),
         }
         None
     }

@@ -112,6 +112,18 @@ fn false_links_fail() {
         r"c \le 1000",
         r"(x - 0.7)^2 + (y + 1.3)^2 \ge 0.001",
         r"\theta \le 0.999",
+        // False only at landmarks, in a narrow place or far away.
+        r"(x^y)^{u_1} = x^{y u_1}",
+        r"\delta_{m,137} = 0",
+        r"x = \begin{cases} 0 & 7.1 < x < 7.9 \\ x & \text{otherwise} \end{cases}",
+        r"1[71 < 3x - y^2 < 71.01] = 0",
+        r"\max(0, 1 - |x - 370 y|) \max(0, |y| - 1) = 0",
+        r"|(x - 370)^2 - 1| = (x - 370)^2 - 1",
+        r"(x - 370)^2 \ge 1",
+        r"(7x - 26)^2 \ge 10^{-6}",
+        r"\ln c \le 100",
+        r"\ln c \ge -100",
+        r"\int_{-\infty}^\infty e^{-(t^2-9)^2} dt = \int_0^\infty e^{-(t^2-9)^2} dt",
     ];
     for link in links {
         for decision in decisions(link) {
@@ -130,6 +142,12 @@ fn undecided_links_say_why() {
         (r"y = 2y + \mathrm{const} @ x", "neither side depends on `x`"),
         (r"x - x = 1 + \mathrm{const} @ x", "neither side depends on `x`"),
         (r"1 + e^{-z} = 1", "too small"),
+        (r"1 + e^{-x^2-2000} = 1", "too small"),
+        (r"1 + 2^{-10^{20}} x = 1", "too small"),
+        (r"e^{-10^{16}} = 0", "too small"),
+        (r"\Phi(x^2 + 50) = 1", "too small"),
+        (r"\operatorname{erfc}(x^2 + 40) = 0", "no trial was informative"),
+        (r"\int_0^\infty \sin(t) dt = 1", "may diverge"),
         (r"\ln c + \ln 3 < \ln 3c", "may not be strict"),
         (r"9^{9^{9^9}} = 1", "limit on exponents"),
         (r"\sum_{n=1}^{10^{12}} n = 1", "limit on terms"),

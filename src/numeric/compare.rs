@@ -7,7 +7,7 @@ use super::fault::{Fault, Trouble};
 use super::machine::Machine;
 use super::point::Point;
 use super::program::Program;
-use crate::expr::Relation;
+use crate::expr::{Id, Relation};
 
 /// The points of a trial. The second is used by `+ const` and `\propto` alone.
 pub type Points = [Point; 2];
@@ -66,11 +66,10 @@ impl<'a, B: Ball> Comparer<'a, B> {
         self.sides.each_ref().map(|side| side.iter().map(|entry| entry.to_widest()).collect())
     }
 
-    /// How far apart the scalars that were last compared are: beside their size, unless one is zero.
-    pub fn relative_gap(&self) -> f64 {
-        let [left, right] = self.sides.each_ref().map(|side| side[0].approximate());
-        let scale = if left * right > 0.0 { (left + right).abs() } else { 1.0 };
-        (left - right).abs() / scale
+    /// The midpoint of a scalar step's last value, unless its sign is in doubt.
+    pub fn estimate(&self, step: Id) -> Option<f64> {
+        let value = self.machine.value(step).ok()?[0];
+        value.sign().map(|_| value.approximate())
     }
 
     fn evaluate(&mut self, [first, second]: &Points) -> Result<(), Look> {

@@ -16,10 +16,12 @@ pub enum Trouble {
     Unsure,
     /// Beyond the exponents that the balls have.
     Overflow,
-    /// Quadrature could not bound its error: the integral may diverge.
+    /// No bound was found for an integral or an infinite sum, which may diverge.
     NoConvergence,
-    /// An integrand is still growing as far out as the balls can follow it.
+    /// An integral or an infinite sum certainly diverges.
     Diverges,
+    /// An integrand has too many operations to be bounded.
+    LongIntegrand,
     /// The trial ran out of steps.
     TooMuchWork,
 }
@@ -27,7 +29,16 @@ pub enum Trouble {
 impl Trouble {
     /// Whether there is certainly no value, so that more precision would not help.
     pub fn is_certain(self) -> bool {
-        matches!(self, Self::Singular | Self::Negative | Self::NotSpd | Self::BadIndex)
+        matches!(
+            self,
+            Self::Singular | Self::Negative | Self::NotSpd | Self::BadIndex | Self::Diverges
+        )
+    }
+
+    /// Whether more precision would meet it again.
+    pub fn is_final(self) -> bool {
+        self.is_certain()
+            || matches!(self, Self::TooMuchWork | Self::NoConvergence | Self::LongIntegrand)
     }
 }
 

@@ -76,8 +76,26 @@ impl<'a, B: Ball> Machine<'a, B> {
 
     /// The value of the program's `index`th root.
     pub fn result(&self, index: usize) -> Result<&DMatrix<B>, Fault> {
-        let step = self.program.results[index].index();
-        self.faults[step].map_or(Ok(&self.values[step]), Err)
+        self.value(self.program.results[index])
+    }
+
+    /// The value that a step last had.
+    pub fn value(&self, step: Id) -> Result<&DMatrix<B>, Fault> {
+        self.faults[step.index()].map_or(Ok(&self.values[step.index()]), Err)
+    }
+
+    pub(super) fn program(&self) -> &'a Program<'a> {
+        self.program
+    }
+
+    pub(super) fn shape(&self, step: &Step) -> (usize, usize) {
+        (self.dims[step.rows], self.dims[step.cols])
+    }
+
+    /// Sets the variable of a loop.
+    #[inline]
+    pub(super) fn bind(&mut self, step: &Step, value: B) {
+        self.values[step.body[0].index()][0] = value;
     }
 
     /// What the last evaluation cost, in operations on `f64` balls.
@@ -90,7 +108,7 @@ impl<'a, B: Ball> Machine<'a, B> {
         self.meter.depth
     }
 
-    fn run(&mut self, steps: &[Id], point: &Point) {
+    pub(super) fn run(&mut self, steps: &[Id], point: &Point) {
         let program = self.program;
         for &id in steps {
             let step = &program.steps[id.index()];
@@ -141,11 +159,17 @@ impl<'a, B: Ball> Machine<'a, B> {
 
     /// Runs a loop's body with its variable at `value`.
     #[inline]
-    fn iterate(&mut self, step: &Step, body: Id, value: B, point: &Point) -> Result<(), Fault> {
+    pub(super) fn iterate(
+        &mut self,
+        step: &Step,
+        body: Id,
+        value: B,
+        point: &Point,
+    ) -> Result<(), Fault> {
         let cost = STEP_OVERHEAD + (self.dims[step.rows] * self.dims[step.cols]) as u64;
         let cost = if matches!(step.op, Op::Columns { .. }) { STEP_OVERHEAD } else { cost };
         self.meter.charge(cost).map_err(|trouble| Fault { trouble, node: step.node })?;
-        self.values[step.body[0].index()][0] = value;
+        self.bind(step, value);
         self.run(&step.body[1..], point);
         self.faults[body.index()].map_or(Ok(()), Err)
     }
@@ -202,23 +226,16 @@ impl<'a, B: Ball> Machine<'a, B> {
         Ok(())
     }
 
+    /// Charges for work that is done beside the steps.
+    pub(super) fn charge(&mut self, steps: u64) -> Result<(), Trouble> {
+        self.meter.charge(steps)
+    }
+
     fn integral(&mut self, step: &Step, integral: Integral, point: &Point) -> Result<B, Fault> {
-        let limit = |id: Option<Id>| id.map(|id| self.values[id.index()][0]);
-        let (from, to) = (limit(integral.from), limit(integral.to));
-        let (depth, mut last_fault) = (self.meter.depth, None);
-        let value = quadrature::integrate(from, to, &mut |x| {
-            let outcome = self.iterate(step, integral.body, x, point);
-            last_fault = outcome.err().or(last_fault);
-            outcome.map(|()| self.values[integral.body.index()][0]).map_err(|fault| fault.trouble)
-        });
+        let depth = self.meter.depth;
+        let value = quadrature::integrate(self, step, integral, point);
         // Far out in its tails, any integrand mixes scales.
         self.meter.depth = depth;
-        value.map_err(|trouble| match last_fault {
-            _ if self.meter.steps > self.meter.limit => {
-                Fault { trouble: Trouble::TooMuchWork, node: step.node }
-            }
-            Some(fault) if fault.trouble == trouble => fault,
-            _ => Fault { trouble, node: step.node },
-        })
+        value
     }
 }

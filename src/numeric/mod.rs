@@ -17,12 +17,13 @@ mod tester;
 #[cfg(test)]
 mod tests;
 
-pub use ball::{Ball, Long192, Long384, Widest};
+pub use ball::{Ball, Fast, Long192, Long384, Widest};
 pub use compare::Points;
 pub use fault::{Fault, Trouble};
 pub use machine::{MAX_STEPS, Machine};
 pub use point::Point;
 pub use program::Program;
+pub use quadrature::MAX_INTEGRAND;
 pub use space::{NoPoint, Sizing, Space};
 pub use strategy::{Kind, Matrices, Style, below};
 pub use tester::{Effort, Outcome, Tester};

@@ -38,7 +38,8 @@ impl<B: Ball> Meter<B> {
 
     #[inline(always)]
     pub fn add(&mut self, a: B, b: B) -> B {
-        if Self::IS_LONG && a.excludes_zero() && b.excludes_zero() {
+        let is_a_term = |x: B| x.excludes_zero() || x.has_vanished();
+        if Self::IS_LONG && is_a_term(a) && is_a_term(b) {
             self.depth = self.depth.max((a.upper().log2() - b.upper().log2()).abs());
         }
         a + b

@@ -41,6 +41,12 @@ impl Drawn {
         self.free.get(position * length..(position + 1) * length).ok_or(Trouble::BadIndex)
     }
 
+    /// The positions of the values that can be [set](Self::set).
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        let (rows, length) = (self.matrices.rows, self.matrices.len());
+        (0..self.free.len()).filter(move |at| self.matrices.is_free(at % rows, at % length / rows))
+    }
+
     /// Sets one free value, and its mirror image if it has one. Returns whether the member is still
     /// of its kind. An entry that the kind fixes is left alone.
     pub fn set(&mut self, position: usize, value: f64) -> bool {

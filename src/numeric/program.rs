@@ -76,6 +76,20 @@ impl<'a> Program<'a> {
         self.steps.iter().any(|step| matches!(step.op, Op::Integral(_)))
     }
 
+    /// The scalar steps outside every loop whose sign decides between two formulas.
+    pub fn switches(&self) -> Vec<Id> {
+        let steps = self.phases[Phase::EachTrial as usize].iter().map(|id| &self.steps[id.index()]);
+        let switch = |step: &Step| match step.op {
+            Op::Map(Function::Abs | Function::Sign, argument) if step.is_scalar() => {
+                let is_a_sign =
+                    matches!(self.steps[argument.index()].op, Op::Map(Function::Sign, _));
+                (!is_a_sign).then_some(argument)
+            }
+            _ => None,
+        };
+        steps.filter_map(switch).collect()
+    }
+
     /// Whether it may follow one formula here and another far away, as `|x + 1000|` does.
     pub fn has_branches(&self) -> bool {
         let is_root = |exponent: Id| self.arena.as_number(exponent).is_some_and(|n| !n.is_int());

@@ -43,7 +43,7 @@ pub fn depth<B: Ball>(function: Function, x: B) -> i64 {
         Function::Exp => -size,
         Function::Sin | Function::Cos => -2 * size,
         Function::Atan => size.max(-2 * size),
-        Function::Erf => (-2 * size).max((1.5 * x.approximate().powi(2)).min(1e9) as i64),
+        Function::Erf => (-2 * size).max((1.5 * x.approximate().powi(2)).min(1e17) as i64),
         Function::LnGamma | Function::Polygamma(_) => size.abs(),
         Function::Ln | Function::Abs | Function::Sign => 0,
     }

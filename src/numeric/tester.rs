@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::ball::{Ball, Fast, Long192, Long384, Magnitude, Widest};
 use super::compare::{Comparer, Look, Observation, Points};
-use super::fault::{Fault, Trouble};
+use super::fault::Fault;
 use super::program::Program;
-use crate::expr::Relation;
+use crate::expr::{Id, Relation};
 
 /// The bits to which the sides must agree in `f64` balls.
 const FAST_BITS: i64 = 20;
@@ -76,6 +76,7 @@ pub struct Tester<'a> {
     last_precision: Precision,
     zeros_at_the_top: usize,
     fruitless_climbs: i64,
+    has_agreed: bool,
     /// The cost of all trials so far, in operations on `f64` balls.
     pub spent: u64,
     /// By how many bits the terms of a sum differed in the last trial, if it reached long balls.
@@ -103,6 +104,7 @@ impl<'a> Tester<'a> {
             last_precision: Precision::Fast,
             zeros_at_the_top: 0,
             fruitless_climbs: 0,
+            has_agreed: false,
             spent: 0,
             depth: 0,
         }
@@ -116,7 +118,8 @@ impl<'a> Tester<'a> {
             let seen = self.observe(precision, points);
             let is_settled;
             (outcome, is_settled) = self.weigh(seen, precision, &mut climb);
-            if precision == Precision::Top {
+            let top = if self.has_integral { Precision::Long192 } else { Precision::Top };
+            if precision == top {
                 self.fruitless_climbs += if is_settled { -1 } else { 1 };
             }
             let is_too_dear =
@@ -125,6 +128,7 @@ impl<'a> Tester<'a> {
                 break;
             }
         }
+        self.has_agreed |= outcome == Outcome::Agrees;
         outcome
     }
 
@@ -143,13 +147,9 @@ impl<'a> Tester<'a> {
         self.observe(Precision::Fast, points).look == Look::Fails
     }
 
-    /// For an order: roughly how much room there is to spare, which is negative where it fails.
-    pub fn slack(&mut self, points: &Points) -> Option<f64> {
-        let look = self.observe(Precision::Fast, points).look;
-        matches!(look, Look::Holds | Look::Fails).then(|| {
-            let gap = self.fast.relative_gap();
-            if look == Look::Holds { gap } else { -1.0 }
-        })
+    /// Roughly the value that a scalar step had at the last glance.
+    pub fn glimpse(&self, step: Id) -> Option<f64> {
+        self.fast.estimate(step)
     }
 
     fn observe(&mut self, precision: Precision, points: &Points) -> Observation {
@@ -168,7 +168,10 @@ impl<'a> Tester<'a> {
         let is_singular = matches!(outcome, Outcome::Undefined { .. } | Outcome::NoRatio);
         let is_futile = self.fruitless_climbs >= FRUITLESS_CLIMBS;
         match from {
-            Precision::Fast => true,
+            Precision::Fast => {
+                let is_in_vain = self.has_integral && is_futile && outcome == Outcome::Blurred;
+                !is_in_vain || self.has_agreed
+            }
             // Quadrature's error does not shrink with the precision.
             _ if self.has_integral => false,
             _ if is_singular && (climb.is_special || is_futile) => false,
@@ -187,10 +190,10 @@ impl<'a> Tester<'a> {
             Look::NoRatio => return (Outcome::NoRatio, false),
             Look::Blurred => return (Outcome::Blurred, false),
             Look::Undefined { fault, one_sided } => {
-                let is_final = fault.trouble.is_certain() || fault.trouble == Trouble::TooMuchWork;
-                return (Outcome::Undefined { fault, one_sided }, is_final);
+                return (Outcome::Undefined { fault, one_sided }, fault.trouble.is_final());
             }
             Look::Close(bits) => bits,
+            Look::Zero(radius) if radius.has_vanished() => return (Outcome::Swamped, true),
             Look::Zero(radius) => self.bits_of_zero(radius, at, climb),
         };
         let is_zero = matches!(seen.look, Look::Zero(_));

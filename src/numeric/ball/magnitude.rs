@@ -58,6 +58,11 @@ impl Magnitude {
         self.fraction == 0.0
     }
 
+    /// Whether it is a bound that stands for an underflow.
+    pub fn has_vanished(self) -> bool {
+        self.exponent < -(MAX_EXPONENT >> 4)
+    }
+
     pub fn is_finite(self) -> bool {
         self.fraction < f64::INFINITY
     }

@@ -104,6 +104,11 @@ pub trait Ball:
         self.sign().is_some_and(Ordering::is_ne)
     }
 
+    /// Whether it fell below even the exponents of long balls, so that nothing is left of it.
+    fn has_vanished(self) -> bool {
+        !self.is_zero() && self.upper().has_vanished()
+    }
+
     fn powi(self, mut exponent: u64) -> Self {
         let (mut square, mut product) = (self, Self::ONE);
         while exponent > 1 {

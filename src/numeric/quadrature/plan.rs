@@ -1,0 +1,235 @@
+//! Cuts a range into pieces, on each of which the error of some rule is bounded and small.
+//!
+//! The piece with the greatest bound is cut first, so no mass can hide from the nodes.
+
+use super::gauss::{FEWEST_POINTS_LOG2, SIZES};
+use super::growth::Growth;
+use super::interval::Interval;
+use super::region::Region;
+use super::tape::{Enclosure, Tape};
+
+/// The most pieces of one integral.
+const MAX_PIECES: usize = 400;
+/// The same for a sum, whose pieces may each have many terms.
+const MAX_PIECES_OF_SUM: usize = 100;
+/// No cut lies beyond this, or nearer to zero than its reciprocal.
+const FURTHEST: f64 = (1u128 << 120) as f64;
+/// No piece is narrower than this share of its distance from the origin.
+const NARROWEST: f64 = 4.0 * f64::EPSILON;
+/// An expansion starts no sooner.
+const FIRST_EXPANSION: f64 = 4.0;
+/// The terms of an expansion. Of a ratio of factorials the first two or three cancel.
+const TERMS_FOR_INTEGRALS: usize = 3;
+const TERMS_FOR_SUMS: usize = 5;
+/// The ellipses about a piece that are tried, each by the sum of its semi-axes.
+const ELLIPSES: [f64; 2] = [3.0, 12.0];
+/// What an operation costs on a piece, and in an expansion, beside one on `f64` balls.
+const PIECE_COST: u64 = 25;
+const EXPANSION_COST: u64 = 150;
+
+/// The values `origin + step · u`, for `u` from 0 to 1 or without end.
+#[derive(Clone, Copy, Debug)]
+pub struct Arm<T> {
+    pub origin: T,
+    pub step: T,
+    pub is_endless: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub arm: usize,
+    /// In `u`. A sum leaves out the upper end.
+    pub from: f64,
+    pub to: f64,
+    /// The piece's whole value, from the integrand's range or expansion.
+    enclosure: Interval,
+    /// For each of [`ELLIPSES`], a bound of the integrand on it times the piece's length.
+    bounds: [f64; ELLIPSES.len()],
+    /// The least error of any method.
+    least_error: f64,
+    /// An estimate of the integral of the absolute value, which only sets the aim.
+    mass: f64,
+}
+
+pub enum Method {
+    Enclosed(Interval),
+    /// Gauss's rule with `SIZES[size]` nodes.
+    Gauss {
+        size: usize,
+        error: f64,
+    },
+    TermByTerm,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    Diverges,
+    /// The integrand has no bound near this `u` of an arm.
+    Unbounded {
+        arm: usize,
+        at: f64,
+    },
+}
+
+pub struct Planner<'a> {
+    pub tape: &'a Tape,
+    pub arms: Vec<Arm<Interval>>,
+    pub over_integers: bool,
+    /// In operations on `f64` balls.
+    pub cost: u64,
+}
+
+impl Planner<'_> {
+    /// Aims at an error of `2^-bits` of the mass, and comes as near as its limits allow.
+    pub fn plan(&mut self, bits: i32) -> Result<Vec<(Piece, Method)>, Failure> {
+        let mut pieces = Vec::new();
+        for arm in 0..self.arms.len() {
+            let end = if self.arms[arm].is_endless { FIRST_EXPANSION } else { 1.0 };
+            pieces.push(self.piece(arm, 0.0, end)?);
+            if self.arms[arm].is_endless {
+                pieces.push(self.piece(arm, end, f64::INFINITY)?);
+            }
+        }
+        let most = if self.over_integers { MAX_PIECES_OF_SUM } else { MAX_PIECES };
+        // Cuts that come too near a singular end may lose the bound that there was before.
+        let (mut best, mut best_error, mut best_aim) = (Vec::new(), f64::INFINITY, 0.0);
+        let failure = loop {
+            let mass: f64 = pieces.iter().map(|piece| piece.mass).sum();
+            let aim = mass * 0.5f64.powi(bits) / pieces.len() as f64;
+            // Of pieces without a bound the newest is taken, so that a hopeless one is soon found.
+            let error = |&at: &usize| pieces[at].least_error;
+            let at = (0..pieces.len()).max_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(0);
+            let Piece { arm, from, to, least_error, .. } = pieces[at];
+            if least_error.is_finite() && (least_error <= aim || least_error < best_error) {
+                best.clone_from(&pieces);
+                (best_error, best_aim) = (least_error, aim.max(least_error / best.len() as f64));
+            }
+            let cuts = cuts(from, to);
+            if least_error <= aim || pieces.len() >= most || cuts.is_empty() {
+                break Failure::Unbounded { arm, at: from.midpoint(to.min(2.0 * from + 1.0)) };
+            }
+            pieces.remove(at);
+            let parts = cuts.windows(2).map(|ends| self.piece(arm, ends[0], ends[1]));
+            match parts.collect::<Result<Vec<_>, _>>() {
+                Ok(parts) => pieces.extend(parts),
+                Err(failure) => break failure,
+            }
+        };
+        if best.is_empty() {
+            return Err(failure);
+        }
+        Ok(best.into_iter().map(|piece| (piece, self.method(&piece, best_aim))).collect())
+    }
+
+    /// The cheapest method that meets the aim, or else the best.
+    fn method(&self, piece: &Piece, aim: f64) -> Method {
+        let aim = aim.max(piece.least_error);
+        if piece.enclosure.width() <= aim {
+            return Method::Enclosed(piece.enclosure);
+        }
+        let mut rules = (0..SIZES.len()).map(|size| (size, piece.error(size)));
+        let rule = rules.find(|&(_, error)| error <= aim);
+        rule.map_or(Method::TermByTerm, |(size, error)| Method::Gauss { size, error })
+    }
+
+    fn piece(&mut self, arm: usize, from: f64, to: f64) -> Result<Piece, Failure> {
+        let (enclosure, bounds) = (Interval::ALL, [f64::INFINITY; ELLIPSES.len()]);
+        let mut piece = Piece { arm, from, to, enclosure, bounds, least_error: 0.0, mass: 0.0 };
+        if to.is_finite() {
+            self.survey(&mut piece)?;
+        }
+        let is_singular = from == 0.0 && !self.over_integers && piece.bounds[0].is_infinite();
+        if to.is_infinite() || (is_singular && to * FIRST_EXPANSION <= 1.0) {
+            piece.enclosure = piece.enclosure.meet(self.expansion(&piece)?);
+            piece.mass = piece.mass.max(piece.enclosure.least());
+        }
+        if !self.is_short_sum(&piece) {
+            piece.least_error = piece.enclosure.width().min(piece.error(SIZES.len() - 1));
+        }
+        Ok(piece)
+    }
+
+    /// The measure of a unit of `u`.
+    fn stride(&self, piece: &Piece) -> Interval {
+        if self.over_integers { Interval::ONE } else { self.arms[piece.arm].step.abs() }
+    }
+
+    fn is_short_sum(&self, piece: &Piece) -> bool {
+        self.over_integers && piece.to - piece.from < f64::from(1 << FEWEST_POINTS_LOG2)
+    }
+
+    /// Bounds the integrand on a finite piece, and on the ellipses about it.
+    fn survey(&mut self, piece: &mut Piece) -> Result<(), Failure> {
+        self.cost += PIECE_COST * self.tape.operations.len() as u64;
+        let Arm { origin, step, .. } = self.arms[piece.arm];
+        let (middle, half) = (piece.from.midpoint(piece.to), (piece.to - piece.from) / 2.0);
+        let length = Interval::point(2.0 * half) * self.stride(piece);
+        match self.tape.value(&(origin + step * Interval::point(middle))) {
+            Some(value) if value.is_bounded() => piece.mass = (value * length).most(),
+            // A short sum is added up in balls, which reach further.
+            _ if self.is_short_sum(piece) => {}
+            _ => return Err(Failure::Unbounded { arm: piece.arm, at: middle }),
+        }
+        // A whole number stands for the unit about it.
+        let shift = Interval::point(if self.over_integers { 0.5 } else { 0.0 });
+        let line = Interval::new(piece.from, (Interval::point(piece.to) - shift - shift).high);
+        let Some(on_line) = self.tape.values(&(origin + step * line), &[]) else { return Ok(()) };
+        piece.enclosure = on_line.last().map_or(Interval::ALL, |&range| range * length);
+        if self.is_short_sum(piece) {
+            return Ok(());
+        }
+        for (bound, ellipse) in piece.bounds.iter_mut().zip(ELLIPSES) {
+            let axis = |sign: f64| Interval::about((ellipse + sign / ellipse) * half / 2.0).high;
+            let real = Interval::point(middle) - shift + Interval::within(axis(1.0));
+            let region =
+                Region::new(origin + step * real, (step * Interval::point(axis(-1.0))).most());
+            let values = self.tape.values(&region, &on_line);
+            let Some(value) = values.and_then(|mut values| values.pop()) else { break };
+            *bound = (value.size * length).high;
+        }
+        Ok(())
+    }
+
+    /// The value of a piece that reaches to infinity, where `u = t`, or to zero, where `u = 1/t`.
+    fn expansion(&mut self, piece: &Piece) -> Result<Interval, Failure> {
+        self.cost += EXPANSION_COST * self.tape.operations.len() as u64;
+        let Arm { origin, step, .. } = self.arms[piece.arm];
+        let (power, start) =
+            if piece.to.is_finite() { (-1.0, piece.to.recip()) } else { (1.0, piece.from) };
+        let terms = if self.over_integers { TERMS_FOR_SUMS } else { TERMS_FOR_INTEGRALS };
+        let [u, slope] = [power, power - 1.0].map(|power| Growth::power_of_t(power, start, terms));
+        let values = self.tape.values(&u.scaled(step).plus(&u.constant(origin)), &[]);
+        // The pairs of 1 - 1 + 1 - … have a sum, though the series has none.
+        let settles =
+            |all: &Vec<Growth>| self.tape.first_of_pair.is_none_or(|at| all[at].vanishes());
+        let Some(mut values) = values.filter(settles) else { return Ok(Interval::ALL) };
+        let Some(value) = values.pop().map(|it| it.times(&slope)) else { return Ok(Interval::ALL) };
+        if value.diverges() {
+            return Err(Failure::Diverges);
+        }
+        Ok(value.tail(self.over_integers).map_or(Interval::ALL, |tail| tail * self.stride(piece)))
+    }
+}
+
+impl Piece {
+    /// A rule with `n` nodes is exact to degree `2n - 1` and has positive weights, and a function
+    /// that is at most `M` on the ellipse `ρ` is within `2M ρ^-d / (ρ - 1)` of degree `d`.
+    fn error(&self, size: usize) -> f64 {
+        let on = |(bound, ellipse): (&f64, f64)| {
+            let share = 4.001 / (ellipse - 1.0) / ellipse.powi(2 * SIZES[size] as i32 - 1);
+            (Interval::point(share) * Interval::new(0.0, *bound)).high
+        };
+        self.bounds.iter().zip(ELLIPSES).map(on).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// The ends of the pieces that replace one, whose lengths stay powers of two. None past the limits.
+fn cuts(from: f64, to: f64) -> Vec<f64> {
+    if to.is_infinite() {
+        if 4.0 * from > FURTHEST { Vec::new() } else { vec![from, 2.0 * from, 4.0 * from, to] }
+    } else if to - from <= NARROWEST * to || to * FURTHEST <= 1.0 {
+        Vec::new()
+    } else {
+        vec![from, from.midpoint(to), to]
+    }
+}
