@@ -14,6 +14,7 @@ mod judge;
 mod meaning;
 mod numeric;
 mod pipeline;
+mod probe;
 mod repair;
 mod report;
 mod source;

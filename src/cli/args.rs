@@ -58,7 +58,7 @@ pub enum Command {
     Show(Show),
     /// Plant typos in the links that hold, and count how many are caught
     Mutate(Mutate),
-    /// Write a document's guessed declarations to FILE.derivcheck.toml
+    /// Write each document's guessed declarations to FILE.derivcheck.toml
     Init(Init),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(derivcheck completions bash)")]
@@ -88,6 +88,9 @@ pub struct Check {
     /// Print what --fix would change, and change nothing
     #[arg(long, conflicts_with = "fix")]
     pub diff: bool,
+    /// With --fix or --diff, take the likeliest repair even where it is not certain
+    #[arg(long)]
+    pub unsafe_fixes: bool,
     /// Check again whenever a file changes
     #[arg(long, short, conflicts_with_all = ["fix", "update_baseline"])]
     pub watch: bool,
@@ -160,8 +163,9 @@ pub struct Mutate {
 
 #[derive(Debug, Args)]
 pub struct Init {
-    /// A Markdown, LaTeX or notebook file
-    pub file: PathBuf,
+    /// Documents and folders, or - for standard input
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -200,6 +204,9 @@ pub struct Output {
     /// Print every link, and why any was not checked
     #[arg(long, short, conflicts_with = "quiet")]
     pub verbose: bool,
+    /// List only the links of this kind
+    #[arg(long, value_enum, value_name = "KIND", conflicts_with_all = ["quiet", "verbose"])]
+    pub show: Option<Shown>,
 }
 
 impl Output {
@@ -207,9 +214,16 @@ impl Output {
         match (self.quiet, self.verbose) {
             (true, _) => Detail::Quiet,
             (_, true) => Detail::Verbose,
+            _ if self.show.is_some() => Detail::Unchecked,
             _ => Detail::Normal,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Shown {
+    /// The claims that were not checked, each with its cause and a declaration to paste
+    Unchecked,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]

@@ -12,10 +12,9 @@ use super::inputs::{Input, Search, is_stdin};
 use super::results::{Results, guarded};
 use super::{Ending, check, write};
 use crate::document;
-use crate::finding::Verdict;
 use crate::pipeline::{self, Mutants};
-use crate::report::{Policy, Run, Status, count, printable, text};
-use crate::source::{self, Body, Loader, Problem};
+use crate::report::{DEFAULT_TRIALS, Policy, Run, Status, count, printable, text};
+use crate::source::{self, Body, Derivation, Loader, Problem};
 
 pub fn equation(arguments: &Equation) -> Ending {
     let Equation { formula, declarations, wrt, require_proof, sampling, output } = arguments;
@@ -23,13 +22,6 @@ pub fn equation(arguments: &Equation) -> Ending {
     let results = Results::of(Path::new("<formula>"), load, &sampling.options(None));
     if !results.has_links() && !results.has_errors() {
         return Err("nothing to check: the formula has no relation such as `=`".into());
-    }
-    let mut findings =
-        results.files.iter().flat_map(|file| &file.groups).flat_map(|it| &it.findings);
-    if !results.has_errors() && findings.all(|finding| finding.verdict == Verdict::Defined) {
-        return Err(
-            "nothing to check: the formula only defines a name; give that with --let".into()
-        );
     }
     // Whoever asks about one formula must not take "not checked" for a yes.
     let policy = Policy { strict: true, require_proof: *require_proof };
@@ -95,25 +87,48 @@ fn mutation_report(Mutants { caught, harmless, survivors }: &Mutants) -> String 
         + &format!("{planted} planted: {caught} caught, {harmless} harmless, {survived} survived\n")
 }
 
-pub fn init(Init { file }: &Init) -> Ending {
-    let loaded = Input::named(file, None)?.load(&Loader::default());
-    let status = tell_problems(&loaded.problems);
-    let Some(derivation) = loaded.derivation else { return Ok(status) };
+pub fn init(Init { paths }: &Init) -> Ending {
+    let loader = Loader::default();
+    let inputs = Search { paths, stdin_name: None, lenient: false }.run(&loader);
+    let mut status = tell_problems(&inputs.problems);
+    for input in &inputs.files {
+        let loaded = input.load(&loader);
+        status = status.max(tell_problems(&loaded.problems));
+        let Some(derivation) = &loaded.derivation else { continue };
+        let is_piped = paths.iter().any(|path| is_stdin(path)) && !input.path.exists();
+        match write_sidecar(derivation, is_piped) {
+            Ok(news) => Stream::Out.print(&news)?,
+            Err(refusal) if paths.len() == 1 && paths[0] == input.path => return Err(refusal),
+            // In a folder, a file that has its declarations is no trouble.
+            Err(refusal) if has_declarations(derivation) => console::tell(&format!("{refusal}\n")),
+            Err(refusal) => status = tell_problems(&[super::inputs::error(&input.path, refusal)]),
+        }
+    }
+    Ok(status)
+}
+
+fn has_declarations(derivation: &Derivation) -> bool {
+    matches!(derivation.body, Body::Steps(_)) || source::sidecar_path(&derivation.file.path).exists()
+}
+
+/// Returns what there is to print.
+fn write_sidecar(derivation: &Derivation, is_piped: bool) -> Result<String, String> {
+    let path = &derivation.file.path;
     if matches!(derivation.body, Body::Steps(_)) {
-        return Err(format!("{} is a step file, which declares its own symbols", file.display()));
+        return Err(format!("{} is a step file, which declares its own symbols", path.display()));
     }
-    let declarations = document::sidecar(&derivation);
-    if is_stdin(file) {
-        return Stream::Out.print(&declarations).map(|()| status);
+    let declarations = guarded(path, || pipeline::on_pool(|| document::sidecar(derivation, DEFAULT_TRIALS)));
+    let declarations = declarations.map_err(|problem| problem.message)?;
+    if is_piped {
+        return Ok(declarations);
     }
-    let sidecar = source::sidecar_path(file);
+    let sidecar = source::sidecar_path(path);
     let name = printable(&sidecar.to_string_lossy());
     write::create(&sidecar, declarations.as_bytes()).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => format!("{name} exists already, and is left as it is"),
         _ => format!("cannot write {name}: {error}"),
     })?;
-    Stream::Out.print(&format!("wrote {name}: its kinds are guesses, so correct them\n"))?;
-    Ok(status)
+    Ok(format!("wrote {name}: its kinds are guesses, so correct them\n"))
 }
 
 pub fn completions(shell: Shell) -> Ending {

@@ -1,11 +1,8 @@
 //! What `+ const` and `\propto` are relative to, where the chain's head does not say.
 
 use super::definitions::{self, Site};
-use super::fitting::{Fitted, Fitter};
 use super::survey::Survey;
-use super::trial::Trial;
 use super::{prose, written};
-use crate::judge::Screening;
 use crate::meaning::rows::{self, Call};
 use crate::meaning::{self, Link, Side};
 use crate::syntax::{Kind, Sign};
@@ -40,47 +37,19 @@ impl Survey {
             .or_else(|| heads.filter_map(|chain| subjects(&chain.head)).next())
     }
 
-    /// Where nothing says what a constant is relative to: the symbols for which the link holds.
-    pub fn relative_to_some_symbols(
-        &self,
-        trial: &Trial,
-        fitter: &mut Fitter,
-    ) -> Option<(Fitted, Vec<Side>)> {
-        let link = &trial.link;
-        let is_named = !self.formula(trial.site).math.wrt.is_empty()
-            || meaning::implied_variables(link.head.row()).is_some();
-        if is_named
-            || !definitions::is_up_to_constant(link)
-            || (!link.wrt.is_empty() && trial.best().screening == Screening::Differs)
-        {
-            return None;
+}
+
+/// The names on both sides, for any of which a constant might be meant.
+pub fn shared_names(link: &Link) -> Vec<Side> {
+    const MOST_NAMES: usize = 6;
+    let mut names: Vec<Side> = Vec::new();
+    rows::any(link.right.row(), &mut |node| {
+        let row = std::slice::from_ref(node);
+        if written::lone_name(row).is_some_and(|name| rows::mentions(link.left.row(), &name.stem)) {
+            let side = link.right.part(row);
+            names.extend(Some(side).filter(|it| names.iter().all(|known| known.text() != it.text())));
         }
-        let mut candidates: Vec<Side> = Vec::new();
-        rows::any(link.right.row(), &mut |node| {
-            let is_shared = written::lone_name(std::slice::from_ref(node))
-                .is_some_and(|name| rows::mentions(link.left.row(), &name.stem));
-            let side = link.right.part(std::slice::from_ref(node));
-            candidates.extend(Some(side).filter(|side| {
-                is_shared && candidates.iter().all(|known| known.text() != side.text())
-            }));
-            false
-        });
-        let mut fit = |wrt: &[Side]| {
-            Some(fitter.fit(
-                &Link { wrt: wrt.to_vec(), ..link.clone() },
-                &trial.best().scope,
-                &trial.best().guesses,
-            ))
-            .filter(Fitted::holds)
-        };
-        let wrt: Vec<_> = candidates
-            .into_iter()
-            .take(6)
-            .filter(|side| fit(std::slice::from_ref(side)).is_some())
-            .collect();
-        let mut held = fit(&wrt).filter(|_| !wrt.is_empty())?;
-        let names: Vec<_> = wrt.iter().map(|side| format!("`{}`", side.text())).collect();
-        held.assumptions.push(format!("the constant is relative to {} only", names.join(", ")));
-        Some((held, wrt))
-    }
+        names.len() == MOST_NAMES
+    });
+    names
 }

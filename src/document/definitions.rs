@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cues::{Cue, Cues};
 use super::outline::{Chain, Formula, Outline, Position};
 use super::{derived, written};
 use crate::meaning::rows::{self, Call};
@@ -37,6 +38,10 @@ impl Found {
         !self.entry.name.stem.is_probability()
             && !self.entry.verbatim
             && self.uses(&self.entry.name)
+    }
+
+    pub fn spelling(&self) -> String {
+        self.entry.spelling.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     pub fn uses(&self, name: &Name) -> bool {
@@ -80,6 +85,8 @@ pub enum Strength {
     UpToConstant,
     /// A passing value such as `N = 1` or `\mu = 0`, which holds only where it stands.
     Local,
+    /// An equation for an unknown function, like `y' = y`. It holds only within its passage.
+    Unknown,
     /// It only spells out the name's entries, or names another name.
     Describes,
     /// Not written, but follows from one that is. It serves where the written ones are not enough.
@@ -248,6 +255,8 @@ fn strength(key: &Side, link: &Link, body: &Side) -> Strength {
         Strength::UpToConstant
     } else if matches!(body.row(), [only] if spells_out(only)) {
         Strength::Describes
+    } else if written::is_differential_equation(link) && link.sign == Sign::Equal {
+        Strength::Unknown
     } else if !rows::any(body.row(), &mut |node| {
         is_variable(node) || matches!(node.kind, Kind::Matrix(_))
     }) || (written::lone_name(body.row()).is_some()
@@ -266,7 +275,7 @@ pub fn find(outline: &Outline, is_size: &dyn Fn(&Name, Position) -> bool) -> Vec
         let first = found.len();
         let sizes = |name: &Name| is_size(name, formula.at);
         for (number, chain) in formula.chains.iter().enumerate() {
-            let is_condition = chain.lead.contains("if") || chain.lead.contains("for");
+            let is_condition = Cues::of(&chain.lead).has(Cue::Restricts);
             for index in (0..chain.relations.len()).filter(|_| !is_condition) {
                 let definition =
                     defined_by(formula, chain, (formula.at.formula, number, index), &sizes, &found);

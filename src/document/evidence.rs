@@ -143,6 +143,7 @@ impl Evidence {
         if is_gram && is_symmetric && !has_firm_values {
             belief.values = Values::Real;
         }
+        belief.is_stated = firm.is_some();
         if matches!(firm, Some(Class::Vector | Class::Row | Class::Matrix)) {
             belief.weights.retain(|(class, _)| !matches!(class, Class::Scalar | Class::Size));
         }
@@ -220,6 +221,8 @@ pub struct Belief {
     pub transposed: bool,
     pub square: bool,
     pub has_firm_sizes: bool,
+    /// The text has just said what it is.
+    pub is_stated: bool,
     pub complex: bool,
     pub negative: bool,
 }
@@ -233,6 +236,7 @@ impl Belief {
             transposed: false,
             square: false,
             has_firm_sizes: false,
+            is_stated: false,
             complex: false,
             negative: false,
         };

@@ -2,105 +2,209 @@
 
 use std::sync::Arc;
 
+use super::cues::{Cue, Cues};
 use super::definitions::{EARLIER_DEFINITIONS, Found, Site, Strength, is_up_to_constant};
-use super::outline::Position;
+use super::passages::Reach;
+use super::survey::Survey;
+use super::written;
 use crate::meaning::{Entry, Link, Scope, Side};
 
 /// Later definitions that are looked through for one link.
-const LATER_DEFINITIONS: usize = 60;
+const LATER_DEFINITIONS: usize = 16;
+/// Displays for which a passing value such as `m = 2` stays in force.
+const LIFE_OF_A_VALUE: usize = 6;
+/// Sets of definitions that one link is tried with.
+const MOST_SETS: usize = 10;
+
+/// How a definition comes to be in force at a link, from the most natural way to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Via {
+    SamePassage,
+    /// A "where" just after the link gives it.
+    Where,
+    /// The link's text cites it by its number.
+    Citation,
+    OuterText,
+    Value,
+    /// It follows from one that is written.
+    Derivation,
+    EarlierSection,
+    /// The name has been defined again since.
+    Superseded,
+    ClosedPassage,
+}
+
+#[derive(Clone)]
+pub struct Offer<'s> {
+    pub found: &'s Found,
+    pub entry: Arc<Entry>,
+    pub via: Via,
+}
 
 /// Which statement of a name counts, where a chain or the document has several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Version {
     /// The last side of the latest chain.
     Concluded,
     /// The second side of the latest chain.
     Stated,
     /// The chain before the latest.
     Earlier,
-    /// The next definition, as a "where" after the link gives it.
-    Later,
     /// The latest chain, with what follows from it for other names.
     Derived,
 }
 
-/// The definitions that a link may use, one for each name.
-pub fn definitions(
-    found: &[Found],
-    site: Site,
-    at: Position,
-    link: &Link,
-    version: Version,
-) -> Vec<Arc<Entry>> {
-    let here = found
-        .partition_point(|definition| (definition.site.0, definition.site.1) < (site.0, site.1));
-    let own = found[here..]
-        .iter()
-        .take_while(|definition| (definition.site.0, definition.site.1) == (site.0, site.1))
-        .count();
-    let defined_here = found[here..here + own].iter().find(|definition| definition.site == site);
-    let applies = |definition: &&Found| {
-        definition.is_usable
-            && match definition.strength {
-                Strength::Full => true,
-                Strength::UpToConstant => {
-                    site.2 == 0
-                        && is_up_to_constant(link)
-                        && defined_here
-                            .is_some_and(|own| own.entry.is_replaced_by(&definition.entry))
-                }
-                Strength::Local => {
-                    definition.at.section == at.section
-                        && definition.at.displays.abs_diff(at.displays) <= 1
-                }
-                Strength::Derived { from } => {
-                    // A definition must not be confirmed by its own inverse.
-                    version == Version::Derived && from != site
-                }
-                Strength::Describes => false,
+impl Survey {
+    /// Every definition that may bear on the link, the nearest first. Facts flow forward, and only
+    /// a "where" reaches back.
+    pub fn offers(&self, site: Site, link: &Link) -> Vec<Offer<'_>> {
+        let here = self.definitions.partition_point(|it| (it.site.0, it.site.1) < (site.0, site.1));
+        let own = self.defined_here(site);
+        // A link that states a name must not be confirmed by a later copy or rearrangement of itself.
+        let is_other = |later: &&Found| {
+            later.site != site
+                && own.is_none_or(|own| !own.entry.is_replaced_by(&later.entry) && !later.uses(&own.entry.name))
+        };
+        let later = self.definitions[here..].iter().take(LATER_DEFINITIONS).filter(is_other);
+        let later = later.filter_map(|found| Some((found, self.reaches_back(found, site)?)));
+        let earlier = self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS);
+        let earlier = earlier.filter_map(|found| Some((found, self.reaches_on(found, site, link)?)));
+        later.chain(earlier).map(|(found, via)| Offer { found, entry: found.entry.clone(), via }).collect()
+    }
+
+    fn reaches_back(&self, found: &Found, site: Site) -> Option<Via> {
+        let (own, later) = (self.formula(site), self.formula(found.site));
+        match found.strength {
+            Strength::Derived { from } if from != site && from.0 == site.0 => return Some(Via::Derivation),
+            Strength::Full | Strength::Local => {}
+            _ => return None,
+        }
+        if found.site.0 == site.0 && (found.site.1 == site.1 || found.site.1 == usize::MAX) {
+            return (found.strength == Strength::Full).then_some(Via::SamePassage);
+        }
+        // The rows of one display share their "where".
+        let lead = later.chains.iter().take(found.site.1.saturating_add(1)).skip(if found.site.0 == site.0 { site.1 + 1 } else { 0 });
+        let leads: Vec<Cues> = lead.map(|chain| Cues::of(&chain.lead)).collect();
+        let chain = later.chains.get(found.site.1);
+        let is_introduced = leads.iter().any(|it| it.has(Cue::Where))
+            || (found.site.0 > site.0 && later.cues.has(Cue::Where))
+            || (found.site.0 == site.0 && self.share_a_row(site, found.site) && found.strength == Strength::Full)
+            || chain.is_some_and(|it| it.relations[found.site.2].sign != crate::syntax::Sign::Equal);
+        let is_near = match found.strength {
+            Strength::Full => later.at.displays <= own.at.displays + 2,
+            _ => later.sentence == own.sentence,
+        };
+        let is_solution = chain.is_some_and(|it| it.implied) || (found.site.0 > site.0 && later.cues.has(Cue::Concludes));
+        (is_introduced && is_near && !is_solution && self.outline.reach(own.at, later.at) <= Reach::Outer).then_some(Via::Where)
+    }
+
+    /// Whether two chains of one formula stand side by side.
+    pub fn share_a_row(&self, first: Site, second: Site) -> bool {
+        let end = self.chain(first).sides.last().map_or(0, |side| side.span.end);
+        let between = self.formula(first).math.latex.text.get(end..self.chain(second).sides[0].span.start);
+        between.is_some_and(|text| !text.contains(r"\\"))
+    }
+
+    fn reaches_on(&self, found: &Found, site: Site, link: &Link) -> Option<Via> {
+        let (earlier, own) = (self.formula(found.site), self.formula(site));
+        let (reach, gap) = (self.outline.reach(found.at, own.at), own.at.displays - found.at.displays);
+        let by_place = || match reach {
+            Reach::Inside => Via::SamePassage,
+            _ if self.cites(site, found.site) => Via::Citation,
+            Reach::Outer => Via::OuterText,
+            Reach::Earlier => Via::EarlierSection,
+            Reach::Closed => Via::ClosedPassage,
+        };
+        match found.strength {
+            Strength::Full => Some(by_place()),
+            Strength::Unknown => (reach == Reach::Inside).then_some(Via::Value),
+            Strength::UpToConstant => {
+                let restates = self.defined_here(site).is_some_and(|own| own.entry.is_replaced_by(&found.entry));
+                (site.2 == 0 && restates && is_up_to_constant(link)).then(by_place)
             }
-    };
-    let earlier = found[..here].iter().rev().take(EARLIER_DEFINITIONS).filter(applies);
-    // A link that states a name must not be confirmed by a later copy or rearrangement of itself.
-    let is_other = |later: &&Found| {
-        defined_here.is_none_or(|own| {
-            !own.entry.is_replaced_by(&later.entry) && !later.uses(&own.entry.name)
-        })
-    };
-    let is_near = |definition: &&Found| {
-        definition.at.section == at.section || definition.at.displays <= at.displays + 2
-    };
-    let later = found[here..]
-        .iter()
-        .take(LATER_DEFINITIONS)
-        .filter(|definition| definition.site != site)
-        .take_while(is_near)
-        .filter(applies)
-        .filter(is_other);
-    let (just_after, further): (Vec<_>, Vec<_>) = later.partition(|definition| {
-        definition.at.displays <= at.displays + 2
-            && (version == Version::Later
-                || definition.site.0 == site.0 && definition.site.1 == usize::MAX)
-    });
-    let mut chosen: Vec<(Arc<Entry>, bool)> = Vec::new();
-    for definition in just_after.into_iter().chain(earlier).chain(further) {
-        let entry = definition
-            .concluded
-            .as_ref()
-            .filter(|_| {
-                version != Version::Stated
-                    && (definition.site.0, definition.site.1) != (site.0, site.1)
-            })
-            .unwrap_or(&definition.entry);
-        match chosen.iter_mut().find(|(known, _)| known.is_replaced_by(entry)) {
-            Some(known) if version == Version::Earlier && !known.1 && definition.site < site => {
-                *known = (entry.clone(), true)
+            Strength::Local => {
+                // An identity in `x` is checked for all `x`, whatever value `x` had before.
+                let is_evaluated = [&link.left, &link.right].iter().any(|side| !written::names(side.row()).contains(&found.entry.name));
+                let life = if earlier.cues.has(Cue::Restricts) || !found.used.is_empty() { 1 } else { LIFE_OF_A_VALUE };
+                (reach == Reach::Inside && gap <= life && (is_evaluated || earlier.sentence == own.sentence && earlier.cues.has(Cue::Restricts))).then_some(Via::Value)
             }
-            Some(_) => {}
-            None => chosen.push((entry.clone(), false)),
+            Strength::Derived { .. } => (reach <= Reach::Earlier).then_some(Via::Derivation),
+            Strength::Describes => None,
         }
     }
-    chosen.into_iter().rev().map(|(entry, _)| entry).collect()
+
+    /// Whether the link's formula, or the sentence before it, names the other's number or label.
+    pub fn cites(&self, site: Site, other: Site) -> bool {
+        const SENTENCE: usize = 300;
+        let (own, cited) = (&self.formula(site).math.latex, self.formula(other));
+        let row = cited.chains.get(other.1).into_iter().flat_map(|it| &it.relations);
+        let mut tags = row.filter_map(|it| it.tag.as_ref()).chain(&cited.tag).chain(&cited.math.label);
+        tags.any(|tag| {
+            let range = own.place(own.whole()).range;
+            let text = &own.file.text[own.file.text.floor_char_boundary(range.start.saturating_sub(SENTENCE))..range.end];
+            text.match_indices(tag.as_str()).any(|(at, _)| {
+                let (before, after) = (&text[..at], &text[at + tag.len()..]);
+                before.ends_with("ref{") && after.starts_with('}')
+                    || before.ends_with('(') && after.starts_with(')')
+                    || before.ends_with(['@', '`']) && !after.starts_with(char::is_alphanumeric)
+            })
+        })
+    }
+}
+
+/// The sets of definitions to try, without the empty one: all that the sides reach, then fewer.
+pub fn sets<'s>(offers: &[Offer<'s>], site: Site, plain: &Scope, sides: &[&Side], own: Option<&Found>) -> Vec<Vec<Offer<'s>>> {
+    let reached = |version, furthest| {
+        let chosen = one_a_name(offers, site, version, furthest);
+        let mut scope = plain.clone();
+        scope.found = chosen.iter().map(|offer| offer.entry.clone()).collect();
+        let (entries, direct) = reached(&scope, sides);
+        let offer = |entry| chosen.iter().find(|offer| Arc::ptr_eq(&offer.entry, entry)).cloned();
+        (entries.iter().filter_map(offer).collect::<Vec<_>>(), direct)
+    };
+    let (all, direct) = reached(Version::Concluded, Via::ClosedPassage);
+    let mut sets = Vec::new();
+    for furthest in [Via::Citation, Via::Value, Via::EarlierSection] {
+        sets.extend(all.iter().any(|it| it.via > furthest).then(|| reached(Version::Concluded, furthest).0));
+    }
+    sets.extend([all.clone(), all[..direct].to_vec()]);
+    let is_own = |offer: &&Offer| own.is_some_and(|own| own.entry.is_replaced_by(&offer.entry));
+    sets.push(all.iter().filter(is_own).cloned().collect());
+    sets.extend(offers.iter().any(|it| it.via == Via::Derivation).then(|| reached(Version::Derived, Via::EarlierSection).0));
+    if !all.is_empty() {
+        sets.extend([Version::Stated, Version::Earlier].map(|it| reached(it, Via::EarlierSection).0));
+        sets.extend((0..all.len()).rev().take(3).map(|left_out| [&all[..left_out], &all[left_out + 1..]].concat()));
+        sets.extend(all[..direct].iter().map(|offer| vec![offer.clone()]));
+    }
+    let mut distinct: Vec<Vec<Offer>> = Vec::new();
+    for set in sets.into_iter().filter(|set| !set.is_empty()) {
+        let is_same = |known: &Vec<Offer>| {
+            known.len() == set.len() && known.iter().zip(&set).all(|(a, b)| Arc::ptr_eq(&a.entry, &b.entry))
+        };
+        if distinct.len() < MOST_SETS && !distinct.iter().any(is_same) {
+            distinct.push(set);
+        }
+    }
+    distinct
+}
+
+fn one_a_name<'s>(offers: &[Offer<'s>], site: Site, version: Version, furthest: Via) -> Vec<Offer<'s>> {
+    let mut chosen: Vec<Offer> = Vec::new();
+    let is_wanted = |it: &&Offer| it.found.is_usable && it.via <= furthest && (it.via != Via::Derivation || version == Version::Derived);
+    for offer in offers.iter().filter(is_wanted) {
+        let is_elsewhere = (offer.found.site.0, offer.found.site.1) != (site.0, site.1);
+        let concluded = offer.found.concluded.as_ref().filter(|_| is_elsewhere && version != Version::Stated);
+        let offer = Offer { entry: concluded.unwrap_or(&offer.entry).clone(), ..*offer };
+        match chosen.iter_mut().find(|known| known.entry.is_replaced_by(&offer.entry)) {
+            Some(known) if version == Version::Earlier && known.via != Via::Superseded => {
+                *known = Offer { via: Via::Superseded, ..offer }
+            }
+            Some(_) => {}
+            None => chosen.push(offer),
+        }
+    }
+    chosen.reverse();
+    chosen
 }
 
 /// Those of the scope's definitions that the sides reach, the directly named first, with how many

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::cues::{Cues, Sentences};
+use super::passages::{Passages, Reach};
 use crate::finding;
-use crate::meaning::{Link, Scope, Side, rows};
-use crate::source::{Body, Derivation, Item, Math, Problem};
+use crate::meaning::{Head, Link, Scope, Side, Stem, rows};
+use crate::source::{Body, Derivation, Item, Math, Problem, Unit};
 use crate::syntax::{self, Kind, Mark, Node, Separator, Sign, Span, WrittenRelation};
 
 pub struct Outline {
     pub formulas: Vec<Formula>,
     /// The prose after the last formula.
     pub closing: String,
+    pub passages: Passages,
 }
 
 pub struct Formula {
@@ -23,6 +26,12 @@ pub struct Formula {
     pub braces: Vec<(Side, Side)>,
     /// The prose since the formula before.
     pub before: String,
+    /// What the sentence that leads into it says.
+    pub cues: Cues,
+    /// Formulas of one sentence share this number.
+    pub sentence: usize,
+    /// How often each letter stands in it, without a subscript and with one.
+    pub letters: Vec<(Stem, bool, usize)>,
     pub at: Position,
     pub declared: Arc<Scope>,
 }
@@ -34,6 +43,8 @@ pub struct Position {
     /// Displayed formulas so far, this one included.
     pub displays: usize,
     pub section: usize,
+    /// Its place among the [`Passages`].
+    pub passage: usize,
 }
 
 pub struct Chain {
@@ -41,6 +52,8 @@ pub struct Chain {
     pub relations: Vec<WrittenRelation>,
     pub implied: bool,
     pub lead: String,
+    /// It only gives a reason or a range for what precedes it.
+    pub is_aside: bool,
     /// The first side of the chain that this one continues, or its own.
     pub head: Side,
     /// It opened with a relation, so its first side is the last one of the chain before.
@@ -70,9 +83,13 @@ impl Chain {
 
 impl Outline {
     pub fn of(derivation: &Derivation) -> (Self, Vec<Problem>) {
-        let Body::Document(items) = &derivation.body else {
-            return (Self { formulas: Vec::new(), closing: String::new() }, Vec::new());
+        let items = match &derivation.body {
+            Body::Document(items) => &items[..],
+            Body::Steps(_) => &[],
         };
+        let (mut passages, mut sentences) = (Passages::default(), Sentences::default());
+        // A file's directives end with it.
+        let mut files: Vec<(usize, Arc<Scope>)> = Vec::new();
         let mut declared = Arc::new(Scope::default());
         let mut problems: Vec<_> = derivation
             .declarations
@@ -91,9 +108,23 @@ impl Outline {
         let mut last_displayed: Option<(Side, Side)> = None;
         for (item, block) in items.iter().zip(blocks) {
             match item {
-                Item::Prose(text) => prose += text,
+                Item::Prose(text) => {
+                    let starts_paragraph = formulas.last().is_none_or(|it| it.math.display) || !prose.is_empty();
+                    at.section += usize::from(passages.read_heads(text, starts_paragraph));
+                    prose += text;
+                }
+                Item::Within(within) => {
+                    passages.enter(within);
+                    while let Some((_, outer)) = files.pop_if(|(id, _)| within.iter().all(|it| it.id != *id)) {
+                        declared = outer;
+                    }
+                    for file in within.iter().filter(|it| matches!(it.unit, Unit::File(_))) {
+                        if files.iter().all(|(id, _)| *id != file.id) {
+                            files.push((file.id, declared.clone()));
+                        }
+                    }
+                }
                 Item::Heading => (at.section, last_displayed) = (at.section + 1, None),
-                Item::Within(_) => {}
                 Item::Declare(tables) => {
                     problems.extend(Arc::make_mut(&mut declared).declare(tables))
                 }
@@ -101,7 +132,7 @@ impl Outline {
                     at.displays += usize::from(math.display);
                     let mut inline = None;
                     let previous = if math.display { &mut last_displayed } else { &mut inline };
-                    let chains = block
+                    let chains: Vec<_> = block
                         .chains
                         .into_iter()
                         .filter_map(|chain| resumed(math, chain, previous))
@@ -117,12 +148,17 @@ impl Outline {
                         .map(|(body, label)| (whole.part(body), whole.part(label)))
                         .collect();
                     let before = std::mem::take(&mut prose);
+                    let (sentence, cues) = sentences.advance(&before, math);
+                    at.passage = passages.here();
                     formulas.push(Formula {
                         math: math.clone(),
                         tag: block.tag,
+                        letters: letters(&chains),
                         chains,
                         braces,
                         before,
+                        cues,
+                        sentence,
                         at,
                         declared: declared.clone(),
                     });
@@ -130,13 +166,36 @@ impl Outline {
                 }
             }
         }
-        (Self { formulas, closing: prose }, problems)
+        (Self { formulas, closing: prose, passages }, problems)
+    }
+
+    pub fn reach(&self, from: Position, to: Position) -> Reach {
+        self.passages.reach(from.passage, to.passage)
     }
 
     /// The prose between a formula and the next.
     pub fn after(&self, formula: usize) -> &str {
         self.formulas.get(formula + 1).map_or(&self.closing, |next| &next.before)
     }
+}
+
+fn letters(chains: &[Chain]) -> Vec<(Stem, bool, usize)> {
+    fn count(row: &[Node], letters: &mut Vec<(Stem, bool, usize)>) {
+        for node in row {
+            let head = Head::of(node);
+            node.rows().into_iter().skip(usize::from(head.is_some())).for_each(|it| count(it, letters));
+            let Some(Head { stem, sub, .. }) = head else { continue };
+            match letters.iter_mut().find(|it| it.0 == stem && it.1 == sub.is_empty()) {
+                Some(known) => known.2 += 1,
+                None => letters.push((stem, sub.is_empty(), 1)),
+            }
+        }
+    }
+    let mut letters = Vec::new();
+    for chain in chains {
+        chain.sides.iter().skip(usize::from(chain.resumes)).for_each(|it| count(it.row(), &mut letters));
+    }
+    letters
 }
 
 /// `previous` is the head and the last side of the chain before.
@@ -171,6 +230,7 @@ fn resumed(
         relations: written.relations,
         implied: written.implied,
         lead: written.lead,
+        is_aside: written.is_aside,
         head,
         resumes,
     })

@@ -58,7 +58,7 @@ pub fn gather(outline: &Outline) -> Vec<Fact> {
 }
 
 /// The names that an inline formula introduces: `x`, `A, B`, or the `x` of `x \in S`.
-fn names(formula: &Formula) -> Vec<Name> {
+pub fn names(formula: &Formula) -> Vec<Name> {
     let Some(chain) = formula.chains.first().filter(|_| !formula.math.display) else {
         return Vec::new();
     };
@@ -186,69 +186,6 @@ impl Phrase {
             .extend(values.filter(fits).map(|values| (name.clone(), Property::Values(values))));
         properties
     }
-}
-
-/// Whether the prose leads into a condition or an equation to be solved, rather than a fact.
-pub fn leads_into_condition(before: &str, after: &str) -> bool {
-    const BEFORE: &[&str] = &[
-        "if ",
-        "when ",
-        "assum",
-        "suppos",
-        "such that",
-        "s.t.",
-        "subject to",
-        "satisf",
-        "solv",
-        "requir",
-        "let ",
-        "setting",
-        " set ",
-        "condition",
-        "constraint",
-        "equation",
-        "defin",
-        "whether",
-        "want",
-        "need",
-        "given",
-        "provided",
-        "仮定",
-        "条件",
-        "制約",
-        "方程式",
-        "定義",
-        "满足",
-        "假设",
-        "假定",
-        "约束",
-        "方程",
-        "定义",
-        "令",
-        "若",
-        "如果",
-    ];
-    const AFTER: &[&str] = &[
-        "とする",
-        "とお",
-        "と置",
-        "を満たす",
-        "のとき",
-        "ならば",
-        "と仮定",
-        "を解",
-        "となるよう",
-        "时",
-    ];
-    let text = normalised(tail(before));
-    let sentence = text
-        .trim_end()
-        .trim_end_matches(['.', '。', ':'])
-        .rsplit(['.', '。'])
-        .next()
-        .unwrap_or_default();
-    BEFORE.iter().any(|word| sentence.contains(word))
-        || AFTER.iter().any(|word| after.trim_start().starts_with(word))
 }
 
 /// The names that the text just before a formula says its constants are relative to.

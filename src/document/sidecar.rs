@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::definitions::Strength;
-use super::fitting::Fitter;
-use super::study;
+use super::outline::Outline;
 use super::survey::Survey;
-use super::trial::Trial;
 use super::written::letter;
-use crate::expr::{Arena, Dim, Domain, Op, Symbol};
-use crate::meaning::{FaultKind, Name, Reading};
+use super::{Conclusion, Explanation, explain};
+use crate::expr::{Arena, Dim, Domain, Op, Symbol, SymbolId};
+use crate::judge::Trials;
+use crate::meaning::{Name, Reading, Scope};
+use crate::probe::{Budget, Memo, Probe};
 use crate::source::{Declarations, Derivation, Snippet, SymbolEntry, parse_kind};
 
 const HEADER: &str = "\
@@ -19,10 +20,10 @@ const HEADER: &str = "\
 # a link whose symbols are all declared here can fail the run.
 ";
 
-const UNSURE: &str = "\n# No link bears these out, or they do not suit every link:\n";
+const UNSURE: &str = "\n# No link bears these out, or they do not suit every link, or they would let one fail the run:\n";
 
-/// A kind with which this many links held stays, whatever one other link says.
-const AMPLE_SUPPORT: usize = 6;
+/// So many times the document is checked while one declaration a link is withdrawn.
+const CAREFUL_ROUNDS: usize = 3;
 
 /// One size of one symbol: its rows, its columns or the range of an index.
 type Slot = (String, usize);
@@ -62,77 +63,131 @@ struct Line {
     is_function: bool,
     /// How many links held with this kind.
     confirmations: usize,
+    /// Another link holds with another kind, or it has been withdrawn.
+    is_doubted: bool,
 }
 
-/// The guessed declarations as the text of a sidecar, with which every link that held still holds.
-pub fn sidecar(derivation: &Derivation) -> String {
-    let (survey, trials, _) = study(derivation, 0);
+impl Line {
+    fn is_sure(&self) -> bool {
+        self.confirmations > 0 && !self.is_doubted
+    }
+}
+
+/// The guessed declarations as the text of a sidecar. The document is checked with them, and those
+/// become comments with which a link would no longer hold, or would get an alarm or a graver one.
+pub fn sidecar(derivation: &Derivation, trials: Trials) -> String {
+    let memo = Memo::default();
+    let probe = Probe::new(&memo, trials, Budget(usize::MAX));
+    let (survey, before) = study(derivation, &probe);
     let (mut lines, mut sizes) = (BTreeMap::<String, Line>::new(), Sizes::default());
-    let defined = defined_names(&survey, &trials);
-    let (held, failed): (Vec<_>, Vec<_>) = trials.iter().partition(|trial| trial.best().holds());
-    for trial in held.into_iter().chain(failed.into_iter().filter(|trial| trial.site.2 > 0)) {
-        if let Some(reading) = trial.best().reading() {
-            gather(reading, trial.best().holds(), &defined, &mut lines, &mut sizes);
+    let defined = defined_names(&survey, &before);
+    let (held, others): (Vec<_>, Vec<_>) = before.iter().partition(|it| holds(it));
+    for explanation in held.into_iter().chain(others.into_iter().filter(|it| gravity(it) > 0)) {
+        if let Some(reading) = explanation.probed.reading() {
+            gather(reading, holds(explanation), &defined, &mut lines, &mut sizes);
         }
     }
-    trials.iter().for_each(|trial| withdraw_what_spoils(trial, &mut lines, &sizes));
+    let readings = before.iter().filter_map(|it| it.probed.reading());
+    let counts: FxHashSet<_> = readings.flat_map(|it| it.arena.sizes().map(|(_, size)| size.name.clone())).collect();
+    for (name, line) in &mut lines {
+        let is_refused = |entry| !Scope::default().declare(&Declarations { symbols: vec![entry], ..Declarations::default() }).is_empty();
+        line.is_doubted |= counts.contains(name) || entry(name, line, &sizes).is_none_or(is_refused);
+    }
+    for round in 0.. {
+        let mut declared = derivation.clone();
+        let sure = lines.iter().filter(|it| it.1.is_sure());
+        let symbols: Vec<_> = sure.filter_map(|(name, line)| entry(name, line, &sizes)).collect();
+        if symbols.is_empty() {
+            break;
+        }
+        declared.declarations.push(Declarations { symbols, ..Declarations::default() });
+        let is_refused = Outline::of(&declared).1.len() > Outline::of(derivation).1.len();
+        let is_spoilt = |(old, new): &(&Explanation, Explanation)| {
+            gravity(new) > gravity(old) || (holds(old) && (!holds(new) || new.assumptions.len() > old.assumptions.len()))
+        };
+        let spoilt: Vec<_> = before.iter().zip(study(&declared, &probe).1).filter(is_spoilt).collect();
+        if spoilt.is_empty() && !is_refused {
+            break;
+        }
+        let withdrawn: usize = spoilt.iter().map(|(old, _)| withdraw(old, &mut lines, round < CAREFUL_ROUNDS)).sum();
+        if withdrawn == 0 {
+            lines.values_mut().for_each(|line| line.is_doubted = true);
+        }
+    }
     let (sure, unsure) = (text(&lines, &sizes, true), text(&lines, &sizes, false));
     format!("{HEADER}\n[symbols]\n{sure}{}{unsure}", if unsure.is_empty() { "" } else { UNSURE })
 }
 
+fn study(derivation: &Derivation, probe: &Probe) -> (Survey, Vec<Explanation>) {
+    let mut survey = Survey::of(Outline::of(derivation).0, probe);
+    let explanations = explain::explain(&mut survey, false, probe, &|_| {});
+    (survey, explanations.into_iter().map(|(_, it)| it).collect())
+}
+
+fn holds(explanation: &Explanation) -> bool {
+    matches!(explanation.conclusion, Conclusion::Holds)
+}
+
+fn gravity(explanation: &Explanation) -> u8 {
+    match explanation.conclusion {
+        Conclusion::Wrong { is_certain, .. } => 2 + u8::from(is_certain),
+        Conclusion::Holds => u8::from(!explanation.assumptions.is_empty()),
+        _ => 0,
+    }
+}
+
 /// The names whose definitions some link needs, and which are therefore no free symbols.
-fn defined_names<'s>(survey: &'s Survey, trials: &[Trial]) -> Vec<&'s Name> {
-    let held = trials.iter().map(Trial::best).filter(|fitted| fitted.holds());
-    let used: FxHashSet<_> = held.flat_map(|it| &it.scope.found).map(|entry| &entry.name).collect();
+fn defined_names<'s>(survey: &'s Survey, explanations: &[Explanation]) -> Vec<&'s Name> {
+    let held = explanations.iter().filter(|it| holds(it));
+    let used: FxHashSet<_> = held.flat_map(|it| &it.probed.scope.found).map(|entry| &entry.name).collect();
     let full = survey.definitions.iter().filter(|found| found.strength == Strength::Full);
     full.map(|found| &found.entry.name).filter(|name| used.contains(name)).collect()
 }
 
-/// If the declarations keep a link from holding or from fitting, withdraws the least supported of them.
-fn withdraw_what_spoils(trial: &Trial, lines: &mut BTreeMap<String, Line>, sizes: &Sizes) {
-    let old = trial.best();
-    let Some(reading) = old.reading() else { return };
-    let is_sound_without = |withdrawn: &[String]| {
-        let mut scope = old.scope.clone();
-        scope.declare(&tables(lines, sizes, withdrawn));
-        let new = Fitter::new(0).fit(&trial.link, &scope, &old.guesses);
-        if old.holds() { new.holds() } else { new.fault() != Some(FaultKind::Shape) }
-    };
-    if is_sound_without(&[]) {
-        return;
-    }
-    let letters: Vec<_> = reading.guessed.iter().map(|(name, _)| letter(name)).collect();
-    let mut involved: Vec<_> = lines
-        .iter()
-        .filter(|(_, line)| letters.contains(&line.letter) && line.confirmations < AMPLE_SUPPORT)
-        .collect();
-    involved.sort_by_key(|(_, line)| line.confirmations);
-    let involved: Vec<_> = involved.into_iter().map(|(name, _)| name.clone()).collect();
-    let mut choices =
-        involved.chunks(1).chain((2..=involved.len()).map(|count| &involved[..count]));
-    for name in choices.find(|names| is_sound_without(names)).unwrap_or_default() {
-        lines.entry(name.clone()).and_modify(|line| line.confirmations = 0);
-    }
+/// Withdraws the least supported declaration that bears on a link, or all. Returns how many.
+fn withdraw(spoilt: &Explanation, lines: &mut BTreeMap<String, Line>, is_careful: bool) -> usize {
+    let link = &spoilt.probed.link;
+    let written = [&link.left, &link.right].into_iter().flat_map(|side| super::written::names(side.row()));
+    let letters: Vec<_> = written.chain(spoilt.probed.asked().iter().cloned()).map(|it| letter(&it)).collect();
+    let mut involved: Vec<_> = lines.values_mut().filter(|it| it.is_sure() && letters.contains(&it.letter)).collect();
+    involved.sort_by_key(|line| line.confirmations);
+    involved.truncate(if is_careful { 1 } else { usize::MAX });
+    involved.iter_mut().for_each(|line| line.is_doubted = true);
+    involved.len()
 }
 
-fn tables(lines: &BTreeMap<String, Line>, sizes: &Sizes, withdrawn: &[String]) -> Declarations {
-    let entry = |(name, line): (&String, &Line)| {
-        let (key, kind) = declaration(name, line, sizes);
-        let names = Snippet::standalone("", &key);
-        let kind_place = names.place(names.whole());
-        Some(SymbolEntry { names, kind: parse_kind(&kind).ok()?, kind_place })
+fn entry(name: &str, line: &Line, sizes: &Sizes) -> Option<SymbolEntry> {
+    let (key, kind) = key_and_kind(name, line, sizes);
+    let names = Snippet::standalone("", &key);
+    let kind_place = names.place(names.whole());
+    Some(SymbolEntry { names, kind: parse_kind(&kind).ok()?, kind_place })
+}
+
+/// The key and the kind that declare one guessed symbol of a reading.
+pub fn declaration(reading: &Reading, name: &Name, symbol: SymbolId) -> Option<(String, String)> {
+    let (known, text) = (reading.arena.symbol(symbol), name.to_string());
+    if known.shape.is_scalar() && known.family.is_empty() && !applied(reading).contains(&symbol) {
+        return Some((text, reading.arena.show_kind(symbol)));
+    }
+    let (mut lines, mut sizes) = (BTreeMap::new(), Sizes::default());
+    gather(reading, true, &[], &mut lines, &mut sizes);
+    Some(key_and_kind(&text, lines.get(&text)?, &sizes))
+}
+
+fn applied(reading: &Reading) -> Vec<SymbolId> {
+    let nodes = reading.arena.reachable(&[reading.claim.left, reading.claim.right]).into_iter();
+    let function = |id| match reading.arena.op(id) {
+        Op::Apply(call) => Some(call.function),
+        _ => None,
     };
-    let kept =
-        lines.iter().filter(|(name, line)| line.confirmations > 0 && !withdrawn.contains(name));
-    let symbols = kept.filter_map(entry);
-    Declarations { symbols: symbols.collect(), ..Declarations::default() }
+    nodes.filter_map(function).collect()
 }
 
 /// One line a kind: of the confirmed symbols, or else of the others as comments.
 fn text(lines: &BTreeMap<String, Line>, sizes: &Sizes, confirmed: bool) -> String {
     let mut by_kind = BTreeMap::<String, Vec<String>>::new();
-    for (name, line) in lines.iter().filter(|(_, line)| (line.confirmations > 0) == confirmed) {
-        let (key, kind) = declaration(name, line, sizes);
+    for (name, line) in lines.iter().filter(|(_, line)| line.is_sure() == confirmed) {
+        let (key, kind) = key_and_kind(name, line, sizes);
         by_kind.entry(kind).or_default().push(key);
     }
     let quoted =
@@ -153,14 +208,7 @@ fn gather(
 ) {
     let mut arena = reading.arena.clone();
     let mut slots = BTreeMap::<Dim, Vec<Slot>>::new();
-    let applied: Vec<_> = arena
-        .reachable(&[reading.claim.left, reading.claim.right])
-        .into_iter()
-        .filter_map(|id| match arena.op(id) {
-            Op::Apply(call) => Some(call.function),
-            _ => None,
-        })
-        .collect();
+    let applied = applied(reading);
     for (name, id) in reading.guessed.iter().filter(|(name, _)| !defined.contains(&name)) {
         let (symbol, text) = (arena.symbol(*id).clone(), name.to_string());
         let form = |symbol: &Symbol| (symbol.shape.is_row(), symbol.shape.is_column());
@@ -170,7 +218,9 @@ fn gather(
             is_function: applied.contains(id),
             letter: letter(name),
             confirmations: 0,
+            is_doubted: false,
         });
+        line.is_doubted |= holds && form(&line.symbol) != form(&symbol);
         if form(&line.symbol) != form(&symbol) || (line.confirmations > 0 && !holds) {
             continue;
         }
@@ -201,7 +251,7 @@ fn written_size(arena: &Arena, dim: Dim) -> Option<String> {
         .filter(|text| is_plain && !text.contains(|c| ('₀'..='₉').contains(&c)))
 }
 
-fn declaration(name: &str, line: &Line, sizes: &Sizes) -> (String, String) {
+fn key_and_kind(name: &str, line: &Line, sizes: &Sizes) -> (String, String) {
     let size = |axis| sizes.name(&(name.to_owned(), axis));
     let shape = line.symbol.shape;
     let kind = match line.symbol.domain {

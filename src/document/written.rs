@@ -2,8 +2,8 @@
 
 use super::evidence::Property;
 use crate::meaning::rows;
-use crate::meaning::{self, Class, Head, Name, Stem};
-use crate::syntax::{Delimiter, Kind, Node, Operator, Separator};
+use crate::meaning::{self, Class, Head, Link, Name, Side, Stem};
+use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Operator, Separator};
 
 pub fn is_capital(stem: &Stem) -> bool {
     stem.letter().is_some_and(|letter| letter.symbol.is_uppercase())
@@ -118,4 +118,52 @@ pub fn typical_entry(name: &Name, node: &Node) -> Option<usize> {
     let is_index =
         |part: &[Node]| Head::spanning(part).is_some_and(|it| meaning::is_index_letter(&it.stem));
     indices.iter().all(|part| is_index(part)).then_some(indices.len()).filter(|count| *count > 0)
+}
+
+/// How many nodes a row has. The larger a link, the less likely that an edit fits by chance.
+pub fn size(row: &[Node]) -> usize {
+    row.iter().map(|node| node.rows().into_iter().map(size).sum::<usize>().max(1)).sum()
+}
+
+/// The names in a link's sides that stand for something, each once.
+pub fn variables<'s>(sides: impl IntoIterator<Item = &'s Side>) -> Vec<Name> {
+    let mut found: Vec<Name> = Vec::new();
+    for name in sides.into_iter().flat_map(|side| names(side.row())) {
+        let is_fixed = matches!(name.stem.unaccented(), Some('0' | '1' | 'I' | 'π' | 'T' | 'e' | 'd'));
+        if !is_fixed && !found.contains(&name) {
+            found.push(name);
+        }
+    }
+    found
+}
+
+/// The letter of a name that is differentiated by a prime, a dot or `\frac{dy}{dx}`.
+fn differentiated(node: &Node) -> Option<char> {
+    if let Kind::Fraction(above, _) = &node.kind {
+        let is_d = |d: &Node| rows::is_mark(d, Mark::Partial) || Head::of(d).is_some_and(|it| it.stem.light() == Some('d'));
+        return match &above[..] {
+            [d, name] | [d, name, Node { kind: Kind::Bracket(..), .. }] if is_d(d) => Some(Head::of(name)?.stem.letter()?.symbol),
+            _ => None,
+        };
+    }
+    let head = Head::of(node)?;
+    let letter = head.stem.letter()?;
+    let is_dotted = letter.accents.iter().any(|it| matches!(it, Accent::Dot | Accent::DoubleDot));
+    (is_dotted || rows::leading_primes(head.sup) > 0).then_some(letter.symbol)
+}
+
+/// Whether a function is differentiated on the left and stands in the link once more, as the
+/// unknown of `y' = y` and of `y'' + y = 0` does.
+pub fn is_differential_equation(link: &Link) -> bool {
+    let count = |symbol: char| {
+        let mut uses = 0;
+        for side in [&link.left, &link.right] {
+            rows::any(side.row(), &mut |node| {
+                uses += usize::from(matches!(&node.kind, Kind::Letter(it) if it.symbol == symbol));
+                false
+            });
+        }
+        uses
+    };
+    link.left.row().iter().filter_map(differentiated).any(|symbol| count(symbol) > 1)
 }

@@ -139,6 +139,19 @@ impl Arena {
         &mut self.sizes[id.0 as usize]
     }
 
+    /// Starts a size's fixed range no lower than `least`, and keeps it as wide as it was.
+    pub fn raise_least(&mut self, id: SizeId, least: i64) {
+        /// Larger sizes would make the trials too slow.
+        const LARGEST: i64 = 12;
+        let [low, high] = [self.size(id).low, self.size(id).high].map(|it| self.polynomial(it).as_constant());
+        if let (Some(low), Some(high)) = (low, high)
+            && (low + 1..=LARGEST).contains(&least)
+        {
+            let (low, high) = (self.fixed_dim(least), self.fixed_dim(least + high - low));
+            (self.size_mut(id).low, self.size_mut(id).high) = (low, high);
+        }
+    }
+
     pub fn sizes(&self) -> impl Iterator<Item = (SizeId, &Size)> {
         (0..).map(SizeId).zip(&self.sizes)
     }

@@ -42,6 +42,19 @@ pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
 
 /// Only so many of the most usual readings, for a search that can afford to miss the others.
 pub fn attempt_at_most(link: &Link, scope: &Scope, readings: usize) -> Attempt {
+    attempt_with(link, scope, readings, false)
+}
+
+/// So many of the most usual readings, each with its resolved tree.
+pub fn resolve(link: &Link, scope: &Scope, readings: usize) -> Attempt {
+    attempt_with(link, scope, readings, true)
+}
+
+fn attempt_with(link: &Link, scope: &Scope, readings: usize, wants_tree: bool) -> Attempt {
+    let read = |reader: &mut Reader| {
+        reader.tree = wants_tree.then(Default::default);
+        reader.reading(link)
+    };
     let mut plans = VecDeque::from([Vec::new()]);
     let mut hindsight = Hindsight::default();
     let (mut usual, mut last_resorts, mut fault) = (Vec::new(), Vec::new(), None::<Fault>);
@@ -49,7 +62,7 @@ pub fn attempt_at_most(link: &Link, scope: &Scope, readings: usize) -> Attempt {
     for _ in 0..readings.min(MOST_READINGS) {
         let Some(plan) = plans.pop_front() else { break };
         let (reader, result) =
-            passes(&link.right, scope, &plan, &mut hindsight, |reader| reader.reading(link));
+            passes(&link.right, scope, &plan, &mut hindsight, read);
         plans.extend(reader.choices.variations());
         progress.get_or_insert(reader.steps);
         cost += reader.steps;
@@ -133,24 +146,31 @@ impl Reader<'_> {
         let link = optima.as_ref().map_or(link, |optima| &optima.objectives);
         let written = self.written_relation(link)?;
         let link = &*self.start_calculus(link);
-        let (left, left_terms, left_constant) = self.side(link, &link.left)?;
-        let (right, right_terms, right_constant) = self.side(link, &link.right)?;
+        let (left, left_terms, left_constant) = self.side(link, 0)?;
+        let (right, right_terms, right_constant) = self.side(link, 1)?;
+        let mut tree = self.tree.take().unwrap_or_default();
+        tree.connect();
         let constants = [left_constant, right_constant].map(|it| it.filter(|_| optima.is_none()));
         let relation = self.relation(written, constants, link)?;
         let mut sides = self.conform_sides(link, relation, left, right)?;
         let wrt = if relation.needs_wrt() { self.varying(link, &mut sides)? } else { Vec::new() };
         let optimised = optima.as_ref().map(|optima| self.optimised(optima)).transpose()?;
-        self.apply_premise(&mut sides)?;
+        let (mut premise, mut conditions) = (self.premise(sides[0])?, self.conditions());
 
         let terms = left_terms.iter().chain(&right_terms).map(|term| term.id);
         let mut roots: Vec<_> = sides
             .into_iter()
             .chain(terms)
             .chain(self.definitions.iter().map(|used| used.value))
+            .chain(premise.iter().chain(&conditions).flat_map(|it| [it.claim.left, it.claim.right]))
             .collect();
         self.finish_calculus(&mut roots)?;
+        roots.extend(tree.values_mut().map(|value| *value));
         if let Some((optima, variables)) = optima.as_ref().zip(optimised) {
             self.compare_objectives(optima, &variables, &mut roots[..2])?;
+        }
+        if self.scope.is_open() {
+            self.grant_counts(&roots[..2]);
         }
         let arena = self.finish(&mut roots);
         let claim =
@@ -159,7 +179,11 @@ impl Reader<'_> {
         let terms = [left_terms, right_terms]
             .map(|terms| terms.iter().map(|term| term.span).zip(&mut values).collect());
         let mut definitions = std::mem::take(&mut self.definitions);
-        definitions.iter_mut().zip(values).for_each(|(used, value)| used.value = value);
+        let stated = premise.iter_mut().chain(&mut conditions).map(|it| &mut it.claim);
+        let others = (definitions.iter_mut().map(|used| &mut used.value))
+            .chain(stated.flat_map(|it| [&mut it.left, &mut it.right]))
+            .chain(tree.values_mut());
+        others.zip(values).for_each(|(old, value)| *old = value);
         let guessed = std::mem::take(&mut self.guessed.symbols);
         let guesses = guessed
             .iter()
@@ -175,13 +199,17 @@ impl Reader<'_> {
             assumptions: std::mem::take(&mut self.assumptions),
             confirm_only: self.confirm_only.take(),
             guessed,
+            conditions,
+            premise,
+            is_shifted: false,
+            tree,
         })
     }
 
-    fn side(&mut self, link: &Link, side: &Side) -> Read<(Typed, Vec<Typed>, Option<Constant>)> {
+    fn side(&mut self, link: &Link, index: usize) -> Read<(Typed, Vec<Typed>, Option<Constant>)> {
+        let side = [&link.left, &link.right][index];
+        self.tree.iter_mut().for_each(|tree| tree.enter(index, side));
         let (sum, mut terms) = self.within(side, |reader, row| {
-            let rewritten = reader.with_given(row);
-            let row = rewritten.as_deref().unwrap_or(row);
             let renamed = reader.with_named_constant(link, row);
             let terms = reader.terms(renamed.as_deref().unwrap_or(row))?;
             Ok((reader.sum_of(&terms)?, terms))

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::resolved::Tree;
+use super::stated::Condition;
 use crate::expr::{Arena, Claim, Id};
 use crate::source::{Place, Snippet};
 use crate::syntax::{self, Node, Row, Sign, Span, SyntaxError, WrittenSide};
@@ -58,6 +60,11 @@ impl Side {
             && self.place().range == other.place().range
     }
 
+    /// Other LaTeX, which stands for this side in every message.
+    pub fn variant(&self, latex: String) -> Self {
+        Self::parse(&self.snippet.variant(latex))
+    }
+
     pub fn check_syntax(&self) -> Result<(), Fault> {
         let Err(error) = &self.nodes else { return Ok(()) };
         let kind = if error.malformed { FaultKind::Malformed } else { FaultKind::Unsupported };
@@ -75,6 +82,14 @@ pub struct Link {
     pub head: Side,
     /// Names, or lists of them, that the author gave for that.
     pub wrt: Vec<Side>,
+}
+
+/// A relation that a document states, and on which a link may rest.
+#[derive(Clone, Debug)]
+pub struct Stated {
+    pub left: Side,
+    pub sign: Sign,
+    pub right: Side,
 }
 
 /// One way to read a link, typed.
@@ -96,9 +111,27 @@ pub struct Reading {
     pub confirm_only: Option<String>,
     /// The names behind `guesses`, with their symbols.
     pub guessed: Vec<(super::Name, crate::expr::SymbolId)>,
+    /// The scope's conditions and its premise, which the claim does not yet take in.
+    pub conditions: Vec<Condition>,
+    pub premise: Option<Condition>,
+    /// The inputs are moved to meet a condition, so the values drawn are not the author's symbols.
+    pub is_shifted: bool,
+    /// Empty, unless the reading comes from [`resolve`](super::resolve).
+    pub tree: Tree,
 }
 
 impl Reading {
+    /// Replaces every node that the reading points to.
+    pub fn map_values(&mut self, mut map: impl FnMut(&mut Arena, Id) -> Id) {
+        let stated = self.conditions.iter_mut().chain(&mut self.premise).map(|it| &mut it.claim);
+        let claims = stated.chain([&mut self.claim]).flat_map(|it| [&mut it.left, &mut it.right]);
+        let terms = self.terms.iter_mut().flatten().map(|(_, value)| value);
+        let definitions = self.definitions.iter_mut().map(|used| &mut used.value);
+        for value in claims.chain(terms).chain(definitions).chain(self.tree.values_mut()) {
+            *value = map(&mut self.arena, *value);
+        }
+    }
+
     /// The nodes that stand for a definition without parameters, each with its name.
     pub fn names(&self) -> Vec<(Id, String)> {
         let is_compound = |id| !self.arena.op(id).children().is_empty();

@@ -8,26 +8,26 @@ mod claim;
 mod dialect;
 #[cfg(test)]
 pub mod fixtures;
-mod given;
 mod grammar;
 mod guessed;
+mod identity;
 mod link;
 mod names;
 mod notations;
-mod premise;
 mod reader;
+mod resolved;
 mod scope;
 mod shapes;
 mod sizes;
+mod stated;
 #[cfg(test)]
 mod tests;
 mod written;
 
-pub use calculus::is_moment_of_a_name;
+pub use calculus::{is_derivative, is_moment_of_a_name};
 pub use claim::{
-    Attempt, attempt, attempt_at_most, canonical_name, declared_symbols, read, read_expression,
+    Attempt, attempt, attempt_at_most, canonical_name, declared_symbols, read, read_expression, resolve,
 };
-pub use given::Given;
 pub use grammar::constant::{implied_variables, is_constant_word};
 pub use grammar::normal::is_normal;
 pub use guessed::{
@@ -37,6 +37,7 @@ pub use guessed::{
 pub use link::*;
 pub use names::conventions::{is_expectation, is_operator, is_reserved};
 pub use names::entry::{Binding, Definition, Entry, Undo};
+pub use resolved::Role;
 pub use scope::Scope;
 pub use written::name::{Head, Name, Stem};
 pub use written::rows;

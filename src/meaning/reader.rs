@@ -61,6 +61,8 @@ pub struct Reader<'s> {
     pub confirm_only: Option<String>,
     /// What was read as an entry but may be a block of unknown size, quoted.
     pub possible_block: Option<String>,
+    /// The resolved tree, where one is wanted.
+    pub tree: Option<super::resolved::Tree>,
     pub steps: usize,
     depth: usize,
 }
@@ -86,6 +88,7 @@ impl<'s> Reader<'s> {
             assumptions: Vec::new(),
             confirm_only: None,
             possible_block: None,
+            tree: None,
             steps: 0,
             depth: 0,
         }

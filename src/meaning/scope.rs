@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::names::entry::{Binding, Definition, Entry, Fit};
 use super::written::name::{Head, Name, Stem};
 use super::written::rows::{self, Call};
-use super::{Given, Guesser, Side};
+use super::{Guesser, Side, Stated};
 use crate::source::{Layout, Place};
 use crate::syntax::{Node, Span};
 
@@ -20,9 +20,9 @@ pub struct Scope {
     /// overrides an earlier one.
     pub random: Vec<(Side, Side)>,
     /// An equation that the link is claimed to follow from, where it is no identity.
-    pub premise: Option<(Side, Side)>,
-    /// Equations that the document states, and that the link may use.
-    pub given: Vec<Given>,
+    pub premise: Option<Stated>,
+    /// Equations and ranges that the document states, within which the link is claimed.
+    pub conditions: Vec<Stated>,
     /// With a guesser the scope is open: an undeclared name is guessed, and no error.
     pub guesser: Option<Arc<dyn Guesser>>,
 }
@@ -32,6 +32,8 @@ pub(super) struct Declared {
     pub entries: FxHashMap<Stem, Vec<Arc<Entry>>>,
     pub sizes: Vec<DeclaredSize>,
     pub layout: Option<Layout>,
+    /// A hash of all that was declared.
+    pub identity: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +63,11 @@ impl Scope {
         declared
             .into_iter()
             .any(|known| known.definition().is_some() && known.is_replaced_by(entry))
+    }
+
+    /// The declared symbols, each with its kind's place.
+    pub fn declarations(&self) -> impl Iterator<Item = &Entry> {
+        self.declared.entries.values().flatten().map(|entry| &**entry)
     }
 
     /// The layout of derivatives, if one was declared.
@@ -93,18 +100,18 @@ impl Scope {
 
     /// The scope in which the definition with this body has another.
     pub fn with_body(&self, old: &Side, new: Side) -> Self {
-        let mut scope = self.clone();
-        let declared = Arc::make_mut(&mut scope.declared).entries.values_mut().flatten();
-        for entry in declared.chain(&mut scope.found) {
-            if let Some(definition) =
-                entry.definition().filter(|definition| definition.body.is_at(old))
-            {
-                let binding = Binding::Definition(Definition {
-                    body: new.clone(),
-                    solved: definition.solved.clone(),
-                });
-                Arc::make_mut(entry).binding = binding;
+        let has_it = |entry: &Arc<Entry>| entry.definition().is_some_and(|it| it.body.is_at(old));
+        let replace = |entry: &mut Arc<Entry>| {
+            if let Binding::Definition(Definition { body, .. }) = &mut Arc::make_mut(entry).binding {
+                *body = new.clone();
             }
+        };
+        let mut scope = self.clone();
+        scope.found.iter_mut().filter(|entry| has_it(entry)).for_each(replace);
+        if let Some(entry) = self.declared.entries.values().flatten().find(|entry| has_it(entry)) {
+            let declared = Arc::make_mut(&mut scope.declared).entries.values_mut().flatten();
+            declared.filter(|entry| has_it(entry)).for_each(replace);
+            scope.note_change((&entry.spelling, &new));
         }
         scope
     }
@@ -112,6 +119,7 @@ impl Scope {
     /// The scope in which two sizes are one.
     pub fn with_equal_sizes(&self, a: &str, b: &str) -> Self {
         let mut scope = self.clone();
+        scope.note_change((a, b));
         let sizes = &mut Arc::make_mut(&mut scope.declared).sizes;
         let position = |name: &str| sizes.iter().position(|size| size.name.to_string() == name);
         if let (Some(a), Some(b)) = (position(a), position(b)) {

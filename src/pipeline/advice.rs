@@ -1,63 +1,41 @@
 //! A diagnosis becomes a finding's blame, notes and fixes.
 
-use super::alarm;
-use super::outcome::Outcome;
-use super::plan::Task;
-use crate::document::Doubt;
-use crate::finding::{Finding, Verdict};
-use crate::meaning::{FaultKind, Reading};
+use crate::document::{Conclusion, Explanation};
+use crate::finding::{Finding, Fix, Verdict};
 use crate::repair::{self, Diagnosis, Repair, Slip};
 use crate::source::Place;
 
 /// How many places of one repair are underlined.
 const MAX_BLAMED: usize = 3;
 
-/// Settles a failing link's finding. `cause` is the finding that reports its typo, if another does.
-pub fn advise(
-    finding: &mut Finding,
-    task: &Task,
-    outcome: &Outcome,
-    mut diagnosis: Diagnosis,
-    cause: Option<&Finding>,
-) {
-    let is_sure = alarm::is_sure(task, outcome);
-    let cause =
-        cause.filter(|cause| !matches!(cause.verdict, Verdict::Unchecked | Verdict::Defined));
-    if !is_sure {
-        let repairs = std::mem::take(&mut diagnosis.repairs);
-        let lies_elsewhere = |it: &Repair| it.changes.iter().all(|change| change.in_definition);
-        if cause.is_some() && repairs.first().is_some_and(lies_elsewhere) {
-            finding.verdict = Verdict::Unchecked;
-            finding.place = task.link.right.place();
-            finding.message =
-                "it rests on a formula that is reported elsewhere: mend that first".into();
-            return;
-        }
-        if cause.is_none()
-            && !repairs.first().is_some_and(|it| alarm::is_evidence(task, &diagnosis, it))
-        {
-            return excuse(finding, task, outcome);
-        }
-        diagnosis.repairs = repairs;
-        finding.verdict = Verdict::Suspect;
-        finding.message += ", and one small edit would mend it";
+/// Completes the finding of a wrong link. One of the `earlier` ones may report its typo already.
+pub fn advise(finding: &mut Finding, explanation: &Explanation, earlier: &[Finding]) {
+    let Conclusion::Wrong { diagnosis, flaw, .. } = &explanation.conclusion else { return };
+    if finding.internal_error {
+        return;
     }
-    if let Some(cause) = cause {
+    if let Some(cause) = diagnosis.cause.and_then(|cause| earlier.get(cause)) {
         (finding.blame, finding.fixes) = (cause.blame.clone(), cause.fixes.clone());
         finding.repeats = true;
         return;
     }
     if diagnosis.is_second {
-        finding.place = task.link.right.place();
+        finding.place = explanation.probed.link.right.place();
         finding.message = "this link fails even when the typo reported elsewhere is mended".into();
+    } else if finding.verdict == Verdict::Suspect && !diagnosis.repairs.is_empty() {
+        finding.message += ", and one small edit would mend it";
     }
-    finding.blame = blame(&diagnosis, finding.verdict);
-    finding.notes.extend(notes(&diagnosis, finding.link));
-    let fixes = diagnosis.repairs.iter().enumerate();
+    finding.blame = blame(diagnosis, finding.verdict);
+    finding.notes.extend(notes(diagnosis, finding.link));
     let fix = |(index, it): (usize, &Repair)| {
-        repair::fix(&it.changes, index == 0 && diagnosis.is_certain)
+        let (safe, is_contested) = (index == 0 && diagnosis.is_safe, diagnosis.is_contested);
+        Some(Fix { safe, is_contested, ..repair::fix(&it.changes)? })
     };
-    finding.fixes = fixes.filter_map(fix).collect();
+    finding.fixes = diagnosis.repairs.iter().enumerate().filter_map(fix).collect();
+    if let Some(flaw) = flaw.as_ref().filter(|_| finding.fixes.is_empty()) {
+        finding.blame = vec![(flaw.place.clone(), "the mistake seems to be here".into())];
+        finding.fixes.extend(repair::fix(flaw.change.as_slice()));
+    }
 }
 
 fn blame(diagnosis: &Diagnosis, verdict: Verdict) -> Vec<(Place, String)> {
@@ -86,6 +64,9 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
             link + 2
         ));
     }
+    if diagnosis.is_contested {
+        notes.push("it is not clear which side is wrong, so nothing is fixed for you".into());
+    }
     let best = diagnosis.repairs.first();
     if diagnosis.repairs.iter().any(|repair| repair.slip() == Slip::Constant) {
         notes.push("the sides differ only by a constant".into());
@@ -104,41 +85,4 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
         );
     }
     notes
-}
-
-/// A failure without evidence is no alarm: says what would let the link be checked.
-fn excuse(finding: &mut Finding, task: &Task, outcome: &Outcome) {
-    let doubt = task.context().and_then(|context| context.doubt.as_ref());
-    let has_reason = finding.verdict == Verdict::Unchecked;
-    (finding.verdict, finding.message) = match doubt {
-        _ if has_reason => return,
-        Some(Doubt::MayRebind(name)) => (Verdict::Defined, format!("defines `{name}` anew")),
-        _ => (Verdict::Unchecked, why_unchecked(outcome, doubt)),
-    };
-    finding.place = task.link.right.place();
-    finding.assumptions.clear();
-}
-
-fn why_unchecked(outcome: &Outcome, doubt: Option<&Doubt>) -> String {
-    match (outcome, doubt) {
-        (Outcome::Fails { reading: Reading { confirm_only: Some(reason), .. }, .. }, _) => {
-            reason.clone()
-        }
-        (Outcome::Faulty(fault), _) if fault.kind == FaultKind::Undeclared => fault.message.clone(),
-        (Outcome::Faulty(fault), _) => {
-            format!("the guessed shapes do not fit, so declare the symbols: {}", fault.message)
-        }
-        (_, Some(Doubt::Abstract)) => "it does not hold for all distributions: \
-             define the densities, or declare them in `[random]`"
-            .into(),
-        (_, Some(Doubt::MayBeUpdate(name))) => {
-            format!("`{name}` stands on both sides, so this is an update or an equation")
-        }
-        (_, Some(_)) => "it is no identity, and may be a definition or a constraint: \
-             if it follows from others, put those in `[define]`"
-            .into(),
-        (_, None) => "it is no identity under the guessed kinds: \
-             declare its symbols, and define those that depend on others"
-            .into(),
-    }
 }

@@ -1,27 +1,26 @@
 //! The road from a derivation to its findings.
 
 mod advice;
-mod alarm;
 mod mutate;
-mod outcome;
 mod plan;
 mod show;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 pub use mutate::{Mutants, mutate};
-pub use outcome::{Outcome, guarded};
-use plan::{Plan, Task};
+use plan::Plan;
 pub use show::show;
 
 use crate::finding::{Checked, Finding};
 use crate::judge::Trials;
-use crate::repair::{self, Case};
+use crate::probe::{Budget, Memo, Probe};
 use crate::source::{Body, Derivation};
 
 /// Formulas are walked by recursion, as deep as the nesting limits allow.
@@ -34,13 +33,41 @@ pub struct Options {
     pub only: Option<String>,
 }
 
+/// What a caller that checks one file again and again can give.
+#[derive(Clone, Copy, Default)]
+pub struct Hooks<'h> {
+    /// The answers of earlier checks.
+    pub memo: Option<&'h Memo>,
+    /// Once it is set the check ends soon, with findings that must be thrown away.
+    pub cancel: Option<&'h AtomicBool>,
+    /// It is told the steps done and the steps in all.
+    pub progress: Option<&'h (dyn Fn(usize, usize) + Sync)>,
+}
+
 pub fn check(derivation: &Derivation, options: &Options) -> Checked {
+    check_with(derivation, options, Hooks::default())
+}
+
+pub fn check_with(derivation: &Derivation, options: &Options, hooks: Hooks) -> Checked {
+    let (own, done) = (Memo::default(), AtomicUsize::new(0));
+    let memo = hooks.memo.unwrap_or(&own);
+    let mut probe = probe(memo, options);
+    probe.cancel = hooks.cancel;
+    let advance = |all| {
+        if let Some(progress) = hooks.progress {
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, all);
+        }
+    };
     on_pool(|| {
-        let Plan { mut groups, tasks, problems } = Plan::of(derivation, options);
-        let outcomes = judge_all(&tasks, options.trials);
-        let findings = full_findings(&tasks, &outcomes, options.trials);
+        let plan = Plan::of(derivation, options, &probe, &advance);
+        let findings = findings(&plan, &probe);
+        let Plan { mut groups, tasks, problems, .. } = plan;
         for (task, finding) in tasks.iter().zip(findings) {
             groups[task.group].findings.push(finding);
+        }
+        groups.retain(|group| options.wants(group));
+        if !probe.is_cancelled() {
+            memo.age();
         }
         Checked {
             file: derivation.file.clone(),
@@ -52,48 +79,25 @@ pub fn check(derivation: &Derivation, options: &Options) -> Checked {
     })
 }
 
-/// An outcome for each task that is a claim.
-fn judge_all(tasks: &[Task], trials: Trials) -> Vec<Option<Outcome>> {
-    let judge = |task: &Task| Some(Outcome::of(&task.link, &task.context()?.scope, trials));
-    tasks.par_iter().map(judge).collect()
+impl Options {
+    fn wants(&self, group: &crate::finding::Group) -> bool {
+        self.only.is_none() || group.id == self.only || group.findings.iter().any(|it| it.step == self.only)
+    }
 }
 
-/// The findings with their proofs and counterexamples.
-fn full_findings(tasks: &[Task], outcomes: &[Option<Outcome>], trials: Trials) -> Vec<Finding> {
-    let mut findings = findings(tasks, outcomes, trials);
-    findings.par_iter_mut().zip(outcomes).for_each(|(finding, outcome)| {
-        if let Some(reading) = outcome.as_ref().and_then(Outcome::reading) {
-            verdict::substantiate(finding, reading, trials);
-        }
-    });
-    findings
+fn probe<'m>(memo: &'m Memo, options: &Options) -> Probe<'m> {
+    Probe::new(memo, options.trials, Budget(usize::MAX))
 }
 
-/// A finding for each task: the links that fail are diagnosed, and reported or excused.
-fn findings(tasks: &[Task], outcomes: &[Option<Outcome>], trials: Trials) -> Vec<Finding> {
-    let groups = tasks.chunk_by(|a, b| a.group == b.group);
-    let numbered = groups.flat_map(|group| group.iter().zip(1..)).zip(outcomes);
-    let mut findings: Vec<Finding> = numbered
-        .map(|((task, number), outcome)| verdict::finding(task, number, outcome.as_ref()))
-        .collect();
-    let cases = tasks.iter().zip(outcomes).enumerate().filter_map(|(index, (task, outcome))| {
-        let (context, outcome) = (task.context()?, outcome.as_ref()?);
-        let alternatives = context.alternatives.iter().map(|scope| &**scope).collect();
-        let effort = alarm::effort(task, outcome);
-        Some((
-            index,
-            Case { link: &task.link, scope: &context.scope, alternatives, outcome, effort },
-        ))
-    });
-    let (indices, cases): (Vec<usize>, Vec<Case>) = cases.unzip();
-    for ((&index, case), diagnosis) in
-        indices.iter().zip(&cases).zip(repair::diagnose(&cases, trials))
-    {
-        if case.is_wrong() {
-            let (earlier, rest) = findings.split_at_mut(index);
-            let cause = diagnosis.cause.map(|cause| &earlier[indices[cause]]);
-            advice::advise(&mut rest[0], &tasks[index], case.outcome, diagnosis, cause);
-        }
+/// A finding for each task, with its proof, or its counterexample and repairs.
+fn findings(plan: &Plan, probe: &Probe) -> Vec<Finding> {
+    let groups = plan.tasks.chunk_by(|a, b| a.group == b.group);
+    let numbered: Vec<_> = groups.flat_map(|group| group.iter().zip(1..)).collect();
+    let finding = |&(task, number)| verdict::finding(task, number, plan.is_document, probe);
+    let mut findings: Vec<Finding> = numbered.par_iter().map(finding).collect();
+    for (index, task) in plan.tasks.iter().enumerate() {
+        let (earlier, rest) = findings.split_at_mut(index);
+        advice::advise(&mut rest[0], &task.explanation, earlier);
     }
     findings
 }

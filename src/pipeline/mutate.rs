@@ -4,14 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::outcome::{Outcome, guarded};
-use super::plan::{Plan, Setting, Task};
-use super::{Options, findings, judge_all, on_pool};
-use crate::document::{Context, Role};
-use crate::finding::Verdict;
-use crate::judge::Trials;
-use crate::meaning::Link;
-use crate::repair::{self, Change, Glance, Slip};
+use super::plan::{Plan, Task};
+use super::{Options, on_pool, probe};
+use crate::document::{self, Conclusion};
+use crate::probe::{Memo, Outcome, Probe, guarded};
+use crate::repair::{self, Change, Slip};
 use crate::source::{Derivation, Place};
 
 /// What became of the typos planted in one file.
@@ -36,18 +33,19 @@ pub fn mutate(
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Mutants {
     on_pool(|| {
-        let Plan { groups, tasks, .. } = Plan::of(derivation, options);
-        let outcomes = judge_all(&tasks, options.trials);
-        let holding =
-            tasks.iter().zip(&outcomes).filter(|(task, _)| !groups[task.group].expect_failure);
-        let holding: Vec<_> = holding
-            .filter_map(|(task, outcome)| {
-                Some((task, task.context()?, outcome.as_ref().filter(|it| it.holds())?))
-            })
-            .collect();
+        let memo = Memo::default();
+        let probe = probe(&memo, options);
+        let Plan { groups, tasks, is_document, .. } = Plan::of(derivation, options, &probe, &|_| {});
+        let is_wanted = |task: &&Task| {
+            let group = &groups[task.group];
+            matches!(task.explanation.conclusion, Conclusion::Holds)
+                && !group.expect_failure
+                && (options.wants(group) || task.tag == options.only)
+        };
+        let holding: Vec<_> = tasks.iter().filter(is_wanted).collect();
         let done = AtomicUsize::new(0);
-        let fates = holding.par_iter().flat_map_iter(|&(task, context, outcome)| {
-            let fates = fates(task, context, outcome, options.trials);
+        let fates = holding.par_iter().flat_map_iter(|task| {
+            let fates = fates(task, is_document.then_some(derivation), &probe);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, holding.len());
             fates
         });
@@ -65,53 +63,55 @@ pub fn mutate(
     })
 }
 
-fn fates(task: &Task, context: &Context, outcome: &Outcome, trials: Trials) -> Vec<(Change, Fate)> {
-    // In a document each mutant needs a search for its repair, so only the common slips are planted.
-    let max_cost =
-        if task.setting == Setting::Step { Slip::Constant.cost() - 1 } else { Slip::Two.cost() };
-    let mut changes = repair::mutants(&task.link, &context.scope, outcome, max_cost);
+fn fates(task: &Task, document: Option<&Derivation>, probe: &Probe) -> Vec<(Change, Fate)> {
+    /// In a document each mutant is a search of its own, so only a few of each link's are planted.
+    const MOST_IN_A_DOCUMENT: usize = 8;
+    let mut changes = repair::mutants(&task.explanation.probed, Slip::Constant.cost() - 1, &mut probe.clone());
     // A row between two links is planted in once, as the first one's right side.
-    changes.retain(|change| {
-        !task.continues_chain || repair::is_same_side(&change.side, &task.link.right)
-    });
+    changes.retain(|change| !task.continues_chain || change.is_in(&task.link.right));
+    let stride = document.map_or(1, |_| changes.len().div_ceil(MOST_IN_A_DOCUMENT).max(1));
     let with_fate = |change: Change| {
-        let (link, _) = repair::changed(&task.link, &context.scope, &[&change]);
-        let fate =
-            guarded(|| fate(task, context, link, outcome, trials)).unwrap_or_else(Fate::Survived);
+        let fate = || match document {
+            Some(derivation) => fate_in_document(task, &change, derivation, probe),
+            None => fate_in_step(task, &change, &mut probe.clone()),
+        };
+        let fate = guarded(fate).unwrap_or_else(Fate::Survived);
         (change, fate)
     };
-    changes.into_par_iter().map(with_fate).collect()
+    changes.into_par_iter().step_by(stride).map(with_fate).collect()
 }
 
-fn fate(task: &Task, context: &Context, link: Link, original: &Outcome, trials: Trials) -> Fate {
-    // In a step file even an unchecked link fails the run.
-    let is_step = task.setting == Setting::Step;
-    if is_step
-        && matches!(
-            repair::glance(&link, &context.scope, trials.seed),
-            Glance::Differs | Glance::Faulty(..)
-        )
-    {
+/// In a step file even an unchecked link fails the run.
+fn fate_in_step(task: &Task, change: &Change, probe: &mut Probe) -> Fate {
+    let (link, scope) = repair::changed(&task.link, &task.explanation.probed.scope, &[change]);
+    if probe.glance(&link, &scope).is_wrong() {
         return Fate::Caught;
     }
-    let outcome = Outcome::of(&link, &context.scope, trials);
-    if let (Outcome::Holds { assumptions, .. }, Outcome::Holds { assumptions: before, .. }) =
-        (&outcome, original)
-    {
-        return match assumptions.iter().find(|it| !before.contains(it)) {
-            Some(assumption) => Fate::Survived(format!("it holds if {assumption}")),
-            None => Fate::Harmless,
-        };
-    }
-    if is_step {
-        return Fate::Caught;
-    }
-    let role = Role::Claim(context.clone());
-    let mutant = Task { link, role, tag: None, sign: String::new(), ..*task };
-    match findings(&[mutant], &[Some(outcome)], trials).pop() {
-        Some(finding) if matches!(finding.verdict, Verdict::Unchecked | Verdict::Defined) => {
-            Fate::Survived("the link is unchecked".into())
-        }
+    match probe.verdict(&link, &scope).outcome() {
+        Outcome::Holds { assumptions, .. } => fate_of_holding(task, assumptions),
+        Outcome::Broken(message) => Fate::Survived(message.clone()),
         _ => Fate::Caught,
     }
+}
+
+/// The typo is put into the text, so that nothing learnt from the correct one helps to catch it.
+fn fate_in_document(task: &Task, change: &Change, derivation: &Derivation, probe: &Probe) -> Fate {
+    let blocks = document::understand_with_typo(derivation, change, probe);
+    let is_alarm = |it: &&document::Statement| matches!(it.explanation.conclusion, Conclusion::Wrong { .. });
+    let start = change.side.span.start;
+    let is_own = |it: &&document::Statement| [&it.link.left, &it.link.right].iter().any(|side| side.span.start.abs_diff(start) <= 1);
+    let own: Vec<_> = blocks.statements.iter().filter(is_own).collect();
+    if own.iter().any(is_alarm) || (own.is_empty() && blocks.statements.iter().any(|it| is_alarm(&it))) {
+        return Fate::Caught;
+    }
+    match own.first().map(|it| &it.explanation) {
+        Some(held) if matches!(held.conclusion, Conclusion::Holds) => fate_of_holding(task, &held.assumptions),
+        Some(it) if matches!(it.conclusion, Conclusion::Defines { .. }) => Fate::Survived("it is taken for a definition".into()),
+        _ => Fate::Survived("the link is unchecked".into()),
+    }
+}
+
+fn fate_of_holding(task: &Task, assumptions: &[String]) -> Fate {
+    let new = assumptions.iter().find(|it| !task.explanation.assumptions.contains(it));
+    new.map_or(Fate::Harmless, |assumption| Fate::Survived(format!("it holds if {assumption}")))
 }

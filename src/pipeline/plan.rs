@@ -1,19 +1,25 @@
-//! What there is to judge: step files and documents become the same list of tasks.
+//! Step files and documents become the same list of links, each with what became of it.
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Options;
-use crate::document::{self, Context, Passage, Role};
-use crate::finding::Group;
+use crate::document::{self, Block, Conclusion, Explanation};
+use crate::finding::{Cause, Group};
 use crate::meaning::{Link, Scope, Side};
+use crate::probe::{Depth, Probe, Probed};
+use crate::repair;
 use crate::source::{Body, Derivation, Formula, Problem, Snippet, Step};
 use crate::syntax::{self, Chain, Kind, Node, Sign, Span};
 
+#[derive(Default)]
 pub struct Plan {
     /// Still without findings.
     pub groups: Vec<Group>,
     pub tasks: Vec<Task>,
     pub problems: Vec<Problem>,
+    pub is_document: bool,
 }
 
 /// One written link.
@@ -25,109 +31,65 @@ pub struct Task {
     /// The relation as it was written.
     pub sign: String,
     pub continues_chain: bool,
-    pub role: Role,
-    pub setting: Setting,
+    pub explanation: Explanation,
 }
 
-/// Where a link stands, which says how sure it is that the author claims it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
-    Step,
-    Display,
-    Inline,
-}
-
-impl Task {
-    pub fn context(&self) -> Option<&Context> {
-        match &self.role {
-            Role::Claim(context) => Some(context),
-            _ => None,
-        }
-    }
+/// A link of a step, or a piece of it that only stands in for one.
+struct Written {
+    link: Link,
+    sign: String,
+    continues_chain: bool,
+    no_claim: Option<Cause>,
 }
 
 impl Plan {
-    pub fn of(derivation: &Derivation, options: &Options) -> Self {
-        let mut plan = Self { groups: Vec::new(), tasks: Vec::new(), problems: Vec::new() };
-        let is_wanted = |id: Option<&String>| options.only.is_none() || id == options.only.as_ref();
-        match &derivation.body {
-            Body::Steps(steps) => {
-                let mut scope = Scope::default();
-                plan.problems.extend(derivation.declarations.iter().flat_map(|d| scope.declare(d)));
-                for step in steps.iter().filter(|step| is_wanted(Some(&step.id))) {
-                    plan.add_step(step, &scope);
-                }
-            }
-            Body::Document(_) => {
-                let (passages, problems) = document::understand(derivation, options.trials.seed);
-                plan.problems = problems;
-                for passage in passages {
-                    let tags = passage.statements.iter().map(|s| s.relation.tag.as_ref());
-                    if tags.chain([passage.tag.as_ref()]).any(is_wanted) {
-                        plan.add_passage(passage);
-                    }
-                }
-            }
+    pub fn of(derivation: &Derivation, options: &Options, probe: &Probe, advance: &(dyn Fn(usize) + Sync)) -> Self {
+        let Body::Steps(steps) = &derivation.body else {
+            let (blocks, problems) = document::understand(derivation, probe, advance);
+            let mut plan = Self { problems, is_document: true, ..Self::default() };
+            blocks.into_iter().for_each(|block| plan.add_block(block));
+            return plan;
+        };
+        let (mut plan, mut scope, mut links) = (Self::default(), Scope::default(), Vec::new());
+        plan.problems.extend(derivation.declarations.iter().flat_map(|it| scope.declare(it)));
+        for step in steps.iter().filter(|step| options.only.as_ref().is_none_or(|id| *id == step.id)) {
+            let mut scope = scope.clone();
+            plan.problems.extend(scope.declare(&step.declarations));
+            links.extend(written(step).into_iter().map(|it| (plan.groups.len(), it, scope.clone())));
+            plan.groups.push(Group {
+                id: Some(step.id.clone()),
+                place: step.place.clone(),
+                note: step.note.clone(),
+                cell: None,
+                expect_failure: step.expect_failure,
+                findings: Vec::new(),
+            });
+        }
+        let ask = |(_, written, scope): &(usize, Written, Scope)| {
+            advance(links.len());
+            let depth = if written.no_claim.is_some() { Depth::Shapes(1) } else { Depth::Verdict };
+            probe.clone().ask(&written.link, scope, depth)
+        };
+        let probed: Vec<Probed> = links.par_iter().map(ask).collect();
+        let is_wrong = |(probed, (_, written, _)): (&Probed, &(_, Written, _))| written.no_claim.is_none() && is_refutable(probed);
+        let cases = probed.iter().zip(&links).map(|it| repair::Case { probed: it.0, is_wrong: is_wrong(it) });
+        let cases: Vec<_> = cases.collect();
+        for (((group, written, _), case), diagnosis) in links.into_iter().zip(&cases).zip(repair::diagnose(&cases, probe)) {
+            let conclusion = match written.no_claim {
+                Some(cause) => Conclusion::Unchecked(cause),
+                None if case.is_wrong => Conclusion::Wrong { is_certain: true, diagnosis: Box::new(diagnosis), flaw: None },
+                None if case.probed.holds() => Conclusion::Holds,
+                None => Conclusion::Unchecked(case.probed.cause()),
+            };
+            let Written { link, sign, continues_chain, .. } = written;
+            let (tag, explanation) = (plan.groups[group].id.clone(), Explanation::new(case.probed.clone(), conclusion));
+            plan.tasks.push(Task { group, tag, link, sign, continues_chain, explanation });
         }
         plan
     }
 
-    fn add_step(&mut self, step: &Step, scope: &Scope) {
-        let mut scope = scope.clone();
-        self.problems.extend(scope.declare(&step.declarations));
-        let claim = Role::Claim(Context {
-            scope: Arc::new(scope),
-            alternatives: Vec::new(),
-            assumptions: Vec::new(),
-            guesses: Vec::new(),
-            doubt: None,
-        });
-        let wrt: Vec<Side> = step.wrt.iter().map(Side::parse).collect();
-        let task = |link, sign: &str, continues_chain, role| Task {
-            group: self.groups.len(),
-            tag: Some(step.id.clone()),
-            link,
-            sign: sign.into(),
-            continues_chain,
-            role,
-            setting: Setting::Step,
-        };
-        match &step.formula {
-            Formula::Pair(left, right) => {
-                let (left, right) = (Side::parse(left), Side::parse(right));
-                let link = Link { head: left.clone(), left, sign: Sign::Equal, right, wrt };
-                self.tasks.push(task(link, "=", false, claim));
-            }
-            Formula::Chain(snippet) => {
-                let chains = syntax::parse_step(&snippet.text, &snippet.macros).chains;
-                let before = self.tasks.len();
-                for chain in chains.iter().filter(|chain| !chain.is_aside) {
-                    let links = links(snippet, chain, &wrt).into_iter().enumerate();
-                    self.tasks.extend(links.map(|(index, (link, sign))| {
-                        task(link, &snippet.text[sign.range()], index > 0, claim.clone())
-                    }));
-                }
-                if self.tasks.len() == before {
-                    let (link, role) = without_relation(snippet, &chains, claim);
-                    self.tasks.push(task(link, "", false, role));
-                } else {
-                    let strays = chains.iter().filter_map(|chain| stray(snippet, chain));
-                    self.tasks.extend(strays.map(|(link, role)| task(link, "", false, role)));
-                }
-            }
-        }
-        self.groups.push(Group {
-            id: Some(step.id.clone()),
-            place: step.place.clone(),
-            note: step.note.clone(),
-            cell: None,
-            expect_failure: step.expect_failure,
-            findings: Vec::new(),
-        });
-    }
-
-    fn add_passage(&mut self, passage: Passage) {
-        let Passage { math, tag, statements } = passage;
+    fn add_block(&mut self, block: Block) {
+        let Block { math, tag, statements } = block;
         if statements.is_empty() {
             return;
         }
@@ -138,8 +100,7 @@ impl Plan {
             link: statement.link,
             sign: math.latex.text.get(statement.relation.span.range()).unwrap_or("=").into(),
             continues_chain: statement.continues_chain,
-            role: statement.role,
-            setting: if math.display { Setting::Display } else { Setting::Inline },
+            explanation: statement.explanation,
         }));
         self.groups.push(Group {
             id: tag,
@@ -152,6 +113,34 @@ impl Plan {
     }
 }
 
+/// Whether a step's link is wrong, and not just false of a model that stands in for the author's.
+fn is_refutable(probed: &Probed) -> bool {
+    probed.is_wrong() && probed.reading().is_none_or(|it| it.confirm_only.is_none())
+}
+
+fn written(step: &Step) -> Vec<Written> {
+    let wrt: Vec<Side> = step.wrt.iter().map(Side::parse).collect();
+    let claim = |link, sign: &str, continues_chain| Written { link, sign: sign.into(), continues_chain, no_claim: None };
+    let snippet = match &step.formula {
+        Formula::Pair(left, right) => {
+            let (left, right) = (Side::parse(left), Side::parse(right));
+            return vec![claim(Link { head: left.clone(), left, sign: Sign::Equal, right, wrt }, "=", false)];
+        }
+        Formula::Chain(snippet) => snippet,
+    };
+    let chains = syntax::parse_step(&snippet.text, &snippet.macros).chains;
+    let mut all = Vec::new();
+    for chain in chains.iter().filter(|chain| !chain.is_aside) {
+        let links = links(snippet, chain, &wrt).into_iter().enumerate();
+        all.extend(links.map(|(index, (link, sign))| claim(link, &snippet.text[sign.range()], index > 0)));
+    }
+    if all.is_empty() {
+        return vec![without_relation(snippet, &chains)];
+    }
+    all.extend(chains.iter().filter_map(|chain| stray(snippet, chain)));
+    all
+}
+
 /// A chain's links, each with the span of its sign.
 fn links(snippet: &Arc<Snippet>, chain: &Chain, wrt: &[Side]) -> Vec<(Link, Span)> {
     let sides: Vec<Side> = chain.sides.iter().map(|side| Side::new(snippet, side)).collect();
@@ -162,35 +151,23 @@ fn links(snippet: &Arc<Snippet>, chain: &Chain, wrt: &[Side]) -> Vec<(Link, Span
     sides.windows(2).zip(&chain.relations).map(link).collect()
 }
 
+fn lone(side: &Side, no_claim: Option<Cause>) -> Written {
+    Written { link: document::with_itself(side), sign: String::new(), continues_chain: false, no_claim }
+}
+
 /// A formula that has no links is still one result: its syntax error, or that it claims nothing.
-fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain], claim: Role) -> (Link, Role) {
-    let faulty = chains.iter().flat_map(|chain| &chain.sides).find(|side| side.nodes.is_err());
-    let (side, role) = match faulty {
-        Some(side) => (Side::new(snippet, side), claim),
-        None => {
-            let reason = "the formula has no relation, such as `=`, so it claims nothing";
-            (Side::parse(snippet), Role::Unchecked(reason.into()))
-        }
-    };
-    let (left, head) = (side.clone(), side.clone());
-    (Link { left, sign: Sign::Equal, right: side, head, wrt: Vec::new() }, role)
+fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain]) -> Written {
+    match chains.iter().flat_map(|chain| &chain.sides).find(|side| side.nodes.is_err()) {
+        Some(faulty) => lone(&Side::new(snippet, faulty), None),
+        None => lone(&Side::parse(snippet), Some(Cause::NoRelation)),
+    }
 }
 
 /// Mathematics that stands in no link must not pass for checked.
-fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<(Link, Role)> {
+fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<Written> {
     let ([side], "") = (&chain.sides[..], chain.lead.as_str()) else { return None };
     let side = Side::new(snippet, side);
     let is_prose = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Text(_));
-    if side.nodes.is_ok() && side.row().iter().all(is_prose) {
-        return None;
-    }
-    let reason = format!(
-        "`{}` is no side of a relation; if it continues a row, start it with `&` or an operator",
-        syntax::excerpt(side.text())
-    );
-    let (left, head) = (side.clone(), side.clone());
-    Some((
-        Link { left, sign: Sign::Equal, right: side, head, wrt: Vec::new() },
-        Role::Unchecked(reason),
-    ))
+    let is_mathematics = side.nodes.is_err() || !side.row().iter().all(is_prose);
+    is_mathematics.then(|| lone(&side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
 }

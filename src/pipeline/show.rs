@@ -1,47 +1,44 @@
 //! How each link was read, so that a doubtful verdict can be audited.
 
-use super::outcome::Outcome;
 use super::plan::{Plan, Task};
-use super::{Options, full_findings, judge_all, on_pool};
+use super::{Options, findings, on_pool, probe};
 use crate::expr::Relation;
 use crate::finding::{Finding, Verdict};
 use crate::meaning::{self, Reading};
+use crate::probe::Memo;
 use crate::source::Derivation;
 use crate::symbolic;
 
 /// How each side was read, for `derivcheck show`; an error if no step matches.
 pub fn show(derivation: &Derivation, options: &Options) -> Result<String, String> {
     on_pool(|| {
-        let Plan { tasks, .. } = Plan::of(derivation, options);
-        if let Some(id) = options.only.as_ref().filter(|_| tasks.is_empty()) {
+        let memo = Memo::default();
+        let probe = probe(&memo, options);
+        let plan = Plan::of(derivation, options, &probe, &|_| {});
+        let is_wanted = |task: &Task| options.only.is_none() || task.tag == options.only;
+        let mut is_shown: Vec<_> = plan.groups.iter().map(|group| options.wants(group)).collect();
+        plan.tasks.iter().filter(|it| is_wanted(it)).for_each(|it| is_shown[it.group] = true);
+        if let Some(id) = options.only.as_ref().filter(|_| !is_shown.contains(&true)) {
             return Err(format!("{} has no step or tag `{id}`", derivation.file.path.display()));
         }
-        let outcomes = judge_all(&tasks, options.trials);
-        let findings = full_findings(&tasks, &outcomes, options.trials);
-        let links = tasks.iter().zip(&outcomes).zip(&findings);
-        let texts =
-            links.map(|((task, outcome), finding)| describe(task, outcome.as_ref(), finding));
-        Ok(texts.collect::<Vec<_>>().join("\n"))
+        let links = plan.tasks.iter().zip(findings(&plan, &probe)).filter(|it| is_shown[it.0.group]);
+        Ok(links.map(|(task, finding)| describe(task, &finding)).collect::<Vec<_>>().join("\n"))
     })
 }
 
 /// Labelled entries, each of one or more lines.
 type Table = Vec<(&'static str, Vec<String>)>;
 
-fn describe(task: &Task, outcome: Option<&Outcome>, finding: &Finding) -> String {
-    let undecided = match (outcome, task.context()) {
-        (Some(Outcome::Undecided { .. }), Some(context)) => {
-            meaning::read(&task.link, &context.scope).ok()
-        }
-        _ => None,
-    };
-    let reading = outcome.and_then(Outcome::reading).or_else(|| undecided.as_ref()?.first());
+fn describe(task: &Task, finding: &Finding) -> String {
+    let probed = &task.explanation.probed;
+    let reading = probed.reading().filter(|it| finding.verdict != Verdict::Defined && !it.is_shifted);
     let mut table = reading.map_or_else(|| as_written(task), as_read);
-    if let (Some(Outcome::Fails { .. }), Some(reading)) = (outcome, reading) {
+    if let Some(reading) = reading.filter(|_| probed.fails()) {
         let difference = symbolic::difference(&reading.arena, &reading.claim, &reading.names());
         table.push(("difference", difference.into_iter().collect()));
     }
-    table.extend([("guessed", finding.guesses.clone()), ("assumed", finding.assumptions.clone())]);
+    table.extend([("guessed", finding.all_guesses()), ("assumed", finding.assumptions.clone())]);
+    table.extend(["story", "rival"].into_iter().zip(finding.stories.iter().map(|it| it.lines())));
     if let Some(proof) = &finding.proof {
         table.extend([("proof", proof.laws.clone()), ("given", proof.conditions.clone())]);
     }

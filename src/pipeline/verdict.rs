@@ -1,34 +1,29 @@
-//! An outcome becomes a finding.
+//! An explanation becomes a finding.
 
-use super::outcome::{Outcome, guarded};
-use super::plan::{Setting, Task};
-use crate::document::Role;
+use super::plan::Task;
+use super::symbols;
+use crate::document::Conclusion;
 use crate::expr::Relation;
-use crate::finding::{Excerpt, Finding, Verdict};
-use crate::judge::{self, Trials};
-use crate::meaning::{FaultKind, Reading, Side, UsedDefinition};
+use crate::finding::{Cause, Excerpt, Finding, Verdict};
+use crate::judge;
+use crate::meaning::{Reading, Side, UsedDefinition};
+use crate::probe::{Outcome, Probe, Probed, guarded};
 
-pub fn finding(task: &Task, number: usize, outcome: Option<&Outcome>) -> Finding {
-    let mut finding = unchecked(task, number);
-    match &task.role {
-        Role::Definition(name) => {
-            (finding.verdict, finding.message) = (Verdict::Defined, format!("defines `{name}`"));
-        }
-        Role::Unchecked(reason) => finding.message = reason.clone(),
-        Role::Claim(context) => {
-            finding.guesses = context.guesses.clone();
-            finding.assumptions = context.assumptions.clone();
-        }
-    }
-    if let Some(outcome) = outcome {
-        record(outcome, &mut finding);
-        let reading = outcome.reading().filter(|_| task.setting != Setting::Step);
-        finding.notes.extend(reading.and_then(definitions_used));
+pub fn finding(task: &Task, number: usize, is_document: bool, probe: &Probe) -> Finding {
+    let mut finding = blank(task, number);
+    let explanation = &task.explanation;
+    let bug = match &explanation.conclusion {
+        Conclusion::Wrong { diagnosis, .. } => diagnosis.bug.clone().or(explanation.bug.clone()),
+        _ => explanation.bug.clone(),
+    };
+    let recorded = guarded(|| record(task, is_document, probe, &mut finding));
+    if let Some(message) = recorded.err().or(bug) {
+        report_bug(&mut finding, message);
     }
     finding
 }
 
-fn unchecked(task: &Task, number: usize) -> Finding {
+fn blank(task: &Task, number: usize) -> Finding {
     let excerpt = |side: &Side| Excerpt { snippet: side.snippet.clone(), span: side.span };
     Finding {
         step: task.tag.clone(),
@@ -40,9 +35,12 @@ fn unchecked(task: &Task, number: usize) -> Finding {
         continues_chain: task.continues_chain,
         verdict: Verdict::Unchecked,
         message: String::new(),
+        cause: None,
+        stories: task.explanation.stories.clone(),
         trials: 0,
-        assumptions: Vec::new(),
-        guesses: Vec::new(),
+        assumptions: task.explanation.assumptions.clone(),
+        symbols: Vec::new(),
+        guesses: task.explanation.guesses.clone(),
         notes: Vec::new(),
         counterexample: None,
         proof: None,
@@ -54,71 +52,84 @@ fn unchecked(task: &Task, number: usize) -> Finding {
     }
 }
 
-fn record(outcome: &Outcome, finding: &mut Finding) {
-    if let Some(reading) = outcome.reading() {
-        finding.guesses.extend(reading.guesses.iter().cloned());
-        finding
-            .notes
-            .extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
+fn record(task: &Task, is_document: bool, probe: &Probe, finding: &mut Finding) {
+    let (probed, conclusion) = (&task.explanation.probed, &task.explanation.conclusion);
+    if probe.is_cancelled() {
+        return;
     }
-    match outcome {
-        Outcome::Holds { trials, assumptions, .. } => {
-            (finding.verdict, finding.trials) = (Verdict::Verified, *trials);
-            finding.message = format!("the sides agree on {trials} trials");
-            finding.assumptions.extend(assumptions.iter().cloned());
+    if let Conclusion::Defines { name, is_anew } = conclusion {
+        finding.verdict = Verdict::Defined;
+        finding.message = format!("defines `{name}`{}", if *is_anew { " anew" } else { "" });
+        return finding.guesses.clear();
+    }
+    finding.symbols = symbols::of(probed);
+    if let Some(reading) = probed.reading() {
+        finding.notes.extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
+        finding.notes.extend(definitions_used(reading).filter(|_| is_document));
+    }
+    finding.notes.extend(task.explanation.notes.iter().cloned());
+    if let Outcome::Holds { trials, .. } | Outcome::Fails { trials } | Outcome::Undecided { trials, .. } = probed.outcome() {
+        finding.trials = *trials;
+    }
+    match conclusion {
+        Conclusion::Holds => record_holding(probed, finding),
+        Conclusion::Unchecked(Cause::Internal(message)) => report_bug(finding, message.clone()),
+        Conclusion::Unchecked(cause) => {
+            (finding.message, finding.cause) = (cause.to_string(), Some(cause.clone()));
+            let fault = probed.fault().filter(|_| matches!(cause, Cause::Unreadable(_)));
+            finding.blame.extend(fault.map(|fault| (fault.place.clone(), String::new())));
         }
-        Outcome::Fails { reading, trials } => {
-            (finding.verdict, finding.trials) = (Verdict::Refuted, *trials);
-            finding.message = failure(reading.claim.relation).into();
+        Conclusion::Wrong { flaw: Some(flaw), .. } => {
+            (finding.verdict, finding.message) = (Verdict::Suspect, flaw.kind.to_string());
         }
-        Outcome::Faulty(fault) => {
-            finding.message = fault.message.clone();
-            if fault.kind == FaultKind::Unsupported {
-                finding.blame.push((fault.place.clone(), String::new()));
-            } else {
-                (finding.verdict, finding.place) = (Verdict::Invalid, fault.place.clone());
-            }
-        }
-        Outcome::Undecided { trials, reason } => {
-            (finding.trials, finding.message) = (*trials, reason.clone())
-        }
-        Outcome::Broken(message) => report_bug(finding, message.clone()),
+        Conclusion::Wrong { is_certain, .. } => record_failure(probed, *is_certain, probe, finding),
+        Conclusion::Defines { .. } => {}
     }
 }
 
-/// Adds the proof or the counterexample, once it is settled that the verdict stands.
-pub fn substantiate(finding: &mut Finding, reading: &Reading, trials: Trials) {
+fn record_holding(probed: &Probed, finding: &mut Finding) {
+    finding.proof = probed.proof();
+    (finding.verdict, finding.message) = match finding.proof {
+        Some(_) => (Verdict::Proved, "proved for all sizes".into()),
+        None if probed.is_rounded() => (Verdict::Verified, "right to its last digit".into()),
+        None => (Verdict::Verified, format!("the sides agree on {} trials", finding.trials)),
+    };
+}
+
+fn record_failure(probed: &Probed, is_certain: bool, probe: &Probe, finding: &mut Finding) {
+    finding.verdict = Verdict::Suspect;
+    let Some(reading) = probed.reading().filter(|_| probed.fails()) else {
+        finding.message = probed.fault().map_or_else(|| probed.cause().to_string(), |it| it.message.clone());
+        if let Some(fault) = probed.fault().filter(|_| is_certain) {
+            (finding.verdict, finding.place) = (Verdict::Invalid, fault.place.clone());
+        }
+        return;
+    };
     let Reading { arena, claim, .. } = reading;
-    let done = guarded(|| match finding.verdict {
-        Verdict::Verified => {
-            finding.proof = judge::prove(arena, claim).map(|it| it.naming(arena, &reading.names()));
-            if finding.proof.is_some() {
-                (finding.verdict, finding.message) =
-                    (Verdict::Proved, "proved for all sizes".into());
-            }
-        }
-        Verdict::Refuted | Verdict::Suspect => {
-            finding.counterexample = judge::refute(arena, claim, trials);
-            if finding.counterexample.is_none() {
-                report_bug(finding, "the same trials gave two different verdicts".into());
-            } else if judge::prove(arena, claim).is_some() {
-                report_bug(
-                    finding,
-                    "the prover accepts this link, but the trials refute it".into(),
-                );
-            }
-        }
-        _ => {}
-    });
-    if let Err(message) = done {
-        report_bug(finding, message);
+    finding.verdict = if is_certain { Verdict::Refuted } else { Verdict::Suspect };
+    finding.message = match claim.relation {
+        _ if probed.scope.premise.is_some() => "it does not follow from the equation before",
+        Relation::Equal => "the sides differ",
+        Relation::EqualUpToConstant => "the sides differ by more than a constant",
+        Relation::Proportional => "the sides are not proportional",
+        _ => "the inequality does not hold",
+    }
+    .into();
+    // The values drawn for a shifted reading are not those of the author's symbols.
+    if reading.is_shifted {
+        return;
+    }
+    finding.counterexample = judge::refute(arena, claim, probe.trials);
+    if finding.counterexample.is_none() {
+        report_bug(finding, "the same trials gave two different verdicts".into());
+    } else if judge::prove(arena, claim).is_some() {
+        report_bug(finding, "the prover accepts this link, but the trials refute it".into());
     }
 }
 
 fn report_bug(finding: &mut Finding, message: String) {
-    (finding.verdict, finding.message) = (Verdict::Unchecked, message);
-    finding.internal_error = true;
-    finding.fixes.clear();
+    (finding.verdict, finding.message) = (Verdict::Unchecked, message.clone());
+    (finding.cause, finding.internal_error) = (Some(Cause::Internal(message)), true);
 }
 
 /// In a document it is a guess which definitions are in force, so the result names them.
@@ -129,13 +140,4 @@ fn definitions_used(reading: &Reading) -> Option<String> {
     };
     let used: Vec<_> = reading.definitions.iter().rev().map(described).collect();
     (!used.is_empty()).then(|| format!("definitions used: {}", used.join(", ")))
-}
-
-fn failure(relation: Relation) -> &'static str {
-    match relation {
-        Relation::Equal => "the sides differ",
-        Relation::EqualUpToConstant => "the sides differ by more than a constant",
-        Relation::Proportional => "the sides are not proportional",
-        _ => "the inequality does not hold",
-    }
 }

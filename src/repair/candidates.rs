@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Patient;
+use super::Failure;
 use super::change::{Change, is_same_side};
 use super::hints::Hints;
-use super::prospects::Prospects;
-use super::typos::{Breadth, Slip};
+use super::sieve::{Chance, Sieve};
+use super::typos::Slip;
 use crate::meaning::Side;
 
 /// How many of the likeliest edits are tried in pairs.
@@ -21,94 +21,115 @@ pub struct Candidate {
     pub delay: i32,
     /// Something in the text speaks for it.
     pub is_hinted: bool,
+    /// What it writes stands on the other side too.
+    pub is_echoed: bool,
+    pub chance: Chance,
 }
 
 impl Candidate {
     pub fn turn(&self) -> i32 {
         self.rank + self.delay
     }
+
+    /// How many different slips it undoes.
+    pub fn slips(&self) -> usize {
+        1 + usize::from(self.changes.iter().any(|it| it.key() != self.changes[0].key()))
+    }
 }
 
-/// A side that may hold the typo.
-struct Target<'a> {
-    side: &'a Side,
-    in_definition: bool,
-    /// Added to the rank of each of its edits.
-    handicap: i32,
-}
-
-fn targets<'a>(patient: &'a Patient) -> Vec<Target<'a>> {
-    let link = patient.case().link;
-    let (above, below) = (patient.neighbour(false), patient.neighbour(true));
+/// The sides that may hold the typo, each with what is added to the rank of its edits.
+fn targets<'a>(failure: &'a Failure) -> Vec<(&'a Side, i32)> {
+    let link = failure.link();
+    let (above, below) = (failure.neighbour(false), failure.neighbour(true));
     // A row that another link vouches for is less likely to be wrong.
-    let vouched =
-        |link: Option<usize>| i32::from(link.is_some_and(|it| patient.cases[it].outcome.holds()));
-    let left = 1 + 5 * vouched(above) + 10 * i32::from(patient.skips_next_row);
-    // A definition whose shapes do not fit is a link too, and an edit must change both.
-    let target = |side, handicap| {
-        let in_definition = patient.definitions.iter().any(|body| is_same_side(body, side));
-        Target { side, in_definition, handicap }
-    };
-    let mut targets = vec![target(&link.right, vouched(below)), target(&link.left, left)];
-    for side in &patient.definitions {
-        let is_shared = patient
-            .users_of(side)
-            .any(|user| patient.cases[user].is_wrong() && ![above, below].contains(&Some(user)));
+    let vouched = |link: Option<usize>| i32::from(link.is_some_and(|it| failure.cases[it].probed.holds()));
+    let left = 1 + 5 * vouched(above) + 10 * i32::from(failure.skips_next_row);
+    let mut targets = vec![(&link.right, vouched(below)), (&link.left, left)];
+    for side in &failure.definitions {
+        let users: Vec<usize> = failure.users_of(side).collect();
+        let is_shared =
+            users.iter().any(|&user| failure.cases[user].is_wrong && ![above, below].contains(&Some(user)));
         // Among guesses, a definition that serves another link is taken to be right.
-        let is_cleared = !patient.case().effort.is_thorough()
-            && patient.users_of(side).any(|user| patient.cases[user].outcome.holds());
-        if !is_cleared && !targets.iter().any(|target| is_same_side(target.side, side)) {
-            targets.push(Target {
-                side,
-                in_definition: true,
-                handicap: if is_shared { 2 } else { 7 },
-            });
+        let is_cleared =
+            failure.scope().is_open() && users.iter().any(|&user| failure.cases[user].probed.holds());
+        if !is_cleared {
+            targets.push((side, if is_shared { 2 } else { 7 }));
         }
     }
-    targets
+    let premise = failure.scope().premise.iter().filter(|_| vouched(above) == 0);
+    targets.extend(premise.flat_map(|it| [(&it.left, 7), (&it.right, 7)]));
+    let mut distinct: Vec<(&Side, i32)> = Vec::new();
+    for target in targets.into_iter().filter(|(side, _)| side.snippet.is_in_file()) {
+        if !distinct.iter().any(|known| is_same_side(known.0, target.0)) {
+            distinct.push(target);
+        }
+    }
+    distinct
 }
 
-/// Every edit of one slip, made once or wherever it can be in a side, in order of rank.
-pub fn singles(patient: &Patient, prospects: &Prospects) -> Vec<Candidate> {
-    let is_thorough = patient.case().effort.is_thorough();
-    let link = patient.case().link;
-    let is_order = patient.outcome.reading().is_some_and(|it| it.claim.relation.is_order());
-    let is_worth_trying = |change: &Change| {
-        let is_common = Breadth::Common.admits(change.typo.slip, change.typo.cost);
-        let is_idle = match change.typo.slip {
-            Slip::Constant => !is_same_side(&change.side, &link.right),
-            // Almost any large edit makes an inequality true.
-            _ => is_order && change.typo.cost > Slip::Order.cost(),
-        };
-        !is_idle
-            && prospects.may_mend(change)
-            && (is_thorough || is_common || !change.in_definition)
+/// Every admitted edit of one slip, made once or wherever it can be in a side, and the edits that
+/// the difference of the sides points to. In order of rank.
+pub fn singles(failure: &Failure, admits: &dyn Fn(Slip, i32) -> bool, seed: u64) -> Vec<Candidate> {
+    let link = failure.link();
+    let is_order = failure.current.reading().is_some_and(|it| it.claim.relation.is_order());
+    let is_worth_trying = |change: &Change| match change.typo.slip {
+        Slip::Constant => change.is_in(&link.right),
+        // Almost any large edit makes an inequality true.
+        _ => !is_order || change.typo.cost <= Slip::Order.cost(),
     };
+    let mut sieve = Sieve::of(failure, seed);
     let mut candidates = Vec::new();
-    for Target { side, in_definition, handicap } in targets(patient) {
-        let hints = Hints::new(patient, side);
+    for (side, handicap) in targets(failure) {
+        let hints = Hints::new(failure, side);
+        let mut changes = failure.changes(side, admits);
+        changes.retain(is_worth_trying);
+        let mut chances = sieve.chances(side, &changes);
+        changes.extend(sieve.rescalings(side, failure.model(admits)));
+        chances.resize(changes.len(), Chance::Good);
         let mut repeated = FxHashMap::<_, Vec<usize>>::default();
-        for change in patient.changes(side, in_definition).into_iter().filter(is_worth_trying) {
-            let (delay, is_hinted) = (hints.delay(&change), hints.suggest(&change));
-            let rank = change.typo.cost + handicap - hints.pull(&change);
+        for (change, chance) in changes.into_iter().zip(chances) {
+            let mut candidate = Candidate {
+                rank: change.typo.cost + handicap,
+                changes: vec![change],
+                delay: 0,
+                is_hinted: false,
+                is_echoed: false,
+                chance,
+            };
+            let change = &candidate.changes[0];
+            // The hints take time, and only a step file's search goes on to pair hopeless edits.
+            if chance != Chance::None || !failure.scope().is_open() {
+                let pull = hints.pull(change);
+                (candidate.delay, candidate.is_hinted) = (hints.delay(change), hints.suggest(change));
+                (candidate.rank, candidate.is_echoed) = (candidate.rank - pull, pull > 0);
+            }
             repeated.entry(change.key()).or_default().push(candidates.len());
-            candidates.push(Candidate { changes: vec![change], rank, delay, is_hinted });
+            candidates.push(candidate);
         }
         let mut groups: Vec<_> = repeated.into_values().filter(|group| group.len() > 1).collect();
         // Signs and factors cancel in pairs, so among guesses a run of them is no sign of a typo.
-        let cancels =
-            |index: usize| matches!(candidates[index].changes[0].typo.slip, Slip::Sign | Slip::Two);
-        groups.retain(|group| is_thorough || !cancels(group[0]));
+        let is_renaming = |index: usize| {
+            matches!(candidates[index].changes[0].typo.slip, Slip::Decoration | Slip::Index | Slip::Square | Slip::Transpose | Slip::Inverse | Slip::Symbol)
+        };
+        groups.retain(|group| !failure.scope().is_open() || is_renaming(group[0]));
         groups.sort_unstable();
         for group in groups {
-            let rank = group.iter().map(|&index| candidates[index].rank).min().unwrap_or(0) + 3;
-            let is_hinted = group.iter().all(|&index| candidates[index].is_hinted);
-            let changes =
-                group.iter().flat_map(|&index| candidates[index].changes.clone()).collect();
-            candidates.extend(
-                Some(Candidate { changes, rank, delay: 0, is_hinted }).filter(is_consistent),
-            );
+            let members = || group.iter().map(|&index| &candidates[index]);
+            let everywhere = Candidate {
+                changes: members().flat_map(|it| it.changes.clone()).collect(),
+                rank: members().map(|it| it.rank).min().unwrap_or(0) + 3,
+                delay: 0,
+                is_hinted: members().all(|it| it.is_hinted),
+                is_echoed: members().all(|it| it.is_echoed),
+                chance: sieve.chance_of_any(side, &candidates[group[0]].changes[0]),
+            };
+            candidates.extend(Some(everywhere).filter(is_consistent));
         }
+    }
+    for changes in sieve.pairs() {
+        let rank = changes.iter().map(|change| change.typo.cost).sum();
+        let pair = Candidate { changes, rank, delay: 0, is_hinted: true, is_echoed: false, chance: Chance::Good };
+        candidates.extend(Some(pair).filter(is_consistent));
     }
     candidates.sort_by_key(Candidate::turn);
     candidates
@@ -129,6 +150,8 @@ pub fn doubles(progress: &[Candidate], singles: &[Candidate]) -> Vec<Candidate> 
             + 3 * i32::from(!is_same_side(&first.changes[0].side, &second.changes[0].side)),
         delay: first.delay + second.delay,
         is_hinted: false,
+        is_echoed: false,
+        chance: Chance::Unknown,
     };
     let mut pairs = Vec::new();
     for first in progress {

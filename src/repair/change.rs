@@ -7,8 +7,7 @@ use super::spelling::squeezed;
 use super::typos::{Slip, Typo, spliced};
 use super::wording;
 use crate::finding::{Edit, Fix};
-use crate::judge::{self, Screening};
-use crate::meaning::{self, FaultKind, Link, Scope, Side};
+use crate::meaning::{Link, Scope, Side, Stated};
 use crate::source::Place;
 use crate::syntax::Span;
 
@@ -34,6 +33,10 @@ impl Change {
     pub fn key(&self) -> (Slip, String, String) {
         let (old, new) = self.texts();
         (self.typo.slip, squeezed(old), squeezed(&new))
+    }
+
+    pub fn is_in(&self, side: &Side) -> bool {
+        is_same_side(&self.side, side)
     }
 
     pub fn place(&self) -> Place {
@@ -66,7 +69,7 @@ fn changed_text(side: &Side, changes: &[&Change]) -> Option<String> {
 
 pub fn changed_side(side: &Side, changes: &[&Change]) -> Side {
     changed_text(side, changes)
-        .map_or_else(|| side.clone(), |text| Side::parse(&side.snippet.variant(text)))
+        .map_or_else(|| side.clone(), |text| side.variant(text))
 }
 
 pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link, Cow<'a, Scope>) {
@@ -81,46 +84,17 @@ pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link,
             scope = Cow::Owned(scope.with_body(&change.side, changed_side(&change.side, changes)));
         }
     }
+    if let Some(premise) = scope.premise.clone()
+        && changes.iter().any(|it| it.is_in(&premise.left) || it.is_in(&premise.right))
+    {
+        let [left, right] = [&premise.left, &premise.right].map(|side| changed_side(side, changes));
+        scope.to_mut().premise = Some(Stated { left, right, ..premise });
+    }
     (Link { left, right, head, ..link.clone() }, scope)
 }
 
-/// What a few cheap trials say of a link.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Glance {
-    Plausible,
-    Differs,
-    Faulty(FaultKind, String),
-    Unknown,
-}
-
-pub fn glance(link: &Link, scope: &Scope, seed: u64) -> Glance {
-    glance_with_cost(link, scope, seed, usize::MAX).0
-}
-
-/// A glance at so many readings, and its cost in the units of
-/// [`Effort::budget`](super::Effort::budget).
-pub fn glance_with_cost(link: &Link, scope: &Scope, seed: u64, readings: usize) -> (Glance, usize) {
-    let attempt = meaning::attempt_at_most(link, scope, readings);
-    let mut cost = attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4;
-    let readings = match attempt.readings {
-        Ok(readings) => readings,
-        Err(fault) => return (Glance::Faulty(fault.kind, fault.message), cost),
-    };
-    let mut glance = Glance::Differs;
-    for reading in &readings {
-        let (screening, work) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
-        cost += work;
-        match screening {
-            Screening::Plausible => return (Glance::Plausible, cost),
-            Screening::Unknown => glance = Glance::Unknown,
-            Screening::Differs => {}
-        }
-    }
-    (glance, cost)
-}
-
-/// The changes as a fix, unless the file cannot hold their text.
-pub fn fix(changes: &[Change], safe: bool) -> Option<Fix> {
+/// The changes as a fix that is not yet known to be safe, unless the file cannot hold their text.
+pub fn fix(changes: &[Change]) -> Option<Fix> {
     let first = changes.first()?;
     let mut edits = Vec::new();
     for Change { side, typo, .. } in changes {
@@ -137,7 +111,7 @@ pub fn fix(changes: &[Change], safe: bool) -> Option<Fix> {
     edits.sort_by_key(|edit| (edit.place.file.path.clone(), edit.place.range.start));
     let before = first.side.snippet.text[first.side.span.range()].to_owned();
     let after = changed_text(&first.side, &changes.iter().collect::<Vec<_>>())?;
-    Some(Fix { message: message(changes), edits, safe, before, after })
+    Some(Fix { message: message(changes), edits, safe: false, is_contested: false, before, after })
 }
 
 /// The splice without what it leaves as it was; a command is kept whole.

@@ -1,10 +1,8 @@
 //! "Holds if": the mistake may be a declaration that is too general.
 
-use super::change::{Glance, glance};
-use crate::expr::{Arena, Claim, Domain, Symbol, SymbolId};
-use crate::judge::{self, Decision, Screening, Trials};
-use crate::meaning::{Link, Reading, Scope};
-use crate::pipeline::Outcome;
+use crate::expr::{Arena, Domain, Symbol, SymbolId};
+use crate::meaning::Reading;
+use crate::probe::{Probe, Probed};
 
 /// How many conditions are named for one link.
 const MAX_CONDITIONS: usize = 2;
@@ -12,18 +10,12 @@ const MAX_CONDITIONS: usize = 2;
 const MAX_TRIED: usize = 8;
 
 /// Conditions, as clauses, under each of which a failing link passes a full check.
-pub fn conditions(link: &Link, scope: &Scope, outcome: &Outcome, trials: Trials) -> Vec<String> {
-    let mut conditions = outcome.reading().map_or_else(Vec::new, |it| on_symbols(it, trials));
+pub fn conditions(failing: &Probed, probe: &mut Probe) -> Vec<String> {
+    let mut conditions = failing.reading().filter(|it| !it.is_shifted).map_or_else(Vec::new, |it| on_symbols(it, probe));
     if conditions.is_empty() {
-        conditions.extend(on_sizes(link, scope, trials));
+        conditions.extend(on_sizes(failing, probe));
     }
     conditions
-}
-
-/// Whether the claim passes a full check.
-pub fn holds(arena: &Arena, claim: &Claim, trials: Trials) -> bool {
-    judge::screen(arena, claim, trials.seed) == Screening::Plausible
-        && matches!(judge::decide(arena, claim, trials), Decision::Holds { .. })
 }
 
 /// The narrower kinds that a symbol might have been meant to have, the widest first.
@@ -45,12 +37,12 @@ fn narrower(symbol: &Symbol) -> &'static [(Domain, &'static str)] {
     }
 }
 
-fn on_symbols(reading: &Reading, trials: Trials) -> Vec<String> {
+fn on_symbols(reading: &Reading, probe: &Probe) -> Vec<String> {
     let Reading { arena, claim, .. } = reading;
     let holds_with = |symbols: &[SymbolId], domain| {
         let mut arena: Arena = arena.clone();
         symbols.iter().for_each(|&symbol| arena.symbol_mut(symbol).domain = domain);
-        holds(&arena, claim, trials)
+        probe.holds(&arena, claim)
     };
     let clause = |symbols: &[SymbolId]| {
         let kinds = narrower(arena.symbol(symbols[0]));
@@ -76,7 +68,7 @@ fn on_symbols(reading: &Reading, trials: Trials) -> Vec<String> {
     alike.filter(|group| group.len() > 1).find_map(clause).into_iter().collect()
 }
 
-fn on_sizes(link: &Link, scope: &Scope, trials: Trials) -> Option<String> {
+fn on_sizes(Probed { link, scope, .. }: &Probed, probe: &mut Probe) -> Option<String> {
     let mut sizes = scope.size_names();
     sizes.truncate(MAX_TRIED);
     let mut pairs = sizes
@@ -85,8 +77,7 @@ fn on_sizes(link: &Link, scope: &Scope, trials: Trials) -> Option<String> {
         .flat_map(|(index, a)| sizes[index + 1..].iter().map(move |b| (a, b)));
     pairs.find_map(|(a, b)| {
         let scope = scope.with_equal_sizes(a, b);
-        let holds = glance(link, &scope, trials.seed) == Glance::Plausible
-            && Outcome::of(link, &scope, trials).holds();
+        let holds = probe.glance(link, &scope).holds() && probe.verdict(link, &scope).holds();
         holds.then(|| format!("the sizes `{a}` and `{b}` are equal"))
     })
 }

@@ -3,13 +3,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Patient;
+use super::Failure;
 use super::candidates::Candidate;
-use super::change::{self, Change, Glance, is_same_side};
+use super::change::{self, Change};
 use super::spelling::{Parts, is_transpose, squeezed};
 use super::typos::Slip;
 use crate::meaning::{Link, Side};
-use crate::pipeline::Outcome;
+use crate::probe::{Depth, Probe, Probed};
 use crate::syntax::{self, Kind, Letter, Node};
 
 /// How many edits of the same kind are tried in a row that a repair would break.
@@ -32,40 +32,33 @@ pub struct Repair {
     pub is_trivial: bool,
     /// It takes away a name that stood on both sides, and so mends by saying less.
     pub loses_a_name: bool,
-    /// The link holds only with these.
-    pub assumptions: Vec<String>,
+    /// The link with the changes.
+    pub mended: Probed,
 }
 
 impl Repair {
-    pub fn confirmed(patient: &Patient, candidate: Candidate) -> Option<Self> {
-        let Candidate { changes, rank, .. } = candidate;
-        let all: Vec<&Change> = patient.settled.iter().chain(&changes).collect();
-        let (link, scope) = change::changed(patient.case().link, patient.scope, &all);
-        let Outcome::Holds { assumptions, .. } = Outcome::of(&link, &scope, patient.fresh_trials())
-        else {
-            return None;
-        };
-        let is_trivial = syntax::print(link.left.row()) == syntax::print(link.right.row());
-        let loses_a_name = shared_names(&link) < shared_names(patient.case().link);
+    pub fn confirmed(failure: &Failure, candidate: &Candidate, probe: &mut Probe) -> Option<Self> {
+        let (link, scope) = failure.changed(failure.index, &candidate.changes);
+        let mended = Some(probe.confirm(&link, &scope)).filter(Probed::holds)?;
         let mut repair = Self {
-            changes,
-            rank,
+            changes: candidate.changes.clone(),
+            rank: candidate.rank,
             mends: 0,
             breaks: 0,
             carried: 0,
-            is_trivial,
-            loses_a_name,
-            assumptions,
+            is_trivial: syntax::print(link.left.row()) == syntax::print(link.right.row()),
+            loses_a_name: shared_names(&link) < shared_names(failure.link()),
+            mended,
         };
-        repair.follow_chain(patient, true);
-        repair.follow_chain(patient, false);
-        repair.ask_users(patient);
+        repair.follow_chain(failure, true, probe);
+        repair.follow_chain(failure, false, probe);
+        repair.ask_users(failure, probe);
         let count = |links: usize| links.min(3) as i32;
         repair.rank += 30 * count(repair.breaks) - 8 * count(repair.mends)
             + 3 * count(repair.carried)
-            + 8 * i32::from(is_trivial)
-            + 6 * i32::from(loses_a_name)
-            + 8 * i32::from(!repair.assumptions.is_empty());
+            + 8 * i32::from(repair.is_trivial)
+            + 6 * i32::from(repair.loses_a_name)
+            + 8 * i32::from(!repair.mended.assumptions().is_empty());
         Some(repair)
     }
 
@@ -74,30 +67,48 @@ impl Repair {
         self.changes[0].typo.slip
     }
 
+    /// Whether it breaks no link, assumes nothing, keeps every term, and mends no inequality.
+    pub fn is_harmless(&self) -> bool {
+        self.breaks == 0
+            && self.mended.assumptions().is_empty()
+            && !matches!(self.slip(), Slip::Term | Slip::Constant)
+            && self.mended.reading().is_some_and(|it| !it.claim.relation.is_order())
+    }
+
+    /// Whether the candidate comes to the same text, or is this repair with an idle edit.
+    pub fn covers(&self, candidate: &Candidate) -> bool {
+        let text = |changes: &[Change]| {
+            let side = change::changed_side(&changes[0].side, &changes.iter().collect::<Vec<_>>());
+            (changes[0].side.span, squeezed(&side.snippet.text))
+        };
+        let is_padded = candidate.changes.len() > 1
+            && self.changes.len() == 1
+            && candidate.changes.iter().any(|change| change.collides_with(&self.changes[0]));
+        is_padded || text(&self.changes) == text(&candidate.changes)
+    }
+
     fn edits(&self, side: &Side) -> bool {
-        self.changes.iter().any(|change| is_same_side(&change.side, side))
+        self.changes.iter().any(|change| change.is_in(side))
     }
 
     /// Goes down or up the chain for as long as rows are edited.
-    fn follow_chain(&mut self, patient: &Patient, down: bool) {
-        let mut index = patient.index;
-        while let Some(next) = patient.neighbour_of(index, down) {
-            let case = &patient.cases[next];
-            let (near, far) = if down {
-                (&case.link.left, &case.link.right)
-            } else {
-                (&case.link.right, &case.link.left)
-            };
-            let held =
-                case.outcome.holds() || (!down && patient.glance(next, &[]) == Glance::Plausible);
-            if !self.edits(near) || !(held || case.is_wrong()) {
+    fn follow_chain(&mut self, failure: &Failure, down: bool, probe: &mut Probe) {
+        let mut index = failure.index;
+        while let Some(next) = failure.neighbour_of(index, down) {
+            let case = &failure.cases[next];
+            if !self.changes.iter().any(|change| !change.in_definition && case.is_touched_by(change)) {
                 return;
             }
-            if patient.glance(next, &self.changes) == Glance::Plausible {
+            let is_settled = !down && !failure.settled.is_empty();
+            let held = case.probed.holds() || (is_settled && failure.ask(next, &[], Depth::GLANCE, probe).holds());
+            if !held && !case.is_wrong {
+                return;
+            }
+            if failure.ask(next, &self.changes, Depth::GLANCE, probe).holds() {
                 self.mends += usize::from(!held);
                 return;
             }
-            let Some(echo) = self.echo(patient, next, near, far, held) else {
+            let Some(echo) = self.echo(failure, next, held, probe) else {
                 self.breaks += usize::from(held);
                 return;
             };
@@ -107,48 +118,40 @@ impl Repair {
         }
     }
 
-    /// The same slip in the row `far`, if undoing it there makes the link hold.
-    fn echo(
-        &self,
-        patient: &Patient,
-        link: usize,
-        near: &Side,
-        far: &Side,
-        held: bool,
-    ) -> Option<Vec<Change>> {
-        let first = &self.changes[0];
-        let mut alike = patient.changes(far, false);
-        alike.retain(|change| change.typo.slip == first.typo.slip);
-        let (same, others): (Vec<_>, Vec<_>) =
-            alike.into_iter().partition(|change| change.key() == first.key());
+    /// The same slip in the link's other side, if undoing it there makes the link hold.
+    fn echo(&self, failure: &Failure, link: usize, held: bool, probe: &mut Probe) -> Option<Vec<Change>> {
+        let (first, written) = (&self.changes[0], &failure.cases[link].probed.link);
+        let (near, far): (Vec<_>, Vec<_>) = [&written.right, &written.left].into_iter().partition(|it| self.edits(it));
+        let alike = far.iter().flat_map(|far| failure.changes(far, &|slip, _| slip == first.typo.slip));
+        let alike = alike.map(|change| Change { in_definition: false, ..change });
+        let (same, others): (Vec<_>, Vec<_>) = alike.partition(|change| change.key() == first.key());
         let others = others.into_iter().filter(|_| held);
         let singles = same.iter().cloned().chain(others).map(|change| vec![change]);
         let everywhere = (same.len() > 1).then(|| same.clone());
         let mends = |echo: &Vec<Change>| {
-            patient.glance(link, &[&self.changes[..], echo].concat()) == Glance::Plausible
+            failure.ask(link, &[&self.changes[..], echo].concat(), Depth::GLANCE, probe).holds()
         };
         let found = everywhere.into_iter().chain(singles).take(MAX_ECHOES).find(mends);
         // A name that is wrong in one row is wrong in the next, even if that has another typo too.
-        found.or_else(|| {
-            (!held && !same.is_empty() && self.banishes_name(patient, near)).then_some(same)
-        })
+        let is_banished = || near.iter().any(|near| self.banishes_name(failure, near));
+        found.or_else(|| (!held && !same.is_empty() && is_banished()).then_some(same))
     }
 
     /// Whether the repair replaces a name that then no longer occurs in the row.
-    fn banishes_name(&self, patient: &Patient, row: &Side) -> bool {
-        let all: Vec<&Change> = patient.settled.iter().chain(&self.changes).collect();
+    fn banishes_name(&self, failure: &Failure, row: &Side) -> bool {
+        let all: Vec<&Change> = failure.settled.iter().chain(&self.changes).collect();
         let mended = squeezed(&change::changed_side(row, &all).snippet.text);
         let (slip, old, new) = self.changes[0].key();
         matches!(slip, Slip::Decoration | Slip::Symbol) && !mended.replace(&new, "").contains(&old)
     }
 
-    fn ask_users(&mut self, patient: &Patient) {
+    fn ask_users(&mut self, failure: &Failure, probe: &mut Probe) {
         let Some(change) = self.changes.iter().find(|change| change.in_definition) else { return };
-        let users: Vec<usize> = patient.users_of(&change.side).take(MAX_USERS).collect();
+        let users: Vec<usize> = failure.users_of(&change.side).take(MAX_USERS).collect();
         for user in users {
-            let holds = patient.glance(user, &self.changes) == Glance::Plausible;
-            self.mends += usize::from(holds && patient.cases[user].is_wrong());
-            self.breaks += usize::from(!holds && patient.cases[user].outcome.holds());
+            let holds = failure.ask(user, &self.changes, Depth::GLANCE, probe).holds();
+            self.mends += usize::from(holds && failure.cases[user].is_wrong);
+            self.breaks += usize::from(!holds && failure.cases[user].probed.holds());
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use nalgebra::DMatrix;
 
-use super::conditions::holds;
 use crate::expr::{Arena, Claim, Id, Relation};
-use crate::judge::{self, Trials};
+use crate::judge;
 use crate::meaning::{Link, Reading};
+use crate::probe::Probe;
 use crate::source::Place;
 use crate::symbolic;
 
@@ -17,7 +17,7 @@ const MAX_DENOMINATOR: u64 = 12;
 /// The terms that have no equal on the other side, if some have; the right side's first.
 pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
     let [left, right] = &reading.terms;
-    if reading.claim.relation != Relation::Equal || left.len().min(right.len()) < 2 {
+    if reading.claim.relation != Relation::Equal || reading.is_shifted || left.len().min(right.len()) < 2 {
         return Vec::new();
     }
     let roots: Vec<Id> = left.iter().chain(right).map(|(_, id)| *id).collect();
@@ -43,21 +43,21 @@ fn is_close(a: &DMatrix<f64>, b: &DMatrix<f64>) -> bool {
 }
 
 /// A sentence on how the sides differ, if that is simple.
-pub fn form(reading: &Reading, trials: Trials) -> Option<String> {
+pub fn form(reading: &Reading, probe: &Probe) -> Option<String> {
     let Reading { arena, claim, .. } = reading;
     if claim.relation.is_order() {
         let reversed = Claim { left: claim.right, right: claim.left, ..claim.clone() };
-        return holds(arena, &reversed, trials).then(|| "the opposite inequality holds".into());
+        return probe.holds(arena, &reversed).then(|| "the opposite inequality holds".into());
     }
-    if claim.relation == Relation::Proportional {
+    if claim.relation == Relation::Proportional || reading.is_shifted {
         return None;
     }
     let holds_with = |left: &dyn Fn(&mut Arena) -> Id| {
         let mut arena = arena.clone();
         let claim = Claim { left: left(&mut arena), ..claim.clone() };
-        holds(&arena, &claim, trials)
+        probe.holds(&arena, &claim)
     };
-    if let Some((numerator, denominator)) = ratio(arena, claim, trials.seed)
+    if let Some((numerator, denominator)) = ratio(arena, claim, probe.trials.seed)
         && holds_with(&|arena| {
             let factor = arena.fraction(numerator, denominator);
             arena.mul(factor, claim.left)
@@ -91,6 +91,11 @@ fn ratio(arena: &Arena, claim: &Claim, seed: u64) -> Option<(i64, u64)> {
     let (left, right) = (values[0].as_ref()?, values[1].as_ref()?);
     let ratio =
         right.iter().zip(left).find(|(_, left)| **left != 0.0).map(|(right, left)| right / left)?;
+    simple_fraction(ratio)
+}
+
+/// The number as a fraction in its lowest terms, if those are small and it is not zero.
+pub fn simple_fraction(ratio: f64) -> Option<(i64, u64)> {
     (1..=MAX_DENOMINATOR).find_map(|denominator| {
         let numerator = ratio * denominator as f64;
         let is_whole = (numerator - numerator.round()).abs() < 1e-9

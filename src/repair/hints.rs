@@ -1,11 +1,10 @@
 //! What the text around a side, and the place of a fault, say for an edit of it and against it.
 
-use super::Patient;
+use super::Failure;
 use super::change::{Change, is_same_side};
 use super::spelling::squeezed;
 use super::typos::Slip;
 use crate::meaning::{Fault, Side};
-use crate::pipeline::Outcome;
 
 pub struct Hints<'a> {
     /// The link's other side. This and the next are without spaces and braces.
@@ -16,14 +15,11 @@ pub struct Hints<'a> {
 }
 
 impl<'a> Hints<'a> {
-    pub fn new(patient: &Patient<'a>, side: &Side) -> Self {
-        let link = patient.case().link;
+    pub fn new(failure: &Failure<'a>, side: &Side) -> Self {
+        let link = failure.link();
         let other = if is_same_side(side, &link.left) { &link.right } else { &link.left };
-        let around = [&link.left, &link.right].into_iter().chain(patient.surroundings());
-        let fault = match patient.outcome {
-            Outcome::Faulty(fault) => Some(fault),
-            _ => None,
-        };
+        let around = [&link.left, &link.right].into_iter().chain(failure.surroundings());
+        let fault = failure.current.fault();
         let around = around.map(|side| squeezed(side.text()) + " ").collect();
         Self { other: squeezed(other.text()), around, fault }
     }

@@ -1,6 +1,6 @@
 //! How the author spells things, so that an edit reads as if they had typed it.
 
-use crate::meaning::{Scope, Side};
+use crate::meaning::{Scope, Side, rows};
 use crate::syntax::{self, Kind, Letter, Macros, Mark, Node, Span};
 
 /// What the text around a link offers to an edit.
@@ -14,6 +14,8 @@ pub struct Habits {
     /// What takes an argument in the link, such as `\ln` or `\sum_{n=1}^N`.
     pub operators: Vec<String>,
     pub numbers: Vec<String>,
+    /// The terms of the sums in and beside the link, without their signs.
+    pub terms: Vec<String>,
     /// The names of the sizes, as printed.
     pub sizes: Vec<String>,
     /// Letters that have their superscript before their subscript.
@@ -53,6 +55,7 @@ impl Habits {
         for (sides, is_near) in [(near, true), (beside, false)] {
             for side in sides {
                 habits.learn(side.row(), &side.snippet.text, &side.snippet.macros, is_near);
+                habits.learn_terms(side);
             }
         }
         let Some(snippet) = near.first().map(|side| &side.snippet) else { return habits };
@@ -71,6 +74,18 @@ impl Habits {
             habits.transpose = usual.unwrap_or_default().into();
         }
         habits
+    }
+
+    fn learn_terms(&mut self, side: &Side) {
+        const MOST_TERMS: usize = 12;
+        for term in rows::terms(side.row()).filter(|term| term.len() < side.row().len()) {
+            let unsigned = Span::of(&term[usize::from(rows::is_sign(&term[0]))..]);
+            let text = side.snippet.text.get(unsigned.range()).unwrap_or_default();
+            let is_whole = !text.is_empty() && !text.contains('&') && !text.contains(r"\\");
+            if is_whole && self.terms.len() < MOST_TERMS && !self.terms.iter().any(|it| it == text) {
+                self.terms.push(text.into());
+            }
+        }
     }
 
     fn learn(&mut self, row: &[Node], text: &str, macros: &Macros, is_near: bool) {

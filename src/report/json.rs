@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::tally::{VERDICTS, verdict_name};
 use super::wording::{latex, start, value_text};
 use super::{Entry, Rule, Run, Standing};
-use crate::finding::Fix;
+use crate::finding::{Cause, Fix, Story};
 use crate::judge::{Counterexample, Number, Value};
 use crate::source::{Place, Problem};
 
@@ -57,14 +57,23 @@ fn result(entry: &Entry) -> Json {
         "rhs": latex(&finding.right),
         "trials": finding.trials,
         "assumptions": finding.assumptions,
-        "guesses": finding.guesses,
+        "guesses": finding.all_guesses(),
         "notes": finding.notes,
         "proof": proof,
         "counterexample": finding.counterexample.as_ref().map(counterexample),
         "blame": blame.collect::<Json>(),
+        "cause": finding.cause.as_ref().map(Cause::name),
+        "declare": entry.unblocking(),
+        "stories": finding.stories.iter().map(story).collect::<Json>(),
         "repeats": finding.repeats,
         "fixes": finding.fixes.iter().map(fix).collect::<Json>(),
     })
+}
+
+fn story(story: &Story) -> Json {
+    let rounded = |number: f32| (f64::from(number) * 100.0).round() / 100.0;
+    let reasons = story.reasons.iter().map(|it| json!({"name": it.name, "times": rounded(it.times), "cost": rounded(it.cost)}));
+    json!({"slip": story.is_slip, "moves": story.moves, "cost": rounded(story.cost), "reasons": reasons.collect::<Json>()})
 }
 
 fn problem(problem: &Problem) -> Json {

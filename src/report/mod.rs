@@ -3,6 +3,7 @@
 //! [`Policy`] decides what fails a run, and every format reads its decisions from [`Entry`]. The
 //! policy and the text format also serve the test harness, so they need no feature.
 
+mod causes;
 mod policy;
 mod tally;
 pub mod text;

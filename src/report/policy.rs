@@ -76,12 +76,16 @@ impl<'a> Entry<'a> {
         matches!(self.standing, Standing::Fails | Standing::Warns)
     }
 
-    /// The repair that `--fix` applies. A recorded erratum is meant to stay wrong, and an edit of
-    /// an included file could break links that were not looked at.
     pub fn safe_fix(&self) -> Option<&'a Fix> {
+        self.fix(false)
+    }
+
+    /// The repair that `--fix` applies, with `--unsafe-fixes` or without. A recorded erratum is meant to stay wrong, and an edit of
+    /// an included file could break links that were not looked at.
+    pub fn fix(&self, unsafe_too: bool) -> Option<&'a Fix> {
         let own = &self.checked.file.path;
-        self.finding.fixes.iter().find(|fix| {
-            fix.safe
+        self.finding.fixes.first().filter(|fix| {
+            (fix.safe || (unsafe_too && !fix.is_contested))
                 && !self.group.expect_failure
                 && fix.edits.iter().all(|edit| edit.place.file.path == *own)
         })

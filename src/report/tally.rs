@@ -36,13 +36,14 @@ pub enum Outcome {
     Verified,
     Assumed,
     Defined,
+    Stated,
     Expected,
     Accepted,
     Unchecked,
 }
 
 impl Outcome {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Refuted,
         Self::Invalid,
         Self::Suspect,
@@ -50,6 +51,7 @@ impl Outcome {
         Self::Verified,
         Self::Assumed,
         Self::Defined,
+        Self::Stated,
         Self::Expected,
         Self::Accepted,
         Self::Unchecked,
@@ -57,6 +59,7 @@ impl Outcome {
 
     pub fn of(entry: &Entry) -> Self {
         match (entry.finding.verdict, entry.standing) {
+            _ if entry.checked.is_document && entry.finding.cause.as_ref().is_some_and(|it| !it.is_of_a_claim()) => Self::Stated,
             // Even in a baseline: the count of what was not checked must be whole.
             (Verdict::Unchecked, _) => Self::Unchecked,
             (_, Standing::Expected) => Self::Expected,
@@ -81,6 +84,7 @@ impl Outcome {
             Self::Verified => "verified",
             Self::Assumed => "true under an assumption",
             Self::Defined => "defined",
+            Self::Stated => "stated without a claim",
             Self::Expected => "wrong as expected",
             Self::Accepted => "in the baseline",
             Self::Unchecked => "not checked",

@@ -102,9 +102,11 @@ impl Entry<'_> {
             remarks.push(("assuming", vec![conditions(finding)]));
         }
         remarks.extend(finding.notes.iter().map(|note| ("note", vec![note.clone()])));
-        if !finding.guesses.is_empty() {
-            remarks.push(("guessed", packed(&guess_sentences(&finding.guesses), ";")));
+        let guesses = guess_sentences(finding);
+        if !guesses.is_empty() {
+            remarks.push(("guessed", packed(&guesses, ";")));
         }
+        remarks.extend(self.unblocking().map(|directive| ("to check it", vec![directive])));
         if finding.internal_error {
             remarks.push(("note", vec!["this is a bug in derivcheck: please report it".into()]));
         }
@@ -162,14 +164,10 @@ fn conditions(finding: &Finding) -> String {
 }
 
 /// Guesses with the symbols of one kind together: the names, and the rest of their sentence.
-pub fn by_kind(guesses: &[String]) -> Vec<(Vec<&str>, String)> {
-    let mut kinds: Vec<(Vec<&str>, &str)> = Vec::new();
-    for guess in guesses {
-        let parts = guess.strip_prefix('`').and_then(|rest| rest.split_once("` is "));
-        let Some((name, kind)) = parts.filter(|(name, _)| !name.contains('`')) else {
-            kinds.push((Vec::new(), guess));
-            continue;
-        };
+pub fn by_kind(finding: &Finding) -> Vec<(Vec<&str>, String)> {
+    let mut kinds: Vec<(Vec<&str>, &str)> = finding.guesses.iter().map(|it| (Vec::new(), it.as_str())).collect();
+    for symbol in finding.guessed_symbols() {
+        let (name, kind) = (symbol.name.as_str(), symbol.kind.as_str());
         match kinds.iter_mut().find(|known| known.1 == kind) {
             Some((names, _)) => names.push(name),
             None => kinds.push((vec![name], kind)),
@@ -179,11 +177,11 @@ pub fn by_kind(guesses: &[String]) -> Vec<(Vec<&str>, String)> {
     kinds.into_iter().map(|(names, kind)| (names.clone(), [verb(&names), kind].concat())).collect()
 }
 
-fn guess_sentences(guesses: &[String]) -> Vec<String> {
+fn guess_sentences(finding: &Finding) -> Vec<String> {
     let sentence = |(names, rest): (Vec<&str>, String)| {
         names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ") + &rest
     };
-    by_kind(guesses).into_iter().map(sentence).collect()
+    by_kind(finding).into_iter().map(sentence).collect()
 }
 
 fn shell_word(word: &str) -> String {

@@ -13,6 +13,13 @@ pub struct Derivation {
     pub body: Body,
 }
 
+impl Derivation {
+    /// Whether it is a formula that the user asks about, and so a claim whatever its form.
+    pub fn is_one_formula(&self) -> bool {
+        self.file.path.as_os_str() == "<formula>"
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Body {
     Steps(Vec<Step>),
@@ -93,7 +100,6 @@ pub enum Item {
     /// A directive, in force from here on.
     Declare(Declarations),
     /// What follows stands in these passages, the outermost first.
-    #[allow(dead_code)]
     Within(Vec<Passage>),
 }
 

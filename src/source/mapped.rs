@@ -29,6 +29,17 @@ impl Snippet {
         Arc::new(Self { text, macros: self.macros.clone(), file: self.file.clone(), origin })
     }
 
+    /// Other text with the same macros, as a file of its own.
+    pub fn retyped(&self, text: String) -> Arc<Self> {
+        let file = SourceFile::from_text(&self.file.path, &text);
+        Mapped::verbatim(&file).into_snippet(&self.macros)
+    }
+
+    /// Whether the file holds this very text, as it does not a [`Self::variant`].
+    pub fn is_in_file(&self) -> bool {
+        !matches!(&self.origin.runs[..], [only] if !only.verbatim)
+    }
+
     pub fn place(&self, span: Span) -> Place {
         self.origin.place(&self.file, span.range())
     }

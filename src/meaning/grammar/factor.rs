@@ -34,6 +34,7 @@ impl Reader<'_> {
             let factorial = Typed::new(factorial, taken(start, rest));
             value = Typed::new(self.scripts(factorial, sub, sup)?, factorial.span);
         }
+        self.resolve_part(crate::meaning::Role::Factor, &start[0], value);
         Ok(value)
     }
 

@@ -123,7 +123,9 @@ impl Reader<'_> {
         let value = self.product_of(product)?.id;
         let is_minus = self.arena.as_integer(sign) == Some(-1);
         let value = if is_minus { self.arena.neg(value) } else { self.arena.mul(sign, value) };
-        Ok(Typed::new(value, taken(start, rest)))
+        let term = Typed::new(value, taken(start, rest));
+        self.resolve_part(crate::meaning::Role::Term, &start[0], term);
+        Ok(term)
     }
 
     /// Takes leading signs, and gives the factor that they make.

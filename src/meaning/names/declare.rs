@@ -19,6 +19,7 @@ impl Scope {
         if let Some(problem) = too_many(tables) {
             return vec![problem];
         }
+        self.note_tables(tables);
         let mut problems = Vec::new();
         problems.extend(tables.sizes.iter().filter_map(|size| self.declare_size(size).err()));
         let mut symbols: Vec<Arc<Entry>> = Vec::new();

@@ -1,6 +1,6 @@
 //! Slips of brackets: a pair missing or extra, and one without its partner.
 
-use super::terms::is_factor;
+use super::terms::{is_factor, terms};
 use super::{Planter, Slip, at};
 use crate::repair::spelling::{Parts, runs_together};
 use crate::syntax::{Delimiter, Kind, Node, Span};
@@ -26,6 +26,25 @@ impl Planter<'_> {
                     self.add(Slip::Grouping, 0, site, &[(at(open), "("), (at(close), ")")]);
                 }
             }
+        }
+    }
+
+    /// A closing bracket one term too early or too late, as `(a + b) + c` for `(a + b + c)`.
+    pub(super) fn misplaced_closer(&mut self, node: &Node, next_term: Option<&[Node]>) {
+        let Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside) = &node.kind else {
+            return;
+        };
+        let (inner, all) = (Span::of(inside), terms(inside).collect::<Vec<_>>());
+        if inside.is_empty() || inner.end >= node.span.end {
+            return;
+        }
+        let (closer, site) = (Span::new(inner.end, node.span.end), self.term);
+        let text = self.source(closer);
+        if let [.., before, _] = all[..] {
+            self.add(Slip::Grouping, -1, site, &[(at(Span::of(before).end), text), (closer, "")]);
+        }
+        if let Some(next) = next_term {
+            self.add(Slip::Grouping, -1, site, &[(closer, ""), (at(Span::of(next).end), text)]);
         }
     }
 

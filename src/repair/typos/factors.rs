@@ -1,8 +1,9 @@
 //! Slips within one factor: its scripts, its name, its number.
 
 use super::terms::{is_differential, is_factor};
-use super::{Planter, Slip, at};
-use crate::repair::spelling::{Name, Parts, is_operator, is_transpose, script_span};
+use super::{Effect, Planter, Slip, at};
+use crate::meaning::rows::Offset;
+use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span};
 use crate::syntax::{self, Font, Kind, Letter, Mark, Node, Operator, Span};
 
 /// Whether the node is the `\mathcal{N}` of `\mathcal{N}(x | m, S)`, which takes no exponent.
@@ -16,6 +17,14 @@ fn names_a_density(node: &Node, following: &[Node]) -> bool {
         kind => matches!(kind, Kind::Word(_)),
     };
     is_name && following.first().is_some_and(is_list)
+}
+
+fn raised(slip: Slip, node: &Node) -> Effect {
+    match slip {
+        Slip::Transpose => Effect::Transpose(node.span),
+        Slip::Inverse => Effect::Raise(node.span, -1),
+        _ => Effect::Raise(node.span, 2),
+    }
 }
 
 impl Planter<'_> {
@@ -54,7 +63,8 @@ impl Planter<'_> {
             let is_long = base.rows().iter().any(|row| row.len() > 1);
             let extra = if matches!(base.kind, Kind::Number(_)) { 6 } else { i32::from(is_long) };
             for &(slip, script) in usual {
-                self.replace(slip, extra, node.span, at(offset), script);
+                let effect = raised(slip, node);
+                self.with_effect(Some(effect), |it| it.replace(slip, extra, node.span, at(offset), script));
             }
             if is_value {
                 self.replace(Slip::Square, 6, node.span, at(offset), "^{1/2}");
@@ -75,10 +85,13 @@ impl Planter<'_> {
         };
         let written = script_span(node, sup, self.text);
         if let Some(script) = written {
-            self.replace(present, 0, node.span, script, "");
+            let effect = (present != Slip::Decoration).then_some(Effect::Lower(node.span));
+            self.with_effect(effect, |it| it.replace(present, 0, node.span, script, ""));
         }
         for &(slip, script) in usual.iter().filter(|(slip, _)| *slip != present) {
-            self.outer_script(slip, node, script, present == Slip::Decoration);
+            let effect = raised(slip, node);
+            let after_label = present == Slip::Decoration;
+            self.with_effect(Some(effect), |it| it.outer_script(slip, node, script, after_label));
             if let Some(old) = written.filter(|_| present != Slip::Decoration) {
                 self.replace(slip, 6, node.span, old, script);
             }
@@ -114,37 +127,6 @@ impl Planter<'_> {
         );
     }
 
-    fn names(&mut self, node: &Node, letter: &Letter) {
-        let Parts { base, sub, .. } = Parts::of(node);
-        let index = syntax::print(sub);
-        let subscript = match script_span(node, sub, self.text) {
-            Some(span) => span,
-            None if sub.is_empty() => at(base.span.end),
-            None => return,
-        };
-        let habits = self.model.habits;
-        let is_size = |text: &str| habits.sizes.iter().any(|size| size == text);
-        for name in &habits.names {
-            let (same_letter, same_index) = (name.letter == *letter, name.index == index);
-            let is_variant = name.letter.symbol == letter.symbol && (same_letter || same_index);
-            let (slip, extra) = match (is_variant, name.is_near) {
-                (true, is_near) => (Slip::Decoration, i32::from(!is_near)),
-                (false, _) if is_size(self.source(base.span)) && is_size(&name.base) => {
-                    (Slip::Index, 0)
-                }
-                (false, is_near) => (Slip::Symbol, if is_near { 0 } else { 7 }),
-            };
-            let Name { base: new_base, subscript: new_subscript, .. } = name;
-            let splices = [(base.span, new_base.as_str()), (subscript, new_subscript.as_str())];
-            match (same_letter, same_index) {
-                (true, true) => {}
-                (true, false) => self.add(slip, extra, node.span, &splices[1..]),
-                (false, true) => self.add(slip, extra, node.span, &splices[..1]),
-                (false, false) => self.add(slip, extra + 1, node.span, &splices),
-            }
-        }
-    }
-
     /// Slips in a subscript or a limit: another index, size or number, or two indices exchanged.
     pub(super) fn indices(&mut self, node: &Node, script: &[Node]) {
         let is_plain = |letter: &Letter| !letter.bold && letter.symbol.is_ascii();
@@ -174,11 +156,27 @@ impl Planter<'_> {
                 _ => {}
             }
         }
+        if is_operator(base) && std::ptr::eq(script, sup) {
+            self.bound(node, sup);
+        }
         if let [first, second] = letters[..]
             && !is_operator(Parts::of(node).base)
         {
             let splices = [(first, self.source(second)), (second, self.source(first))];
             self.add(Slip::Index, -2, node.span, &splices);
+        }
+    }
+
+    /// An upper limit that is off by one.
+    fn bound(&mut self, node: &Node, limit: &[Node]) {
+        let (Some(script), Some(Offset { from: Some(name), by })) =
+            (script_span(node, limit, self.text), Offset::of(limit))
+        else {
+            return;
+        };
+        for step in ["", "-1", "+1"].into_iter().filter(|step| step.is_empty() != (by == 0)) {
+            let limit = format!("^{{{}{step}}}", self.source(name.span));
+            self.replace(Slip::Index, 1, node.span, script, &limit);
         }
     }
 
@@ -192,7 +190,8 @@ impl Planter<'_> {
             // Only braces hold more than one digit in a script.
             let fits = other < 10 || !self.text[..node.span.start].ends_with(['^', '_']);
             if fits && other >= least && !tried.contains(&other) {
-                self.replace(Slip::Number, 0, site, node.span, &other.to_string());
+                let effect = i64::try_from(other).ok().map(|it| Effect::Number(node.span, it));
+                self.with_effect(effect, |it| it.replace(Slip::Number, 0, site, node.span, &other.to_string()));
                 tried.push(other);
             }
         }
@@ -214,7 +213,8 @@ impl Planter<'_> {
                 denominator,
             );
         } else {
-            self.add(Slip::Order, 0, node.span, &[(top, denominator), (bottom, numerator)]);
+            let upside_down = [(top, denominator), (bottom, numerator)];
+            self.with_effect(Some(Effect::Raise(node.span, -1)), |it| it.add(Slip::Order, 0, node.span, &upside_down));
         }
         if denominator == "2" && numerator != "1" && is_simple(above) {
             self.replace(Slip::Two, 1, node.span, node.span, numerator);

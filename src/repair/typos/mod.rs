@@ -2,13 +2,14 @@
 
 mod brackets;
 mod factors;
+mod names;
 mod terms;
 
 pub use terms::terms;
 
 use super::spelling::{Habits, Parts, is_operator, is_transpose, runs_together};
 use crate::meaning::Side;
-use crate::syntax::{self, Kind, Node, Span};
+use crate::syntax::{self, Kind, Letter, Node, Span};
 
 /// The kinds of slip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +29,8 @@ pub enum Slip {
     Number,
     Order,
     Index,
+    /// Two names in each other's places.
+    Exchange,
     Grouping,
     Symbol,
     Factor,
@@ -44,39 +47,29 @@ impl Slip {
             Self::Square | Self::Two => 11,
             Self::Decoration | Self::MatrixSquare => 12,
             Self::Number | Self::Order | Self::Index => 15,
-            Self::Grouping | Self::Symbol => 20,
+            Self::Exchange | Self::Grouping | Self::Symbol => 20,
             Self::Factor | Self::Operator => 22,
             Self::Constant | Self::Term => 28,
         }
     }
-
-    /// Whether it leaves every name and number as it is. A formula that was never meant as an
-    /// identity is seldom one such edit away from being one.
-    pub fn is_common(self) -> bool {
-        self.cost() <= Self::Two.cost()
-    }
 }
 
-/// Which edits are tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Breadth {
-    /// The common slips, in their usual forms.
-    Common,
-    /// Also a wrong decoration, number, index or order.
-    Likely,
-    All,
-}
-
-impl Breadth {
-    pub fn admits(self, slip: Slip, cost: i32) -> bool {
-        match self {
-            Self::Common => slip.is_common() && cost < Slip::Order.cost(),
-            Self::Likely => {
-                Self::Common.admits(slip, cost) || (!slip.is_common() && cost <= Slip::Order.cost())
-            }
-            Self::All => true,
-        }
-    }
+/// What an edit does to the value of one part, where that can be said without reading it again.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// The term is multiplied by a fraction.
+    Scale(Span, i64, u64),
+    /// The term is multiplied by the factor with this text, if that is a scalar.
+    Times(Span, String),
+    /// The factor gets this exponent.
+    Raise(Span, i64),
+    Transpose(Span),
+    /// The factor loses its superscript.
+    Lower(Span),
+    /// The factor becomes this number.
+    Number(Span, i64),
+    /// The factor's letter and subscript become these.
+    Rename(Span, Letter, String),
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +82,7 @@ pub struct Typo {
     pub term: Span,
     /// Replacements within the site, in order.
     pub splices: Vec<(Span, String)>,
+    pub effect: Option<Effect>,
 }
 
 impl Typo {
@@ -122,7 +116,8 @@ const LONGEST_SIDE: usize = 5000;
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     pub habits: &'a Habits,
-    pub breadth: Breadth,
+    /// Whether an edit of this kind and cost is wanted.
+    pub admits: &'a dyn Fn(Slip, i32) -> bool,
     /// Without matrices, transposes and the order of factors change nothing.
     pub has_matrices: bool,
 }
@@ -138,10 +133,23 @@ impl Model<'_> {
             (Ok(row), Ok(again)) if syntax::print(row) == syntax::print(&again) => {
                 planter.row(row);
                 planter.whole(row, span);
+                planter.exchanges(row);
+                planter.missing_terms(row, span);
             }
             _ => {}
         }
         planter.typos
+    }
+
+    /// The edit that multiplies the term at `span` by a positive fraction.
+    pub fn rescaling(self, side: &Side, span: Span, by: (i64, i64)) -> Option<Typo> {
+        let mut planter = Planter { model: self, text: &side.snippet.text, term: span, typos: Vec::new() };
+        let mut rows = vec![side.row()];
+        while let Some(row) = rows.pop() {
+            terms(row).filter(|term| Span::of(term) == span).for_each(|term| planter.rescale(term, by));
+            rows.extend(row.iter().flat_map(Node::rows));
+        }
+        planter.typos.pop()
     }
 }
 
@@ -158,7 +166,7 @@ fn at(offset: usize) -> Span {
 
 impl<'a> Planter<'a> {
     fn wants(&self, slip: Slip) -> bool {
-        self.model.breadth.admits(slip, slip.cost())
+        (self.model.admits)(slip, slip.cost())
             && self.typos.len() < MAX_TYPOS
             && (self.model.has_matrices || slip != Slip::Transpose)
     }
@@ -171,12 +179,19 @@ impl<'a> Planter<'a> {
     fn add(&mut self, slip: Slip, extra: i32, site: Span, splices: &[(Span, &str)]) {
         let cost = slip.cost() + extra;
         let is_ordered = splices.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start);
-        if !self.wants(slip) || !self.model.breadth.admits(slip, cost) || !is_ordered {
+        if !self.wants(slip) || !(self.model.admits)(slip, cost) || !is_ordered {
             return;
         }
         let site = splices.iter().fold(site, |site, (span, _)| site.join(*span));
         let splices = splices.iter().map(|&(span, text)| (span, self.spaced(span, text))).collect();
-        self.typos.push(Typo { slip, cost, site, term: self.term, splices });
+        self.typos.push(Typo { slip, cost, site, term: self.term, splices, effect: None });
+    }
+
+    /// Notes the effect of the edits that `plant` adds.
+    fn with_effect(&mut self, effect: Option<Effect>, plant: impl FnOnce(&mut Self)) {
+        let first = self.typos.len();
+        plant(self);
+        self.typos[first..].iter_mut().for_each(|typo| typo.effect.clone_from(&effect));
     }
 
     /// The replacement, with a space wherever it would run into a command.

@@ -1,7 +1,8 @@
 //! Slips between factors and terms: signs, coefficients, order, and what is missing or extra.
 
-use super::{Planter, Slip, at};
-use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span};
+use super::{Effect, Planter, Slip, at};
+use crate::meaning::rows::whole_number;
+use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span, squeezed};
 use crate::syntax::{self, Font, Kind, Mark, Node, Operator, Span};
 
 const HALF: &str = r"\frac{1}{2}";
@@ -46,15 +47,19 @@ impl Planter<'_> {
     pub(super) fn row(&mut self, row: &[Node]) {
         let outer = self.term;
         let all: Vec<&[Node]> = terms(row).collect();
-        for &term in &all {
+        for (place, &term) in all.iter().enumerate() {
             self.term = Span::of(term);
             let factors = &term[usize::from(sign_of(&term[0]).is_some())..];
-            self.sign(term);
+            self.with_effect(Some(Effect::Scale(self.term, -1, 1)), |it| it.sign(term));
+            self.lost_sign(term);
             self.coefficients(factors);
             self.neighbours(factors);
             self.missing_and_extra(factors);
+            if let Some(last) = factors.last() {
+                self.misplaced_closer(last, all.get(place + 1).copied());
+            }
             if all.len() > 1 {
-                self.remove(Slip::Term, 0, self.term, self.term);
+                self.with_effect(Some(Effect::Scale(self.term, 0, 1)), |it| it.remove(Slip::Term, 0, it.term, it.term));
             }
             for (index, node) in factors.iter().enumerate() {
                 let first = self.typos.len();
@@ -125,15 +130,65 @@ impl Planter<'_> {
         };
         let start = first.span.start + offset;
         let span = Span::new(start, self.text.ceil_char_boundary(start + 1));
-        let before = self.text[..start].trim_end();
-        let opens_row = before.is_empty() || before.ends_with(['=', '{', '(', '[', '\'', '"', ',']);
-        if sign == Operator::Minus && opens_row {
+        if sign == Operator::Minus && self.opens_row(start) {
             self.remove(Slip::Sign, 0, site, span);
         } else {
             self.replace(Slip::Sign, 0, site, span, if sign == Operator::Plus { "-" } else { "+" });
         }
-        if !opens_row {
-            self.remove(Slip::Operator, 0, site, span);
+    }
+
+    fn opens_row(&self, offset: usize) -> bool {
+        let before = self.text[..offset].trim_end();
+        before.is_empty() || before.ends_with(['=', '{', '(', '[', '\'', '"', ','])
+    }
+
+    /// A sign between what should be two factors.
+    fn lost_sign(&mut self, term: &[Node]) {
+        let first = &term[0];
+        let written = sign_of(first).and_then(|_| self.source(first.span).rfind(['+', '-', '−']));
+        if let Some(start) = written.map(|offset| first.span.start + offset).filter(|at| !self.opens_row(*at)) {
+            self.remove(Slip::Operator, 0, self.term, Span::new(start, self.text.ceil_char_boundary(start + 1)));
+        }
+    }
+
+    /// The effect of a coefficient at `offset`, if that multiplies the whole term.
+    fn scaling(&self, factors: &[Node], offset: usize, by: (i64, u64)) -> Option<Effect> {
+        let passes = |node: &Node| is_factor(node) || matches!(Parts::of(node).base.kind, Kind::Mark(Mark::Sum));
+        let mut before = factors.iter().take_while(|node| node.span.start < offset);
+        before.all(passes).then_some(Effect::Scale(self.term, by.0, by.1))
+    }
+
+    pub(super) fn rescale(&mut self, term: &[Node], (mut above, mut below): (i64, i64)) {
+        let factors = &term[usize::from(sign_of(&term[0]).is_some())..];
+        let Some(first) = factors.first() else { return };
+        let written = match &first.kind {
+            Kind::Fraction(a, b) => whole_number(a).zip(whole_number(b)),
+            _ => whole_number(&factors[..1]).zip(Some(1)),
+        };
+        if let Some((a, b)) = written {
+            (above, below) = (above * a, below * b);
+        }
+        let common = (1..=below.min(999)).rev().find(|it| above % it == 0 && below % it == 0).unwrap_or(1);
+        let text = match (above / common, below / common) {
+            (1, 1) if factors.len() > 1 => String::new(),
+            (whole, 1) => whole.to_string(),
+            (above, below) => format!(r"\frac{{{above}}}{{{below}}}"),
+        };
+        let start = first.span.start;
+        match written {
+            Some(_) => self.replace(Slip::Number, 2, self.term, first.span, &text),
+            None => self.replace(Slip::Factor, -2, self.term, at(start), &self.apart(&text, start)),
+        }
+    }
+
+    /// A term of a row nearby that this side lacks.
+    pub(super) fn missing_terms(&mut self, row: &[Node], span: Span) {
+        let own = squeezed(self.source(span));
+        let last = terms(row).last().map_or(span, Span::of);
+        for term in self.model.habits.terms.iter().filter(|term| !own.contains(&squeezed(term))) {
+            for sign in ["+", "-"] {
+                self.replace(Slip::Term, 0, last, at(span.end), &format!(" {sign} {term}"));
+            }
         }
     }
 
@@ -152,24 +207,25 @@ impl Planter<'_> {
                 self.text[offset..].starts_with(|next: char| next.is_ascii_digit());
             let is_after_digit = self.text[..offset].ends_with(|last: char| last.is_ascii_digit());
             if !is_before_digit && !is_after_digit && extra < AFTER_A_FACTOR {
-                self.replace(Slip::Two, extra, site, at(offset), &self.apart("2", offset));
+                self.with_effect(self.scaling(factors, offset, (2, 1)), |it| it.replace(Slip::Two, extra, site, at(offset), &it.apart("2", offset)));
             }
             if !is_before_digit {
-                self.replace(Slip::Two, extra, site, at(offset), &self.apart(HALF, offset));
+                self.with_effect(self.scaling(factors, offset, (1, 2)), |it| it.replace(Slip::Two, extra, site, at(offset), &it.apart(HALF, offset)));
             }
         }
         for node in factors.iter().filter(|_| factors.len() > 1) {
             let is_number = matches!(node.kind, Kind::Number(_) | Kind::Fraction(..));
             if is_number && matches!(syntax::print(std::slice::from_ref(node)).as_str(), "2" | HALF)
             {
-                self.remove(Slip::Two, 0, site, node.span);
+                let by = if matches!(node.kind, Kind::Number(_)) { (1, 2) } else { (2, 1) };
+                self.with_effect(self.scaling(factors, node.span.start, by), |it| it.remove(Slip::Two, 0, site, node.span));
             }
         }
         if let [only] = factors
             && matches!(only.kind, Kind::Letter(_) | Kind::Bracket(..))
         {
             let halved = format!(r"\frac{{{}}}{{2}}", self.source(only.span));
-            self.replace(Slip::Two, 3, site, only.span, &halved);
+            self.with_effect(Some(Effect::Scale(site, 1, 2)), |it| it.replace(Slip::Two, 3, site, only.span, &halved));
         }
     }
 
@@ -238,7 +294,8 @@ impl Planter<'_> {
         let (site, habits) = (self.term, self.model.habits);
         for node in factors.iter().filter(|_| factors.len() > 1) {
             let slip = if is_factor(node) { Slip::Factor } else { Slip::Operator };
-            self.remove(slip, -1, site, node.span);
+            let effect = is_factor(node).then_some(Effect::Number(node.span, 1));
+            self.with_effect(effect, |it| it.remove(slip, -1, site, node.span));
         }
         let starts = factors.iter().map(|node| node.span.start);
         let after_operators =
@@ -255,12 +312,15 @@ impl Planter<'_> {
                 values.chain(numbers).map(|text| (Slip::Factor, text)).chain(operators).collect();
             for (slip, word) in words {
                 let extra = i32::from(!is_scalar_place);
-                self.replace(slip, extra, site, at(offset), &self.apart(word, offset));
+                let effect = self.scaling(factors, offset, (1, 1)).filter(|_| slip == Slip::Factor);
+                let effect = effect.map(|_| Effect::Times(site, word.clone()));
+                self.with_effect(effect, |it| it.replace(slip, extra, site, at(offset), &it.apart(word, offset)));
             }
         }
         let has_matrices = self.model.has_matrices;
         for word in habits.factors.iter().filter(|_| has_matrices) {
-            self.replace(Slip::Factor, 1, site, at(site.end), &format!(" {word}"));
+            let effect = self.scaling(factors, site.end, (1, 1)).map(|_| Effect::Times(site, word.clone()));
+            self.with_effect(effect, |it| it.replace(Slip::Factor, 1, site, at(site.end), &format!(" {word}")));
         }
     }
 

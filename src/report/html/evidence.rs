@@ -29,7 +29,8 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
         ),
         ("Notes", remarks(&finding.notes, macros)),
         ("Assuming", remarks(assumptions, macros)),
-        ("Guessed", guesses(&finding.guesses, macros)),
+        ("Guessed", guesses(finding, macros)),
+        ("To check it", entry.unblocking().iter().map(|it| code(it)).collect()),
         ("Proof", sentences(laws)),
         ("Wherever", list(conditions.map(|it| condition(it, macros)))),
         ("Repeat", entry.repeat_command(trials).iter().map(|it| code(it)).collect()),
@@ -41,12 +42,12 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
 }
 
 /// On one line, with the names that lead each guess typeset.
-fn guesses(guesses: &[String], macros: &Macros) -> String {
+fn guesses(finding: &crate::finding::Finding, macros: &Macros) -> String {
     let typeset = |(names, rest): (Vec<&str>, String)| {
         let names: Vec<_> = names.iter().map(|name| Formula::plain(name, macros).html()).collect();
         format!("<span>{}{}</span> ", names.join(", "), prose(&rest))
     };
-    let items: String = by_kind(guesses).into_iter().map(typeset).collect();
+    let items: String = by_kind(finding).into_iter().map(typeset).collect();
     if items.is_empty() { items } else { format!("<div class=\"guesses\">{items}</div>") }
 }
 

@@ -186,6 +186,7 @@ fn look(outcome: Outcome) -> (&'static str, &'static str) {
         Outcome::Verified => ("verified", "✓"),
         Outcome::Assumed => ("assumed", "if"),
         Outcome::Defined => ("defined", "d"),
+        Outcome::Stated => ("stated", "s"),
         Outcome::Expected => ("expected", "✕"),
         Outcome::Accepted => ("accepted", "b"),
         Outcome::Unchecked => ("unchecked", "–"),

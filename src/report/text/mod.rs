@@ -7,6 +7,7 @@ mod window;
 use annotate_snippets::Renderer;
 
 use super::policy::alerts;
+use super::tally::Outcome;
 use super::{Entry, Run, Standing};
 use crate::finding::{Checked, names_a_limit};
 use crate::source::Problem;
@@ -26,6 +27,8 @@ pub enum Detail {
     Normal,
     /// Every link.
     Verbose,
+    /// Only the claims that were not checked.
+    Unchecked,
 }
 
 pub fn render(run: &Run, style: Style) -> String {
@@ -81,6 +84,10 @@ fn links(run: &Run, checked: &Checked, style: Style) -> String {
         Detail::Normal => {
             let alerts: String = alerts(entries).iter().map(in_full).collect();
             alerts + &refusals(run, checked)
+        }
+        Detail::Unchecked => {
+            let unchecked = entries.filter(|entry| Outcome::of(entry) == Outcome::Unchecked);
+            unchecked.map(|entry| diagnostic::brief(&entry) + "\n").collect()
         }
         Detail::Verbose => {
             let (brief, full): (Vec<_>, Vec<_>) =

@@ -63,7 +63,7 @@ fn counts(counts: impl Iterator<Item = (Outcome, usize)>, style: Style) -> Strin
                 AnsiColor::Yellow.on_default()
             }
             Outcome::Proved | Outcome::Verified => AnsiColor::Green.on_default(),
-            Outcome::Defined | Outcome::Expected | Outcome::Accepted => Ink::new(),
+            Outcome::Defined | Outcome::Stated | Outcome::Expected | Outcome::Accepted => Ink::new(),
         };
         painted(&format!("{links} {}", outcome.label()), ink, style)
     };
@@ -74,11 +74,14 @@ fn hints(run: &Run, style: Style) -> String {
     let mut hints = String::new();
     let unexplained = (run.entries())
         .any(|it| Outcome::of(&it) == Outcome::Unchecked && it.standing == Standing::Passes);
-    if unexplained && style.detail != Detail::Verbose {
-        hints += "`--verbose` says why a link was not checked.\n";
+    if unexplained && !matches!(style.detail, Detail::Verbose | Detail::Unchecked) {
+        hints += "`--show unchecked` says why a link was not checked.\n";
     }
     if run.entries().any(|entry| entry.has_file() && entry.safe_fix().is_some()) {
         hints += "`--diff` shows the repairs that are certain, and `--fix` applies them.\n";
+    }
+    if run.entries().any(|entry| entry.has_file() && entry.fix(false).is_none() && entry.fix(true).is_some()) {
+        hints += "With `--unsafe-fixes`, `--diff` and `--fix` take in the repairs that need your eye.\n";
     }
     hints
 }

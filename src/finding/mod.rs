@@ -1,6 +1,10 @@
 //! What a run found: the data that every report is made from.
 
+mod cause;
+
 use std::sync::Arc;
+
+pub use cause::{Cause, FlawKind, Reason, Statement, Story};
 
 use crate::judge::Counterexample;
 use crate::source::{Place, Problem, Snippet, SourceFile};
@@ -58,10 +62,15 @@ pub struct Finding {
     pub continues_chain: bool,
     pub verdict: Verdict,
     pub message: String,
+    /// Why it is unchecked.
+    pub cause: Option<Cause>,
+    /// In a document, the story that won and its nearest rival.
+    pub stories: Vec<Story>,
     pub trials: usize,
     /// Conditions beyond the kinds, without which the link does not hold.
     pub assumptions: Vec<String>,
-    /// Kinds that nobody declared, and other guesses that the verdict rests on.
+    pub symbols: Vec<Symbol>,
+    /// What the verdict takes for granted beside the guessed kinds of its symbols.
     pub guesses: Vec<String>,
     /// Further sentences: the reading taken, the form of the gap, "holds if".
     pub notes: Vec<String>,
@@ -79,6 +88,42 @@ pub struct Finding {
     pub accepted: bool,
 }
 
+impl Finding {
+    pub fn guessed_symbols(&self) -> impl Iterator<Item = &Symbol> {
+        self.symbols.iter().filter(|symbol| symbol.origin == Origin::Guessed)
+    }
+
+    /// Every guess as a clause, the kinds last.
+    pub fn all_guesses(&self) -> Vec<String> {
+        let kinds = self.guessed_symbols().map(|it| format!("`{}` is {}", it.name, it.kind));
+        self.guesses.iter().cloned().chain(kinds).collect()
+    }
+}
+
+/// A name in a link, and what it was taken for.
+#[derive(Clone, Debug)]
+#[allow(dead_code)]
+pub struct Symbol {
+    /// In LaTeX.
+    pub name: String,
+    /// Such as `spd(M)`; for a defined name, its body.
+    pub kind: String,
+    pub origin: Origin,
+    /// Where it is declared or defined.
+    pub place: Option<Place>,
+    /// The key and the kind of a `[symbols]` entry that would say what was guessed.
+    pub declaration: Option<(String, String)>,
+    /// Where it stands in the link.
+    pub uses: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Declared,
+    Defined,
+    Guessed,
+}
+
 /// A piece of LaTeX.
 #[derive(Clone, Debug)]
 pub struct Excerpt {
@@ -91,8 +136,10 @@ pub struct Fix {
     pub message: String,
     /// They go together, and do not overlap.
     pub edits: Vec<Edit>,
-    /// The single best repair, which mends its chain and breaks no other link: `--fix` applies it.
+    /// It could be applied to a stranger's book unread, so `--fix` applies it.
     pub safe: bool,
+    /// It is not clear which side is wrong, so not even `--unsafe-fixes` applies it.
+    pub is_contested: bool,
     /// The mended side in LaTeX, before and after.
     pub before: String,
     pub after: String,

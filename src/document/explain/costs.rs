@@ -1,0 +1,154 @@
+//! The one table of costs. A cost is minus the logarithm of how often authors do a thing, so a
+//! story's cost is the sum of those of its features. `benches/fit_costs.py` rewrites the numbers.
+
+/// By so much a slip must be cheaper than every innocent story to be reported.
+pub const MARGIN: f32 = 1.5;
+/// No story that leaves a link unchecked is cheaper, so one that holds this cheaply is final.
+pub const GRANTED: f32 = 2.0;
+/// A repair that costs less than this more than the best one is its rival.
+pub const RIVAL: f32 = 2.0;
+/// What every innocent story must cost for a link to be refuted, and a repair's margin to be safe.
+pub const CERTAIN: f32 = 13.0;
+pub const SAFE_MARGIN: f32 = 4.0;
+
+macro_rules! features {
+    ($($name:ident = $cost:literal, $words:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Feature { $($name,)* }
+
+        impl Feature {
+            pub fn cost(self) -> f32 {
+                match self { $(Self::$name => $cost,)* }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$name => stringify!($name),)* }
+            }
+
+            pub fn words(self) -> &'static str {
+                match self { $(Self::$name => $words,)* }
+            }
+        }
+    };
+}
+
+features! {
+    // Using what the text offers.
+    UseNear = 0.2, "a definition of the same passage";
+    UseWhere = 0.3, "a definition in the \"where\" that follows";
+    UseCited = 0.3, "an equation that is cited";
+    UseOuter = 0.5, "a definition from the text around the passage";
+    UseValue = 0.8, "a value that was just given";
+    UseDerived = 0.8, "what follows from a definition";
+    UseEarlier = 1.0, "a definition of an earlier section";
+    UseSuperseded = 1.5, "a definition that was replaced since";
+    UseClosed = 3.5, "a definition from another example, exercise, proof or file";
+    UseCondition = 1.0, "a condition that the text states";
+    UseResult = 3.0, "an equation that is set out as a result";
+    Follow = 1.0, "a step from the equation before";
+    FollowOlder = 0.7, "a step that skips an equation";
+    Rekind = 0.4, "a kind that goes against the evidence";
+    Reread = 0.4, "a less usual reading of the notation";
+    Assume = 3.0, "a condition that the text does not state";
+    AssumeAgainstUse = 3.0, "symmetry of a matrix that is elsewhere transposed";
+    BothZero = 6.0, "both sides come to zero, though neither is written so";
+    OnlyScalars = 5.0, "the matrices would have to be scalars";
+
+    // Defining.
+    DefineNew = 2.0, "a new name";
+    DefineAgain = 6.0, "a name that has a meaning already";
+    DefineAnnounced = -3.0, "words or a sign that announce a definition";
+    DefineElsewhere = -2.5, "the earlier meaning is from another passage";
+    DefineValue = -3.0, "the name only gets a value";
+    DefineNearCopy = 3.5, "nearly the same formula as before";
+    DefineRepeated = 5.0, "the row above has the same left side";
+    DefineLeadsChain = 1.0, "further rows follow";
+    DefineConcluded = 1.0, "words such as \"hence\"";
+    DefineMisshapen = 7.0, "shapes that do not fit as the text states them";
+    DefineUnnormalised = 7.0, "a density that does not integrate to one";
+    DefineStrayIndex = 8.0, "an index that nothing binds";
+
+    // Positing.
+    Posit = 5.0, "an equation or a condition";
+    PositLaterRow = 6.0, "it is a later row of a chain";
+    PositLeadsChain = 2.0, "further rows follow";
+    PositValue = -2.5, "a side is a plain value";
+    PositInline = -1.0, "it stands within a sentence";
+    PositCued = -2.0, "words such as \"suppose\" or \"solve\"";
+    PositConcluded = 1.0, "words such as \"hence\"";
+    PositInExercise = -1.5, "it stands in an exercise";
+    PositDifferential = -3.0, "it has the form of a differential equation";
+    PositOrder = -3.0, "it is an inequality";
+    PositBalanced = 3.0, "both sides have the same symbols";
+    PositEvaluates = 3.0, "it works out a derivative, an integral or a sum";
+    PositNumbers = 7.0, "it has only numbers";
+    PositDeclared = 5.0, "all its symbols are declared";
+
+    // Against defining and positing alike.
+    StepSameNames = 3.0, "it has the symbols of the equation before";
+    StepImplied = 1.5, "an arrow or a word such as \"hence\" leads into it";
+    StepNextRow = 1.0, "it is the next row of the same display";
+    StepContinues = 3.0, "the equation before is a step too";
+
+    // Resting on what is not stated.
+    Unstated = 8.5, "a fact that was not found";
+    UnstatedLaterRow = 1.0, "it is a later row of a chain";
+    UnstatedBalanced = 1.5, "both sides have the same symbols";
+    UnstatedNewNames = -0.7, "a symbol appears on the right";
+    UnstatedLostNames = -0.4, "a symbol disappears from the left";
+    UnstatedExplicit = 0.7, "every function in it is written out";
+    UnstatedEvaluates = 1.5, "it works out a derivative, an integral or a sum";
+    UnstatedNumbers = 3.0, "it has only numbers";
+    UnstatedDeclared = 5.0, "all its symbols are declared";
+    UnstatedAbstract = -0.7, "it has probabilities or functions that are not written out";
+    UnstatedUnread = -1.0, "it could not be evaluated";
+    UnstatedCued = -1.0, "a remark, or words such as \"substituting\"";
+    UnstatedTied = -1.5, "an equation or an unread definition nearby ties its symbols";
+    UnstatedConvention = -5.0, "its numbers may follow a convention, such as degrees or another base";
+    UnstatedNeighbourHolds = 0.7, "the link beside it holds";
+
+    // Against every story that leaves a link unchecked.
+    RowsAroundAgree = 6.0, "the rows on either side agree with each other";
+    Denied = -3.0, "words such as \"not\" or \"wrong\"";
+
+    // Slipping.
+    SlipSign = 5.5, "a wrong sign";
+    SlipTranspose = 5.5, "a missing or extra transpose";
+    SlipInverse = 6.0, "a missing or extra inverse";
+    SlipSquare = 6.0, "a missing or extra square";
+    SlipMatrixSquare = 8.0, "a missing or extra square of a matrix";
+    SlipTwo = 6.0, "a factor of two";
+    SlipBracket = 5.0, "a bracket without its partner";
+    SlipDecoration = 7.0, "a wrong subscript, accent or weight";
+    SlipNumber = 7.0, "a wrong number";
+    SlipOrder = 7.0, "a wrong order";
+    SlipIndex = 7.0, "a wrong index or bound";
+    SlipExchange = 7.5, "two symbols exchanged";
+    SlipSymbol = 7.5, "a wrong letter";
+    SlipGrouping = 8.0, "a misplaced bracket";
+    SlipFactor = 8.0, "a missing or extra factor";
+    SlipOperator = 7.0, "a missing or extra operator";
+    SlipTerm = 9.5, "a missing or extra term";
+    SlipUnusual = 0.25, "an unusual form of that slip";
+    SlipTwice = 3.5, "a second slip";
+    SlipEverywhere = 1.0, "the same slip in several places";
+    SlipOnTheLeft = 0.3, "it is on the left side";
+    SlipElsewhere = 1.2, "it is in an earlier formula";
+    SlipInLoneName = 2.5, "it changes a side that is one name";
+    Shortness = 1.0, "a short formula, which an edit may fit by chance";
+    Length = -0.7, "a long formula, of which all the rest fits";
+    Echoed = -0.5, "the mended form stands on the other side";
+    StrayName = -2.0, "it removes a name that is used nowhere else";
+    MendsAnother = -4.0, "it mends another link too";
+    Carried = 0.7, "the slip would have been carried on";
+    BreaksAnother = 3.0, "it breaks another link";
+    SameText = 1.0, "it makes the sides the same text";
+    LosesAName = 1.5, "it takes away a name that both sides have";
+    ManyRepairs = 0.5, "unrelated edits work too";
+    SlipUnknown = 11.5, "a mistake that no small edit mends";
+    Miscopied = 8.5, "a term that was copied with a change";
+    MiscopiedBetween = -3.5, "the rows above and below both have it unchanged";
+    MiscopiedAlone = -2.0, "all the rest of the row is the same";
+    Dangling = 5.0, "an operator with nothing after it";
+    StrayIndex = 7.0, "an index in place of the one that the sum binds";
+}

@@ -1,0 +1,191 @@
+//! The stories in which the author slipped, and an edit makes the link hold.
+
+use super::costs::Feature;
+use super::search::{Move, Others, Search};
+use super::story::{End, Story};
+use crate::document::survey::Survey;
+use crate::document::written;
+use crate::meaning::{FaultKind, Name, Side};
+use crate::probe::{Budget, Depth, Outcome, Probed};
+use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip};
+
+/// States of one link in which edits are tried.
+const EDITED_STATES: usize = 3;
+/// The work allowed for edits. However a bracket is mended, a link with guessed kinds is as likely
+/// as not to fail, so that takes more.
+const FOR_EDITS: Budget = Budget(12_000);
+const FOR_BRACKETS: Budget = Budget(60_000);
+/// At this many nodes a link is neither short nor long.
+const USUAL_SIZE: f32 = 16.0;
+
+impl Search<'_> {
+    pub fn open_edits(&mut self) {
+        self.probe.budget = if self.is_malformed() { FOR_BRACKETS } else { FOR_EDITS };
+        let mut states = self.likeliest_states(EDITED_STATES);
+        // A typo may be what strained the guesses, so the unstrained ones are worth a try too.
+        let is_unstrained = |at: &usize| self.states[*at].fitted.is_misshapen() && !states.contains(at);
+        let is_strained = states.first().is_some_and(|&it| !self.states[it].fitted.guesses.overruled.is_empty());
+        let unstrained = (0..self.states.len()).filter(is_unstrained).take(2).filter(|_| is_strained);
+        states.extend(unstrained.collect::<Vec<_>>());
+        for (place, &state) in states.iter().enumerate() {
+            let probed = &self.states[state].fitted.probed;
+            let is_covered = |&other: &usize| covers(&self.states[other].fitted.probed, probed);
+            let is_hopeless = !probed.fails() && probed.fault_kind().is_none_or(|it| it == FaultKind::Unsupported);
+            if (place == 0 || !is_hopeless) && !states[..place].iter().any(is_covered) {
+                self.push_with(self.states[state].story.clone(), Move::Edits(state), 0.0, 0.0);
+            }
+        }
+    }
+}
+
+/// Whether one scope only adds definitions to the other. What holds without them nearly always
+/// holds with them too.
+fn covers(wider: &Probed, narrower: &Probed) -> bool {
+    let (a, b) = (&wider.scope, &narrower.scope);
+    wider.fails()
+        && narrower.fails()
+        && (a.premise.is_some(), a.conditions.len()) == (b.premise.is_some(), b.conditions.len())
+        && !b.found.is_empty()
+        && b.found.iter().all(|entry| a.found.iter().any(|it| std::sync::Arc::ptr_eq(it, entry)))
+}
+
+pub struct Editor<'c> {
+    survey: &'c Survey,
+    others: Others<'c>,
+    /// The readings of the states, apart from the search, which changes as they are edited.
+    states: Vec<Probed>,
+}
+
+impl<'c> Editor<'c> {
+    pub fn new(survey: &'c Survey, others: Others<'c>, search: &Search) -> Self {
+        Self { survey, others, states: search.states.iter().map(|it| it.fitted.probed.clone()).collect() }
+    }
+
+    fn failure(&self, search: &mut Search, state: usize) -> Failure<'_> {
+        Failure::new(self.others.0, self.others.1, &self.states[state], &mut search.probe)
+    }
+
+    pub fn list(&self, search: &mut Search, state: usize) {
+        let failure = self.failure(search, state);
+        let story = sized(search.states[state].story.clone(), &failure);
+        let is_wrong = |it: Option<usize>| it.is_some_and(|it| failure.cases[it].is_wrong);
+        let mends = |down| if is_wrong(failure.neighbour(down)) { -Feature::MendsAnother.cost() } else { 0.0 };
+        let discounts = [mends(false), mends(true)];
+        let strays = self.survey.stray_names(search.site, failure.link());
+        let room = search.limit() - story.cost() + discounts[0].max(discounts[1]) - Feature::Echoed.cost();
+        let admits = |slip: Slip, cost: i32| {
+            let room = room - if renames(slip) && !strays.is_empty() { Feature::StrayName.cost() } else { 0.0 };
+            slip_story(slip, cost).is_some_and(|it| it.cost() < room)
+        };
+        if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {
+            return;
+        }
+        for candidate in repair::singles(&failure, &admits, search.probe.trials.seed) {
+            if candidate.chance == Chance::None {
+                continue;
+            }
+            let Some(story) = priced(story.clone(), &candidate, &failure, &strays) else { continue };
+            let is_right = candidate.changes[0].is_in(&failure.link().right) || failure.scope().premise.is_some();
+            let discount = discounts[usize::from(is_right)];
+            // An edit that fits at one point is tried first, and a blind one last.
+            let delay = match candidate.chance {
+                Chance::Good => -10.0,
+                _ => 0.5 * candidate.delay as f32 + if candidate.is_hinted { 0.0 } else { 1.5 },
+            };
+            search.push_with(story, Move::Edit(state, Box::new(candidate)), discount, delay + discount);
+        }
+    }
+
+    pub fn try_edit(&self, search: &mut Search, state: usize, candidate: &Candidate, story: Story) {
+        let written = &self.states[state];
+        let (link, scope) = repair::changed(&written.link, &written.scope, &candidate.changes.iter().collect::<Vec<_>>());
+        let depth = Depth::Glance(if candidate.is_hinted || candidate.chance == Chance::Good || !written.fails() { 4 } else { 2 });
+        if !matches!(search.probe.ask(&link, &scope, depth).outcome(), Outcome::Holds { .. }) {
+            return;
+        }
+        let is_known = |end: &End| matches!(end, End::Mended(_, known) if known.covers(candidate));
+        if search.told.iter().any(|it| is_known(&it.end) && it.cost() <= story.cost() + 1.0) {
+            return;
+        }
+        // Confirming a repair is never cut short, since what it breaks may be what clears the link.
+        let budget = search.probe.budget;
+        let failure = self.failure(search, state);
+        let repair = Repair::confirmed(&failure, candidate, &mut search.probe);
+        search.probe.budget = budget;
+        search.probe.budget.spend(FOR_EDITS.0 / 12);
+        let Some(repair) = repair else { return };
+        let is_empty = search.vanishes(&repair.mended, true);
+        let story = story
+            .with(Feature::MendsAnother, repair.mends > 0)
+            .times(Feature::Carried, repair.carried.min(3) as f32)
+            .with(Feature::BreaksAnother, repair.breaks > 0)
+            .with(Feature::SameText, repair.is_trivial)
+            .with(Feature::LosesAName, repair.loses_a_name)
+            .with(Feature::Assume, !repair.mended.assumptions().is_empty())
+            .with(Feature::Reread, repair.mended.is_reread())
+            .with(Feature::BothZero, is_empty)
+            .saying(format!("the author slipped: {}", repair.changes[0].description()));
+        search.tell(story, End::Mended(state, Box::new(repair)));
+    }
+}
+
+fn renames(slip: Slip) -> bool {
+    matches!(slip, Slip::Symbol | Slip::Decoration | Slip::Index | Slip::Factor)
+}
+
+/// The story with how much there is in the link that must fit.
+fn sized(story: Story, failure: &Failure) -> Story {
+    let link = failure.link();
+    let premise = failure.scope().premise.iter().flat_map(|it| [&it.left, &it.right]);
+    let is_named = [&link.left, &link.right].iter().any(|side| side.row().len() <= 2);
+    let bodies = failure.definitions.iter().take(usize::from(is_named));
+    let size: usize = [&link.left, &link.right].into_iter().chain(premise).chain(bodies).map(|it| written::size(it.row())).sum();
+    let length = (size as f32 / USUAL_SIZE).ln();
+    story.times(Feature::Shortness, -length).times(Feature::Length, length.min(2.0))
+}
+
+fn slip_story(slip: Slip, cost: i32) -> Option<Story> {
+    let feature = match slip {
+        Slip::Sign => Feature::SlipSign,
+        Slip::Transpose => Feature::SlipTranspose,
+        Slip::Inverse => Feature::SlipInverse,
+        Slip::Square => Feature::SlipSquare,
+        Slip::MatrixSquare => Feature::SlipMatrixSquare,
+        Slip::Two => Feature::SlipTwo,
+        Slip::Unbalanced => Feature::SlipBracket,
+        Slip::Decoration => Feature::SlipDecoration,
+        Slip::Number => Feature::SlipNumber,
+        Slip::Order => Feature::SlipOrder,
+        Slip::Index => Feature::SlipIndex,
+        Slip::Exchange => Feature::SlipExchange,
+        Slip::Symbol => Feature::SlipSymbol,
+        Slip::Grouping => Feature::SlipGrouping,
+        Slip::Factor => Feature::SlipFactor,
+        Slip::Operator => Feature::SlipOperator,
+        Slip::Term => Feature::SlipTerm,
+        // What a constant is relative to is a guess, with which almost anything would hold.
+        Slip::Constant => return None,
+    };
+    Some(Story::of(feature).times(Feature::SlipUnusual, (cost - slip.cost()) as f32))
+}
+
+fn priced(story: Story, candidate: &Candidate, failure: &Failure, strays: &[(Name, Side)]) -> Option<Story> {
+    let (first, link) = (&candidate.changes[0], failure.link());
+    let is_twice = candidate.slips() > 1;
+    let is_own = first.is_in(&link.left) || first.is_in(&link.right);
+    let story = story
+        .and(&slip_story(first.typo.slip, first.typo.cost)?)
+        .with(Feature::SlipTwice, is_twice)
+        .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
+        .with(Feature::SlipOnTheLeft, first.is_in(&link.left))
+        .with(Feature::SlipElsewhere, !is_own)
+        .with(Feature::SlipInLoneName, first.side.row().len() == 1 && Name::of(first.side.row()).is_some())
+        .with(Feature::Echoed, candidate.is_echoed)
+        .with(Feature::StrayName, renames(first.typo.slip) && removes_stray(first, strays));
+    Some(story)
+}
+
+pub fn removes_stray(change: &Change, strays: &[(Name, Side)]) -> bool {
+    let is_inside = |stray: &Side| change.typo.splices.iter().any(|(span, _)| span.start < stray.span.end && stray.span.start < span.end);
+    strays.iter().any(|(_, stray)| std::sync::Arc::ptr_eq(&stray.snippet, &change.side.snippet) && is_inside(stray))
+}

@@ -1,0 +1,292 @@
+//! The stories that leave a link unchecked: it defines a name, posits an equation, or rests on a
+//! fact that was not found.
+
+use std::collections::BTreeSet;
+
+use super::costs::Feature;
+use super::search::{Others, Search, State};
+use super::story::{End, Story};
+use crate::document::cues::{Cue, Cues};
+use crate::document::definitions::{Found, Strength};
+use crate::document::survey::Survey;
+use crate::document::written;
+use crate::expr::{Op, SymbolId};
+use crate::finding::{Cause, Statement};
+use crate::meaning::{FaultKind, Link, Reading, Side, rows};
+use crate::probe::{Outcome, Probed};
+use crate::syntax::{self, Kind, Mark, Node, Separator, Sign};
+
+/// What the likeliest failing reading shows of the link.
+#[derive(Default)]
+struct Form {
+    /// The symbols that only the left side has, and only the right.
+    lost: Vec<String>,
+    new: Vec<String>,
+    is_balanced: bool,
+    has_only_numbers: bool,
+    is_declared: bool,
+    is_explicit: bool,
+    is_abstract: bool,
+    evaluates: bool,
+}
+
+impl Form {
+    fn of(probed: &Probed) -> Self {
+        let Some(reading) = probed.reading().filter(|_| probed.fails()) else { return Self::default() };
+        let Reading { arena, claim, .. } = reading;
+        let shown = |symbol: &&SymbolId| !arena.symbol(**symbol).hidden && !claim.relation.needs_wrt();
+        let [left, right] = [claim.left, claim.right].map(|side| arena.symbols_in(&[side]));
+        let only = |own: &BTreeSet<_>, other| -> Vec<String> {
+            own.difference(other).filter(shown).map(|&it| arena.symbol(it).name.clone()).collect()
+        };
+        let (lost, new) = match &probed.scope.premise {
+            Some(premise) => {
+                let before = written::variables([&premise.left, &premise.right]);
+                let mut now = written::variables([&probed.link.left, &probed.link.right]);
+                now.retain(|name| !before.contains(name) && !probed.scope.found.iter().any(|it| written::letter(&it.name) == written::letter(name)));
+                (Vec::new(), now.iter().map(ToString::to_string).collect())
+            }
+            None => (only(&left, &right), only(&right, &left)),
+        };
+        let is_step = probed.scope.premise.is_some();
+        let nodes = arena.reachable(&[claim.left, claim.right]);
+        let is_abstract = reading.confirm_only.is_some();
+        let is_explicit = !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
+        let has_symbols = !left.is_empty() || !right.is_empty() || nodes.iter().any(|&id| matches!(arena.op(id), Op::Size(_)));
+        Self {
+            is_balanced: lost.is_empty() && new.is_empty() && has_symbols && !is_step,
+            lost,
+            new,
+            has_only_numbers: !has_symbols,
+            is_declared: probed.scope.has_declarations() && reading.guessed.is_empty() && !is_abstract && !is_step,
+            is_explicit,
+            is_abstract,
+            evaluates: is_explicit && !is_step && probed.link.left.row().iter().any(is_worked_out),
+        }
+    }
+}
+
+fn is_worked_out(node: &Node) -> bool {
+    crate::meaning::is_derivative(node)
+        || [Mark::Integral, Mark::Nabla].into_iter().any(|mark| rows::is_mark(node, mark))
+        || (rows::is_mark(node, Mark::Sum) && !rows::unscripted(node).2.is_empty())
+}
+
+impl Search<'_> {
+    pub fn is_malformed(&self) -> bool {
+        self.states.first().is_some_and(|it| it.fitted.probed.fault_kind() == Some(FaultKind::Malformed))
+    }
+
+    /// The states in which the link comes nearest to being a claim that fails, the likeliest first.
+    pub fn likeliest_states(&self, most: usize) -> Vec<usize> {
+        let oddness = |State { fitted, story, .. }: &State| {
+            let probed = &fitted.probed;
+            let misfit = match probed.outcome() {
+                Outcome::Fails { .. } => {
+                    let form = Form::of(probed);
+                    let loose = (form.lost.len() + form.new.len()).min(3) as f32;
+                    1.2 * loose + f32::from(u8::from(form.is_abstract)) - f32::from(u8::from(form.is_declared))
+                }
+                Outcome::Undecided { cause: Cause::Rounded, .. } => -1.0,
+                Outcome::Faulty(FaultKind::Shape) if probed.asked().is_empty() => -1.0,
+                Outcome::Undecided { .. } | Outcome::Broken(_) | Outcome::Holds { .. } => 4.0,
+                Outcome::Faulty(FaultKind::Shape) => 5.0,
+                Outcome::Faulty(_) => 7.0,
+            };
+            // With more of its definitions a link is likelier as it was meant.
+            story.cost() + misfit - 0.3 * probed.scope.found.len().min(4) as f32
+        };
+        let mut states: Vec<_> = self.states.iter().take_while(|it| !it.is_duty).map(oddness).zip(0..).collect();
+        states.sort_by(|a, b| a.0.total_cmp(&b.0));
+        states.into_iter().take(most).map(|(_, state)| state).collect()
+    }
+
+    /// Whether the link was meant to hold, as far as can be told without its neighbours.
+    pub fn may_be_claim(&self, survey: &Survey) -> bool {
+        !self.premises.is_empty() || self.is_malformed() || survey.defined_here(self.site).is_none_or(|own| self.knows(own))
+    }
+
+    pub fn excuse(&mut self, survey: &Survey, others: Others) {
+        let Some(&state) = self.likeliest_states(1).first() else { return };
+        let probed = self.states[state].fitted.probed.clone();
+        let (form, own) = (Form::of(&probed), survey.defined_here(self.site));
+        if self.is_malformed() {
+            return;
+        }
+        let any = Story::default()
+            .with(Feature::RowsAroundAgree, self.skips_next_row)
+            .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
+        let step = self.as_step(survey, others);
+        match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {
+            Some(own) => {
+                let is_anew = self.knows(own);
+                let story = self.defining(survey, own, is_anew).and(&step).and(&any);
+                self.tell(story, End::Defines { name: own.spelling(), is_anew });
+            }
+            None => {
+                let (story, statement) = self.positing(survey, &form, own);
+                self.tell(story.and(&step).and(&any), End::Unchecked(Cause::Statement(statement)));
+            }
+        }
+        if !self.may_be_claim(survey) {
+            return;
+        }
+        let cause = match probed.outcome() {
+            Outcome::Undecided { cause: Cause::Rounded, .. } => {
+                return self.tell(Story::default().saying("its numbers are rounded".into()), End::Unchecked(Cause::Rounded));
+            }
+            Outcome::Fails { .. } => match probed.reading().and_then(|it| it.confirm_only.clone()) {
+                Some(reason) => Cause::Abstract(reason),
+                None => Cause::Unstated { lost: form.lost.clone(), new: form.new.clone() },
+            },
+            _ => probed.cause(),
+        };
+        let story = self.unstated(survey, &probed, &form, others).with(Feature::StepContinues, step.has(Feature::StepContinues));
+        self.tell(story.and(&any), End::Unchecked(cause));
+    }
+
+    /// What makes the link look like a step from the equation before.
+    fn as_step(&self, survey: &Survey, (cases, index): Others) -> Story {
+        let is_tried = |it: &&State| it.fitted.probed.fails() && it.story.has(Feature::Follow) && !it.story.has(Feature::FollowOlder);
+        let (Some(state), Some(&from)) = (self.states.iter().find(is_tried), self.premises.first()) else {
+            return Story::default();
+        };
+        let (formula, chain) = (survey.formula(self.site), survey.chain(self.site));
+        let is_next_row = from.is_some_and(|it| it.0 == self.site.0 && !survey.share_a_row(it, self.site));
+        let above = index.checked_sub(1).map(|above| cases[above].probed);
+        let case = crate::repair::Case { probed: &state.fitted.probed, is_wrong: true };
+        Story::default()
+            .with(Feature::StepSameNames, Form::of(&state.fitted.probed).new.is_empty())
+            .with(Feature::StepImplied, chain.implied || from.is_none() || (self.site.1 == 0 && formula.cues.has(Cue::Concludes)))
+            .with(Feature::StepNextRow, is_next_row)
+            .with(Feature::StepContinues, from.is_none() || above.is_some_and(|it| it.holds() && it.scope.premise.is_some() && case.follows(it)))
+    }
+
+    fn cues(&self, survey: &Survey) -> Cues {
+        match &survey.chain(self.site).lead[..] {
+            "" => survey.formula(self.site).cues,
+            lead => Cues::of(lead),
+        }
+    }
+
+    /// The latest definition of the same name that is in reach, and its last side.
+    pub fn earlier_meaning(&self, own: &Found) -> Option<(&Story, Side)> {
+        self.states.iter().find_map(|State { fitted, story, .. }| {
+            let entry = fitted.probed.scope.found.iter().find(|it| it.is_replaced_by(&own.entry))?;
+            Some((story, entry.definition()?.body.clone()))
+        })
+    }
+
+    fn defining(&self, survey: &Survey, own: &Found, is_anew: bool) -> Story {
+        let (chain, cues) = (survey.chain(self.site), self.cues(survey));
+        let is_announced = matches!(self.link.sign, Sign::Defines | Sign::DefinedBy) || cues.has(Cue::Defines) || cues.has(Cue::Where);
+        if !is_anew {
+            return Story::of(Feature::DefineNew).with(Feature::DefineAnnounced, is_announced && !self.premises.is_empty())
+                .saying(format!("it defines `{}`", own.spelling()));
+        }
+        let earlier = self.earlier_meaning(own);
+        let is_far = |story: &Story| [Feature::UseOuter, Feature::UseEarlier, Feature::UseClosed].iter().any(|it| story.has(*it));
+        let above = self.site.1.checked_sub(1).map(|it| &survey.formula(self.site).chains[it].sides[0]);
+        let is_repeated = above.is_some_and(|it| syntax::print(it.row()) == syntax::print(self.link.left.row()))
+            && !survey.share_a_row((self.site.0, self.site.1 - 1, 0), self.site);
+        Story::of(Feature::DefineAgain)
+            .with(Feature::DefineAnnounced, is_announced || cues.has(Cue::Posits))
+            .with(Feature::DefineElsewhere, earlier.as_ref().is_some_and(|(story, _)| is_far(story)))
+            .with(Feature::DefineValue, own.strength == Strength::Local && written::size(self.link.right.row()) <= 3)
+            .with(Feature::DefineNearCopy, earlier.is_some_and(|(_, body)| super::copies::is_near_copy(&self.link.right, &body)))
+            .with(Feature::DefineRepeated, is_repeated && chain.lead.is_empty())
+            .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.2 + 1)
+            .with(Feature::DefineConcluded, cues.has(Cue::Concludes) || chain.implied)
+            .saying(format!("it defines `{}` anew", own.spelling()))
+    }
+
+    fn positing(&self, survey: &Survey, form: &Form, own: Option<&Found>) -> (Story, Statement) {
+        let (formula, chain, link, cues) = (survey.formula(self.site), survey.chain(self.site), &self.link, self.cues(survey));
+        let opens = self.site.2 == 0 && !chain.resumes;
+        let sides = [&link.left, &link.right];
+        let is_value = written::is_value(link.left.row()) != written::is_value(link.right.row());
+        let is_last = chain.relations.len() == self.site.2 + 1;
+        let is_order = matches!(link.sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
+        let is_differential = written::is_differential_equation(link);
+        let is_bare = sides.iter().all(|it| matches!(it.row(), [Node { kind: Kind::Number(_), .. }]));
+        let statement = match own {
+            _ if link.sign == Sign::Required => Statement::ToSolve,
+            _ if is_bare => Statement::TwoNumbers,
+            _ if is_differential => Statement::Differential,
+            Some(own) => Statement::Update(own.spelling()),
+            None => Statement::Condition,
+        };
+        let story = Story::default().saying("it is an equation or a condition, and no claim".into());
+        if matches!(statement, Statement::ToSolve | Statement::TwoNumbers) {
+            return (story, statement);
+        }
+        let is_claim_like = form.is_balanced && own.is_none() || (!opens && !is_value && form.new.is_empty());
+        let story = story
+            .with(Feature::Posit, true)
+            .with(Feature::PositLaterRow, !(opens || (is_last && is_value) || is_order))
+            .with(Feature::PositLeadsChain, opens && !is_last)
+            .with(Feature::PositValue, is_value && !form.has_only_numbers && !form.evaluates)
+            .with(Feature::PositInline, !formula.math.display)
+            .with(Feature::PositCued, opens && (cues.has(Cue::Posits) || chain.is_aside))
+            .with(Feature::PositConcluded, cues.has(Cue::Concludes))
+            .with(Feature::PositInExercise, opens && survey.outline.passages.is_exercise(formula.at.passage))
+            .with(Feature::PositDifferential, opens && is_differential)
+            .with(Feature::PositOrder, is_order)
+            .with(Feature::PositBalanced, form.is_balanced && own.is_none())
+            .with(Feature::PositEvaluates, form.evaluates && !written::is_zero(link.right.row()))
+            .with(Feature::PositNumbers, form.has_only_numbers)
+            .with(Feature::PositDeclared, form.is_declared && is_claim_like);
+        (story, statement)
+    }
+
+    fn unstated(&self, survey: &Survey, probed: &Probed, form: &Form, (cases, index): Others) -> Story {
+        let (chain, formula) = (survey.chain(self.site), survey.formula(self.site));
+        let is_beside = |other: usize| {
+            let (upper, lower) = (cases[index.min(other)].probed, cases[index.max(other)].probed);
+            cases[other].probed.holds() && crate::repair::is_same_side(&upper.link.right, &lower.link.left)
+        };
+        let beside = [index.checked_sub(1), Some(index + 1).filter(|it| *it < cases.len())];
+        let sign = formula.math.latex.text.get(chain.relations[self.site.2].span.range()).unwrap_or_default();
+        let is_remarked = sign.contains('{') || has_remark(&self.link, &formula.math.latex.text);
+        let is_cued = is_remarked || (self.site.2 == 0 && formula.cues.has(Cue::Rests));
+        Story::of(Feature::Unstated)
+            .with(Feature::UnstatedLaterRow, self.site.2 > 0 || chain.resumes)
+            .with(Feature::UnstatedBalanced, form.is_balanced)
+            .times(Feature::UnstatedNewNames, form.new.len().min(2) as f32)
+            .times(Feature::UnstatedLostNames, form.lost.len().min(2) as f32)
+            .with(Feature::UnstatedExplicit, form.is_explicit)
+            .with(Feature::UnstatedEvaluates, form.evaluates)
+            .with(Feature::UnstatedNumbers, form.has_only_numbers)
+            .with(Feature::UnstatedDeclared, form.is_declared && !self.is_tied && !is_remarked && form.new.is_empty())
+            .with(Feature::UnstatedAbstract, form.is_abstract)
+            .with(Feature::UnstatedUnread, !probed.fails())
+            .with(Feature::UnstatedCued, is_cued)
+            .with(Feature::UnstatedTied, self.is_tied)
+            .with(Feature::UnstatedConvention, may_be_conventional(&self.link, is_remarked, form))
+            .times(Feature::UnstatedNeighbourHolds, beside.into_iter().flatten().filter(|it| is_beside(*it)).count() as f32)
+            .saying("it rests on something that was not found".into())
+    }
+}
+
+/// Whether more than layout and punctuation follows the right side in its row.
+fn has_remark(link: &Link, latex: &str) -> bool {
+    let rest = latex.get(link.right.span.end..).unwrap_or_default();
+    let row = rest.split(r"\\").next().unwrap_or_default().split('=').next().unwrap_or_default();
+    let commands = row.split('\\').skip(1).map(|it| it.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default());
+    commands.into_iter().any(|it| matches!(it, "text" | "mathrm" | "mbox" | "textrm" | "because" | "pmod" | "mod" | "bmod" | "eqref" | "ref" | "forall" | "in"))
+}
+
+/// Whether a link may follow a convention: a list, logarithms to another base, angles in degrees,
+/// a mixed fraction, entrywise products or a finite field.
+fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
+    let sides = [link.left.row(), link.right.row()];
+    let is_list = |row: &[Node]| row.iter().any(|node| rows::is_separator(node, Separator::Comma));
+    let is_unusual = |node: &Node| match &node.kind {
+        Kind::Word(word) => matches!(word.as_str(), "log" | "sin" | "cos" | "tan") || word.starts_with("arc"),
+        Kind::Bracket(_, inside) => is_list(inside),
+        _ => false,
+    };
+    let is_mixed = |pair: &[Node]| matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)));
+    let is_odd = |row: &&[Node]| written::is_zero(row) || row.windows(2).any(is_mixed) || rows::any(row, &mut |it| is_unusual(it));
+    sides.into_iter().any(is_list) || (form.has_only_numbers && (is_remarked || sides.iter().any(is_odd)))
+}

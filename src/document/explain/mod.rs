@@ -1,0 +1,167 @@
+//! For each link, stories of what the author meant are compared, as a spelling corrector compares
+//! a rare word with a common one mistyped.
+//!
+//! Each link has one search. It is opened to more moves three times, as more is known of the other
+//! links: which hold as identities, which are stated equations, and which fail.
+
+mod copies;
+mod costs;
+mod edits;
+mod excuses;
+mod flaws;
+mod readings;
+mod search;
+mod story;
+mod verdict;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use search::Search;
+use story::{End, Story};
+pub use verdict::{Conclusion, Explanation};
+
+use super::definitions::Site;
+use super::evidence::{Fact, Property, weight};
+use super::facts::Equation;
+use super::survey::Survey;
+use crate::finding::Cause;
+use crate::meaning::Side;
+use crate::probe::{Probe, Probed};
+use crate::repair::{Case, Change, Failure, is_same_side};
+
+/// Links after a slip that are asked whether it is theirs too.
+const NEAREST_LINKS: usize = 150;
+
+/// Every link's explanation, in reading order. `advance` is called twice for each link.
+pub fn explain(survey: &mut Survey, is_asked: bool, probe: &Probe, advance: &(dyn Fn(usize) + Sync)) -> Vec<(Site, Explanation)> {
+    let sites = survey.sites();
+    let links = sites.len();
+    let as_identity = |&site: &Site| {
+        advance(2 * links);
+        Search::as_identity(survey, site, probe)
+    };
+    let mut searches: Vec<_> = sites.par_iter().map(as_identity).collect();
+    learn_kinds(survey, &mut searches, probe);
+    let survey = &*survey;
+
+    let is_stated = |it: &&Search| !it.holds_outright() && !it.is_plainly_false(survey);
+    let equations: Vec<Equation> = searches.iter().filter(is_stated).filter_map(|it| survey.equation(it.site, &it.link)).collect();
+    searches.par_iter_mut().filter(|it| !it.is_settled()).for_each(|it| it.with_facts(survey, &equations));
+
+    let standing: Vec<(Probed, bool)> = searches.par_iter().map(|it| it.standing(survey)).collect();
+    let cases: Vec<_> = standing.iter().map(|(probed, is_wrong)| Case { probed, is_wrong: *is_wrong }).collect();
+    let conclude = |(index, mut search): (usize, Search)| {
+        advance(2 * links);
+        if !search.is_settled() {
+            search.weigh_slips(survey, (&cases, index), is_asked);
+        }
+        search.conclude(cases[index].probed, is_asked)
+    };
+    let mut explanations: Vec<_> = searches.into_par_iter().enumerate().map(conclude).collect();
+    report_each_slip_once(&mut explanations, &cases);
+    sites.into_iter().zip(explanations).collect()
+}
+
+/// The guesses that links needed in order to hold are evidence for the others.
+fn learn_kinds<'m>(survey: &mut Survey, searches: &mut [Search<'m>], probe: &Probe<'m>) {
+    let mut learnt = Vec::new();
+    for search in searches.iter().filter(|it| it.holds_outright()) {
+        let (at, overruled) = (survey.formula(search.site).at, search.held().map(|it| &it.0.guesses.overruled));
+        learnt.extend(overruled.into_iter().flatten().map(|(name, guess)| Fact { name: name.clone(), at, weight: weight::LIKELY, claim: Property::Is(guess.class) }));
+    }
+    if learnt.is_empty() {
+        return;
+    }
+    Arc::make_mut(&mut survey.evidence).extend(learnt);
+    searches.par_iter_mut().filter(|it| !it.holds_outright()).for_each(|search| {
+        let new = survey.guesses(search.site);
+        let has_changed = search.states.iter().take(2).map(|it| &it.fitted).any(|old| {
+            old.probed.asked().iter().any(|name| old.guesses.belief(name).class() != new.belief(name).class())
+        });
+        if has_changed {
+            *search = Search::as_identity(survey, search.site, probe);
+        }
+    });
+}
+
+impl Search<'_> {
+    /// Whether the link is a claim that fails as declared, so that nothing may rest on it.
+    fn is_plainly_false(&self, survey: &Survey) -> bool {
+        let reading = self.states.first().map(|it| &it.fitted.probed).filter(|it| it.fails()).and_then(Probed::reading);
+        survey.defined_here(self.site).is_none()
+            && reading.is_some_and(|it| {
+                let [left, right] = [it.claim.left, it.claim.right].map(|side| it.arena.symbols_in(&[side]));
+                it.guessed.is_empty() && left == right
+            })
+    }
+
+    /// The link as its neighbours are to see it, and whether it is wrong so.
+    fn standing(&self, survey: &Survey) -> (Probed, bool) {
+        match (self.held(), self.likeliest_states(1).first()) {
+            (Some((held, _)), _) if self.holds_outright() => (held.probed.clone(), false),
+            (_, Some(&state)) => {
+                let probed = self.states[state].fitted.probed.clone();
+                let is_wrong = !probed.holds() && self.may_be_claim(survey);
+                (probed, is_wrong)
+            }
+            (Some((held, _)), None) => (held.probed.clone(), false),
+            (None, None) => (self.probe.clone().glance(&self.link, &survey.plain_scope(self.site)), false),
+        }
+    }
+
+    fn weigh_slips(&mut self, survey: &Survey, (cases, index): search::Others, is_asked: bool) {
+        if cases[index].is_wrong && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty()) {
+            self.skips_next_row = Failure::new(cases, index, cases[index].probed, &mut self.probe).skips_next_row;
+        }
+        let own = survey.defined_here(self.site);
+        if !is_asked {
+            self.excuse(survey, (cases, index));
+        } else if let Some(own) = own.filter(|_| cases.len() > 1 && !self.may_be_claim(survey)) {
+            let (name, is_anew) = (own.spelling(), false);
+            return self.tell(Story::default(), End::Defines { name, is_anew });
+        } else {
+            self.told.retain(|it| !matches!(it.end, End::Unchecked(_)));
+        }
+        if cases[index].is_wrong || is_asked {
+            self.open_edits();
+        }
+        if self.held().is_none() {
+            self.find_flaws(survey, (cases, index));
+        }
+        self.run(survey, Some((cases, index)));
+    }
+}
+
+/// One slip is one alarm, however far it is carried, and what rests on it says so.
+fn report_each_slip_once(explanations: &mut [Explanation], cases: &[Case]) {
+    for index in 0..explanations.len() {
+        let Conclusion::Wrong { diagnosis, flaw, .. } = &explanations[index].conclusion else { continue };
+        let (first, skips_next_row) = (diagnosis.cause.unwrap_or(index), diagnosis.skips_next_row);
+        let best = diagnosis.repairs.first().map(|it| it.changes.clone());
+        let changes: Vec<Change> = best.unwrap_or_else(|| flaw.iter().filter_map(|it| it.change.clone()).collect());
+        let own = explanations[index].probed.clone();
+        let (row, line) = (&own.link.right, readings::line(&own.link.right));
+        let is_misspelt = row.nodes.is_err() || flaw.as_ref().is_some_and(|it| it.change.is_none());
+        for (at, other) in explanations.iter_mut().enumerate().skip(index + 1).take(NEAREST_LINKS) {
+            let case = Case { probed: &other.probed.clone(), is_wrong: cases[at].is_wrong };
+            let is_next = at == index + 1 && case.follows(&own);
+            let is_touched = changes.iter().any(|it| case.is_touched_by(it)) || (is_next && (skips_next_row || is_misspelt));
+            let rests_on = |side: &Side| case.uses(side) || case.probed.scope.premise.as_ref().is_some_and(|it| is_same_side(&it.right, side));
+            match &mut other.conclusion {
+                Conclusion::Wrong { diagnosis, .. } if is_touched && diagnosis.cause.is_none() => {
+                    let is_own = |it: &Change| !changes.iter().any(|known| known.is_in(&it.side));
+                    if !diagnosis.repairs.first().is_some_and(|it| it.changes.iter().all(is_own) && it.mends > 0) {
+                        diagnosis.cause = Some(first);
+                    }
+                }
+                Conclusion::Unchecked(Cause::Unstated { .. } | Cause::CloseCall { .. } | Cause::Shapes(_)) if is_touched => {
+                    other.conclusion = Conclusion::Unchecked(Cause::RestsOnSlip { line });
+                }
+                Conclusion::Holds if rests_on(row) => other.notes.push(format!("it rests on line {line}, which is reported")),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! One best-first search for each link, over innocent readings and slips alike.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use super::costs::{Feature, GRANTED, RIVAL};
+use super::story::{End, Story, Told};
+use crate::document::definitions::Site;
+use crate::document::fitting::Fitted;
+use crate::document::guesses::Guesses;
+use crate::document::survey::Survey;
+use crate::document::{assumptions, written};
+use crate::expr::{Claim, Relation};
+use crate::meaning::{Link, Scope};
+use crate::probe::{Budget, Depth, Probe, Probed};
+use crate::repair::{Candidate, Case};
+
+/// The work allowed for one link's innocent readings.
+pub const FOR_READINGS: Budget = Budget(12_000);
+
+/// A reading in which the link was tried and did not hold.
+pub struct State {
+    pub fitted: Fitted,
+    pub story: Story,
+    /// It is not the link, but something that must hold if the link is right.
+    pub is_duty: bool,
+}
+
+pub enum Move {
+    /// Read the link in this scope.
+    Read(Box<(Link, Scope)>),
+    /// Find guesses under which a state's shapes fit.
+    Refit(usize),
+    Rekind(usize, Box<Guesses>),
+    /// List the edits of a state.
+    Edits(usize),
+    Edit(usize, Box<Candidate>),
+}
+
+struct Node {
+    /// The least that a story through this move can cost.
+    bound: f32,
+    /// Among equals, the first pushed is the first tried.
+    turn: (f32, usize),
+    story: Story,
+    step: Move,
+}
+
+impl Ord for Node {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.turn.0.total_cmp(&self.turn.0).then(other.turn.1.cmp(&self.turn.1))
+    }
+}
+
+impl PartialOrd for Node {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Node {}
+
+pub struct Search<'m> {
+    pub site: Site,
+    pub link: Link,
+    /// What was guessed of the link beside its kinds.
+    pub guesses: Vec<String>,
+    pub states: Vec<State>,
+    pub told: Vec<Told>,
+    /// For each equation that it was tried as a step from, the nearest first.
+    pub premises: Vec<Option<Site>>,
+    /// A stated equation or an unread definition bears on its symbols.
+    pub is_tied: bool,
+    pub skips_next_row: bool,
+    pub probe: Probe<'m>,
+    open: BinaryHeap<Node>,
+    pushed: usize,
+}
+
+/// The links of the document as they stand, and which of them is being explained.
+pub type Others<'c> = (&'c [Case<'c>], usize);
+
+impl<'m> Search<'m> {
+    pub fn new(site: Site, link: Link, probe: &Probe<'m>) -> Self {
+        let mut probe = probe.clone();
+        probe.budget = FOR_READINGS;
+        Self {
+            site,
+            link,
+            guesses: Vec::new(),
+            states: Vec::new(),
+            told: Vec::new(),
+            premises: Vec::new(),
+            is_tied: false,
+            skips_next_row: false,
+            probe,
+            open: BinaryHeap::new(),
+            pushed: 0,
+        }
+    }
+
+    pub fn push(&mut self, story: Story, step: Move) {
+        self.push_with(story, step, 0.0, 0.0);
+    }
+
+    /// The story may yet get cheaper by `discount`, and is tried later by `delay`.
+    pub fn push_with(&mut self, story: Story, step: Move, discount: f32, delay: f32) {
+        let bound = story.cost() - discount;
+        if bound < self.limit() {
+            self.pushed += 1;
+            self.open.push(Node { bound, turn: (bound + delay, self.pushed), story, step });
+        }
+    }
+
+    pub fn tell(&mut self, story: Story, end: End) {
+        self.told.push(Told { story, end });
+    }
+
+    /// The cheapest story with a slip, or without one.
+    pub fn best(&self, is_slip: bool) -> Option<&Told> {
+        let told = self.told.iter().filter(|it| it.is_slip() == is_slip);
+        told.min_by(|a, b| a.cost().total_cmp(&b.cost()))
+    }
+
+    pub fn held(&self) -> Option<(&Fitted, &Story)> {
+        match self.best(false)? {
+            Told { end: End::Holds(fitted), story } => Some((fitted, story)),
+            _ => None,
+        }
+    }
+
+    pub fn holds_outright(&self) -> bool {
+        self.held().is_some_and(|(_, story)| story.assumptions.is_empty() && !story.has(Feature::BothZero))
+    }
+
+    /// Whether no other story could change the verdict.
+    pub fn is_settled(&self) -> bool {
+        self.holds_outright() && self.limit() <= GRANTED
+    }
+
+    /// No story that costs this much can win, or be the winner's rival.
+    pub fn limit(&self) -> f32 {
+        let mended = self.told.iter().filter(|it| matches!(it.end, End::Mended(..)));
+        let rival = mended.map(|it| it.cost() + RIVAL).fold(f32::INFINITY, f32::min);
+        self.best(false).map_or(f32::INFINITY, Told::cost).min(rival)
+    }
+
+    /// Takes the cheapest move until none is left that could matter.
+    pub fn run(&mut self, survey: &Survey, others: Option<Others>) {
+        let editor = others.map(|others| super::edits::Editor::new(survey, others, self));
+        while let Some(Node { bound, story, step, .. }) = self.open.pop() {
+            if bound >= self.limit() || (self.probe.budget.is_spent() && self.states.len() > 1) {
+                continue;
+            }
+            let fitted = match (step, &editor) {
+                (Move::Read(read), _) => {
+                    Some(Fitted::of(&read.0, &read.1, survey.guesses(self.site), Depth::GLANCE, &mut self.probe))
+                }
+                (Move::Refit(state), _) => self.states[state].fitted.refitted(Depth::GLANCE, &mut self.probe),
+                (Move::Rekind(state, guesses), _) => {
+                    let other = self.states[state].fitted.with(*guesses, 0.0, Depth::GLANCE, &mut self.probe);
+                    Some(other).filter(|it| it.probed.holds())
+                }
+                (Move::Edits(state), Some(editor)) => { editor.list(self, state); continue }
+                (Move::Edit(state, candidate), Some(editor)) => { editor.try_edit(self, state, &candidate, story); continue }
+                (Move::Edits(_) | Move::Edit(..), None) => continue,
+            };
+            if let Some(fitted) = fitted {
+                self.arrive(fitted, story);
+            }
+        }
+    }
+
+    /// Ends a story whose reading holds, and goes on from one whose reading does not.
+    pub fn arrive(&mut self, mut fitted: Fitted, mut story: Story) {
+        if fitted.probed.holds() {
+            let budget = self.probe.budget;
+            fitted.probed = self.probe.verdict(&fitted.probed.link, &fitted.probed.scope);
+            self.probe.budget = budget;
+        }
+        if !story.has(Feature::Rekind) {
+            story = story.times(Feature::Rekind, fitted.strain);
+        }
+        if fitted.probed.holds() {
+            let story = self.granting(&fitted, story);
+            return self.tell(story, End::Holds(Box::new(fitted)));
+        }
+        let state = self.states.len();
+        if fitted.is_misshapen() && fitted.guesses.overruled.is_empty() && !fitted.probed.asked().is_empty() {
+            self.push_with(story.clone(), Move::Refit(state), 0.0, 0.3);
+        } else if fitted.probed.fails() && fitted.probed.scope.premise.is_none() {
+            for guesses in fitted.other_kinds() {
+                self.push_with(story.clone(), Move::Rekind(state, Box::new(guesses)), 0.0, 0.3);
+            }
+        }
+        self.states.push(State { fitted, story, is_duty: false });
+    }
+
+    /// The story with what its reading turned out to need.
+    fn granting(&self, held: &Fitted, mut story: Story) -> Story {
+        let needed = [held.probed.assumptions(), &assumptions::against_the_text(held)].concat();
+        story = story.with(Feature::Assume, !needed.is_empty()).with(Feature::Reread, held.probed.is_reread());
+        story.assumptions.extend(needed);
+        story.with(Feature::BothZero, self.vanishes(&held.probed, false))
+    }
+
+    /// Whether a story has turned the link into 0 = 0.
+    pub fn vanishes(&self, held: &Probed, is_edited: bool) -> bool {
+        let scope = &held.scope;
+        let is_narrowed = is_edited || !scope.found.is_empty() || !scope.conditions.is_empty() || held.is_reread();
+        let is_written_zero = [&self.link.left, &self.link.right].iter().any(|it| written::is_zero(it.row()));
+        let reading = (is_narrowed && !is_written_zero && scope.premise.is_none()).then(|| held.reading());
+        reading.flatten().filter(|it| it.claim.relation == Relation::Equal).is_some_and(|reading| {
+            let mut arena = reading.arena.clone();
+            let zero = arena.zero(arena.shape(reading.claim.left));
+            // Between plain numbers nothing can hide.
+            !arena.symbols_in(&[reading.claim.left, reading.claim.right]).is_empty()
+                && self.probe.is_plausible(&arena, &Claim::new(reading.claim.left, Relation::Equal, zero))
+        })
+    }
+}

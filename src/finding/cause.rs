@@ -1,0 +1,78 @@
+//! Why a link is unchecked, or suspect without failing. `report` has the words.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// It claims nothing.
+    Statement(Statement),
+    /// A step's formula has no relation.
+    NoRelation,
+    /// This piece of a step stands in no link.
+    Stray(String),
+    /// The reader's own account of what it cannot read.
+    Unreadable(String),
+    /// The shapes clash, as described, under guessed kinds.
+    Shapes(String),
+    Uninformative,
+    /// The judge's own account of why the trials decide nothing.
+    Undecided(String),
+    /// It fails for some functions or distributions, as described, which the author's need not be.
+    Abstract(String),
+    /// It is no identity. These symbols stand only on the left, and only on the right.
+    Unstated { lost: Vec<String>, new: Vec<String> },
+    /// It holds if these matrices are scalars.
+    OnlyScalars(Vec<String>),
+    BothZero,
+    /// Its numbers are off by no more than rounded inputs can explain.
+    Rounded,
+    /// The last move of each of two stories that cost about the same.
+    CloseCall { innocent: String, slip: String },
+    RestsOnSlip { line: usize },
+    Internal(String),
+}
+
+/// An equation that is put forward, and not claimed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    /// Its sign says that it is to be solved.
+    ToSolve,
+    TwoNumbers,
+    Differential,
+    /// This name stands on both sides.
+    Update(String),
+    Condition,
+}
+
+/// A slip that shows without any claim failing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FlawKind {
+    Dangling,
+    Miscopied,
+    StrayIndex(String),
+    Unnormalised,
+}
+
+impl Cause {
+    /// Whether the link that was left unchecked is a claim.
+    pub fn is_of_a_claim(&self) -> bool {
+        !matches!(self, Self::Statement(_) | Self::NoRelation)
+    }
+}
+
+/// What the author may have meant by a link.
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub is_slip: bool,
+    /// Each as a clause, such as "it uses `S` (line 3)".
+    pub moves: Vec<String>,
+    pub reasons: Vec<Reason>,
+    pub cost: f32,
+}
+
+/// One feature of a story, and its share of the cost.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub name: &'static str,
+    pub words: &'static str,
+    pub times: f32,
+    pub cost: f32,
+}

@@ -1,0 +1,245 @@
+//! Stated conditions are met by how inputs are drawn: a symbol is drawn freely, and then moved to
+//! where the condition holds.
+
+use crate::calculus::{hidden_symbol, mentions, replace_members};
+use crate::expr::{Arena, Claim, Dim, Domain, Id, Op, Relation, Shape, Symbol, SymbolId};
+use crate::judge::{self, Screening};
+use crate::meaning::Reading;
+
+/// Symbols that are tried for one equation.
+const MOST_UNKNOWNS: usize = 4;
+
+/// The reading on inputs that meet its conditions, as far as a way was found.
+pub fn met(mut reading: Reading, seed: u64) -> Reading {
+    for at in 0..reading.conditions.len() {
+        let condition = reading.conditions[at].clone();
+        let Some(shift) = meet(&mut reading.arena, &condition.claim, seed) else { continue };
+        reading.choices.push(format!("`{}`, as the text states", condition.text));
+        reading.is_shifted |= !matches!(shift, Shift::None);
+        reading.map_values(|arena, value| shift.apply(arena, value));
+    }
+    reading
+}
+
+/// The same with the premise met too, unless no way was found for that.
+pub fn on_inputs_that_meet_all(reading: Reading, seed: u64) -> Option<Reading> {
+    let mut reading = met(reading, seed);
+    if let Some(premise) = reading.premise.take() {
+        let shift = meet(&mut reading.arena, &premise.claim, seed)?;
+        reading.map_values(|arena, value| shift.apply(arena, value));
+    }
+    Some(reading)
+}
+
+/// What takes the place of one symbol, given in terms of the symbols as drawn.
+#[derive(Clone, Copy, Debug)]
+pub enum Shift {
+    /// The symbol's own range was narrowed.
+    None,
+    To(SymbolId, Id),
+    /// Each member moves by so much along its own member of a random direction.
+    Along { symbol: SymbolId, direction: SymbolId, by: Id },
+    Scaled(SymbolId, Id),
+}
+
+impl Shift {
+    pub fn apply(self, arena: &mut Arena, root: Id) -> Id {
+        let member = |arena: &mut Arena, symbol, at: &[Id]| arena.make(Op::Symbol(symbol, at.to_vec()));
+        match self {
+            Self::None => root,
+            Self::To(symbol, value) => arena.substitute_symbol(root, symbol, value),
+            Self::Along { symbol, direction, by } => {
+                replace_members(arena, root, symbol, |arena, at| {
+                    let (own, step) = (member(arena, symbol, at), member(arena, direction, at));
+                    let step = arena.mul(by, step);
+                    arena.add(own, step)
+                })
+            }
+            Self::Scaled(symbol, by) => replace_members(arena, root, symbol, |arena, at| {
+                let own = member(arena, symbol, at);
+                arena.mul(by, own)
+            }),
+        }
+    }
+}
+
+/// A shift after which the condition holds on every trial.
+pub fn meet(arena: &mut Arena, condition: &Claim, seed: u64) -> Option<Shift> {
+    let Claim { left, right, relation, .. } = *condition;
+    match relation {
+        Relation::Less | Relation::AtMost => return below(arena, left, right),
+        Relation::Greater | Relation::AtLeast => return below(arena, right, left),
+        _ => {}
+    }
+    for symbol in unknowns(arena, [left, right]) {
+        for shift in ways(arena, symbol, [left, right]) {
+            let [a, b] = [left, right].map(|side| shift.apply(arena, side));
+            if judge::screen(arena, &Claim::new(a, Relation::Equal, b), seed) == Screening::Plausible
+                && !vanishes(arena, symbol, shift, seed)
+            {
+                return Some(shift);
+            }
+        }
+    }
+    None
+}
+
+/// The symbols that may be moved, those first that make up a side or have the most freedom.
+pub fn unknowns(arena: &Arena, sides: [Id; 2]) -> Vec<SymbolId> {
+    let is_free = |symbol: &Symbol| {
+        !symbol.hidden && matches!(symbol.domain, Domain::Real | Domain::Positive | Domain::Interval(..))
+    };
+    let is_applied = |symbol| {
+        let nodes = arena.reachable(&sides);
+        nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(call) if call.function == symbol))
+    };
+    let mut symbols: Vec<_> = arena.symbols_in(&sides).into_iter().collect();
+    symbols.retain(|&id| is_free(arena.symbol(id)) && !is_applied(id));
+    symbols.sort_by_key(|&id| {
+        let Symbol { shape, domain, family, .. } = arena.symbol(id);
+        let is_side = sides.iter().any(|&side| lone_symbol(arena, side) == Some(id));
+        (!is_side, *domain != Domain::Real, shape.is_column(), shape.is_scalar(), family.is_empty())
+    });
+    symbols.truncate(MOST_UNKNOWNS);
+    symbols
+}
+
+fn lone_symbol(arena: &Arena, side: Id) -> Option<SymbolId> {
+    match arena.op(side) {
+        Op::Symbol(symbol, indices) if indices.is_empty() => Some(*symbol),
+        _ => None,
+    }
+}
+
+/// Zero meets every homogeneous equation, and anything would hold there.
+fn vanishes(arena: &mut Arena, symbol: SymbolId, shift: Shift, seed: u64) -> bool {
+    let firsts = arena.symbol(symbol).family.iter().map(|(first, _)| *first).collect();
+    let own = arena.make(Op::Symbol(symbol, firsts));
+    let (moved, zero) = (shift.apply(arena, own), arena.zero(arena.shape(own)));
+    judge::screen(arena, &Claim::new(moved, Relation::Equal, zero), seed) != Screening::Differs
+}
+
+fn ways(arena: &mut Arena, symbol: SymbolId, [left, right]: [Id; 2]) -> Vec<Shift> {
+    for (own, other) in [(left, right), (right, left)] {
+        if lone_symbol(arena, own) == Some(symbol) && !mentions(arena, other, symbol) {
+            return vec![Shift::To(symbol, other)];
+        }
+    }
+    let (known, mut ways) = (arena.symbol(symbol).clone(), Vec::new());
+    let (residual, half) = (arena.sub(left, right), arena.fraction(-1, 2));
+    if arena.is_scalar(residual) {
+        // Scaling keeps a sign, and meets `\sum_k \pi_k = 1` and `u^\top u = 1`.
+        if !arena.is_zero(right) && !mentions(arena, right, symbol) {
+            let ratio = arena.div(right, left);
+            ways.extend([Shift::Scaled(symbol, ratio), Shift::Scaled(symbol, arena.sqrt(ratio))]);
+        }
+        let direction = hidden_symbol(arena, Domain::Real, known.shape);
+        arena.symbol_mut(direction).family = known.family;
+        let step = Shift::Along { symbol, direction, by: arena.integer(1) };
+        let moved = step.apply(arena, residual);
+        let fall = arena.sub(residual, moved);
+        ways.push(Shift::Along { symbol, direction, by: arena.div(residual, fall) });
+    } else if known.family.is_empty() {
+        ways.extend(solution(arena, symbol, residual).map(|value| Shift::To(symbol, value)));
+        if matches!(arena.op(right), Op::Identity(_)) {
+            let (own, root) = (arena.value_of(symbol), arena.power(left, half));
+            let size = arena.shape(root).rows;
+            ways.extend((size == known.shape.cols).then(|| Shift::To(symbol, arena.mul(own, root))));
+            ways.extend((size == known.shape.rows).then(|| Shift::To(symbol, arena.mul(root, own))));
+        }
+    }
+    ways
+}
+
+/// Where a column `residual` is zero, if it is affine in the symbol: one step of Newton's method.
+pub fn solution(arena: &mut Arena, symbol: SymbolId, residual: Id) -> Option<Id> {
+    let (here, rows) = (arena.value_of(symbol), arena.shape(residual).rows);
+    let shape = arena.shape(here);
+    if !arena.shape(residual).is_column() || (rows != shape.rows && rows != shape.cols) {
+        return None;
+    }
+    // A matrix has more entries than there are equations, so it moves along one random vector.
+    let other = if rows == shape.rows { shape.cols } else { shape.rows };
+    let across = match other {
+        Dim::ONE => arena.integer(1),
+        _ => {
+            let direction = hidden_symbol(arena, Domain::Real, Shape::column(other));
+            let direction = arena.value_of(direction);
+            arena.transpose(direction)
+        }
+    };
+    let spread = |arena: &mut Arena, column| {
+        let outer = arena.mul(column, across);
+        if rows == shape.rows { outer } else { arena.transpose(outer) }
+    };
+    let var = arena.fresh_var();
+    let index = arena.var(var);
+    let unit = arena.unit_vector(rows, index);
+    let step = spread(arena, unit);
+    let moved = arena.add(here, step);
+    let moved = arena.substitute_symbol(residual, symbol, moved);
+    let slope = arena.sub(moved, residual);
+    let slopes = arena.columns(var, rows, slope);
+    let inverse = arena.inverse(slopes);
+    let correction = arena.mul(inverse, residual);
+    let correction = spread(arena, correction);
+    Some(arena.sub(here, correction))
+}
+
+/// Meets `low < high`, where one of them is a symbol, its absolute value or a size.
+fn below(arena: &mut Arena, low: Id, high: Id) -> Option<Shift> {
+    if let (Some(least), Op::Size(dim)) = (arena.as_integer(low), arena.op(high)) {
+        arena.raise_least(arena.polynomial(*dim).as_size()?, least);
+        return Some(Shift::None);
+    }
+    let movable = |arena: &Arena, own: Id, other: Id| {
+        lone_symbol(arena, own).filter(|&symbol| {
+            arena.is_scalar(own)
+                && !mentions(arena, other, symbol)
+                && !matches!(arena.symbol(symbol).domain, Domain::Integer(..))
+        })
+    };
+    if let Op::Map(crate::expr::Function::Abs, inner) = *arena.op(low) {
+        let least = arena.neg(high);
+        return Some(between(arena, movable(arena, inner, high)?, Some(least), Some(high)));
+    }
+    match (movable(arena, low, high), movable(arena, high, low)) {
+        (Some(symbol), _) => Some(between(arena, symbol, None, Some(high))),
+        (_, symbol) => Some(between(arena, symbol?, Some(low), None)),
+    }
+}
+
+/// Keeps a scalar between bounds, and within its own range at an end that has none.
+fn between(arena: &mut Arena, symbol: SymbolId, low: Option<Id>, high: Option<Id>) -> Shift {
+    let (zero, one) = (arena.integer(0), arena.integer(1));
+    let (own_low, own_high) = match arena.symbol(symbol).domain {
+        Domain::Interval(low, high) => (Some(low), Some(high)),
+        Domain::Positive if high.and_then(|it| arena.as_number(it)).is_none_or(|it| *it > 0.into()) => {
+            (Some(zero), None)
+        }
+        _ => (None, None),
+    };
+    let is_fixed = |arena: &Arena, id| arena.symbols_in(&[id]).is_empty();
+    let mut drawn = |domain| {
+        let symbol = hidden_symbol(arena, domain, Shape::SCALAR);
+        arena.value_of(symbol)
+    };
+    let (share, gap) = (drawn(Domain::Interval(zero, one)), drawn(Domain::Positive));
+    let (domain, value) = match (low.or(own_low), high.or(own_high)) {
+        (Some(low), Some(high)) if is_fixed(arena, low) && is_fixed(arena, high) => {
+            (Some(Domain::Interval(low, high)), zero)
+        }
+        (Some(low), Some(high)) => {
+            let width = arena.sub(high, low);
+            let part = arena.mul(share, width);
+            (None, arena.add(low, part))
+        }
+        (Some(low), None) if low == zero => (Some(Domain::Positive), zero),
+        (Some(low), None) => (None, arena.add(low, gap)),
+        (None, high) => (None, arena.sub(high.unwrap_or(zero), gap)),
+    };
+    domain.map_or(Shift::To(symbol, value), |domain| {
+        arena.symbol_mut(symbol).domain = domain;
+        Shift::None
+    })
+}

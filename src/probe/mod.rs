@@ -1,0 +1,382 @@
+//! Does this reading of a link hold? Every search and every verdict asks here, and nowhere else.
+
+mod conditions;
+mod follow;
+mod memo;
+mod rounding;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+pub use conditions::on_inputs_that_meet_all;
+pub use memo::Memo;
+
+use crate::expr::{Arena, Claim};
+use crate::finding::Cause;
+use crate::judge::{self, Decision, Screening, Trials};
+use crate::meaning::{self, Fault, FaultKind, Link, Name, Reading, Scope};
+use crate::syntax::Sign;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Holds {
+        trials: usize,
+        assumptions: Vec<String>,
+    },
+    /// Under every reading.
+    Fails {
+        trials: usize,
+    },
+    Faulty(FaultKind),
+    Undecided {
+        trials: usize,
+        cause: Cause,
+    },
+    /// A bug in derivcheck.
+    Broken(String),
+}
+
+impl Outcome {
+    const UNTRIED: Self = Self::Undecided { trials: 0, cause: Cause::Uninformative };
+
+    /// Which reading speaks for the link: it fails only if all do.
+    fn precedence(&self) -> u8 {
+        match self {
+            Self::Broken(_) => 0,
+            Self::Holds { assumptions, .. } => u8::from(!assumptions.is_empty()),
+            Self::Undecided { .. } | Self::Faulty(_) => 2,
+            Self::Fails { .. } => 3,
+        }
+    }
+}
+
+/// How closely a link is looked at. The number is that of the most usual readings to try.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Depth {
+    /// Only whether it can be read.
+    Shapes(usize),
+    /// A few cheap trials, which is what searches can afford.
+    Glance(usize),
+    /// The full trials.
+    Verdict,
+}
+
+impl Depth {
+    pub const GLANCE: Self = Self::Glance(usize::MAX);
+
+    fn readings(self) -> usize {
+        match self {
+            Self::Shapes(readings) | Self::Glance(readings) => readings,
+            Self::Verdict => usize::MAX,
+        }
+    }
+}
+
+/// Work that is left, in factors read. It counts steps and not seconds, so that runs repeat.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget(pub usize);
+
+impl Budget {
+    pub fn spend(&mut self, cost: usize) {
+        self.0 = self.0.saturating_sub(cost);
+    }
+
+    pub fn is_spent(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// What is remembered of a question. It names no place, so it outlives edits of the file.
+#[derive(Debug)]
+struct Answer {
+    outcome: Outcome,
+    /// The reading that speaks for the link.
+    which: usize,
+    is_rounded: bool,
+    asked: Vec<Name>,
+    progress: usize,
+    cost: usize,
+    proof: OnceLock<Option<crate::symbolic::Proof>>,
+}
+
+/// A link in one scope, and what became of it.
+#[derive(Clone, Debug)]
+pub struct Probed {
+    pub link: Link,
+    pub scope: Scope,
+    depth: Depth,
+    seed: u64,
+    answer: Arc<Answer>,
+    /// Read again only when asked for, if the answer was remembered.
+    read: Arc<OnceLock<Option<Result<Reading, Fault>>>>,
+}
+
+impl Probed {
+    pub fn outcome(&self) -> &Outcome {
+        &self.answer.outcome
+    }
+
+    pub fn holds(&self) -> bool {
+        matches!(self.outcome(), Outcome::Holds { .. })
+    }
+
+    pub fn fails(&self) -> bool {
+        matches!(self.outcome(), Outcome::Fails { .. })
+    }
+
+    pub fn fault_kind(&self) -> Option<FaultKind> {
+        match self.outcome() {
+            Outcome::Faulty(kind) => Some(*kind),
+            _ => None,
+        }
+    }
+
+    /// Whether it fails, or has a fault that is the author's.
+    pub fn is_wrong(&self) -> bool {
+        self.fails() || self.fault_kind().is_some_and(|kind| kind != FaultKind::Unsupported)
+    }
+
+    pub fn assumptions(&self) -> &[String] {
+        match self.outcome() {
+            Outcome::Holds { assumptions, .. } => assumptions,
+            _ => &[],
+        }
+    }
+
+    /// Whether it holds only to the digits that its decimals show.
+    pub fn is_rounded(&self) -> bool {
+        self.answer.is_rounded
+    }
+
+    /// Whether another reading than the most usual speaks for it.
+    pub fn is_reread(&self) -> bool {
+        self.answer.which > 0
+    }
+
+    /// The undeclared names that were met.
+    pub fn asked(&self) -> &[Name] {
+        &self.answer.asked
+    }
+
+    /// How many factors the first reading got through.
+    pub fn progress(&self) -> usize {
+        self.answer.progress
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        self.fault_kind().is_none().then(|| self.read()?.as_ref().ok())?
+    }
+
+    pub fn fault(&self) -> Option<&Fault> {
+        self.fault_kind().and_then(|_| self.read()?.as_ref().err())
+    }
+
+    /// Why it has no verdict, or would have none that could be trusted.
+    pub fn cause(&self) -> Cause {
+        match (self.outcome(), self.fault()) {
+            (_, Some(Fault { kind: FaultKind::Shape, message, .. })) => Cause::Shapes(message.clone()),
+            (_, Some(fault)) => Cause::Unreadable(fault.message.clone()),
+            (Outcome::Undecided { cause, .. }, _) => cause.clone(),
+            (Outcome::Broken(message), _) => Cause::Internal(message.clone()),
+            _ => match self.reading().and_then(|it| it.confirm_only.clone()) {
+                Some(reason) => Cause::Abstract(reason),
+                None => Cause::Unstated { lost: Vec::new(), new: Vec::new() },
+            },
+        }
+    }
+
+    pub fn proof(&self) -> Option<crate::symbolic::Proof> {
+        let prove = || {
+            let reading = self.reading().filter(|_| !self.is_rounded())?;
+            let proof = judge::prove(&reading.arena, &reading.claim)?;
+            Some(proof.naming(&reading.arena, &reading.names()))
+        };
+        self.answer.proof.get_or_init(prove).clone()
+    }
+
+    fn read(&self) -> Option<&Result<Reading, Fault>> {
+        let again = || {
+            if matches!(self.outcome(), Outcome::Broken(_)) {
+                return None;
+            }
+            let link = rounding::as_equation(&self.link, &self.scope);
+            let read = meaning::attempt_at_most(&link, &self.scope, self.depth.readings()).readings;
+            read.map(|all| claims(all, self.depth, self.seed).nth(self.answer.which)).transpose()
+        };
+        self.read.get_or_init(again).as_ref()
+    }
+}
+
+/// Asks questions under one budget.
+#[derive(Clone)]
+pub struct Probe<'m> {
+    pub trials: Trials,
+    pub budget: Budget,
+    /// The first panic among its questions.
+    pub bug: Option<String>,
+    /// Once it is set, every question is left open.
+    pub cancel: Option<&'m AtomicBool>,
+    memo: &'m Memo,
+}
+
+impl<'m> Probe<'m> {
+    pub fn new(memo: &'m Memo, trials: Trials, budget: Budget) -> Self {
+        Self { trials, budget, bug: None, cancel: None, memo }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_some_and(|it| it.load(Ordering::Relaxed))
+    }
+
+    pub fn glance(&mut self, link: &Link, scope: &Scope) -> Probed {
+        self.ask(link, scope, Depth::GLANCE)
+    }
+
+    pub fn verdict(&mut self, link: &Link, scope: &Scope) -> Probed {
+        self.ask(link, scope, Depth::Verdict)
+    }
+
+    /// The verdict of trials that no search has seen.
+    pub fn confirm(&mut self, link: &Link, scope: &Scope) -> Probed {
+        let seen = self.trials;
+        self.trials.seed = seen.seed.wrapping_add(0x9E37_79B9);
+        let probed = self.verdict(link, scope);
+        self.trials = seen;
+        probed
+    }
+
+    pub fn ask(&mut self, link: &Link, scope: &Scope, depth: Depth) -> Probed {
+        let (trials, read) = (self.trials, OnceLock::new());
+        let fresh = |scope: &Scope| {
+            let (answer, reading) = guarded(|| answer(link, scope, depth, trials))
+                .unwrap_or_else(|message| (Answer::bare(Outcome::Broken(message)), None));
+            read.get_or_init(|| reading);
+            answer
+        };
+        let answer = if self.is_cancelled() {
+            read.get_or_init(|| None);
+            Arc::new(Answer { cost: usize::MAX, ..Answer::bare(Outcome::UNTRIED) })
+        } else {
+            self.memo.recall(link, scope, depth, trials, fresh)
+        };
+        self.budget.spend(answer.cost);
+        if let Outcome::Broken(message) = &answer.outcome {
+            self.bug.get_or_insert_with(|| message.clone());
+        }
+        let (link, scope) = (link.clone(), scope.clone());
+        Probed { link, scope, depth, seed: trials.seed, answer, read: Arc::new(read) }
+    }
+
+    /// Whether a claim that is typed already passes a full check.
+    pub fn holds(&self, arena: &Arena, claim: &Claim) -> bool {
+        self.is_plausible(arena, claim)
+            && matches!(judge::decide(arena, claim, self.trials), Decision::Holds { .. })
+    }
+
+    pub fn is_plausible(&self, arena: &Arena, claim: &Claim) -> bool {
+        judge::screen(arena, claim, self.trials.seed) == Screening::Plausible
+    }
+}
+
+impl Answer {
+    fn bare(outcome: Outcome) -> Self {
+        let (asked, proof) = (Vec::new(), OnceLock::new());
+        Self { outcome, which: 0, is_rounded: false, asked, progress: 0, cost: 1, proof }
+    }
+}
+
+/// What each reading claims once its conditions are met and its premise is taken in.
+fn claims(readings: Vec<Reading>, depth: Depth, seed: u64) -> impl Iterator<Item = Reading> {
+    readings.into_iter().map(move |reading| match depth {
+        Depth::Shapes(_) => reading,
+        _ => follow::step(conditions::met(reading, seed), seed),
+    })
+}
+
+fn answer(
+    link: &Link,
+    scope: &Scope,
+    depth: Depth,
+    trials: Trials,
+) -> (Answer, Option<Result<Reading, Fault>>) {
+    /// What the full trials are charged, since most of a glance is the reading.
+    const GLANCES_IN_A_VERDICT: usize = 8;
+    let is_rough = link.sign == Sign::Approximate;
+    let link = &*rounding::as_equation(link, scope);
+    let attempt = meaning::attempt_at_most(link, scope, depth.readings());
+    let mut answer = Answer {
+        asked: attempt.asked,
+        progress: attempt.progress,
+        cost: attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4,
+        ..Answer::bare(Outcome::UNTRIED)
+    };
+    let readings = match attempt.readings {
+        Ok(readings) => readings,
+        Err(fault) => {
+            answer.outcome = Outcome::Faulty(fault.kind);
+            return (answer, Some(Err(fault)));
+        }
+    };
+    let mut best = None;
+    for (which, reading) in claims(readings, depth, trials.seed).enumerate() {
+        let mut glance = || glance_at(&reading, trials.seed, &mut answer.cost);
+        let outcome = match depth {
+            Depth::Shapes(_) => Outcome::UNTRIED,
+            Depth::Glance(_) => glance(),
+            Depth::Verdict if which > 0 && matches!(glance(), Outcome::Fails { .. }) => continue,
+            Depth::Verdict => decide(&reading, trials),
+        };
+        // Only the most usual reading keeps a failing link from being wrong by being undecided.
+        let is_idle = matches!(outcome, Outcome::Undecided { .. }) && scope.is_open();
+        if which == 0 || (outcome.precedence() < answer.outcome.precedence() && !is_idle) {
+            (answer.outcome, answer.which, best) = (outcome, which, Some(reading));
+        }
+        if answer.outcome.precedence() == 0 || matches!(depth, Depth::Shapes(_)) {
+            break;
+        }
+    }
+    if depth == Depth::Verdict {
+        answer.cost *= GLANCES_IN_A_VERDICT;
+    }
+    if matches!(answer.outcome, Outcome::Fails { .. })
+        && let Some(outcome) = best.as_ref().and_then(|it| rounding::excuse(link, is_rough, scope, it, trials.seed))
+    {
+        (answer.outcome, answer.is_rounded) = (outcome, true);
+    }
+    (answer, best.map(Ok))
+}
+
+fn glance_at(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
+    let (screening, work) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
+    *cost += work;
+    match screening {
+        Screening::Plausible => {
+            Outcome::Holds { trials: 0, assumptions: reading.assumptions.clone() }
+        }
+        Screening::Differs => Outcome::Fails { trials: 0 },
+        Screening::Unknown => Outcome::UNTRIED,
+    }
+}
+
+fn decide(reading: &Reading, trials: Trials) -> Outcome {
+    match judge::decide(&reading.arena, &reading.claim, trials) {
+        Decision::Holds { trials, mut assumptions } => {
+            assumptions.extend(reading.assumptions.iter().cloned());
+            Outcome::Holds { trials, assumptions }
+        }
+        Decision::Fails { trials } => Outcome::Fails { trials },
+        Decision::Undecided { trials, reason } => {
+            Outcome::Undecided { trials, cause: Cause::Undecided(reason) }
+        }
+    }
+}
+
+/// The result of `work` or, so that one bug hides no other result, what it panicked with.
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
+        format!("derivcheck panicked: {}", text.unwrap_or("no message"))
+    })
+}

@@ -1,0 +1,179 @@
+//! One failing link in its surroundings, as a search for its repair sees it.
+
+use std::sync::OnceLock;
+
+use super::change::{self, Change, is_same_side};
+use super::spelling::Habits;
+use super::typos::{Model, Slip};
+use crate::meaning::{Link, Scope, Side};
+use crate::probe::{Depth, Probe, Probed};
+
+/// How many of the definitions that a link uses are searched, the outermost first.
+const MAX_DEFINITIONS: usize = 6;
+/// How many links on either side are asked whether they use a definition.
+const NEAREST_USERS: usize = 150;
+
+/// A link of the file, as it is most likely meant.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub probed: &'a Probed,
+    /// It was meant to hold, and does not. A definition neither holds nor is wrong.
+    pub is_wrong: bool,
+}
+
+impl Case<'_> {
+    /// Whether it is the next row of a chain, or the next step in solving an equation.
+    pub fn follows(&self, above: &Probed) -> bool {
+        let premise = self.probed.scope.premise.as_ref();
+        is_same_side(&above.link.right, &self.probed.link.left)
+            || premise.is_some_and(|it| is_same_side(&above.link.right, &it.right))
+    }
+
+    pub fn uses(&self, body: &Side) -> bool {
+        let scope = &self.probed.scope;
+        let may_use = !scope.is_open() || scope.definition_at(&body.place()).is_some();
+        may_use && definitions_of(self.probed).iter().any(|used| is_same_side(used, body))
+    }
+
+    /// Whether the change is in one of its sides, in its premise or in a definition that it uses.
+    pub fn is_touched_by(&self, change: &Change) -> bool {
+        let Probed { link, scope, .. } = self.probed;
+        let premise = scope.premise.iter().flat_map(|it| [&it.left, &it.right]);
+        [&link.left, &link.right].into_iter().chain(premise).any(|side| change.is_in(side))
+            || (change.in_definition && self.uses(&change.side))
+    }
+}
+
+/// The bodies of the definitions that a link uses, or of the one in which its fault lies.
+fn definitions_of(probed: &Probed) -> Vec<Side> {
+    match (probed.fault(), probed.reading()) {
+        (Some(fault), _) => probed.scope.definition_at(&fault.place).into_iter().collect(),
+        (_, Some(reading)) => reading.definitions.iter().map(|it| it.body.clone()).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub struct Failure<'a> {
+    /// All the links of the file.
+    pub cases: &'a [Case<'a>],
+    pub index: usize,
+    /// The link as written, in the scope in which it is to be mended.
+    pub written: &'a Probed,
+    /// The repairs of earlier typos, which are taken as made.
+    pub settled: &'a [Change],
+    /// With the settled changes.
+    pub current: &'a Probed,
+    pub definitions: Vec<Side>,
+    /// The left side agrees with the row after the right side.
+    pub skips_next_row: bool,
+    habits: OnceLock<Habits>,
+}
+
+impl<'a> Failure<'a> {
+    pub fn new(cases: &'a [Case<'a>], index: usize, written: &'a Probed, probe: &mut Probe) -> Self {
+        Self::after(&[], written, cases, index, written, probe)
+    }
+
+    pub fn after(
+        settled: &'a [Change],
+        current: &'a Probed,
+        cases: &'a [Case<'a>],
+        index: usize,
+        written: &'a Probed,
+        probe: &mut Probe,
+    ) -> Self {
+        let (mut definitions, own) = (definitions_of(current), definitions_of(written));
+        // A mended definition is another text, in which edits would not be the file's.
+        definitions.retain(|side| own.iter().any(|it| is_same_side(it, side)));
+        definitions.reverse();
+        definitions.truncate(MAX_DEFINITIONS);
+        let habits = OnceLock::new();
+        let mut failure =
+            Self { cases, index, written, settled, current, definitions, skips_next_row: false, habits };
+        failure.skips_next_row = failure.agrees_with_next_row(probe);
+        failure
+    }
+
+    pub fn link(&self) -> &'a Link {
+        &self.written.link
+    }
+
+    pub fn scope(&self) -> &'a Scope {
+        &self.written.scope
+    }
+
+    /// The rows above and below the link, its premise, and the definitions that it uses.
+    pub fn surroundings(&self) -> impl Iterator<Item = &Side> {
+        let above = self.neighbour(false).map(|above| &self.cases[above].probed.link.left);
+        let below = self.neighbour(true).map(|below| &self.cases[below].probed.link.right);
+        let premise = self.scope().premise.iter().flat_map(|it| [&it.left, &it.right]);
+        above.into_iter().chain(below).chain(premise).chain(&self.definitions)
+    }
+
+    pub fn neighbour(&self, down: bool) -> Option<usize> {
+        self.neighbour_of(self.index, down)
+    }
+
+    pub fn neighbour_of(&self, index: usize, down: bool) -> Option<usize> {
+        let other = if down { index + 1 } else { index.checked_sub(1)? };
+        let case = |at| match at == self.index {
+            true => Some(Case { probed: self.written, is_wrong: true }),
+            false => self.cases.get(at).copied(),
+        };
+        case(index.max(other))?.follows(case(index.min(other))?.probed).then_some(other)
+    }
+
+    /// The other links that use the definition with this body.
+    pub fn users_of(&self, body: &Side) -> impl Iterator<Item = usize> {
+        (self.index.saturating_sub(NEAREST_USERS)..self.cases.len().min(self.index + NEAREST_USERS))
+            .filter(move |&index| index != self.index && self.cases[index].uses(body))
+    }
+
+    pub fn model<'m>(&'m self, admits: &'m dyn Fn(Slip, i32) -> bool) -> Model<'m> {
+        let habits = self.habits.get_or_init(|| {
+            let beside: Vec<_> = self.surroundings().collect();
+            Habits::of(&[&self.link().right, &self.link().left], &beside, self.scope())
+        });
+        let has_matrices = self.current.reading().is_none_or(|reading| {
+            let nodes = reading.arena.reachable(&[reading.claim.left, reading.claim.right]);
+            nodes.into_iter().any(|id| !reading.arena.is_scalar(id))
+        });
+        Model { habits, admits, has_matrices }
+    }
+
+    /// The admitted edits of a side that leave the settled changes alone.
+    pub fn changes(&self, side: &Side, admits: &dyn Fn(Slip, i32) -> bool) -> Vec<Change> {
+        // A definition whose shapes do not fit is a link too, and an edit must change both.
+        let in_definition = self.definitions.iter().any(|body| is_same_side(body, side));
+        let typos = self.model(admits).typos(side).into_iter();
+        let changes = typos.map(|typo| Change { side: side.clone(), in_definition, typo });
+        changes.filter(|change| !self.settled.iter().any(|it| it.collides_with(change))).collect()
+    }
+
+    /// This link or another, with the settled changes and these.
+    pub fn changed(&self, index: usize, changes: &[Change]) -> (Link, Scope) {
+        let probed = if index == self.index { self.written } else { self.cases[index].probed };
+        let all: Vec<&Change> = self.settled.iter().chain(changes).collect();
+        let (link, scope) = change::changed(&probed.link, &probed.scope, &all);
+        (link, scope.into_owned())
+    }
+
+    pub fn ask(&self, index: usize, changes: &[Change], depth: Depth, probe: &mut Probe) -> Probed {
+        let (link, scope) = self.changed(index, changes);
+        probe.ask(&link, &scope, depth)
+    }
+
+    fn agrees_with_next_row(&self, probe: &mut Probe) -> bool {
+        let next = self.neighbour(true).map(|next| self.cases[next]);
+        let Some(next) = next.filter(|it| it.is_wrong && it.probed.link.sign == self.link().sign) else {
+            return false;
+        };
+        let (next, link) = (&next.probed.link, self.link());
+        let is_row = is_same_side(&link.right, &next.left);
+        let left = if is_row { &link.left } else { &next.left };
+        let skipping = Link { left: left.clone(), right: next.right.clone(), ..link.clone() };
+        let settled: Vec<&Change> = self.settled.iter().collect();
+        let (skipping, scope) = change::changed(&skipping, self.scope(), &settled);
+        (is_row || scope.premise.is_some()) && probe.glance(&skipping, &scope).holds()
+    }
+}

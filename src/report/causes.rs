@@ -1,0 +1,143 @@
+//! The words for why a link is unchecked, and the declaration that would get it checked.
+
+use std::fmt;
+
+use super::Entry;
+use crate::finding::{Cause, FlawKind, Origin, Statement, Story};
+
+fn listed(names: &[String]) -> String {
+    const MOST: usize = 4;
+    let mut quoted: Vec<_> = names.iter().take(MOST).map(|name| format!("`{name}`")).collect();
+    quoted.extend((names.len() > MOST).then(|| "more".to_owned()));
+    match quoted.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => quoted.concat(),
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&match self {
+            Self::Statement(statement) => statement.to_string(),
+            Self::NoRelation => "the formula has no relation, such as `=`, so it claims nothing".into(),
+            Self::Stray(text) => format!(
+                "`{text}` is no side of a relation; if it continues a row, start it with `&` or an operator"
+            ),
+            Self::Unreadable(words) | Self::Undecided(words) | Self::Abstract(words) | Self::Internal(words) => {
+                words.clone()
+            }
+            Self::Shapes(clash) => format!("the guessed shapes do not fit: {clash}"),
+            Self::Uninformative => "no trial was informative".into(),
+            Self::Unstated { lost, new } => match (&lost[..], &new[..]) {
+                ([], []) => "it is no identity under the guessed kinds, and no small edit makes it one".into(),
+                ([], new) => format!("it is no identity, and nothing was found that ties {} to the rest", listed(new)),
+                (lost, []) => format!("it is no identity, and nothing was found that removes {}", listed(lost)),
+                (lost, new) => {
+                    format!("it is no identity, and nothing was found that ties {} to {}", listed(new), listed(lost))
+                }
+            },
+            Self::OnlyScalars(names) => format!("it holds for scalars, but fails with {} as guessed", listed(names)),
+            Self::BothZero => "it holds only in a reading that makes both sides zero".into(),
+            Self::Rounded => "its last digits are off, by no more than rounding on the way can explain".into(),
+            Self::CloseCall { innocent, slip } => format!("it is a close call: either {innocent}, or {slip}"),
+            Self::RestsOnSlip { line } => format!("it rests on line {line}, which is reported: mend that first"),
+        })
+    }
+}
+
+impl fmt::Display for Statement {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::ToSolve => write!(out, "it is an equation to solve, and no claim"),
+            Self::TwoNumbers => write!(out, "it sets two numbers equal, as a contradiction or a convention does"),
+            Self::Differential => write!(out, "it is a differential equation, and no claim"),
+            Self::Update(name) => write!(out, "`{name}` stands on both sides, so this is an update or an equation"),
+            Self::Condition => write!(out, "it is no identity, and reads as an equation or a condition"),
+        }
+    }
+}
+
+impl fmt::Display for FlawKind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Dangling => write!(out, "an operator has nothing after it"),
+            Self::Miscopied => write!(out, "a term seems to have been copied with a change"),
+            Self::StrayIndex(name) => write!(out, "nothing binds the index `{name}`"),
+            Self::Unnormalised => write!(out, "this distribution does not add up to one"),
+        }
+    }
+}
+
+impl Cause {
+    /// Scripts rely on these.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Statement(_) | Self::NoRelation => "no-claim",
+            Self::Stray(_) | Self::Unreadable(_) => "unreadable",
+            Self::Shapes(_) => "shapes",
+            Self::Uninformative | Self::Undecided(_) => "undecided",
+            Self::Abstract(_) => "abstract",
+            Self::Unstated { .. } => "unstated",
+            Self::OnlyScalars(_) => "only-scalars",
+            Self::BothZero => "both-zero",
+            Self::Rounded => "rounded",
+            Self::CloseCall { .. } => "close-call",
+            Self::RestsOnSlip { .. } => "rests-on-slip",
+            Self::Internal(_) => "internal-error",
+        }
+    }
+}
+
+impl Story {
+    /// Its moves on one line, and then a line for each reason.
+    pub fn lines(&self) -> Vec<String> {
+        let moves = if self.moves.is_empty() { "it holds as it stands".into() } else { self.moves.join("; ") };
+        let reasons = self.reasons.iter().map(|it| format!("  {:+5.1}  {}", it.cost, it.words));
+        std::iter::once(format!("{moves} (cost {:.1})", self.cost)).chain(reasons).collect()
+    }
+}
+
+impl Entry<'_> {
+    /// The directive that would get the link checked, with `…` for what only the author knows.
+    pub fn unblocking(&self) -> Option<String> {
+        let finding = self.finding;
+        let guessed = || finding.symbols.iter().filter(|it| it.origin == Origin::Guessed);
+        let kinds = |wanted: &dyn Fn(&str) -> Option<Option<&'static str>>| {
+            let entries = guessed().filter_map(|it| {
+                let (key, kind) = it.declaration.as_ref()?;
+                Some(format!("{} = {}", quoted(key), quoted(wanted(&it.name)?.unwrap_or(kind))))
+            });
+            Some(entries.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
+        };
+        let defining = |name: &String| format!("{} = '…'", quoted(name));
+        let (table, entries) = match finding.cause.as_ref().filter(|_| self.checked.is_document)? {
+            Cause::Unstated { lost, new } if !lost.is_empty() || !new.is_empty() => {
+                ("define", defining(new.first().or(lost.first())?))
+            }
+            Cause::Unstated { .. } | Cause::CloseCall { .. } | Cause::BothZero | Cause::Undecided(_) => {
+                ("symbols", kinds(&|_| Some(None))?)
+            }
+            Cause::OnlyScalars(names) => {
+                ("symbols", kinds(&|name| names.iter().any(|it| it == name).then_some(Some("real")))?)
+            }
+            Cause::Shapes(_) => ("symbols", kinds(&|_| Some(Some("…")))?),
+            Cause::Abstract(_) => {
+                let random = guessed().find(|it| it.declaration.is_none()).or(guessed().next())?;
+                ("random", defining(&random.name))
+            }
+            _ => return None,
+        };
+        let directive = format!("derivcheck: {table} = {{ {entries} }}");
+        let extension = finding.place.file.path.extension().unwrap_or_default().to_ascii_lowercase();
+        self.has_file().then(|| match extension.to_str() {
+            Some("tex" | "ltx" | "latex" | "rnw" | "rtex") => format!("% {directive}"),
+            Some("rst") => format!(".. {directive}"),
+            Some("mdx") => format!("{{/* {directive} */}}"),
+            _ => format!("<!-- {directive} -->"),
+        })
+    }
+}
+
+fn quoted(text: &str) -> String {
+    if text.contains('\'') { serde_json::Value::from(text).to_string() } else { format!("'{text}'") }
+}
