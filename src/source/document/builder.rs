@@ -79,8 +79,9 @@ impl<'a> Builder<'a> {
     pub fn block(&mut self, name: &str) -> usize {
         if passages::is_statement(name) {
             self.heading();
+        } else {
+            self.paragraph_break();
         }
-        self.paragraph_break();
         self.passages.open(Unit::Block(passages::plain_name(name)))
     }
 
