@@ -15,10 +15,7 @@ pub enum Part {
     Close(Delimiter, Facing),
     Bar(Bar),
     Script(Script),
-    /// `\over` or `\choose`, which takes all of its group.
-    Infix {
-        fraction: bool,
-    },
+    Infix(Infix),
     /// `&`.
     Tab,
     /// The end of a row.
@@ -29,6 +26,15 @@ pub enum Part {
     Stop,
     Implies,
     Error(Box<SyntaxError>),
+}
+
+/// A command that takes all of its group.
+#[derive(Clone, Copy, Debug)]
+pub enum Infix {
+    Fraction,
+    Binomial,
+    /// One thing over another, as `\brace` sets a Stirling number.
+    Stack(&'static str),
 }
 
 #[derive(Clone, Debug)]

@@ -9,17 +9,18 @@
 
 mod bars;
 mod chains;
+mod dirac;
 mod excerpt;
 mod item;
 mod lexer;
 mod macros;
-
 mod pieces;
 mod prescripts;
 mod print;
 mod reader;
 mod remarks;
 mod rows;
+pub mod signatures;
 #[cfg(test)]
 mod tests;
 mod tree;

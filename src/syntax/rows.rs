@@ -2,8 +2,8 @@
 
 use super::item::{Facing, Item, Part, Script};
 use super::{
-    Delimiter, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars, prescripts,
-    too_deep,
+    Delimiter, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars, dirac,
+    prescripts, too_deep,
 };
 
 /// A whole side, which later stages may walk by recursion.
@@ -24,7 +24,8 @@ struct Opened {
     at: usize,
 }
 
-pub fn row(items: Vec<Item>) -> Result<Row, SyntaxError> {
+pub fn row(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
+    dirac::paired(&mut items);
     let mut level: Vec<Item> = Vec::with_capacity(items.len());
     let mut opened: Vec<Opened> = Vec::new();
     let mut new_line = false;
@@ -63,19 +64,11 @@ fn repeats_operator(last: Option<&Item>, next: &Item) -> bool {
     matches!(kinds, (Some(Kind::Operator(a)), Some(Kind::Operator(b))) if a == b)
 }
 
-fn bracket(
-    open: &Opened,
-    mut inside: Row,
-    closer: Delimiter,
-    at: Span,
-) -> Result<Kind, SyntaxError> {
+fn bracket(open: &Opened, inside: Row, closer: Delimiter, at: Span) -> Result<Kind, SyntaxError> {
     use Delimiter::{Round, Square};
     let is_plain = |delimiter| matches!(delimiter, Round | Square);
     if open.delimiter == closer {
-        return Ok(match inside.as_slice() {
-            [Node { kind: Kind::Matrix(_), .. }] if is_plain(closer) => inside.remove(0).kind,
-            _ => Kind::Bracket(closer, inside),
-        });
+        return Ok(enclosed(closer, inside));
     }
     let (opener, closing) = (open.delimiter.spellings().0, closer.spellings().1);
     let commas = inside.iter().filter(|n| matches!(n.kind, Kind::Separator(Separator::Comma)));
@@ -84,6 +77,30 @@ fn bracket(
         return Err(SyntaxError::unsupported(message, open.span.join(at)));
     }
     Err(SyntaxError::malformed(format!("`{closing}` closes `{opener}`"), at))
+}
+
+pub fn enclosed(delimiter: Delimiter, mut inside: Row) -> Kind {
+    match (delimiter, inside.as_slice()) {
+        (Delimiter::Round | Delimiter::Square, [Node { kind: Kind::Matrix(_), .. }]) => {
+            inside.remove(0).kind
+        }
+        (Delimiter::Curly, [Node { kind: Kind::Matrix(cells), .. }]) if is_stirling(cells) => {
+            Kind::Unknown(r"\brace".into())
+        }
+        _ => Kind::Bracket(delimiter, inside),
+    }
+}
+
+/// Braces round two counts, such as `n + 1` over `k`, make no vector.
+fn is_stirling(cells: &[Vec<Row>]) -> bool {
+    let is_count = |node: &Node| match &node.kind {
+        Kind::Letter(letter) => "ijklmnrN".contains(letter.symbol),
+        kind => matches!(kind, Kind::Number(_) | Kind::Operator(_)),
+    };
+    let mut nodes = cells.iter().flatten().flatten();
+    matches!(cells, [above, below] if above.len() == 1 && below.len() == 1)
+        && nodes.clone().all(is_count)
+        && nodes.any(|node| matches!(node.kind, Kind::Letter(_)))
 }
 
 /// `\left\{` may end in `\right.`, a ket has no opener, and `]0, 1[` is an interval.

@@ -305,3 +305,122 @@ fn respelling_changes_nothing_and_printing_round_trips() {
         assert_eq!(row(&printed), printed);
     });
 }
+
+#[test]
+fn layout_arguments_are_no_factors() {
+    check(
+        r"
+        a \displaybreak[2] \MoveEqLeft[3] b \label[equation]{c} ⟹ ab
+        \cfrac[l]{1}{x} \smash[b]{y} \mathmakebox[2em][l]{z} ⟹ \frac{1}{x}yz
+        \textcolor[rgb]{0,0,1}{a} \raisebox{1pt}[2pt][3pt]{$b$} \scalebox{2}[3]{$c$} ⟹ abc
+        \underbracket[1pt][2pt]{a} \sqrt[\leftroot{2}\uproot{2}3]{b} ⟹ a\sqrt[3]{b}
+        \cancelto{0}{a} \IEEEyesnumber* \IEEEeqnarraymulticol{3}{l}{b} ⟹ ab
+        \genfrac{}{}{}{0}{a}{b} \genfrac(){0pt}{}{n}{k} ⟹ \frac{a}{b}\binom{n}{k}
+        \begin{pmatrix*}[r] a \end{pmatrix*} ⟹ \begin{pmatrix}a\end{pmatrix}
+        ",
+        |latex| row(latex).replace(' ', "").replace("bmatrix", "pmatrix"),
+    );
+    check(
+        r"
+        a &= b \\[\jot] &= c \\*[-0.5\baselineskip] &= d \\ [2pt] &= e ⟹ [a = b = c = d = e]
+        a &= b \\ [c] &= d ⟹ [a = b] [[c] = d]
+        \begin{xalignat}{2} a &= b & c &= d \end{xalignat} ⟹ [a = b] [c = d]
+        \begin{empheq}[box={\fbox[1]}]{align} a &= b \end{empheq} ⟹ [a = b]
+        \begin{IEEEeqnarray*}[x]{rCl} a &=& b \end{IEEEeqnarray*} ⟹ [a = b]
+        \begin{dmath}[label={e}] a \hiderel{=} b \end{dmath} ⟹ [a = b]
+        \begin{multlined}[t][3cm] a = b \end{multlined} ⟹ [a = b]
+        \begin{aligned} [a] &= b \end{aligned} ⟹ [[a] = b]
+        \begin{subnumcases}{} a = b \\ c = d \end{subnumcases} ⟹ [a = b] [c = d]
+        ",
+        chains,
+    );
+}
+
+#[test]
+fn conditions_may_be_set_as_text() {
+    let plain = r"f = \begin{cases} a & \text{for } x > 0 \\ b & \text{otherwise} \end{cases}";
+    for latex in [
+        r"\begin{numcases}{f =} a & for $x > 0$ \label{a} \\ b & otherwise \end{numcases}",
+        r"f = \begin{dcases*} a & for $x > 0$ \\ b & otherwise \end{dcases*}",
+    ] {
+        assert_eq!(chains(latex), chains(plain));
+    }
+}
+
+#[test]
+fn an_infix_takes_its_own_group() {
+    check(
+        r"
+        2 \left( a \over b \right) ⟹ 2(\frac{a}{b})
+        \left( n \atop k \right) ⟹ (\binom{n}{k})
+        {n + 1 \brace k + 1} ⟹ \brace
+        \begin{Bmatrix} n + 1 \\ k \end{Bmatrix} ⟹ \brace
+        \left\{ \begin{matrix} n \\ 2 \end{matrix} \right\} ⟹ \brace
+        ",
+        row,
+    );
+    assert_eq!(chains(r"a = b + n \brack k = c"), r"[\brack]");
+}
+
+#[test]
+fn a_bracket_may_have_its_partner_in_text() {
+    check(
+        r"
+        a = b \quad \text{(since } c = d) ⟹ [a = b]
+        a = b \quad (c = d \text{, as above)} ⟹ [a = b]
+        a = (b \quad \text{(as above)} ⟹ [a = ?]
+        ",
+        chains,
+    );
+}
+
+#[test]
+fn bras_and_kets() {
+    fn shape(row: &[Node]) -> String {
+        let part = |node: &Node| match &node.kind {
+            Kind::Bracket(delimiter, inside) => format!("{delimiter:?}({})", shape(inside)),
+            _ => print(std::slice::from_ref(node)).trim().to_owned(),
+        };
+        row.iter().map(part).collect()
+    }
+    check(
+        r"
+        |a\rangle\langle b| ⟹ Ket(a)Bra(b)
+        \bra{a} A \ket{b} ⟹ Bra(a)AKet(b)
+        \langle a| (|b\rangle + \lvert c\rangle) ⟹ Bra(a)Round(Ket(b)+Ket(c))
+        |\langle a, b\rangle| |c\rangle ⟹ Bars(Angle(a,b))Ket(c)
+        \left\langle \left| a \right| \right\rangle ⟹ Angle(Bars(a))
+        ",
+        |latex| shape(&parse_row(latex, Span::new(0, latex.len()), &Macros::default()).unwrap()),
+    );
+}
+
+#[test]
+fn xparse_mathtools_and_physics_define_macros() {
+    let mut macros = Macros::default();
+    macros.use_package("physics");
+    macros.learn(
+        r"\NewDocumentCommand{\sq}{s O{2} m}{\IfBooleanTF{#1}{#3^{#2}}{(#3)^{#2}}}
+          \DeclareDocumentCommand\f{o d() e{^_}}{f\IfValueT{#1}{_{#1}}\IfNoValueF{#2}{(#2)}\IfValueT{#3}{+#3}\IfValueT{#4}{-#4}}
+          \DeclarePairedDelimiterX{\inner}[2]{\langle}{\rangle}{#1,#2}
+          \providecommand\given{}
+          \DeclarePairedDelimiterXPP\prob[1]{P}(){}{\renewcommand\given{\:\delimsize\vert\:}#1}
+          \newenvironment{column}{\begin{pmatrix}}{\end{pmatrix}}",
+    );
+    check(
+        r"
+        \sq{a+b} \sq*[3]{c} ⟹ (a+b)^2 c^3
+        \f + \f[1](x) + \f_a^b ⟹ f + f_1(x) + f + b - a
+        \inner*{a}{b} \inner[\big]{c}{d} ⟹ \langle a,b\rangle \langle c,d\rangle
+        \prob{A \given B} ⟹ P(A|B)
+        \begin{column} a \\ b \end{column} ⟹ \begin{pmatrix} a \\ b \end{pmatrix}
+        \sin[2](x) \sin[x] \div v \dd[2]{x} \abs\Big{y} ⟹ \sin^2(x) \sin[x] \nabla\cdot v \mathrm{d}^2 x |y|
+        "
+        .lines()
+        .filter_map(|line| line.split_once(" ⟹ "))
+        .map(|(input, plain)| format!("{input} ⟹ {}\n", row(plain)))
+        .collect::<String>()
+        .as_str(),
+        |latex| row_with(latex, &macros),
+    );
+}

@@ -217,6 +217,10 @@ pub enum Delimiter {
     DoubleBars,
     Floor,
     Ceiling,
+    /// `\langle a|`.
+    Bra,
+    /// `|a\rangle`.
+    Ket,
     /// The brace of a case distinction, around a matrix of values and conditions.
     Cases,
 }
@@ -306,6 +310,8 @@ impl Delimiter {
             Self::DoubleBars => (r"\|", r"\|"),
             Self::Floor => (r"\lfloor", r"\rfloor"),
             Self::Ceiling => (r"\lceil", r"\rceil"),
+            Self::Bra => (r"\langle", "|"),
+            Self::Ket => ("|", r"\rangle"),
             Self::Cases => (r"\left\{", r"\right."),
         }
     }

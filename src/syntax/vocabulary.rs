@@ -1,6 +1,7 @@
 //! What each command and character stands for. A new spelling is a row here.
 
-use super::item::{Bar, Facing, QUAD};
+use super::item::{Bar, Facing, Infix, QUAD};
+use super::signatures::{self, Shows};
 use super::{Accent, Delimiter, Font, Mark, Operator, Separator, Sign};
 
 #[derive(Clone, Copy, Debug)]
@@ -8,6 +9,8 @@ pub enum Entry {
     Letter(char),
     /// An operator name, spelled as its command is.
     Word,
+    /// An operator name, spelled otherwise.
+    Name(&'static str),
     Prose(&'static str),
     Mark(Mark),
     Integrals(usize),
@@ -26,9 +29,9 @@ pub enum Entry {
     Accent(Accent),
     Fraction,
     Binomial,
-    Infix {
-        fraction: bool,
-    },
+    /// `\genfrac`.
+    General,
+    Infix(Infix),
     Root,
     /// `\overset` (raised) or `\underset`.
     Stacked {
@@ -40,10 +43,9 @@ pub enum Entry {
     /// An arrow that stretches under its arguments.
     Labelled(Option<Sign>),
     Not,
-    /// Shows its last argument, after this many that are not mathematics.
-    Wrapper(usize),
-    /// Shows nothing, and takes this many arguments.
-    Invisible(usize),
+    /// Shows its argument.
+    Wrapper,
+    Invisible,
     Space(u32),
     /// Space as wide as its argument.
     Blank,
@@ -149,7 +151,7 @@ pub fn character(symbol: char) -> Option<Entry> {
         ']' => Entry::Close(Delimiter::Square),
         '|' => bar(false, Facing::Either),
         '~' => Entry::Space(6),
-        '$' => Entry::Invisible(0),
+        '$' => Entry::Invisible,
         _ => return None,
     })
 }
@@ -173,7 +175,7 @@ fn typography(name: &str) -> Option<Entry> {
     Some(match name {
         "mathbf" | "boldsymbol" | "bm" | "pmb" | "symbf" | "symbfit" | "symbfup" | "mathbfit"
         | "bold" | "mathbold" => Entry::Styled(Style::Bold),
-        "mathrm" | "mathup" | "symup" | "operatorname" => font(Font::Roman),
+        "mathrm" | "mathup" | "symup" | "operatorname" | "operatornamewithlimits" => font(Font::Roman),
         "mathit" | "mathnormal" | "symit" => font(Font::Plain),
         "mathsf" | "symsf" | "mathsfit" => font(Font::Sans),
         "mathtt" => font(Font::Typewriter),
@@ -186,7 +188,8 @@ fn typography(name: &str) -> Option<Entry> {
         "sf" => switch(Font::Sans),
         "tt" => switch(Font::Typewriter),
         "cal" | "scr" => switch(Font::Calligraphic),
-        "text" | "textrm" | "textnormal" | "textup" | "textsc" | "mbox" | "hbox" => Entry::Text(None),
+        "text" | "textrm" | "textnormal" | "textup" | "textsc" | "mbox" | "hbox" | "fbox"
+        | "makebox" | "framebox" | "parbox" => Entry::Text(None),
         "textbf" => Entry::Text(Some(Style::Bold)),
         "textit" | "emph" => Entry::Text(Some(Style::Font(Font::Plain))),
         "textsf" => Entry::Text(Some(Style::Font(Font::Sans))),
@@ -203,8 +206,12 @@ fn typography(name: &str) -> Option<Entry> {
         "underline" | "underbar" => Entry::Accent(Accent::Underline),
         "frac" | "dfrac" | "tfrac" | "cfrac" | "nicefrac" | "sfrac" => Entry::Fraction,
         "binom" | "dbinom" | "tbinom" => Entry::Binomial,
-        "over" => Entry::Infix { fraction: true },
-        "choose" => Entry::Infix { fraction: false },
+        "genfrac" => Entry::General,
+        "over" => Entry::Infix(Infix::Fraction),
+        "choose" => Entry::Infix(Infix::Binomial),
+        "atop" => Entry::Infix(Infix::Stack(r"\atop")),
+        "brace" => Entry::Infix(Infix::Stack(r"\brace")),
+        "brack" => Entry::Infix(Infix::Stack(r"\brack")),
         "sqrt" => Entry::Root,
         "left" | "mleft" => Entry::Sized(Facing::Left),
         "right" | "mright" => Entry::Sized(Facing::Right),
@@ -265,6 +272,7 @@ fn symbol(name: &str) -> Option<Entry> {
         "forall" => Entry::Prose("for all"),
         "because" => Entry::Prose("because"),
         "square" | "Box" => Entry::Prose("□"),
+        "angle" => Entry::Name("arg"),
         "imath" => Entry::Letter('i'),
         "jmath" => Entry::Letter('j'),
         _ if is_standard_function(name) || is_customary_function(name) => Entry::Word,
@@ -282,7 +290,8 @@ fn letter(name: &str) -> Option<Entry> {
 #[rustfmt::skip]
 fn sign(name: &str) -> Option<Entry> {
     Some(relation(match name {
-        "coloneqq" | "coloneq" | "triangleq" | "equiv" | "defeq" | "eqdef" | "doteq" => Sign::Defines,
+        "coloneqq" | "Coloneqq" | "coloneq" | "colonequals" | "triangleq" | "equiv" | "defeq" 
+        | "eqdef" | "doteq" => Sign::Defines,
         "eqqcolon" | "eqcolon" => Sign::DefinedBy,
         "propto" | "varpropto" => Sign::Proportional,
         "lt" => Sign::Less,
@@ -302,10 +311,11 @@ fn sign(name: &str) -> Option<Entry> {
         | "prec" | "preceq" | "preccurlyeq" | "lesssim" | "gtrsim" | "nleq" | "ngeq" => Sign::Other,
         "Rightarrow" | "Longrightarrow" | "implies" | "iff" | "Leftrightarrow" | "Longleftrightarrow"
         | "leftrightarrow" | "longleftrightarrow" | "Leftarrow" | "Longleftarrow" | "impliedby"
-        | "therefore" | "leadsto" | "rArr" | "Rarr" => return Some(Entry::Implies),
-        "xrightarrow" => return Some(Entry::Labelled(Some(Sign::To))),
+        | "therefore" | "leadsto" | "rArr" | "Rarr" | "ArrowBetweenLines" => return Some(Entry::Implies),
+        "xleftarrow" => return Some(Entry::Labelled(Some(Sign::Gets))),
+        "xrightarrow" | "xmapsto" => return Some(Entry::Labelled(Some(Sign::To))),
         "xlongequal" => return Some(Entry::Labelled(Some(Sign::Equal))),
-        "xRightarrow" | "xLeftrightarrow" => return Some(Entry::Labelled(None)),
+        "xRightarrow" | "xLeftarrow" | "xLeftrightarrow" | "xleftrightarrow" => return Some(Entry::Labelled(None)),
         "overset" | "stackrel" => return Some(Entry::Stacked { raised: true }),
         "underset" => return Some(Entry::Stacked { raised: false }),
         "not" => return Some(Entry::Not),
@@ -331,24 +341,13 @@ fn layout(name: &str) -> Option<Entry> {
         "kern" | "mkern" | "hskip" | "mskip" => Entry::Kern,
         "tag" => Entry::Tag { shown: true },
         "label" => Entry::Tag { shown: false },
-        "ref" | "eqref" | "cref" | "autoref" => Entry::Reference,
+        "ref" | "eqref" | "cref" | "Cref" | "labelcref" | "crefrange" | "Crefrange" | "refeq"
+        | "autoref" => Entry::Reference,
         "underbrace" | "overbrace" | "underbracket" | "overbracket" => Entry::Brace,
-        "boxed" | "Aboxed" | "cancel" | "bcancel" | "xcancel" | "smash" | "ensuremath" | "mathop"
-        | "mathrel" | "mathbin" | "mathord" | "mathopen" | "mathclose" | "mathinner" | "mathpunct"
-        | "mathclap" | "mathllap" | "mathrlap" | "displaylines" | "lefteqn" | "bbox"
-        | "shoveleft" | "shoveright" | "vcenter" => Entry::Wrapper(0),
-        "textcolor" | "mathcolor" | "colorbox" | "cancelto" | "href" | "class" | "cssId"
-        | "htmlClass" | "scalebox" | "raisebox" => Entry::Wrapper(1),
-        "!" | "/" | "negthinspace" | "negmedspace" | "limits" | "nolimits" | "displaystyle"
-        | "textstyle" | "scriptstyle" | "scriptscriptstyle" | "nonumber" | "notag" | "tiny"
-        | "scriptsize" | "footnotesize" | "small" | "normalsize" | "large" | "Large" | "LARGE"
-        | "huge" | "Huge" | "hline" | "hdashline" | "strut" | "mathstrut" | "relax" | "protect"
-        | "xspace" | "allowbreak" | "displaybreak" | "nobreak" | "qed" | "qedhere" | "blacksquare"
-        | "begingroup" | "endgroup" | "normalfont" | "upshape" | "MoveEqLeft" | "numberthis"
-        | "allowdisplaybreaks" | "checkmark" => Entry::Invisible(0),
-        "color" | "vphantom" | "vspace" | "require" | "noalign" | "cline" | "intertext"
-        | "shortintertext" | "footnote" => Entry::Invisible(1),
-        "rule" | "setlength" => Entry::Invisible(2),
-        _ => return None,
+        _ => match signatures::command(name)?.1 {
+            Shows::Nothing => Entry::Invisible,
+            Shows::Argument => Entry::Wrapper,
+            Shows::Itself => return None,
+        },
     })
 }

@@ -118,6 +118,8 @@ pub fn delimiters(delimiter: Delimiter) -> [&'static str; 2] {
         Delimiter::DoubleBars => ["‖", "‖"],
         Delimiter::Floor => ["⌊", "⌋"],
         Delimiter::Ceiling => ["⌈", "⌉"],
+        Delimiter::Bra => ["⟨", "|"],
+        Delimiter::Ket => ["|", "⟩"],
         Delimiter::Cases => ["{", ""],
     }
 }

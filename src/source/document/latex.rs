@@ -209,6 +209,7 @@ impl Reader<'_, '_> {
         let names = self.scan.group(self.scan.skip_options(after))?;
         for name in self.scan.text[names.clone()].split(',') {
             let name = name.trim_matches([' ', '\t', '\n', '%']);
+            self.builder.preamble.use_package(name);
             inputs::input(self.builder, name, extension, self.source.place(names.clone()));
         }
         Some(names.end + 1)

@@ -67,6 +67,10 @@ impl Preamble {
         self.note(name.into(), body, Parameters { count: arguments.unwrap_or(0), optional: false });
     }
 
+    pub(super) fn use_package(&mut self, name: &str) {
+        Arc::make_mut(&mut self.macros).use_package(name);
+    }
+
     /// Learns the definition at `at`, if there is one, and says where it ends.
     pub(super) fn learn(&mut self, scan: &Scan, at: usize) -> Option<usize> {
         let Definition { name, parameters, body, form, end } = definition(scan, at)?;

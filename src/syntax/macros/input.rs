@@ -1,14 +1,9 @@
 //! The tokens that are still to be expanded, and how calls and definitions are taken off them.
 
-use super::{Definition, MAX_EXPANSION, is_programming, packages};
+use super::parameters::{ABSENT, Argument, TRUE};
+use super::{Definition, MAX_EXPANSION, Wanted, is_programming, packages};
 use crate::syntax::Span;
 use crate::syntax::lexer::{self, Lexeme, Refusal, Token};
-
-enum Argument<'a> {
-    Written(Vec<Token<'a>>),
-    /// From the definition, like an option's default.
-    Text(&'a str),
-}
 
 /// The body with its arguments put in. Its own tokens take the span of the call.
 fn filled<'a>(
@@ -40,18 +35,6 @@ fn filled<'a>(
     if tokens.len() < room { Ok(tokens) } else { Err(Refusal::TooLarge) }
 }
 
-/// A definition as it was written.
-#[derive(Default)]
-pub struct Statement<'a> {
-    pub name: &'a str,
-    pub parameters: usize,
-    pub default: Option<Vec<Token<'a>>>,
-    pub body: Vec<Token<'a>>,
-    pub closer: Vec<Token<'a>>,
-    /// Its parameters are delimited by other text.
-    pub delimited: bool,
-}
-
 pub struct Input<'a> {
     /// The next token is the last.
     pub pending: Vec<Token<'a>>,
@@ -65,18 +48,18 @@ impl<'a> Input<'a> {
         Self { pending: tokens, end: 0 }
     }
 
-    fn peek(&mut self) -> Option<Lexeme<'a>> {
+    pub(super) fn peek(&mut self) -> Option<Lexeme<'a>> {
         while self.pending.pop_if(|token| token.lexeme == Lexeme::Space).is_some() {}
         self.pending.last().map(|token| token.lexeme)
     }
 
-    fn take(&mut self) -> Option<Token<'a>> {
+    pub(super) fn take(&mut self) -> Option<Token<'a>> {
         let token = self.pending.pop()?;
         self.end = self.end.max(token.span.end);
         Some(token)
     }
 
-    fn skip(&mut self, symbol: char) -> bool {
+    pub(super) fn skip(&mut self, symbol: char) -> bool {
         self.peek() == Some(Lexeme::Char(symbol)) && self.take().is_some()
     }
 
@@ -85,7 +68,7 @@ impl<'a> Input<'a> {
     }
 
     /// Takes the next token, and all up to `closer` outside braces; gives what lay between.
-    fn enclosed(&mut self, closer: Lexeme) -> Option<Vec<Token<'a>>> {
+    pub(super) fn enclosed(&mut self, closer: Lexeme) -> Option<Vec<Token<'a>>> {
         let opener = self.pending.last()?.lexeme;
         let (mut depth, mut inner) = (0_usize, 0_usize);
         let length = self.pending.iter().rev().skip(1).take(MAX_EXPANSION).position(|token| {
@@ -105,7 +88,7 @@ impl<'a> Input<'a> {
         Some(inside)
     }
 
-    fn argument(&mut self) -> Option<Vec<Token<'a>>> {
+    pub(super) fn argument(&mut self) -> Option<Vec<Token<'a>>> {
         match self.peek()? {
             Lexeme::Open => self.enclosed(Lexeme::Close),
             Lexeme::Close => None,
@@ -113,8 +96,54 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn optional(&mut self) -> Option<Vec<Token<'a>>> {
+    pub(super) fn optional(&mut self) -> Option<Vec<Token<'a>>> {
         (self.peek()? == Lexeme::Char('[')).then(|| self.enclosed(Lexeme::Char(']')))?
+    }
+
+    /// The group that follows with no space between.
+    pub(super) fn adjacent_group(&mut self) -> Option<Vec<Token<'a>>> {
+        (self.pending.last()?.lexeme == Lexeme::Open).then(|| self.argument())?
+    }
+
+    /// Whether `[2](` or the like comes next.
+    pub(super) fn is_at_power(&self) -> bool {
+        const LONGEST: usize = 8;
+        let mut ahead = self.pending.iter().rev().take(LONGEST).map(|token| token.lexeme);
+        ahead.next() == Some(Lexeme::Char('['))
+            && ahead.any(|lexeme| lexeme == Lexeme::Char(']'))
+            && ahead.next() == Some(Lexeme::Char('('))
+    }
+
+    /// Takes the `{name}` after `\begin` or `\end`, if `find` makes something of it.
+    pub(super) fn environment<T>(&mut self, find: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        (self.peek()? == Lexeme::Open).then_some(())?;
+        let letters = self.pending.iter().rev().skip(1).map_while(|token| match token.lexeme {
+            Lexeme::Char(letter) => Some(letter),
+            _ => None,
+        });
+        let found = find(&letters.collect::<String>())?;
+        self.argument().map(|_| found)
+    }
+
+    /// Takes the arguments of `\IfBooleanTF` or its like, and gives the branch that holds.
+    fn test(&mut self, wanted: Wanted, branches: &str) -> Option<(&'a str, Vec<Argument<'a>>)> {
+        let mut tested = self.argument()?;
+        tested.retain(|token| token.lexeme != Lexeme::Space);
+        let is = |command: &str| matches!(tested[..], [only] if only.lexeme == Lexeme::Command(&command[1..]));
+        let holds = match wanted {
+            Wanted::True => is(TRUE),
+            Wanted::Value => !is(ABSENT),
+            Wanted::NoValue => is(ABSENT),
+            Wanted::Blank => tested.is_empty(),
+        };
+        let mut taken = Vec::new();
+        for branch in branches.chars() {
+            let tokens = self.argument()?;
+            if holds == (branch == 'T') {
+                taken = tokens;
+            }
+        }
+        Some(("#1", vec![Argument::Written(taken)]))
     }
 
     /// Takes a call's arguments, and gives its body if that is shorter than `room`.
@@ -125,18 +154,12 @@ impl<'a> Input<'a> {
         room: usize,
     ) -> Result<Vec<Token<'a>>, Refusal> {
         let (text, arguments) = match definition {
-            Definition::Body { text, parameters, default } => {
-                let first = default.as_deref().map(|default| {
-                    Some(self.optional().map_or(Argument::Text(default), Argument::Written))
-                });
-                let rest = usize::from(first.is_some())..*parameters;
-                let rest = rest.map(|_| self.argument().map(Argument::Written));
-                first.into_iter().chain(rest).collect::<Option<_>>().map(|all| (&**text, all))
+            Definition::Body { text, parameters } => {
+                self.arguments(parameters).map(|arguments| (&**text, arguments))
             }
-            Definition::Paired(text) => {
-                self.skip('*');
-                self.optional();
-                self.argument().map(|only| (&**text, vec![Argument::Written(only)]))
+            Definition::Test { wanted, branches } => self.test(*wanted, branches),
+            Definition::WithPower(text) => {
+                self.optional().map(|power| (&**text, vec![Argument::Written(power)]))
             }
             Definition::Variable(name) => self.variable_call(name),
             Definition::BuiltIn(_) | Definition::Programming => return Err(Refusal::Programming),
@@ -149,6 +172,10 @@ impl<'a> Input<'a> {
     fn variable_call(&mut self, name: &str) -> Option<(&'a str, Vec<Argument<'a>>)> {
         self.skip('*');
         let Some(sign) = packages::differential(name) else {
+            let is_size = |token: &mut Token| {
+                matches!(token.lexeme, Lexeme::Command("big" | "Big" | "bigg" | "Bigg"))
+            };
+            self.pending.pop_if(is_size);
             let (opener, closer) = match self.peek()? {
                 Lexeme::Open => ('{', Lexeme::Close),
                 Lexeme::Char('(') => ('(', Lexeme::Char(')')),
@@ -156,10 +183,21 @@ impl<'a> Input<'a> {
                 Lexeme::Char(other) => (other, Lexeme::Char(other)),
                 _ => return None,
             };
-            return Some((
-                packages::fenced(name, opener)?,
-                vec![Argument::Written(self.enclosed(closer)?)],
-            ));
+            let inside = Argument::Written(self.enclosed(closer)?);
+            // The `\qty` of siunitx has a number and a unit, perhaps after its options.
+            if name == "qty"
+                && "[{".contains(opener)
+                && let Some(next) = self.adjacent_group()
+            {
+                let next = Argument::Written(next);
+                return Some(match (opener, self.adjacent_group().map(Argument::Written)) {
+                    ('[', Some(unit)) => (r"\SI{#1}{#2}", vec![next, unit]),
+                    ('[', None) => ("[#1]{#2}", vec![inside, next]),
+                    (_, None) => (r"\SI{#1}{#2}", vec![inside, next]),
+                    (_, Some(more)) => (r"\SI{#1}{#2}{#3}", vec![inside, next, more]),
+                });
+            }
+            return Some((packages::fenced(name, opener)?, vec![inside]));
         };
         let order = self.optional().unwrap_or_default();
         let mut arguments = vec![
@@ -168,52 +206,10 @@ impl<'a> Input<'a> {
             Argument::Written(self.argument()?),
         ];
         while arguments.len() < 5
-            && self.pending.last().is_some_and(|next| next.lexeme == Lexeme::Open)
+            && let Some(group) = self.adjacent_group()
         {
-            arguments.push(Argument::Written(self.argument()?));
+            arguments.push(Argument::Written(group));
         }
         Some((packages::derivative(arguments.len() - 2)?, arguments))
-    }
-
-    /// Takes the definition that `definer` starts, if it starts one.
-    pub fn statement(&mut self, definer: &str) -> Option<Statement<'a>> {
-        let is_primitive = match definer {
-            "def" | "gdef" | "edef" | "xdef" => true,
-            "newcommand"
-            | "renewcommand"
-            | "providecommand"
-            | "DeclareRobustCommand"
-            | "let"
-            | "DeclareMathOperator"
-            | "DeclarePairedDelimiter" => false,
-            _ => return None,
-        };
-        self.skip('*');
-        let name = self.argument()?.iter().find_map(|token| match token.lexeme {
-            Lexeme::Command(name) => Some(name),
-            _ => None,
-        })?;
-        let mut statement = Statement { name, ..Statement::default() };
-        if is_primitive {
-            while self.peek()? != Lexeme::Open {
-                match self.take()?.lexeme {
-                    Lexeme::Parameter(number) => statement.parameters = number,
-                    _ => statement.delimited = true,
-                }
-            }
-        } else if definer == "let" {
-            self.skip('=');
-        } else if let Some(count) = self.optional() {
-            statement.parameters = count.iter().find_map(|token| match token.lexeme {
-                Lexeme::Char(digit) => digit.to_digit(10).map(|count| count as usize),
-                _ => None,
-            })?;
-            statement.default = self.optional();
-        }
-        statement.body = self.argument()?;
-        if definer == "DeclarePairedDelimiter" {
-            statement.closer = self.argument()?;
-        }
-        Some(statement)
     }
 }

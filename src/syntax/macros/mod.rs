@@ -1,7 +1,9 @@
 //! Macro definitions: learning them, and expanding their calls.
 
+mod definers;
 mod input;
 mod packages;
+mod parameters;
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
@@ -9,8 +11,10 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Lexeme, Refusal, Token};
-use super::{Span, vocabulary};
-use input::{Input, Statement};
+use super::{Span, signatures, vocabulary};
+use definers::{Definer, Statement};
+use input::Input;
+use parameters::Parameter;
 
 /// The most tokens that one call may make, with all the calls in it.
 pub const MAX_EXPANSION: usize = 20_000;
@@ -27,29 +31,77 @@ pub struct Macros {
 enum Definition {
     Body {
         text: String,
-        parameters: usize,
-        default: Option<String>,
+        parameters: Vec<Parameter>,
     },
-    /// `\DeclarePairedDelimiter`, whose calls may have a star or a size.
-    Paired(String),
     /// What `\let` saved of a built-in command.
     BuiltIn(String),
     Programming,
     /// A package's command whose form depends on its arguments.
     Variable(&'static str),
+    /// A function that stays as it is unless a power follows, as in `\sin[2](x)`.
+    WithPower(String),
+    /// `\IfBooleanTF` and its like. The branches are `TF`, `T` or `F`.
+    Test {
+        wanted: Wanted,
+        branches: &'static str,
+    },
 }
 
-static PACKAGED: LazyLock<FxHashMap<&str, Definition>> = LazyLock::new(|| {
-    let plain = packages::PLAIN.map(|(name, body)| (name, Definition::with_body(body)));
-    let starred = packages::STARRED.map(|(name, body)| (name, Definition::Paired(body.into())));
-    let variable = packages::VARIABLE.map(|name| (name, Definition::Variable(name)));
-    plain.into_iter().chain(starred).chain(variable).collect()
+#[derive(Clone, Copy, Debug)]
+enum Wanted {
+    True,
+    Value,
+    NoValue,
+    Blank,
+}
+
+static PACKAGED: LazyLock<FxHashMap<String, Definition>> = LazyLock::new(|| {
+    let mut all: FxHashMap<_, _> = listed(packages::FIXED).collect();
+    all.extend(packages::VARIABLE.map(|name| (name.into(), Definition::Variable(name))));
+    all.extend(packages::WORDS.map(|word| {
+        (format!("q{word}"), Definition::specified("s", format!(r"\quad\text{{{word}}}\quad")))
+    }));
+    let tests = [
+        ("Boolean", Wanted::True),
+        ("Value", Wanted::Value),
+        ("NoValue", Wanted::NoValue),
+        ("Blank", Wanted::Blank),
+    ];
+    for (name, wanted) in tests {
+        let test =
+            |branches| (format!("If{name}{branches}"), Definition::Test { wanted, branches });
+        all.extend(["TF", "T", "F"].map(test));
+    }
+    all
 });
+
+fn listed(table: &[(&str, &str, &str)]) -> impl Iterator<Item = (String, Definition)> {
+    table.iter().flat_map(|&(names, specification, body)| {
+        names
+            .split(' ')
+            .map(move |name| (name.into(), Definition::specified(specification, body.into())))
+    })
+}
 
 impl Definition {
     fn with_body(body: &str) -> Self {
-        let parameters = (1..=9).rfind(|n| body.contains(&format!("#{n}"))).unwrap_or(0);
-        Self::Body { text: body.into(), parameters, default: None }
+        let count = (1..=9).rfind(|n| body.contains(&format!("#{n}"))).unwrap_or(0);
+        Self::Body { text: body.into(), parameters: parameters::counted(count, None) }
+    }
+
+    fn specified(specification: &str, text: String) -> Self {
+        let with = |parameters| Self::Body { text, parameters };
+        parameters::specified(specification).map_or(Self::Programming, with)
+    }
+
+    /// A command of mathtools, whose calls may have a star or a size before their arguments.
+    fn paired(count: usize, [before, left, right, after, body]: [&str; 5]) -> Self {
+        let [left, right] = [left, right].map(|end| if end.trim().is_empty() { "." } else { end });
+        let mut text = format!(r"{before} \left{left} {body}\right{right} {after}");
+        for number in (1..=count).rev() {
+            text = text.replace(&format!("#{number}"), &format!("#{}", number + 2));
+        }
+        Self::specified(&format!("s o {}", "m".repeat(count)), text)
     }
 }
 
@@ -67,50 +119,108 @@ impl Macros {
 
     /// Defines `name` (with its backslash); `#1`… in `body` give the number of arguments.
     pub fn define(&mut self, name: &str, body: &str) {
-        let definition = Definition::with_body(body);
-        self.definitions.insert(name.trim_start_matches('\\').into(), Arc::new(definition));
+        self.insert(name.trim_start_matches('\\'), Definition::with_body(body));
+    }
+
+    /// Takes on what a package changes in commands that mean something without it.
+    pub fn use_package(&mut self, package: &str) {
+        if package == "physics" {
+            listed(packages::WITH_PHYSICS).for_each(|(name, it)| self.insert(&name, it));
+            for name in packages::WITH_POWERS {
+                self.insert(name, Definition::WithPower(format!(r"\{name}^{{#1}}")));
+            }
+        }
     }
 
     /// These macros, and any that the formula defines for itself.
     pub(super) fn with_those_of(&self, formula: &str) -> Cow<'_, Self> {
         let mut macros = Cow::Borrowed(self);
-        if ["command", r"def\", r"def \", r"\let", r"\Declare"].iter().any(|s| formula.contains(s))
-        {
+        if ["ommand", r"def\", r"def \", r"\let", r"\Declare"].iter().any(|s| formula.contains(s)) {
             macros.to_mut().learn(formula);
         }
         macros
     }
 
-    fn record(&mut self, definer: &str, statement: &Statement, latex: &str) {
-        let source = |tokens: &[Token]| {
-            let span = tokens.iter().map(|token| token.span).reduce(Span::join);
-            span.map_or("", |span| &latex[span.range()]).to_owned()
+    fn record(&mut self, command: &str, statement: &Statement, latex: &str) {
+        let source = |tokens: &[Token]| parameters::spelled(tokens, latex);
+        let groups: Vec<String> = statement.groups.iter().map(|group| source(group)).collect();
+        let groups: Vec<&str> = groups.iter().map(String::as_str).collect();
+        let counted = |text: &str| Definition::Body {
+            text: text.into(),
+            parameters: parameters::counted(
+                statement.count,
+                statement.default.as_deref().map(source),
+            ),
         };
-        let Statement { name, parameters, default, body, closer, delimited } = statement;
-        let exists = self.definitions.contains_key(*name) || vocabulary::is_standard(name);
-        let plain = |text| Definition::Body { text, parameters: 0, default: None };
-        let definition = match (definer, body.first().map(|token| token.lexeme)) {
-            ("providecommand", _) if exists => return,
-            ("let", Some(Lexeme::Command(old))) => match self.definitions.get(old).cloned() {
-                Some(definition) => {
-                    self.definitions.insert((*name).into(), definition);
-                    return;
+        let Some(name) = statement.command() else {
+            let (begin, end) = match (statement.definer, &groups[..]) {
+                (Definer::Environment, &[begin, end]) => (counted(begin), end),
+                (Definer::DocumentEnvironment, &[specification, begin, end]) => {
+                    (Definition::specified(specification, begin.into()), end)
                 }
-                None if PACKAGED.contains_key(old) => plain(format!(r"\{old}")),
-                None => Definition::BuiltIn(old.into()),
-            },
-            ("DeclareMathOperator", _) => plain(format!(r"\operatorname{{{}}}", source(body))),
-            ("DeclarePairedDelimiter", _) => {
-                Definition::Paired(format!(r"\left{} #1\right{} ", source(body), source(closer)))
+                _ => return,
+            };
+            // An environment of the table is at most given another look.
+            let name = source(&statement.name);
+            if signatures::environment(&name).is_none() {
+                self.insert(&format!("begin {name}"), begin);
+                self.insert(&format!("end {name}"), Definition::specified("", end.into()));
             }
-            _ if *delimited => Definition::Programming,
-            _ => Definition::Body {
-                text: source(body),
-                parameters: *parameters,
-                default: default.as_deref().map(source),
-            },
+            return;
         };
-        self.definitions.insert((*name).into(), Arc::new(definition));
+        let exists = self.definitions.contains_key(name) || vocabulary::is_standard(name);
+        if exists && command.to_lowercase().starts_with("provide") {
+            return;
+        }
+        let definition = match (statement.definer, &groups[..]) {
+            (Definer::Alias, &[old]) if let Some(old) = old.strip_prefix('\\') => {
+                match self.definitions.get(old).cloned() {
+                    Some(definition) => {
+                        self.definitions.insert(name.into(), definition);
+                        return;
+                    }
+                    None if PACKAGED.contains_key(old) => counted(groups[0]),
+                    None => Definition::BuiltIn(old.into()),
+                }
+            }
+            (Definer::Operator, &[text]) => counted(&format!(r"\operatorname{{{text}}}")),
+            (Definer::DocumentCommand, &[specification, body]) => {
+                Definition::specified(specification, body.into())
+            }
+            (Definer::Paired, &[left, right]) => Definition::paired(1, ["", left, right, "", "#1"]),
+            (Definer::PairedWithBody, &[left, right, body]) => {
+                Definition::paired(statement.count, ["", left, right, "", body])
+            }
+            (Definer::PairedWithAll, &[before, left, right, after, body]) => {
+                Definition::paired(statement.count, [before, left, right, after, body])
+            }
+            (_, &[body]) if !statement.delimited => counted(body),
+            _ => Definition::Programming,
+        };
+        self.insert(name, definition);
+    }
+
+    fn insert(&mut self, name: &str, definition: Definition) {
+        self.definitions.insert(name.into(), Arc::new(definition));
+    }
+
+    /// The definition of the command that was just taken. For an environment, its name is taken too.
+    fn called<'a>(&'a self, name: &str, input: &mut Input) -> Option<&'a Definition> {
+        let own = |name: &str| self.definitions.get(name).map(|definition| &**definition);
+        if matches!(name, "begin" | "end") {
+            return input.environment(|environment| own(&format!("{name} {environment}")));
+        }
+        let found = own(name).or_else(|| PACKAGED.get(name));
+        found.filter(|found| !matches!(found, Definition::WithPower(_)) || input.is_at_power())
+    }
+
+    /// What a macro's body defines for its own arguments, as a `\given` inside a probability.
+    fn local<'a>(mut statement: Statement<'a>) -> Option<(&'a str, Vec<Token<'a>>)> {
+        const LONGEST: usize = 32;
+        let name = statement.command().filter(|_| statement.count == 0)?;
+        let mut body = statement.groups.pop().filter(|body| body.len() <= LONGEST)?;
+        body.retain(|token| token.lexeme != Lexeme::Command("delimsize"));
+        Some((name, body))
     }
 
     /// Replaces every call by its body, and drops definitions.
@@ -118,15 +228,26 @@ impl Macros {
         let mut output = Vec::with_capacity(tokens.len());
         let mut input = Input::new(tokens);
         let (mut outermost, mut made, mut made_in_all) = (Span::default(), 0, 0);
+        let mut local: Vec<(&str, Vec<Token>)> = Vec::new();
         while let Some(token) = input.pending.pop() {
             let Lexeme::Command(name) = token.lexeme else {
                 output.push(token);
                 continue;
             };
-            let own = self.definitions.get(name).map(|definition| &**definition);
-            let Some(definition) = own.or_else(|| PACKAGED.get(name)) else {
-                if input.statement(name).is_none() {
-                    output.push(token);
+            let is_inside = token.span.start < outermost.end;
+            if !is_inside {
+                local.clear();
+            }
+            if let Some((_, body)) = local.iter().rfind(|(defined, _)| *defined == name) {
+                output.extend(body.iter().map(|&it| Token { span: token.span, ..it }));
+                continue;
+            }
+            input.end = token.span.end;
+            let Some(definition) = self.called(name, &mut input) else {
+                match input.statement(name) {
+                    Some(statement) if is_inside => local.extend(Self::local(statement)),
+                    Some(_) => {}
+                    None => output.push(token),
                 }
                 continue;
             };
@@ -134,10 +255,9 @@ impl Macros {
                 output.push(Token { lexeme: Lexeme::Command(old), ..token });
                 continue;
             }
-            if token.span.start >= outermost.end {
+            if !is_inside {
                 (outermost, made) = (token.span, 0);
             }
-            input.end = token.span.end;
             let room = (MAX_EXPANSION - made).min(MAX_TOTAL_EXPANSION - made_in_all);
             let body = input.call(definition, token.span.start, room);
             outermost.end = outermost.end.max(input.end);

@@ -1,47 +1,118 @@
 //! Macros that well-known packages define. An author's own definition wins over these.
 
-/// Names, with bodies in which `#1`… are the arguments.
+/// Names, their argument specification, and a body in which `#1`… are the arguments.
+/// `s o` takes a star and a size.
 #[rustfmt::skip]
-pub const PLAIN: [(&str, &str); 29] = [
+pub const FIXED: &[(&str, &str, &str)] = &[
     // Plain TeX, as MathJax has it.
-    ("matrix", r"\begin{matrix}#1\end{matrix}"), ("pmatrix", r"\begin{pmatrix}#1\end{pmatrix}"),
-    ("cases", r"\begin{cases}#1\end{cases}"), ("eqalign", r"\begin{aligned}#1\end{aligned}"),
+    ("matrix", "m", r"\begin{matrix}#1\end{matrix}"),
+    ("pmatrix", "m", r"\begin{pmatrix}#1\end{pmatrix}"),
+    ("cases", "m", r"\begin{cases}#1\end{cases}"),
+    ("eqalign", "m", r"\begin{aligned}#1\end{aligned}"),
+    ("Re", "", r"\operatorname{Re}"),
+    ("Im", "", r"\operatorname{Im}"),
     // KaTeX.
-    ("R", r"\mathbb{R}"), ("reals", r"\mathbb{R}"), ("Reals", r"\mathbb{R}"),
+    ("R reals Reals", "", r"\mathbb{R}"),
+    // mathtools.
+    ("splitfrac splitdfrac", "m m", r"#1 #2"),
+    ("crampedsubstack", "m", r"\substack{#1}"),
+    ("delimsize", "", r"\middle"),
+    // breqn.
+    ("condition", "s o m", r",\quad\IfBooleanTF{#1}{#3}{\text{#3}}"),
+    // braket.
+    ("bra Bra", "s m", r"\left\langle #2\right|"),
+    ("ket Ket", "s m", r"\left|#2\right\rangle"),
+    ("braket Braket", "s m g", r"\left\langle #2\IfValueT{#3}{\middle|#3}\right\rangle"),
+    ("set Set", "m", r"\left\{#1\right\}"),
     // physics.
-    ("pmqty", r"\begin{pmatrix}#1\end{pmatrix}"), ("bmqty", r"\begin{bmatrix}#1\end{bmatrix}"),
-    ("vmqty", r"\begin{vmatrix}#1\end{vmatrix}"), ("mdet", r"\begin{vmatrix}#1\end{vmatrix}"),
-    ("dd", r"\mathrm{d}"), ("differential", r"\mathrm{d}"), ("grad", r"\nabla"), ("gradient", r"\nabla"),
-    ("laplacian", r"\nabla^2"), ("vdot", r"\cdot"), ("dotproduct", r"\cdot"), ("cross", r"\times"),
-    ("ip", r"\left\langle #1, #2\right\rangle"), ("innerproduct", r"\left\langle #1, #2\right\rangle"),
-    ("flatfrac", r"\frac{#1}{#2}"), ("order", r"\mathcal{O}(#1)"), ("qc", r",\quad"),
-    ("qq", r"\quad\text{#1}\quad"), ("qand", r"\quad\text{and}\quad"), ("qif", r"\quad\text{if}\quad"),
-    ("qfor", r"\quad\text{for}\quad"), ("qotherwise", r"\quad\text{otherwise}\quad"),
+    ("abs absolutevalue vqty", SIZED, r"\left|#7\right|"),
+    ("norm", SIZED, r"\left\|#7\right\|"),
+    ("pqty", SIZED, r"\left(#7\right)"),
+    ("bqty", SIZED, r"\left[#7\right]"),
+    ("Bqty", SIZED, r"\left\{#7\right\}"),
+    ("order", SIZED, r"\mathcal{O}(#7)"),
+    ("comm commutator", "s m m", r"\left(\left(#2\right)\left(#3\right) - \left(#3\right)\left(#2\right)\right)"),
+    ("acomm anticomm acommutator anticommutator", "s m m",
+        r"\left(\left(#2\right)\left(#3\right) + \left(#3\right)\left(#2\right)\right)"),
+    ("pmqty Pmqty spmqty sPmqty", "m", r"\begin{pmatrix}#1\end{pmatrix}"),
+    ("bmqty sbmqty", "m", r"\begin{bmatrix}#1\end{bmatrix}"),
+    ("vmqty svmqty mdet smdet matrixdeterminant", "m", r"\begin{vmatrix}#1\end{vmatrix}"),
+    ("vb vectorbold", "s m", r"\boldsymbol{#2}"),
+    ("va vectorarrow", "s m", r"\vec{\boldsymbol{#2}}"),
+    ("vu vectorunit", "s m", r"\hat{\boldsymbol{#2}}"),
+    ("vdot dotproduct", "", r"\cdot"),
+    ("cross crossproduct cp", "", r"\times"),
+    ("grad gradient", "", r"\nabla"),
+    ("divergence", "", r"\nabla\cdot"),
+    ("curl", "", r"\nabla\times"),
+    ("laplacian", "", r"\nabla^2"),
+    ("dd differential", "o", r"\mathrm{d}\IfValueT{#1}{^{#1}}"),
+    ("flatfrac", "m m", r"\frac{#1}{#2}"),
+    ("ip innerproduct", "s m g", r"\left\langle #2, \IfValueTF{#3}{#3}{#2}\right\rangle"),
+    ("ketbra dyad outerproduct", "s m g",
+        r"\left|#2\right\rangle\left\langle\IfValueTF{#3}{#3}{#2}\right|"),
+    ("ev expval expectationvalue", "s s m g",
+        r"\left\langle\IfValueTF{#4}{#4\middle|#3\middle|#4}{#3}\right\rangle"),
+    ("mel matrixel matrixelement", "s s m m m", r"\left\langle #3\middle|#4\middle|#5\right\rangle"),
+    ("qc qcomma", "", r",\quad"),
+    ("qq qqtext", "s m", r"\quad\text{#2}\quad"),
 ];
 
-/// The same, for commands of one argument that may have a star or a size.
+const SIZED: &str = r"t\big t\Big t\bigg t\Bigg s o m";
+
+/// The words that physics sets between quads, each by a command such as `\qand`.
+pub const WORDS: [&str; 18] = [
+    "if",
+    "then",
+    "else",
+    "otherwise",
+    "unless",
+    "given",
+    "using",
+    "assume",
+    "since",
+    "let",
+    "for",
+    "all",
+    "even",
+    "odd",
+    "integer",
+    "and",
+    "or",
+    "as",
+];
+
+/// What means something else once physics is loaded.
 #[rustfmt::skip]
-pub const STARRED: [(&str, &str); 13] = [
-    ("abs", r"\left|#1\right|"), ("norm", r"\left\|#1\right\|"), ("pqty", r"\left(#1\right)"),
-    ("bqty", r"\left[#1\right]"), ("Bqty", r"\left\{#1\right\}"), ("vqty", r"\left|#1\right|"),
-    ("ev", r"\left\langle #1\right\rangle"), ("expval", r"\left\langle #1\right\rangle"),
-    ("vb", r"\boldsymbol{#1}"), ("vectorbold", r"\boldsymbol{#1}"), ("va", r"\vec{\boldsymbol{#1}}"),
-    ("vu", r"\hat{\boldsymbol{#1}}"), ("braket", r"\left\langle #1\right\rangle"),
+pub const WITH_PHYSICS: &[(&str, &str, &str)] = &[
+    ("div", "", r"\nabla\cdot"),
+    ("var variation", "", r"\delta"),
+    ("braket", "s m g", r"\left\langle #2\middle|\IfValueTF{#3}{#3}{#2}\right\rangle"),
+    ("eval evaluated", "s m", r"\left.#2\right|"),
+];
+
+/// The functions that take a power in physics, as in `\sin[2](x)`.
+pub const WITH_POWERS: [&str; 14] = [
+    "sin", "cos", "tan", "csc", "sec", "cot", "sinh", "cosh", "tanh", "coth", "sech", "log", "ln",
+    "arctan",
 ];
 
 /// The commands that [`fenced`] and [`differential`] know.
-pub const VARIABLE: [&str; 9] =
-    ["qty", "quantity", "mqty", "smqty", "dv", "odv", "derivative", "pdv", "partialderivative"];
+#[rustfmt::skip]
+pub const VARIABLE: [&str; 13] = [
+    "qty", "quantity", "mqty", "smqty", "matrixquantity", "dv", "odv", "derivative", "pdv",
+    "pderivative", "partialderivative", "fdv", "functionalderivative",
+];
 
 /// The body of a command whose form depends on the bracket that opens its argument.
 pub fn fenced(name: &str, opener: char) -> Option<&'static str> {
-    Some(match (name, opener) {
-        ("qty" | "quantity", '(') => "(#1)",
-        ("qty" | "quantity", '[') => "[#1]",
-        ("qty" | "quantity", '{') => r"\{#1\}",
-        ("qty" | "quantity", '|') => r"\left|#1\right|",
-        ("mqty" | "smqty", '(' | '[' | '{') => r"\begin{matrix}#1\end{matrix}",
-        ("mqty" | "smqty", '|') => r"\begin{vmatrix}#1\end{vmatrix}",
+    Some(match (matches!(name, "qty" | "quantity"), opener) {
+        (true, '(') => "(#1)",
+        (true, '[') => "[#1]",
+        (true, '{') => r"\{#1\}",
+        (true, '|') => r"\left|#1\right|",
+        (false, '(' | '[' | '{') => r"\begin{matrix}#1\end{matrix}",
+        (false, '|') => r"\begin{vmatrix}#1\end{vmatrix}",
         _ => return None,
     })
 }
@@ -50,7 +121,8 @@ pub fn fenced(name: &str, opener: char) -> Option<&'static str> {
 pub fn differential(name: &str) -> Option<&'static str> {
     match name {
         "dv" | "odv" | "derivative" => Some(r"\mathrm{d}"),
-        "pdv" | "partialderivative" => Some(r"\partial"),
+        "pdv" | "pderivative" | "partialderivative" => Some(r"\partial"),
+        "fdv" | "functionalderivative" => Some(r"\delta"),
         _ => None,
     }
 }

@@ -19,6 +19,7 @@ impl Reader<'_> {
         let part = match entry {
             Entry::Letter(symbol) => Part::Node(self.letter(symbol)),
             Entry::Word => Part::Node(Kind::Word(name.into())),
+            Entry::Name(name) => Part::Node(Kind::Word(name.into())),
             Entry::Prose(words) => Part::Node(Kind::Text(words.into())),
             Entry::Mark(mark) => Part::Node(Kind::Mark(mark)),
             Entry::Operator(Operator::Dot)
@@ -35,7 +36,8 @@ impl Reader<'_> {
             Entry::Open(delimiter) => Part::Open(delimiter, Facing::Either),
             Entry::Close(delimiter) => Part::Close(delimiter, Facing::Either),
             Entry::Bar(bar) => Part::Bar(bar),
-            Entry::Infix { fraction } => Part::Infix { fraction },
+            Entry::Infix(infix) => Part::Infix(infix),
+            Entry::General => Part::Node(self.general_fraction(start)?),
             Entry::Implies => Part::Implies,
             Entry::Accent(accent) => {
                 Part::Node(accented(accent, self.argument_row(self.face, start)?))
@@ -73,9 +75,7 @@ impl Reader<'_> {
             Entry::Text(style) => self.text(style, start, out)?,
             Entry::Stacked { raised } => self.stacked(raised, start, out)?,
             Entry::Brace => self.brace(start, out)?,
-            Entry::Wrapper(hidden) => {
-                self.raw_option();
-                (0..hidden).try_for_each(|_| self.raw_argument(start).map(drop))?;
+            Entry::Wrapper => {
                 let items = self.argument(self.face, start)?;
                 self.splice(items, start, out);
             }
@@ -93,7 +93,6 @@ impl Reader<'_> {
         match entry {
             Entry::Space(width) => self.space(width, start, out),
             Entry::Blank => {
-                self.skip('*');
                 let width = self.raw_argument(start)?;
                 self.space(width_of(&self.spelled(width)), start, out);
             }
@@ -102,24 +101,20 @@ impl Reader<'_> {
                 self.at += length;
             }
             Entry::Break => {
-                let is_spacing = self.dimension_length(1).is_some();
-                if self.lexemes().next() == Some(Lexeme::Char('[')) && is_spacing {
+                let is_starred = self.lexemes().next() == Some(Lexeme::Char('*'));
+                self.at += usize::from(is_starred);
+                if self.is_at_row_spacing() {
                     self.raw_option();
                 }
                 self.push(out, Part::Break, start);
             }
             Entry::Tag { shown } => {
-                self.skip('*');
                 let name = self.raw_argument(start)?;
                 let name = self.spelled(name).trim().to_owned();
                 self.read.tags.push(Tag { name, shown, at: start.start });
             }
             Entry::End => {
                 self.raw_argument(start)?;
-            }
-            Entry::Invisible(arguments) if arguments > 0 => {
-                self.raw_option();
-                (0..arguments).try_for_each(|_| self.raw_argument(start).map(drop))?;
             }
             _ => {}
         }
@@ -133,6 +128,24 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether `[2pt]` or `[0.5\jot]` comes next, and no bracket that starts a row.
+    fn is_at_row_spacing(&self) -> bool {
+        use Lexeme::{Char, Command, Space};
+        let spaces = self.lexemes().take_while(|lexeme| *lexeme == Space).count();
+        let mut rest = self.lexemes().skip(spaces);
+        let is_option = rest.next() == Some(Char('['));
+        let mut rest =
+            rest.skip_while(|it| matches!(it, Space | Char('0'..='9' | '.' | '-' | '+')));
+        is_option
+            && match (rest.next(), rest.next()) {
+                (Some(Command("dimexpr")), _) => true,
+                (Some(Command(name)), Some(Char(']'))) => {
+                    spaces == 0 && vocabulary::command(name).is_none()
+                }
+                _ => self.dimension_length(spaces + 1).is_some(),
+            }
+    }
+
     /// How many tokens lie up to the end of a dimension such as `-2pt`, after `skipped` others.
     fn dimension_length(&self, skipped: usize) -> Option<usize> {
         let mut rest = self.lexemes().skip(skipped);
@@ -143,7 +156,8 @@ impl Reader<'_> {
             return None;
         };
         let unit = String::from_iter([first, second]);
-        let is_unit = ["pt", "em", "ex", "mm", "cm", "in", "mu", "px"].contains(&unit.as_str());
+        let is_unit = ["pt", "em", "ex", "mm", "cm", "in", "mu", "px", "pc", "bp", "sp"]
+            .contains(&unit.as_str());
         (digits > 0 && is_unit).then_some(skipped + digits + 2)
     }
 
@@ -151,6 +165,19 @@ impl Reader<'_> {
         let above = self.argument_row(self.face, start);
         let below = self.argument_row(self.face, start);
         Ok(build(above?, below?))
+    }
+
+    /// `\genfrac{left}{right}{thickness}{style}{above}{below}`.
+    fn general_fraction(&mut self, start: Span) -> Outcome<Kind> {
+        let mut layout = || self.raw_argument(start).map(|range| self.spelled(range));
+        let (left, _, thickness, _) = (layout()?, layout()?, layout()?, layout()?);
+        let has_rule =
+            thickness.trim().is_empty() || thickness.contains(|c| ('1'..='9').contains(&c));
+        match (left.trim(), has_rule) {
+            ("", true) => self.pair(Kind::Fraction, start),
+            ("(", false) => self.pair(Kind::Binomial, start),
+            _ => self.pair(|_, _| Kind::Unknown(r"\genfrac".into()), start),
+        }
     }
 
     fn root(&mut self, start: Span) -> Outcome<Kind> {

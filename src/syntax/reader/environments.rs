@@ -3,16 +3,29 @@
 use super::{Outcome, Reader};
 use crate::syntax::item::{Facing, Item, Part, last_visible};
 use crate::syntax::lexer::Lexeme;
+use crate::syntax::signatures::{self, Holds};
 use crate::syntax::{Delimiter, Kind, Node, Row, Span, SyntaxError, rows};
 
 impl Reader<'_> {
     pub(super) fn environment(&mut self, start: Span, out: &mut Vec<Item>) -> Outcome {
         let name = self.raw_argument(start)?;
         let name = self.spelled(name);
-        let name = name.trim().trim_end_matches('*');
-        self.skip_options(name, start)?;
-        let items = self.body(start)?;
-        if name == "subarray" {
+        let (name, plain) = (name.trim(), name.trim().trim_end_matches('*'));
+        let (signature, holds) = signatures::environment(name).unwrap_or(("", Holds::Code));
+        // A forgotten count or list of columns costs no symbol.
+        let has_arguments = matches!(self.peek(), Some(Lexeme::Open | Lexeme::Char('[')));
+        self.pass_over(if has_arguments { signature } else { "" }, true, start)?;
+        let is_numbered_cases = plain.ends_with("numcases");
+        if is_numbered_cases {
+            out.extend(self.argument(self.face, start)?);
+        }
+        let holds = if is_numbered_cases { Holds::Cases } else { holds };
+        let has_text = is_numbered_cases || holds == Holds::Cases && name != plain;
+        let outer = std::mem::replace(&mut self.text_cells, has_text.then_some(self.depth + 1));
+        let items = self.body(start);
+        self.text_cells = outer;
+        let items = items?;
+        if holds == Holds::Lines {
             out.extend(super::commands::listed(items));
             return Ok(());
         }
@@ -24,18 +37,22 @@ impl Reader<'_> {
             out.truncate(out.iter().rposition(|item| !item.is_layout()).unwrap_or(0));
         }
         let has_relations = items.iter().any(|item| item.sign().is_some());
-        let is_grid = matches!(name, "array" | "matrix" | "smallmatrix");
-        let kind = if is_braced || matches!(name, "cases" | "dcases" | "rcases") {
+        let is_bare = matches!(plain, "array" | "matrix" | "smallmatrix" | "IEEEeqnarraybox");
+        let kind = if is_braced || holds == Holds::Cases {
             // By itself a brace gathers equations; as a value it makes a case distinction.
             let is_value =
                 last_visible(out).is_some_and(|item| !matches!(item.part, Part::Implies));
             let unread = |_| Kind::Unknown(r"\begin{cases}".into());
-            (is_value || !has_relations)
-                .then(|| grid("cases", items.clone(), self.since(start)).unwrap_or_else(unread))
-        } else if arranges_rows(name) || (is_grid && has_relations && !is_bracketed) {
-            None
+            let cases = || grid(Some(Delimiter::Cases), items.clone(), self.since(start));
+            (is_value || !has_relations).then(|| cases().unwrap_or_else(unread))
         } else {
-            Some(grid(name, items.clone(), self.since(start))?)
+            match holds {
+                Holds::Grid(_) if is_bare && has_relations && !is_bracketed => None,
+                Holds::Grid(delimiter) => Some(grid(delimiter, items.clone(), self.since(start))?),
+                Holds::Formula | Holds::Rows => None,
+                _ if matches!(plain, "subequations" | "dgroup") => None,
+                _ => Some(Kind::Unknown(format!("\\begin{{{plain}}}"))),
+            }
         };
         match kind {
             Some(kind) => self.push(out, Part::Node(kind), start),
@@ -43,26 +60,6 @@ impl Reader<'_> {
                 out.push(Item { part: Part::Break, span: start });
                 out.extend(items);
             }
-        }
-        Ok(())
-    }
-
-    /// Skips what says how the columns are set.
-    fn skip_options(&mut self, name: &str, start: Span) -> Outcome {
-        use Lexeme::Char;
-        let option: Vec<_> = self.lexemes().take(3).collect();
-        if matches!(option[..], [Char('['), Char('t' | 'b' | 'c' | 'l' | 'r'), Char(']')]) {
-            self.raw_option();
-        }
-        if name == "empheq" {
-            self.raw_option();
-        }
-        if matches!(
-            name,
-            "array" | "subarray" | "empheq" | "alignat" | "alignedat" | "IEEEeqnarray"
-        ) && self.peek() == Some(Lexeme::Open)
-        {
-            self.raw_argument(start)?;
         }
         Ok(())
     }
@@ -89,23 +86,7 @@ impl Reader<'_> {
 
 const INVISIBLE_CLOSER: [Lexeme; 2] = [Lexeme::Command("right"), Lexeme::Char('.')];
 
-#[rustfmt::skip]
-fn arranges_rows(name: &str) -> bool {
-    matches!(name,
-        "align" | "aligned" | "alignat" | "alignedat" | "flalign" | "eqnarray" | "IEEEeqnarray"
-        | "equation" | "subequations" | "split" | "gather" | "gathered" | "multline" | "multlined"
-        | "displaymath" | "math" | "dmath" | "empheq" | "xalignat" | "dgroup")
-}
-
-fn grid(name: &str, items: Vec<Item>, span: Span) -> Result<Kind, SyntaxError> {
-    let delimiter = match name.replace("small", "").as_str() {
-        "matrix" | "array" | "pmatrix" | "bmatrix" => None,
-        "cases" => Some(Delimiter::Cases),
-        "Bmatrix" => Some(Delimiter::Curly),
-        "vmatrix" => Some(Delimiter::Bars),
-        "Vmatrix" => Some(Delimiter::DoubleBars),
-        _ => return Ok(Kind::Unknown(format!("\\begin{{{name}}}"))),
-    };
+fn grid(delimiter: Option<Delimiter>, items: Vec<Item>, span: Span) -> Result<Kind, SyntaxError> {
     let mut cells = Vec::new();
     for line in items.split(|item| matches!(item.part, Part::Break)) {
         let line = line.split(|item| matches!(item.part, Part::Tab));
@@ -116,7 +97,7 @@ fn grid(name: &str, items: Vec<Item>, span: Span) -> Result<Kind, SyntaxError> {
     }
     let kind = Kind::Matrix(cells);
     Ok(match delimiter {
-        Some(delimiter) => Kind::Bracket(delimiter, vec![Node { kind, span }]),
+        Some(delimiter) => rows::enclosed(delimiter, vec![Node { kind, span }]),
         None => kind,
     })
 }

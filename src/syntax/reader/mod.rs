@@ -1,16 +1,19 @@
 //! Tokens become items: fonts go down onto letters, and all that braces delimit is settled.
 
+mod asides;
 mod commands;
 mod environments;
+mod infix;
 mod signs;
 mod words;
 
 use super::item::{Item, Part, Script};
 use super::lexer::{Lexeme, Refusal, Token};
 use super::macros::{MAX_EXPANSION, is_programming};
-use super::vocabulary::{self, Style};
+use super::vocabulary::{self, Entry, Style};
 use super::{
-    Font, Kind, MAX_NESTING, Mark, Node, Row, Sign, Span, SyntaxError, prescripts, rows, too_deep,
+    Font, Kind, MAX_NESTING, Mark, Node, Row, Sign, Span, SyntaxError, prescripts, rows,
+    signatures, too_deep,
 };
 
 #[derive(Default)]
@@ -37,9 +40,10 @@ pub fn read(tokens: Vec<Token>) -> Read {
         face: Face::PLAIN,
         single: false,
         group_end: None,
+        text_cells: None,
         read: Read::default(),
     };
-    let items = reader.list();
+    let items = asides::with_partners(reader.list());
     Read { items, ..reader.read }
 }
 
@@ -89,6 +93,8 @@ struct Reader<'a> {
     single: bool,
     /// Where the last group ended that left no trace.
     group_end: Option<usize>,
+    /// The depth of the cells that hold text, as the conditions of `numcases` do.
+    text_cells: Option<usize>,
     read: Read,
 }
 
@@ -129,7 +135,7 @@ impl<'a> Reader<'a> {
         while let Some(token) = self.take() {
             self.atom(token, &mut items);
         }
-        with_infix_applied(items)
+        infix::applied(items)
     }
 
     /// Reads the tokens before `end` by themselves, and goes on at `resume`.
@@ -169,15 +175,42 @@ impl<'a> Reader<'a> {
             Lexeme::Open => self.group(span, out),
             Lexeme::Close => Err(SyntaxError::malformed("this `}` closes nothing", span)),
             Lexeme::Char(symbol) => self.character(symbol, span, out),
-            Lexeme::Command(name) => match vocabulary::command(name) {
-                Some(entry) => self.entry(entry, name, span, out),
-                None if is_programming(name) => Err(refused(name, Refusal::Programming, span)),
-                None => self.unknown(format!("\\{name}"), span, out),
-            },
+            Lexeme::Command(name) => self.command(name, span, out),
             Lexeme::Parameter(number) => self.unknown(format!("#{number}"), span, out),
             Lexeme::Refused(name, refusal) => Err(refused(name, refusal, span)),
             Lexeme::Space => Ok(()),
         }
+    }
+
+    fn command(&mut self, name: &str, span: Span, out: &mut Vec<Item>) -> Outcome {
+        let entry = vocabulary::command(name);
+        if let Some((signature, _)) = signatures::command(name) {
+            let wants_names = !matches!(entry, Some(Entry::Invisible));
+            self.pass_over(signature, wants_names, span)?;
+        }
+        match entry {
+            Some(entry) => self.entry(entry, name, span, out),
+            None if is_programming(name) => Err(refused(name, Refusal::Programming, span)),
+            None => self.unknown(format!("\\{name}"), span, out),
+        }
+    }
+
+    /// Takes the arguments of a signature unread, up to the first name if those are wanted.
+    fn pass_over(&mut self, signature: &str, wants_names: bool, command: Span) -> Outcome {
+        use Lexeme::Char;
+        for letter in signature.chars() {
+            let ahead = |nth| self.lexemes().filter(|lexeme| *lexeme != Lexeme::Space).nth(nth);
+            match (letter, [0, 1, 2].map(ahead)) {
+                ('s', _) => _ = self.skip('*'),
+                ('p', [_, Some(Char('t' | 'b' | 'c' | 'l' | 'r')), Some(Char(']'))]) | ('o', _) => {
+                    self.raw_option();
+                }
+                ('p', _) => {}
+                ('n', _) if wants_names => break,
+                _ => _ = self.raw_argument(command)?,
+            }
+        }
+        Ok(())
     }
 
     /// What follows in braces may be its arguments, so it goes with it.
@@ -269,17 +302,29 @@ impl<'a> Reader<'a> {
     /// Takes `[…]` unread, if it is next.
     fn raw_option(&mut self) -> Option<std::ops::Range<usize>> {
         (self.peek()? == Lexeme::Char('[')).then_some(())?;
-        let close = self.at + self.lexemes().position(|lexeme| lexeme == Lexeme::Char(']'))?;
+        let close = self.find_outside_braces(self.end, |lexeme| lexeme == Lexeme::Char(']'))?;
         self.take();
         let inside = self.at..close;
         self.at = close + 1;
         Some(inside)
     }
 
+    /// The next token before `end` that passes the test and stands in no further group.
+    fn find_outside_braces(&self, end: usize, test: impl Fn(Lexeme) -> bool) -> Option<usize> {
+        let next = |&at: &usize| Some(self.partners.get(at)?.unwrap_or(at) + 1);
+        let mut places = std::iter::successors(Some(self.at), next).take_while(|&at| at < end);
+        places.find(|&at| test(self.tokens[at].lexeme))
+    }
+
     fn character(&mut self, symbol: char, span: Span, out: &mut Vec<Item>) -> Outcome {
         match symbol {
             '^' | '_' | '\'' => return self.script(symbol, span, out),
-            '&' => self.push(out, Part::Tab, span),
+            '&' => {
+                self.push(out, Part::Tab, span);
+                if self.text_cells == Some(self.depth) {
+                    self.text_cell(out);
+                }
+            }
             '0'..='9' | '.' => self.number(symbol, span, out),
             '①'..='⑳' => self.push(out, Part::Node(Kind::Text(format!("({symbol})"))), span),
             _ if symbol.is_alphabetic() => self.letters(symbol, span, out),
@@ -323,21 +368,6 @@ impl<'a> Reader<'a> {
         let before = self.tokens[..self.at - 1].iter().rev().map(|token| token.lexeme);
         before.filter(|lexeme| *lexeme != Lexeme::Space).take(2).eq([Lexeme::Close, Lexeme::Open])
     }
-}
-
-/// Turns `a \over b` into its fraction.
-fn with_infix_applied(mut items: Vec<Item>) -> Vec<Item> {
-    let infix = items.iter().enumerate().find_map(|(at, item)| match item.part {
-        Part::Infix { fraction } => Some((at, fraction)),
-        _ => None,
-    });
-    let Some((at, fraction)) = infix else { return items };
-    let span = items.iter().map(|item| item.span).reduce(Span::join).unwrap_or_default();
-    let below = items.split_off(at + 1);
-    items.pop();
-    let build = if fraction { Kind::Fraction } else { Kind::Binomial };
-    let kind = rows::row(items).and_then(|above| Ok(build(above, rows::row(below)?)));
-    vec![Item { part: kind.map_or_else(Part::from, Part::Node), span }]
 }
 
 fn refused(name: &str, refusal: Refusal, span: Span) -> SyntaxError {

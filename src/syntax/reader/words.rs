@@ -117,7 +117,7 @@ impl Reader<'_> {
                 {
                     Some(Entry::Space(_)) => text.push(' '),
                     Some(Entry::Letter(symbol)) => text.push(symbol),
-                    Some(Entry::Invisible(0) | Entry::Switch(_) | Entry::Text(_)) => {}
+                    Some(Entry::Invisible | Entry::Switch(_) | Entry::Text(_)) => {}
                     Some(Entry::Styled(_)) => {}
                     _ => text.extend(["\\", name, " "]),
                 },
@@ -134,6 +134,40 @@ impl Reader<'_> {
         out: &mut Vec<Item>,
     ) -> Outcome {
         let range = self.raw_argument(start)?;
+        self.words(range, style, start, out);
+        Ok(())
+    }
+
+    /// The rest of a row that is set as text, with formulas between `$`.
+    pub(super) fn text_cell(&mut self, out: &mut Vec<Item>) {
+        let end = self.find_outside_braces(self.end, |lexeme| lexeme == Lexeme::Command("\\"));
+        let (end, mut is_formula) = (end.unwrap_or(self.end), false);
+        while self.at < end {
+            let is_text_end =
+                |lexeme: Lexeme| matches!(lexeme, Lexeme::Command("label" | "nonumber"));
+            let stop =
+                self.find_outside_braces(end, |it| it == Lexeme::Char('$') || is_text_end(it));
+            let range = self.at..stop.unwrap_or(end);
+            if is_formula {
+                out.extend(self.list_until(range.end, range.end));
+            } else if !range.is_empty() {
+                self.at = range.end;
+                self.words(range.clone(), None, self.tokens[range.start].span, out);
+            }
+            if !self.skip('$') {
+                return;
+            }
+            is_formula = !is_formula;
+        }
+    }
+
+    fn words(
+        &mut self,
+        range: Range<usize>,
+        style: Option<Style>,
+        start: Span,
+        out: &mut Vec<Item>,
+    ) {
         let spelled = self.spelled(range.clone());
         let words = spelled.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut items = Vec::new();
@@ -150,7 +184,6 @@ impl Reader<'_> {
             self.push(&mut items, Part::Node(kind), start);
         }
         self.splice(items, start, out);
-        Ok(())
     }
 
     /// The face in which text is really mathematics: `\text{d}`, `\textbf{Ax}`, `\mbox{$x$}`.

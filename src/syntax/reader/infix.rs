@@ -1,0 +1,58 @@
+//! `\over` and its kin, which take all that stands before and after them in their group.
+
+use crate::syntax::item::{Bar, Facing, Infix, Item, Part};
+use crate::syntax::{Delimiter, Kind, Span, rows};
+
+pub fn applied(items: Vec<Item>) -> Vec<Item> {
+    if !items.iter().any(|item| matches!(item.part, Part::Infix(_))) {
+        return items;
+    }
+    // A cell is a group, and so is what stands between `\left` and `\right`.
+    let (mut done, mut outer, mut start) = (Vec::new(), Vec::new(), 0);
+    for item in items {
+        match item.part {
+            Part::Open(_, Facing::Left)
+            | Part::Close(_, Facing::Left)
+            | Part::Bar(Bar { facing: Facing::Left, .. }) => {
+                outer.push(std::mem::replace(&mut start, done.len() + 1));
+            }
+            Part::Open(_, Facing::Right)
+            | Part::Close(_, Facing::Right)
+            | Part::Bar(Bar { facing: Facing::Right, .. })
+                if let Some(before) = outer.pop() =>
+            {
+                apply(&mut done, std::mem::replace(&mut start, before));
+            }
+            Part::Tab | Part::Break => {
+                apply(&mut done, start);
+                start = done.len() + 1;
+            }
+            _ => {}
+        }
+        done.push(item);
+    }
+    std::iter::once(start).chain(outer.into_iter().rev()).for_each(|start| apply(&mut done, start));
+    done
+}
+
+/// Makes one item of the group that reaches from `start` to the end, if it has an infix.
+fn apply(items: &mut Vec<Item>, start: usize) {
+    let found = items.iter().enumerate().skip(start).find_map(|(at, item)| match item.part {
+        Part::Infix(infix) => Some((at, infix)),
+        _ => None,
+    });
+    let Some((at, infix)) = found else { return };
+    let span = items[start..].iter().map(|item| item.span).reduce(Span::join).unwrap_or_default();
+    let below = items.split_off(at + 1);
+    items.pop();
+    let above = items.split_off(start);
+    let is_round = matches!(items.last().map(|it| &it.part), Some(Part::Open(Delimiter::Round, _)));
+    let pair = |build: fn(_, _) -> Kind| Ok(build(rows::row(above)?, rows::row(below)?));
+    let kind: super::Outcome<Kind> = match infix {
+        Infix::Fraction => pair(Kind::Fraction),
+        Infix::Binomial => pair(Kind::Binomial),
+        Infix::Stack(r"\atop") if is_round => pair(Kind::Binomial),
+        Infix::Stack(name) => Ok(Kind::Unknown(name.into())),
+    };
+    items.push(Item { part: kind.map_or_else(Part::from, Part::Node), span });
+}
