@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
+use super::parts;
 use crate::source::{self, Loaded, Loader, Problem};
 
 /// Reading standard input stops here, well past the size of file that is refused.
@@ -95,6 +96,7 @@ impl Search<'_> {
                 inputs.add_named(path, self.lenient, loader);
             }
         }
+        parts::leave_out(&mut inputs, loader);
         inputs
     }
 }

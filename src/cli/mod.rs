@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod fix;
 mod inputs;
+mod parts;
 mod results;
 mod watch;
 mod write;

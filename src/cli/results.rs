@@ -1,12 +1,14 @@
 //! Checking files in parallel, and keeping what they came to in order.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::console::Progress;
-use super::inputs::{Input, error};
+use super::inputs::{Input, error, identity};
+use super::parts;
 use crate::finding::Checked;
 use crate::pipeline::{self, Options};
 use crate::source::{Loaded, Loader, Problem};
@@ -30,7 +32,7 @@ impl Results {
     pub fn of(path: &Path, load: impl FnOnce() -> Loaded, options: &Options) -> Self {
         let checked = guarded(path, || {
             let Loaded { derivation, problems, dependencies } = load();
-            let files = derivation.iter().map(|it| pipeline::check(it, options)).collect();
+            let files = derivation.iter().flat_map(|it| parts::split(pipeline::check(it, options), &it.parts)).collect();
             Self { files, problems, read: dependencies }
         });
         let mut results =
@@ -57,6 +59,9 @@ impl FromIterator<Self> for Results {
             all.problems.extend(part.problems);
             all.read.extend(part.read);
         }
+        // Two documents may input the same file.
+        let mut seen = HashSet::new();
+        all.files.retain(|it| it.file.root().is_none() || seen.insert(identity(&it.file.path)));
         all
     }
 }

@@ -7,6 +7,8 @@ use super::{Kind, Place, Snippet, SourceFile};
 #[derive(Clone, Debug)]
 pub struct Derivation {
     pub file: Arc<SourceFile>,
+    /// The files that it inputs and whose formulas are among its own, in reading order.
+    pub parts: Vec<Arc<SourceFile>>,
     pub title: Option<String>,
     /// In force for the whole file. A later table overrides an earlier one.
     pub declarations: Vec<Declarations>,
@@ -97,7 +99,7 @@ pub enum Item {
     Prose(String),
     /// A heading starts here, or an exercise, theorem or example.
     Heading,
-    /// A directive, in force from here on.
+    /// A directive, in force from here to the end of its file.
     Declare(Declarations),
     /// What follows stands in these passages, the outermost first.
     Within(Vec<Passage>),

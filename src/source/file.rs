@@ -23,6 +23,7 @@ pub struct SourceFile {
     bytes: Option<Vec<u8>>,
     anchors: OnceLock<Vec<(usize, usize)>>,
     index: OnceLock<Index>,
+    root: OnceLock<PathBuf>,
 }
 
 struct Index {
@@ -43,8 +44,8 @@ impl SourceFile {
     }
 
     fn new(path: PathBuf, text: String, storage: Storage, bytes: Option<Vec<u8>>) -> Arc<Self> {
-        let (anchors, index) = Default::default();
-        Arc::new(Self { path, text, storage, bytes, anchors, index })
+        let (anchors, index, root) = Default::default();
+        Arc::new(Self { path, text, storage, bytes, anchors, index, root })
     }
 
     pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, String> {
@@ -53,6 +54,15 @@ impl SourceFile {
         let text = storage.decode(&bytes)?;
         let bytes = (text.as_bytes() != bytes).then_some(bytes);
         Ok(Self::new(path.into(), text, storage, bytes))
+    }
+
+    /// The document that it was read as a part of.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.get().map(|root| &**root)
+    }
+
+    pub(super) fn set_root(&self, root: &Path) {
+        self.root.get_or_init(|| root.into());
     }
 
     /// The bytes that were read.

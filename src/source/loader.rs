@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::document::{self, Flavour, Preamble, Roots};
+use super::document::{self, Flavour, Preamble, Roots, Sites};
 use super::files::absolute;
 use super::log::Log;
 use super::settings::{self, Settings};
@@ -16,6 +16,7 @@ pub struct Loader {
     files: Files,
     settings: Cache<Settings>,
     roots: Roots,
+    sites: Sites,
 }
 
 impl Loader {
@@ -76,19 +77,22 @@ impl Loader {
         let shared_by = |folder: &Path| -> Preamble {
             self.settings_for(&folder.join("_"), &mut Log::default()).0.preamble.clone()
         };
-        let inherited =
-            (flavour == Flavour::Latex).then(|| self.roots.preamble(file, &shared_by, log));
-        let preamble = inherited.flatten().unwrap_or_else(|| settings.preamble.clone());
+        let preamble = if flavour == Flavour::Latex {
+            self.roots.preamble(file, &shared_by, log)
+        } else {
+            self.sites.preamble(&file.path, log).map(|site| site.under(&settings.preamble))
+        };
+        let preamble = preamble.unwrap_or_else(|| settings.preamble.clone());
         let sidecar = Settings::of_document(&self.files, &file.path, preamble);
         log.append(&sidecar.log);
-        let (items, macros) = document::read(file, flavour, sidecar.preamble.clone(), log);
+        let document::Document { items, macros, parts } = document::read(file, flavour, sidecar.preamble.clone(), self, log);
         let tables = [settings, &sidecar].map(|settings| settings.declarations(&macros, log));
         let declarations = tables.into_iter().flatten().collect();
-        Derivation { file: file.clone(), title: None, declarations, body: Body::Document(items) }
+        Derivation { file: file.clone(), parts, title: None, declarations, body: Body::Document(items) }
     }
 
     /// The nearest settings, and how many folders above the file's own they stand.
-    fn settings_for(&self, path: &Path, log: &mut Log) -> (Arc<Settings>, usize) {
+    pub(super) fn settings_for(&self, path: &Path, log: &mut Log) -> (Arc<Settings>, usize) {
         for (depth, folder) in folders_above(path).enumerate() {
             let candidate = folder.join(settings::FILE_NAME);
             log.depend_on(&candidate);

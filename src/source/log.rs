@@ -59,6 +59,11 @@ impl Log {
         self.dependencies.push(path.into());
     }
 
+    /// In the order in which they were met.
+    pub fn dependencies(&self) -> &[PathBuf] {
+        &self.dependencies
+    }
+
     /// Reads a file that the user named at `place`.
     pub fn read_named(&mut self, path: &Path, place: Place) -> Option<Arc<SourceFile>> {
         self.depend_on(path);

@@ -40,8 +40,26 @@ impl Snippet {
         !matches!(&self.origin.runs[..], [only] if !only.verbatim)
     }
 
+    /// With each range replaced. The ranges are in order and do not overlap.
+    pub(super) fn edited<'t>(&self, edits: impl Iterator<Item = (Range<usize>, &'t str)>) -> Arc<Self> {
+        let (text, file, origin) = (self.text.clone(), self.file.clone(), self.origin.clone());
+        Mapped { text, file, origin }.edited(edits).into_snippet(&self.macros)
+    }
+
     pub fn place(&self, span: Span) -> Place {
         self.origin.place(&self.file, span.range())
+    }
+
+    /// The text that came from a place in the file, if it all did.
+    pub fn text_at(&self, place: &Place) -> Option<&str> {
+        let whole = self.origin.source(0..self.text.len());
+        let holds = whole.start <= place.range.start && place.range.end <= whole.end;
+        let offset = |wanted: usize| {
+            let mut starts = self.text.char_indices().map(|(at, _)| at);
+            starts.find(|&at| self.origin.source(at..at).start >= wanted).unwrap_or(self.text.len())
+        };
+        (holds && Arc::ptr_eq(&self.file, &place.file)).then_some(())?;
+        self.text.get(offset(place.range.start)..offset(place.range.end))
     }
 
     pub fn whole(&self) -> Span {

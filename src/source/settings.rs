@@ -70,6 +70,15 @@ impl Settings {
         Self { source: Some(source), ..settings }
     }
 
+    pub fn exists(&self) -> bool {
+        self.source.is_some()
+    }
+
+    pub fn is_same(&self, other: &Self, files: &Files) -> bool {
+        let file = |it: &Self| it.source.as_ref().map(|source| files.identity(&source.file.path));
+        file(self) == file(other)
+    }
+
     pub fn declarations(&self, macros: &Arc<Macros>, log: &mut Log) -> Option<Declarations> {
         let source = self.source.as_ref()?;
         let (table, errors) = DeTable::parse_recoverable(&source.text);

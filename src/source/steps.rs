@@ -51,6 +51,7 @@ pub fn read(file: &Arc<SourceFile>, settings: &Settings, log: &mut Log) -> Deriv
     let declarations = shared.into_iter().chain(reader.declarations).collect();
     Derivation {
         file: file.clone(),
+        parts: Vec::new(),
         title: reader.title,
         declarations,
         body: Body::Steps(reader.steps),

@@ -28,9 +28,10 @@ mod unicode;
 mod vocabulary;
 
 pub use excerpt::excerpt;
-pub use macros::Macros;
+pub use macros::{Definer, Macros};
 pub use print::print;
 pub use tree::*;
+pub use vocabulary::is_mathematical;
 
 /// The longest formula, in bytes.
 const MAX_LENGTH: usize = 50_000;

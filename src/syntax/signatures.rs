@@ -10,6 +10,7 @@
 //! | `p` | `[t]` or another position, if there is one; any other `[` is mathematics |
 //! | `m` | `{…}` |
 //! | `n` | `{…}` with a name or a length, which is no prose but matters in a formula |
+//! | `t` | `{…}` with prose, which is no part of a formula |
 
 use super::Delimiter;
 
@@ -63,7 +64,7 @@ pub fn command(name: &str) -> Option<(&'static str, Shows)> {
         "setlength" | "addtolength" | "setcounter" | "addtocounter" => ("mm", Nothing),
         "definecolor" => ("ommm", Nothing),
         "rule" => ("omm", Nothing),
-        "footnote" | "marginpar" => ("on", Nothing),
+        "footnote" | "marginpar" => ("ot", Nothing),
         "ensuremath" | "mathop" | "mathrel" | "mathbin" | "mathord" | "mathopen" | "mathclose"
         | "mathinner" | "mathpunct" | "displaylines" | "lefteqn" | "vcenter" => ("", Argument),
         "textcolor" | "mathcolor" | "colorbox" | "rotatebox" => ("om", Argument),
@@ -85,7 +86,7 @@ pub fn command(name: &str) -> Option<(&'static str, Shows)> {
         "displaybreak" | "allowdisplaybreaks" => ("o", Nothing),
         "raisetag" | "leftroot" | "uproot" | "theoremstyle" => ("m", Nothing),
         "numberwithin" => ("omm", Nothing),
-        "intertext" => ("n", Nothing),
+        "intertext" => ("t", Nothing),
         "boxed" => ("", Argument),
         "smash" => ("o", Argument),
         "cfrac" => ("p", Itself),
@@ -98,7 +99,7 @@ pub fn command(name: &str) -> Option<(&'static str, Shows)> {
         "mathtoolsset" | "noeqref" | "usetagform" | "vdotswithin" => ("m", Nothing),
         "shortvdotswithin" => ("sm", Nothing),
         "xmathstrut" => ("om", Nothing),
-        "shortintertext" => ("n", Nothing),
+        "shortintertext" => ("t", Nothing),
         "Aboxed" => ("", Argument),
         "mathclap" | "mathllap" | "mathrlap" | "cramped" | "crampedclap" | "crampedllap"
         | "crampedrlap" | "smashoperator" | "shoveleft" | "shoveright" => ("o", Argument),

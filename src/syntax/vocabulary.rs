@@ -113,6 +113,17 @@ pub fn is_standard(name: &str) -> bool {
     command(name).is_some() && !is_customary_function(name)
 }
 
+/// Whether the command has no use outside a formula.
+pub fn is_mathematical(name: &str) -> bool {
+    use Entry::{Binomial, Fraction, Integrals, Letter, Root, Sized, Styled};
+    match command(name) {
+        Some(Entry::Mark(mark)) => !matches!(mark, Mark::Dots | Mark::VerticalDots | Mark::Dagger),
+        Some(Fraction) => !matches!(name, "nicefrac" | "sfrac"),
+        Some(Letter(_) | Integrals(_) | Entry::Operator(_) | Binomial | Root | Sized(_) | Styled(_)) => true,
+        _ => is_standard_function(name),
+    }
+}
+
 /// Whether the words join two statements.
 #[rustfmt::skip]
 pub fn is_connective(words: &str) -> bool {

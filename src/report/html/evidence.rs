@@ -22,7 +22,7 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
     let parts = [
         ("Where", list(finding.blame.iter().map(|(place, label)| blame(entry, place, label)))),
         ("Repair", finding.fixes.first().map(|fix| repair(fix, macros)).unwrap_or_default()),
-        ("Other repairs", sentences(finding.fixes.iter().skip(1).map(|fix| &fix.message))),
+        ("Other repairs", remarks(finding.fixes.iter().skip(1).map(|fix| &fix.message), macros)),
         (
             "Counterexample",
             finding.counterexample.iter().map(|it| counterexample(it, macros)).collect(),
@@ -58,7 +58,11 @@ fn blame(entry: &Entry, place: &Place, label: &str) -> String {
     } else {
         format!("{}:{line}", escaped(&place.file.path.to_string_lossy()))
     };
-    let written = code(place.file.text.get(place.range.clone()).unwrap_or_default());
+    // As the author sees it, which in a notebook is not as the file has it.
+    let findings = entry.checked.groups.iter().flat_map(|group| &group.findings);
+    let mut sides = findings.flat_map(|finding| [&finding.left, &finding.right]);
+    let seen = sides.find_map(|side| side.snippet.text_at(place));
+    let written = code(seen.or(place.file.text.get(place.range.clone())).unwrap_or_default());
     format!(r#"<span class="where">{origin}</span> {written} {}"#, prose(label))
 }
 
@@ -72,7 +76,7 @@ fn repair(fix: &Fix, macros: &Macros) -> String {
     };
     let (before, after) =
         (version("before", &fix.before, &removed), version("after", &fix.after, &added));
-    format!("<p>{}</p>{before}{after}", prose(&fix.message))
+    format!("<p>{}</p>{before}{after}", prose_with(&fix.message, |quoted| quotation(quoted, macros)))
 }
 
 /// The bytes that only `before` has, and those that only `after` has.

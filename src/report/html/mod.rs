@@ -120,7 +120,7 @@ fn problems(problems: &[&Problem]) -> String {
     )
 }
 
-/// The steps with a failure, then those with a warning.
+/// The steps with a failure, then those with a suspect, then those that only need an assumption.
 fn attention(run: &Run) -> String {
     let mut cards = Vec::new();
     for (file, checked) in run.files.iter().enumerate() {
@@ -160,8 +160,10 @@ fn file(run: &Run, file: usize, checked: &Checked, open: bool) -> String {
     )
 }
 
-fn alert(run: &Run, checked: &Checked, group: &Group) -> Option<Standing> {
-    run.policy.entries(checked, group).filter(|it| it.is_alert()).map(|it| it.standing).min()
+/// How urgent the group is, the most urgent least.
+fn alert(run: &Run, checked: &Checked, group: &Group) -> Option<(Standing, bool)> {
+    let urgency = |entry: Entry| (entry.standing, Outcome::of(&entry) == Outcome::Assumed);
+    run.policy.entries(checked, group).filter(|it| it.is_alert()).map(urgency).min()
 }
 
 fn anchor(file: usize, group: usize) -> String {

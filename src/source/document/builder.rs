@@ -5,17 +5,20 @@ use std::sync::Arc;
 use super::directive::{Directive, ForNextBlock};
 use super::inputs::Inputs;
 use super::passages::{self, Passages};
-use super::{Preamble, prose};
+use super::unread::Unread;
+use super::{Document, Preamble, brackets, prose};
 use crate::source::log::Log;
 use crate::source::mapped::Mapped;
-use crate::source::{Item, Math, Place, SourceFile, Unit};
-use crate::syntax::Macros;
+use crate::source::{Declarations, Item, Loader, Math, Place, SourceFile, Unit, folder_of};
 
 const MAX_FORMULAS: usize = 100_000;
+const OUTSIDE: &str = "it stands in no delimiters that derivcheck knows";
 
 pub struct Builder<'a> {
     pub preamble: Preamble,
     pub log: &'a mut Log,
+    /// Without one, only macros are read.
+    pub loader: Option<&'a Loader>,
     pub inputs: Inputs,
     /// The text is another file's, read for its macros alone.
     pub only_macros: bool,
@@ -25,19 +28,26 @@ pub struct Builder<'a> {
     formulas: usize,
     prose: String,
     /// Read only at the next formula, since they may use macros that are defined below them.
-    directives: Vec<Directive>,
+    /// Some have their place among the items already.
+    directives: Vec<(Directive, Option<usize>)>,
+    unread: Unread,
     for_next_block: ForNextBlock,
     /// Nothing has come since the last directive.
     follows_directive: bool,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(file: &Arc<SourceFile>, preamble: Preamble, log: &'a mut Log) -> Self {
+    pub fn new(file: &Arc<SourceFile>, mut preamble: Preamble, loader: Option<&'a Loader>, log: &'a mut Log) -> Self {
+        if preamble.folders.is_empty() {
+            preamble.folders.push(folder_of(&file.path).into());
+        }
         Self {
-            inputs: Inputs::new(&log.files, &file.path, &preamble),
+            inputs: Inputs::new(&log.files, &file.path),
+            loader,
+            unread: Unread::default(),
             preamble,
             log,
-            only_macros: false,
+            only_macros: loader.is_none(),
             cell: None,
             passages: Passages::default(),
             items: Vec::new(),
@@ -56,7 +66,24 @@ impl<'a> Builder<'a> {
                 self.note_passages();
             }
             self.prose.push_str(text);
+            if let Some(place) = self.unread.text(text) {
+                self.not_read(place, OUTSIDE);
+            }
         }
+    }
+
+    /// A sign that only formulas have, met outside them.
+    pub fn stray(&mut self, place: Place) {
+        if !self.only_macros
+            && !self.inputs.in_preamble
+            && let Some(place) = self.unread.sign(place)
+        {
+            self.not_read(place, OUTSIDE);
+        }
+    }
+
+    pub fn not_read(&mut self, place: Place, cause: &str) {
+        self.warn(place, format!("this looks like a formula, but is not checked: {cause}"));
     }
 
     pub fn paragraph_break(&mut self) {
@@ -96,7 +123,7 @@ impl<'a> Builder<'a> {
         if !self.only_macros
             && let Some(directive) = Directive::in_comment(comment, self.log)
         {
-            self.directives.push(directive);
+            self.directives.push((directive, None));
             self.follows_directive = true;
         }
     }
@@ -158,12 +185,41 @@ impl<'a> Builder<'a> {
         !is_past
     }
 
+    /// Adds more rows to the display with this index, under the same directives.
+    pub fn continue_math(&mut self, first: usize, latex: Mapped) {
+        if let Item::Math(math) = &self.items[first] {
+            (self.for_next_block.skip, self.for_next_block.wrt) = (math.skip, math.wrt.clone());
+        }
+        self.math(latex, true, None);
+    }
+
+    /// Keeps a place among the items for declarations that are read later.
+    pub fn slot(&mut self) -> usize {
+        self.note_passages();
+        self.push(Item::Declare(Declarations::default()));
+        self.items.len() - 1
+    }
+
+    pub fn declare(&mut self, slot: usize, declarations: Declarations) {
+        self.items[slot] = Item::Declare(declarations);
+    }
+
+    /// Keeps the directives that are still unread in this file, as another is about to start.
+    pub fn place_directives(&mut self) {
+        for index in 0..self.directives.len() {
+            if self.directives[index].1.is_none() {
+                self.directives[index].1 = Some(self.slot());
+            }
+        }
+    }
+
     fn obey_directives(&mut self) {
-        for directive in std::mem::take(&mut self.directives) {
+        for (directive, slot) in std::mem::take(&mut self.directives) {
             let declarations =
                 directive.obey(&mut self.preamble, &mut self.for_next_block, self.log);
             if let Some(declarations) = declarations {
-                self.push(Item::Declare(declarations));
+                let slot = slot.unwrap_or_else(|| self.slot());
+                self.declare(slot, declarations);
             }
         }
     }
@@ -179,9 +235,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn finish(mut self) -> (Vec<Item>, Arc<Macros>) {
+    pub fn finish(mut self) -> Document {
         self.end_prose();
-        for directive in std::mem::take(&mut self.directives) {
+        brackets::mend(&mut self.items);
+        for (directive, _) in std::mem::take(&mut self.directives) {
             let place = directive.place.clone();
             if directive.obey(&mut self.preamble, &mut self.for_next_block, self.log).is_some() {
                 self.log.warn(place, "this directive does nothing: no formula follows it");
@@ -190,6 +247,6 @@ impl<'a> Builder<'a> {
         for place in self.for_next_block.places {
             self.log.warn(place, "this directive does nothing: no displayed formula follows it");
         }
-        (self.items, self.preamble.macros())
+        Document { items: self.items, macros: self.preamble.macros(), parts: self.inputs.parts }
     }
 }

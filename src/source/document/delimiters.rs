@@ -7,28 +7,9 @@ use super::prose::Bare;
 use super::scan::Scan;
 use super::shorthand::Shorthand;
 use crate::source::mapped::Mapped;
+use crate::syntax::signatures::{self, Holds};
 
-/// Environments that start a formula, and so cannot stand inside one.
-const OUTER: [&str; 15] = [
-    "equation",
-    "align",
-    "alignat",
-    "flalign",
-    "xalignat",
-    "xxalignat",
-    "eqnarray",
-    "gather",
-    "multline",
-    "displaymath",
-    "math",
-    "IEEEeqnarray",
-    "dmath",
-    "empheq",
-    "subeqnarray",
-];
-/// Environments that belong inside a formula, but that MathJax also sets on their own.
-const INNER: [&str; 4] = ["aligned", "alignedat", "gathered", "split"];
-/// How often one of those may stand inside itself.
+/// How often an environment such as `aligned` may stand inside itself.
 const MAX_NESTING: usize = 8;
 /// How many `$` may stand in the `\text{…}` of an inline formula.
 const MAX_INNER_DOLLARS: usize = 8;
@@ -55,7 +36,7 @@ impl Formula {
         scan.commands(0).any(|at| match scan.command(at) {
             r"\begin" => scan
                 .environment(at)
-                .is_some_and(|(name, _)| is_outer(name) && name != "math" || INNER.contains(&name)),
+                .is_some_and(|(name, _)| is_outer(name) && name != "math" || is_inner(name)),
             command => command == r"\tag",
         })
     }
@@ -68,8 +49,14 @@ pub enum Opening {
     None,
 }
 
+/// Whether it starts a formula, and so cannot stand inside one.
 pub fn is_outer(environment: &str) -> bool {
-    OUTER.contains(&environment.trim_end_matches('*'))
+    matches!(signatures::environment(environment), Some((_, Holds::Formula)))
+}
+
+/// Whether it belongs inside a formula, though MathJax also sets it on its own.
+fn is_inner(environment: &str) -> bool {
+    matches!(signatures::environment(environment), Some((_, Holds::Rows)))
 }
 
 /// `scan` is over the text of `source`, or a copy of it with the comments blanked.
@@ -200,7 +187,7 @@ impl Delimiters<'_> {
                         .spelled_out([(at..start, edge.text), (next..end, close.text)], style);
                 }
                 Some((Edge::Close(close), _)) if close.is_of(&edge) => depth -= 1,
-                Some((Edge::Open(open), _)) if !INNER.contains(&open.name) => break,
+                Some((Edge::Open(open), _)) if !is_inner(open.name) => break,
                 Some((Edge::Open(open), _)) if open.name == edge.name => depth += 1,
                 _ => {}
             }
@@ -230,7 +217,7 @@ impl Delimiters<'_> {
             r"\begin" | r"\end" => {
                 let (name, after) = self.scan.environment(at)?;
                 end = after;
-                if is_outer(name) || self.in_markdown && INNER.contains(&name) {
+                if is_outer(name) || self.in_markdown && is_inner(name) {
                     let side = Side { name, text: &self.scan.text[at..end] };
                     let edge =
                         if command == r"\end" { Edge::Close(side) } else { Edge::Open(side) };
@@ -248,7 +235,7 @@ impl Delimiters<'_> {
             Shorthand::Open { name, text } => Edge::Open(Side { name, text }),
             Shorthand::Close { name, text } => Edge::Close(Side { name, text }),
             Shorthand::Whole { before, after, later } => Edge::Whole(before, after, *later),
-            Shorthand::Heading(_) => return None,
+            Shorthand::Heading(_) | Shorthand::Input(_) | Shorthand::Title(_) => return None,
         };
         Some((edge, end))
     }

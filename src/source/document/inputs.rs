@@ -1,194 +1,162 @@
-//! Macros from other files: those that a document inputs, and the root file that includes it.
+//! Other files that a document brings in, for their text or for their macros alone.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::builder::Builder;
-use super::{Flavour, Preamble, is_latex, latex, markdown};
-use crate::source::loader::{Cache, folders_above};
-use crate::source::log::Log;
-use crate::source::mapped::Mapped;
-use crate::source::{Files, Place, SourceFile, Unit, extension, folder_of};
+use super::{Flavour, Preamble, is_latex};
+use crate::source::settings::Settings;
+use crate::source::{Files, Loader, Place, SourceFile, Unit, extension, folder_of};
 
 const MAX_INPUT_DEPTH: usize = 32;
 const MAX_INPUTS: usize = 10_000;
-/// How many folders above a chapter its root file is looked for.
-const MAX_ROOT_DISTANCE: usize = 3;
+/// A longer file is not read a second time, even for its macros.
+const LONGEST_REPEATED: usize = 32 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Part of the document, so it is a loss if the file is missing.
+    Text,
+    TextIfThere,
+    /// For its macros, and only once. It may well belong to the TeX installation.
+    Package,
+}
 
 /// The files that one document has input so far.
 pub struct Inputs {
-    base: PathBuf,
-    depth: usize,
+    /// Those whose formulas were read, in order.
+    pub parts: Vec<Arc<SourceFile>>,
+    /// What was in force where each file was input.
+    pub inherited: HashMap<PathBuf, Inherited>,
+    /// Between `\documentclass` and `\begin{document}`.
+    pub in_preamble: bool,
+    /// The document, and the files that are being read within it.
+    open: Vec<PathBuf>,
+    document: PathBuf,
     attempts: usize,
     seen: HashSet<PathBuf>,
-    /// The macros in force where each file was input.
-    inherited: HashMap<PathBuf, Preamble>,
-    /// Those that define a macro.
-    defining: Vec<PathBuf>,
+}
+
+pub struct Inherited {
+    pub preamble: Preamble,
+    /// How many files had been read or looked for.
+    pub files_read: usize,
+}
+
+impl Inherited {
+    pub fn of(builder: &Builder) -> Self {
+        Self { preamble: builder.preamble.clone(), files_read: builder.log.dependencies().len() }
+    }
 }
 
 impl Inputs {
-    pub fn new(files: &Files, document: &Path, preamble: &Preamble) -> Self {
+    pub fn new(files: &Files, document: &Path) -> Self {
         Self {
-            base: preamble.base.clone().unwrap_or_else(|| folder_of(document).into()),
-            depth: 0,
-            attempts: 0,
-            seen: HashSet::from([files.identity(document)]),
+            parts: Vec::new(),
             inherited: HashMap::new(),
-            defining: Vec::new(),
+            in_preamble: false,
+            open: vec![files.identity(document)],
+            document: document.into(),
+            attempts: 0,
+            seen: HashSet::new(),
         }
     }
 }
 
-/// Learns the macros of the file that `name` stands for. One that is missing is no fault: it may
-/// be generated, or belong to the TeX installation.
-pub fn input(builder: &mut Builder, name: &str, default_extension: &str, place: Place) {
+/// Reads the file that `name` stands for, where `place` brings it in.
+pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) {
     builder.inputs.attempts += 1;
-    if builder.inputs.attempts > MAX_INPUTS || builder.inputs.depth >= MAX_INPUT_DEPTH {
+    if builder.inputs.attempts > MAX_INPUTS || builder.inputs.open.len() > MAX_INPUT_DEPTH {
         let limits = format!("{MAX_INPUTS} files, nested {MAX_INPUT_DEPTH} deep");
         return builder.log.warn(place, format!("this is past the limit on inputs, {limits}"));
     }
-    let files = builder.log.files.clone();
-    let folders = [builder.inputs.base.clone(), folder_of(&place.file.path).into()];
-    let names = [format!("{name}.{default_extension}"), name.into()];
-    let names = &names[..if default_extension == "tex" { 2 } else { 1 }];
-    let mut candidates =
-        folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    let Some(path) = candidates.find(|path| {
-        builder.log.depend_on(path);
-        files.exists(path) && !files.is_folder(path)
-    }) else {
+    let Some(path) = find(builder, name, &place) else {
+        let kind = extension(Path::new(name));
+        let is_text = kind.is_empty() || Flavour::by_extension(&kind).is_some();
+        if purpose == Purpose::Text && is_text && !builder.inputs.in_preamble {
+            builder.warn(place, format!("`{name}` was not found, so its formulas are not checked"));
+        }
         return;
     };
-    if !builder.inputs.seen.insert(files.identity(&path)) {
+    let real = builder.log.files.identity(&path);
+    let is_new = builder.inputs.seen.insert(real.clone());
+    if builder.inputs.open.contains(&real) || !is_new && purpose == Purpose::Package {
         return;
     }
-    let file = match files.read(&path) {
-        Ok(file) => file,
+    let file = match builder.log.files.read(&path) {
+        Ok(file) if is_new || file.text.len() <= LONGEST_REPEATED => file,
+        Ok(_) => return,
         Err(cause) => return builder.log.warn(place, format!("`{name}` is not read: {cause}")),
     };
-    let mut inherited = builder.preamble.clone();
-    inherited.base = Some(builder.inputs.base.clone());
-    builder.inputs.inherited.insert(files.identity(&path), inherited);
+    let flavour = Flavour::by_extension(&extension(&path))
+        .or(Flavour::by_extension(&extension(&place.file.path)).filter(|_| !is_latex(&file)))
+        .unwrap_or(Flavour::Latex);
+    let is_part = is_new && purpose != Purpose::Package && !builder.only_macros;
+    let inherited = Inherited::of(builder);
+    builder.inputs.inherited.entry(real.clone()).or_insert(inherited);
+    builder.inputs.open.push(real);
+    match builder.loader.filter(|loader| is_part && !loader.is_excluded(&path)) {
+        Some(loader) => read_part(builder, loader, &file, flavour),
+        None => {
+            let only_macros = std::mem::replace(&mut builder.only_macros, true);
+            flavour.read(&file, builder);
+            builder.only_macros = only_macros;
+        }
+    }
+    builder.inputs.open.pop();
+}
 
-    let only_macros = std::mem::replace(&mut builder.only_macros, true);
-    let size = builder.preamble.size();
-    builder.inputs.depth += 1;
-    let passage = builder.passages.open(Unit::File(path.clone()));
-    match Flavour::by_extension(&extension(&path)).filter(|_| !is_latex(&file)) {
-        Some(flavour) => markdown::read(&Mapped::of(&file), flavour, builder),
-        None => latex::read(&Mapped::of(&file), builder),
+/// Reads a file's formulas, under its own sidecar and settings.
+fn read_part(builder: &mut Builder, loader: &Loader, file: &Arc<SourceFile>, flavour: Flavour) {
+    file.set_root(&builder.inputs.document);
+    builder.inputs.parts.push(file.clone());
+    let (shared, _) = loader.settings_for(&file.path, builder.log);
+    let (of_root, _) = loader.settings_for(&builder.inputs.document, builder.log);
+    let shared = Some(shared).filter(|shared| !shared.is_same(&of_root, &builder.log.files));
+    let sidecar = Settings::of_document(&builder.log.files, &file.path, builder.preamble.clone());
+    builder.preamble = sidecar.preamble.clone();
+    let settings = shared.as_deref().into_iter().chain([&sidecar]).filter(|it| it.exists());
+    let (settings, cell): (Vec<_>, _) = (settings.collect(), builder.cell.take());
+    builder.place_directives();
+    let passage = builder.passages.open(Unit::File(file.path.clone()));
+    let slots: Vec<_> = settings.iter().map(|_| builder.slot()).collect();
+    builder.log.append(&sidecar.log);
+    flavour.read(file, builder);
+    // Their names may use macros that only the file defines.
+    for (settings, slot) in settings.into_iter().zip(slots) {
+        builder.log.append(&settings.log);
+        let declarations = settings.declarations(&builder.preamble.macros(), builder.log);
+        builder.declare(slot, declarations.unwrap_or_default());
     }
     builder.passages.close(passage);
-    builder.inputs.depth -= 1;
-    builder.only_macros = only_macros;
-    if builder.preamble.size() > size {
-        builder.inputs.defining.push(path);
-    }
+    builder.cell = cell;
 }
 
-/// The root files of LaTeX projects, each read once however many chapters it has.
-#[derive(Default)]
-pub struct Roots {
-    by_folder: Cache<Vec<Root>>,
-    by_file: Cache<Option<Root>>,
+fn find(builder: &mut Builder, name: &str, place: &Place) -> Option<PathBuf> {
+    let files = builder.log.files.clone();
+    let is_typed = ["tex", "sty", "cls", "md", "qmd", "rmd", "rst"].contains(&&*extension(Path::new(name)));
+    let names = (!is_typed).then(|| format!("{name}.tex")).into_iter().chain([name.into()]);
+    let folders = builder.preamble.folders.iter().rev().map(|it| &**it);
+    let folders = folders.chain([folder_of(&place.file.path)]);
+    // Quarto, MyST and Sphinx start a path from the site's root with a slash.
+    let in_site = builder.preamble.site.as_ref().zip(name.strip_prefix('/'));
+    let candidates = folders.flat_map(|folder| names.clone().map(|name| folder.join(name)));
+    let path = in_site.map(|(site, name)| site.join(name)).into_iter().chain(candidates).find(|path| {
+        builder.log.depend_on(path);
+        files.exists(path) && !files.is_folder(path)
+    })?;
+    Some(Some(shortened(&path)).filter(|it| files.identity(it) == files.identity(&path)).unwrap_or(path))
 }
 
-struct Root {
-    file: Arc<SourceFile>,
-    /// The macros in force where each file is input.
-    chapters: HashMap<PathBuf, Preamble>,
-    /// Those at its end.
-    last: Preamble,
-    /// The files that they came from.
-    read: Log,
-}
-
-/// The macros that the settings give to the files of a folder.
-type Shared<'a> = &'a dyn Fn(&Path) -> Preamble;
-
-impl Roots {
-    /// The macros in force where a root file includes `file`, if one does.
-    pub fn preamble(&self, file: &SourceFile, shared: Shared, log: &mut Log) -> Option<Preamble> {
-        if is_root(&file.text) {
-            return None;
+/// Without `.` inside it, and without `folder/..`.
+fn shortened(path: &Path) -> PathBuf {
+    let mut short = PathBuf::new();
+    for component in path.components() {
+        match (short.components().next_back(), component) {
+            (Some(Component::Normal(_)), Component::ParentDir) => _ = short.pop(),
+            _ => short.push(component),
         }
-        let files = &log.files;
-        let named = named_root(&file.text).map(|name| folder_of(&file.path).join(name));
-        let named = named.map(|root| self.by_file.get(&root, || Root::read(files, &root, shared)));
-        let named = named.as_deref().and_then(Option::as_ref);
-        let in_folder = |folder: PathBuf| {
-            let read = |root: &PathBuf| Root::read(files, root, shared);
-            self.by_folder
-                .get(&folder, || tex_files(files, &folder).iter().filter_map(read).collect())
-        };
-        let nearby: Vec<_> =
-            folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1).map(in_folder).collect();
-        let roots = || named.into_iter().chain(nearby.iter().flat_map(|roots| roots.iter()));
-        let real = files.identity(&file.path);
-        let including = roots().find_map(|root| Some((root, root.chapters.get(&real)?)));
-        let (root, preamble) = including.or_else(|| {
-            let root = named.or_else(|| roots().find(|root| root.mentions(&file.path)))?;
-            Some((root, &root.last))
-        })?;
-        log.append(&root.read);
-        Some(preamble.clone())
     }
-}
-
-impl Root {
-    fn read(files: &Files, path: &Path, shared: Shared) -> Option<Self> {
-        let file = files.read(path).ok().filter(|file| is_root(&file.text))?;
-        let mut unheard = Log::new(files);
-        let mut builder = Builder::new(&file, shared(folder_of(path)), &mut unheard);
-        builder.only_macros = true;
-        latex::read(&Mapped::of(&file), &mut builder);
-        // A chapter depends on the files that define macros, and not on every other chapter.
-        let mut read = Log::default();
-        read.depend_on(path);
-        builder.inputs.defining.iter().for_each(|path| read.depend_on(path));
-        let (chapters, mut last) = (builder.inputs.inherited, builder.preamble);
-        last.base = Some(builder.inputs.base);
-        Some(Self { file, chapters, last, read })
-    }
-
-    /// Whether it names the chapter in some other way: through a macro, or in a line that is
-    /// commented out while the author works on another.
-    fn mentions(&self, chapter: &Path) -> bool {
-        let stem = chapter.file_stem().unwrap_or_default().to_string_lossy();
-        let text = self.file.text.split_once(r"\begin{document}").map_or("", |parts| parts.1);
-        text.match_indices(&*stem).any(|(at, _)| {
-            let after = &text[at + stem.len()..];
-            text[..at].ends_with(['{', '/'])
-                && (after.starts_with('}') || after.starts_with(".tex"))
-        })
-    }
-}
-
-fn tex_files(files: &Files, folder: &Path) -> Vec<PathBuf> {
-    let mut paths = files.list(folder);
-    paths.retain(|path| Flavour::by_extension(&extension(path)) == Some(Flavour::Latex));
-    paths
-}
-
-fn class_line(text: &str) -> Option<&str> {
-    let is_code =
-        |line: &&str| line.split('%').next().is_some_and(|code| code.contains(r"\documentclass"));
-    text.lines().find(is_code)
-}
-
-fn is_root(text: &str) -> bool {
-    class_line(text).is_some_and(|line| !line.contains("{subfiles}"))
-}
-
-/// `% !TEX root = ../main.tex`, or `\documentclass[../main.tex]{subfiles}`.
-fn named_root(text: &str) -> Option<PathBuf> {
-    let comments = text.lines().take_while(|line| line.starts_with('%') || line.is_empty());
-    let mut settings = comments.filter_map(|line| line.split_once('='));
-    let magic =
-        settings.find(|(key, _)| key.to_lowercase().contains("tex root")).map(|(_, root)| root);
-    let name = magic.or_else(|| Some(class_line(text)?.split_once('[')?.1.split_once(']')?.0))?;
-    let path = Path::new(name.trim());
-    Some(if path.extension().is_some() { path.into() } else { path.with_extension("tex") })
+    short
 }

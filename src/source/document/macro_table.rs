@@ -21,6 +21,23 @@ enum Table {
 
 /// Learns the tables in `text`, and any LaTeX definitions.
 pub fn learn(text: &str, preamble: &mut Preamble) {
+    learn_tables(text, false, preamble);
+}
+
+/// The same for a file of macros, which may be nothing but a table.
+pub fn learn_file(text: &str, preamble: &mut Preamble) {
+    learn_tables(text, true, preamble);
+}
+
+/// The files that a configuration or front matter names, and that may hold macros.
+pub fn named_files(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let words = lines.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'[],{}()".contains(c)));
+    let endings = [".tex", ".sty", ".js", ".html"];
+    words.filter(move |word| !word.contains("//") && endings.iter().any(|it| word.ends_with(it)))
+}
+
+fn learn_tables(text: &str, may_be_bare: bool, preamble: &mut Preamble) {
     preamble.learn_all(text);
     let tokens = tokens(text);
     let (mut table, mut indent) = (None, 0);
@@ -55,8 +72,7 @@ pub fn learn(text: &str, preamble: &mut Preamble) {
                 define(name, value, preamble);
             }
         } else if let [Token::Sign(':'), value @ ..] = rest {
-            // A file may be nothing but a table.
-            let is_bare = tokens.iter().take(2).any(|first| *first == Token::Sign('{'));
+            let is_bare = may_be_bare && tokens.iter().take(2).any(|first| *first == Token::Sign('{'));
             if table.is_some() || is_bare || name.starts_with('\\') {
                 define(name, value, preamble);
             }
@@ -84,7 +100,12 @@ fn define(name: &str, value: &[Token], preamble: &mut Preamble) {
     let is_prefix =
         |token: &&Token| matches!(token, Token::Word("r" | "String" | "raw") | Token::Sign('.'));
     let mut parts = value.iter().take(12).filter(|token| !is_layout(token) && !is_prefix(token));
-    let Some(Token::Text(body)) = parts.next() else { return };
+    let body = match parts.next() {
+        Some(Token::Text(body)) => body,
+        // MyST's longer form.
+        Some(Token::Word("macro")) if let Some(Token::Text(body)) = parts.nth(1) => body,
+        _ => return,
+    };
     let name = format!(r"\{}", name.trim_start_matches('\\'));
     let rest: Vec<_> = parts.collect();
     match rest[..] {

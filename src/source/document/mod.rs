@@ -3,7 +3,9 @@
 //! Each format has a reader that passes over the text once and tells a [`Builder`] what it meets.
 //! Whatever opens first, be it code, a comment or a formula, hides all that starts inside it.
 
+mod brackets;
 mod builder;
+mod definition;
 mod delimiters;
 mod directive;
 mod escapes;
@@ -15,21 +17,25 @@ mod notebook;
 mod passages;
 mod preamble;
 mod prose;
+mod roots;
 mod rst;
 mod scan;
 mod shorthand;
+mod site;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 use std::sync::Arc;
 
 use builder::Builder;
-pub use inputs::Roots;
 pub use preamble::Preamble;
+pub use roots::Roots;
+pub use site::Sites;
 
 use super::log::Log;
 use super::mapped::Mapped;
-use super::{Item, SourceFile, extension};
+use super::{Item, Loader, SourceFile, extension};
 use crate::syntax::Macros;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,36 +80,47 @@ impl Flavour {
             Self::Text
         }
     }
+
+    fn read(self, file: &Arc<SourceFile>, builder: &mut Builder) {
+        let source = Mapped::of(file);
+        match self {
+            Self::Latex => latex::read(&source, builder),
+            Self::Notebook => notebook::read(&source, builder),
+            Self::Rst => rst::read(&source, builder),
+            _ => markdown::read(&source, self, builder),
+        }
+    }
 }
 
-/// The document's items, and the macros in force at its end.
+pub struct Document {
+    pub items: Vec<Item>,
+    /// Those in force at its end.
+    pub macros: Arc<Macros>,
+    pub parts: Vec<Arc<SourceFile>>,
+}
+
 pub fn read(
     file: &Arc<SourceFile>,
     flavour: Flavour,
     preamble: Preamble,
+    loader: &Loader,
     log: &mut Log,
-) -> (Vec<Item>, Arc<Macros>) {
-    let source = Mapped::of(file);
-    let mut builder = Builder::new(file, preamble, log);
-    match flavour {
-        Flavour::Latex => latex::read(&source, &mut builder),
-        Flavour::Notebook => notebook::read(&source, &mut builder),
-        Flavour::Rst => rst::read(&source, &mut builder),
-        _ => markdown::read(&source, flavour, &mut builder),
-    }
+) -> Document {
+    let mut builder = Builder::new(file, preamble, Some(loader), log);
+    flavour.read(file, &mut builder);
     builder.finish()
 }
 
 /// Learns LaTeX definitions, or a MathJax or KaTeX table.
 pub fn learn_macro_file(file: &Arc<SourceFile>, preamble: &mut Preamble, log: &mut Log) {
-    let source = Mapped::of(file);
     if is_latex(file) {
-        let mut builder = Builder::new(file, std::mem::take(preamble), log);
-        builder.only_macros = true;
-        latex::read(&source, &mut builder);
+        let folders = preamble.folders.clone();
+        let mut builder = Builder::new(file, std::mem::take(preamble), None, log);
+        Flavour::Latex.read(file, &mut builder);
         *preamble = builder.preamble;
+        preamble.folders = folders;
     } else {
-        macro_table::learn(&source.text, preamble);
+        macro_table::learn_file(&Mapped::of(file).text, preamble);
     }
 }
 

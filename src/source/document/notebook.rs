@@ -1,10 +1,12 @@
 //! Jupyter notebooks: the Markdown cells, at their places in the JSON.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::builder::Builder;
-use super::{Flavour, markdown};
+use super::{Flavour, markdown, rst};
 use crate::source::mapped::{Container, Mapped};
 use crate::source::quoted;
 
@@ -20,9 +22,14 @@ struct Cell<'a> {
     /// One string, or an array of lines.
     #[serde(borrow, default)]
     source: Option<&'a RawValue>,
+    #[serde(default)]
+    metadata: serde_json::Value,
 }
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
+    let numbers = special_numbers(&source.text);
+    let edited = (!numbers.is_empty()).then(|| source.edited(numbers.into_iter().map(|it| (it, "0"))));
+    let source = edited.as_ref().unwrap_or(source);
     let notebook = match serde_json::from_str::<Notebook>(&source.text) {
         Ok(notebook) => notebook,
         Err(error) => {
@@ -35,11 +42,43 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
     };
     for (index, cell) in notebook.cells.iter().enumerate() {
         builder.cell = Some(index + 1);
-        if let Some(value) = cell.source.filter(|_| cell.cell_type == "markdown") {
-            markdown::read(&text_of(source, value), Flavour::Notebook, builder);
+        if let Some(value) = cell.source {
+            read_cell(cell, || text_of(source, value), builder);
         }
         builder.paragraph_break();
     }
+}
+
+fn read_cell(cell: &Cell, text: impl FnOnce() -> Mapped, builder: &mut Builder) {
+    let format = ["format", "raw_mimetype"].iter().find_map(|key| cell.metadata[key].as_str());
+    let start = cell.source.map_or("", |value| value.get().trim_start_matches(['[', '"', ' ', '\n']));
+    match (&*cell.cell_type, format) {
+        ("markdown", _) | ("raw", Some("text/markdown")) => markdown::read(&text(), Flavour::Notebook, builder),
+        ("raw", Some("text/restructuredtext")) => rst::read(&text(), builder),
+        ("raw", Some("text/latex")) => markdown::read(&text(), Flavour::Text, builder),
+        ("code", _) if start.starts_with("%%latex") || start.starts_with("%%markdown") => {
+            markdown::read(&text(), Flavour::Text, builder);
+        }
+        _ => {}
+    }
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON does not have, and Jupyter reads them back.
+fn special_numbers(json: &str) -> Vec<Range<usize>> {
+    let (mut found, mut in_string) = (Vec::new(), false);
+    let mut bytes = json.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' if in_string => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b'N' | b'I' if !in_string => {
+                let word = ["NaN", "Infinity"].into_iter().find(|word| json[at..].starts_with(word));
+                found.extend(word.map(|word| at..at + word.len()));
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 fn text_of(source: &Mapped, value: &RawValue) -> Mapped {

@@ -1,9 +1,12 @@
 //! The macros in force, and those among them that stand for a formula's delimiters.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::definition::{Definition, Form, definition};
+use super::rst::Roles;
 use super::scan::Scan;
 use super::shorthand::{self, Parameters, Shorthand, Shorthands};
 use crate::syntax::Macros;
@@ -13,6 +16,7 @@ use crate::syntax::Macros;
 const MAX_COPIED_BYTES: usize = 64 << 20;
 /// What one entry of the table is reckoned to cost beyond its text.
 const ENTRY_BYTES: usize = 64;
+const MAX_SWITCHES: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Preamble {
@@ -20,27 +24,23 @@ pub struct Preamble {
     shorthands: Arc<Shorthands>,
     size: usize,
     copied: usize,
-    /// The folder of the root file, from which `\input` is resolved.
-    pub(super) base: Option<PathBuf>,
+    /// Those of `\newif`, without their `\if`.
+    switches: Arc<HashMap<String, bool>>,
+    /// The definitions that outlast their group, as they were written.
+    globals: Arc<Vec<Arc<str>>>,
+    /// Where `\input` looks, the last first: the root file's folder, and those of `\import`.
+    pub(super) folders: Vec<PathBuf>,
+    /// The root of the site that the document belongs to.
+    pub(super) site: Option<PathBuf>,
+    pub(super) roles: Roles,
 }
 
-/// A `\newcommand` or its like. The ranges are insides of braces.
-struct Definition<'a> {
-    name: &'a str,
-    parameters: Parameters,
-    body: Range<usize>,
-    form: Form<'a>,
-    end: usize,
-}
-
-enum Form<'a> {
-    Command,
-    /// `\def\bal#1\eal`: the argument reaches to this command.
-    Until(&'a str),
-    /// With what its `\end` stands for.
-    Environment(Range<usize>),
-    /// An environment whose content stands at `\BODY`.
-    Environ,
+/// The definitions in force where a group starts.
+pub(super) struct Saved {
+    macros: Arc<Macros>,
+    shorthands: Arc<Shorthands>,
+    switches: Arc<HashMap<String, bool>>,
+    globals: usize,
 }
 
 impl Preamble {
@@ -67,14 +67,71 @@ impl Preamble {
         self.note(name.into(), body, Parameters { count: arguments.unwrap_or(0), optional: false });
     }
 
+    /// These definitions, with those of `other` taking precedence.
+    pub fn under(mut self, other: &Self) -> Self {
+        if other.size > 0 {
+            Arc::make_mut(&mut self.macros).extend(&other.macros);
+            Arc::make_mut(&mut self.shorthands).extend(Shorthands::clone(&other.shorthands));
+            self.size += other.size;
+        }
+        self
+    }
+
+    pub(super) fn saved(&self) -> Saved {
+        let (macros, shorthands) = (self.macros.clone(), self.shorthands.clone());
+        Saved { macros, shorthands, switches: self.switches.clone(), globals: self.globals.len() }
+    }
+
+    /// Forgets what was defined since, unless that was global.
+    pub(super) fn restore(&mut self, Saved { macros, shorthands, switches, globals }: Saved) {
+        (self.macros, self.shorthands, self.switches) = (macros, shorthands, switches);
+        if self.globals.len() > globals && !self.is_exhausted() {
+            for text in Arc::make_mut(&mut self.globals).split_off(globals) {
+                self.learn_all(&text);
+            }
+        }
+    }
+
+    pub(super) fn switch(&self, name: &str) -> Option<bool> {
+        self.switches.get(name).copied()
+    }
+
+    pub(super) fn set_switch(&mut self, name: &str, is_on: bool) {
+        if self.switches.len() < MAX_SWITCHES {
+            Arc::make_mut(&mut self.switches).insert(name.into(), is_on);
+        }
+    }
+
+    /// Notes the word that an environment is printed under.
+    pub(super) fn entitle(&mut self, environment: &str, title: &str) {
+        let (key, title) = (format!(r"\begin{{{environment}}}"), title.trim());
+        if title.bytes().all(|byte| byte.is_ascii_alphabetic()) && !title.is_empty() {
+            self.change(title.len(), |_| {});
+            if !self.is_exhausted() {
+                Arc::make_mut(&mut self.shorthands).insert(key, (Shorthand::Title(title.into()), 0));
+            }
+        }
+    }
+
+    pub(super) fn title(&self, environment: &str) -> Option<&str> {
+        match self.shorthand(&format!(r"\begin{{{environment}}}"))? {
+            (Shorthand::Title(title), _) => Some(title),
+            _ => None,
+        }
+    }
+
     pub(super) fn use_package(&mut self, name: &str) {
-        Arc::make_mut(&mut self.macros).use_package(name);
+        self.change(0, |macros| macros.use_package(name));
     }
 
     /// Learns the definition at `at`, if there is one, and says where it ends.
     pub(super) fn learn(&mut self, scan: &Scan, at: usize) -> Option<usize> {
         let Definition { name, parameters, body, form, end } = definition(scan, at)?;
         self.change(end - at, |macros| macros.learn(&scan.text[at..end]));
+        if matches!(scan.command(at), r"\gdef" | r"\xdef") || scan.text[..at].trim_end().ends_with(r"\global") {
+            let text = format!(r"\global{}", &scan.text[at..end]);
+            Arc::make_mut(&mut self.globals).push(text.into());
+        }
         let (body, none) = (&scan.text[body], Parameters::default());
         let edges = || [format!(r"\begin{{{name}}}"), format!(r"\end{{{name}}}")];
         match form {
@@ -137,86 +194,4 @@ impl Preamble {
 fn is_commented(text: &str, at: usize) -> bool {
     let before = text[..at].trim_end_matches([' ', '\t']);
     before.ends_with('%') || before.ends_with("//")
-}
-
-fn definition<'a>(scan: &Scan<'a>, at: usize) -> Option<Definition<'a>> {
-    let command = scan.command(at);
-    let after = at + command.len();
-    // How many groups follow the name, of which the last is the body.
-    let groups = match command.get(1..)? {
-        "def" | "gdef" | "edef" | "xdef" => return primitive(scan, after),
-        "let" => return alias(scan, after),
-        "newcommand"
-        | "renewcommand"
-        | "providecommand"
-        | "DeclareRobustCommand"
-        | "DeclareMathOperator"
-        | "NewEnviron"
-        | "newoperator"
-        | "newmathcommand" => 1,
-        "DeclarePairedDelimiter"
-        | "NewDocumentCommand"
-        | "RenewDocumentCommand"
-        | "DeclareDocumentCommand"
-        | "ProvideDocumentCommand"
-        | "newenvironment"
-        | "renewenvironment" => 2,
-        "DeclarePairedDelimiterX" => 3,
-        _ => return None,
-    };
-    let start = scan.skip_spaces(after + usize::from(scan.text[after..].starts_with('*')));
-    let (name, mut end) = match scan.group(start) {
-        Some(name) => (scan.text[name.clone()].trim(), name.end + 1),
-        None => (scan.command(start), start + scan.command(start).len()),
-    };
-    let count = scan.option(end).and_then(|count| scan.text[count].trim().parse::<u8>().ok());
-    end = scan.option(end).map_or(end, |count| count.end + 1);
-    let default = scan.option(end);
-    let parameters = Parameters { count: count.unwrap_or(0).into(), optional: default.is_some() };
-    end = default.map_or(end, |default| default.end + 1);
-    let (mut body, mut previous) = (end..end, end..end);
-    for _ in 0..groups {
-        let (next, after) = argument(scan, end)?;
-        (previous, body, end) = (body, next, after);
-    }
-    let (body, form) = match command {
-        r"\NewEnviron" => (body, Form::Environ),
-        _ if command.ends_with("environment") => (previous, Form::Environment(body)),
-        _ => (body, Form::Command),
-    };
-    (!name.is_empty()).then_some(Definition { name, parameters, body, form, end })
-}
-
-/// A group or a single token, and where the text goes on.
-fn argument(scan: &Scan, from: usize) -> Option<(Range<usize>, usize)> {
-    if let Some(group) = scan.group(from) {
-        return Some((group.clone(), group.end + 1));
-    }
-    let start = scan.skip_spaces(from);
-    let first = scan.text[start..].chars().next().filter(|&c| c != '{')?;
-    let end = start + scan.command(start).len().max(first.len_utf8());
-    Some((start..end, end))
-}
-
-/// `\def\name#1#2{…}`.
-fn primitive<'a>(scan: &Scan<'a>, after: usize) -> Option<Definition<'a>> {
-    let start = scan.skip_spaces(after);
-    let name = Some(scan.command(start)).filter(|name| !name.is_empty())?;
-    let after = start + name.len();
-    let open = scan.find_unescaped("{", after)?;
-    let body = scan.group(open).filter(|_| open <= scan.next_line(after))?;
-    let pattern = scan.text[after..open].trim();
-    let parameters = Parameters { count: pattern.matches('#').count(), optional: false };
-    let closer = pattern.strip_prefix("#1").filter(|rest| rest.starts_with('\\'));
-    let form = closer.filter(|_| parameters.count == 1).map_or(Form::Command, Form::Until);
-    Some(Definition { name, parameters, end: body.end + 1, body, form })
-}
-
-/// `\let\name=\other`.
-fn alias<'a>(scan: &Scan<'a>, after: usize) -> Option<Definition<'a>> {
-    let start = scan.skip_spaces(after);
-    let name = Some(scan.command(start)).filter(|name| !name.is_empty())?;
-    let sign = scan.skip_spaces(start + name.len());
-    let (body, end) = argument(scan, sign + usize::from(scan.text[sign..].starts_with('=')))?;
-    Some(Definition { name, parameters: Parameters::default(), body, form: Form::Command, end })
 }

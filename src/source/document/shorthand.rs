@@ -1,4 +1,4 @@
-//! Macros that stand for a formula's delimiters, or for a heading.
+//! Macros that stand for a formula's delimiters, for a heading or for an input.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -32,6 +32,18 @@ pub enum Shorthand {
     },
     /// With its depth.
     Heading(u8),
+    Input(InputCall),
+    /// An environment of `\newtheorem`, with the word that it is printed under.
+    Title(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct InputCall {
+    /// The file, with `#1`… for the arguments.
+    pub name: String,
+    pub parameters: Parameters,
+    /// The depth of a heading that it also sets.
+    pub heading: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +51,18 @@ pub struct Parameters {
     pub count: usize,
     /// The first stands in `[…]`, if at all.
     pub optional: bool,
+}
+
+impl Parameters {
+    /// Those of xparse's `m m` or `o m`. Of any other specification none is known.
+    pub fn specified(text: &str) -> Self {
+        let text = text.trim();
+        let after_default = || Some(&text[Scan::new(text).group(1)?.end + 1..]);
+        let after_option = text.strip_prefix('o').or_else(|| text.strip_prefix('O').and_then(|_| after_default()));
+        let (rest, optional) = (after_option.unwrap_or(text), after_option.is_some());
+        let count = rest.matches('m').count() + usize::from(optional);
+        if rest.chars().all(|c| "m+ ".contains(c)) { Self { count, optional } } else { Self::default() }
+    }
 }
 
 impl Shorthand {
@@ -62,8 +86,13 @@ impl Shorthand {
                 Some((Self::Whole { before, after, later }, groups_up_to(nth).checked_sub(1)?))
             }),
             (None, None) => {
-                let depth = scan.commands(0).find_map(|at| heading_depth(scan.command(at)))?;
-                Some((Self::Heading(depth), 0))
+                let heading = scan.commands(0).find_map(|at| heading_depth(scan.command(at)));
+                let input = scan.commands(0).find_map(|at| match scan.command(at) {
+                    command @ (r"\input" | r"\include" | r"\subfile") => scan.group(at + command.len()),
+                    _ => None,
+                });
+                let call = input.map(|name| InputCall { name: body[name].into(), parameters, heading });
+                Some((call.map(Self::Input).or(heading.map(Self::Heading))?, 0))
             }
         }
     }

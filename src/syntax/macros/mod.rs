@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Lexeme, Refusal, Token};
 use super::{Span, signatures, vocabulary};
-use definers::{Definer, Statement};
+pub use definers::Definer;
+use definers::Statement;
 use input::Input;
 use parameters::Parameter;
 
@@ -120,6 +121,22 @@ impl Macros {
     /// Defines `name` (with its backslash); `#1`… in `body` give the number of arguments.
     pub fn define(&mut self, name: &str, body: &str) {
         self.insert(name.trim_start_matches('\\'), Definition::with_body(body));
+    }
+
+    /// Adds the macros of `other`, which replace those of the same name.
+    pub fn extend(&mut self, other: &Self) {
+        self.definitions.extend(other.definitions.clone());
+    }
+
+    /// What `latex` comes to, if that is plain text such as a file's name.
+    pub fn text_of(&self, latex: &str) -> Option<String> {
+        let tokens = self.expand(lexer::tokens(latex, Span::new(0, latex.len())));
+        let character = |token: Token| match token.lexeme {
+            Lexeme::Char(character) => Some(Some(character)),
+            Lexeme::Open | Lexeme::Close | Lexeme::Space => None,
+            _ => Some(None),
+        };
+        tokens.into_iter().filter_map(character).collect()
     }
 
     /// Takes on what a package changes in commands that mean something without it.

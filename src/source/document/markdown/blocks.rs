@@ -1,40 +1,119 @@
-//! What the start of a line says: quotes, lists, headings and indented code.
+//! The block structure, as a CommonMark parser sees it.
 
-use super::Reader;
-use crate::source::document::passages::is_statement;
-use crate::source::document::{Flavour, directive, inputs, macro_table};
+use std::ops::Range;
 
-const CODE_INDENT: usize = 4;
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-#[derive(Default)]
-pub struct State {
-    pub quote_depth: usize,
-    pub in_heading: bool,
-    /// This line starts a list item.
-    pub in_item: bool,
-    /// The line before was text, which an indented line only carries on.
-    in_paragraph: bool,
-    margin: Margin,
-    /// The lengths of the fences that are open round text.
-    pub text_fences: Vec<usize>,
+use super::disguise;
+
+#[derive(Clone)]
+pub struct Block {
+    pub range: Range<usize>,
+    pub kind: Kind,
 }
 
-/// What indenting means here.
-#[derive(Clone, Copy, Default)]
-enum Margin {
-    #[default]
-    Page,
-    /// The text of a list item starts in this column.
-    Item(usize),
-    /// Inside an admonition, a footnote or HTML, it means nothing.
-    Free,
+#[derive(Clone)]
+pub enum Kind {
+    Text,
+    /// Text that no formula reaches out of.
+    Cell,
+    /// It comes before its text.
+    Heading(u8),
+    /// These two come before the blocks that they hold.
+    Quote,
+    Item,
+    Rule,
+    /// With the pieces of its content, which leave out the indentation and any `>`.
+    Indented(Vec<Range<usize>>),
+    Fenced(Vec<Range<usize>>),
 }
 
-pub enum Line {
-    /// The line and perhaps more are dealt with. The next starts here.
-    Taken(usize),
-    /// Its text starts here.
-    Text(usize),
+/// The blocks of `text` in order. None starts at the places that are `ruled_out`.
+pub fn of(text: &str, ruled_out: &[usize]) -> Vec<Block> {
+    let disguised = disguise::as_commonmark(text, ruled_out);
+    let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
+    let mut events = Parser::new_ext(&disguised, options).into_offset_iter();
+    let (mut blocks, mut in_text, mut columns) = (Vec::<Block>::new(), false, 0);
+    while let Some((event, mut range)) = events.next() {
+        let mut inside = |end: TagEnd| -> Vec<Range<usize>> {
+            let events = events.by_ref().take_while(|(event, _)| *event != Event::End(end));
+            events.map(|(_, range)| range).collect()
+        };
+        let was_in_text = std::mem::take(&mut in_text);
+        let kind = match event {
+            Event::Start(Tag::Table(alignments)) => {
+                columns = alignments.len();
+                continue;
+            }
+            // The bars of a formula make a row too long, and then it is read whole.
+            Event::Start(tag @ (Tag::TableRow | Tag::TableHead))
+                if count_cells(&text[range.clone()]) > columns =>
+            {
+                inside(tag.to_end());
+                Kind::Cell
+            }
+            Event::Start(Tag::TableCell) => {
+                inside(TagEnd::TableCell);
+                Kind::Cell
+            }
+            Event::Start(Tag::Heading { level, .. }) if is_heading(&text[range.clone()]) => {
+                Kind::Heading(level as u8)
+            }
+            Event::Start(tag @ (Tag::Paragraph | Tag::HtmlBlock | Tag::Heading { .. })) => {
+                inside(tag.to_end());
+                Kind::Text
+            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => {
+                Kind::Indented(inside(TagEnd::CodeBlock))
+            }
+            Event::Start(Tag::CodeBlock(_)) => Kind::Fenced(inside(TagEnd::CodeBlock)),
+            Event::Start(Tag::BlockQuote(_)) => Kind::Quote,
+            Event::Start(Tag::Item) => Kind::Item,
+            Event::Rule => Kind::Rule,
+            Event::Start(
+                Tag::List(_) | Tag::FootnoteDefinition(_) | Tag::TableRow | Tag::TableHead,
+            )
+            | Event::End(
+                TagEnd::Item
+                | TagEnd::List(_)
+                | TagEnd::Heading(_)
+                | TagEnd::BlockQuote(_)
+                | TagEnd::FootnoteDefinition
+                | TagEnd::TableRow
+                | TagEnd::TableHead
+                | TagEnd::Table,
+            ) => continue,
+            // The text of a heading or a tight item is in no paragraph.
+            _ => {
+                in_text = true;
+                if let Some(last) = blocks.last_mut().filter(|_| was_in_text) {
+                    last.range.end = last.range.end.max(range.end);
+                    continue;
+                }
+                range.start -= usize::from(text[..range.start].ends_with('\\'));
+                Kind::Text
+            }
+        };
+        blocks.push(Block { range, kind });
+    }
+    blocks
+}
+
+fn count_cells(row: &str) -> usize {
+    let row = row.trim();
+    let row = row.strip_prefix('|').unwrap_or(row);
+    let row = row.strip_suffix('|').unwrap_or(row);
+    1 + row.matches('|').count() - row.matches(r"\|").count()
+}
+
+/// A formula's line of `=` or `-` underlines nothing.
+fn is_heading(text: &str) -> bool {
+    let is_underline = |line: &str| line.trim_matches([' ', '>']).len() >= 3;
+    match text.lines().collect::<Vec<_>>()[..] {
+        [_] => true,
+        [title, line] => !title.starts_with(['$', '\\', '<']) && is_underline(line),
+        _ => false,
+    }
 }
 
 /// How many `>`, up to `most`, start the line, and how many bytes they take.
@@ -46,150 +125,4 @@ pub fn quote_marks(line: &str, most: usize) -> (usize, usize) {
         (depth, rest) = (depth + 1, after.strip_prefix(' ').unwrap_or(after));
     }
     (depth, line.len() - rest.len())
-}
-
-impl Reader<'_, '_> {
-    /// Learns the macros in the front matter, and says where the text starts.
-    pub(super) fn front_matter(&mut self) -> usize {
-        let text = self.scan.text;
-        let Some(rule) = ["---\n", "+++\n"].into_iter().find(|rule| text.starts_with(rule)) else {
-            return 0;
-        };
-        let first = text[rule.len()..].lines().next().unwrap_or_default();
-        let has_key =
-            first.contains([':', '=']) && !first.starts_with(['$', '\\']) || first.starts_with('#');
-        let is_notebook = self.flavour == Flavour::Notebook;
-        match text.find(&format!("\n{}", rule.trim_end())).filter(|_| has_key && !is_notebook) {
-            Some(end) => {
-                let words =
-                    text[..end].split(|c: char| c.is_whitespace() || "\"'[],{}".contains(c));
-                for file in words.filter(|word| word.ends_with(".tex")) {
-                    inputs::input(self.builder, file, "tex", self.source.place(0..rule.len() - 1));
-                }
-                macro_table::learn(&text[..end], &mut self.builder.preamble);
-                self.scan.next_line(end + 1)
-            }
-            None => 0,
-        }
-    }
-
-    pub(super) fn line(&mut self, at: usize) -> Line {
-        let (end, next) = (self.scan.line_end(at), self.scan.next_line(at));
-        let whole = &self.scan.text[at..end];
-        if let Some(next) = self.hatena_code(whole, next).or_else(|| self.percent_line(at, end)) {
-            return Line::Taken(next);
-        }
-        let (quote_depth, marks) = quote_marks(whole, usize::MAX);
-        let line = &self.scan.text[at + marks..end];
-        let content = line.trim_start();
-        let width = |c| if c == '\t' { CODE_INDENT } else { usize::from(c == ' ') };
-        let indent = line[..line.len() - content.len()].chars().map(width).sum();
-        let in_paragraph = std::mem::take(&mut self.blocks.in_paragraph);
-        self.line_has_text = false;
-        self.blocks.quote_depth = quote_depth;
-        if content.is_empty() || !in_paragraph && self.is_indented_code(indent, content) {
-            self.builder.paragraph_break();
-            return Line::Taken(next);
-        }
-        let marker = item_marker(content);
-        self.note_margin(indent, marker, content, in_paragraph);
-        let content = &content[marker..];
-        let (quotes, marks) = quote_marks(content, usize::MAX);
-        let content = &content[marks..];
-        self.blocks.quote_depth += quotes;
-        if let Some(next) = self.fence(content, end - content.len()..end) {
-            self.builder.paragraph_break();
-            return Line::Taken(next);
-        }
-        let heading = self.heading(content, next, in_paragraph);
-        let marks = heading.unwrap_or(0);
-        self.blocks.in_heading = heading.is_some();
-        self.blocks.in_item = marker > 0;
-        self.blocks.in_paragraph = marks == 0;
-        if let Some(depth) = heading {
-            self.builder.section(depth.max(1) as u8);
-        } else if opens_statement(content) {
-            self.builder.heading();
-        } else if marker > 0 {
-            self.builder.paragraph_break();
-        }
-        let is_container = content.starts_with(":::") && !content.contains('$');
-        if is_container || content.len() == marks || is_rule(content) {
-            self.builder.paragraph_break();
-            return Line::Taken(next);
-        }
-        Line::Text(end - content.len() + marks)
-    }
-
-    /// A line that starts with `%` is a comment in MyST, and text elsewhere.
-    fn percent_line(&mut self, at: usize, end: usize) -> Option<usize> {
-        let comment = self.scan.text[at..end].strip_prefix('%')?;
-        if directive::is_addressed(comment) {
-            let message = "this does nothing: in Markdown a directive is `<!-- derivcheck … -->`";
-            self.builder.warn(self.source.place(at..end), message);
-        }
-        self.dialect.is_myst.then(|| self.scan.next_line(end))
-    }
-
-    fn is_indented_code(&self, indent: usize, content: &str) -> bool {
-        // Renderers disagree on a list's indent, so a formula there always counts.
-        let is_formula =
-            ["$$", r"\[", r"\\[", r"\begin", "```"].iter().any(|start| content.starts_with(start));
-        self.flavour != Flavour::Text
-            && match self.blocks.margin {
-                Margin::Page => indent >= CODE_INDENT,
-                Margin::Item(column) => indent >= column + CODE_INDENT && !is_formula,
-                Margin::Free => false,
-            }
-    }
-
-    fn note_margin(&mut self, indent: usize, marker: usize, content: &str, in_paragraph: bool) {
-        let is_container =
-            ["!!!", "???", "=== ", ":", "[^"].iter().any(|start| content.starts_with(start))
-                || content.starts_with('<') && content[1..].starts_with(char::is_alphabetic);
-        if is_container {
-            self.blocks.margin = Margin::Free;
-        } else if marker > 0 {
-            self.blocks.margin = Margin::Item(indent + marker);
-        } else if indent == 0 && !in_paragraph {
-            self.blocks.margin = Margin::Page;
-        }
-    }
-
-    /// The length of its marks, if `content` is a heading.
-    fn heading(&self, content: &str, next: usize, in_paragraph: bool) -> Option<usize> {
-        let hashes = content.bytes().take_while(|&byte| byte == b'#').count();
-        if (1..=6).contains(&hashes) && content[hashes..].starts_with(char::is_whitespace) {
-            return Some(hashes);
-        }
-        let below = self.scan.text[next..].lines().next().unwrap_or_default().trim_end();
-        let is_text = !content.starts_with(['$', '\\', '<']) && !is_rule(content);
-        (!in_paragraph && is_rule(below) && is_text).then_some(0)
-    }
-}
-
-/// Whether a theorem or its like starts here, with a bold lead-in or a Quarto block.
-fn opens_statement(content: &str) -> bool {
-    let lead_in = ["**", "__", ":::"].iter().any(|mark| content.starts_with(mark));
-    let mut words =
-        content.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "prf"].contains(word));
-    lead_in && words.next().is_some_and(is_statement)
-}
-
-/// The length of a list item's marker and the space after it, or 0.
-fn item_marker(content: &str) -> usize {
-    // Pandoc also numbers a list with `a.` and `#.`.
-    let number = match content.as_bytes() {
-        [b'a'..=b'z' | b'#', ..] => 1,
-        bytes => bytes.iter().take_while(|byte| byte.is_ascii_digit()).count(),
-    };
-    let signs: &[char] = if number == 0 { &['-', '+', '*'] } else { &['.', ')'] };
-    match content[number..].strip_prefix(signs) {
-        Some(rest) if rest.starts_with([' ', '\t']) => content.len() - rest.trim_start().len(),
-        _ => 0,
-    }
-}
-
-fn is_rule(line: &str) -> bool {
-    line.len() >= 3 && ['-', '='].iter().any(|&sign| line.trim_end().chars().all(|c| c == sign))
 }

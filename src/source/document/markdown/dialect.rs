@@ -3,6 +3,7 @@
 /// So many formulas in backticks are a habit, and no samples of code.
 const FEWEST_SHIELDED: usize = 5;
 
+#[derive(Default)]
 pub struct Dialect {
     /// Julia's Documenter, known by its fences, has double backticks for inline maths.
     pub is_documenter: bool,
@@ -18,7 +19,7 @@ impl Dialect {
         let is_post = text.starts_with("---\n") || text.starts_with("+++\n");
         Self {
             is_documenter: text.contains("```math") && !text.contains("$`"),
-            is_myst: ["```{math}", "```{note}", "```{code-cell}"]
+            is_myst: ["```{math}", "```{note}", "```{code-cell}", "```{prf:", ":::{note}"]
                 .iter()
                 .any(|it| text.contains(it)),
             shields_formulas: is_post && shielded >= FEWEST_SHIELDED.max(2 * bare),

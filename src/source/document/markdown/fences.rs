@@ -3,105 +3,102 @@
 use std::ops::Range;
 
 use super::Reader;
-use super::blocks::quote_marks;
+use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::passages::is_statement;
-use crate::source::document::{Flavour, inputs, pasted, rst};
-use crate::source::mapped::Mapped;
+use crate::source::document::{Flavour, pasted, rst};
+use crate::source::mapped::{Container, Mapped};
 
 const MATH: [&str; 3] = ["math", "katex", "mathjax"];
-/// Directives of MyST, blocks of bookdown and raw blocks of Pandoc that hold text. So do those of
-/// theorems and their like.
-const TEXT: &str = "=html =latex =tex admonition asis attention block block2 card caution \
-    conjecture container danger definition div dropdown epigraph error figure grid grid-item \
-    grid-item-card hint important list-table margin note only proof remark seealso sidebar \
-    solution tab-item tab-set tabbed table tip toggle topic warning";
-/// Directives that hold code even between colons.
-const CODE: [&str; 4] = ["code", "code-block", "code-cell", "literalinclude"];
+/// The chunks of knitr and the raw blocks of Pandoc that hold text, beside theorems and their like.
+/// Any other is code.
+const TEXT_CHUNKS: &str = "=html =latex =tex =markdown asis block block2 conjecture definition \
+    hypothesis proof remark solution";
+/// The directives of MyST that hold code, and the languages of chunks. Any other holds text.
+const CODE: &str = "code code-block code-cell sourcecode literalinclude parsed-literal doctest \
+    testcode testoutput ipython jupyter-execute plot raw mermaid graphviz dot tikz toctree \
+    bibliography r python julia ojs bash sh sql stan rcpp js css octave";
 
 impl Reader<'_, '_> {
-    /// Deals with the fence that `line` opens or closes, and says where the text goes on.
-    pub(super) fn fence(&mut self, line: &str, range: Range<usize>) -> Option<usize> {
-        let mark = line.chars().next().filter(|c| "`~:".contains(*c))?;
-        let info = line.trim_start_matches(mark);
-        let (length, info) = (line.len() - info.len(), info.trim_start());
-        let is_directive = info.starts_with('{');
-        let mut words = info.trim_start_matches('{').split(['}', ' ', ',']);
-        let name = words.next().unwrap_or_default().to_lowercase();
-        // Qiita and Zenn put a caption after a colon.
-        let is_math = MATH.contains(&name.split(':').next().unwrap_or_default());
-        if length < 3
-            || mark == '`' && info.contains('`') && !is_directive
-            || mark == ':' && !is_math && !CODE.contains(&&*name)
-        {
+    /// `pieces` are those of its content.
+    pub(super) fn fence(&mut self, range: Range<usize>, pieces: &[Range<usize>]) {
+        let head = range.start..self.scan.line_end(range.start).min(range.end);
+        let end = pieces.last().map_or(head.end, |last| last.end.max(head.end));
+        let is_closed = self.scan.text[end..range.end.max(end)].contains(['`', '~', '|']);
+        let is_code = !self.fenced(head.clone(), end, self.joined(pieces));
+        let is_last = self.scan.text[range.end..].trim().is_empty();
+        if is_code && !is_closed && is_last && self.scan.text[head.end..].contains(['$', '\\']) {
+            let message = "this fence is never closed, so the rest of the text is not checked";
+            self.builder.warn(self.source.place(head), message);
+        }
+    }
+
+    /// Deals with a fence of colons that holds no Markdown, and says where the text goes on.
+    pub(super) fn colon_fence(&mut self, head: Range<usize>) -> Option<usize> {
+        let head = head.start..self.scan.line_end(head.start);
+        let info = self.scan.text[head.clone()].trim_start_matches([':', ' ']);
+        let name = name_of(info);
+        if !MATH.contains(&&*name) && name != "include" && !(info.starts_with('{') && is_in(CODE, &name)) {
             return None;
         }
-        let start = self.scan.next_line(range.end);
-        if info.is_empty() && self.blocks.text_fences.pop_if(|open| *open <= length).is_some() {
-            return Some(start);
-        }
-        if is_directive && self.opens_text(&name) {
-            self.blocks.text_fences.push(length);
-            return Some(start);
-        }
-        let end = self.closing_fence(start, mark, length).unwrap_or_else(|| {
-            let message = "this fence is never closed, so the rest of the text is not checked";
-            if self.scan.text[start..].contains(['$', '\\']) {
-                self.builder.warn(self.source.place(range.clone()), message);
-            }
-            self.scan.text.len()
-        });
-        let end_of_body = end.max(range.end);
-        if is_math {
-            let argument = info.split_once('}').filter(|_| is_directive).map_or("", |it| it.1);
-            let body = self.source.slice(range.end - argument.len()..end_of_body);
-            self.fenced_formula(self.unquoted(body));
-        } else if name == "eval-rst" && self.flavour == Flavour::Markdown {
-            rst::read(&self.source.slice(range.end..end_of_body), self.builder);
+        let end = self.scan.find(":::", head.end)?;
+        let body = self.source.slice(self.scan.next_line(head.end).min(end)..end);
+        let last_line = self.scan.text[..end].rfind('\n').map_or(end, |at| at.max(head.end));
+        self.fenced(head, last_line, body);
+        Some(self.scan.line_end(end))
+    }
+
+    /// Reads what a fence holds up to `end`, unless that is code.
+    fn fenced(&mut self, head: Range<usize>, end: usize, body: Mapped) -> bool {
+        let info = self.scan.text[head.clone()].trim_start_matches(['`', '~', ':', ' ', '\t']);
+        let (name, is_directive) = (name_of(info), info.starts_with('{'));
+        let argument = info.split_once('}').filter(|_| is_directive).map_or("", |it| it.1);
+        let argument = head.end - argument.len()..head.end;
+        // Qiita and Zenn put a caption after a colon.
+        if MATH.contains(&name.split(':').next().unwrap_or_default()) {
+            let latex = self.unquoted(self.source.slice(argument.start..end));
+            let (label, start) = rst::options(&latex.text);
+            self.builder.math(pasted(&latex.slice(start..latex.text.len())), true, label);
         } else if let Some(file) = child(info) {
-            inputs::input(self.builder, file, "tex", self.source.place(range));
+            inputs::input(self.builder, file, Purpose::Text, self.source.place(head));
+        } else if !is_directive {
+            return false;
+        } else if name == "eval-rst" {
+            rst::read(&body, self.builder);
+        } else if name == "include" {
+            rst::include(&self.source.slice(argument), &body.text, self.builder);
+        } else if self.holds_text(&name, info) {
+            let passage = self.builder.block(&name);
+            super::read_text(&self.source.slice(argument), None, self.builder);
+            let (_, start) = rst::options(&body.text);
+            self.read_nested(&body.slice(start..body.text.len()), self.flavour);
+            self.builder.passages.close(passage);
+        } else {
+            return false;
         }
-        Some(self.scan.next_line(end))
+        true
     }
 
-    /// Hatena's `>|python|` … `||<`.
-    pub(super) fn hatena_code(&self, line: &str, next: usize) -> Option<usize> {
-        let language = line.trim_end().strip_prefix(">|")?.strip_suffix('|')?;
-        let is_name = language.chars().all(|c| c.is_ascii_alphanumeric() || c == '?');
-        let end = is_name.then(|| self.scan.past("\n||<", next - 1))??;
-        Some(self.scan.next_line(end))
+    fn holds_text(&self, name: &str, info: &str) -> bool {
+        let is_myst = self.flavour != Flavour::Pandoc
+            && name.starts_with(char::is_alphabetic)
+            && info[1..].get(name.len()..).is_some_and(|rest| rest.starts_with('}'));
+        is_statement(name) || is_in(TEXT_CHUNKS, name) || is_myst && !is_in(CODE, name)
     }
 
-    fn opens_text(&mut self, directive: &str) -> bool {
-        let is_statement = is_statement(directive);
-        if is_statement {
-            self.builder.heading();
-        }
-        is_statement || directive.starts_with("prf:") || TEXT.split(' ').any(|it| it == directive)
+    pub(super) fn joined(&self, pieces: &[Range<usize>]) -> Mapped {
+        let mut body = self.source.empty_at(pieces.first().map_or(0, |first| first.start));
+        pieces.iter().for_each(|piece| body.copy(self.source, piece.clone()));
+        let has_gaps = pieces.windows(2).any(|pair| pair[0].end < pair[1].start);
+        if has_gaps { body.inside(Container::MarkedLines) } else { body }
     }
+}
 
-    /// The start of the line that closes the fence. The end of a quote closes it too.
-    fn closing_fence(&self, mut at: usize, mark: char, length: usize) -> Option<usize> {
-        let depth = self.blocks.quote_depth;
-        for line in self.scan.text[at..].split_inclusive('\n') {
-            let (found, marks) = quote_marks(line, depth);
-            let content = line[marks..].trim();
-            if found < depth {
-                return Some(at - 1);
-            }
-            if content.len() >= length && content.chars().all(|c| c == mark) {
-                return Some(at);
-            }
-            at += line.len();
-        }
-        None
-    }
+fn name_of(info: &str) -> String {
+    info.trim_start_matches('{').split(['}', ' ', ',']).next().unwrap_or_default().to_lowercase()
+}
 
-    /// MyST's options, such as `:label: a`, come before the formula.
-    fn fenced_formula(&mut self, body: Mapped) {
-        let (label, start) = rst::options(&body.text);
-        let latex = pasted(&body.slice(start..body.text.len()));
-        self.builder.math(latex, true, label);
-    }
+fn is_in(names: &str, name: &str) -> bool {
+    names.split(' ').any(|it| it == name)
 }
 
 /// The file that an R Markdown chunk stands for: `{r, child = "macros.Rmd"}`.

@@ -2,7 +2,8 @@
 
 use super::Reader;
 use crate::source::document::delimiters::{Formula, Style};
-use crate::source::document::{directive, inputs, macro_table};
+use crate::source::document::inputs::{self, Purpose};
+use crate::source::document::{Flavour, directive, macro_table};
 
 /// A longer run of backticks opens no code span.
 const LONGEST_CODE_MARK: usize = 8;
@@ -22,21 +23,33 @@ impl Reader<'_, '_> {
             return start;
         }
         let limit =
-            self.scan.paragraph_end(start).min(self.scan.find("\n$$", start).unwrap_or(text.len()));
+            self.block_end.min(self.scan.find("\n$$", start).unwrap_or(text.len()));
         let Some(end) = self.scan.find_run(mark, start).filter(|&end| end < limit) else {
             return start;
         };
         let is_delimited =
             text[start..].starts_with(['$', '\\']) && text[..end].ends_with(['$', ')', ']', '}']);
-        if self.dialect.shields_formulas
+        if self.habits.dialect.shields_formulas
             && is_delimited
             && let Some(after) = self.delimited(start)
         {
             return after.max(end + mark.len());
         }
-        if mark.len() == 2 && !text[start..end].contains('`') && self.dialect.is_documenter {
+        if mark.len() == 2 && !text[start..end].contains('`') && self.habits.dialect.is_documenter {
             let latex = self.source.slice(start..end);
             return self.formula(Formula { latex, style: Style::Inline, end: end + 2 });
+        }
+        if let Some(roles) = self.habits.roles.as_ref().filter(|_| mark.len() == 1) {
+            let is_name = |name: &&str| !name.is_empty() && !name.contains(char::is_whitespace);
+            let before = text[..at].strip_suffix(':').and_then(|it| it.rsplit(':').next());
+            let after = text[end + 1..].strip_prefix(':').and_then(|it| Some(it.split_once(':')?.0));
+            let (before, after) = (before.filter(is_name), after.filter(is_name));
+            let is_link = text[end + 1..].starts_with('_');
+            if roles.is_math(before.or(after)) && !is_link {
+                let latex = self.source.slice(start..end);
+                let end = end + 1 + after.map_or(0, |role| role.len() + 2);
+                return self.formula(Formula { latex, style: Style::Inline, end });
+            }
         }
         self.builder.prose(" ");
         end + mark.len()
@@ -71,8 +84,8 @@ impl Reader<'_, '_> {
 
     /// Deals with an element whose content starts at `start`, if it is more than a wrapper.
     fn element(&mut self, name: &str, tag: &str, start: usize) -> Option<usize> {
-        if let [b'h', b'1'..=b'6'] = name.as_bytes() {
-            self.builder.heading();
+        if let [b'h', digit @ b'1'..=b'6'] = name.as_bytes() {
+            self.builder.section(digit - b'0');
         } else if ["p", "div", "li", "tr"].contains(&name) {
             self.builder.paragraph_break();
         } else if name == "br" {
@@ -144,7 +157,10 @@ impl Reader<'_, '_> {
         let name = words.next().unwrap_or_default();
         if name == "include" && open == "{{<" {
             let file = words.next().unwrap_or_default().trim_matches('"');
-            inputs::input(self.builder, file, "tex", self.source.place(at..start));
+            // In Hugo it is a shortcode of the site's own, which may look anywhere.
+            let is_quarto = self.flavour == Flavour::Pandoc;
+            let purpose = if is_quarto { Purpose::Text } else { Purpose::TextIfThere };
+            inputs::input(self.builder, file, purpose, self.source.place(at..start));
         }
         Some(self.tagged(name, open, close, start).unwrap_or(start))
     }

@@ -1,53 +1,82 @@
-//! Markdown and its relatives. A Markdown parser would not do: it cuts a formula at each row that
-//! starts with `-` or `+`, and every site has delimiters of its own.
+//! Markdown and its relatives. A CommonMark parser finds the blocks. Their text is read by hand,
+//! since every site has delimiters of its own, and a formula's rows may look like a list.
 
 mod blocks;
 mod dialect;
+mod disguise;
 mod fences;
 mod images;
 mod markup;
+mod structure;
 
-use blocks::Line;
 use dialect::Dialect;
+use structure::Holder;
 
 use super::builder::Builder;
 use super::delimiters::{Delimiters, Formula, Opening, Style};
+use super::inputs::{self, Purpose};
+use super::rst::Roles;
 use super::scan::Scan;
-use super::{Flavour, escapes};
+use super::{Flavour, directive, escapes};
 use crate::source::mapped::{Container, Mapped};
+use crate::syntax;
 
 /// How far the rest of a line is looked at for a label or for more text.
 const LINE_TAIL: usize = 200;
 
 pub fn read(source: &Mapped, flavour: Flavour, builder: &mut Builder) {
-    let mut reader = Reader {
+    let start = if flavour == Flavour::Notebook { 0 } else { structure::front_matter(source, builder) };
+    let mut habits = Habits { dialect: Dialect::of(&source.text), ..Habits::default() };
+    let text = source.slice(start..source.text.len());
+    with_reader(&text, flavour, &mut habits, builder, |reader| reader.read_blocks());
+    // An author who has `$` for inline formulas means `$$` as a display, wherever it stands.
+    if habits.single_dollars > habits.in_sentence.len() {
+        habits.in_sentence.iter().for_each(|&index| builder.set_apart(index));
+    }
+}
+
+/// Reads one paragraph. With `roles` it is one of reStructuredText.
+pub fn read_text(source: &Mapped, roles: Option<Roles>, builder: &mut Builder) {
+    let mut habits = Habits { roles, ..Habits::default() };
+    with_reader(source, Flavour::Text, &mut habits, builder, |reader| {
+        reader.paragraph(0..source.text.len());
+    });
+}
+
+fn with_reader(
+    source: &Mapped,
+    flavour: Flavour,
+    habits: &mut Habits,
+    builder: &mut Builder,
+    read: impl FnOnce(&mut Reader),
+) {
+    read(&mut Reader {
         source,
         scan: &Scan::new(&source.text),
         flavour,
         builder,
-        blocks: blocks::State::default(),
-        dialect: Dialect::of(&source.text),
+        habits,
+        holders: Vec::new(),
+        divs: Vec::new(),
+        quote_depth: 0,
+        follows_markup: false,
+        item_line_end: 0,
+        block_end: 0,
+        limit: usize::MAX,
         line_has_text: false,
-        single_dollars: 0,
-        in_sentence: Vec::new(),
-    };
-    let mut at = reader.front_matter();
-    while at < source.text.len() {
-        if at == 0 || source.text[..at].ends_with('\n') {
-            match reader.line(at) {
-                Line::Taken(next) => {
-                    at = next;
-                    continue;
-                }
-                Line::Text(start) => at = start,
-            }
-        }
-        at = reader.inline(at);
-    }
-    // An author who has `$` for inline formulas means `$$` as a display, wherever it stands.
-    if reader.single_dollars > reader.in_sentence.len() {
-        reader.in_sentence.iter().for_each(|&index| reader.builder.set_apart(index));
-    }
+    });
+}
+
+/// What the blocks of one document share.
+#[derive(Default)]
+struct Habits {
+    dialect: Dialect,
+    roles: Option<Roles>,
+    single_dollars: usize,
+    /// The formulas that are written `$$x$$` within a sentence.
+    in_sentence: Vec<usize>,
+    /// How many fences stand round the text being read.
+    depth: usize,
 }
 
 struct Reader<'a, 'b> {
@@ -55,12 +84,19 @@ struct Reader<'a, 'b> {
     scan: &'a Scan<'a>,
     flavour: Flavour,
     builder: &'a mut Builder<'b>,
-    blocks: blocks::State,
-    dialect: Dialect,
+    habits: &'a mut Habits,
+    holders: Vec<Holder>,
+    /// The passages of the divs that are open.
+    divs: Vec<usize>,
+    quote_depth: usize,
+    /// The block before was HTML or opened a div, so indenting makes no code.
+    follows_markup: bool,
+    /// Where the first line of the last list item ends.
+    item_line_end: usize,
+    block_end: usize,
+    /// No formula reaches past this.
+    limit: usize,
     line_has_text: bool,
-    single_dollars: usize,
-    /// The formulas that are written `$$x$$` within a sentence.
-    in_sentence: Vec<usize>,
 }
 
 impl Reader<'_, '_> {
@@ -78,23 +114,44 @@ impl Reader<'_, '_> {
             b'[' => self.hatena(at).or(Some(at + 1)),
             b']' => Some(self.link_target(at)),
             b':' => self.role(at, ":math:`").or_else(|| self.address(at)),
+            b'&' if rest.starts_with("&=") => {
+                self.builder.stray(self.source.place(at..at + 2));
+                None
+            }
             b'&' => escapes::entity(rest).map(|(length, c)| {
                 self.text(c.encode_utf8(&mut [0; 4]));
                 at + length
             }),
             b'*' | b'_' | b'~' => Some(at + 1),
             b'\n' => {
-                self.builder.prose(if self.blocks.in_heading { "\n\n" } else { "\n" });
-                Some(at + 1)
+                self.builder.prose("\n");
+                self.line_has_text = false;
+                let depth = if at + 1 < self.block_end { self.quote_depth } else { 0 };
+                Some(at + 1 + blocks::quote_marks(&rest[1..], depth).1)
             }
             _ => None,
         };
         handled.unwrap_or_else(|| {
+            let rest = &self.scan.text[at..self.block_end];
             let first = rest.ceil_char_boundary(1);
             let length = rest[first..].find(special).map_or(rest.len(), |length| first + length);
             self.text(&rest[..length]);
             at + length
         })
+    }
+
+    /// Past a line that starts with `%`, which is a comment in MyST and text elsewhere.
+    fn comment_line(&mut self, at: usize) -> Option<usize> {
+        let text = self.scan.text;
+        if !text[at..].starts_with('%') || at > 0 && !text[..at].ends_with('\n') {
+            return None;
+        }
+        let end = self.scan.line_end(at);
+        if directive::is_addressed(&text[at + 1..end]) {
+            let message = "this does nothing: in Markdown a directive is `<!-- derivcheck … -->`";
+            self.builder.warn(self.source.place(at..end), message);
+        }
+        self.habits.dialect.is_myst.then(|| self.scan.next_line(end))
     }
 
     fn text(&mut self, text: &str) {
@@ -105,9 +162,10 @@ impl Reader<'_, '_> {
     fn delimited(&mut self, at: usize) -> Option<usize> {
         let (source, scan, preamble) = (self.source, self.scan, &self.builder.preamble);
         match (Delimiters { source, scan, preamble, in_markdown: true }).at(at) {
+            Opening::Formula(formula) if formula.end > self.limit => None,
             Opening::Formula(formula) => {
                 let is_dollar = formula.style == Style::Inline && scan.text[at..].starts_with('$');
-                self.single_dollars += usize::from(is_dollar);
+                self.habits.single_dollars += usize::from(is_dollar);
                 Some(self.formula(formula))
             }
             Opening::Unclosed(delimiter) => {
@@ -128,7 +186,7 @@ impl Reader<'_, '_> {
             || match formula.style {
                 Style::Display => true,
                 Style::Inline => {
-                    stands_alone && !self.blocks.in_item && formula.latex.text.contains('=')
+                    stands_alone && formula.end > self.item_line_end && formula.latex.text.contains('=')
                 }
                 Style::DoubleDollar => {
                     stands_alone
@@ -139,14 +197,14 @@ impl Reader<'_, '_> {
             };
         let latex = escapes::undo(with_plain_labels(self.unquoted(formula.latex)));
         let index = self.builder.math(latex, display, label.map(Into::into));
-        self.in_sentence.extend(index.filter(|_| formula.style == Style::DoubleDollar && !display));
+        self.habits.in_sentence.extend(index.filter(|_| formula.style == Style::DoubleDollar && !display));
         self.line_has_text = true;
         formula.end + if label.is_some() { tail.len() } else { 0 }
     }
 
     /// Without the `>` that start its lines in a block quote.
     fn unquoted(&self, text: Mapped) -> Mapped {
-        let depth = self.blocks.quote_depth;
+        let depth = self.quote_depth;
         if depth == 0 {
             return text;
         }
@@ -165,11 +223,13 @@ impl Reader<'_, '_> {
         if command == r"\input" {
             let name = self.scan.group(at + command.len())?;
             let place = self.source.place(name.clone());
-            super::inputs::input(self.builder, &self.scan.text[name.clone()], "tex", place);
+            inputs::input(self.builder, &self.scan.text[name.clone()], Purpose::TextIfThere, place);
             return Some(name.end + 1);
         }
         if command[1..].starts_with(|c: char| c.is_ascii_punctuation()) {
             self.text(&command[1..]);
+        } else if syntax::is_mathematical(&command[1..]) {
+            self.builder.stray(self.source.place(at..at + command.len()));
         }
         Some(at + command.trim_end().len())
     }

@@ -1,5 +1,7 @@
 //! Documents: which formulas are found, where, and with which macros.
 
+mod manuals;
+mod parts;
 mod passages;
 mod sites;
 

@@ -46,3 +46,31 @@ fn latex_has_sections_environments_and_items() {
     ];
     assert_passages(&[("a.tex", text)], &expected);
 }
+
+#[test]
+fn a_section_outlasts_its_file_and_a_theorem_has_its_title() {
+    let root = r"\newtheorem{ex}{Example} \input{one} \begin{ex} $b$ \end{ex}";
+    let files = [("main.tex", root), ("one.tex", r"\section{A} $a$")];
+    assert_passages(&files, &["+one.tex +§2 a", "§2 +example b"]);
+}
+
+#[test]
+fn markdown_has_sections_divs_directives_and_items() {
+    let text = "# A\n- $a$\n  - $b$\n- $$\n  c\n  - d\n  $$\n\n::: {#exm-one}\n## B\nso $e$\n:::\n\
+        ```{prf:proof}\nso $f$\n```\nso $g$";
+    let expected = [
+        "+§1 +item a",
+        "§1 item +item b",
+        "§1 +item c\n  - d",
+        "§1 +example +§2 e",
+        "§1 +proof f",
+        "§1 g",
+    ];
+    assert_passages(&[("a.md", text)], &expected);
+}
+
+#[test]
+fn restructured_text_has_sections_directives_and_items() {
+    let text = "A\n===\n\n.. proof::\n\n   - :math:`a`\n   - :math:`b`\n\nB\n---\n\n:math:`c`";
+    assert_passages(&[("a.rst", text)], &["+§1 +proof +item a", "§1 proof +item b", "§1 +§2 c"]);
+}
