@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::formula::{entrywise, formula, unstack};
-use crate::expr::{Application, Arena, Function, Id, Integral, Op, Rational, Series, SymbolId};
+use crate::expr::{
+    Application, Arena, Function, Id, Integral, Op, Rational, Routine, Series, SymbolId,
+};
 
 /// Each derivative multiplies the size of an expression, so this bounds their order too.
 pub const MAX_NODES: usize = 100_000;
@@ -99,6 +101,7 @@ impl Pass<'_> {
             }
             Op::Power(base, exponent) => Some(self.of_matrix_power(base, exponent)?),
             Op::Map(function, a) => self.of_function(function, a)?,
+            Op::Routine(routine, a) => Some(self.of_routine(routine, a)?),
             Op::Entry(a, row, col) => {
                 self.require_still(&[row, col])?;
                 Some(self.arena.entry(self.rates[&a], row, col))
@@ -198,6 +201,16 @@ impl Pass<'_> {
     fn of_function(&mut self, function: Function, a: Id) -> Outcome<Option<Id>> {
         let (rate, arena) = (self.rates[&a], &mut *self.arena);
         let slope = match function {
+            Function::Abs if arena.is_complex(a) => {
+                let reciprocal = entrywise(arena, a, |arena, z| formula!(arena, inverse(abs(z))));
+                return Ok(Some(formula!(
+                    arena,
+                    hadamard(reciprocal, real_part(hadamard(conjugate(a), rate)))
+                )));
+            }
+            Function::Sign if arena.is_complex(a) => {
+                return Err("the sign of a complex number is differentiated".into());
+            }
             Function::Sign => return Ok(None),
             Function::Exp => arena.exp(a),
             Function::Ln => entrywise(arena, a, Arena::inverse),
@@ -217,6 +230,26 @@ impl Pass<'_> {
             }
         };
         Ok(Some(arena.hadamard(slope, rate)))
+    }
+
+    fn of_routine(&mut self, routine: Routine, a: Id) -> Outcome<Id> {
+        let (rate, arena) = (self.rates[&a], &mut *self.arena);
+        match routine {
+            Routine::Angle => {
+                let [x, y] = [formula!(arena, component(a, 1)), formula!(arena, component(a, 2))];
+                let turn =
+                    formula!(arena, sub(mul(x, component(rate, 2)), mul(y, component(rate, 1))));
+                Ok(formula!(arena, div(turn, add(square(x), square(y)))))
+            }
+            // The rate stands above the diagonal in the exponential of `[A, dA; 0, A]`.
+            Routine::Exp => {
+                let (shape, zero) = (arena.shape(a), arena.zero(arena.shape(a)));
+                let joint = arena.blocks(vec![vec![a, rate], vec![zero, a]]);
+                let exponential = arena.routine(routine, joint);
+                Ok(arena.quarter(exponential, shape, 0, 1))
+            }
+            _ => Err("a rank, a pseudo-inverse or an eigenvalue is differentiated".into()),
+        }
     }
 
     fn of_product(&mut self, Series { var, from, to, body }: Series) -> Outcome<Id> {

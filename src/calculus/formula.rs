@@ -101,9 +101,9 @@ pub fn mentions(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
     arena.symbols_in(&[root]).contains(&symbol)
 }
 
-/// One where the scalar is positive, and undefined elsewhere.
+/// One where the scalar, or its real part, is positive, and undefined elsewhere.
 pub fn if_positive(arena: &mut Arena, value: Id) -> Id {
-    formula!(arena, power(ln(value), 0))
+    formula!(arena, power(ln(real_part(value)), 0))
 }
 
 /// One where the symmetric matrix is positive definite, by Sylvester's criterion, else undefined.

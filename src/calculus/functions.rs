@@ -183,6 +183,8 @@ fn of_kind(arena: &mut Arena, waves: Id, domain: Domain, shape: Shape) -> Id {
     let raw = combination(arena, waves, shape);
     match domain {
         Domain::Real => raw,
+        Domain::Built(structure) => structure
+            .build(arena, shape, &mut |arena, domain, shape| of_kind(arena, waves, domain, shape)),
         Domain::Positive => {
             let floor = hidden_value(arena, domain, shape);
             formula!(arena, add(floor, hadamard(raw, raw)))

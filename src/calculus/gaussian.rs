@@ -44,6 +44,13 @@ fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Outcome<Id> {
     let precision = arena.neg(hessian);
     let covariance = arena.inverse(precision);
     let mean = arena.mul(covariance, b);
+    let is_polynomial =
+        Degrees::new(symbol, &[]).of(arena, term.factor).is_some_and(|it| it <= MAX_DEGREE);
+    if (arena.is_complex(mean) && !is_polynomial)
+        || (arena.is_complex(precision) && !arena.is_scalar(precision))
+    {
+        return Err("a Gaussian integral has a complex exponent".into());
+    }
     let size = arena.size_value(arena.shape(b).rows);
     let spread = formula!(arena, sub(mul(size, ln(mul(2, pi()))), ln(det(precision))));
     let mass = formula!(arena, exp(add(c, half(add(inner_product(b, mean), spread)))));

@@ -35,6 +35,7 @@ fn over_scalars(arena: &mut Arena, symbol: SymbolId, domain: Domain, body: Id) -
         }
         Domain::Interval(low, high) => (Some(low), Some(high)),
         Domain::Integer(low, high) => return Ok(finite_sum(arena, symbol, low, high, body)),
+        Domain::Built(_) => return Err("an integral runs over complex or built values".into()),
         Domain::Orthogonal | Domain::Simplex => {
             return Err("an integral runs over single points".into());
         }

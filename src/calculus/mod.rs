@@ -1,5 +1,6 @@
 //! Derivatives, integrals, distributions and their moments, as rewrites of typed expressions.
 
+mod complex;
 mod derivative;
 mod distribution;
 pub mod elementary;
@@ -17,6 +18,7 @@ mod terms;
 mod variable;
 mod worlds;
 
+pub use complex::{make_real, needs_making_real, real_roots};
 pub use derivative::{Motion, directional};
 pub use distribution::Distribution;
 pub use expectation::Independent;

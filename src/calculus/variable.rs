@@ -55,11 +55,22 @@ impl Variable {
 
     fn rate(&self, arena: &mut Arena, body: Id, direction: Id) -> Outcome<Id> {
         let direction = self.spread(arena, direction);
-        directional(
-            arena,
-            body,
-            &[Motion { symbol: self.symbol, indices: self.indices.clone(), direction }],
-        )
+        let along = |arena: &mut Arena, direction| {
+            directional(
+                arena,
+                body,
+                &[Motion { symbol: self.symbol, indices: self.indices.clone(), direction }],
+            )
+        };
+        let rate = along(arena, direction)?;
+        if !arena.symbol(self.symbol).domain.is_complex() {
+            return Ok(rate);
+        }
+        // Wirtinger's derivative, which is the usual one where that exists.
+        let i = arena.imaginary_unit();
+        let turned = arena.mul(i, direction);
+        let across = along(arena, turned)?;
+        Ok(formula!(arena, half(sub(rate, mul(i, across)))))
     }
 
     /// `body` where the variable has another value, and the rest of its symbol is as it was.

@@ -54,9 +54,9 @@ pub fn against_the_text(held: &Fitted) -> Vec<String> {
     let assumed = |(name, symbol): &(Name, SymbolId)| {
         let belief = held.guesses.belief(name);
         let is_positive = reading.arena.symbol(*symbol).domain == Domain::Positive;
-        let property = if belief.complex { "real" } else { "positive" };
-        (belief.complex || (belief.negative && is_positive))
-            .then(|| format!("`{name}` is {property}"))
+        let is_real = belief.complex && !reading.arena.symbol(*symbol).domain.is_complex();
+        let property = if is_real { "real" } else { "positive" };
+        (is_real || (belief.negative && is_positive)).then(|| format!("`{name}` is {property}"))
     };
     reading.guessed.iter().filter_map(assumed).collect()
 }

@@ -57,6 +57,7 @@ pub struct Evidence {
     pub calls: FxHashMap<Name, (usize, usize)>,
     pub primes_transpose: bool,
     pub t_transposes: bool,
+    pub clues: super::dialect::Clues,
 }
 
 impl Evidence {
@@ -293,6 +294,7 @@ impl Belief {
     pub fn guess(&self, class: Class) -> Guess {
         let is_likeliest = class == self.class();
         let values = match (&self.values, class) {
+            (Values::Real, _) if self.complex => Values::Built(crate::expr::Structure::Complex),
             (Values::Positive, Class::Matrix) => Values::Spd,
             (Values::Positive, Class::Vector | Class::Row) if !is_likeliest => Values::Real,
             (values, _) => values.clone(),

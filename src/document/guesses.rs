@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::evidence::{Belief, Evidence};
 use super::outline::Position;
-use crate::meaning::{Class, Guess, Guesser, Name};
+use crate::meaning::{Class, Dialect, Guess, Guesser, Name};
 use crate::source::Values;
 
 /// The guesses at one place, some of them overruled by a search.
@@ -18,6 +18,7 @@ pub struct Guesses {
     pub overruled: Vec<(Name, Guess)>,
     /// The sizes that the text states are left aside.
     pub any_sizes: bool,
+    dialect: Dialect,
 }
 
 impl Guesses {
@@ -28,6 +29,7 @@ impl Guesses {
             beliefs: Arc::default(),
             overruled: Vec::new(),
             any_sizes: false,
+            dialect: evidence.clues.dialect(at),
         }
     }
 
@@ -78,6 +80,10 @@ impl Guesser for Guesses {
             self.evidence.calls.get(&Name::bare(name.stem.clone())).copied().unwrap_or_default();
         (called > 0 && 2 * called >= bare)
             || (bare == 0 && matches!(name.stem.unaccented(), Some('f' | 'g' | 'h' | 'φ' | 'ϕ')))
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.dialect
     }
 
     fn t_transposes(&self) -> bool {

@@ -255,6 +255,11 @@ fn key_and_kind(name: &str, line: &Line, sizes: &Sizes) -> (String, String) {
     let size = |axis| sizes.name(&(name.to_owned(), axis));
     let shape = line.symbol.shape;
     let kind = match line.symbol.domain {
+        Domain::Built(structure) => {
+            let [rows, cols] = [(0, shape.rows), (1, shape.cols)]
+                .map(|(axis, dim)| (dim != Dim::ONE).then(|| size(axis)));
+            structure.kind(rows.as_deref(), cols.as_deref())
+        }
         Domain::Positive | Domain::Interval(..) if shape.is_scalar() => "positive".into(),
         _ if shape.is_scalar() => "real".into(),
         Domain::Positive if shape.is_column() => format!("positive vector({})", size(0)),

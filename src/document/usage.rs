@@ -13,7 +13,8 @@ use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Separator, Sign};
 pub fn gather(outline: &Outline, evidence: &mut Evidence) {
     let spelling = Transposes::of(outline);
     (evidence.primes_transpose, evidence.t_transposes) = (spelling.are_primes(), spelling.are_t());
-    let mut facts = Vec::new();
+    evidence.clues = super::dialect::Clues::of(outline);
+    let mut facts = super::factorisations::gather(outline);
     for formula in &outline.formulas {
         Walk { at: formula.at, facts: &mut facts, evidence }.formula(formula);
     }

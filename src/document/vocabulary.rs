@@ -1,5 +1,6 @@
 //! The words, in English, Japanese and Chinese, that tell something about the formulas beside them.
 
+use crate::expr::Structure;
 use crate::meaning::Class;
 use crate::source::Values;
 
@@ -137,6 +138,8 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
         ],
         Values::Real,
     ),
+    (&["hermitian", "self-adjoint", "エルミート"], Values::Built(Structure::Hermitian)),
+    (&["unitary", "ユニタリ", "酉"], Values::Built(Structure::Unitary)),
     (&["orthogonal", "orthonormal", "直交", "正交"], Values::Orthogonal),
     (&["diagonal", "対角", "对角"], Values::Diagonal),
     (

@@ -6,7 +6,10 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Dim, Id, Op, Polynomial, Rational, Shape, Size, SizeId, Symbol, SymbolId, VarId};
+use super::{
+    Dim, Domain, Function, Id, Op, Part, Polynomial, Rational, Routine, Shape, Size, SizeId,
+    Symbol, SymbolId, VarId,
+};
 
 /// Variables below this are named by how deeply their binder is nested, so equal sums share a node.
 const FIRST_FRESH_VAR: u32 = 1 << 16;
@@ -17,6 +20,7 @@ const USUAL_NODES: usize = 28;
 struct Node {
     op: Op,
     shape: Shape,
+    is_complex: bool,
     free_vars: SmallVec<[VarId; 2]>,
 }
 
@@ -28,6 +32,10 @@ pub struct Arena {
     symbols: Vec<Symbol>,
     sizes: Vec<Size>,
     next_var: u32,
+    /// Some node is complex or of a built kind. Until then, nothing need look for one.
+    has_built_values: bool,
+    /// The nodes that stand for a complex value, as its parts side by side.
+    pairs: Vec<Id>,
 }
 
 impl Default for Arena {
@@ -39,6 +47,8 @@ impl Default for Arena {
             symbols: Vec::new(),
             sizes: Vec::new(),
             next_var: FIRST_FRESH_VAR,
+            has_built_values: false,
+            pairs: Vec::new(),
         }
     }
 }
@@ -54,6 +64,55 @@ impl Arena {
 
     pub fn is_scalar(&self, id: Id) -> bool {
         self.shape(id).is_scalar()
+    }
+
+    /// Whether the value may have an imaginary part.
+    pub fn is_complex(&self, id: Id) -> bool {
+        self.nodes[id.index()].is_complex
+    }
+
+    pub fn has_built_values(&self) -> bool {
+        self.has_built_values
+    }
+
+    /// Whether the judges do not know this operation, whatever its children are.
+    pub fn is_built(&self, op: &Op) -> bool {
+        match op {
+            Op::Imaginary | Op::Part(..) => true,
+            Op::Symbol(symbol, _) | Op::Apply(super::Application { function: symbol, .. }) => {
+                matches!(self.symbol(*symbol).domain, Domain::Built(_))
+            }
+            _ => false,
+        }
+    }
+
+    fn gives_complex(&self, op: &Op) -> bool {
+        match op {
+            Op::Imaginary => true,
+            Op::Symbol(symbol, _) => self.symbol(*symbol).domain.is_complex(),
+            Op::Apply(call) if self.symbol(call.function).domain.is_complex() => true,
+            Op::Part(Part::Real | Part::Imaginary, _)
+            | Op::Map(Function::Abs, _)
+            | Op::Routine(Routine::Eigenvalues | Routine::Rank, _) => false,
+            _ => op.children().into_iter().any(|child| self.is_complex(child)),
+        }
+    }
+
+    /// A real matrix that stands for a complex one.
+    pub fn pair(&mut self, real: Id, imaginary: Id) -> Id {
+        let pair = self.blocks(vec![vec![real, imaginary]]);
+        self.pairs.push(pair);
+        pair
+    }
+
+    /// The shape of the complex value that the node stands for, if it is a [`Self::pair`].
+    pub fn shape_of_pair(&self, id: Id) -> Option<Shape> {
+        self.pairs.contains(&id).then(|| self.shape(self.op(id).children()[0]))
+    }
+
+    /// Whether [`Self::fresh_var`] made the variable.
+    pub fn is_fresh(&self, var: VarId) -> bool {
+        var.0 > FIRST_FRESH_VAR
     }
 
     /// In ascending order.
@@ -218,7 +277,9 @@ impl Arena {
             Entry::Vacant(new) => new.insert_entry(id).key().clone(),
         };
         let free_vars = self.vars_free_in(&op);
-        self.nodes.push(Node { op, shape, free_vars });
+        self.has_built_values |= self.is_built(&op);
+        let is_complex = self.has_built_values && self.gives_complex(&op);
+        self.nodes.push(Node { op, shape, is_complex, free_vars });
         id
     }
 

@@ -11,6 +11,7 @@ impl Arena {
     pub fn make(&mut self, op: Op) -> Id {
         match op {
             Op::Number(_) | Op::Pi | Op::Var(_) | Op::Integral(_) => self.intern(op, Shape::SCALAR),
+            Op::Imaginary => self.imaginary_unit(),
             Op::Size(dim) => self.size_value(dim),
             Op::Symbol(symbol, _) | Op::Apply(Application { function: symbol, .. }) => {
                 let shape = self.symbol(symbol).shape;
@@ -32,6 +33,8 @@ impl Arena {
             Op::Kronecker(a, b) => self.kronecker(a, b),
             Op::Hadamard(a, b) => self.hadamard(a, b),
             Op::Map(function, a) => self.map(function, a),
+            Op::Part(part, a) => self.part(part, a),
+            Op::Routine(routine, a) => self.routine(routine, a),
             Op::Entry(a, row, col) => self.entry(a, row, col),
             Op::Blocks(rows) => self.blocks(rows),
             Op::Columns { var, count, body } => self.columns(var, count, body),
@@ -211,7 +214,7 @@ impl Arena {
 
     pub fn map(&mut self, function: Function, a: Id) -> Id {
         match (function, self.op(a)) {
-            (Function::Ln, Op::Map(Function::Exp, inner)) => *inner,
+            (Function::Ln, Op::Map(Function::Exp, inner)) if !self.is_complex(a) => *inner,
             _ => self.intern(Op::Map(function, a), self.shape(a)),
         }
     }

@@ -1,6 +1,6 @@
 //! Expressions, shapes and kinds as text for messages.
 
-use super::{Arena, Dim, Domain, Function, Id, Op, Series, Shape, SymbolId, VarId};
+use super::{Arena, Dim, Domain, Function, Id, Op, Part, Routine, Series, Shape, SymbolId, VarId};
 
 /// Shared nodes can make the text exponentially long, so it is cut.
 const LONGEST_TEXT: usize = 4000;
@@ -57,6 +57,11 @@ impl Arena {
             Domain::Lower => format!("lower({rows})"),
             Domain::Orthogonal => format!("orthogonal({rows})"),
             Domain::Simplex => format!("simplex({rows})"),
+            Domain::Built(structure) => {
+                let [rows, cols] =
+                    [&rows, &cols].map(|size| Some(size.as_str()).filter(|size| *size != "1"));
+                structure.kind(rows, cols)
+            }
         }
     }
 
@@ -177,6 +182,11 @@ impl Printer<'_> {
         match *arena.op(id) {
             Op::Number(ref value) => self.push(&value.to_string()),
             Op::Pi => self.push("π"),
+            Op::Imaginary => self.push("i"),
+            Op::Part(Part::Real, a) => self.call("Re", &[a]),
+            Op::Part(Part::Imaginary, a) => self.call("Im", &[a]),
+            Op::Part(Part::Conjugate, a) => self.call("conj", &[a]),
+            Op::Routine(routine, a) => self.call(routine_name(routine), &[a]),
             Op::Size(dim) => self.push(&arena.show_dim(dim)),
             Op::Var(var) => {
                 self.push(&self.bound.iter().rposition(|&v| v == var).map_or("·".into(), var_name))
@@ -257,5 +267,17 @@ fn function_name(function: Function) -> String {
         Function::LnGamma => "lnΓ".into(),
         Function::Polygamma(order) => format!("ψ{}", "′".repeat(order.into())),
         _ => format!("{function:?}").to_lowercase(),
+    }
+}
+
+fn routine_name(routine: Routine) -> &'static str {
+    match routine {
+        Routine::Angle => "arg",
+        Routine::RealValue => "complex",
+        Routine::ComplexDeterminant => "det",
+        Routine::Exp => "expm",
+        Routine::Eigenvalues => "eigenvalues",
+        Routine::Rank => "rank",
+        Routine::PseudoInverse => "pinv",
     }
 }

@@ -6,15 +6,18 @@
 mod arena;
 mod build;
 mod claim;
+mod complex;
 mod dim;
 mod display;
 mod op;
 mod rewrite;
+mod structure;
 mod symbol;
 
 pub use arena::Arena;
 pub use claim::{Claim, Relation};
 pub use dashu_ratio::RBig as Rational;
 pub use dim::{Dim, Polynomial, Shape, Size, SizeId};
-pub use op::{Application, Function, Id, Integral, Op, Series, VarId};
+pub use op::{Application, Function, Id, Integral, Op, Part, Routine, Series, VarId};
+pub use structure::Structure;
 pub use symbol::{Domain, Symbol, SymbolId};

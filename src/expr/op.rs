@@ -22,6 +22,8 @@ pub struct VarId(pub u32);
 pub enum Op {
     Number(Rational),
     Pi,
+    /// The imaginary unit.
+    Imaginary,
     /// A size that is no constant, as a number.
     Size(Dim),
     Var(VarId),
@@ -55,6 +57,9 @@ pub enum Op {
     Hadamard(Id, Id),
     /// Applied to each entry.
     Map(Function, Id),
+    /// Of each entry.
+    Part(Part, Id),
+    Routine(Routine, Id),
     /// The entry at a row and a column, counted from 1. Outside the matrix it is undefined.
     Entry(Id, Id, Id),
     /// Rows of blocks.
@@ -120,6 +125,29 @@ pub enum Function {
     Polygamma(u8),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Real,
+    Imaginary,
+    Conjugate,
+}
+
+/// A function of a whole matrix that no formula gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Routine {
+    /// The angle of the point `[x, y]`, above -π and at most π.
+    Angle,
+    /// The `x` of `[x, y]`, which is undefined unless `y` is zero.
+    RealValue,
+    /// Of `X + iY`, given as `[X, Y]`: its real part over its imaginary part.
+    ComplexDeterminant,
+    Exp,
+    /// Of a symmetric or Hermitian matrix, falling.
+    Eigenvalues,
+    Rank,
+    PseudoInverse,
+}
+
 impl Op {
     /// The variable that this operation binds, and the one child in which it is bound.
     pub fn binder(&self) -> Option<(VarId, Id)> {
@@ -137,6 +165,7 @@ impl Op {
         match *self {
             Self::Number(_)
             | Self::Pi
+            | Self::Imaginary
             | Self::Size(_)
             | Self::Var(_)
             | Self::Identity(_)
@@ -154,6 +183,8 @@ impl Op {
             | Self::Diag(a)
             | Self::Vec(a)
             | Self::Map(_, a)
+            | Self::Part(_, a)
+            | Self::Routine(_, a)
             | Self::Columns { body: a, .. } => SmallVec::from_slice(&[a]),
             Self::Add(a, b)
             | Self::Scale(a, b)
@@ -176,6 +207,7 @@ impl Op {
         match &mut op {
             Self::Number(_)
             | Self::Pi
+            | Self::Imaginary
             | Self::Size(_)
             | Self::Var(_)
             | Self::Identity(_)
@@ -195,6 +227,8 @@ impl Op {
             | Self::Diag(a)
             | Self::Vec(a)
             | Self::Map(_, a)
+            | Self::Part(_, a)
+            | Self::Routine(_, a)
             | Self::Columns { body: a, .. } => [a].into_iter().for_each(replace),
             Self::Add(a, b)
             | Self::Scale(a, b)

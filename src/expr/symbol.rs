@@ -1,6 +1,6 @@
 //! The free symbols of an expression, and the values that they range over.
 
-use super::{Id, Shape};
+use super::{Id, Shape, Structure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SymbolId(pub u32);
@@ -16,11 +16,13 @@ pub struct Symbol {
     pub family: Vec<(Id, Id)>,
     /// Made up to model something else, such as an arbitrary function, and never shown.
     pub hidden: bool,
+    /// The symbol of a built kind that this is a part of.
+    pub whole: Option<SymbolId>,
 }
 
 impl Symbol {
     pub fn new(name: impl Into<String>, domain: Domain, shape: Shape) -> Self {
-        Self { name: name.into(), domain, shape, family: Vec::new(), hidden: false }
+        Self { name: name.into(), domain, shape, family: Vec::new(), hidden: false, whole: None }
     }
 }
 
@@ -45,6 +47,8 @@ pub enum Domain {
     Orthogonal,
     /// Positive entries that sum to one.
     Simplex,
+    /// Made of parts of the other domains, before any judge sees it.
+    Built(Structure),
 }
 
 impl Domain {
@@ -53,6 +57,10 @@ impl Domain {
             Self::Interval(low, high) | Self::Integer(low, high) => Some((low, high)),
             _ => None,
         }
+    }
+
+    pub fn is_complex(self) -> bool {
+        matches!(self, Self::Built(structure) if structure.is_complex())
     }
 
     pub fn is_symmetric(self) -> bool {

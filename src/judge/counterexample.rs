@@ -2,8 +2,9 @@
 
 use super::session::Session;
 use super::{Counterexample, Number, SecondPoint, Value};
-use crate::expr::{Arena, Shape, SymbolId};
-use crate::numeric::{Ball, Long192, Point, Widest};
+use crate::calculus;
+use crate::expr::{Arena, Op, Shape, SymbolId};
+use crate::numeric::{Ball, Long192, Machine, Point, Program, Widest};
 
 /// Significant digits, unless more are needed to tell the sides apart.
 const DIGITS: usize = 6;
@@ -18,7 +19,12 @@ pub fn describe(session: &Session, [left, right]: &[Vec<Widest>; 2]) -> Countere
     let length = rows * first.dim(arena, shape.cols) as usize;
     let digits = telling_digits(left, right, length);
     let side = |entries: &[Widest], point: usize| {
-        value(shape, rows, &entries[point * length..][..length], digits)
+        let pair = arena.shape_of_pair(session.claim.left);
+        value(
+            pair.unwrap_or(shape),
+            rows,
+            &numbers(&entries[point * length..][..length], pair.is_some(), digits),
+        )
     };
     let mut sizes = session.space.sizes.clone();
     sizes.sort_unstable();
@@ -59,13 +65,49 @@ pub fn values(arena: &Arena, point: &Point, symbols: &[SymbolId]) -> Vec<(String
     let mut values = Vec::new();
     for &id in shown {
         let (symbol, drawn) = (arena.symbol(id), point.drawn(id));
+        if let Some(whole) = symbol.whole {
+            // The first part stands for the whole.
+            if arena
+                .symbols()
+                .find(|(_, it)| it.whole == symbol.whole)
+                .is_some_and(|(first, _)| first == id)
+            {
+                values.extend(
+                    drawn.members().filter_map(|(indices, _)| built(arena, point, whole, &indices)),
+                );
+            }
+            continue;
+        }
         for (indices, free) in drawn.members() {
             let entries = drawn.matrices.built::<Long192>(free).map(Ball::to_widest);
-            let value = value(symbol.shape, entries.nrows(), entries.as_slice(), INPUT_DIGITS);
+            let value = value(
+                symbol.shape,
+                entries.nrows(),
+                &numbers(entries.as_slice(), false, INPUT_DIGITS),
+            );
             values.push((member_name(&symbol.name, &indices), value));
         }
     }
     values
+}
+
+/// The name and value of a symbol of a built kind, or of one member of its family.
+fn built(
+    arena: &Arena,
+    point: &Point,
+    whole: SymbolId,
+    indices: &[i64],
+) -> Option<(String, Value)> {
+    let (symbol, mut arena) = (arena.symbol(whole), arena.clone());
+    let member = Op::Symbol(whole, indices.iter().map(|&index| arena.integer(index)).collect());
+    let member = arena.make(member);
+    let roots = calculus::real_roots(&mut arena, &[member]).ok()?;
+    let program = Program::compile(&arena, &roots, &[]).ok()?;
+    let mut machine = Machine::<Long192>::new(&program);
+    machine.evaluate(point);
+    let entries = machine.result(0).ok()?.map(Ball::to_widest);
+    let numbers = numbers(entries.as_slice(), symbol.domain.is_complex(), INPUT_DIGITS);
+    Some((member_name(&symbol.name, indices), value(symbol.shape, entries.nrows(), &numbers)))
 }
 
 /// `y_n` becomes `y_2`, `r_{nk}` becomes `r_{1,2}`, `x^{(i)}` becomes `x^{(2)}`, and `f(x_n)`
@@ -102,18 +144,45 @@ fn member_arguments(arguments: &str, mut indices: &[i64]) -> String {
     arguments.split(", ").map(member).collect::<Vec<_>>().join(", ")
 }
 
-/// The declared shape decides between a scalar, a vector and a matrix, whatever the sizes drawn.
-fn value(shape: Shape, rows: usize, by_columns: &[Widest], digits: usize) -> Value {
-    let number = |entry: &Widest| Number {
+/// The entries of a pair are all the real parts, and then all the imaginary ones.
+fn numbers(entries: &[Widest], is_pair: bool, digits: usize) -> Vec<Number> {
+    let real = |entry: &Widest| Number {
         approximate: if entry.excludes_zero() { entry.approximate() } else { 0.0 },
         text: entry.to_text(digits),
     };
+    if !is_pair {
+        return entries.iter().map(real).collect();
+    }
+    let complex = |(x, y): (&Widest, &Widest)| {
+        if !y.excludes_zero() {
+            return real(x);
+        }
+        let size = match y.abs().to_text(digits) {
+            one if one == "1" => String::new(),
+            size if size.contains(['/', 'e']) => format!("({size})"),
+            size => size,
+        };
+        let text = match (x.excludes_zero(), y.is_negative()) {
+            (true, is_negative) => {
+                format!("{} {} {size}i", x.to_text(digits), if is_negative { '-' } else { '+' })
+            }
+            (false, true) => format!("-{size}i"),
+            (false, false) => format!("{size}i"),
+        };
+        Number { approximate: f64::NAN, text }
+    };
+    let (reals, imaginaries) = entries.split_at(entries.len() / 2);
+    reals.iter().zip(imaginaries).map(complex).collect()
+}
+
+/// The declared shape decides between a scalar, a vector and a matrix, whatever the sizes drawn.
+fn value(shape: Shape, rows: usize, by_columns: &[Number]) -> Value {
     if shape.is_scalar() {
-        Value::Scalar(number(&by_columns[0]))
+        Value::Scalar(by_columns[0].clone())
     } else if shape.is_column() {
-        Value::Vector(by_columns.iter().map(number).collect())
+        Value::Vector(by_columns.to_vec())
     } else {
-        let row = |index| by_columns[index..].iter().step_by(rows).map(number).collect();
+        let row = |index| by_columns[index..].iter().step_by(rows).cloned().collect();
         Value::Matrix((0..rows).map(row).collect())
     }
 }

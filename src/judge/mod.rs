@@ -64,7 +64,7 @@ pub enum Value {
 
 #[derive(Clone, Debug)]
 pub struct Number {
-    /// The nearest `f64`, which may have overflowed.
+    /// The nearest `f64`, which may have overflowed; not a number, if the value is not real.
     pub approximate: f64,
     /// For a reader: `2`, `-1/3`, `1.2e-400`, with enough digits to tell the sides apart.
     pub text: String,
@@ -239,8 +239,17 @@ fn applies_a_function(arena: &Arena, roots: &[Id]) -> bool {
     arena.reachable(roots).into_iter().any(|id| matches!(arena.op(id), Op::Apply(_)))
 }
 
-/// The roots with each arbitrary function replaced, by the same stand-in in all of them.
+/// The roots as the trials see them. If one is complex, each is its two parts side by side.
 fn concrete_roots<'a>(arena: &'a Arena, roots: &[Id]) -> Option<(Cow<'a, Arena>, Vec<Id>)> {
+    let (mut arena, mut roots) = without_functions(arena, roots)?;
+    if calculus::needs_making_real(&arena, &roots) {
+        roots = calculus::real_roots(arena.to_mut(), &roots).ok()?;
+    }
+    Some((arena, roots))
+}
+
+/// The roots with each arbitrary function replaced, by the same stand-in in all of them.
+fn without_functions<'a>(arena: &'a Arena, roots: &[Id]) -> Option<(Cow<'a, Arena>, Vec<Id>)> {
     if !applies_a_function(arena, roots) {
         return Some((Cow::Borrowed(arena), roots.to_vec()));
     }
@@ -264,6 +273,9 @@ fn with_session<T>(
     let (mut arena, mut claim) = (Cow::Borrowed(arena), Cow::Borrowed(claim));
     if applies_a_function(&arena, &[claim.left, claim.right]) {
         claim = Cow::Owned(calculus::make_concrete(arena.to_mut(), &claim)?);
+    }
+    if calculus::needs_making_real(&arena, &[claim.left, claim.right]) {
+        claim = Cow::Owned(calculus::make_real(arena.to_mut(), &claim)?);
     }
     let (left, right) = (arena.shape(claim.left), arena.shape(claim.right));
     if left != right || (claim.relation.is_order() && !left.is_scalar()) {

@@ -46,6 +46,10 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
         Trouble::Unsure => "its argument is at the edge of its domain",
         Trouble::Negative => "its argument is negative",
         Trouble::NotSpd => "the matrix is not symmetric positive definite",
+        Trouble::NotSymmetric => {
+            "derivcheck computes eigenvalues only of symmetric and Hermitian matrices"
+        }
+        Trouble::NotReal => "complex numbers are not ordered",
         Trouble::BadIndex => "an index is out of range or not whole",
         Trouble::Diverges => return format!("{part} diverges"),
         Trouble::NoConvergence => {

@@ -158,7 +158,10 @@ impl Tally {
 
     fn count_fault(&mut self, fault: Fault, one_sided: bool) {
         if one_sided
-            && matches!(fault.trouble, Trouble::Negative | Trouble::NotSpd | Trouble::Diverges)
+            && matches!(
+                fault.trouble,
+                Trouble::Negative | Trouble::NotReal | Trouble::NotSpd | Trouble::Diverges
+            )
         {
             self.one_sided.insert(fault.node);
         }

@@ -1,6 +1,33 @@
 //! What differs between authors. A link is read in each way, and holds if one reading does.
 
 use super::choices::Choices;
+use super::reader::Reader;
+
+/// What the text around a link settles about its notation. A step file declares such things.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Dialect {
+    /// The letters that are the imaginary unit where the link itself does not show it.
+    pub units: [Option<char>; 2],
+    /// Stars, bars and daggers conjugate.
+    pub is_complex: bool,
+    /// A hat marks an operator, and `[A, B]` is a commutator.
+    pub has_operators: bool,
+    pub has_matrix_exponentials: bool,
+    pub has_pseudo_inverses: bool,
+    /// `\lambda_i(A)` is an eigenvalue.
+    pub has_spectra: bool,
+    /// Vectors have three entries, and `\nabla` differentiates by place.
+    pub is_spatial: bool,
+    /// An index that a term repeats is summed, up to `last_index` if the text gives that.
+    pub sums_indices: bool,
+    pub last_index: Option<i64>,
+}
+
+impl Reader<'_> {
+    pub fn dialect(&self) -> Dialect {
+        self.scope.guesser.as_ref().map(|guesser| guesser.dialect()).unwrap_or_default()
+    }
+}
 
 /// A piece of notation that authors use in several ways.
 pub struct Habit {
@@ -78,6 +105,33 @@ pub const TRANSPOSED_LIST: Habit =
     habit("transposed list", &["", "a transposed list of scalars is a column"]);
 pub const NORM_BY_INVERSE: Habit =
     habit("weighted norm", &["", "a norm is weighted by the inverse of its subscript"]);
+
+pub const STAR_KEEPS_SHAPE: Habit = habit(
+    "star",
+    &[
+        "a star on a matrix is its conjugate transpose",
+        "a star conjugates each entry, and does not transpose",
+    ],
+);
+pub const CONJUGATES_SECOND: Habit = habit(
+    "inner product",
+    &[
+        "an inner product conjugates its first argument",
+        "an inner product conjugates its second argument",
+    ],
+);
+pub const EXP_OF_ENTRIES: Habit = habit(
+    "exp of a matrix",
+    &["`\\exp` of a matrix is the matrix exponential", "`\\exp` acts on each entry of a matrix"],
+);
+pub const KETS_ARE_QUBITS: Habit = habit(
+    "qubits",
+    &["numbered kets are orthonormal", "`|0\\rangle` and `|1\\rangle` are an orthonormal basis"],
+);
+pub const EIGENVALUES_RISE: Habit =
+    habit("order of eigenvalues", &["", "eigenvalues are numbered from the least"]);
+pub const DELTA_CONTRACTS: Habit = habit("contraction", &["", ""]);
+pub const THREE_AXES: Habit = habit("range of summed indices", &["", "indices run from 1 to 3"]);
 
 impl Choices {
     /// The way that this reading takes with `subject`, which it also says.

@@ -5,6 +5,7 @@ mod builtin;
 mod calculus;
 mod choices;
 mod claim;
+mod complex;
 mod dialect;
 #[cfg(test)]
 pub mod fixtures;
@@ -14,6 +15,7 @@ mod identity;
 mod link;
 mod names;
 mod notations;
+mod operators;
 mod reader;
 mod resolved;
 mod scope;
@@ -28,6 +30,8 @@ pub use calculus::{is_derivative, is_moment_of_a_name};
 pub use claim::{
     Attempt, attempt, attempt_at_most, canonical_name, declared_symbols, read, read_expression, resolve,
 };
+pub use complex::unit::{LetterUse, UNIT_LETTERS};
+pub use dialect::Dialect;
 pub use grammar::constant::{implied_variables, is_constant_word};
 pub use grammar::normal::is_normal;
 pub use guessed::{
@@ -38,6 +42,7 @@ pub use link::*;
 pub use names::conventions::{is_expectation, is_operator, is_reserved};
 pub use names::entry::{Binding, Definition, Entry, Undo};
 pub use resolved::Role;
+pub use operators::fields::starts_curl;
 pub use scope::Scope;
 pub use written::name::{Head, Name, Stem};
 pub use written::rows;

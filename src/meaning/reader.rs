@@ -55,6 +55,7 @@ pub struct Reader<'s> {
     pub choices: Choices,
     pub guessed: Guessed,
     pub calculus: Calculus,
+    pub spaces: super::operators::Spaces,
     /// See [`Claim::modelled`](crate::expr::Claim::modelled).
     pub modelled: bool,
     pub assumptions: Vec<String>,
@@ -84,6 +85,7 @@ impl<'s> Reader<'s> {
             choices: Choices::default(),
             guessed: Guessed::default(),
             calculus: Calculus::default(),
+            spaces: Default::default(),
             modelled: false,
             assumptions: Vec::new(),
             confirm_only: None,

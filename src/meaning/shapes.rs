@@ -1,5 +1,6 @@
 //! Operations that check their operands' shapes, and say what does not fit.
 
+use super::operators;
 use super::reader::{Read, Reader};
 use super::sizes::Origin;
 use super::{Fault, FaultKind};
@@ -105,6 +106,8 @@ impl Reader<'_> {
         if self.arena.as_integer(b.id) == Some(0) {
             return Ok((a.id, self.arena.zero(left)));
         }
+        let (a, b) = (operators::like_operator(self, a, b), operators::like_operator(self, b, a));
+        let (left, right) = (self.shape(a.id), self.shape(b.id));
         for axis in [Axis::Rows, Axis::Cols] {
             self.align_partitions((a.id, axis), (b.id, axis));
         }

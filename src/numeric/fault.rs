@@ -10,6 +10,10 @@ pub enum Trouble {
     Negative,
     /// A root of a matrix that is not symmetric positive definite.
     NotSpd,
+    /// The eigenvalues of a matrix that is not symmetric.
+    NotSymmetric,
+    /// A side of an order has an imaginary part.
+    NotReal,
     /// An index that is out of range, or an index or limit that is not whole.
     BadIndex,
     /// The balls are too wide to tell whether it has a value.
@@ -31,7 +35,13 @@ impl Trouble {
     pub fn is_certain(self) -> bool {
         matches!(
             self,
-            Self::Singular | Self::Negative | Self::NotSpd | Self::BadIndex | Self::Diverges
+            Self::Singular
+                | Self::Negative
+                | Self::NotSpd
+                | Self::NotSymmetric
+                | Self::NotReal
+                | Self::BadIndex
+                | Self::Diverges
         )
     }
 

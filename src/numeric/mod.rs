@@ -9,6 +9,7 @@ mod operation;
 mod point;
 mod program;
 mod quadrature;
+mod routine;
 mod scalar;
 mod space;
 mod spectral;

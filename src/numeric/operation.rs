@@ -7,7 +7,7 @@ use super::ball::Ball;
 use super::fault::Trouble;
 use super::linear::{self, tabulate};
 use super::point::Point;
-use super::{scalar, spectral};
+use super::{routine, scalar, spectral};
 use crate::expr::{Arena, Function, Id, Op};
 
 /// A number with no more bits than this hides nothing from `f64` balls.
@@ -161,13 +161,16 @@ impl<B: Ball> Operands<'_, B> {
                 out[0] = *entry.ok_or(Trouble::BadIndex)?;
             }
             Op::Blocks(ref rows) => self.blocks(rows, out),
+            Op::Routine(routine, a) => routine::compute(routine, self.matrix(a), out, meter)?,
             Op::Delta(a, b) => out[0] = B::integer((self.whole(a)? == self.whole(b)?).into()),
-            // Loops and their variables are the machine's work, and no program applies a function.
+            // Loops and their variables are the machine's work, and no program has a function or a complex value.
             Op::Var(_)
             | Op::Columns { .. }
             | Op::Sum(_)
             | Op::Product(_)
             | Op::Integral(_)
+            | Op::Imaginary
+            | Op::Part(..)
             | Op::Apply(_) => return Err(Trouble::Unsure),
         }
         Ok(())

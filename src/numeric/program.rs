@@ -98,6 +98,7 @@ impl<'a> Program<'a> {
                 matches!(function, Function::Abs | Function::Sign | Function::Atan)
             }
             Op::Power(_, exponent) => is_root(exponent),
+            Op::Routine(routine, _) => routine != crate::expr::Routine::Exp,
             _ => false,
         })
     }
@@ -177,6 +178,9 @@ impl Compiler<'_, '_> {
                 let holder = self.loops[home].steps[0];
                 self.loops[home].compiled.insert(node, holder);
                 return Ok(());
+            }
+            _ if self.program.arena.is_built(op) => {
+                return Err("a complex or built value could not be drawn".into());
             }
             Op::Apply(_) => return Err("an arbitrary function could not be drawn".into()),
             Op::Symbol(symbol, _) if self.wrt.contains(symbol) => Phase::EachPoint,

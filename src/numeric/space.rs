@@ -101,6 +101,11 @@ impl<'a> Space<'a> {
             self.add_nodes(&ranges.flat_map(<[Id; 2]>::from).collect::<Vec<_>>(), seen);
             self.add_shape(symbol.shape.rows, symbol.shape.cols);
             self.symbols.push(id);
+            // A counterexample shows the whole, which takes all its parts.
+            let arena = self.arena;
+            let parts =
+                arena.symbols().filter(|(_, it)| it.whole.is_some() && it.whole == symbol.whole);
+            parts.for_each(|(part, _)| self.add_symbol(part, seen));
         }
     }
 
@@ -306,6 +311,12 @@ impl<'a> Space<'a> {
             Domain::Lower => Kind::Lower,
             Domain::Orthogonal => Kind::Orthogonal,
             Domain::Simplex => Kind::Simplex,
+            Domain::Built(_) => {
+                let (name, kind) = (&self.arena.symbol(id).name, self.arena.show_kind(id));
+                return Err(NoPoint::Refused(format!(
+                    "`{name}` is {kind}, which only links can draw"
+                )));
+            }
         })
     }
 

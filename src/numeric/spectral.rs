@@ -1,4 +1,4 @@
-//! Real powers of symmetric positive definite matrices.
+//! Eigenvalues of symmetric matrices, and real powers of positive definite ones.
 //!
 //! Jacobi's method finds approximate eigenvectors, with no regard to rounding. The enclosure is
 //! then proved from how nearly they diagonalise the matrix.
@@ -13,16 +13,42 @@ use super::scalar;
 /// Convergence is quadratic, so this is ample at any precision.
 const MAX_SWEEPS: usize = 24;
 
+/// Falling. By Weyl's inequality each is within the residual of a sorted diagonal entry.
+pub fn eigenvalues<B: Ball>(matrix: &DMatrix<B>) -> Result<Vec<B>, Trouble> {
+    if !may_be_symmetric(matrix) {
+        return Err(Trouble::NotSymmetric);
+    }
+    let (_, mut values, residual) = diagonalised(matrix);
+    for end in 1..values.len() {
+        for at in (0..end).rev() {
+            if (values[at] - values[at + 1]).midpoint().is_negative() {
+                values.swap(at, at + 1);
+            }
+        }
+    }
+    Ok(values.into_iter().map(|value| value.widened(residual)).collect())
+}
+
+fn may_be_symmetric<B: Ball>(matrix: &DMatrix<B>) -> bool {
+    (0..matrix.nrows()).all(|i| (0..i).all(|j| !(matrix[(i, j)] - matrix[(j, i)]).excludes_zero()))
+}
+
+/// An orthogonal basis, the diagonal in that basis, and the norm of all else.
+fn diagonalised<B: Ball>(matrix: &DMatrix<B>) -> (DMatrix<B>, Vec<B>, Magnitude) {
+    let basis = enclose_orthogonal(&eigenvectors(matrix));
+    let rotated = product(&basis.transpose(), &product(matrix, &basis));
+    let values: Vec<B> = (0..matrix.nrows()).map(|i| rotated[(i, i)].midpoint()).collect();
+    let residual = distance_from_diagonal(&rotated, |i| values[i]);
+    (basis, values, residual)
+}
+
 pub fn real_power<B: Ball>(matrix: &DMatrix<B>, exponent: B) -> Result<DMatrix<B>, Trouble> {
     let n = matrix.nrows();
-    if (0..n).any(|i| (0..i).any(|j| (matrix[(i, j)] - matrix[(j, i)]).excludes_zero())) {
+    if !may_be_symmetric(matrix) {
         return Err(Trouble::NotSpd);
     }
     check_definite(matrix.clone())?;
-    let basis = enclose_orthogonal(&eigenvectors(matrix));
-    let rotated = product(&basis.transpose(), &product(matrix, &basis));
-    let values: Vec<B> = (0..n).map(|i| rotated[(i, i)].midpoint()).collect();
-    let residual = distance_from_diagonal(&rotated, |i| values[i]);
+    let (basis, values, residual) = diagonalised(matrix);
 
     // In the Frobenius norm, a function of symmetric matrices is no steeper than it is on an
     // interval that holds their eigenvalues. This one is steepest at an end.
@@ -61,12 +87,17 @@ fn enclose_orthogonal<B: Ball>(nearly: &DMatrix<B>) -> DMatrix<B> {
 fn eigenvectors<B: Ball>(matrix: &DMatrix<B>) -> DMatrix<B> {
     let n = matrix.nrows();
     let mut a = DMatrix::from_fn(n, n, |i, j| matrix[(i.max(j), i.min(j))].midpoint());
+    // Where eigenvalues vanish, an entry is small only beside the whole matrix.
+    let largest = a.iter().map(|entry| entry.upper()).fold(Magnitude::ZERO, Magnitude::max);
+    let floor = largest.scaled(-B::BITS - 16);
     let mut vectors = a.clone();
     set_identity(&mut vectors);
     for _ in 0..MAX_SWEEPS {
         let mut is_diagonal = true;
         for (p, q) in (0..n).flat_map(|q| (0..q).map(move |p| (p, q))) {
-            if a[(p, q)].upper() <= (a[(p, p)].upper() + a[(q, q)].upper()).scaled(-B::BITS) {
+            if a[(p, q)].upper()
+                <= (a[(p, p)].upper() + a[(q, q)].upper()).scaled(-B::BITS).max(floor)
+            {
                 continue;
             }
             is_diagonal = false;

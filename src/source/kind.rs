@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::log::nearest;
+use crate::expr::Structure;
 
 /// A kind as it was written. Sizes and bounds are LaTeX: `M`, `3`, `N+1`, `-0.5`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +28,11 @@ pub enum Values {
     Lower,
     Orthogonal,
     Simplex,
+    Built(Structure),
+    /// An arbitrary function of place and time.
+    Field,
+    /// An index from 1 to this, which is summed where a term repeats it.
+    Summed(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +43,7 @@ pub struct IndexRange {
 }
 
 /// Each kind's name, and how it is written.
-const FORMS: [(&str, &str); 13] = [
+const FORMS: [(&str, &str); 30] = [
     ("real", "real"),
     ("positive", "positive"),
     ("integer", "integer(a, b)"),
@@ -51,7 +57,27 @@ const FORMS: [(&str, &str); 13] = [
     ("simplex", "simplex(K)"),
     ("positive vector", "positive vector(M)"),
     ("positive diagonal", "positive diagonal(M)"),
+    ("complex", "complex"),
+    ("complex vector", "complex vector(M)"),
+    ("complex matrix", "complex matrix(N, M)"),
+    ("hermitian", "hermitian(M)"),
+    ("unitary", "unitary(M)"),
+    ("orthonormal", "orthonormal(N, M)"),
+    ("unit vector", "unit vector(M)"),
+    ("upper", "upper(M)"),
+    ("skew", "skew(M)"),
+    ("projection", "projection(M)"),
+    ("operator", "operator"),
+    ("hermitian operator", "hermitian operator"),
+    ("unitary operator", "unitary operator"),
+    ("ket", "ket"),
+    ("field", "field"),
+    ("vector field", "vector field"),
+    ("summed", "summed(N)"),
 ];
+
+/// The size of the one space that operators and kets share.
+const SPACE: &str = r"\dim";
 
 /// Other words for the kinds, for suggestions only.
 const SYNONYMS: [(&str, &str); 7] = [
@@ -129,6 +155,34 @@ fn values_and_sizes<'a>(
         ("positive diagonal", &[size]) => (Values::PositiveDiagonal, vec![size; 2]),
         ("lower", &[size]) => (Values::Lower, vec![size; 2]),
         ("orthogonal", &[size]) => (Values::Orthogonal, vec![size; 2]),
+        ("complex", []) => (Values::Built(Structure::Complex), vec![]),
+        ("complex vector", &[size]) => (Values::Built(Structure::Complex), vec![size]),
+        ("complex matrix", &[rows, columns]) => {
+            (Values::Built(Structure::Complex), vec![rows, columns])
+        }
+        ("hermitian", &[size]) => (Values::Built(Structure::Hermitian), vec![size; 2]),
+        ("unitary", &[size]) => (Values::Built(Structure::Unitary), vec![size; 2]),
+        ("orthonormal", &[rows, columns]) => {
+            (Values::Built(Structure::Orthonormal), vec![rows, columns])
+        }
+        ("unit vector", &[size]) => (Values::Built(Structure::Orthonormal), vec![size]),
+        ("upper", &[size]) => (Values::Built(Structure::Upper), vec![size; 2]),
+        ("upper", &[rows, columns]) => (Values::Built(Structure::Upper), vec![rows, columns]),
+        ("positive diagonal", &[rows, columns]) => {
+            (Values::Built(Structure::Singular), vec![rows, columns])
+        }
+        ("skew", &[size]) => (Values::Built(Structure::Skew), vec![size; 2]),
+        ("projection", &[size]) => (Values::Built(Structure::Projection), vec![size; 2]),
+        ("operator", []) => (Values::Built(Structure::Complex), vec![SPACE; 2]),
+        ("hermitian operator", []) => (Values::Built(Structure::Hermitian), vec![SPACE; 2]),
+        ("unitary operator", []) => (Values::Built(Structure::Unitary), vec![SPACE; 2]),
+        ("ket", []) => (Values::Built(Structure::Complex), vec![SPACE]),
+        ("field", []) => (Values::Field, vec![]),
+        ("vector field", []) => (Values::Field, vec!["3"]),
+        ("summed", &[last]) => {
+            check_size(last)?;
+            (Values::Summed(last.into()), vec![])
+        }
         _ => return Err(misuse(name)),
     })
 }

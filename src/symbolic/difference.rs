@@ -16,7 +16,11 @@ const MOST_SHOWN_TERMS: usize = 6;
 /// Left minus right, simplified, if something cancels and the rest is clearly shorter than the
 /// sides. Under `+ const` it has no constant terms.
 pub fn difference(arena: &Arena, claim: &Claim, names: &Names) -> Option<String> {
-    if claim.modelled || !matches!(claim.relation, Relation::Equal | Relation::EqualUpToConstant) {
+    let is_built = crate::calculus::needs_making_real(arena, &[claim.left, claim.right]);
+    if claim.modelled
+        || is_built
+        || !matches!(claim.relation, Relation::Equal | Relation::EqualUpToConstant)
+    {
         return None;
     }
     let translator = || Translator::new(Algebra::new(arena, &claim.wrt, MOST_QUICK_STEPS));

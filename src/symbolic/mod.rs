@@ -21,6 +21,7 @@ pub use self::difference::difference;
 use self::proof::Law;
 pub use self::proof::Proof;
 use self::translate::Translator;
+use crate::calculus;
 use crate::expr::{Arena, Claim, Id, Op};
 
 /// The steps, each about one product of two terms, that one way of proving a link may take.
@@ -41,6 +42,12 @@ type Names = [(Id, String)];
 pub fn prove(arena: &Arena, claim: &Claim) -> Option<Proof> {
     if claim.modelled {
         return None;
+    }
+    if calculus::needs_making_real(arena, &[claim.left, claim.right]) {
+        let mut arena = arena.clone();
+        let claim = calculus::make_real(&mut arena, claim).ok()?;
+        return prove(&arena, &claim)
+            .map(|proof| proof.by_parts(arena.shape_of_pair(claim.left).is_some()));
     }
     Way::ALL.into_iter().find_map(|way| {
         let mut translator = translator(arena, claim, way)?;

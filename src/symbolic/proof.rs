@@ -24,6 +24,18 @@ impl Proof {
         Self { laws, conditions: Vec::new(), premises }.naming(arena, &[])
     }
 
+    /// The proof of a claim that was made real. Its conditions keep their words, since they are
+    /// about nodes that the caller's arena lacks.
+    pub(super) fn by_parts(mut self, is_complex: bool) -> Self {
+        let law = if is_complex {
+            "compare real and imaginary parts, by i² = -1 and Euler's formula"
+        } else {
+            "write each value in terms of its real parts"
+        };
+        self.laws.insert(0, law.into());
+        Self { premises: Vec::new(), ..self }
+    }
+
     /// The same proof, with its conditions in the author's own names.
     pub fn naming(mut self, arena: &Arena, names: &Names) -> Self {
         let names = with_inner_names(arena, names);
@@ -34,7 +46,9 @@ impl Proof {
                 None => format!("{subject} {predicate}"),
             }
         };
-        self.conditions = self.premises.iter().map(condition).collect();
+        if !self.premises.is_empty() {
+            self.conditions = self.premises.iter().map(condition).collect();
+        }
         self
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod bracketed;
 pub mod matrices;
+pub mod spectra;
 mod table;
 
 use std::sync::LazyLock;
@@ -82,6 +83,10 @@ impl Builtin {
 
     pub fn apply(&self, reader: &mut Reader, argument: Typed) -> Read {
         match self.rule {
+            Rule::Entrywise(Function::Exp) => {
+                super::operators::exponential(reader, argument, false)
+                    .unwrap_or_else(|| reader.entrywise(Function::Exp, argument))
+            }
             Rule::Entrywise(function) => reader.entrywise(function, argument),
             Rule::Scalar(lower) => {
                 let value = reader.entrywise_argument(argument)?;

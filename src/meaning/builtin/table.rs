@@ -2,9 +2,10 @@
 
 use super::Rule::{self, Bracketed, Diagonal, Entrywise, Extremum, Scalar, Square, Unread, Whole};
 use super::bracketed::{self, Signature};
-use super::{Builtin, matrices};
+use super::{Builtin, matrices, spectra};
 use crate::calculus::{elementary, formula, special};
-use crate::expr::{Arena, Function};
+use crate::expr::{Arena, Function, Routine};
+use crate::meaning::complex;
 use crate::meaning::grammar::extremes::Extreme;
 
 const fn row(words: &'static [&'static str], rule: Rule) -> Builtin {
@@ -55,10 +56,18 @@ pub static BUILTINS: &[Builtin] = &[
     row(&["arcosh", "arccosh", "acosh"], Scalar(|a, x| formula!(a, ln(add(x, sqrt(sub(square(x), 1))))))),
     row(&["artanh", "arctanh", "atanh"], Scalar(|a, x| formula!(a, half(ln(div(add(1, x), sub(1, x))))))),
 
+    row(&["re"], Whole(complex::real_part)),
+    row(&["im"], Whole(complex::imaginary_part)),
+    row(&["conj"], Whole(complex::conjugate_of)),
+    row(&["arg"], Whole(complex::argument)),
+
     row(&["det"], Square("a determinant", Arena::det)),
     row(&["tr", "trace"], Square("a trace", Arena::trace)),
     row(&["adj"], Square("a determinant", |a, x| formula!(a, mul(det(x), inverse(x))))),
     row(&["logdet"], Whole(matrices::log_determinant)),
+    row(&["expm"], Square("an exponential", |a, x| a.routine(Routine::Exp, x))),
+    row(&["pinv"], Whole(|reader, x| reader.pseudo_inverse(x, x.span))),
+    row(&["rank", "rk"], Whole(spectra::rank)),
     row(&["vec"], Whole(|reader, x| Ok(reader.arena.vec(x.id)))),
     row(&["diag", "blkdiag", "blockdiag"], Diagonal),
 
@@ -76,6 +85,6 @@ pub static BUILTINS: &[Builtin] = &[
     row(&["logsumexp", "lse"], Bracketed(Signature::Vector(special::log_sum_exp))),
 
     row(&["lim", "liminf", "limsup", "sup", "inf"], Unread),
-    row(&["arg", "argmax", "argmin", "arg max", "arg min"], Unread),
-    row(&["mod", "span", "ker", "dim", "rank"], Unread),
+    row(&["argmax", "argmin", "arg max", "arg min"], Unread),
+    row(&["mod", "span", "ker", "dim"], Unread),
 ];

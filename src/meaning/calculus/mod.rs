@@ -100,6 +100,10 @@ impl Reader<'_> {
         link
     }
 
+    pub fn sides(&self) -> &[Side] {
+        &self.calculus.sides
+    }
+
     /// Asked first for every factor, since no declaration can give these another meaning.
     pub fn calculus_operator(&mut self, rest: Cursor) -> Option<Read> {
         let node = &rest[0];
@@ -197,7 +201,7 @@ impl Reader<'_> {
         *known.or_insert_with(|| hidden_symbol(&mut self.arena, domain, shape))
     }
 
-    fn declared_values(&self, name: &Name) -> Option<&Values> {
+    pub fn declared_values(&self, name: &Name) -> Option<&Values> {
         self.scope.entries().find_map(|entry| match &entry.binding {
             Binding::Symbol(kind, _) if entry.name == *name => Some(&kind.values),
             _ => None,

@@ -2,7 +2,9 @@
 
 use super::extremes::Extreme;
 use crate::expr::{Dim, Function, Id};
+use crate::meaning::builtin::spectra;
 use crate::meaning::dialect;
+use crate::meaning::operators::{self, dirac};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::Head;
@@ -11,6 +13,9 @@ use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Span};
 
 impl Reader<'_> {
     pub(super) fn bracket(&mut self, delimiter: Delimiter, inside: &[Node], span: Span) -> Read {
+        if let Some(commutator) = operators::commutator(self, delimiter, inside, &[], span) {
+            return commutator;
+        }
         if matches!(delimiter, Delimiter::Round | Delimiter::Square)
             && let Some(columns) = self.loose_columns(delimiter, inside)
         {
@@ -27,7 +32,7 @@ impl Reader<'_> {
                 self.condition(inside, span)
             }
             Delimiter::Cases => self.cases(inside, span),
-            Delimiter::Round | Delimiter::Square if is_list => self.list(delimiter, inside, span),
+            Delimiter::Round | Delimiter::Square if is_list => self.list(inside, span),
             Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
                 Ok(self.inner(inside, span)?.id)
             }
@@ -45,10 +50,11 @@ impl Reader<'_> {
         let value = self.inner(inside, span)?;
         let shape = self.shape(value.id);
         if shape.is_scalar() {
+            self.guess_modulus(value.id);
             return Ok(self.arena.map(Function::Abs, value.id));
         }
         if shape.is_column() || shape.is_row() {
-            let squared = self.arena.inner_product(value.id, value.id);
+            let squared = self.arena.squared_norm(value.id);
             return Ok(self.arena.sqrt(squared));
         }
         self.determinant(value)
@@ -61,6 +67,13 @@ impl Reader<'_> {
 
     /// An inner product or a mean.
     pub(super) fn angled(&mut self, inside: &[Node], sub: &[Node], span: Span) -> Read {
+        let parts = around_bars(inside)
+            .map_or_else(|| rows::split(inside, Separator::Bar).collect(), Vec::from);
+        if sub.is_empty()
+            && let Some(form) = dirac::bracket(self, &parts, span)
+        {
+            return form;
+        }
         if sub.is_empty()
             && let Some(form) = self.bra_ket(inside, span)
         {
@@ -79,7 +92,7 @@ impl Reader<'_> {
         Some(self.inner(middle, span).and_then(|middle| {
             let image = self.multiply(middle, ket)?;
             let (a, b) = self.conform(bra, image, "an inner product needs equal shapes")?;
-            Ok(self.arena.inner_product(a, b))
+            Ok(self.arena.hermitian_product(a, b))
         }))
     }
 
@@ -103,7 +116,14 @@ impl Reader<'_> {
             b = self.multiply(weight.ok_or_else(|| self.unreadable(span))?, b)?;
         }
         let (a, b) = self.conform(a, b, "an inner product needs equal shapes")?;
-        Ok(self.arena.inner_product(a, b))
+        let is_open = (self.arena.is_complex(a) || self.arena.is_complex(b))
+            && rows::split(inside, Separator::Comma).count() > 1;
+        let (a, b) = if is_open && self.choices.follows(&dialect::CONJUGATES_SECOND) {
+            (b, a)
+        } else {
+            (a, b)
+        };
+        Ok(self.arena.hermitian_product(a, b))
     }
 
     pub(super) fn norm(&mut self, inside: &[Node], sub: &[Node], sup: &[Node], span: Span) -> Read {
@@ -113,8 +133,14 @@ impl Reader<'_> {
         let is_vector = shape.is_column() || shape.is_row();
         let sub = order_of_norm(sub);
         let squared = match crate::meaning::written::name::label(sub).as_str() {
-            "F" | "Fro" | "fro" | "Frob" => self.arena.inner_product(value.id, value.id),
-            "" | "2" if is_vector => self.arena.inner_product(value.id, value.id),
+            "F" | "Fro" | "fro" | "Frob" => self.arena.squared_norm(value.id),
+            "" | "2" if is_vector => self.arena.squared_norm(value.id),
+            order @ ("2" | "op" | "*") if !is_vector && !self.scope.is_open() => {
+                let norm =
+                    if order == "*" { spectra::nuclear_norm } else { spectra::spectral_norm };
+                let norm = norm(&mut self.arena, value.id);
+                return self.superscript(Typed::new(norm, span), sup);
+            }
             _ if is_vector && sub.iter().any(|node| rows::is_mark(node, Mark::Infinity)) => {
                 let sizes = self.arena.map(Function::Abs, value.id);
                 let norm = self.extreme_entry(Extreme::Largest, sizes);
@@ -131,7 +157,7 @@ impl Reader<'_> {
             _ => {
                 let message = format!(
                     "{} is a norm that derivcheck does not compute; \
-                     it knows those of vectors and the Frobenius norm",
+                     it knows those of vectors, and the Frobenius, spectral and nuclear norms",
                     self.quote(span)
                 );
                 return Err(self.unsupported(span, message));
@@ -168,7 +194,7 @@ impl Reader<'_> {
         }
         let weighted = self.multiply(weight, vector)?;
         let (a, b) = self.conform(vector, weighted, "a norm's weight must be square")?;
-        Ok(self.arena.inner_product(a, b))
+        Ok(self.arena.hermitian_product(a, b))
     }
 
     /// A written size, like the subscript of `I_N`.

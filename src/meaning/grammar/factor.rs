@@ -107,6 +107,18 @@ impl Reader<'_> {
                     let filled = self.conventional(&Head { stem, sub, sup, span }, &mut &[][..]);
                     filled.unwrap_or_else(|| Err(self.unreadable(span)))
                 }
+                Kind::Bracket(Delimiter::Square, inside)
+                    if !sub.is_empty()
+                        && let Some(value) = crate::meaning::operators::commutator(
+                            self,
+                            Delimiter::Square,
+                            inside,
+                            sub,
+                            span,
+                        ) =>
+                {
+                    self.superscript(Typed::new(value?, span), sup)
+                }
                 Kind::Bracket(Delimiter::DoubleBars, inside) => self.norm(inside, sub, sup, span),
                 Kind::Bracket(Delimiter::Angle, inside) => {
                     let value = self.angled(inside, sub, span)?;
@@ -200,7 +212,8 @@ impl Reader<'_> {
             || crate::meaning::calculus::is_operator_name(word)
             || super::constant::is_constant_word(word))
             && has_operand
-            && !letters.iter().all(is_declared)
+// Bare `re^{i\theta}`, `im` and `rk` are products.
+&& !matches!(word.as_str(), "re" | "im" | "rk") && !letters.iter().all(is_declared)
     }
 
     pub fn is_known(&self, name: &Name) -> bool {

@@ -3,6 +3,7 @@
 use super::terms::Cursor;
 use crate::expr::{Function, Id};
 use crate::meaning::builtin::{Builtin, Rule, is_function_name};
+use crate::meaning::complex;
 use crate::meaning::dialect;
 use crate::meaning::names::entry::CallFit;
 use crate::meaning::reader::{Read, Reader};
@@ -20,6 +21,16 @@ impl Reader<'_> {
     pub fn function(&mut self, head: &Head, rest: Cursor) -> Option<Read> {
         let Stem::Word(word) = &head.stem else { return None };
         let function = Builtin::prefix(word)?;
+        let is_optimum = rest.first().and_then(super::extremes::Extreme::of).is_some();
+        if function.is_one_of(&["arg"]) && is_optimum {
+            return Some(Err(self.unreadable(head.span)));
+        }
+        // A lone `\mathrm{Re}` is Reynolds's number.
+        if function.is_one_of(&["re", "im"])
+            && rest.first().is_none_or(|next| rows::operator(next).is_some())
+        {
+            return None;
+        }
         Some(self.applied(function, head, rest))
     }
 
@@ -215,8 +226,9 @@ impl Reader<'_> {
     }
 
     pub fn entrywise(&mut self, function: Function, argument: Typed) -> Read {
-        let value = self.entrywise_argument(argument)?;
+        let mut value = self.entrywise_argument(argument)?;
         if function == Function::Ln {
+            value = complex::continued(self, value);
             self.guess_positive(value);
         }
         Ok(self.arena.map(function, value))

@@ -15,7 +15,7 @@ const MOST_DIAGONAL_BLOCKS: usize = 32;
 
 impl Reader<'_> {
     /// Commas set columns side by side, and semicolons stack. A list of scalars is a column.
-    pub fn list(&mut self, delimiter: Delimiter, inside: &[Node], span: Span) -> Read {
+    pub fn list(&mut self, inside: &[Node], span: Span) -> Read {
         let cells: Vec<Vec<Row>> = rows::split(inside, Separator::Semicolon)
             .map(|row| rows::split(row, Separator::Comma).map(<[Node]>::to_vec).collect())
             .collect();
@@ -23,7 +23,7 @@ impl Reader<'_> {
             return Err(self.unreadable(span));
         }
         if let [items] = &cells[..]
-            && let Some(value) = self.pair(delimiter, items, span)?
+            && let Some(value) = self.pair(items, span)?
         {
             return Ok(value);
         }
@@ -37,8 +37,8 @@ impl Reader<'_> {
         Ok(if is_column { self.arena.transpose(value) } else { value })
     }
 
-    /// What `(x, y)` and `[A, B]` may mean besides two things side by side.
-    fn pair(&mut self, delimiter: Delimiter, items: &[Row], span: Span) -> Read<Option<Id>> {
+    /// What `(x, y)` may mean besides two things side by side.
+    fn pair(&mut self, items: &[Row], span: Span) -> Read<Option<Id>> {
         let [a, b] = items else { return Ok(None) };
         let is_heavy = |node: &Node| Head::of(node).is_some_and(|head| head.stem.is_heavy());
         if (self.scope.is_open() && !a.iter().any(is_heavy))
@@ -49,17 +49,7 @@ impl Reader<'_> {
         }
         let (a, b) = (self.inner(a, span)?, self.inner(b, span)?);
         let shapes = [a, b].map(|item| self.shape(item.id));
-        if delimiter == Delimiter::Square
-            && !self.scope.is_open()
-            && shapes.iter().all(|shape| shape.is_square() && !shape.is_scalar())
-        {
-            if !self.choices.follows(&dialect::COMMUTATOR) {
-                return self.side_by_side(a, b);
-            }
 
-            let (ahead, back) = (self.multiply(a, b)?, self.multiply(b, a)?);
-            return Ok(Some(self.arena.sub(ahead.id, back.id)));
-        }
         if !shapes.iter().all(|shape| shape.is_column())
             || shapes.iter().all(|shape| shape.is_scalar())
         {
@@ -211,21 +201,17 @@ impl Reader<'_> {
     /// Of two vectors with three entries.
     pub(super) fn cross_product(&mut self, a: Typed, b: Typed) -> Read<Id> {
         let three = self.arena.fixed_dim(3);
-        if self.scope.is_open() || [a, b].iter().any(|vector| self.shape(vector.id).rows != three) {
+        let may_guess = self.dialect().is_spatial;
+        let mut is_in_space = |vector: Typed| {
+            let rows = self.shape(vector.id).rows;
+            rows == three || (may_guess && self.unify(rows, three))
+        };
+        if !is_in_space(a) || !is_in_space(b) {
             let message =
                 "`\\times` between vectors is read only as the cross product of two `vector(3)`";
             return Err(self.unsupported(a.span.join(b.span), message));
         }
-        let arena = &mut self.arena;
-        let entries = [(2, 3), (3, 1), (1, 2)].map(|(i, j)| {
-            let [ahead, back] = [(i, j), (j, i)].map(|(i, j)| {
-                let (i, j) = (arena.integer(i), arena.integer(j));
-                let (left, right) = (arena.component(a.id, i), arena.component(b.id, j));
-                arena.mul(left, right)
-            });
-            vec![arena.sub(ahead, back)]
-        });
-        Ok(arena.blocks(entries.into()))
+        Ok(crate::meaning::operators::fields::cross_product(&mut self.arena, a.id, b.id))
     }
 }
 

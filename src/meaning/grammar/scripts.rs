@@ -1,8 +1,9 @@
 //! What a superscript does to a value: powers, transposes and inverses.
 
 use crate::calculus::elementary;
-use crate::expr::{Id, Op};
+use crate::expr::{Domain, Id, Op, Routine};
 use crate::meaning::FaultKind;
+use crate::meaning::complex::{self, conjugate};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::Name;
@@ -46,6 +47,15 @@ impl Reader<'_> {
         let again = |reader: &mut Self, id: Id, sup: &[Node]| {
             reader.nested(span, |reader| reader.superscript(Typed::new(id, span), sup))
         };
+        if let Some(conjugate) = conjugate::by_mark(self, value.id, &sup[0]) {
+            return again(self, conjugate, &sup[1..]);
+        }
+        if let [minus] = before
+            && rows::operator(minus) == Some(Operator::Minus)
+            && let Some(adjoint) = conjugate::by_mark(self, value.id, last)
+        {
+            return self.invert(Typed::new(adjoint, span));
+        }
         if let Some(power) = self.unusual_power(value, sup, span) {
             return power;
         }
@@ -115,9 +125,15 @@ impl Reader<'_> {
         })
     }
 
-    fn is_number(&self, node: &Node) -> bool {
+    pub fn is_number(&self, node: &Node) -> bool {
         Name::of(std::slice::from_ref(node))
             .is_some_and(|name| self.is_known(&name) || self.is_guessed_count(&name))
+    }
+
+    /// Whether the letter is a size or a whole number, and so a power even of a matrix.
+    pub fn is_count_mark(&mut self, node: &Node) -> bool {
+        self.is_number(node)
+            && self.scalar(std::slice::from_ref(node)).is_ok_and(|id| self.is_whole(id))
     }
 
     /// `T` on a scalar is an exponent if it means anything by itself.
@@ -157,24 +173,32 @@ impl Reader<'_> {
         if self.arena.as_integer(exponent) == Some(-1) {
             return self.invert(base);
         }
-        let base = self.as_square(base, "only a scalar or a square matrix has powers")?;
+        let mut base = self.as_square(base, "only a scalar or a square matrix has powers")?;
         if !self.is_whole(exponent) {
+            if let Some(root) = complex::root_of_negative(&mut self.arena, base, exponent) {
+                return Ok(root);
+            }
+            base = complex::continued(self, base);
             self.guess_positive(base);
         }
         Ok(self.arena.power(base, exponent))
     }
 
-    /// Only where the sizes' ranges say which side is the longer: no other formula is always defined.
-    fn pseudo_inverse(&mut self, value: Typed, span: Span) -> Read {
+    /// By a formula that the prover can follow, where the matrix has full rank and the sizes' ranges
+    /// say which side is the longer.
+    pub fn pseudo_inverse(&mut self, value: Typed, span: Span) -> Read {
         let shape = self.shape(value.id);
+        if shape.is_scalar() {
+            return Err(self.unreadable(span));
+        }
         let is_tall = self.at_most(shape.cols, shape.rows);
-        if shape.is_scalar() || !(is_tall || self.at_most(shape.rows, shape.cols)) {
-            let message = format!(
-                "{} is read as a pseudo-inverse only of a matrix \
-                 that the sizes' ranges make tall or wide",
-                self.quote(span)
-            );
-            return Err(self.unsupported(span, message));
+        let is_dense = |id| match self.arena.op(id) {
+            Op::Symbol(symbol, _) => self.arena.symbol(*symbol).domain == Domain::Real,
+            op => matches!(op, Op::Transpose(_)),
+        };
+        let has_full_rank = self.arena.reachable(&[value.id]).into_iter().all(is_dense);
+        if !has_full_rank || !(is_tall || self.at_most(shape.rows, shape.cols)) {
+            return Ok(self.arena.routine(Routine::PseudoInverse, value.id));
         }
         let tall = if is_tall { value.id } else { self.arena.transpose(value.id) };
         let wide = self.arena.transpose(tall);

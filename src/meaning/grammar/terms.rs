@@ -58,7 +58,9 @@ impl Reader<'_> {
         let grouped = self.with_calculus_grouped(row);
         let row = grouped.as_deref().unwrap_or(row);
         let spelled_out = self.without_dots(row)?;
-        let mut rest = spelled_out.as_deref().unwrap_or(row);
+        let row = spelled_out.as_deref().unwrap_or(row);
+        let summed = crate::meaning::operators::summation::spelled_out(self, row)?;
+        let mut rest = summed.as_deref().unwrap_or(row);
         let mut terms = Vec::new();
         while !rest.is_empty() {
             terms.push(self.term(&mut rest)?);
@@ -269,7 +271,7 @@ impl Reader<'_> {
     }
 
     /// Each such product multiplies sizes, so a few definitions could make a shape of any length.
-    fn kronecker(&mut self, a: Id, b: Id, span: Span) -> Read<Id> {
+    pub fn kronecker(&mut self, a: Id, b: Id, span: Span) -> Read<Id> {
         const MOST_FACTORS: usize = 12;
         let product = self.arena.kronecker(a, b);
         let shape = self.arena.shape(product);

@@ -15,7 +15,7 @@ impl Reader<'_> {
     }
 
     fn guess_definite(&mut self, id: Id, through_sums: bool, depth: usize) {
-        if !self.scope.is_open() || depth > 12 {
+        if !self.scope.is_open() || depth > 12 || self.arena.is_complex(id) {
             return;
         }
         match self.arena.op(id).clone() {

@@ -1,6 +1,7 @@
 //! Undeclared names in an open scope. A guesser says what sort of thing each is, and the link's own
 //! use of it settles the rest: its sizes, its sign, and whether its subscript is an index.
 
+mod complex;
 mod domains;
 mod families;
 mod labels;
@@ -37,6 +38,9 @@ pub trait Guesser: std::fmt::Debug + Send + Sync {
     fn prime_transposes(&self, name: &Name) -> bool;
     /// Whether a lone `t` in a superscript is a transpose, and no power.
     fn t_transposes(&self) -> bool;
+    fn dialect(&self) -> super::Dialect {
+        super::Dialect::default()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +69,7 @@ pub struct Hindsight {
     sizes: Vec<Name>,
     indices: Vec<Name>,
     functions: Vec<Name>,
+    complex: Vec<Stem>,
 }
 
 impl Hindsight {
@@ -264,6 +269,9 @@ impl Reader<'_> {
         for index in &written {
             arguments.push(self.index(index)?);
         }
+        if arguments.iter().any(|&argument| self.arena.is_complex(argument)) {
+            self.remember_complex(name.stem.clone());
+        }
         // One letter may name several functions, as `p` does; arguments of other shapes tell them apart.
         let shapes: Vec<_> = arguments.iter().map(|&id| self.index_count(id).to_string()).collect();
         let key =
@@ -311,6 +319,7 @@ impl Reader<'_> {
         let Some(guess) = self.scope.guesser.as_ref().map(|guesser| guesser.guess(name)) else {
             return Err(self.undeclared(head));
         };
+        let guess = self.in_dialect(guess, name, head);
         self.ask(name);
         let mut dims = [Dim::ONE; 2];
         let extends = [
@@ -325,10 +334,14 @@ impl Reader<'_> {
         }
         let place = self.snippet.place(head.span);
         let domain = self.domain(&guess.values, &place)?;
-        let is_square =
-            domain.is_symmetric() || matches!(domain, Domain::Lower | Domain::Orthogonal);
+        let is_square = domain.is_symmetric()
+            || matches!(domain, Domain::Lower | Domain::Orthogonal)
+            || matches!(domain, Domain::Built(structure) if structure.is_square());
         let domain = match guess.class {
             Class::Matrix if is_square && !self.unify(dims[0], dims[1]) => Domain::Real,
+            Class::Matrix if matches!(domain, Domain::Built(_)) => domain,
+            _ if domain.is_complex() => Domain::Built(crate::expr::Structure::Complex),
+            _ if matches!(domain, Domain::Built(_)) => Domain::Real,
             Class::Scalar | Class::Size
                 if matches!(domain, Domain::Spd | Domain::PositiveDiagonal | Domain::Simplex) =>
             {

@@ -155,7 +155,8 @@ impl Reader<'_> {
         } else {
             self.expression(head.sup)?
         };
-        self.entrywise(Function::Exp, exponent)
+        crate::meaning::operators::exponential(self, exponent, true)
+            .unwrap_or_else(|| self.entrywise(Function::Exp, exponent))
     }
 
     /// The one or two sizes in a subscript like `N` or `N \times M`.

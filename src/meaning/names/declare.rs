@@ -123,6 +123,8 @@ impl Scope {
             })
         };
         let ends = kind.family.iter().flat_map(|range| [&range.first, &range.last]);
+        let ends =
+            ends.chain(if let Values::Summed(last) = &kind.values { Some(last) } else { None });
         for name in kind
             .sizes
             .iter()
@@ -166,7 +168,10 @@ impl Scope {
                 entry.name == name
                     && matches!(
                         entry.binding,
-                        Binding::Symbol(Kind { values: Values::Integer(..), .. }, _)
+                        Binding::Symbol(
+                            Kind { values: Values::Integer(..) | Values::Summed(_), .. },
+                            _
+                        )
                     )
             });
             rows::mentions(body.row(), stem)

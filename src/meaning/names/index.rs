@@ -3,6 +3,7 @@
 use super::entry::may_be_index;
 use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, VarId};
 use crate::meaning::FaultKind;
+use crate::meaning::operators::summation;
 
 use crate::meaning::reader::{Local, Read, Reader};
 
@@ -154,7 +155,8 @@ impl Reader<'_> {
             return value;
         }
         self.remember_index(name);
-        let (from, to) = (self.arena.integer(1), self.unknown_limit(name));
+        let last = summation::last_index(self).map(|last| self.arena.integer(last));
+        let (from, to) = (self.arena.integer(1), last.unwrap_or_else(|| self.unknown_limit(name)));
         let symbol = self.arena.add_symbol(Symbol::new(
             name.to_string(),
             Domain::Integer(from, to),
@@ -181,6 +183,7 @@ impl Reader<'_> {
             return may_be_index(part) && part.iter().all(is_number);
         }
         match Offset::of(part) {
+            Some(Offset { from: Some(node), .. }) if summation::is_index(self, &node) => true,
             Some(Offset { from: Some(node), .. }) => Name::of(&[node]).is_some_and(|name| {
                 self.local(&name).is_some()
                     || self.is_guessed_count(&name)

@@ -190,7 +190,9 @@ impl Reader<'_> {
             && Name::of(power).is_some_and(|name| !self.is_known(&name));
         is_unknown_word
             || power.first().is_some_and(|node| {
-                rows::is_mark(node, Mark::Star)
+                (rows::is_mark(node, Mark::Star)
+                    && !self.arena.is_complex(value)
+                    && !crate::meaning::complex::conjugate::is_expected(self))
                     || (rows::is_mark(node, Mark::Prime) && self.shape(value).is_scalar())
             })
     }
@@ -241,6 +243,9 @@ impl Reader<'_> {
                 .copied()
                 .map_or_else(|| self.family_range(entry, kind, place, at), Ok)?;
             indices.push(self.index_within(written, first, last, span)?);
+        }
+        if kind.values == Values::Field && arguments.is_none() {
+            return crate::meaning::operators::fields::value(self, symbol, &indices, span);
         }
         Ok(self.arena.make(match arguments {
             Some(arguments) => Op::Apply(Application {
@@ -297,7 +302,11 @@ impl Reader<'_> {
 
     pub fn domain(&mut self, values: &Values, place: &Place) -> Read<Domain> {
         Ok(match values {
-            Values::Real => Domain::Real,
+            Values::Real | Values::Field => Domain::Real,
+            Values::Built(structure) => Domain::Built(*structure),
+            Values::Summed(last) => {
+                Domain::Integer(self.arena.integer(1), self.kind_value(last, place)?)
+            }
             Values::Positive => Domain::Positive,
             Values::Interval(low, high) => {
                 Domain::Interval(self.kind_value(low, place)?, self.kind_value(high, place)?)

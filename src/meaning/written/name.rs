@@ -17,6 +17,11 @@ impl Stem {
         Self::Letter(Letter { symbol, bold: false, font: Font::Plain, accents: Vec::new() })
     }
 
+    /// The name of a ket.
+    pub fn ket(label: &[Node]) -> Self {
+        Self::Word(format!("|{}\\rangle", syntax::print(label)))
+    }
+
     pub fn letter(&self) -> Option<&Letter> {
         match self {
             Self::Letter(letter) => Some(letter),
@@ -113,7 +118,10 @@ impl Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&syntax::print(&[self.stem.node(Span::default())]))?;
+        match &self.stem {
+            Stem::Word(ket) if ket.starts_with('|') => out.write_str(ket)?,
+            stem => out.write_str(&syntax::print(&[stem.node(Span::default())]))?,
+        }
         for (sign, script) in [('_', &self.sub), ('^', &self.sup)] {
             match script.chars().count() {
                 0 => {}
@@ -140,6 +148,7 @@ impl<'n> Head<'n> {
         let stem = match &node.kind {
             Kind::Letter(letter) => Stem::Letter(letter.clone()),
             Kind::Word(word) => Stem::Word(word.clone()),
+            Kind::Bracket(syntax::Delimiter::Ket, label) => Stem::ket(label),
             // `\overline{xy}` and `\overline{x^2}` are names, as `\bar{x}` is.
             Kind::Accented(syntax::Accent::Bar, row) if row.iter().all(is_power_of_letter) => {
                 Stem::Word(format!("mean of {}", syntax::print(row)))

@@ -203,7 +203,8 @@ impl<'a> Translator<'a> {
                 let gap = self.value(a)?.minus(&self.value(b)?);
                 Ok(self.algebra.delta(&gap))
             }
-            Op::Integral(_) => self.kept_whole(id),
+            Op::Integral(_) | Op::Routine(..) => self.kept_whole(id),
+            Op::Imaginary | Op::Part(..) => Err(Stuck),
         }
     }
 

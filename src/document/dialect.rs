@@ -1,0 +1,135 @@
+//! What a passage shows of its notation: that it has complex numbers or operators, or sums over
+//! repeated indices.
+
+use super::outline::{Formula, Outline, Position};
+use crate::meaning::{self, Dialect, LetterUse, UNIT_LETTERS, rows};
+use crate::syntax::{Delimiter, Kind, Node};
+
+/// A clue counts in its section, and for so many formulas before and after it.
+const REACH: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Clue {
+    Complex,
+    Operators,
+    MatrixExponentials,
+    PseudoInverses,
+    Spectra,
+    Space,
+    /// It holds from there to the end, with the last index if that is given.
+    Summation(Option<i64>),
+    Letter(char, LetterUse),
+}
+
+/// Prose gives a clue if it has every one of the words.
+#[rustfmt::skip]
+const PHRASES: &[(&[&str], Clue)] = &[
+    (&["complex number"], Clue::Complex), (&["complex conjugat"], Clue::Complex),
+    (&["complex-valued"], Clue::Complex), (&["complex plane"], Clue::Complex),
+    (&["conjugate transpose"], Clue::Complex), (&["imaginary"], Clue::Complex),
+    (&["hermitian"], Clue::Complex), (&["unitary"], Clue::Complex),
+    (&["複素"], Clue::Complex), (&["复数"], Clue::Complex),
+    (&["operator", "commut"], Clue::Operators), (&["commutator"], Clue::Operators),
+    (&["operator", "hermitian"], Clue::Operators), (&["operator", "hamiltonian"], Clue::Operators),
+    (&["交換子"], Clue::Operators), (&["对易"], Clue::Operators),
+    (&["matrix", "exponential of"], Clue::MatrixExponentials),
+    (&["matrix exponential"], Clue::MatrixExponentials), (&["行列指数"], Clue::MatrixExponentials),
+    (&["pseudoinverse"], Clue::PseudoInverses), (&["pseudo-inverse"], Clue::PseudoInverses),
+    (&["penrose"], Clue::PseudoInverses), (&["擬似逆"], Clue::PseudoInverses), (&["伪逆"], Clue::PseudoInverses),
+    (&["eigenvalue"], Clue::Spectra), (&["singular value"], Clue::Spectra),
+    (&["固有値"], Clue::Spectra), (&["特征值"], Clue::Spectra),
+    (&["cross product"], Clue::Space), (&["vector field"], Clue::Space),
+    (&["vector calculus"], Clue::Space), (&["levi-civita"], Clue::Space),
+    (&["summation convention"], Clue::Summation(None)), (&["einstein", "notation"], Clue::Summation(None)),
+    (&["einstein summation"], Clue::Summation(None)), (&["repeated ind", "summ"], Clue::Summation(None)),
+    (&["縮約記法"], Clue::Summation(None)), (&["求和约定"], Clue::Summation(None)),
+];
+
+/// Each clue with its place, in the document's order.
+#[derive(Clone, Debug, Default)]
+pub struct Clues {
+    nearby: Vec<(Position, Clue)>,
+    summation: Option<(Position, Option<i64>)>,
+}
+
+impl Clues {
+    pub fn of(outline: &Outline) -> Self {
+        let mut clues = Self::default();
+        for (at, formula) in outline.formulas.iter().enumerate() {
+            let is_last = at + 1 == outline.formulas.len();
+            let prose = [formula.before.as_str(), if is_last { outline.after(at) } else { "" }];
+            for clue in in_prose(&prose.concat()).into_iter().chain(in_formula(formula)) {
+                match clue {
+                    Clue::Summation(last) => _ = clues.summation.get_or_insert((formula.at, last)),
+                    _ => clues.nearby.push((formula.at, clue)),
+                }
+            }
+        }
+        clues
+    }
+
+    pub fn dialect(&self, here: Position) -> Dialect {
+        let is_near = |at: &Position| {
+            at.section == here.section || at.formula.abs_diff(here.formula) <= REACH
+        };
+        let (before, after) =
+            self.nearby.split_at(self.nearby.partition_point(|(at, _)| at.formula <= here.formula));
+        let before = before.iter().rev().take_while(|(at, _)| is_near(at));
+        let near: Vec<_> = before.chain(after.iter().take_while(|(at, _)| is_near(at))).collect();
+        let has = |clue| near.iter().any(|(_, known)| *known == clue);
+        let is_unit = |letter| has(Clue::Letter(letter, LetterUse::Imaginary));
+        let is_complex = has(Clue::Complex) || UNIT_LETTERS.into_iter().any(is_unit);
+        // Without a sign of either, `i` is imaginary unless it is an index nearby.
+        let may_be_unit = |letter| match UNIT_LETTERS.into_iter().any(is_unit) {
+            true => is_unit(letter),
+            false => !has(Clue::Letter(letter, LetterUse::Real)) || (is_complex && letter == 'i'),
+        };
+        let summation = self.summation.filter(|(at, _)| at.formula <= here.formula + 1);
+        Dialect {
+            units: UNIT_LETTERS.map(|letter| may_be_unit(letter).then_some(letter)),
+            is_complex: is_complex || has(Clue::Operators),
+            has_operators: has(Clue::Operators),
+            has_matrix_exponentials: has(Clue::MatrixExponentials),
+            has_pseudo_inverses: has(Clue::PseudoInverses),
+            has_spectra: has(Clue::Spectra),
+            is_spatial: has(Clue::Space),
+            sums_indices: summation.is_some(),
+            last_index: summation.and_then(|(_, last)| last),
+        }
+    }
+}
+
+fn in_prose(prose: &str) -> Vec<Clue> {
+    let text = prose.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let last_index = || {
+        let (_, end) = text.split_once("from 1 to ")?;
+        end.split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+            .filter(|last| (1..=9).contains(last))
+    };
+    let found = PHRASES.iter().filter(|(words, _)| words.iter().all(|word| text.contains(word)));
+    found
+        .map(
+            |&(_, clue)| {
+                if clue == Clue::Summation(None) { Clue::Summation(last_index()) } else { clue }
+            },
+        )
+        .collect()
+}
+
+fn in_formula(formula: &Formula) -> Vec<Clue> {
+    let mut clues = Vec::new();
+    for side in formula.chains.iter().flat_map(|chain| &chain.sides) {
+        let uses = UNIT_LETTERS
+            .map(|letter| Some(Clue::Letter(letter, LetterUse::of(letter, side.row())?)));
+        clues.extend(uses.into_iter().flatten());
+        let is_ket =
+            |node: &Node| matches!(node.kind, Kind::Bracket(Delimiter::Ket | Delimiter::Bra, _));
+        clues.extend(rows::any(side.row(), &mut { is_ket }).then_some(Clue::Operators));
+        let has_curl = (0..side.row().len()).any(|at| meaning::starts_curl(&side.row()[at..]));
+        clues.extend(has_curl.then_some(Clue::Space));
+    }
+    clues
+}

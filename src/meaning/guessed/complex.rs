@@ -1,0 +1,85 @@
+//! What a link and its document's dialect add to a guess: complex values, operators, vectors in space.
+
+use super::{Class, Guess};
+use crate::expr::{Domain, Id, Structure};
+use crate::meaning::complex::conjugate;
+use crate::meaning::reader::Reader;
+use crate::meaning::{Head, Name, operators, rows};
+use crate::source::Values;
+use crate::syntax::Operator;
+
+impl Reader<'_> {
+    /// Nobody conjugates what is real, or takes its real part: so its guessed symbols are complex.
+    pub fn guess_complex(&mut self, id: Id) {
+        if !self.scope.is_open() || self.arena.is_complex(id) {
+            return;
+        }
+        let used = self.arena.symbols_in(&[id]);
+        let mut names = self.guessed.symbols.clone();
+        names.retain(|(_, symbol)| {
+            used.contains(symbol) && self.arena.symbol(*symbol).domain == Domain::Real
+        });
+        // Of `x(t)` it is the function that is complex, and not its argument.
+        let is_argument = |symbol| {
+            self.arena.reachable(&[id]).into_iter().any(|node| match self.arena.op(node) {
+                crate::expr::Op::Apply(call) => {
+                    self.arena.symbols_in(&call.arguments).contains(symbol)
+                }
+                _ => false,
+            })
+        };
+        let stems: Vec<_> = names
+            .iter()
+            .filter(|(_, symbol)| !is_argument(symbol))
+            .map(|(name, _)| name.stem.clone())
+            .collect();
+        for stem in stems {
+            self.remember_complex(stem);
+        }
+    }
+
+    pub(super) fn remember_complex(&mut self, stem: crate::meaning::Stem) {
+        if !self.guessed.hindsight.complex.contains(&stem) {
+            self.guessed.hindsight.complex.push(stem);
+            self.guessed.is_stale = true;
+        }
+    }
+
+    /// Where complex numbers are about, `|z|` is a modulus.
+    pub fn guess_modulus(&mut self, id: Id) {
+        let is_z = |(name, symbol): &(Name, _)| {
+            name.stem.light() == Some('z') && self.guessed_symbol_of(id) == Some(*symbol)
+        };
+        if self.guessed.symbols.iter().any(is_z) && conjugate::is_expected(self) {
+            self.guess_complex(id);
+        }
+    }
+
+    pub fn is_guessed_complex(&self, name: &Name) -> bool {
+        let guess = self.scope.guesser.as_ref().map(|guesser| guesser.guess(name).values);
+        self.guessed.hindsight.complex.contains(&name.stem)
+            || matches!(guess, Some(Values::Built(structure)) if structure.is_complex())
+    }
+
+    pub(super) fn in_dialect(&self, mut guess: Guess, name: &Name, head: &Head) -> Guess {
+        let dialect = self.dialect();
+        let is_crossed = || self.link_has(|tail| rows::operator(&tail[0]) == Some(Operator::Times));
+        if dialect.has_operators && operators::wears_a_hat(head) && guess.class != Class::Matrix {
+            guess = Guess { class: Class::Matrix, values: Values::Real, sizes: [None, None] };
+        } else if dialect.is_spatial
+            && name.stem.is_heavy()
+            && guess.class == Class::Matrix
+            && is_crossed()
+        {
+            guess = Guess { class: Class::Vector, values: Values::Real, sizes: [None, None] };
+        }
+        let is_operator =
+            guess.class == Class::Matrix && (dialect.has_operators || self.spaces.has_kets);
+        if guess.values == Values::Real
+            && (is_operator || self.guessed.hindsight.complex.contains(&name.stem))
+        {
+            guess.values = Values::Built(Structure::Complex);
+        }
+        guess
+    }
+}
