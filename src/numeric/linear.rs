@@ -90,13 +90,39 @@ fn pivot<B: Ball>(entries: &mut [B], n: usize, k: usize) -> usize {
     best
 }
 
-/// Gauss–Jordan elimination, in place.
+/// In place.
 pub fn invert<B: Ball>(matrix: &mut DMatrix<B>) -> Result<(), Trouble> {
-    unrolled!(invert_entries(matrix.nrows(), matrix.as_mut_slice()))
+    /// Elimination in balls loses about a bit for each row, which from this size on is too much.
+    const LARGE: usize = 12;
+    if let Some(inverse) = (matrix.nrows() >= LARGE).then(|| checked_inverse(matrix)).flatten() {
+        *matrix = inverse;
+        return Ok(());
+    }
+    unrolled!(eliminate(matrix.nrows(), matrix.as_mut_slice(), |entry| entry))
 }
 
+/// A rough inverse `X`, widened by what its residual `R = I - XA` allows: `A⁻¹ = X + R A⁻¹`.
+#[inline(never)]
+fn checked_inverse<B: Ball>(matrix: &DMatrix<B>) -> Option<DMatrix<B>> {
+    let (n, mut rough) = (matrix.nrows(), matrix.map(B::midpoint));
+    eliminate(n, rough.as_mut_slice(), B::midpoint).ok()?;
+    let rough = rough.map(B::midpoint);
+    let (nearly_one, mut residuals) = (product(&rough, matrix), vec![Magnitude::ZERO; n]);
+    for (index, &entry) in nearly_one.iter().enumerate() {
+        let excess = if index % n == index / n { entry - B::ONE } else { entry };
+        residuals[index % n] = residuals[index % n] + excess.upper();
+    }
+    let margin =
+        Magnitude::ONE.reduced_by(residuals.iter().copied().fold(Magnitude::ZERO, Magnitude::max));
+    let height = |col: &[B]| col.iter().map(|x| x.upper()).fold(Magnitude::ZERO, Magnitude::max);
+    let heights: Vec<_> = rough.as_slice().chunks(n).map(|col| height(col) / margin).collect();
+    let widened = |i: usize, j: usize| rough[(i, j)].widened(residuals[i] * heights[j]);
+    (!margin.is_zero()).then(|| DMatrix::from_fn(n, n, widened))
+}
+
+/// Gauss–Jordan elimination, which multiplies by what `kept` makes of each entry.
 #[inline(always)]
-fn invert_entries<B: Ball>(n: usize, entries: &mut [B]) -> Result<(), Trouble> {
+fn eliminate<B: Ball>(n: usize, entries: &mut [B], kept: impl Fn(B) -> B) -> Result<(), Trouble> {
     let entries = &mut entries[..n * n];
     let mut swaps = SmallVec::<[usize; 8]>::new();
     for k in 0..n {
@@ -108,12 +134,12 @@ fn invert_entries<B: Ball>(n: usize, entries: &mut [B]) -> Result<(), Trouble> {
         let (before, rest) = entries.split_at_mut(k * n);
         let (column, after) = rest.split_at_mut(n);
         let scale = std::mem::replace(&mut column[k], B::ONE).recip();
-        column.iter_mut().for_each(|entry| *entry = entry.times(scale));
+        column.iter_mut().for_each(|entry| *entry = kept(entry.times(scale)));
         for index in 0..n - 1 {
             let other =
                 if index < k { &mut before[index * n..] } else { &mut after[(index - k) * n..] };
             let other = &mut other[..n];
-            let factor = std::mem::replace(&mut other[k], B::ZERO);
+            let factor = kept(std::mem::replace(&mut other[k], B::ZERO));
             if !factor.is_zero() {
                 for (entry, &unit) in other.iter_mut().zip(&*column) {
                     *entry = entry.minus_product(factor, unit);

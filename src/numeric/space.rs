@@ -49,6 +49,7 @@ pub enum Part {
     Symbol(SymbolId),
 }
 
+#[derive(Debug)]
 pub struct Space<'a> {
     pub arena: &'a Arena,
     /// Each after those that its range names.

@@ -1,11 +1,9 @@
-//! The strategy for each kind: how one matrix of it is drawn.
+//! How one matrix of each kind is drawn, for the trials and for the [strategies](super::property).
 //!
 //! What is drawn is exactly representable, and so meets its kind exactly. An orthogonal matrix and
 //! a simplex cannot be, so for those free values are drawn, and built on at working precision.
 
 use nalgebra::DMatrix;
-use proptest::strategy::{NewTree, Strategy, ValueTree};
-use proptest::test_runner::TestRunner;
 use rand::Rng;
 
 use super::ball::{Ball, Fast};
@@ -64,51 +62,6 @@ pub struct Matrices {
     pub kind: Kind,
     pub rows: usize,
     pub cols: usize,
-}
-
-impl Strategy for Matrices {
-    type Tree = Rounding;
-    type Value = DMatrix<f64>;
-
-    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let mut free = vec![0.0; self.len()];
-        self.draw(Style::Moderate, runner.rng(), &mut free);
-        Ok(Rounding { matrices: *self, before: None, free, bits: 8 })
-    }
-}
-
-/// Shrinks a matrix by rounding it to ever fewer bits, as long as it stays of its kind.
-#[derive(Debug)]
-pub struct Rounding {
-    matrices: Matrices,
-    free: Vec<f64>,
-    before: Option<Vec<f64>>,
-    bits: i32,
-}
-
-impl ValueTree for Rounding {
-    type Value = DMatrix<f64>;
-
-    fn current(&self) -> DMatrix<f64> {
-        self.matrices.nearest(&self.free)
-    }
-
-    fn simplify(&mut self) -> bool {
-        while self.bits > 0 {
-            self.bits -= 1;
-            let grid = 2f64.powi(self.bits);
-            let rounded: Vec<f64> = self.free.iter().map(|x| (x * grid).round() / grid).collect();
-            if rounded != self.free && self.matrices.admits(&rounded) {
-                self.before = Some(std::mem::replace(&mut self.free, rounded));
-                return true;
-            }
-        }
-        false
-    }
-
-    fn complicate(&mut self) -> bool {
-        self.before.take().map(|before| self.free = before).is_some()
-    }
 }
 
 impl Matrices {

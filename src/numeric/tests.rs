@@ -120,3 +120,19 @@ fn only_spd_matrices_have_roots() {
         assert_eq!(spectral::real_power(&matrix, Widest::exact(0.5)), Err(Trouble::NotSpd));
     }
 }
+
+#[test]
+fn a_large_inverse_is_enclosed_narrowly() {
+    let matrices = Matrices { kind: Kind::Real, rows: 60, cols: 60 };
+    let mut free = vec![0.0; matrices.len()];
+    matrices.draw(Style::Moderate, &mut ChaCha8Rng::seed_from_u64(0), &mut free);
+    let (mut fast, long) = (matrices.built::<Fast>(&free), matrices.built::<Long192>(&free));
+    let mut inverse = long.clone();
+    assert_eq!((linear::invert(&mut fast), linear::invert(&mut inverse)), (Ok(()), Ok(())));
+    assert_identity(&linear::product(&inverse, &long));
+    assert_overlap(&fast, &inverse);
+    assert!(fast.iter().all(|entry| entry.radius().log2() < -30));
+
+    free.copy_within(..60, 60);
+    assert!(linear::invert(&mut matrices.built::<Fast>(&free)).is_err());
+}

@@ -1,8 +1,11 @@
-use nalgebra::DMatrix;
-use proptest::strategy::Strategy;
+use nalgebra::{DMatrix, DVector};
+use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestCaseError, TestError, TestRng, TestRunner};
 
-use super::{Error, Inputs, Model, spd};
+use super::*;
+use crate::meaning::declared_symbols;
+use crate::meaning::fixtures::scope;
+use crate::numeric::{Point, Sizing, Space, Style};
 
 fn model() -> Model {
     let toml = r#"
@@ -90,4 +93,37 @@ fn strategies_shrink_within_their_kind() {
     let Err(TestError::Fail(_, smallest)) = outcome else { panic!("{outcome:?}") };
     assert!(smallest.iter().all(|entry| (4.0 * entry).fract() == 0.0), "{smallest}");
     assert!(smallest.cholesky().is_some());
+}
+
+/// The trials draw in place, so this is what keeps them and the strategies the same.
+#[test]
+fn each_strategy_draws_what_a_trial_draws() {
+    fn column(vector: DVector<f64>) -> DMatrix<f64> {
+        vector.into_matrix()
+    }
+    let strategies = [
+        ("real", real().prop_map(f64::into_matrix).boxed()),
+        ("positive", positive().prop_map(f64::into_matrix).boxed()),
+        ("vector(3)", vector(3).prop_map(column).boxed()),
+        ("positive vector(3)", positive_vector(3).prop_map(column).boxed()),
+        ("simplex(3)", simplex(3).prop_map(column).boxed()),
+        ("matrix(2, 3)", matrix(2, 3).boxed()),
+        ("symmetric(3)", symmetric(3).boxed()),
+        ("spd(3)", spd(3).boxed()),
+        ("diagonal(3)", diagonal(3).boxed()),
+        ("positive diagonal(3)", positive_diagonal(3).boxed()),
+        ("lower(3)", lower(3).boxed()),
+        ("orthogonal(3)", orthogonal(3).boxed()),
+    ];
+    for (kind, strategy) in strategies {
+        let arena = declared_symbols(&scope(&format!("[symbols]\n'A' = '{kind}'"))).unwrap();
+        let (space, mut point) = (Space::whole(&arena), Point::default());
+        let mut runner = TestRunner::deterministic();
+        let mut rng = runner.rng().clone();
+        for _ in 0..20 {
+            space.draw(&mut point, (Sizing::Any, Style::Moderate, false), &mut rng).unwrap();
+            let in_a_trial = Inputs { arena: &arena, point: &point }.matrix("A");
+            assert_eq!(strategy.new_tree(&mut runner).unwrap().current(), in_a_trial, "{kind}");
+        }
+    }
 }

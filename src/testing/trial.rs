@@ -3,13 +3,14 @@
 //! The code's rounding error is estimated by running it again on inputs moved by a few units in
 //! the last place, so that an ill-conditioned trial is passed over and not reported.
 
+use approx::abs_diff_ne;
 use nalgebra::DMatrix;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::{Error, Inputs, Output};
 use crate::judge::Trials;
-use crate::numeric::{Ball, Kind, Point, Sizing, Space, Style};
+use crate::numeric::{Ball, Draws, Kind, Point, Sizing, Space, Style};
 
 /// Beyond their estimated errors, values may differ by this share of the largest entry.
 const TOLERANCE: f64 = 1e-9;
@@ -20,8 +21,6 @@ const NUDGES: usize = 3;
 const SAFETY: f64 = 1024.0;
 /// One trial in this many must be informative.
 const INFORMATIVE_SHARE: usize = 16;
-/// How many more inputs are tried for a mismatch at smaller sizes.
-const SHRINK_TRIALS: usize = 200;
 
 /// A name, and a value at given inputs if there is one.
 pub type Contender<'a> = (&'a str, &'a mut dyn FnMut(&Inputs) -> Option<Computed>);
@@ -91,32 +90,29 @@ enum Outcome {
 }
 
 pub fn run(space: &Space, trials: Trials, mut contenders: [Contender; 2]) -> Result<(), Error> {
-    let (mut rng, mut point) = (ChaCha8Rng::seed_from_u64(trials.seed), Point::default());
-    let mut trial = |sizing, style| {
-        space
-            .draw(&mut point, (sizing, style, false), &mut rng)
-            .map_err(|failure| Error::Invalid(space.explain(failure)))?;
-        let size: i64 = space.sizes.iter().map(|&size| point.size(size)).sum();
-        Ok((compare(&Inputs { arena: space.arena, point: &point }, &mut contenders), size))
-    };
+    let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &trials.seed.to_le_bytes().repeat(4));
+    // Nothing in the configuration bears on these strategies, so `PROPTEST_*` changes no result.
+    let mut runner = TestRunner::new_with_rng(Config::default(), rng);
+    let mut trial =
+        |point: Point| compare(&Inputs { arena: space.arena, point: &point }, &mut contenders);
     let mut agreed = 0;
     for index in 0..trials.count {
         let sizing = if index == 0 { Sizing::Distinct } else { Sizing::Any };
         let style = if index % 4 == 3 { Style::Positive } else { Style::Moderate };
-        match trial(sizing, style)? {
-            (Outcome::Agrees, _) => agreed += 1,
-            (Outcome::SaysNothing, _) => {}
-            (Outcome::Differs(report), size) => {
-                // Small whole numbers would read better, but may be singular, where code may panic.
-                let mut smallest = (size, report);
-                for _ in 0..SHRINK_TRIALS {
-                    if let (Outcome::Differs(report), size) = trial(Sizing::Any, style)?
-                        && size < smallest.0
-                    {
-                        smallest = (size, report);
+        let drawn = Draws { space, sizing, style }.new_tree(&mut runner);
+        let mut tree = drawn.map_err(|reason| Error::Invalid(reason.message().into()))?;
+        match trial(tree.current()) {
+            Outcome::Agrees => agreed += 1,
+            Outcome::SaysNothing => {}
+            Outcome::Differs(mut report) => {
+                while tree.simplify() {
+                    if let Outcome::Differs(smaller) = trial(tree.current()) {
+                        report = smaller;
+                    } else {
+                        tree.complicate();
                     }
                 }
-                return Err(Error::Mismatch(smallest.1));
+                return Err(Error::Mismatch(report));
             }
         }
     }
@@ -140,7 +136,8 @@ fn compare(at: &Inputs, [first, second]: &mut [Contender; 2]) -> Outcome {
         (true, true) => {
             let scale = if left.vanishes { 1.0 } else { left.value.amax().max(right.value.amax()) };
             let error = left.error + right.error;
-            let differs = (&left.value - &right.value).amax() > error + TOLERANCE * scale;
+            let differs =
+                abs_diff_ne!(left.value, right.value, epsilon = error + TOLERANCE * scale);
             if scale < f64::MIN_POSITIVE || (!differs && error > BLURRED * scale) {
                 return Outcome::SaysNothing;
             }
