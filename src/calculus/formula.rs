@@ -123,6 +123,15 @@ pub fn if_positive_definite(arena: &mut Arena, matrix: Id) -> Id {
     arena.product(order, first, last, check)
 }
 
+/// The matrix, if `minor` is what [`if_positive_definite`] asks to be positive.
+pub fn required_definite(arena: &Arena, minor: Id) -> Option<Id> {
+    let Op::Det(padded) = *arena.op(minor) else { return None };
+    let Op::Add(masked, _) = *arena.op(padded) else { return None };
+    let Op::Mul(rows, mask) = *arena.op(masked) else { return None };
+    let Op::Mul(first, matrix) = *arena.op(rows) else { return None };
+    (first == mask && !arena.free_vars(mask).is_empty()).then_some(matrix)
+}
+
 /// `root` where the symbols are zero, without the products that this makes vanish.
 pub fn at_zero(arena: &mut Arena, root: Id, symbols: &[SymbolId]) -> Id {
     arena.rewrite(root, |arena, op| {

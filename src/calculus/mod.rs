@@ -23,7 +23,7 @@ pub use derivative::{Motion, directional};
 pub use distribution::Distribution;
 pub use expectation::Independent;
 pub(crate) use formula::formula;
-pub use formula::{hidden_symbol, mentions, replace_members, unstack};
+pub use formula::{hidden_symbol, mentions, replace_members, required_definite, unstack};
 pub use functions::make_concrete;
 pub use joint::{Joint, Slot};
 pub use polynomial::degree;

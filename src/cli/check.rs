@@ -1,14 +1,16 @@
 //! `derivcheck check`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use same_file::is_same_file;
 
 use super::Ending;
 use super::args::{Check, Format, Output};
 use super::baseline::Baseline;
 use super::console::{self, Stream};
 use super::fix;
-use super::inputs::{Search, error, identity, is_stdin};
+use super::inputs::{Search, error, is_stdin};
 use super::results::Results;
 use crate::report::text::{self, Detail, Style};
 use crate::report::{Run, count, github, html, json, junit, sarif};
@@ -100,8 +102,9 @@ fn print_diff(arguments: &Check, results: &Results) -> Result<Stream, String> {
 }
 
 fn refuse_input(output: &Path, results: &Results) -> Result<(), String> {
-    let target = identity(output);
-    if output.is_file() && results.read.iter().any(|path| identity(path) == target) {
+    // Only regular files are opened: a pipe would wait for its other end.
+    let is_target = |path: &PathBuf| path.is_file() && is_same_file(path, output).unwrap_or(false);
+    if output.is_file() && results.read.iter().any(is_target) {
         return Err(format!("--output would overwrite {}, which is an input", output.display()));
     }
     Ok(())

@@ -20,6 +20,7 @@ pub fn replace(path: &Path, expected: &[u8], contents: &[u8]) -> io::Result<()> 
     draft.write_all(contents)?;
     keep_owner(draft.as_file(), &metadata);
     draft.as_file().set_permissions(metadata.permissions())?;
+    keep_attributes(draft.path(), &target);
     draft.as_file().sync_all()?;
     // As late as can be, to leave an editor the least time to slip in.
     if fs::read(&target)? != expected {
@@ -46,6 +47,19 @@ fn keep_owner(file: &File, original: &Metadata) {
 
 #[cfg(not(unix))]
 fn keep_owner(_file: &File, _original: &Metadata) {}
+
+/// Extended attributes hold tags and access lists. Some, such as security labels, only root may set.
+#[cfg(unix)]
+fn keep_attributes(file: &Path, original: &Path) {
+    for name in xattr::list(original).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(original, &name) {
+            xattr::set(file, &name, &value).ok();
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn keep_attributes(_file: &Path, _original: &Path) {}
 
 #[cfg(test)]
 mod tests {

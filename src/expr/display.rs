@@ -84,7 +84,8 @@ impl Arena {
 struct Printer<'a> {
     arena: &'a Arena,
     names: &'a [(Id, String)],
-    bound: Vec<VarId>,
+    /// Each variable's letter, the innermost last.
+    bound: Vec<(VarId, String)>,
     text: String,
 }
 
@@ -156,11 +157,35 @@ impl Printer<'_> {
     }
 
     fn binder(&mut self, name: &str, var: VarId, body: Id, range: impl FnOnce(&mut Self)) {
-        self.push(&format!("{name}[{} = ", var_name(self.bound.len())));
+        let letter = self.unused_letter(if name == "∫" { "tuvs" } else { "ijkl" });
+        self.push(&format!("{name}[{letter} = "));
         range(self);
-        self.bound.push(var);
+        self.bound.push((var, letter));
         self.call("]", &[body]);
         self.bound.pop();
+    }
+
+    /// The first of the letters that names nothing else, with primes if need be.
+    fn unused_letter(&self, letters: &str) -> String {
+        let is_free = |name: &String| {
+            self.arena.symbols().all(|(_, symbol)| symbol.name != *name)
+                && self.arena.sizes().all(|(_, size)| size.name != *name)
+                && self.names.iter().all(|(_, taken)| taken != name)
+                && self.bound.iter().all(|(_, taken)| taken != name)
+        };
+        let primed = |primes| letters.chars().map(move |it| format!("{it}{}", "′".repeat(primes)));
+        (0..).flat_map(primed).find(is_free).unwrap_or_default()
+    }
+
+    /// A variable that is bound outside what is shown gets its letter at first sight.
+    fn variable(&mut self, var: VarId) {
+        let known = self.bound.iter().rfind(|(bound, _)| *bound == var).map(|it| it.1.clone());
+        let letter = known.unwrap_or_else(|| {
+            let letter = self.unused_letter("ijkl");
+            self.bound.insert(0, (var, letter.clone()));
+            letter
+        });
+        self.push(&letter);
     }
 
     fn series(&mut self, name: &str, series: Series) {
@@ -188,9 +213,7 @@ impl Printer<'_> {
             Op::Part(Part::Conjugate, a) => self.call("conj", &[a]),
             Op::Routine(routine, a) => self.call(routine_name(routine), &[a]),
             Op::Size(dim) => self.push(&arena.show_dim(dim)),
-            Op::Var(var) => {
-                self.push(&self.bound.iter().rposition(|&v| v == var).map_or("·".into(), var_name))
-            }
+            Op::Var(var) => self.variable(var),
             Op::Symbol(symbol, ref indices) if indices.is_empty() => {
                 self.push(&arena.symbol(symbol).name)
             }
@@ -256,10 +279,6 @@ impl Printer<'_> {
             }
         }
     }
-}
-
-fn var_name(depth: usize) -> String {
-    format!("#{}", depth + 1)
 }
 
 fn function_name(function: Function) -> String {

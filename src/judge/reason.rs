@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::session::Session;
 use super::tally::Tally;
-use crate::expr::{Arena, Id, Op, SymbolId};
+use crate::calculus;
+use crate::expr::{Arena, Function, Id, Op, SymbolId};
 use crate::numeric::{Fault, MAX_INTEGRAND, MAX_STEPS, Trouble};
 
 /// A part of a formula is cut to this many characters.
@@ -14,11 +15,36 @@ fn quote(arena: &Arena, id: Id) -> String {
     if arena.symbols_in(&[id]).iter().any(|&symbol| arena.symbol(symbol).hidden) {
         return "a part with an arbitrary function or distribution".into();
     }
+    // No author wrote a matrix that is built column by column.
+    if arena.reachable(&[id]).into_iter().any(|id| matches!(arena.op(id), Op::Columns { .. })) {
+        let symbols = arena.symbols_in(&[id]).into_iter();
+        let names: Vec<_> = symbols.map(|id| format!("`{}`", arena.symbol(id).name)).collect();
+        return match names.join(", ") {
+            names if names.is_empty() => "a constant part".into(),
+            names => format!("a part with {names}"),
+        };
+    }
     let text = arena.show(id);
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((cut, _)) => format!("`{}…`", &text[..cut]),
         None => format!("`{text}`"),
     }
+}
+
+/// The matrix that must be positive definite for `node` to have a value. It is computed from an
+/// exponent, so the smallest part of it that is the same but for a positive factor is named.
+fn definite_matrix(arena: &Arena, node: Id) -> Option<String> {
+    let Op::Map(Function::Ln, minor) = *arena.op(node) else { return None };
+    let matrix = calculus::required_definite(arena, minor)?;
+    let is_alike = |&part: &Id| {
+        arena.shape(part) == arena.shape(matrix)
+            && (0..3).all(|seed| match &super::sample(arena, &[part, matrix], seed)[..] {
+                [Some(a), Some(b)] => (a.normalize() - b.normalize()).norm() < 1e-9,
+                _ => false,
+            })
+    };
+    let simplest = arena.reachable(&[matrix]).into_iter().find(is_alike);
+    Some(quote(arena, simplest.unwrap_or(matrix)))
 }
 
 pub fn independent(arena: &Arena, wrt: &[SymbolId]) -> String {
@@ -35,6 +61,9 @@ pub fn too_costly() -> String {
 }
 
 pub fn fault(arena: &Arena, fault: Fault) -> String {
+    if let Some(matrix) = definite_matrix(arena, fault.node) {
+        return format!("an integral diverges: {matrix} is not positive definite");
+    }
     let part = quote(arena, fault.node);
     let is_inverse = matches!(arena.op(fault.node), Op::Inverse(_));
     let cause = match fault.trouble {
@@ -121,6 +150,9 @@ pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
         let sentence = match arena.op(node) {
             Op::Integral(series) if series.over_integers => "each infinite sum converges".into(),
             Op::Integral(_) => "each integral converges".into(),
+            _ if let Some(matrix) = definite_matrix(arena, node) => {
+                format!("{matrix} is positive definite")
+            }
             _ => format!("{} {condition}", quote(arena, argument)),
         };
         if !sentences.contains(&sentence) {

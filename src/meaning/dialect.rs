@@ -51,6 +51,9 @@ pub const POWER_AFTER_BRACKET: Habit = habit(
     ],
 );
 pub const FUNCTION_TAKES_TERM: Habit = habit("reach of", &["", "{} takes the whole term"]);
+/// `\cos x\, y` and `\cos x e^y`.
+pub const FUNCTION_ENDS_EARLY: Habit =
+    habit("pause after", &["", "{} ends before the space or exponential that follows it"]);
 pub const FUNCTION_TAKES_FACTOR: Habit =
     habit("first factor of", &["", "{} takes only the next factor"]);
 pub const FUNCTION_ENDS_AT_DENSITY: Habit =
@@ -79,8 +82,13 @@ pub const PRODUCT_GOES_ON: Habit = habit(
         "a product takes in later factors that are free of its index",
     ],
 );
-pub const DERIVATIVE_STOPS: Habit =
-    habit("reach of a derivative", &["", "a derivative leaves out the later factors of its term"]);
+pub const DERIVATIVE_STOPS: Habit = habit(
+    "reach of a derivative",
+    &[
+        "a derivative takes in the later factors of its term",
+        "a derivative leaves out the later factors of its term",
+    ],
+);
 
 pub const GRADIENTS_ARE_ROWS: Habit = habit(
     "layout of gradients",

@@ -56,6 +56,21 @@ pub fn parse_step(text: &str, macros: &Macros) -> Block {
     parse(text, macros, Context::Step)
 }
 
+/// Whether the author has typed a space, such as `\,`, between two nodes of `text`.
+pub fn is_spaced(text: &str, left: Span, right: Span) -> bool {
+    let is_space = |token: &lexer::Token| {
+        let entry = match token.lexeme {
+            lexer::Lexeme::Command(name) => vocabulary::command(name),
+            lexer::Lexeme::Char(symbol) => vocabulary::character(symbol),
+            _ => None,
+        };
+        matches!(entry, Some(vocabulary::Entry::Space(1..)))
+    };
+    text.get(left.end..right.start).is_some_and(|between| {
+        lexer::tokens(between, Span::new(0, between.len())).iter().any(is_space)
+    })
+}
+
 fn parse(text: &str, macros: &Macros, context: Context) -> Block {
     let span = Span::new(0, text.len());
     match read(text, span, macros) {

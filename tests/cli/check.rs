@@ -118,3 +118,16 @@ fn a_closed_pipe_is_no_error() {
         assert_eq!(Ran::of(site.command(&arguments).stdout(writer), "").exits(status).err, "");
     }
 }
+
+#[test]
+fn messages_speak_in_the_authors_terms() {
+    let site = Site::with(&[]);
+    let check = |math: &str| {
+        let kinds = ["--let", "x: vector(D)", "--let", "A: symmetric(D)", "--let", "a, b: real"];
+        crate::site::Ran::of(site.command(&["eq", math]).args(kinds), "")
+    };
+    check(r"\int \exp(-\frac12 x^\top A x) dx = (2\pi)^{D/2} |A|^{-1/2}")
+        .says("`A` is positive definite");
+    check(r"\cos a b = b \cos a").exits(1).says(r"`\cos` takes the product");
+    check(r"\sum_{n=1}^3 \ln(-n^2 - a^2) = 0").exits(1).says("i^2");
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::site::{MENDED, Site, WRONG, post, steps};
+use crate::site::{MENDED, Ran, Site, WRONG, post, steps};
 
 #[test]
 fn fixing_keeps_every_other_byte() {
@@ -78,4 +78,17 @@ fn fixing_follows_a_link_and_respects_permissions() {
     assert_eq!(site.read("real/a.toml"), steps(MENDED));
     assert!(site.path("link.toml").is_symlink());
     assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o750);
+}
+
+#[cfg(unix)]
+#[test]
+fn fixing_keeps_extended_attributes() {
+    let site = Site::with(&[]);
+    // The system's temporary folder may be one that has no such attributes.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let path = folder.path().join("a.toml");
+    fs::write(&path, steps(WRONG)).unwrap();
+    xattr::set(&path, "user.tag", b"draft").unwrap();
+    Ran::of(site.command(&["check", "--fix"]).arg(&path), "").exits(0).says("1 repair applied");
+    assert_eq!(xattr::get(&path, "user.tag").unwrap().unwrap(), b"draft");
 }

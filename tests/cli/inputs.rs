@@ -69,6 +69,8 @@ fn a_loop_of_symbolic_links_ends_with_a_message() {
 fn the_report_never_overwrites_an_input() {
     let site = Site::with(&[("a.md", &post(RIGHT))]);
     site.run("check --output ./a.md").exits(2).says("is an input");
+    std::fs::hard_link(site.path("a.md"), site.path("report.txt")).unwrap();
+    site.run("check --output report.txt").exits(2).says("is an input");
     assert_eq!(site.read("a.md"), post(RIGHT));
 }
 

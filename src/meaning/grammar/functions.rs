@@ -10,7 +10,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Span};
+use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Span, is_spaced};
 
 fn has_function(row: &[Node]) -> bool {
     row.iter()
@@ -173,6 +173,11 @@ impl Reader<'_> {
         {
             end = bracket;
         }
+        if let Some(pause) = self.pause_in_operand(&row[..end])
+            && self.choices.way(&dialect::FUNCTION_ENDS_EARLY, &name) == 1
+        {
+            end = pause;
+        }
         let mut operand = &row[..end];
         if self.scope.is_open()
             && end > 1
@@ -181,8 +186,24 @@ impl Reader<'_> {
         {
             return self.factor(rest);
         }
+        if end > 1 && Call::at(&row[end - 1..]).is_none_or(|_| end > 2) {
+            self.choices.say(format!("{name} takes the product that follows it"));
+        }
         *rest = &row[end..];
         self.term(&mut operand)
+    }
+
+    /// Where a typed space or an exponential stands, which may start a factor outside the function.
+    fn pause_in_operand(&self, row: &[Node]) -> Option<usize> {
+        let is_exponential = |node: &Node| {
+            matches!(&node.kind, Kind::Scripted { base, sub, sup }
+                if rows::light_letter(base) == Some('e') && sub.is_empty() && !sup.is_empty())
+        };
+        let first = row.iter().position(|node| !matches!(node.kind, Kind::Number(_)))?;
+        (first + 1..row.len()).find(|&at| {
+            is_exponential(&row[at])
+                || is_spaced(&self.snippet.text, row[at - 1].span, row[at].span)
+        })
     }
 
     /// Where the bracket of `\sin x (1 + y)` stands, which may be a factor outside the function.

@@ -4,7 +4,7 @@ use super::{Outcome, Reader};
 use crate::syntax::item::{Facing, Item, Part, last_visible};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::signatures::{self, Holds};
-use crate::syntax::{Delimiter, Kind, Node, Row, Span, SyntaxError, rows};
+use crate::syntax::{Delimiter, Kind, Node, Operator, Row, Span, SyntaxError, rows};
 
 impl Reader<'_> {
     pub(super) fn environment(&mut self, start: Span, out: &mut Vec<Item>) -> Outcome {
@@ -40,8 +40,9 @@ impl Reader<'_> {
         let is_bare = matches!(plain, "array" | "matrix" | "smallmatrix" | "IEEEeqnarraybox");
         let kind = if is_braced || holds == Holds::Cases {
             // By itself a brace gathers equations; as a value it makes a case distinction.
-            let is_value =
-                last_visible(out).is_some_and(|item| !matches!(item.part, Part::Implies));
+            let is_value = last_visible(out)
+                .is_some_and(|item| !matches!(item.part, Part::Implies))
+                || lists_values(&items);
             let unread = |_| Kind::Unknown(r"\begin{cases}".into());
             let cases = || grid(Some(Delimiter::Cases), items.clone(), self.since(start));
             (is_value || !has_relations).then(|| cases().unwrap_or_else(unread))
@@ -82,6 +83,24 @@ impl Reader<'_> {
         self.raw_argument(start)?;
         Ok(items)
     }
+}
+
+/// Whether each row is a value and then, in another column, its condition.
+fn lists_values(items: &[Item]) -> bool {
+    let is_case = |row: &[Item]| {
+        let cells = row.split(|item| matches!(item.part, Part::Tab));
+        let mut cells = cells.filter(|cell| last_visible(cell).is_some());
+        let (Some(value), Some(condition)) = (cells.next(), cells.next()) else { return false };
+        let opening = condition.iter().find(|item| !item.is_layout());
+        let goes_on = |item: &Item| {
+            item.sign().is_some() || matches!(item.kind(), Some(Kind::Operator(Operator::Plus)))
+        };
+        value.iter().all(|item| item.sign().is_none())
+            && !last_visible(value).is_some_and(Item::is_unfinished)
+            && !opening.is_some_and(goes_on)
+    };
+    let rows = items.split(|item| matches!(item.part, Part::Break));
+    rows.filter(|row| last_visible(row).is_some()).all(is_case)
 }
 
 const INVISIBLE_CLOSER: [Lexeme; 2] = [Lexeme::Command("right"), Lexeme::Char('.')];
