@@ -12,11 +12,14 @@ mod expr;
 mod finding;
 mod judge;
 mod meaning;
+mod mend;
 mod numeric;
 mod pipeline;
 mod probe;
 mod repair;
 mod report;
+#[cfg(feature = "cli")]
+mod server;
 mod source;
 mod symbolic;
 mod syntax;

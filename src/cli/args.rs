@@ -60,6 +60,12 @@ pub enum Command {
     Mutate(Mutate),
     /// Write each document's guessed declarations to FILE.derivcheck.toml
     Init(Init),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Server {
+        /// Changes nothing; many editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(derivcheck completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -26,7 +26,12 @@ type Ending = Result<Status, String>;
 /// Runs the command.
 pub fn main() -> ExitCode {
     let command = Arguments::parse_from(inputs::with_dashed_files(std::env::args_os())).command;
-    ExitCode::from(status_of(pipeline::on_pool(|| run(command))) as u8)
+    let ending = match command {
+        // It mostly waits, which would take a thread from the pool.
+        Command::Server { .. } => run(command),
+        _ => pipeline::on_pool(|| run(command)),
+    };
+    ExitCode::from(status_of(ending) as u8)
 }
 
 fn status_of(ending: Ending) -> Status {
@@ -44,6 +49,7 @@ fn run(command: Command) -> Ending {
         Command::Show(arguments) => commands::show(&arguments),
         Command::Mutate(arguments) => commands::mutate(&arguments),
         Command::Init(arguments) => commands::init(&arguments),
+        Command::Server { .. } => crate::server::run(),
         Command::Completions { shell } => commands::completions(shell),
     }
 }

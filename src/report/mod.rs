@@ -20,7 +20,8 @@ pub mod junit;
 #[cfg(feature = "cli")]
 pub mod sarif;
 
-pub use policy::{Entry, Policy, Rule, Standing, Status};
+pub use policy::{Entry, Policy, Rule, Standing, Status, alerts};
+pub use tally::{Outcome, Tally};
 pub use wording::{count, printable, slashed};
 
 use crate::finding::Checked;

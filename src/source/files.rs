@@ -24,7 +24,6 @@ impl Files {
     }
 
     /// The same files, but the one at `path` exists and holds `text`.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn with(mut self, path: &Path, text: impl Into<Arc<str>>) -> Self {
         let key = self.identity(path);
         Arc::make_mut(&mut self.texts).insert(key, text.into());

@@ -7,5 +7,6 @@ mod fix;
 mod formats;
 mod inputs;
 mod limits;
+mod server;
 mod site;
 mod watch;
