@@ -1,6 +1,14 @@
 - id: derivcheck
   name: derivcheck
   description: Check every `=` of the LaTeX derivations in documents and step files
+  language: script
+  entry: integrations/install/hook check --allow-empty
+  files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ltx|rst|ipynb|toml)$'
+  require_serial: true
+
+- id: derivcheck-source
+  name: derivcheck
+  description: The same, built by pre-commit, which fetches Rust if there is none
   language: rust
   entry: derivcheck check --allow-empty
   files: '(?i)\.(md|markdown|mdx|qmd|rmd|tex|ltx|rst|ipynb|toml)$'

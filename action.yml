@@ -21,10 +21,12 @@ runs:
     - name: Identify the sources
       id: sources
       shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository || github.repository }}
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.toml Cargo.lock src -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        hash=$("$GITHUB_ACTION_PATH/integrations/install/sources")
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
+        echo "releases=$GITHUB_SERVER_URL/$REPOSITORY/releases/download" >> "$GITHUB_OUTPUT"
 
     - name: Restore derivcheck
       id: cache
@@ -33,12 +35,14 @@ runs:
         path: ${{ runner.temp }}/derivcheck
         key: derivcheck-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.hash }}
 
-    - name: Build derivcheck
+    - name: Download or build derivcheck
       if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
+      env:
+        RELEASES: ${{ steps.sources.outputs.releases }}
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        cargo install --locked --force --path . --root "$RUNNER_TEMP/derivcheck"
+        export DERIVCHECK_RELEASES=${DERIVCHECK_RELEASES:-$RELEASES}
+        "$GITHUB_ACTION_PATH/integrations/install/install" "$RUNNER_TEMP/derivcheck"
 
     # Saved at once: a job that finds a typo fails, and would save nothing at its end.
     - name: Save derivcheck
