@@ -5,6 +5,8 @@
 
 // Only the command shows, mutates and writes sidecars.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// A WebAssembly module must name its exports, which counts as unsafe.
+#![cfg_attr(not(target_family = "wasm"), forbid(unsafe_code))]
 
 mod calculus;
 mod document;
@@ -23,6 +25,8 @@ mod server;
 mod source;
 mod symbolic;
 mod syntax;
+#[cfg(any(feature = "web", all(test, feature = "cli")))]
+mod web;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -11,7 +11,7 @@ mod wording;
 
 #[cfg(feature = "cli")]
 pub mod github;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "web"))]
 pub mod html;
 #[cfg(feature = "cli")]
 pub mod json;

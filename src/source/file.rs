@@ -48,7 +48,7 @@ impl SourceFile {
         Arc::new(Self { path, text, storage, bytes, anchors, index, root })
     }
 
-    pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, String> {
+    pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, String> {
         check_size(path, bytes.len() as u64)?;
         let storage = Storage::detect(&bytes)?;
         let text = storage.decode(&bytes)?;

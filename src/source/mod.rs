@@ -1,5 +1,7 @@
 //! Step files and documents become one [`Derivation`], mapped back to the bytes of the user's file.
 
+#[cfg_attr(not(test), allow(dead_code))]
+mod declaring;
 mod derivation;
 mod document;
 mod encoding;
@@ -19,7 +21,10 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+#[cfg_attr(not(test), allow(unused_imports))]
+pub use declaring::{declaration, redeclaration};
 pub use derivation::*;
+pub use document::Flavour;
 pub use file::{Place, SourceFile};
 pub use files::Files;
 pub use formula::load_formula;

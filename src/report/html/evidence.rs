@@ -22,7 +22,7 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
     let parts = [
         ("Where", list(finding.blame.iter().map(|(place, label)| blame(entry, place, label)))),
         ("Repair", finding.fixes.first().map(|fix| repair(fix, macros)).unwrap_or_default()),
-        ("Other repairs", remarks(finding.fixes.iter().skip(1).map(|fix| &fix.message), macros)),
+        ("Other repairs", list(finding.fixes.iter().skip(1).map(|fix| fix_sentence(fix, macros)))),
         (
             "Counterexample",
             finding.counterexample.iter().map(|it| counterexample(it, macros)).collect(),
@@ -76,7 +76,11 @@ fn repair(fix: &Fix, macros: &Macros) -> String {
     };
     let (before, after) =
         (version("before", &fix.before, &removed), version("after", &fix.after, &added));
-    format!("<p>{}</p>{before}{after}", prose_with(&fix.message, |quoted| quotation(quoted, macros)))
+    format!("{}{before}{after}", fix_sentence(fix, macros))
+}
+
+fn fix_sentence(fix: &Fix, macros: &Macros) -> String {
+    format!(r#"<p class="fix">{}</p>"#, prose_with(&fix.message, |quoted| quotation(quoted, macros)))
 }
 
 /// The bytes that only `before` has, and those that only `after` has.

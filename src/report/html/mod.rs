@@ -4,6 +4,8 @@ mod chain;
 mod evidence;
 mod glyphs;
 mod mathml;
+#[cfg(any(feature = "web", test))]
+pub mod parts;
 
 use super::tally::{Outcome, Tally};
 use super::wording::start;
