@@ -1,4 +1,4 @@
-//! The repairs that are certain are applied in memory, and the result is checked.
+//! Repairs are applied in memory, and the result is checked.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,13 +21,13 @@ pub struct Mended {
 /// Checks the file as if it held these bytes.
 pub type Recheck<'a> = dyn Fn(Vec<u8>) -> Option<Checked> + 'a;
 
-/// `None` if no repair is certain.
-pub fn mend(original: &Checked, recheck: &Recheck) -> Option<Mended> {
+/// `None` if there is no repair to apply.
+pub fn mend(original: &Checked, unsafe_too: bool, recheck: &Recheck) -> Option<Mended> {
     let mut latest: Option<Checked> = None;
     let mut repairs = Vec::new();
     for _ in 0..MAX_ROUNDS {
         let current = latest.as_ref().unwrap_or(original);
-        let fixes = independent_fixes(current);
+        let fixes = independent_fixes(current, unsafe_too);
         // Each is safe alone. Should they spoil each other, one at a time will do.
         let singly = fixes.chunks(1).filter(|_| fixes.len() > 1).take(MAX_ROUNDS);
         let mut attempts = std::iter::once(&fixes[..]).filter(|all| !all.is_empty()).chain(singly);
@@ -44,11 +44,11 @@ pub fn mend(original: &Checked, recheck: &Recheck) -> Option<Mended> {
     Some(Mended { before: original.file.clone(), after: latest?.file, repairs })
 }
 
-/// The safe repairs, less those that touch an earlier one, as the same repair from two links does.
-fn independent_fixes(checked: &Checked) -> Vec<&Fix> {
+/// The repairs, less those that touch an earlier one, as the same repair from two links does.
+fn independent_fixes(checked: &Checked, unsafe_too: bool) -> Vec<&Fix> {
     let touch = |a: &Range<usize>, b: &Range<usize>| a.start <= b.end && b.start <= a.end;
     let mut taken: Vec<&Fix> = Vec::new();
-    for fix in Policy::default().file_entries(checked).filter_map(|entry| entry.safe_fix()) {
+    for fix in Policy::default().file_entries(checked).filter_map(|entry| entry.fix(unsafe_too)) {
         let mut earlier = taken.iter().flat_map(|fix| &fix.edits);
         let clashes =
             earlier.any(|a| fix.edits.iter().any(|b| touch(&a.place.range, &b.place.range)));

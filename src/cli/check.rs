@@ -25,7 +25,7 @@ pub fn run(arguments: &Check) -> Ending {
     let mut inputs = search(arguments).run(&loader);
     let mut results = Results::of_all(&inputs.files, &loader, &options, quiet);
     if arguments.fix {
-        let mended = fix::mend_all(&results.files, &options, quiet);
+        let mended = fix::mend_all(&results.files, arguments);
         let (news, refusals) = fix::write_all(&mended);
         inputs.problems.extend(refusals);
         if !news.is_empty() {
@@ -95,7 +95,7 @@ fn print_diff(arguments: &Check, results: &Results) -> Result<Stream, String> {
     } else {
         (Stream::Err, Stream::Out)
     };
-    for mended in fix::mend_all(&results.files, &arguments.options(), output.quiet) {
+    for mended in fix::mend_all(&results.files, arguments) {
         for_diff.print(&mended.diff(for_diff.is_terminal()))?;
     }
     Ok(for_report)

@@ -108,7 +108,8 @@ pub fn init(Init { paths }: &Init) -> Ending {
 }
 
 fn has_declarations(derivation: &Derivation) -> bool {
-    matches!(derivation.body, Body::Steps(_)) || source::sidecar_path(&derivation.file.path).exists()
+    matches!(derivation.body, Body::Steps(_))
+        || source::sidecar_path(&derivation.file.path).exists()
 }
 
 /// Returns what there is to print.
@@ -117,7 +118,8 @@ fn write_sidecar(derivation: &Derivation, is_piped: bool) -> Result<String, Stri
     if matches!(derivation.body, Body::Steps(_)) {
         return Err(format!("{} is a step file, which declares its own symbols", path.display()));
     }
-    let declarations = guarded(path, || pipeline::on_pool(|| document::sidecar(derivation, DEFAULT_TRIALS)));
+    let declarations =
+        guarded(path, || pipeline::on_pool(|| document::sidecar(derivation, DEFAULT_TRIALS)));
     let declarations = declarations.map_err(|problem| problem.message)?;
     if is_piped {
         return Ok(declarations);

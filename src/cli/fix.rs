@@ -2,23 +2,26 @@
 
 use similar::TextDiff;
 
+use super::args::Check;
 use super::inputs::error;
 use super::results::{Results, in_parallel};
 use super::write;
 use crate::finding::Checked;
 use crate::mend::{Mended, mend};
-use crate::pipeline::Options;
 use crate::report::{count, printable};
 use crate::source::{self, Problem};
 
-/// The files that have a repair which is certain.
-pub fn mend_all(files: &[Checked], options: &Options, quiet: bool) -> Vec<Mended> {
+/// The files that have a repair to apply.
+pub fn mend_all(files: &[Checked], arguments: &Check) -> Vec<Mended> {
+    let options = &arguments.options();
     let mended = |checked: &Checked| {
         let path = &checked.file.path;
         let load = |bytes| source::load_bytes(path, bytes);
-        mend(checked, &|bytes| Results::of(path, || load(bytes), options).files.pop())
+        mend(checked, arguments.unsafe_fixes, &|bytes| {
+            Results::of(path, || load(bytes), options).files.pop()
+        })
     };
-    in_parallel(files, quiet, mended).into_iter().flatten().collect()
+    in_parallel(files, arguments.output.quiet, mended).into_iter().flatten().collect()
 }
 
 /// Returns an account of what was written, and the reasons for what was not.

@@ -1,7 +1,6 @@
 //! Checking files in parallel, and keeping what they came to in order.
 
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -11,6 +10,7 @@ use super::inputs::{Input, error, identity};
 use super::parts;
 use crate::finding::Checked;
 use crate::pipeline::{self, Options};
+use crate::probe;
 use crate::source::{Loaded, Loader, Problem};
 
 /// What one or more files came to.
@@ -32,7 +32,10 @@ impl Results {
     pub fn of(path: &Path, load: impl FnOnce() -> Loaded, options: &Options) -> Self {
         let checked = guarded(path, || {
             let Loaded { derivation, problems, dependencies } = load();
-            let files = derivation.iter().flat_map(|it| parts::split(pipeline::check(it, options), &it.parts)).collect();
+            let files = derivation
+                .iter()
+                .flat_map(|it| parts::split(pipeline::check(it, options), &it.parts))
+                .collect();
             Self { files, problems, read: dependencies }
         });
         let mut results =
@@ -83,10 +86,6 @@ pub fn in_parallel<File: Sync, Done: Send>(
 
 /// Keeps a bug that one file meets from hiding the results of the others.
 pub fn guarded<Done>(path: &Path, work: impl FnOnce() -> Done) -> Result<Done, Problem> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let cause = (panic.downcast_ref::<String>().map(String::as_str))
-            .or_else(|| panic.downcast_ref::<&str>().copied())
-            .unwrap_or("no cause given");
-        error(path, format!("derivcheck has a bug, and could not check this file: {cause}"))
-    })
+    let problem = |cause| error(path, format!("this file could not be checked: {cause}"));
+    probe::guarded(work).map_err(problem)
 }

@@ -36,7 +36,6 @@ impl Survey {
             .or_else(density)
             .or_else(|| heads.filter_map(|chain| subjects(&chain.head)).next())
     }
-
 }
 
 /// The names on both sides, for any of which a constant might be meant.
@@ -47,7 +46,9 @@ pub fn shared_names(link: &Link) -> Vec<Side> {
         let row = std::slice::from_ref(node);
         if written::lone_name(row).is_some_and(|name| rows::mentions(link.left.row(), &name.stem)) {
             let side = link.right.part(row);
-            names.extend(Some(side).filter(|it| names.iter().all(|known| known.text() != it.text())));
+            names.extend(
+                Some(side).filter(|it| names.iter().all(|known| known.text() != it.text())),
+            );
         }
         names.len() == MOST_NAMES
     });

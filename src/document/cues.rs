@@ -23,14 +23,32 @@ pub enum Cue {
 }
 
 const WORDS: &[(Cue, &str)] = &[
-    (Cue::Posits, "if when assum* suppos* solve solves satisf* subject s.t requir* let set setting consider condition conditions constraint constraints equation equations system model whether want need provided find try guess 仮定 条件 制約 方程式 满足 假设 假定 约束 方程 令 若 如果"),
-    (Cue::Concludes, "therefore hence thus so consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* solving vanishes equivalent* よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得"),
-    (Cue::Rests, "substitut* using use plug* since because recall* applying apply insert* combin* replac* 代入 より 用いて 利用 由于 因为 根据"),
+    (
+        Cue::Posits,
+        "if when assum* suppos* solve solves satisf* subject s.t requir* let set setting consider condition conditions constraint constraints equation equations system model whether want need provided find try guess 仮定 条件 制約 方程式 满足 假设 假定 约束 方程 令 若 如果",
+    ),
+    (
+        Cue::Concludes,
+        "therefore hence thus so consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* solving vanishes equivalent* よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
+    ),
+    (
+        Cue::Rests,
+        "substitut* using use plug* since because recall* applying apply insert* combin* replac* 代入 より 用いて 利用 由于 因为 根据",
+    ),
     (Cue::Defines, "defin* let denot* put call called write introduc* 定義 定义 记"),
-    (Cue::Where, "where with here wherein defin* denot* writing letting ここで ただし 但し 其中 这里"),
-    (Cue::Restricts, "if when whenever for at case otherwise unless provided のとき ならば 若 如果 当"),
+    (
+        Cue::Where,
+        "where with here wherein defin* denot* writing letting ここで ただし 但し 其中 这里",
+    ),
+    (
+        Cue::Restricts,
+        "if when whenever for at case otherwise unless provided のとき ならば 若 如果 当",
+    ),
     (Cue::Denies, "not wrong* false incorrect* mistake* contradict* cannot naive* tempt* 誤 错误"),
-    (Cue::Differentiates, "derivative* differentiat* gradient* score slope 微分 勾配 求导 导数 梯度"),
+    (
+        Cue::Differentiates,
+        "derivative* differentiat* gradient* score slope 微分 勾配 求导 导数 梯度",
+    ),
     (Cue::Distribution, "distribution distributed density pdf pmf mass 分布 密度"),
 ];
 
@@ -51,7 +69,9 @@ impl Cues {
     /// In "solving this equation gives", the last of the two roles counts.
     fn read(&mut self, text: &str) {
         let text = text.to_lowercase();
-        for word in text.split(|c: char| !c.is_alphabetic() && c != '.').map(|it| it.trim_matches('.')) {
+        for word in
+            text.split(|c: char| !c.is_alphabetic() && c != '.').map(|it| it.trim_matches('.'))
+        {
             let matches = |known: &str| match known.strip_suffix('*') {
                 Some(stem) => word.starts_with(stem),
                 None if known.is_ascii() => word == known,
@@ -90,10 +110,14 @@ impl Sentences {
             match *mark {
                 "。" | "．" => next.is_some(),
                 "\n" => text[*at..].starts_with("\n\n") && next.is_some_and(char::is_uppercase),
-                _ => text[at + 1..].starts_with(char::is_whitespace) && next.is_some_and(char::is_uppercase),
+                _ => {
+                    text[at + 1..].starts_with(char::is_whitespace)
+                        && next.is_some_and(char::is_uppercase)
+                }
             }
         };
-        let start = text.rmatch_indices(['.', '?', '!', '。', '．', '\n']).find(ends).map(|(at, _)| at);
+        let start =
+            text.rmatch_indices(['.', '?', '!', '。', '．', '\n']).find(ends).map(|(at, _)| at);
         let is_closed = text.ends_with(['.', '。', '．']);
         if start.is_some() || self.has_ended {
             self.cues = Cues::default();
@@ -113,7 +137,8 @@ impl Sentences {
 /// Whether a full stop is the last thing in the formula that is printed.
 fn ends_sentence(latex: &str) -> bool {
     let mut text = latex.trim_end();
-    while let Some(at) = [r"\end{", r"\tag{", r"\label{"].iter().filter_map(|it| text.rfind(it)).max()
+    while let Some(at) =
+        [r"\end{", r"\tag{", r"\label{"].iter().filter_map(|it| text.rfind(it)).max()
         && text[at..].find('}') == Some(text.len() - at - 1)
     {
         text = text[..at].trim_end().trim_end_matches('\\').trim_end();

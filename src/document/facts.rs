@@ -39,20 +39,35 @@ impl Survey {
     /// The inequalities beside the link, in its sentence or in the one before, that bound its names.
     pub fn ranges(&self, site: Site, link: &Link) -> Vec<Stated> {
         let (own, names) = (self.formula(site), written::variables([&link.left, &link.right]));
-        let near = &self.outline.formulas[site.0.saturating_sub(NEAREST_FORMULAS)..self.outline.formulas.len().min(site.0 + 3)];
+        let near = &self.outline.formulas
+            [site.0.saturating_sub(NEAREST_FORMULAS)..self.outline.formulas.len().min(site.0 + 3)];
         let mut ranges = Vec::new();
         for formula in near {
             let (at, is_same) = (formula.at.formula, formula.sentence == own.sentence);
             let is_near = match at.cmp(&site.0) {
-                std::cmp::Ordering::Less => formula.sentence + 1 >= own.sentence && self.outline.reach(formula.at, own.at) == Reach::Inside,
+                std::cmp::Ordering::Less => {
+                    formula.sentence + 1 >= own.sentence
+                        && self.outline.reach(formula.at, own.at) == Reach::Inside
+                }
                 std::cmp::Ordering::Equal => true,
-                std::cmp::Ordering::Greater => is_same && !formula.math.display && !formula.cues.has(Cue::Concludes),
+                std::cmp::Ordering::Greater => {
+                    is_same && !formula.math.display && !formula.cues.has(Cue::Concludes)
+                }
             };
-            let chains = formula.chains.iter().enumerate().filter(|(number, _)| is_near && (at, *number) != (site.0, site.1));
+            let chains = formula
+                .chains
+                .iter()
+                .enumerate()
+                .filter(|(number, _)| is_near && (at, *number) != (site.0, site.1));
             for (left, sign, right) in chains.flat_map(|(_, chain)| chain.pairs()) {
                 let bounded = written::variables([left, right]);
-                let is_order = matches!(sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
-                if is_order && !bounded.is_empty() && bounded.len() <= 2 && bounded.iter().all(|it| names.contains(it)) {
+                let is_order =
+                    matches!(sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
+                if is_order
+                    && !bounded.is_empty()
+                    && bounded.len() <= 2
+                    && bounded.iter().all(|it| names.contains(it))
+                {
                     ranges.push(Stated { left: left.clone(), sign, right: right.clone() });
                 }
             }
@@ -67,8 +82,12 @@ impl Survey {
         let is_equation = matches!(link.sign, Sign::Equal | Sign::Required)
             && !definitions::is_up_to_constant(link)
             && (is_value || link.sign == Sign::Required || (site.2 == 0 && !chain.resumes));
-        let is_condition = is_value || !formula.math.display || !chain.lead.is_empty() || formula.cues.has(Cue::Posits);
-        let stated = Stated { left: link.left.clone(), sign: Sign::Equal, right: link.right.clone() };
+        let is_condition = is_value
+            || !formula.math.display
+            || !chain.lead.is_empty()
+            || formula.cues.has(Cue::Posits);
+        let stated =
+            Stated { left: link.left.clone(), sign: Sign::Equal, right: link.right.clone() };
         is_equation.then_some(Equation { site, stated, is_condition })
     }
 
@@ -78,20 +97,25 @@ impl Survey {
         // An equation may also come in a "since …" just after the link.
         let end = equations.partition_point(|it| {
             let other = self.formula(it.site);
-            it.site < site || (other.sentence == own.sentence && other.at.displays == own.at.displays)
+            it.site < site
+                || (other.sentence == own.sentence && other.at.displays == own.at.displays)
         });
         let is_usable = |it: &&Equation| {
             let other = self.formula(it.site);
-            let is_reason = it.site.0 > site.0 && other.cues.has(Cue::Rests) || self.chain(it.site).is_aside;
+            let is_reason =
+                it.site.0 > site.0 && other.cues.has(Cue::Rests) || self.chain(it.site).is_aside;
             (it.site.0, it.site.1) != (site.0, site.1)
                 && (it.site < site || is_reason)
                 && self.defined_here(it.site).is_none_or(Found::is_circular)
-                && (self.outline.reach(other.at, own.at) < Reach::Closed || self.cites(site, it.site))
+                && (self.outline.reach(other.at, own.at) < Reach::Closed
+                    || self.cites(site, it.site))
         };
         let ties = |it: &Equation| {
             let tied = written::variables([&it.stated.left, &it.stated.right]);
-            let is_index = |name: &&Name| name.sub.is_empty() && meaning::is_index_letter(&name.stem);
-            !tied.is_empty() && tied.iter().filter(|name| !is_index(name)).all(|name| names.contains(name))
+            let is_index =
+                |name: &&Name| name.sub.is_empty() && meaning::is_index_letter(&name.stem);
+            !tied.is_empty()
+                && tied.iter().filter(|name| !is_index(name)).all(|name| names.contains(name))
         };
         let near = equations[..end].iter().rev().take(NEAREST_EQUATIONS).filter(is_usable);
         near.filter_map(|it| spellings(it, names).find(ties)).take(MOST_EQUATIONS_USED).collect()
@@ -100,7 +124,11 @@ impl Survey {
     /// The equations just before the link of which it may be the next step, the nearest first.
     pub fn premises(&self, site: Site, link: &Link, equations: &[Equation]) -> Vec<Premise> {
         let own = self.formula(site);
-        if site.2 > 0 || self.chain(site).resumes || link.sign != Sign::Equal || definitions::is_up_to_constant(link) {
+        if site.2 > 0
+            || self.chain(site).resumes
+            || link.sign != Sign::Equal
+            || definitions::is_up_to_constant(link)
+        {
             return Vec::new();
         }
         let before = &equations[..equations.partition_point(|it| it.site < site)];
@@ -110,8 +138,12 @@ impl Survey {
                 && other.at.section == own.at.section
                 && self.outline.reach(other.at, own.at) == Reach::Inside
         };
-        let is_like = |it: &&Equation| self.formula(it.site).math.display || (!own.math.display && self.formula(it.site).sentence + 1 >= own.sentence);
-        let near = before.iter().rev().take(NEAREST_EQUATIONS).take_while(is_near).filter(is_like).take(2);
+        let is_like = |it: &&Equation| {
+            self.formula(it.site).math.display
+                || (!own.math.display && self.formula(it.site).sentence + 1 >= own.sentence)
+        };
+        let near =
+            before.iter().rev().take(NEAREST_EQUATIONS).take_while(is_near).filter(is_like).take(2);
         let concluded = |it: &Equation| {
             let chain = self.chain(it.site);
             let is_exact = it.site.2 == 0 && chain.pairs().all(|(_, sign, _)| sign == Sign::Equal);
@@ -123,21 +155,38 @@ impl Survey {
         all.filter_map(|(from, stated)| self.premise(site, link, from, stated)).collect()
     }
 
-    fn premise(&self, site: Site, link: &Link, from: Option<Site>, stated: Stated) -> Option<Premise> {
+    fn premise(
+        &self,
+        site: Site,
+        link: &Link,
+        from: Option<Site>,
+        stated: Stated,
+    ) -> Option<Premise> {
         let printed = |left: &Side, right: &Side| [left, right].map(|it| syntax::print(it.row()));
         // A copy of an equation is no step, and would only repeat a mistake in it.
         if printed(&link.left, &link.right) == printed(&stated.left, &stated.right) {
             return None;
         }
-        let (before, now) = (written::variables([&stated.left, &stated.right]), written::variables([&link.left, &link.right]));
-        let is_known = |name: &Name| before.iter().any(|it| written::letter(it) == written::letter(name));
+        let (before, now) = (
+            written::variables([&stated.left, &stated.right]),
+            written::variables([&link.left, &link.right]),
+        );
+        let is_known =
+            |name: &Name| before.iter().any(|it| written::letter(it) == written::letter(name));
         let own = self.defined_here(site).filter(|own| own.strength != Strength::Unknown);
-        let is_solved_for = |own: &Found| is_known(&own.entry.name) && (own.entry.arguments.is_none() || before.contains(&own.entry.name));
-        let continues = own.is_none_or(is_solved_for) && 3 * now.iter().filter(|it| is_known(it)).count() >= 2 * now.len();
+        let is_solved_for = |own: &Found| {
+            is_known(&own.entry.name)
+                && (own.entry.arguments.is_none() || before.contains(&own.entry.name))
+        };
+        let continues = own.is_none_or(is_solved_for)
+            && 3 * now.iter().filter(|it| is_known(it)).count() >= 2 * now.len();
         let renaming = own.filter(|own| !before.contains(&own.entry.name)).and_then(|own| {
             let symbol = |name: &Name| name.stem.letter().map(|it| (it.symbol, it.bold));
-            let mut alike = before.iter().filter(|it| symbol(it) == symbol(&own.entry.name) && !now.contains(it));
-            let plain = own.key.variant(alike.next().filter(|_| alike.next().is_none())?.to_string());
+            let mut alike = before
+                .iter()
+                .filter(|it| symbol(it) == symbol(&own.entry.name) && !now.contains(it));
+            let plain =
+                own.key.variant(alike.next().filter(|_| alike.next().is_none())?.to_string());
             definitions::entry(&plain, &[], &own.key, &|_| true).map(Arc::new)
         });
         (continues && !now.is_empty()).then_some(Premise { site: from, stated, renaming })
@@ -149,12 +198,19 @@ impl Survey {
         if !own.cues.has(Cue::Differentiates) || !written::is_zero(link.right.row()) {
             return None;
         }
-        let found = self.definitions[..self.definitions.partition_point(|it| it.site < site)].last()?;
+        let found =
+            self.definitions[..self.definitions.partition_point(|it| it.site < site)].last()?;
         let [variable] = found.entry.parameters()?.arguments()[..] else { return None };
-        let body = found.concluded.as_ref().unwrap_or(&found.entry).definition().filter(|it| it.solved.is_empty())?;
+        let body = found
+            .concluded
+            .as_ref()
+            .unwrap_or(&found.entry)
+            .definition()
+            .filter(|it| it.solved.is_empty())?;
         let (variable, body) = (syntax::print(variable), syntax::print(body.body.row()));
         let left = link.left.variant(format!(r"\frac{{\partial}}{{\partial {variable}}} ({body})"));
-        (found.at.displays + 2 >= own.at.displays && self.outline.reach(found.at, own.at) == Reach::Inside)
+        (found.at.displays + 2 >= own.at.displays
+            && self.outline.reach(found.at, own.at) == Reach::Inside)
             .then(|| Stated { left, sign: Sign::Equal, right: link.right.variant("0".into()) })
     }
 }
@@ -166,7 +222,8 @@ fn spellings<'e>(equation: &'e Equation, names: &'e [Name]) -> impl Iterator<Ite
     for side in [left, right] {
         rows::any(side.row(), &mut |node| {
             let index = Head::of(node).and_then(|it| Head::spanning(it.sub)).map(|it| it.stem);
-            indices.extend(index.filter(|it| meaning::is_index_letter(it) && !indices.contains(it)));
+            indices
+                .extend(index.filter(|it| meaning::is_index_letter(it) && !indices.contains(it)));
             false
         });
     }
@@ -175,9 +232,11 @@ fn spellings<'e>(equation: &'e Equation, names: &'e [Name]) -> impl Iterator<Ite
     let respelled = names.iter().filter_map(move |name| {
         let [letter] = name.sub.chars().collect::<Vec<_>>()[..] else { return None };
         let other = [meaning::Stem::plain(letter).node(Span::default())];
-        let at = |side: &Side| Some(side.part(&rows::substitute(side.row(), index.as_ref()?, &other)));
+        let at =
+            |side: &Side| Some(side.part(&rows::substitute(side.row(), index.as_ref()?, &other)));
         let is_letter = letter.is_alphabetic();
-        let stated = Stated { left: at(left).filter(|_| is_letter)?, sign: *sign, right: at(right)? };
+        let stated =
+            Stated { left: at(left).filter(|_| is_letter)?, sign: *sign, right: at(right)? };
         Some(Equation { stated, ..equation.clone() })
     });
     std::iter::once(equation.clone()).chain(respelled)

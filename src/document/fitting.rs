@@ -23,7 +23,13 @@ pub struct Fitted {
 }
 
 impl Fitted {
-    pub fn of(link: &Link, scope: &Scope, guesses: Guesses, depth: Depth, probe: &mut Probe) -> Self {
+    pub fn of(
+        link: &Link,
+        scope: &Scope,
+        guesses: Guesses,
+        depth: Depth,
+        probe: &mut Probe,
+    ) -> Self {
         let probed = probe.ask(link, &scope.with_guesser(Arc::new(guesses.clone())), depth);
         Self { probed, guesses, strain: 0.0 }
     }
@@ -72,7 +78,8 @@ impl Fitted {
         for _ in 0..4 {
             let current = fitted.as_ref().unwrap_or(self);
             let (mut guesses, mut strain) = (current.guesses.clone(), 0.0);
-            for name in current.probed.asked().iter().filter(|it| !current.guesses.is_overruled(it)) {
+            for name in current.probed.asked().iter().filter(|it| !current.guesses.is_overruled(it))
+            {
                 let alternatives = guesses.belief(name).alternatives(name);
                 if let Some((_, against)) = alternatives.iter().find(|it| it.0 == Class::Scalar) {
                     (guesses, strain) = (guesses.with_class(name, Class::Scalar), strain + against);
@@ -98,7 +105,8 @@ impl Fitted {
                 && has_matrices
                 && guesses.guess(name).class == Class::Scalar
         };
-        let may_be_unit = |name: &&Name| name.stem.unaccented() == Some('E') && !guesses.belief(name).transposed;
+        let may_be_unit =
+            |name: &&Name| name.stem.unaccented() == Some('E') && !guesses.belief(name).transposed;
         let counts = asked.iter().filter(may_count).take(3).map(|name| (name, Class::Size));
         let units = asked.iter().filter(may_be_unit).take(1).map(|name| (name, Class::Identity));
         counts.chain(units).map(|(name, class)| guesses.with_class(name, class)).collect()
@@ -106,7 +114,13 @@ impl Fitted {
 }
 
 /// The link under the likeliest guesses that make its shapes fit, if any do.
-pub fn shaped(link: &Link, scope: &Scope, guesses: &Guesses, depth: Depth, probe: &mut Probe) -> Fitted {
+pub fn shaped(
+    link: &Link,
+    scope: &Scope,
+    guesses: &Guesses,
+    depth: Depth,
+    probe: &mut Probe,
+) -> Fitted {
     let first = Fitted::of(link, scope, guesses.clone(), depth, probe);
     first.is_misshapen().then(|| first.refitted(depth, probe)).flatten().unwrap_or(first)
 }

@@ -63,19 +63,27 @@ impl Survey {
         // A link that states a name must not be confirmed by a later copy or rearrangement of itself.
         let is_other = |later: &&Found| {
             later.site != site
-                && own.is_none_or(|own| !own.entry.is_replaced_by(&later.entry) && !later.uses(&own.entry.name))
+                && own.is_none_or(|own| {
+                    !own.entry.is_replaced_by(&later.entry) && !later.uses(&own.entry.name)
+                })
         };
         let later = self.definitions[here..].iter().take(LATER_DEFINITIONS).filter(is_other);
         let later = later.filter_map(|found| Some((found, self.reaches_back(found, site)?)));
         let earlier = self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS);
-        let earlier = earlier.filter_map(|found| Some((found, self.reaches_on(found, site, link)?)));
-        later.chain(earlier).map(|(found, via)| Offer { found, entry: found.entry.clone(), via }).collect()
+        let earlier =
+            earlier.filter_map(|found| Some((found, self.reaches_on(found, site, link)?)));
+        later
+            .chain(earlier)
+            .map(|(found, via)| Offer { found, entry: found.entry.clone(), via })
+            .collect()
     }
 
     fn reaches_back(&self, found: &Found, site: Site) -> Option<Via> {
         let (own, later) = (self.formula(site), self.formula(found.site));
         match found.strength {
-            Strength::Derived { from } if from != site && from.0 == site.0 => return Some(Via::Derivation),
+            Strength::Derived { from } if from != site && from.0 == site.0 => {
+                return Some(Via::Derivation);
+            }
             Strength::Full | Strength::Local => {}
             _ => return None,
         }
@@ -83,31 +91,45 @@ impl Survey {
             return (found.strength == Strength::Full).then_some(Via::SamePassage);
         }
         // The rows of one display share their "where".
-        let lead = later.chains.iter().take(found.site.1.saturating_add(1)).skip(if found.site.0 == site.0 { site.1 + 1 } else { 0 });
+        let lead = later
+            .chains
+            .iter()
+            .take(found.site.1.saturating_add(1))
+            .skip(if found.site.0 == site.0 { site.1 + 1 } else { 0 });
         let leads: Vec<Cues> = lead.map(|chain| Cues::of(&chain.lead)).collect();
         let chain = later.chains.get(found.site.1);
         let is_introduced = leads.iter().any(|it| it.has(Cue::Where))
             || (found.site.0 > site.0 && later.cues.has(Cue::Where))
-            || (found.site.0 == site.0 && self.share_a_row(site, found.site) && found.strength == Strength::Full)
-            || chain.is_some_and(|it| it.relations[found.site.2].sign != crate::syntax::Sign::Equal);
+            || (found.site.0 == site.0
+                && self.share_a_row(site, found.site)
+                && found.strength == Strength::Full)
+            || chain
+                .is_some_and(|it| it.relations[found.site.2].sign != crate::syntax::Sign::Equal);
         let is_near = match found.strength {
             Strength::Full => later.at.displays <= own.at.displays + 2,
             _ => later.sentence == own.sentence,
         };
-        let is_solution = chain.is_some_and(|it| it.implied) || (found.site.0 > site.0 && later.cues.has(Cue::Concludes));
-        (is_introduced && is_near && !is_solution && self.outline.reach(own.at, later.at) <= Reach::Outer).then_some(Via::Where)
+        let is_solution = chain.is_some_and(|it| it.implied)
+            || (found.site.0 > site.0 && later.cues.has(Cue::Concludes));
+        (is_introduced
+            && is_near
+            && !is_solution
+            && self.outline.reach(own.at, later.at) <= Reach::Outer)
+            .then_some(Via::Where)
     }
 
     /// Whether two chains of one formula stand side by side.
     pub fn share_a_row(&self, first: Site, second: Site) -> bool {
         let end = self.chain(first).sides.last().map_or(0, |side| side.span.end);
-        let between = self.formula(first).math.latex.text.get(end..self.chain(second).sides[0].span.start);
+        let between =
+            self.formula(first).math.latex.text.get(end..self.chain(second).sides[0].span.start);
         between.is_some_and(|text| !text.contains(r"\\"))
     }
 
     fn reaches_on(&self, found: &Found, site: Site, link: &Link) -> Option<Via> {
         let (earlier, own) = (self.formula(found.site), self.formula(site));
-        let (reach, gap) = (self.outline.reach(found.at, own.at), own.at.displays - found.at.displays);
+        let (reach, gap) =
+            (self.outline.reach(found.at, own.at), own.at.displays - found.at.displays);
         let by_place = || match reach {
             Reach::Inside => Via::SamePassage,
             _ if self.cites(site, found.site) => Via::Citation,
@@ -119,14 +141,26 @@ impl Survey {
             Strength::Full => Some(by_place()),
             Strength::Unknown => (reach == Reach::Inside).then_some(Via::Value),
             Strength::UpToConstant => {
-                let restates = self.defined_here(site).is_some_and(|own| own.entry.is_replaced_by(&found.entry));
+                let restates = self
+                    .defined_here(site)
+                    .is_some_and(|own| own.entry.is_replaced_by(&found.entry));
                 (site.2 == 0 && restates && is_up_to_constant(link)).then(by_place)
             }
             Strength::Local => {
                 // An identity in `x` is checked for all `x`, whatever value `x` had before.
-                let is_evaluated = [&link.left, &link.right].iter().any(|side| !written::names(side.row()).contains(&found.entry.name));
-                let life = if earlier.cues.has(Cue::Restricts) || !found.used.is_empty() { 1 } else { LIFE_OF_A_VALUE };
-                (reach == Reach::Inside && gap <= life && (is_evaluated || earlier.sentence == own.sentence && earlier.cues.has(Cue::Restricts))).then_some(Via::Value)
+                let is_evaluated = [&link.left, &link.right]
+                    .iter()
+                    .any(|side| !written::names(side.row()).contains(&found.entry.name));
+                let life = if earlier.cues.has(Cue::Restricts) || !found.used.is_empty() {
+                    1
+                } else {
+                    LIFE_OF_A_VALUE
+                };
+                (reach == Reach::Inside
+                    && gap <= life
+                    && (is_evaluated
+                        || earlier.sentence == own.sentence && earlier.cues.has(Cue::Restricts)))
+                .then_some(Via::Value)
             }
             Strength::Derived { .. } => (reach <= Reach::Earlier).then_some(Via::Derivation),
             Strength::Describes => None,
@@ -138,10 +172,15 @@ impl Survey {
         const SENTENCE: usize = 300;
         let (own, cited) = (&self.formula(site).math.latex, self.formula(other));
         let row = cited.chains.get(other.1).into_iter().flat_map(|it| &it.relations);
-        let mut tags = row.filter_map(|it| it.tag.as_ref()).chain(&cited.tag).chain(&cited.math.label);
+        let mut tags =
+            row.filter_map(|it| it.tag.as_ref()).chain(&cited.tag).chain(&cited.math.label);
         tags.any(|tag| {
             let range = own.place(own.whole()).range;
-            let text = &own.file.text[own.file.text.floor_char_boundary(range.start.saturating_sub(SENTENCE))..range.end];
+            let text = &own.file.text[own
+                .file
+                .text
+                .floor_char_boundary(range.start.saturating_sub(SENTENCE))
+                ..range.end];
             text.match_indices(tag.as_str()).any(|(at, _)| {
                 let (before, after) = (&text[..at], &text[at + tag.len()..]);
                 before.ends_with("ref{") && after.starts_with('}')
@@ -153,7 +192,13 @@ impl Survey {
 }
 
 /// The sets of definitions to try, without the empty one: all that the sides reach, then fewer.
-pub fn sets<'s>(offers: &[Offer<'s>], site: Site, plain: &Scope, sides: &[&Side], own: Option<&Found>) -> Vec<Vec<Offer<'s>>> {
+pub fn sets<'s>(
+    offers: &[Offer<'s>],
+    site: Site,
+    plain: &Scope,
+    sides: &[&Side],
+    own: Option<&Found>,
+) -> Vec<Vec<Offer<'s>>> {
     let reached = |version, furthest| {
         let chosen = one_a_name(offers, site, version, furthest);
         let mut scope = plain.clone();
@@ -165,21 +210,36 @@ pub fn sets<'s>(offers: &[Offer<'s>], site: Site, plain: &Scope, sides: &[&Side]
     let (all, direct) = reached(Version::Concluded, Via::ClosedPassage);
     let mut sets = Vec::new();
     for furthest in [Via::Citation, Via::Value, Via::EarlierSection] {
-        sets.extend(all.iter().any(|it| it.via > furthest).then(|| reached(Version::Concluded, furthest).0));
+        sets.extend(
+            all.iter().any(|it| it.via > furthest).then(|| reached(Version::Concluded, furthest).0),
+        );
     }
     sets.extend([all.clone(), all[..direct].to_vec()]);
     let is_own = |offer: &&Offer| own.is_some_and(|own| own.entry.is_replaced_by(&offer.entry));
     sets.push(all.iter().filter(is_own).cloned().collect());
-    sets.extend(offers.iter().any(|it| it.via == Via::Derivation).then(|| reached(Version::Derived, Via::EarlierSection).0));
+    sets.extend(
+        offers
+            .iter()
+            .any(|it| it.via == Via::Derivation)
+            .then(|| reached(Version::Derived, Via::EarlierSection).0),
+    );
     if !all.is_empty() {
-        sets.extend([Version::Stated, Version::Earlier].map(|it| reached(it, Via::EarlierSection).0));
-        sets.extend((0..all.len()).rev().take(3).map(|left_out| [&all[..left_out], &all[left_out + 1..]].concat()));
+        sets.extend(
+            [Version::Stated, Version::Earlier].map(|it| reached(it, Via::EarlierSection).0),
+        );
+        sets.extend(
+            (0..all.len())
+                .rev()
+                .take(3)
+                .map(|left_out| [&all[..left_out], &all[left_out + 1..]].concat()),
+        );
         sets.extend(all[..direct].iter().map(|offer| vec![offer.clone()]));
     }
     let mut distinct: Vec<Vec<Offer>> = Vec::new();
     for set in sets.into_iter().filter(|set| !set.is_empty()) {
         let is_same = |known: &Vec<Offer>| {
-            known.len() == set.len() && known.iter().zip(&set).all(|(a, b)| Arc::ptr_eq(&a.entry, &b.entry))
+            known.len() == set.len()
+                && known.iter().zip(&set).all(|(a, b)| Arc::ptr_eq(&a.entry, &b.entry))
         };
         if distinct.len() < MOST_SETS && !distinct.iter().any(is_same) {
             distinct.push(set);
@@ -188,12 +248,22 @@ pub fn sets<'s>(offers: &[Offer<'s>], site: Site, plain: &Scope, sides: &[&Side]
     distinct
 }
 
-fn one_a_name<'s>(offers: &[Offer<'s>], site: Site, version: Version, furthest: Via) -> Vec<Offer<'s>> {
+fn one_a_name<'s>(
+    offers: &[Offer<'s>],
+    site: Site,
+    version: Version,
+    furthest: Via,
+) -> Vec<Offer<'s>> {
     let mut chosen: Vec<Offer> = Vec::new();
-    let is_wanted = |it: &&Offer| it.found.is_usable && it.via <= furthest && (it.via != Via::Derivation || version == Version::Derived);
+    let is_wanted = |it: &&Offer| {
+        it.found.is_usable
+            && it.via <= furthest
+            && (it.via != Via::Derivation || version == Version::Derived)
+    };
     for offer in offers.iter().filter(is_wanted) {
         let is_elsewhere = (offer.found.site.0, offer.found.site.1) != (site.0, site.1);
-        let concluded = offer.found.concluded.as_ref().filter(|_| is_elsewhere && version != Version::Stated);
+        let concluded =
+            offer.found.concluded.as_ref().filter(|_| is_elsewhere && version != Version::Stated);
         let offer = Offer { entry: concluded.unwrap_or(&offer.entry).clone(), ..*offer };
         match chosen.iter_mut().find(|known| known.entry.is_replaced_by(&offer.entry)) {
             Some(known) if version == Version::Earlier && known.via != Via::Superseded => {

@@ -56,8 +56,11 @@ fn in_words(outline: &Outline, at: usize) -> Option<(Side, Side)> {
         ["mean", "expectation", "variance"].iter().any(|it| words.ends_with(it))
     };
     let subject = (at.saturating_sub(2)..at).rev().find(|&at| !is_value(at))?;
-    let has = [" with ", " has ", " have ", " having "].iter().any(|it| format!(" {}", outline.after(subject)).contains(it));
-    let subject = Some(&outline.formulas[subject]).filter(|it| has && it.sentence == formula.sentence)?;
+    let has = [" with ", " has ", " have ", " having "]
+        .iter()
+        .any(|it| format!(" {}", outline.after(subject)).contains(it));
+    let subject =
+        Some(&outline.formulas[subject]).filter(|it| has && it.sentence == formula.sentence)?;
     let first = subject.chains.first()?.sides.first()?;
     let head = Head::of(first.row().first()?)?;
     let is_list = subject.chains.len() > 1 || rows::has_separator(first.row());
@@ -65,5 +68,8 @@ fn in_words(outline: &Outline, at: usize) -> Option<(Side, Side)> {
         true => format!("{}_i", syntax::print(&[head.stem.node(head.span)])),
         false => prose::names(subject).first()?.to_string(),
     };
-    chain.relations.is_empty().then(|| (first.variant(format!("{operator}[{name}]")), chain.sides[0].clone()))
+    chain
+        .relations
+        .is_empty()
+        .then(|| (first.variant(format!("{operator}[{name}]")), chain.sides[0].clone()))
 }

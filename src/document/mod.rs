@@ -10,8 +10,8 @@ mod derived;
 mod dialect;
 mod evidence;
 mod explain;
-mod facts;
 mod factorisations;
+mod facts;
 mod fitting;
 mod guesses;
 mod in_force;
@@ -58,11 +58,19 @@ pub struct Statement {
 }
 
 /// `advance` is called at each step of the work, with the number of all steps.
-pub fn understand(derivation: &Derivation, probe: &Probe, advance: &(dyn Fn(usize) + Sync)) -> (Vec<Block>, Vec<Problem>) {
+pub fn understand(
+    derivation: &Derivation,
+    probe: &Probe,
+    advance: &(dyn Fn(usize) + Sync),
+) -> (Vec<Block>, Vec<Problem>) {
     let (outline, problems) = Outline::of(derivation);
     let mut survey = Survey::of(outline, probe);
     let explanations = explain::explain(&mut survey, derivation.is_one_formula(), probe, advance);
-    let block = |formula: &outline::Formula| Block { math: formula.math.clone(), tag: formula.tag.clone(), statements: Vec::new() };
+    let block = |formula: &outline::Formula| Block {
+        math: formula.math.clone(),
+        tag: formula.tag.clone(),
+        statements: Vec::new(),
+    };
     let mut blocks: Vec<_> = survey.outline.formulas.iter().map(block).collect();
     let mut previous = None;
     for (site @ (formula, number, index), explanation) in explanations {
@@ -86,7 +94,9 @@ pub fn understand_with_typo(derivation: &Derivation, typo: &Change, probe: &Prob
             Item::Math(math) => Some(math),
             _ => None,
         });
-        if let Some((index, math)) = formulas.enumerate().find(|it| Arc::ptr_eq(&it.1.latex, &side.snippet)) {
+        if let Some((index, math)) =
+            formulas.enumerate().find(|it| Arc::ptr_eq(&it.1.latex, &side.snippet))
+        {
             (at, math.latex) = (index, side.snippet.retyped(text));
         }
     }

@@ -109,13 +109,16 @@ impl Outline {
         for (item, block) in items.iter().zip(blocks) {
             match item {
                 Item::Prose(text) => {
-                    let starts_paragraph = formulas.last().is_none_or(|it| it.math.display) || !prose.is_empty();
+                    let starts_paragraph =
+                        formulas.last().is_none_or(|it| it.math.display) || !prose.is_empty();
                     at.section += usize::from(passages.read_heads(text, starts_paragraph));
                     prose += text;
                 }
                 Item::Within(within) => {
                     passages.enter(within);
-                    while let Some((_, outer)) = files.pop_if(|(id, _)| within.iter().all(|it| it.id != *id)) {
+                    while let Some((_, outer)) =
+                        files.pop_if(|(id, _)| within.iter().all(|it| it.id != *id))
+                    {
                         declared = outer;
                     }
                     for file in within.iter().filter(|it| matches!(it.unit, Unit::File(_))) {
@@ -183,7 +186,10 @@ fn letters(chains: &[Chain]) -> Vec<(Stem, bool, usize)> {
     fn count(row: &[Node], letters: &mut Vec<(Stem, bool, usize)>) {
         for node in row {
             let head = Head::of(node);
-            node.rows().into_iter().skip(usize::from(head.is_some())).for_each(|it| count(it, letters));
+            node.rows()
+                .into_iter()
+                .skip(usize::from(head.is_some()))
+                .for_each(|it| count(it, letters));
             let Some(Head { stem, sub, .. }) = head else { continue };
             match letters.iter_mut().find(|it| it.0 == stem && it.1 == sub.is_empty()) {
                 Some(known) => known.2 += 1,
@@ -193,7 +199,11 @@ fn letters(chains: &[Chain]) -> Vec<(Stem, bool, usize)> {
     }
     let mut letters = Vec::new();
     for chain in chains {
-        chain.sides.iter().skip(usize::from(chain.resumes)).for_each(|it| count(it.row(), &mut letters));
+        chain
+            .sides
+            .iter()
+            .skip(usize::from(chain.resumes))
+            .for_each(|it| count(it.row(), &mut letters));
     }
     letters
 }

@@ -45,7 +45,14 @@ pub struct Passages {
 
 impl Default for Passages {
     fn default() -> Self {
-        Self { paths: vec![Vec::new()], marked: Vec::new(), statement: None, run_in: None, proved: FxHashSet::default(), opened: 0 }
+        Self {
+            paths: vec![Vec::new()],
+            marked: Vec::new(),
+            statement: None,
+            run_in: None,
+            proved: FxHashSet::default(),
+            opened: 0,
+        }
     }
 }
 
@@ -102,8 +109,10 @@ impl Passages {
             }
             "example" | "例" => Bound::Worked,
             "exercise" | "problem" | "question" | "問題" | "练习" => Bound::Exercise,
-            "theorem" | "lemma" | "proposition" | "corollary" | "claim" | "definition" | "remark"
-            | "case" | "figure" | "table" | "footnote" | "定理" | "定義" | "定义" => Bound::Open,
+            "theorem" | "lemma" | "proposition" | "corollary" | "claim" | "definition"
+            | "remark" | "case" | "figure" | "table" | "footnote" | "定理" | "定義" | "定义" => {
+                Bound::Open
+            }
             _ => return None,
         };
         let own = self.open(bound);
@@ -115,7 +124,8 @@ impl Passages {
 
     fn note_path(&mut self) {
         let marked = self.marked.iter().flat_map(|(_, own)| own);
-        let path: Vec<_> = marked.chain(self.run_in.iter().flat_map(|(_, own)| own)).copied().collect();
+        let path: Vec<_> =
+            marked.chain(self.run_in.iter().flat_map(|(_, own)| own)).copied().collect();
         if self.paths.last() != Some(&path) {
             self.paths.push(path);
         }
@@ -127,7 +137,8 @@ impl Passages {
             passages.filter(move |it| !self.paths[other].contains(it)).map(|(_, bound)| *bound)
         };
         // A proof or a solution is one passage with its theorem or its exercise.
-        let is_stated = |at: usize| self.paths[at].last().is_some_and(|it| self.proved.contains(&it.0));
+        let is_stated =
+            |at: usize| self.paths[at].last().is_some_and(|it| self.proved.contains(&it.0));
         if only_in(from, to).any(|bound| bound != Bound::Open) {
             Reach::Closed
         } else if only_in(from, to).next().is_some() {

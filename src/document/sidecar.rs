@@ -88,10 +88,16 @@ pub fn sidecar(derivation: &Derivation, trials: Trials) -> String {
         }
     }
     let readings = before.iter().filter_map(|it| it.probed.reading());
-    let counts: FxHashSet<_> = readings.flat_map(|it| it.arena.sizes().map(|(_, size)| size.name.clone())).collect();
+    let counts: FxHashSet<_> =
+        readings.flat_map(|it| it.arena.sizes().map(|(_, size)| size.name.clone())).collect();
     for (name, line) in &mut lines {
-        let is_refused = |entry| !Scope::default().declare(&Declarations { symbols: vec![entry], ..Declarations::default() }).is_empty();
-        line.is_doubted |= counts.contains(name) || entry(name, line, &sizes).is_none_or(is_refused);
+        let is_refused = |entry| {
+            !Scope::default()
+                .declare(&Declarations { symbols: vec![entry], ..Declarations::default() })
+                .is_empty()
+        };
+        line.is_doubted |=
+            counts.contains(name) || entry(name, line, &sizes).is_none_or(is_refused);
     }
     for round in 0.. {
         let mut declared = derivation.clone();
@@ -103,13 +109,16 @@ pub fn sidecar(derivation: &Derivation, trials: Trials) -> String {
         declared.declarations.push(Declarations { symbols, ..Declarations::default() });
         let is_refused = Outline::of(&declared).1.len() > Outline::of(derivation).1.len();
         let is_spoilt = |(old, new): &(&Explanation, Explanation)| {
-            gravity(new) > gravity(old) || (holds(old) && (!holds(new) || new.assumptions.len() > old.assumptions.len()))
+            gravity(new) > gravity(old)
+                || (holds(old) && (!holds(new) || new.assumptions.len() > old.assumptions.len()))
         };
-        let spoilt: Vec<_> = before.iter().zip(study(&declared, &probe).1).filter(is_spoilt).collect();
+        let spoilt: Vec<_> =
+            before.iter().zip(study(&declared, &probe).1).filter(is_spoilt).collect();
         if spoilt.is_empty() && !is_refused {
             break;
         }
-        let withdrawn: usize = spoilt.iter().map(|(old, _)| withdraw(old, &mut lines, round < CAREFUL_ROUNDS)).sum();
+        let withdrawn: usize =
+            spoilt.iter().map(|(old, _)| withdraw(old, &mut lines, round < CAREFUL_ROUNDS)).sum();
         if withdrawn == 0 {
             lines.values_mut().for_each(|line| line.is_doubted = true);
         }
@@ -139,7 +148,8 @@ fn gravity(explanation: &Explanation) -> u8 {
 /// The names whose definitions some link needs, and which are therefore no free symbols.
 fn defined_names<'s>(survey: &'s Survey, explanations: &[Explanation]) -> Vec<&'s Name> {
     let held = explanations.iter().filter(|it| holds(it));
-    let used: FxHashSet<_> = held.flat_map(|it| &it.probed.scope.found).map(|entry| &entry.name).collect();
+    let used: FxHashSet<_> =
+        held.flat_map(|it| &it.probed.scope.found).map(|entry| &entry.name).collect();
     let full = survey.definitions.iter().filter(|found| found.strength == Strength::Full);
     full.map(|found| &found.entry.name).filter(|name| used.contains(name)).collect()
 }
@@ -147,9 +157,12 @@ fn defined_names<'s>(survey: &'s Survey, explanations: &[Explanation]) -> Vec<&'
 /// Withdraws the least supported declaration that bears on a link, or all. Returns how many.
 fn withdraw(spoilt: &Explanation, lines: &mut BTreeMap<String, Line>, is_careful: bool) -> usize {
     let link = &spoilt.probed.link;
-    let written = [&link.left, &link.right].into_iter().flat_map(|side| super::written::names(side.row()));
-    let letters: Vec<_> = written.chain(spoilt.probed.asked().iter().cloned()).map(|it| letter(&it)).collect();
-    let mut involved: Vec<_> = lines.values_mut().filter(|it| it.is_sure() && letters.contains(&it.letter)).collect();
+    let written =
+        [&link.left, &link.right].into_iter().flat_map(|side| super::written::names(side.row()));
+    let letters: Vec<_> =
+        written.chain(spoilt.probed.asked().iter().cloned()).map(|it| letter(&it)).collect();
+    let mut involved: Vec<_> =
+        lines.values_mut().filter(|it| it.is_sure() && letters.contains(&it.letter)).collect();
     involved.sort_by_key(|line| line.confirmations);
     involved.truncate(if is_careful { 1 } else { usize::MAX });
     involved.iter_mut().for_each(|line| line.is_doubted = true);

@@ -63,7 +63,8 @@ impl Survey {
 
     /// The declarations, and the distributions in reach.
     pub fn plain_scope(&self, site: Site) -> Scope {
-        let mut scope = Scope::with_guesser(&self.formula(site).declared, Arc::new(self.guesses(site)));
+        let mut scope =
+            Scope::with_guesser(&self.formula(site).declared, Arc::new(self.guesses(site)));
         scope.random.splice(..0, self.laws.at(&self.outline, site.0));
         scope
     }
@@ -78,7 +79,8 @@ impl Survey {
     /// A definition that has no reading is of no use, and the others show what their names are.
     fn vet_definitions(&mut self, probe: &Probe) {
         let vet_both = |found: &Found| {
-            let concluded = found.concluded.as_ref().and_then(|entry| self.vet(found, entry, probe));
+            let concluded =
+                found.concluded.as_ref().and_then(|entry| self.vet(found, entry, probe));
             (self.vet(found, &found.entry, probe), concluded)
         };
         let vetted: Vec<_> = self.definitions.par_iter().map(vet_both).collect();
@@ -98,8 +100,14 @@ impl Survey {
     fn vet(&self, found: &Found, entry: &Entry, probe: &Probe) -> Option<Vec<Fact>> {
         let definition = entry.definition()?;
         let (scope, guesses) = (self.plain_scope(found.site), self.guesses(found.site));
-        let fitted =
-            fitting::shaped(&with_itself(&definition.body), &scope, &guesses, Depth::Shapes(4), &mut probe.clone()).probed;
+        let fitted = fitting::shaped(
+            &with_itself(&definition.body),
+            &scope,
+            &guesses,
+            Depth::Shapes(4),
+            &mut probe.clone(),
+        )
+        .probed;
         let Some(reading) = fitted.reading() else {
             let may_fit_later = fitted.fault_kind() == Some(FaultKind::Shape)
                 || found.strength == Strength::UpToConstant;

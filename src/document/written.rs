@@ -129,7 +129,8 @@ pub fn size(row: &[Node]) -> usize {
 pub fn variables<'s>(sides: impl IntoIterator<Item = &'s Side>) -> Vec<Name> {
     let mut found: Vec<Name> = Vec::new();
     for name in sides.into_iter().flat_map(|side| names(side.row())) {
-        let is_fixed = matches!(name.stem.unaccented(), Some('0' | '1' | 'I' | 'π' | 'T' | 'e' | 'd'));
+        let is_fixed =
+            matches!(name.stem.unaccented(), Some('0' | '1' | 'I' | 'π' | 'T' | 'e' | 'd'));
         if !is_fixed && !found.contains(&name) {
             found.push(name);
         }
@@ -140,9 +141,14 @@ pub fn variables<'s>(sides: impl IntoIterator<Item = &'s Side>) -> Vec<Name> {
 /// The letter of a name that is differentiated by a prime, a dot or `\frac{dy}{dx}`.
 fn differentiated(node: &Node) -> Option<char> {
     if let Kind::Fraction(above, _) = &node.kind {
-        let is_d = |d: &Node| rows::is_mark(d, Mark::Partial) || Head::of(d).is_some_and(|it| it.stem.light() == Some('d'));
+        let is_d = |d: &Node| {
+            rows::is_mark(d, Mark::Partial)
+                || Head::of(d).is_some_and(|it| it.stem.light() == Some('d'))
+        };
         return match &above[..] {
-            [d, name] | [d, name, Node { kind: Kind::Bracket(..), .. }] if is_d(d) => Some(Head::of(name)?.stem.letter()?.symbol),
+            [d, name] | [d, name, Node { kind: Kind::Bracket(..), .. }] if is_d(d) => {
+                Some(Head::of(name)?.stem.letter()?.symbol)
+            }
             _ => None,
         };
     }

@@ -202,7 +202,8 @@ impl Arena {
     pub fn raise_least(&mut self, id: SizeId, least: i64) {
         /// Larger sizes would make the trials too slow.
         const LARGEST: i64 = 12;
-        let [low, high] = [self.size(id).low, self.size(id).high].map(|it| self.polynomial(it).as_constant());
+        let [low, high] =
+            [self.size(id).low, self.size(id).high].map(|it| self.polynomial(it).as_constant());
         if let (Some(low), Some(high)) = (low, high)
             && (low + 1..=LARGEST).contains(&least)
         {

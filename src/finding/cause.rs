@@ -18,15 +18,23 @@ pub enum Cause {
     /// It fails for some functions or distributions, as described, which the author's need not be.
     Abstract(String),
     /// It is no identity. These symbols stand only on the left, and only on the right.
-    Unstated { lost: Vec<String>, new: Vec<String> },
+    Unstated {
+        lost: Vec<String>,
+        new: Vec<String>,
+    },
     /// It holds if these matrices are scalars.
     OnlyScalars(Vec<String>),
     BothZero,
     /// Its numbers are off by no more than rounded inputs can explain.
     Rounded,
     /// The last move of each of two stories that cost about the same.
-    CloseCall { innocent: String, slip: String },
-    RestsOnSlip { line: usize },
+    CloseCall {
+        innocent: String,
+        slip: String,
+    },
+    RestsOnSlip {
+        line: usize,
+    },
     Internal(String),
 }
 

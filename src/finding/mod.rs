@@ -102,7 +102,6 @@ impl Finding {
 
 /// A name in a link, and what it was taken for.
 #[derive(Clone, Debug)]
-#[allow(dead_code)]
 pub struct Symbol {
     /// In LaTeX.
     pub name: String,

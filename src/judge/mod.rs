@@ -197,7 +197,6 @@ pub fn sample(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<f64>
 }
 
 /// The same in `f64` balls, and `None` too where those are wide. `positive` draws no negative entry.
-#[allow(dead_code)]
 pub fn estimate(
     arena: &Arena,
     roots: &[Id],

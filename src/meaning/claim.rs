@@ -31,16 +31,7 @@ pub struct Attempt {
     pub cost: usize,
 }
 
-/// Every reading of a link, the most usual first; never none. The link holds if one does.
-pub fn read(link: &Link, scope: &Scope) -> Result<Vec<Reading>, Fault> {
-    attempt(link, scope).readings
-}
-
-pub fn attempt(link: &Link, scope: &Scope) -> Attempt {
-    attempt_at_most(link, scope, MOST_READINGS)
-}
-
-/// Only so many of the most usual readings, for a search that can afford to miss the others.
+/// So many readings of a link, the most usual first; never none. The link holds if one does.
 pub fn attempt_at_most(link: &Link, scope: &Scope, readings: usize) -> Attempt {
     attempt_with(link, scope, readings, false)
 }
@@ -61,8 +52,7 @@ fn attempt_with(link: &Link, scope: &Scope, readings: usize, wants_tree: bool) -
     let (mut asked, mut progress, mut cost) = (Vec::new(), None, 0);
     for _ in 0..readings.min(MOST_READINGS) {
         let Some(plan) = plans.pop_front() else { break };
-        let (reader, result) =
-            passes(&link.right, scope, &plan, &mut hindsight, read);
+        let (reader, result) = passes(&link.right, scope, &plan, &mut hindsight, read);
         plans.extend(reader.choices.variations());
         progress.get_or_insert(reader.steps);
         cost += reader.steps;
@@ -185,17 +175,12 @@ impl Reader<'_> {
             .chain(tree.values_mut());
         others.zip(values).for_each(|(old, value)| *old = value);
         let guessed = std::mem::take(&mut self.guessed.symbols);
-        let guesses = guessed
-            .iter()
-            .map(|(name, symbol)| format!("`{name}` is {}", arena.show_kind(*symbol)))
-            .collect();
         Ok(Reading {
             arena,
             claim,
             choices: std::mem::take(&mut self.choices.taken),
             terms,
             definitions,
-            guesses,
             assumptions: std::mem::take(&mut self.assumptions),
             confirm_only: self.confirm_only.take(),
             guessed,

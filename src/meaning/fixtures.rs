@@ -21,5 +21,7 @@ pub fn readings(scope: &Scope, text: &str) -> Vec<Reading> {
     let [left, right] = [0, 1].map(|index| Side::new(&snippet, &chain.sides[index]));
     let wrt = parts.map(|name| Side::parse(&name)).collect();
     let link = Link { head: left.clone(), left, sign: chain.relations[0].sign, right, wrt };
-    super::read(&link, scope).unwrap_or_else(|fault| panic!("{text}: {}", fault.message))
+    super::attempt_at_most(&link, scope, usize::MAX)
+        .readings
+        .unwrap_or_else(|fault| panic!("{text}: {}", fault.message))
 }

@@ -52,7 +52,10 @@ impl Hash for Scope {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.declared.identity, &self.found, &self.random).hash(state);
         (&self.premise, &self.conditions).hash(state);
-        self.guesser.as_ref().map(|guesser| guesser.t_transposes()).hash(state);
+        self.guesser
+            .as_ref()
+            .map(|guesser| (guesser.t_transposes(), guesser.dialect()))
+            .hash(state);
     }
 }
 

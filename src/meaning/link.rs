@@ -103,13 +103,11 @@ pub struct Reading {
     pub terms: [Vec<(Span, Id)>; 2],
     /// The definitions that were unfolded, innermost first.
     pub definitions: Vec<UsedDefinition>,
-    /// The kinds that were not declared, as in ``"`\Lambda` is spd(M)"``.
-    pub guesses: Vec<String>,
     /// Conditions beyond the kinds that this reading takes for granted.
     pub assumptions: Vec<String>,
     /// Why a failure of this reading would show nothing, if so.
     pub confirm_only: Option<String>,
-    /// The names behind `guesses`, with their symbols.
+    /// The names that were not declared, with their symbols.
     pub guessed: Vec<(super::Name, crate::expr::SymbolId)>,
     /// The scope's conditions and its premise, which the claim does not yet take in.
     pub conditions: Vec<Condition>,

@@ -27,9 +27,7 @@ mod tests;
 mod written;
 
 pub use calculus::{is_derivative, is_moment_of_a_name};
-pub use claim::{
-    Attempt, attempt, attempt_at_most, canonical_name, declared_symbols, read, read_expression, resolve,
-};
+pub use claim::{attempt_at_most, canonical_name, declared_symbols, read_expression, resolve};
 pub use complex::unit::{LetterUse, UNIT_LETTERS};
 pub use dialect::Dialect;
 pub use grammar::constant::{implied_variables, is_constant_word};
@@ -41,8 +39,8 @@ pub use guessed::{
 pub use link::*;
 pub use names::conventions::{is_expectation, is_operator, is_reserved};
 pub use names::entry::{Binding, Definition, Entry, Undo};
-pub use resolved::Role;
 pub use operators::fields::starts_curl;
+pub use resolved::Role;
 pub use scope::Scope;
 pub use written::name::{Head, Name, Stem};
 pub use written::rows;

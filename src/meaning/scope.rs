@@ -65,11 +65,6 @@ impl Scope {
             .any(|known| known.definition().is_some() && known.is_replaced_by(entry))
     }
 
-    /// The declared symbols, each with its kind's place.
-    pub fn declarations(&self) -> impl Iterator<Item = &Entry> {
-        self.declared.entries.values().flatten().map(|entry| &**entry)
-    }
-
     /// The layout of derivatives, if one was declared.
     pub fn layout(&self) -> Option<Layout> {
         self.declared.layout
@@ -102,7 +97,8 @@ impl Scope {
     pub fn with_body(&self, old: &Side, new: Side) -> Self {
         let has_it = |entry: &Arc<Entry>| entry.definition().is_some_and(|it| it.body.is_at(old));
         let replace = |entry: &mut Arc<Entry>| {
-            if let Binding::Definition(Definition { body, .. }) = &mut Arc::make_mut(entry).binding {
+            if let Binding::Definition(Definition { body, .. }) = &mut Arc::make_mut(entry).binding
+            {
                 *body = new.clone();
             }
         };

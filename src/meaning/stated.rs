@@ -41,14 +41,18 @@ impl Reader<'_> {
             _ => (Relation::Equal, "="),
         };
         let [left, right] = [left, right].map(|side: &Side| syntax::print(side.row()));
-        Ok(Condition { claim: Claim::new(a, relation, b), text: format!("{left} {written} {right}") })
+        Ok(Condition {
+            claim: Claim::new(a, relation, b),
+            text: format!("{left} {written} {right}"),
+        })
     }
 
     /// A sum up to `n - 2` takes for granted that `n` is at least 2.
     pub(super) fn grant_counts(&mut self, roots: &[Id]) {
         for node in self.arena.reachable(roots) {
             let (Op::Sum(series) | Op::Product(series)) = *self.arena.op(node) else { continue };
-            let (Some(from), Some(to)) = (self.arena.as_integer(series.from), self.arena.as_dim(series.to))
+            let (Some(from), Some(to)) =
+                (self.arena.as_integer(series.from), self.arena.as_dim(series.to))
             else {
                 continue;
             };

@@ -1,10 +1,10 @@
-//! How formulas are read, before any number is drawn. The arena shares equal expressions, so two
+//! How formulas are attempt_at_most, before any number is drawn. The arena shares equal expressions, so two
 //! spellings mean the same exactly when they become one node.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::{Fault, Link, Reading, Scope, Side, read};
+use super::{Fault, Link, Reading, Scope, Side, attempt_at_most};
 use crate::source::{self, Snippet};
 use crate::syntax::Sign;
 
@@ -44,7 +44,8 @@ static SCOPE: LazyLock<Scope> = LazyLock::new(|| {
 
 fn readings(left: &str, right: &str) -> Result<Vec<Reading>, Fault> {
     let [left, right] = [left, right].map(|latex| Side::parse(&Snippet::standalone("", latex)));
-    read(&Link { head: left.clone(), left, sign: Sign::Equal, right, wrt: Vec::new() }, &SCOPE)
+    let link = Link { head: left.clone(), left, sign: Sign::Equal, right, wrt: Vec::new() };
+    attempt_at_most(&link, &SCOPE, usize::MAX).readings
 }
 
 /// Each line is `input ⟹ expected`; `fault` says what is wrong with one, if anything.

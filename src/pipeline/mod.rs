@@ -14,13 +14,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+pub use crate::probe::Memo;
 pub use mutate::{Mutants, mutate};
 use plan::Plan;
 pub use show::show;
 
 use crate::finding::{Checked, Finding};
 use crate::judge::Trials;
-use crate::probe::{Budget, Memo, Probe};
+use crate::probe::{Budget, Probe};
 use crate::source::{Body, Derivation};
 
 /// Formulas are walked by recursion, as deep as the nesting limits allow.
@@ -81,7 +82,9 @@ pub fn check_with(derivation: &Derivation, options: &Options, hooks: Hooks) -> C
 
 impl Options {
     fn wants(&self, group: &crate::finding::Group) -> bool {
-        self.only.is_none() || group.id == self.only || group.findings.iter().any(|it| it.step == self.only)
+        self.only.is_none()
+            || group.id == self.only
+            || group.findings.iter().any(|it| it.step == self.only)
     }
 }
 

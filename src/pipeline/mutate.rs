@@ -35,7 +35,8 @@ pub fn mutate(
     on_pool(|| {
         let memo = Memo::default();
         let probe = probe(&memo, options);
-        let Plan { groups, tasks, is_document, .. } = Plan::of(derivation, options, &probe, &|_| {});
+        let Plan { groups, tasks, is_document, .. } =
+            Plan::of(derivation, options, &probe, &|_| {});
         let is_wanted = |task: &&Task| {
             let group = &groups[task.group];
             matches!(task.explanation.conclusion, Conclusion::Holds)
@@ -66,7 +67,8 @@ pub fn mutate(
 fn fates(task: &Task, document: Option<&Derivation>, probe: &Probe) -> Vec<(Change, Fate)> {
     /// In a document each mutant is a search of its own, so only a few of each link's are planted.
     const MOST_IN_A_DOCUMENT: usize = 8;
-    let mut changes = repair::mutants(&task.explanation.probed, Slip::Constant.cost() - 1, &mut probe.clone());
+    let mut changes =
+        repair::mutants(&task.explanation.probed, Slip::Constant.cost() - 1, &mut probe.clone());
     // A row between two links is planted in once, as the first one's right side.
     changes.retain(|change| !task.continues_chain || change.is_in(&task.link.right));
     let stride = document.map_or(1, |_| changes.len().div_ceil(MOST_IN_A_DOCUMENT).max(1));
@@ -97,16 +99,25 @@ fn fate_in_step(task: &Task, change: &Change, probe: &mut Probe) -> Fate {
 /// The typo is put into the text, so that nothing learnt from the correct one helps to catch it.
 fn fate_in_document(task: &Task, change: &Change, derivation: &Derivation, probe: &Probe) -> Fate {
     let blocks = document::understand_with_typo(derivation, change, probe);
-    let is_alarm = |it: &&document::Statement| matches!(it.explanation.conclusion, Conclusion::Wrong { .. });
+    let is_alarm =
+        |it: &&document::Statement| matches!(it.explanation.conclusion, Conclusion::Wrong { .. });
     let start = change.side.span.start;
-    let is_own = |it: &&document::Statement| [&it.link.left, &it.link.right].iter().any(|side| side.span.start.abs_diff(start) <= 1);
+    let is_own = |it: &&document::Statement| {
+        [&it.link.left, &it.link.right].iter().any(|side| side.span.start.abs_diff(start) <= 1)
+    };
     let own: Vec<_> = blocks.statements.iter().filter(is_own).collect();
-    if own.iter().any(is_alarm) || (own.is_empty() && blocks.statements.iter().any(|it| is_alarm(&it))) {
+    if own.iter().any(is_alarm)
+        || (own.is_empty() && blocks.statements.iter().any(|it| is_alarm(&it)))
+    {
         return Fate::Caught;
     }
     match own.first().map(|it| &it.explanation) {
-        Some(held) if matches!(held.conclusion, Conclusion::Holds) => fate_of_holding(task, &held.assumptions),
-        Some(it) if matches!(it.conclusion, Conclusion::Defines { .. }) => Fate::Survived("it is taken for a definition".into()),
+        Some(held) if matches!(held.conclusion, Conclusion::Holds) => {
+            fate_of_holding(task, &held.assumptions)
+        }
+        Some(it) if matches!(it.conclusion, Conclusion::Defines { .. }) => {
+            Fate::Survived("it is taken for a definition".into())
+        }
         _ => Fate::Survived("the link is unchecked".into()),
     }
 }

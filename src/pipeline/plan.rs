@@ -43,7 +43,12 @@ struct Written {
 }
 
 impl Plan {
-    pub fn of(derivation: &Derivation, options: &Options, probe: &Probe, advance: &(dyn Fn(usize) + Sync)) -> Self {
+    pub fn of(
+        derivation: &Derivation,
+        options: &Options,
+        probe: &Probe,
+        advance: &(dyn Fn(usize) + Sync),
+    ) -> Self {
         let Body::Steps(steps) = &derivation.body else {
             let (blocks, problems) = document::understand(derivation, probe, advance);
             let mut plan = Self { problems, is_document: true, ..Self::default() };
@@ -52,10 +57,13 @@ impl Plan {
         };
         let (mut plan, mut scope, mut links) = (Self::default(), Scope::default(), Vec::new());
         plan.problems.extend(derivation.declarations.iter().flat_map(|it| scope.declare(it)));
-        for step in steps.iter().filter(|step| options.only.as_ref().is_none_or(|id| *id == step.id)) {
+        for step in
+            steps.iter().filter(|step| options.only.as_ref().is_none_or(|id| *id == step.id))
+        {
             let mut scope = scope.clone();
             plan.problems.extend(scope.declare(&step.declarations));
-            links.extend(written(step).into_iter().map(|it| (plan.groups.len(), it, scope.clone())));
+            links
+                .extend(written(step).into_iter().map(|it| (plan.groups.len(), it, scope.clone())));
             plan.groups.push(Group {
                 id: Some(step.id.clone()),
                 place: step.place.clone(),
@@ -71,18 +79,30 @@ impl Plan {
             probe.clone().ask(&written.link, scope, depth)
         };
         let probed: Vec<Probed> = links.par_iter().map(ask).collect();
-        let is_wrong = |(probed, (_, written, _)): (&Probed, &(_, Written, _))| written.no_claim.is_none() && is_refutable(probed);
-        let cases = probed.iter().zip(&links).map(|it| repair::Case { probed: it.0, is_wrong: is_wrong(it) });
+        let is_wrong = |(probed, (_, written, _)): (&Probed, &(_, Written, _))| {
+            written.no_claim.is_none() && is_refutable(probed)
+        };
+        let cases = probed
+            .iter()
+            .zip(&links)
+            .map(|it| repair::Case { probed: it.0, is_wrong: is_wrong(it) });
         let cases: Vec<_> = cases.collect();
-        for (((group, written, _), case), diagnosis) in links.into_iter().zip(&cases).zip(repair::diagnose(&cases, probe)) {
+        for (((group, written, _), case), diagnosis) in
+            links.into_iter().zip(&cases).zip(repair::diagnose(&cases, probe))
+        {
             let conclusion = match written.no_claim {
                 Some(cause) => Conclusion::Unchecked(cause),
-                None if case.is_wrong => Conclusion::Wrong { is_certain: true, diagnosis: Box::new(diagnosis), flaw: None },
+                None if case.is_wrong => Conclusion::Wrong {
+                    is_certain: true,
+                    diagnosis: Box::new(diagnosis),
+                    flaw: None,
+                },
                 None if case.probed.holds() => Conclusion::Holds,
                 None => Conclusion::Unchecked(case.probed.cause()),
             };
             let Written { link, sign, continues_chain, .. } = written;
-            let (tag, explanation) = (plan.groups[group].id.clone(), Explanation::new(case.probed.clone(), conclusion));
+            let (tag, explanation) =
+                (plan.groups[group].id.clone(), Explanation::new(case.probed.clone(), conclusion));
             plan.tasks.push(Task { group, tag, link, sign, continues_chain, explanation });
         }
         plan
@@ -120,11 +140,20 @@ fn is_refutable(probed: &Probed) -> bool {
 
 fn written(step: &Step) -> Vec<Written> {
     let wrt: Vec<Side> = step.wrt.iter().map(Side::parse).collect();
-    let claim = |link, sign: &str, continues_chain| Written { link, sign: sign.into(), continues_chain, no_claim: None };
+    let claim = |link, sign: &str, continues_chain| Written {
+        link,
+        sign: sign.into(),
+        continues_chain,
+        no_claim: None,
+    };
     let snippet = match &step.formula {
         Formula::Pair(left, right) => {
             let (left, right) = (Side::parse(left), Side::parse(right));
-            return vec![claim(Link { head: left.clone(), left, sign: Sign::Equal, right, wrt }, "=", false)];
+            return vec![claim(
+                Link { head: left.clone(), left, sign: Sign::Equal, right, wrt },
+                "=",
+                false,
+            )];
         }
         Formula::Chain(snippet) => snippet,
     };
@@ -132,7 +161,9 @@ fn written(step: &Step) -> Vec<Written> {
     let mut all = Vec::new();
     for chain in chains.iter().filter(|chain| !chain.is_aside) {
         let links = links(snippet, chain, &wrt).into_iter().enumerate();
-        all.extend(links.map(|(index, (link, sign))| claim(link, &snippet.text[sign.range()], index > 0)));
+        all.extend(
+            links.map(|(index, (link, sign))| claim(link, &snippet.text[sign.range()], index > 0)),
+        );
     }
     if all.is_empty() {
         return vec![without_relation(snippet, &chains)];
@@ -152,7 +183,12 @@ fn links(snippet: &Arc<Snippet>, chain: &Chain, wrt: &[Side]) -> Vec<(Link, Span
 }
 
 fn lone(side: &Side, no_claim: Option<Cause>) -> Written {
-    Written { link: document::with_itself(side), sign: String::new(), continues_chain: false, no_claim }
+    Written {
+        link: document::with_itself(side),
+        sign: String::new(),
+        continues_chain: false,
+        no_claim,
+    }
 }
 
 /// A formula that has no links is still one result: its syntax error, or that it claims nothing.
@@ -169,5 +205,6 @@ fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<Written> {
     let side = Side::new(snippet, side);
     let is_prose = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Text(_));
     let is_mathematics = side.nodes.is_err() || !side.row().iter().all(is_prose);
-    is_mathematics.then(|| lone(&side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
+    is_mathematics
+        .then(|| lone(&side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
 }

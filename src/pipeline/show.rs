@@ -21,7 +21,8 @@ pub fn show(derivation: &Derivation, options: &Options) -> Result<String, String
         if let Some(id) = options.only.as_ref().filter(|_| !is_shown.contains(&true)) {
             return Err(format!("{} has no step or tag `{id}`", derivation.file.path.display()));
         }
-        let links = plan.tasks.iter().zip(findings(&plan, &probe)).filter(|it| is_shown[it.0.group]);
+        let links =
+            plan.tasks.iter().zip(findings(&plan, &probe)).filter(|it| is_shown[it.0.group]);
         Ok(links.map(|(task, finding)| describe(task, &finding)).collect::<Vec<_>>().join("\n"))
     })
 }
@@ -31,7 +32,8 @@ type Table = Vec<(&'static str, Vec<String>)>;
 
 fn describe(task: &Task, finding: &Finding) -> String {
     let probed = &task.explanation.probed;
-    let reading = probed.reading().filter(|it| finding.verdict != Verdict::Defined && !it.is_shifted);
+    let reading =
+        probed.reading().filter(|it| finding.verdict != Verdict::Defined && !it.is_shifted);
     let mut table = reading.map_or_else(|| as_written(task), as_read);
     if let Some(reading) = reading.filter(|_| probed.fails()) {
         let difference = symbolic::difference(&reading.arena, &reading.claim, &reading.names());

@@ -21,11 +21,19 @@ pub fn of(probed: &Probed) -> Vec<Symbol> {
 fn guessed(probed: &Probed) -> Vec<(Name, Symbol)> {
     let symbol = |name: &Name, kind, declaration| {
         let (origin, uses) = (Origin::Guessed, Vec::new());
-        (name.clone(), Symbol { name: name.to_string(), kind, origin, place: None, declaration, uses })
+        (
+            name.clone(),
+            Symbol { name: name.to_string(), kind, origin, place: None, declaration, uses },
+        )
     };
     let Some(reading) = probed.reading() else {
-        let class = |name: &Name, guesser: &dyn Guesser| format!("{:?}", guesser.guess(name).class).to_lowercase();
-        let asked = probed.asked().iter().filter(|_| probed.fault_kind() == Some(meaning::FaultKind::Shape));
+        let class = |name: &Name, guesser: &dyn Guesser| {
+            format!("{:?}", guesser.guess(name).class).to_lowercase()
+        };
+        let asked = probed
+            .asked()
+            .iter()
+            .filter(|_| probed.fault_kind() == Some(meaning::FaultKind::Shape));
         let unsized_symbol = |name| {
             let kind = class(name, probed.scope.guesser.as_deref()?);
             Some(symbol(name, kind, Some((name.to_string(), "…".into()))))
@@ -33,7 +41,8 @@ fn guessed(probed: &Probed) -> Vec<(Name, Symbol)> {
         return asked.filter_map(unsized_symbol).collect();
     };
     let of_reading = |(name, id): &(Name, _)| {
-        let declaration = crate::document::declaration(reading, name, *id).filter(|it| parse_kind(&it.1).is_ok());
+        let declaration =
+            crate::document::declaration(reading, name, *id).filter(|it| parse_kind(&it.1).is_ok());
         symbol(name, reading.arena.show_kind(*id), declaration)
     };
     reading.guessed.iter().map(of_reading).collect()
@@ -42,15 +51,22 @@ fn guessed(probed: &Probed) -> Vec<(Name, Symbol)> {
 fn note_use(head: &Head, place: Place, probed: &Probed, symbols: &mut Vec<(Name, Symbol)>) {
     let called = || probed.scope.found.iter().find(|it| it.name == head.name(&[])).cloned();
     let entry = probed.scope.resolve(head, None).map(|it| it.0).or_else(called);
-    if let Some(entry) = entry.as_ref().filter(|it| symbols.iter().all(|known| known.0 != it.name)) {
+    if let Some(entry) = entry.as_ref().filter(|it| symbols.iter().all(|known| known.0 != it.name))
+    {
         let (origin, kind) = match &entry.binding {
-            Binding::Symbol(_, kind) => {
-                (Origin::Declared, kind.file.text[kind.range.clone()].trim_matches(['\'', '"']).to_owned())
+            Binding::Symbol(_, kind) => (
+                Origin::Declared,
+                kind.file.text[kind.range.clone()].trim_matches(['\'', '"']).to_owned(),
+            ),
+            Binding::Definition(definition) => {
+                (Origin::Defined, definition.body.text().trim().to_owned())
             }
-            Binding::Definition(definition) => (Origin::Defined, definition.body.text().trim().to_owned()),
         };
         let (name, place) = (entry.spelling.trim().to_owned(), Some(entry.place.clone()));
-        symbols.push((entry.name.clone(), Symbol { name, kind, origin, place, declaration: None, uses: Vec::new() }));
+        symbols.push((
+            entry.name.clone(),
+            Symbol { name, kind, origin, place, declaration: None, uses: Vec::new() },
+        ));
     }
     let name = entry.map_or_else(|| head.name(&[]), |entry| entry.name.clone());
     let alike = symbols.iter_mut().filter(|(known, _)| known.stem == name.stem);

@@ -64,11 +64,16 @@ fn record(task: &Task, is_document: bool, probe: &Probe, finding: &mut Finding) 
     }
     finding.symbols = symbols::of(probed);
     if let Some(reading) = probed.reading() {
-        finding.notes.extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
+        finding
+            .notes
+            .extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
         finding.notes.extend(definitions_used(reading).filter(|_| is_document));
     }
     finding.notes.extend(task.explanation.notes.iter().cloned());
-    if let Outcome::Holds { trials, .. } | Outcome::Fails { trials } | Outcome::Undecided { trials, .. } = probed.outcome() {
+    if let Outcome::Holds { trials, .. }
+    | Outcome::Fails { trials }
+    | Outcome::Undecided { trials, .. } = probed.outcome()
+    {
         finding.trials = *trials;
     }
     match conclusion {
@@ -99,7 +104,8 @@ fn record_holding(probed: &Probed, finding: &mut Finding) {
 fn record_failure(probed: &Probed, is_certain: bool, probe: &Probe, finding: &mut Finding) {
     finding.verdict = Verdict::Suspect;
     let Some(reading) = probed.reading().filter(|_| probed.fails()) else {
-        finding.message = probed.fault().map_or_else(|| probed.cause().to_string(), |it| it.message.clone());
+        finding.message =
+            probed.fault().map_or_else(|| probed.cause().to_string(), |it| it.message.clone());
         if let Some(fault) = probed.fault().filter(|_| is_certain) {
             (finding.verdict, finding.place) = (Verdict::Invalid, fault.place.clone());
         }

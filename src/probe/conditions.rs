@@ -38,13 +38,18 @@ pub enum Shift {
     None,
     To(SymbolId, Id),
     /// Each member moves by so much along its own member of a random direction.
-    Along { symbol: SymbolId, direction: SymbolId, by: Id },
+    Along {
+        symbol: SymbolId,
+        direction: SymbolId,
+        by: Id,
+    },
     Scaled(SymbolId, Id),
 }
 
 impl Shift {
     pub fn apply(self, arena: &mut Arena, root: Id) -> Id {
-        let member = |arena: &mut Arena, symbol, at: &[Id]| arena.make(Op::Symbol(symbol, at.to_vec()));
+        let member =
+            |arena: &mut Arena, symbol, at: &[Id]| arena.make(Op::Symbol(symbol, at.to_vec()));
         match self {
             Self::None => root,
             Self::To(symbol, value) => arena.substitute_symbol(root, symbol, value),
@@ -74,7 +79,8 @@ pub fn meet(arena: &mut Arena, condition: &Claim, seed: u64) -> Option<Shift> {
     for symbol in unknowns(arena, [left, right]) {
         for shift in ways(arena, symbol, [left, right]) {
             let [a, b] = [left, right].map(|side| shift.apply(arena, side));
-            if judge::screen(arena, &Claim::new(a, Relation::Equal, b), seed) == Screening::Plausible
+            if judge::screen(arena, &Claim::new(a, Relation::Equal, b), seed)
+                == Screening::Plausible
                 && !vanishes(arena, symbol, shift, seed)
             {
                 return Some(shift);
@@ -87,7 +93,8 @@ pub fn meet(arena: &mut Arena, condition: &Claim, seed: u64) -> Option<Shift> {
 /// The symbols that may be moved, those first that make up a side or have the most freedom.
 pub fn unknowns(arena: &Arena, sides: [Id; 2]) -> Vec<SymbolId> {
     let is_free = |symbol: &Symbol| {
-        !symbol.hidden && matches!(symbol.domain, Domain::Real | Domain::Positive | Domain::Interval(..))
+        !symbol.hidden
+            && matches!(symbol.domain, Domain::Real | Domain::Positive | Domain::Interval(..))
     };
     let is_applied = |symbol| {
         let nodes = arena.reachable(&sides);
@@ -144,8 +151,12 @@ fn ways(arena: &mut Arena, symbol: SymbolId, [left, right]: [Id; 2]) -> Vec<Shif
         if matches!(arena.op(right), Op::Identity(_)) {
             let (own, root) = (arena.value_of(symbol), arena.power(left, half));
             let size = arena.shape(root).rows;
-            ways.extend((size == known.shape.cols).then(|| Shift::To(symbol, arena.mul(own, root))));
-            ways.extend((size == known.shape.rows).then(|| Shift::To(symbol, arena.mul(root, own))));
+            ways.extend(
+                (size == known.shape.cols).then(|| Shift::To(symbol, arena.mul(own, root))),
+            );
+            ways.extend(
+                (size == known.shape.rows).then(|| Shift::To(symbol, arena.mul(root, own))),
+            );
         }
     }
     ways
@@ -214,7 +225,9 @@ fn between(arena: &mut Arena, symbol: SymbolId, low: Option<Id>, high: Option<Id
     let (zero, one) = (arena.integer(0), arena.integer(1));
     let (own_low, own_high) = match arena.symbol(symbol).domain {
         Domain::Interval(low, high) => (Some(low), Some(high)),
-        Domain::Positive if high.and_then(|it| arena.as_number(it)).is_none_or(|it| *it > 0.into()) => {
+        Domain::Positive
+            if high.and_then(|it| arena.as_number(it)).is_none_or(|it| *it > 0.into()) =>
+        {
             (Some(zero), None)
         }
         _ => (None, None),

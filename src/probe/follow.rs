@@ -15,7 +15,8 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
     let arena = &mut reading.arena;
     let (now, before) = ([reading.claim.left, reading.claim.right], [premise.left, premise.right]);
     let is_plausible = |arena: &Arena, [left, right]: [Id; 2]| {
-        judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed) == Screening::Plausible
+        judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed)
+            == Screening::Plausible
     };
     let mut steps = alike(arena, before, now);
     if !steps.iter().any(|&step| is_plausible(arena, step)) {
@@ -53,10 +54,14 @@ fn solutions(arena: &mut Arena, equation: [Id; 2], other: [Id; 2]) -> Vec<Shift>
     let mut shifts = Vec::new();
     for symbol in conditions::unknowns(arena, equation) {
         let known = arena.symbol(symbol);
-        if !shared.contains(&symbol) || !known.family.is_empty() || known.shape != arena.shape(residual) {
+        if !shared.contains(&symbol)
+            || !known.family.is_empty()
+            || known.shape != arena.shape(residual)
+        {
             continue;
         }
-        let lone = (0..2).find(|&at| matches!(arena.op(equation[at]), Op::Symbol(it, _) if *it == symbol));
+        let lone =
+            (0..2).find(|&at| matches!(arena.op(equation[at]), Op::Symbol(it, _) if *it == symbol));
         let stated = lone.map(|at| equation[1 - at]);
         let stated = stated.filter(|&value| !crate::calculus::mentions(arena, value, symbol));
         let Some(value) = stated.or_else(|| conditions::solution(arena, symbol, residual)) else {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Answer, Depth};
 use crate::judge::Trials;
-use crate::meaning::{Guess, Guesser, Link, Name, Scope};
+use crate::meaning::{Dialect, Guess, Guesser, Link, Name, Scope};
 
 /// One memo serves any number of checks of a file, as it is edited.
 #[derive(Debug, Default)]
@@ -67,7 +67,10 @@ impl Memo {
         (link, scope, depth, trials.seed, trials.count).hash(&mut hasher);
         let key = hasher.finish();
         let stands = |kept: &&Arc<Kept>| {
-            scope.guesser.as_deref().is_none_or(|now| kept.used.iter().all(|it| it.still_stands(now)))
+            scope
+                .guesser
+                .as_deref()
+                .is_none_or(|now| kept.used.iter().all(|it| it.still_stands(now)))
         };
         let known = {
             let Store { answers, checks } = &mut *lock(&self.0);
@@ -140,5 +143,9 @@ impl Guesser for Recorder {
 
     fn t_transposes(&self) -> bool {
         self.guesser.t_transposes()
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.guesser.dialect()
     }
 }

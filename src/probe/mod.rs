@@ -175,7 +175,9 @@ impl Probed {
     /// Why it has no verdict, or would have none that could be trusted.
     pub fn cause(&self) -> Cause {
         match (self.outcome(), self.fault()) {
-            (_, Some(Fault { kind: FaultKind::Shape, message, .. })) => Cause::Shapes(message.clone()),
+            (_, Some(Fault { kind: FaultKind::Shape, message, .. })) => {
+                Cause::Shapes(message.clone())
+            }
             (_, Some(fault)) => Cause::Unreadable(fault.message.clone()),
             (Outcome::Undecided { cause, .. }, _) => cause.clone(),
             (Outcome::Broken(message), _) => Cause::Internal(message.clone()),
@@ -340,7 +342,8 @@ fn answer(
         answer.cost *= GLANCES_IN_A_VERDICT;
     }
     if matches!(answer.outcome, Outcome::Fails { .. })
-        && let Some(outcome) = best.as_ref().and_then(|it| rounding::excuse(link, is_rough, scope, it, trials.seed))
+        && let Some(outcome) =
+            best.as_ref().and_then(|it| rounding::excuse(link, is_rough, scope, it, trials.seed))
     {
         (answer.outcome, answer.is_rounded) = (outcome, true);
     }

@@ -19,9 +19,14 @@ const ROUGHLY: f64 = 0.05;
 pub fn as_equation<'l>(link: &'l Link, scope: &Scope) -> Cow<'l, Link> {
     let is_worked = link.sign == Sign::Approximate
         && is_numeral(&link.right)
-        && meaning::read_expression(&link.left, scope)
-            .is_ok_and(|(arena, left)| arena.symbols_in(&[left]).is_empty() && arena.sizes().count() == 0);
-    if is_worked { Cow::Owned(Link { sign: Sign::Equal, ..link.clone() }) } else { Cow::Borrowed(link) }
+        && meaning::read_expression(&link.left, scope).is_ok_and(|(arena, left)| {
+            arena.symbols_in(&[left]).is_empty() && arena.sizes().count() == 0
+        });
+    if is_worked {
+        Cow::Owned(Link { sign: Sign::Equal, ..link.clone() })
+    } else {
+        Cow::Borrowed(link)
+    }
 }
 
 /// Whether the side is one number, perhaps with a sign or a power of ten.
@@ -34,8 +39,17 @@ fn is_numeral(side: &Side) -> bool {
 }
 
 /// What a link that fails comes to if its decimals are rounded; `None` if it still fails.
-pub fn excuse(link: &Link, is_rough: bool, scope: &Scope, reading: &Reading, seed: u64) -> Option<Outcome> {
-    if !(is_rough || scope.is_open()) || reading.claim.relation != crate::expr::Relation::Equal || reading.is_shifted {
+pub fn excuse(
+    link: &Link,
+    is_rough: bool,
+    scope: &Scope,
+    reading: &Reading,
+    seed: u64,
+) -> Option<Outcome> {
+    if !(is_rough || scope.is_open())
+        || reading.claim.relation != crate::expr::Relation::Equal
+        || reading.is_shifted
+    {
         return None;
     }
     let bodies = reading.definitions.iter().map(|used| &used.body);
@@ -45,7 +59,9 @@ pub fn excuse(link: &Link, is_rough: bool, scope: &Scope, reading: &Reading, see
         let is_result = at < 2 && is_numeral(side);
         rows::any(side.row(), &mut |node| {
             let unit = last_unit(node).filter(|_| has_point(node) || (is_rough && at == 1));
-            decimals.extend(unit.map(|unit| (at, node.span, unit, is_result, significant_digits(node))));
+            decimals.extend(
+                unit.map(|unit| (at, node.span, unit, is_result, significant_digits(node))),
+            );
             is_result && unit.is_some()
         });
     }
@@ -63,12 +79,18 @@ pub fn excuse(link: &Link, is_rough: bool, scope: &Scope, reading: &Reading, see
             _ => (link.clone(), scope.with_body(sides[at], moved)),
         };
         let readings = meaning::attempt_at_most(&link, &scope, 1).readings.ok()?;
-        let (other, _) = gap_of(readings.first()?, seed).filter(|it| it.0.shape() == gap.shape())?;
+        let (other, _) =
+            gap_of(readings.first()?, seed).filter(|it| it.0.shape() == gap.shape())?;
         *(if is_result { &mut own } else { &mut carried }) += (other - &gap).abs();
     }
-    let is_within = |slack: DMatrix<f64>| gap.iter().zip(&slack).all(|(gap, slack)| gap.abs() <= slack * 1.000_001);
+    let is_within = |slack: DMatrix<f64>| {
+        gap.iter().zip(&slack).all(|(gap, slack)| gap.abs() <= slack * 1.000_001)
+    };
     let is_number = reading.arena.symbols_in(&[reading.claim.left, reading.claim.right]).is_empty();
-    if is_number && !(is_numeral(&link.left) && is_numeral(&link.right) && !is_rough) && is_within(own.clone()) {
+    if is_number
+        && !(is_numeral(&link.left) && is_numeral(&link.right) && !is_rough)
+        && is_within(own.clone())
+    {
         return Some(Outcome::Holds { trials: 1, assumptions: Vec::new() });
     }
     // A number may be cut off and not rounded, which doubles its error.
@@ -112,17 +134,22 @@ fn last_unit(node: &Node) -> Option<i32> {
 /// The row with half a unit of the last digit added to the number at `span`.
 fn nudged(row: &[Node], span: crate::syntax::Span, unit: i32) -> Row {
     let zeros = |count: i32| "0".repeat(usize::try_from(count).unwrap_or(0));
-    let half = if unit > 0 { format!("5{}", zeros(unit - 1)) } else { format!("0.{}5", zeros(-unit)) };
+    let half =
+        if unit > 0 { format!("5{}", zeros(unit - 1)) } else { format!("0.{}5", zeros(-unit)) };
     let nudge = |node: &Node| {
         if node.span == span && last_unit(node) == Some(unit) {
-            let sum = [node.kind.clone(), Kind::Operator(Operator::Plus), Kind::Number(half.clone())];
+            let sum =
+                [node.kind.clone(), Kind::Operator(Operator::Plus), Kind::Number(half.clone())];
             let sum = sum.into_iter().map(|kind| Node { kind, span }).collect();
             return Node { kind: Kind::Bracket(Delimiter::Round, sum), span };
         }
         if Head::of(node).is_some() && rows::unscripted(node).2.is_empty() {
             return node.clone();
         }
-        rows::with_inner_rows(node, node.rows().into_iter().map(|it| nudged(it, span, unit)).collect())
+        rows::with_inner_rows(
+            node,
+            node.rows().into_iter().map(|it| nudged(it, span, unit)).collect(),
+        )
     };
     row.iter().map(nudge).collect()
 }

@@ -42,16 +42,18 @@ fn targets<'a>(failure: &'a Failure) -> Vec<(&'a Side, i32)> {
     let link = failure.link();
     let (above, below) = (failure.neighbour(false), failure.neighbour(true));
     // A row that another link vouches for is less likely to be wrong.
-    let vouched = |link: Option<usize>| i32::from(link.is_some_and(|it| failure.cases[it].probed.holds()));
+    let vouched =
+        |link: Option<usize>| i32::from(link.is_some_and(|it| failure.cases[it].probed.holds()));
     let left = 1 + 5 * vouched(above) + 10 * i32::from(failure.skips_next_row);
     let mut targets = vec![(&link.right, vouched(below)), (&link.left, left)];
     for side in &failure.definitions {
         let users: Vec<usize> = failure.users_of(side).collect();
-        let is_shared =
-            users.iter().any(|&user| failure.cases[user].is_wrong && ![above, below].contains(&Some(user)));
+        let is_shared = users
+            .iter()
+            .any(|&user| failure.cases[user].is_wrong && ![above, below].contains(&Some(user)));
         // Among guesses, a definition that serves another link is taken to be right.
-        let is_cleared =
-            failure.scope().is_open() && users.iter().any(|&user| failure.cases[user].probed.holds());
+        let is_cleared = failure.scope().is_open()
+            && users.iter().any(|&user| failure.cases[user].probed.holds());
         if !is_cleared {
             targets.push((side, if is_shared { 2 } else { 7 }));
         }
@@ -100,7 +102,8 @@ pub fn singles(failure: &Failure, admits: &dyn Fn(Slip, i32) -> bool, seed: u64)
             // The hints take time, and only a step file's search goes on to pair hopeless edits.
             if chance != Chance::None || !failure.scope().is_open() {
                 let pull = hints.pull(change);
-                (candidate.delay, candidate.is_hinted) = (hints.delay(change), hints.suggest(change));
+                (candidate.delay, candidate.is_hinted) =
+                    (hints.delay(change), hints.suggest(change));
                 (candidate.rank, candidate.is_echoed) = (candidate.rank - pull, pull > 0);
             }
             repeated.entry(change.key()).or_default().push(candidates.len());
@@ -109,7 +112,15 @@ pub fn singles(failure: &Failure, admits: &dyn Fn(Slip, i32) -> bool, seed: u64)
         let mut groups: Vec<_> = repeated.into_values().filter(|group| group.len() > 1).collect();
         // Signs and factors cancel in pairs, so among guesses a run of them is no sign of a typo.
         let is_renaming = |index: usize| {
-            matches!(candidates[index].changes[0].typo.slip, Slip::Decoration | Slip::Index | Slip::Square | Slip::Transpose | Slip::Inverse | Slip::Symbol)
+            matches!(
+                candidates[index].changes[0].typo.slip,
+                Slip::Decoration
+                    | Slip::Index
+                    | Slip::Square
+                    | Slip::Transpose
+                    | Slip::Inverse
+                    | Slip::Symbol
+            )
         };
         groups.retain(|group| !failure.scope().is_open() || is_renaming(group[0]));
         groups.sort_unstable();
@@ -128,7 +139,14 @@ pub fn singles(failure: &Failure, admits: &dyn Fn(Slip, i32) -> bool, seed: u64)
     }
     for changes in sieve.pairs() {
         let rank = changes.iter().map(|change| change.typo.cost).sum();
-        let pair = Candidate { changes, rank, delay: 0, is_hinted: true, is_echoed: false, chance: Chance::Good };
+        let pair = Candidate {
+            changes,
+            rank,
+            delay: 0,
+            is_hinted: true,
+            is_echoed: false,
+            chance: Chance::Good,
+        };
         candidates.extend(Some(pair).filter(is_consistent));
     }
     candidates.sort_by_key(Candidate::turn);

@@ -68,8 +68,7 @@ fn changed_text(side: &Side, changes: &[&Change]) -> Option<String> {
 }
 
 pub fn changed_side(side: &Side, changes: &[&Change]) -> Side {
-    changed_text(side, changes)
-        .map_or_else(|| side.clone(), |text| side.variant(text))
+    changed_text(side, changes).map_or_else(|| side.clone(), |text| side.variant(text))
 }
 
 pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link, Cow<'a, Scope>) {

@@ -11,7 +11,10 @@ const MAX_TRIED: usize = 8;
 
 /// Conditions, as clauses, under each of which a failing link passes a full check.
 pub fn conditions(failing: &Probed, probe: &mut Probe) -> Vec<String> {
-    let mut conditions = failing.reading().filter(|it| !it.is_shifted).map_or_else(Vec::new, |it| on_symbols(it, probe));
+    let mut conditions = failing
+        .reading()
+        .filter(|it| !it.is_shifted)
+        .map_or_else(Vec::new, |it| on_symbols(it, probe));
     if conditions.is_empty() {
         conditions.extend(on_sizes(failing, probe));
     }

@@ -41,7 +41,8 @@ impl Diagnosis {
         let reading = failing.reading().filter(|_| failing.fails());
         Self {
             conditions: conditions::conditions(failing, probe),
-            uncancelled: reading.map_or_else(Vec::new, |it| gap::uncancelled(&failing.link, it, probe.trials.seed)),
+            uncancelled: reading
+                .map_or_else(Vec::new, |it| gap::uncancelled(&failing.link, it, probe.trials.seed)),
             gap: reading.and_then(|it| gap::form(it, probe)),
             ..Self::default()
         }
@@ -60,9 +61,12 @@ pub fn diagnose(cases: &[Case], probe: &Probe) -> Vec<Diagnosis> {
         let mended = definitions.as_ref().map_err(String::clone).and_then(|definitions| {
             guarded(|| mend_chain(cases, chain.clone(), definitions, &mut probe.clone()))
         });
-        mended.unwrap_or_else(|bug| vec![Diagnosis { bug: Some(bug), ..Diagnosis::default() }; chain.len()])
+        mended.unwrap_or_else(|bug| {
+            vec![Diagnosis { bug: Some(bug), ..Diagnosis::default() }; chain.len()]
+        })
     };
-    let mut diagnoses: Vec<_> = chains.collect::<Vec<_>>().into_par_iter().flat_map_iter(mend).collect();
+    let mut diagnoses: Vec<_> =
+        chains.collect::<Vec<_>>().into_par_iter().flat_map_iter(mend).collect();
     merge_shared_repairs(&mut diagnoses);
     diagnoses
 }
@@ -74,21 +78,31 @@ fn mend_definitions(cases: &[Case], probe: &mut Probe) -> Vec<Repair> {
     let mut repairs: Vec<Repair> = Vec::new();
     let mut asked: Vec<Side> = Vec::new();
     for (index, case) in cases.iter().enumerate().filter(|(_, case)| case.is_wrong) {
-        let Some(body) = case.probed.fault().and_then(|it| case.probed.scope.definition_at(&it.place)) else {
+        let Some(body) =
+            case.probed.fault().and_then(|it| case.probed.scope.definition_at(&it.place))
+        else {
             continue;
         };
         let is_mended = repairs.iter().any(|it| it.changes[0].is_in(&body));
         if is_mended || asked.iter().filter(|it| is_same_side(it, &body)).count() >= MAX_WITNESSES {
             continue;
         }
-        let found = search::repairs(&Failure::new(cases, index, case.probed, probe), probe).into_iter();
-        repairs.extend(found.take(1).filter(|it| it.changes.iter().all(|change| change.in_definition)));
+        let found =
+            search::repairs(&Failure::new(cases, index, case.probed, probe), probe).into_iter();
+        repairs.extend(
+            found.take(1).filter(|it| it.changes.iter().all(|change| change.in_definition)),
+        );
         asked.push(body);
     }
     repairs
 }
 
-fn mend_chain(cases: &[Case], chain: Range<usize>, definitions: &[Repair], probe: &mut Probe) -> Vec<Diagnosis> {
+fn mend_chain(
+    cases: &[Case],
+    chain: Range<usize>,
+    definitions: &[Repair],
+    probe: &mut Probe,
+) -> Vec<Diagnosis> {
     let mut diagnoses: Vec<Diagnosis> = Vec::new();
     let mut settled: Vec<Change> = definitions.iter().flat_map(|it| it.changes.clone()).collect();
     let mut is_mended = true;
@@ -99,7 +113,8 @@ fn mend_chain(cases: &[Case], chain: Range<usize>, definitions: &[Repair], probe
             continue;
         }
         let touches = |repair: &&Repair| repair.changes.iter().any(|it| case.is_touched_by(it));
-        let above = diagnoses.iter().rposition(|it| it.repairs.iter().take(1).any(|it| touches(&it)));
+        let above =
+            diagnoses.iter().rposition(|it| it.repairs.iter().take(1).any(|it| touches(&it)));
         let definition = definitions.iter().find(touches);
         let again = (above.is_some() || definition.is_some()).then(|| {
             let Probed { link, scope, .. } = case.probed;
@@ -138,7 +153,9 @@ fn mend_chain(cases: &[Case], chain: Range<usize>, definitions: &[Repair], probe
 /// Whether the fault of a link as written is no longer what is wrong once other typos are mended.
 fn hides_another(written: &Probed, mended: &Probed) -> bool {
     written.fault().is_some_and(|written| {
-        mended.fault().is_none_or(|it| written.message != it.message || written.place.range != it.place.range)
+        mended
+            .fault()
+            .is_none_or(|it| written.message != it.message || written.place.range != it.place.range)
     })
 }
 
@@ -152,14 +169,17 @@ fn examine(failure: &Failure, probe: &mut Probe) -> Diagnosis {
         ..Diagnosis::of_gap(failure.written, probe)
     };
     let Some((best, others)) = diagnosis.repairs.split_first() else { return diagnosis };
-    let is_rival = |other: &Repair| !other.changes[0].is_in(&best.changes[0].side) && other.rank < best.rank + LEAD;
+    let is_rival = |other: &Repair| {
+        !other.changes[0].is_in(&best.changes[0].side) && other.rank < best.rank + LEAD
+    };
     // With a factor or a bracket more or less, many a false formula can be made into a true one.
     let is_likely = best.slip().cost() <= Slip::Order.cost()
         || best.mends > 0
         || diagnosis.skips_next_row
         || (failure.current.fault_kind().is_some() && others.is_empty());
     diagnosis.is_contested = others.iter().any(is_rival);
-    diagnosis.is_safe = is_likely && best.is_harmless() && !best.is_trivial && !diagnosis.is_contested;
+    diagnosis.is_safe =
+        is_likely && best.is_harmless() && !best.is_trivial && !diagnosis.is_contested;
     diagnosis
 }
 

@@ -96,11 +96,16 @@ impl Repair {
         let mut index = failure.index;
         while let Some(next) = failure.neighbour_of(index, down) {
             let case = &failure.cases[next];
-            if !self.changes.iter().any(|change| !change.in_definition && case.is_touched_by(change)) {
+            if !self
+                .changes
+                .iter()
+                .any(|change| !change.in_definition && case.is_touched_by(change))
+            {
                 return;
             }
             let is_settled = !down && !failure.settled.is_empty();
-            let held = case.probed.holds() || (is_settled && failure.ask(next, &[], Depth::GLANCE, probe).holds());
+            let held = case.probed.holds()
+                || (is_settled && failure.ask(next, &[], Depth::GLANCE, probe).holds());
             if !held && !case.is_wrong {
                 return;
             }
@@ -119,12 +124,21 @@ impl Repair {
     }
 
     /// The same slip in the link's other side, if undoing it there makes the link hold.
-    fn echo(&self, failure: &Failure, link: usize, held: bool, probe: &mut Probe) -> Option<Vec<Change>> {
+    fn echo(
+        &self,
+        failure: &Failure,
+        link: usize,
+        held: bool,
+        probe: &mut Probe,
+    ) -> Option<Vec<Change>> {
         let (first, written) = (&self.changes[0], &failure.cases[link].probed.link);
-        let (near, far): (Vec<_>, Vec<_>) = [&written.right, &written.left].into_iter().partition(|it| self.edits(it));
-        let alike = far.iter().flat_map(|far| failure.changes(far, &|slip, _| slip == first.typo.slip));
+        let (near, far): (Vec<_>, Vec<_>) =
+            [&written.right, &written.left].into_iter().partition(|it| self.edits(it));
+        let alike =
+            far.iter().flat_map(|far| failure.changes(far, &|slip, _| slip == first.typo.slip));
         let alike = alike.map(|change| Change { in_definition: false, ..change });
-        let (same, others): (Vec<_>, Vec<_>) = alike.partition(|change| change.key() == first.key());
+        let (same, others): (Vec<_>, Vec<_>) =
+            alike.partition(|change| change.key() == first.key());
         let others = others.into_iter().filter(|_| held);
         let singles = same.iter().cloned().chain(others).map(|change| vec![change]);
         let everywhere = (same.len() > 1).then(|| same.clone());

@@ -70,7 +70,12 @@ pub struct Failure<'a> {
 }
 
 impl<'a> Failure<'a> {
-    pub fn new(cases: &'a [Case<'a>], index: usize, written: &'a Probed, probe: &mut Probe) -> Self {
+    pub fn new(
+        cases: &'a [Case<'a>],
+        index: usize,
+        written: &'a Probed,
+        probe: &mut Probe,
+    ) -> Self {
         Self::after(&[], written, cases, index, written, probe)
     }
 
@@ -88,8 +93,16 @@ impl<'a> Failure<'a> {
         definitions.reverse();
         definitions.truncate(MAX_DEFINITIONS);
         let habits = OnceLock::new();
-        let mut failure =
-            Self { cases, index, written, settled, current, definitions, skips_next_row: false, habits };
+        let mut failure = Self {
+            cases,
+            index,
+            written,
+            settled,
+            current,
+            definitions,
+            skips_next_row: false,
+            habits,
+        };
         failure.skips_next_row = failure.agrees_with_next_row(probe);
         failure
     }
@@ -165,7 +178,8 @@ impl<'a> Failure<'a> {
 
     fn agrees_with_next_row(&self, probe: &mut Probe) -> bool {
         let next = self.neighbour(true).map(|next| self.cases[next]);
-        let Some(next) = next.filter(|it| it.is_wrong && it.probed.link.sign == self.link().sign) else {
+        let Some(next) = next.filter(|it| it.is_wrong && it.probed.link.sign == self.link().sign)
+        else {
             return false;
         };
         let (next, link) = (&next.probed.link, self.link());

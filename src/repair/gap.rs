@@ -17,7 +17,10 @@ const MAX_DENOMINATOR: u64 = 12;
 /// The terms that have no equal on the other side, if some have; the right side's first.
 pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
     let [left, right] = &reading.terms;
-    if reading.claim.relation != Relation::Equal || reading.is_shifted || left.len().min(right.len()) < 2 {
+    if reading.claim.relation != Relation::Equal
+        || reading.is_shifted
+        || left.len().min(right.len()) < 2
+    {
         return Vec::new();
     }
     let roots: Vec<Id> = left.iter().chain(right).map(|(_, id)| *id).collect();

@@ -1,10 +1,10 @@
 //! The search for edits that make a link of a step file hold: the likeliest first, one edit and
 //! then two.
 
+use super::Failure;
 use super::candidates::{self, Candidate};
 use super::effect::Repair;
 use super::sieve::Chance;
-use super::Failure;
 use crate::meaning::FaultKind;
 use crate::probe::{Budget, Depth, Probe, Probed};
 
@@ -48,7 +48,8 @@ impl Search<'_> {
             if is_late || probe.budget.is_spent() || self.found.len() >= 2 * MAX_REPAIRS {
                 return;
             }
-            let edited = self.failure.ask(self.failure.index, &candidate.changes, Depth::GLANCE, probe);
+            let edited =
+                self.failure.ask(self.failure.index, &candidate.changes, Depth::GLANCE, probe);
             if edited.holds() {
                 if !self.found.iter().any(|repair| repair.covers(candidate)) {
                     self.found.extend(Repair::confirmed(self.failure, candidate, probe));

@@ -77,7 +77,15 @@ impl<'a> Sieve<'a> {
     /// What can be said without the edit's value, and so of any number of edits like it.
     pub fn chance_of_any(&self, side: &Side, change: &Change) -> Chance {
         let slip = change.typo.slip;
-        let brings_a_name = matches!(slip, Slip::Decoration | Slip::Index | Slip::Symbol | Slip::Factor | Slip::Term | Slip::Constant);
+        let brings_a_name = matches!(
+            slip,
+            Slip::Decoration
+                | Slip::Index
+                | Slip::Symbol
+                | Slip::Factor
+                | Slip::Term
+                | Slip::Constant
+        );
         let may_mend = match self.fault {
             Some(Fault { kind: FaultKind::Malformed, .. }) => true,
             Some(Fault { kind: FaultKind::Shape | FaultKind::Undeclared, .. }) => {
@@ -85,7 +93,9 @@ impl<'a> Sieve<'a> {
             }
             Some(Fault { place, .. }) => {
                 let site = change.place().range;
-                !change.in_definition && site.start <= place.range.end && place.range.start <= site.end
+                !change.in_definition
+                    && site.start <= place.range.end
+                    && place.range.start <= site.end
             }
             None => match self.index_of(side) {
                 Some(side) => self.is_complete[side] || brings_a_name,
@@ -100,7 +110,8 @@ impl<'a> Sieve<'a> {
         let Some(index) = self.index_of(side).filter(|_| !self.readings.is_empty()) else {
             return chances;
         };
-        let open: Vec<usize> = (0..changes.len()).filter(|&at| chances[at] != Chance::None).collect();
+        let open: Vec<usize> =
+            (0..changes.len()).filter(|&at| chances[at] != Chance::None).collect();
         open.iter().for_each(|&at| chances[at] = Chance::None);
         for (number, reading) in self.readings.iter_mut().enumerate() {
             let names = Names::of(self.link, reading);
@@ -116,7 +127,9 @@ impl<'a> Sieve<'a> {
                 };
                 chances[at] = chances[at].max(chance);
                 let is_likely = number == 0 && changes[at].typo.cost <= Slip::Two.cost() + 1;
-                if let (Some(before), Some(gap)) = (&before, gap.filter(|_| is_likely && chance == Chance::None)) {
+                if let (Some(before), Some(gap)) =
+                    (&before, gap.filter(|_| is_likely && chance == Chance::None))
+                {
                     self.gaps.push((changes[at].clone(), before.clone(), gap));
                 }
             }
@@ -130,15 +143,22 @@ impl<'a> Sieve<'a> {
             return Vec::new();
         };
         let parts = reading.tree.parts().iter();
-        let terms: Vec<Span> = parts.filter(|it| it.side == index && it.role == Role::Term).map(|it| it.span).collect();
+        let terms: Vec<Span> = parts
+            .filter(|it| it.side == index && it.role == Role::Term)
+            .map(|it| it.span)
+            .collect();
         let doubled = |&term| varied(reading, index, &Effect::Scale(term, 2, 1), &Names::default());
         let doubled: Vec<_> = terms.iter().map(doubled).collect();
-        let (Some(before), gaps) = gaps(reading, index, &doubled, self.seed) else { return Vec::new() };
+        let (Some(before), gaps) = gaps(reading, index, &doubled, self.seed) else {
+            return Vec::new();
+        };
         let rescaling = |(term, gap): (Span, Option<Gap>)| {
             let at = before.value.iamax_full();
-            let (above, below) = simple_fraction(1.0 - before.value[at] / (gap?.value[at] - before.value[at]))?;
+            let (above, below) =
+                simple_fraction(1.0 - before.value[at] / (gap?.value[at] - before.value[at]))?;
             let is_new = above > 0 && !matches!((above, below), (1, 1 | 2) | (2, 1));
-            let typo = is_new.then(|| model.rescaling(side, term, (above, below.cast_signed())))??;
+            let typo =
+                is_new.then(|| model.rescaling(side, term, (above, below.cast_signed())))??;
             Some(Change { side: side.clone(), in_definition: false, typo })
         };
         terms.into_iter().zip(gaps).filter_map(rescaling).collect()
@@ -167,10 +187,14 @@ fn is_loose(failure: &Failure) -> bool {
     let has_premise = failure.scope().premise.is_some();
     let mut is_loose = |node: &Node| match &node.kind {
         Kind::Number(digits) => digits.contains('.'),
-        Kind::Root { .. } | Kind::Operator(Operator::PlusMinus | Operator::MinusPlus) => has_premise,
+        Kind::Root { .. } | Kind::Operator(Operator::PlusMinus | Operator::MinusPlus) => {
+            has_premise
+        }
         _ => false,
     };
-    [&failure.link().left, &failure.link().right].iter().any(|side| rows::any(side.row(), &mut is_loose))
+    [&failure.link().left, &failure.link().right]
+        .iter()
+        .any(|side| rows::any(side.row(), &mut is_loose))
 }
 
 /// The values that the link's factors and names have, by how they are written.
@@ -187,12 +211,16 @@ impl Names {
         let mut names = Self::default();
         for (index, side) in [&link.left, &link.right].into_iter().enumerate() {
             rows::any(side.row(), &mut |node| {
-                let Some(part) = reading.tree.find(index, Role::Factor, node.span) else { return false };
-                let (Parts { base, sub, sup }, value) = (Parts::of(node), reading.tree.parts()[part].value);
+                let Some(part) = reading.tree.find(index, Role::Factor, node.span) else {
+                    return false;
+                };
+                let (Parts { base, sub, sup }, value) =
+                    (Parts::of(node), reading.tree.parts()[part].value);
                 let text = side.snippet.text.get(node.span.range()).unwrap_or_default();
                 names.factors.push((squeezed(text), value));
                 names.raised.extend((!sup.is_empty()).then_some((index, node.span)));
-                let bare = if sup.is_empty() { Some(value) } else { base_of(&reading.arena, value) };
+                let bare =
+                    if sup.is_empty() { Some(value) } else { base_of(&reading.arena, value) };
                 if let (Kind::Letter(letter), Some(bare)) = (&base.kind, bare) {
                     names.bases.push((letter.clone(), syntax::print(sub), bare));
                 }
@@ -234,8 +262,15 @@ fn varied(reading: &mut Reading, side: usize, effect: &Effect, names: &Names) ->
             arena.is_scalar(by).then(|| arena.mul(by, old))?
         }
         // A vector has no inverse, so the link stays as wrong as it is.
-        Effect::Raise(_, -1) if !arena.is_scalar(old) && (arena.shape(old).is_column() || arena.shape(old).is_row()) => old,
-        Effect::Raise(_, exponent) => arena.shape(old).is_square().then(|| arena.powi(old, *exponent))?,
+        Effect::Raise(_, -1)
+            if !arena.is_scalar(old)
+                && (arena.shape(old).is_column() || arena.shape(old).is_row()) =>
+        {
+            old
+        }
+        Effect::Raise(_, exponent) => {
+            arena.shape(old).is_square().then(|| arena.powi(old, *exponent))?
+        }
         Effect::Transpose(_) => arena.transpose(old),
         Effect::Lower(_) => base_of(arena, old)?,
         Effect::Number(_, value) => arena.integer(*value),
@@ -244,10 +279,15 @@ fn varied(reading: &mut Reading, side: usize, effect: &Effect, names: &Names) ->
             let is_raised = names.raised.contains(&(side, span));
             let own = if is_raised { base_of(arena, old)? } else { old };
             // A scalar in place of a vector or a matrix makes another formula, and is no slip.
-            match (arena.is_scalar(own) == arena.is_scalar(other), arena.shape(own) == arena.shape(other)) {
+            match (
+                arena.is_scalar(own) == arena.is_scalar(other),
+                arena.shape(own) == arena.shape(other),
+            ) {
                 (false, _) => old,
                 (_, false) => return None,
-                _ if is_raised => arena.make(arena.op(old).map(|it| if it == own { other } else { it })),
+                _ if is_raised => {
+                    arena.make(arena.op(old).map(|it| if it == own { other } else { it }))
+                }
                 _ => other,
             }
         }
@@ -257,9 +297,17 @@ fn varied(reading: &mut Reading, side: usize, effect: &Effect, names: &Names) ->
 }
 
 /// The difference of the sides as written, and with each other value of one side.
-fn gaps(reading: &Reading, side: usize, varied: &[Option<Id>], seed: u64) -> (Option<Gap>, Vec<Option<Gap>>) {
+fn gaps(
+    reading: &Reading,
+    side: usize,
+    varied: &[Option<Id>],
+    seed: u64,
+) -> (Option<Gap>, Vec<Option<Gap>>) {
     let sides = [reading.claim.left, reading.claim.right];
-    let roots: Vec<Id> = [sides[1 - side], sides[side]].into_iter().chain(varied.iter().flatten().copied()).collect();
+    let roots: Vec<Id> = [sides[1 - side], sides[side]]
+        .into_iter()
+        .chain(varied.iter().flatten().copied())
+        .collect();
     let at_a_point = |positive| judge::estimate(&reading.arena, &roots, seed, positive);
     let values = Some(at_a_point(true)).filter(|it| it[..2].iter().all(Option::is_some));
     let values = values.unwrap_or_else(|| at_a_point(false));
@@ -271,7 +319,8 @@ fn gaps(reading: &Reading, side: usize, varied: &[Option<Id>], seed: u64) -> (Op
     // Where the sides agree as written, this point says nothing.
     let before = gap(&values[1]).filter(|it| it.value.amax() > it.noise);
     let mut rest = values[2..].iter();
-    let after = varied.iter().map(|it| it.and_then(|_| gap(rest.next()?)).filter(|_| before.is_some()));
+    let after =
+        varied.iter().map(|it| it.and_then(|_| gap(rest.next()?)).filter(|_| before.is_some()));
     let after = after.collect();
     (before, after)
 }
@@ -287,6 +336,7 @@ fn lacks_a_name(reading: &Reading, link: &Link, side: usize, seed: u64) -> bool 
         .filter(|(name, _)| !rows::mentions([&link.left, &link.right][side].row(), &name.stem))
         .map(|(_, symbol)| *symbol)
         .collect();
-    let is_tied = reading.premise.is_some() || reading.conditions.iter().any(|it| it.claim.relation == Relation::Equal);
+    let is_tied = reading.premise.is_some()
+        || reading.conditions.iter().any(|it| it.claim.relation == Relation::Equal);
     !is_tied && !foreign.is_empty() && judge::varies_with(arena, other, foreign, seed)
 }

@@ -82,7 +82,8 @@ impl Habits {
             let unsigned = Span::of(&term[usize::from(rows::is_sign(&term[0]))..]);
             let text = side.snippet.text.get(unsigned.range()).unwrap_or_default();
             let is_whole = !text.is_empty() && !text.contains('&') && !text.contains(r"\\");
-            if is_whole && self.terms.len() < MOST_TERMS && !self.terms.iter().any(|it| it == text) {
+            if is_whole && self.terms.len() < MOST_TERMS && !self.terms.iter().any(|it| it == text)
+            {
                 self.terms.push(text.into());
             }
         }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Entry;
 use crate::finding::{Cause, FlawKind, Origin, Statement, Story};
+use crate::source::{one_line_directive, table_entry};
 
 fn listed(names: &[String]) -> String {
     const MOST: usize = 4;
@@ -49,10 +50,16 @@ impl fmt::Display for Statement {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::ToSolve => write!(out, "it is an equation to solve, and no claim"),
-            Self::TwoNumbers => write!(out, "it sets two numbers equal, as a contradiction or a convention does"),
+            Self::TwoNumbers => {
+                write!(out, "it sets two numbers equal, as a contradiction or a convention does")
+            }
             Self::Differential => write!(out, "it is a differential equation, and no claim"),
-            Self::Update(name) => write!(out, "`{name}` stands on both sides, so this is an update or an equation"),
-            Self::Condition => write!(out, "it is no identity, and reads as an equation or a condition"),
+            Self::Update(name) => {
+                write!(out, "`{name}` stands on both sides, so this is an update or an equation")
+            }
+            Self::Condition => {
+                write!(out, "it is no identity, and reads as an equation or a condition")
+            }
         }
     }
 }
@@ -91,7 +98,11 @@ impl Cause {
 impl Story {
     /// Its moves on one line, and then a line for each reason.
     pub fn lines(&self) -> Vec<String> {
-        let moves = if self.moves.is_empty() { "it holds as it stands".into() } else { self.moves.join("; ") };
+        let moves = if self.moves.is_empty() {
+            "it holds as it stands".into()
+        } else {
+            self.moves.join("; ")
+        };
         let reasons = self.reasons.iter().map(|it| format!("  {:+5.1}  {}", it.cost, it.words));
         std::iter::once(format!("{moves} (cost {:.1})", self.cost)).chain(reasons).collect()
     }
@@ -105,21 +116,23 @@ impl Entry<'_> {
         let kinds = |wanted: &dyn Fn(&str) -> Option<Option<&'static str>>| {
             let entries = guessed().filter_map(|it| {
                 let (key, kind) = it.declaration.as_ref()?;
-                Some(format!("{} = {}", quoted(key), quoted(wanted(&it.name)?.unwrap_or(kind))))
+                Some(table_entry(key, wanted(&it.name)?.unwrap_or(kind)))
             });
             Some(entries.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
         };
-        let defining = |name: &String| format!("{} = '…'", quoted(name));
+        let defining = |name: &String| table_entry(name, "…");
         let (table, entries) = match finding.cause.as_ref().filter(|_| self.checked.is_document)? {
             Cause::Unstated { lost, new } if !lost.is_empty() || !new.is_empty() => {
                 ("define", defining(new.first().or(lost.first())?))
             }
-            Cause::Unstated { .. } | Cause::CloseCall { .. } | Cause::BothZero | Cause::Undecided(_) => {
-                ("symbols", kinds(&|_| Some(None))?)
-            }
-            Cause::OnlyScalars(names) => {
-                ("symbols", kinds(&|name| names.iter().any(|it| it == name).then_some(Some("real")))?)
-            }
+            Cause::Unstated { .. }
+            | Cause::CloseCall { .. }
+            | Cause::BothZero
+            | Cause::Undecided(_) => ("symbols", kinds(&|_| Some(None))?),
+            Cause::OnlyScalars(names) => (
+                "symbols",
+                kinds(&|name| names.iter().any(|it| it == name).then_some(Some("real")))?,
+            ),
             Cause::Shapes(_) => ("symbols", kinds(&|_| Some(Some("…")))?),
             Cause::Abstract(_) => {
                 let random = guessed().find(|it| it.declaration.is_none()).or(guessed().next())?;
@@ -127,17 +140,7 @@ impl Entry<'_> {
             }
             _ => return None,
         };
-        let directive = format!("derivcheck: {table} = {{ {entries} }}");
-        let extension = finding.place.file.path.extension().unwrap_or_default().to_ascii_lowercase();
-        self.has_file().then(|| match extension.to_str() {
-            Some("tex" | "ltx" | "latex" | "rnw" | "rtex") => format!("% {directive}"),
-            Some("rst") => format!(".. {directive}"),
-            Some("mdx") => format!("{{/* {directive} */}}"),
-            _ => format!("<!-- {directive} -->"),
-        })
+        let body = format!("{table} = {{ {entries} }}");
+        self.has_file().then(|| one_line_directive(&finding.place.file, &body).0)
     }
-}
-
-fn quoted(text: &str) -> String {
-    if text.contains('\'') { serde_json::Value::from(text).to_string() } else { format!("'{text}'") }
 }

@@ -72,7 +72,10 @@ fn result(entry: &Entry) -> Json {
 
 fn story(story: &Story) -> Json {
     let rounded = |number: f32| (f64::from(number) * 100.0).round() / 100.0;
-    let reasons = story.reasons.iter().map(|it| json!({"name": it.name, "times": rounded(it.times), "cost": rounded(it.cost)}));
+    let reasons = story
+        .reasons
+        .iter()
+        .map(|it| json!({"name": it.name, "times": rounded(it.times), "cost": rounded(it.cost)}));
     json!({"slip": story.is_slip, "moves": story.moves, "cost": rounded(story.cost), "reasons": reasons.collect::<Json>()})
 }
 

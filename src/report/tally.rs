@@ -59,7 +59,11 @@ impl Outcome {
 
     pub fn of(entry: &Entry) -> Self {
         match (entry.finding.verdict, entry.standing) {
-            _ if entry.checked.is_document && entry.finding.cause.as_ref().is_some_and(|it| !it.is_of_a_claim()) => Self::Stated,
+            _ if entry.checked.is_document
+                && entry.finding.cause.as_ref().is_some_and(|it| !it.is_of_a_claim()) =>
+            {
+                Self::Stated
+            }
             // Even in a baseline: the count of what was not checked must be whole.
             (Verdict::Unchecked, _) => Self::Unchecked,
             (_, Standing::Expected) => Self::Expected,

@@ -165,7 +165,8 @@ fn conditions(finding: &Finding) -> String {
 
 /// Guesses with the symbols of one kind together: the names, and the rest of their sentence.
 pub fn by_kind(finding: &Finding) -> Vec<(Vec<&str>, String)> {
-    let mut kinds: Vec<(Vec<&str>, &str)> = finding.guesses.iter().map(|it| (Vec::new(), it.as_str())).collect();
+    let mut kinds: Vec<(Vec<&str>, &str)> =
+        finding.guesses.iter().map(|it| (Vec::new(), it.as_str())).collect();
     for symbol in finding.guessed_symbols() {
         let (name, kind) = (symbol.name.as_str(), symbol.kind.as_str());
         match kinds.iter_mut().find(|known| known.1 == kind) {

@@ -14,9 +14,10 @@ use super::buffer::Part;
 use super::directives::{self, Insertion};
 use super::text::difference;
 use super::{diagnostics, links};
-use crate::finding::{Edit, Fix, Verdict};
+use crate::finding::{Edit, Fix, Origin, Symbol, Verdict};
+use crate::pipeline::{self, Hooks};
 use crate::report::{Entry, Rule, printable};
-use crate::{mend, pipeline};
+use crate::{mend, source};
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.derivcheck");
 const FIX_ALL_TITLE: &str = "Apply all of derivcheck's safe repairs";
@@ -44,7 +45,13 @@ pub fn offered(analysis: &Analysis, params: CodeActionParams) -> Vec<CodeAction>
             actions.extend(fix_all(analysis, uri, CodeActionKind::QUICKFIX));
         }
         let doubted = entries.iter().filter(|entry| entry.is_alert()).take(MAX_DIRECTIVES);
-        actions.extend(doubted.filter_map(|entry| excuse(analysis, entry)));
+        let here = links::symbol_at(analysis, start);
+        actions.extend(here.and_then(|(entry, symbol, _)| declaring(analysis, &entry, symbol)));
+        for entry in doubted {
+            let guessed = entry.finding.guessed_symbols().take(MAX_DIRECTIVES);
+            actions.extend(guessed.filter_map(|symbol| declaring(analysis, entry, symbol)));
+            actions.extend(excuse(analysis, entry));
+        }
     }
     let is_listed = actions.iter().any(|action| action.title == FIX_ALL_TITLE);
     if is_asked(&FIX_ALL) && !is_listed {
@@ -75,6 +82,24 @@ fn repairs(analysis: &Analysis, entry: &Entry) -> Vec<CodeAction> {
         Some(CodeAction { is_preferred: Some(is_safe), ..action })
     };
     entry.finding.fixes.iter().filter_map(repair).collect()
+}
+
+/// Writes down what was guessed of a symbol, for the author to keep or to correct.
+fn declaring(analysis: &Analysis, entry: &Entry, symbol: &Symbol) -> Option<CodeAction> {
+    let (key, kind) = symbol.declaration.as_ref().filter(|_| symbol.origin == Origin::Guessed)?;
+    source::parse_kind(kind).ok()?;
+    let derivation = analysis.derivation.as_ref()?;
+    let edits = match source::declaration(derivation, key, kind) {
+        Some((range, replacement)) => {
+            let place = source::Place { file: derivation.file.clone(), range };
+            vec![text_edit(analysis, &Edit { place, replacement })?]
+        }
+        None => {
+            let body = format!("symbols = {{ {} }}", source::table_entry(key, kind));
+            inserting(analysis, &directives::declare(analysis, &entry.finding.place, &body)?)
+        }
+    };
+    Some(quick_fix(analysis, Some(entry), printable(&format!("Declare `{key}` as {kind}")), edits))
 }
 
 /// For a link that is wrong on purpose.
@@ -133,10 +158,11 @@ fn mending(analysis: &Analysis) -> Vec<(Url, TextEdit)> {
     let (subject, buffer) = (&analysis.subject, analysis.buffer());
     let recheck = |bytes: Vec<u8>| {
         let loaded = subject.sources.load(&buffer.path, String::from_utf8(bytes).ok()?.into());
-        Some(pipeline::check(&loaded.derivation?, &subject.settings.options()))
+        let hooks = Hooks { memo: Some(&subject.memo), ..Hooks::default() };
+        Some(pipeline::check_with(&loaded.derivation?, &subject.settings.options(), hooks))
     };
     let texts = || {
-        let mended = mend::mend(analysis.checked.as_ref()?, &recheck)?;
+        let mended = mend::mend(analysis.checked.as_ref()?, false, &recheck)?;
         buffer.texts_in(str::from_utf8(mended.after.bytes()).ok()?)
     };
     let texts = texts().unwrap_or_default();

@@ -13,7 +13,8 @@ use super::client::Client;
 use super::settings::Settings;
 use super::sources::{Sources, Stamp};
 use crate::finding::Checked;
-use crate::pipeline;
+use crate::pipeline::{self, Hooks, Memo};
+use crate::probe::guarded;
 use crate::report::{Entry, Run};
 use crate::source::{self, Derivation, Loaded, Place, Problem};
 
@@ -26,6 +27,8 @@ pub struct Subject {
     pub sources: Sources,
     pub settings: Settings,
     pub client: Client,
+    /// The answers of earlier checks, so that only what an edit affects is tried again.
+    pub memo: Arc<Memo>,
 }
 
 pub struct Analysis {
@@ -42,7 +45,7 @@ impl Analysis {
     /// `None` if it was cancelled.
     pub fn of(subject: Subject, cancel: &AtomicBool) -> Option<Self> {
         let mut analysis = Self::blank(subject);
-        if let Err(bug) = pipeline::guarded(|| pipeline::on_pool(|| analysis.check())) {
+        if let Err(bug) = guarded(|| pipeline::on_pool(|| analysis.check(cancel))) {
             analysis = Self::failed(analysis.subject, &bug);
         }
         (!cancel.load(Ordering::Relaxed)).then_some(analysis)
@@ -59,8 +62,8 @@ impl Analysis {
         Self { subject, derivation: None, checked: None, problems: Vec::new(), stamps: Vec::new() }
     }
 
-    fn check(&mut self) {
-        let Subject { buffer, sources, settings, .. } = &self.subject;
+    fn check(&mut self, cancel: &AtomicBool) {
+        let Subject { buffer, sources, settings, memo, .. } = &self.subject;
         if !self.subject.is_to_be_read() {
             return;
         }
@@ -72,7 +75,9 @@ impl Analysis {
         if loader.is_excluded(&buffer.path) {
             return;
         }
-        self.checked = derivation.as_ref().map(|it| pipeline::check(it, &settings.options()));
+        let hooks = Hooks { memo: Some(memo), cancel: Some(cancel), progress: None };
+        self.checked =
+            derivation.as_ref().map(|it| pipeline::check_with(it, &settings.options(), hooks));
         (self.derivation, self.problems) = (derivation, problems);
     }
 

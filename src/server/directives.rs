@@ -4,7 +4,6 @@
 //! likely places are tried in turn, and the document is read again to see that one does its job.
 
 use std::ops::Range;
-use std::path::Path;
 
 use lsp_types::TextEdit;
 
@@ -12,7 +11,7 @@ use super::analysis::Analysis;
 use super::buffer::Part;
 use super::text::Text;
 use crate::report::Entry;
-use crate::source::{Body, Derivation, Item, Math, Place};
+use crate::source::{self, Body, Derivation, Item, Math, Place, SourceFile};
 
 /// An opening delimiter, with its options, takes at most so many lines, or characters.
 const DELIMITER_LINES: usize = 4;
@@ -61,6 +60,21 @@ pub fn skip(analysis: &Analysis, place: &Place) -> Option<Insertion> {
         .find(|insertion| insertion.outcome(analysis).is_some_and(|it| skips_it_alone(&it)))
 }
 
+/// A directive that says `body`, just before the formula that holds `place`.
+pub fn declare(analysis: &Analysis, place: &Place, body: &str) -> Option<Insertion> {
+    let derivation = analysis.derivation.as_ref()?;
+    let before = formulas(derivation);
+    let directives = |of: &Derivation| match &of.body {
+        Body::Document(items) => items.iter().filter(|it| matches!(it, Item::Declare(_))).count(),
+        Body::Steps(_) => 0,
+    };
+    let adds_it = |after: Derivation| {
+        are_the_same(&before, &formulas(&after)) && directives(&after) > directives(derivation)
+    };
+    candidates(analysis, before[formula_at(analysis, &before, place)?], body)?
+        .find(|insertion| insertion.outcome(analysis).is_some_and(adds_it))
+}
+
 /// `expect = "fail"` for a link's step.
 pub fn expect_failure(analysis: &Analysis, entry: &Entry) -> Option<Insertion> {
     let insertion = line_after(analysis, &entry.group.place, "expect = \"fail\"")?;
@@ -107,7 +121,7 @@ fn candidates(
     let buffer = analysis.buffer();
     let (part, range) = buffer.locate(span_of(analysis, math)?)?;
     let text = &buffer.parts[part].text;
-    let comment = Comment::of(&buffer.path, body);
+    let comment = Comment::of(&math.latex.file, body);
     let line = text.line_of(range.start);
     let lines = (line.saturating_sub(DELIMITER_LINES)..=line).rev();
     let mut found: Vec<_> = lines.map(|line| comment.above(text, line)).collect();
@@ -125,14 +139,8 @@ struct Comment {
 }
 
 impl Comment {
-    fn of(path: &Path, body: &str) -> Self {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let (text, line_ends) = match extension.to_str() {
-            Some("tex" | "ltx") => (format!("% derivcheck: {body}"), 1),
-            Some("rst") => (format!(".. derivcheck: {body}"), 2),
-            Some("mdx") => (format!("{{/* derivcheck: {body} */}}"), 0),
-            _ => (format!("<!-- derivcheck: {body} -->"), 0),
-        };
+    fn of(file: &SourceFile, body: &str) -> Self {
+        let (text, line_ends) = source::one_line_directive(file, body);
         Self { text, line_ends }
     }
 

@@ -16,10 +16,12 @@ use super::diagnostics::{self, Mark};
 use super::sources::Stamp;
 use super::typing::Typing;
 use super::{Event, transport};
+use crate::pipeline::Memo;
 
 pub struct Document {
     pub buffer: Arc<Buffer>,
     pub is_in_known_language: bool,
+    pub memo: Arc<Memo>,
     /// The last that was finished, which may be out of date.
     pub analysis: Option<Arc<Analysis>>,
     /// Requests to be answered once the analysis is up to date.
@@ -43,6 +45,7 @@ impl Document {
         Self {
             buffer: Arc::new(buffer),
             is_in_known_language,
+            memo: Arc::default(),
             analysis: None,
             waiting: Vec::new(),
             shown: Vec::new(),

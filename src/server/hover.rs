@@ -7,6 +7,7 @@ use lsp_types::{
 
 use super::analysis::Analysis;
 use super::links;
+use crate::finding::{Origin, Symbol};
 use crate::report::{Entry, printable};
 
 const TICK: &str = "✓";
@@ -22,8 +23,10 @@ struct Card {
 pub fn hover(analysis: &Analysis, params: HoverParams) -> Option<Hover> {
     let at = params.text_document_position_params;
     let offset = analysis.buffer().offset(&at.text_document.uri, at.position)?;
-    let (entry, place) = links::at(analysis, offset)?;
-    let card = link_card(&entry);
+    let (card, place) = match links::symbol_at(analysis, offset) {
+        Some((_, symbol, place)) => (symbol_card(symbol, analysis), place.clone()),
+        None => links::at(analysis, offset).map(|(entry, place)| (link_card(&entry), place))?,
+    };
     let (kind, value) = if analysis.subject.client.shows_markdown {
         (MarkupKind::Markdown, card.markdown())
     } else {
@@ -33,8 +36,10 @@ pub fn hover(analysis: &Analysis, params: HoverParams) -> Option<Hover> {
     Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range })
 }
 
-pub fn definition(_: &Analysis, _: GotoDefinitionParams) -> Option<Location> {
-    None
+pub fn definition(analysis: &Analysis, params: GotoDefinitionParams) -> Option<Location> {
+    let at = params.text_document_position_params;
+    let offset = analysis.buffer().offset(&at.text_document.uri, at.position)?;
+    analysis.location(links::symbol_at(analysis, offset)?.1.place.as_ref()?)
 }
 
 pub fn inlay_hints(analysis: &Analysis, params: InlayHintParams) -> Vec<InlayHint> {
@@ -59,6 +64,23 @@ pub fn inlay_hints(analysis: &Analysis, params: InlayHintParams) -> Vec<InlayHin
         .filter(|entry| is_wanted && links::holds(entry))
         .filter_map(hint)
         .collect()
+}
+
+fn symbol_card(symbol: &Symbol, analysis: &Analysis) -> Card {
+    let (title, verb) = match symbol.origin {
+        Origin::Declared => ("declared", "is"),
+        Origin::Defined => ("defined", "stands for"),
+        Origin::Guessed => ("guessed", "is taken for"),
+    };
+    let source = match &symbol.place {
+        Some(place) if analysis.span(place).is_some() => {
+            format!("line {}", place.file.position(place.range.start).0)
+        }
+        Some(place) => place.file.path.display().to_string(),
+        None => "its letter, its use and the text around it".into(),
+    };
+    let headline = format!(": `{}` {verb} `{}`", symbol.name, symbol.kind);
+    Card { title: title.into(), headline, remarks: vec![("from", source)] }
 }
 
 fn link_card(entry: &Entry) -> Card {

@@ -1,10 +1,10 @@
-//! Which link the cursor is on.
+//! Which link or symbol the cursor is on.
 
 use std::ops::Range;
 
 use super::analysis::Analysis;
 use super::diagnostics::underlined;
-use crate::finding::{Excerpt, Finding};
+use crate::finding::{Excerpt, Finding, Symbol};
 use crate::report::{Entry, Outcome};
 use crate::source::Place;
 use crate::syntax::Span;
@@ -42,6 +42,16 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<(Entry<'_>, Place)> {
     pieces.into_iter().find_map(|piece| {
         analysis.own_entries().find_map(|entry| Some((entry, piece(&entry).filter(is_here)?)))
     })
+}
+
+/// The innermost symbol at an offset, the link in which it stands, and its place there.
+pub fn symbol_at(analysis: &Analysis, offset: usize) -> Option<(Entry<'_>, &Symbol, &Place)> {
+    let uses = analysis.own_entries().flat_map(|entry| {
+        let symbols = entry.finding.symbols.iter();
+        symbols.flat_map(move |symbol| symbol.uses.iter().map(move |place| (entry, symbol, place)))
+    });
+    let here = uses.filter(|it| analysis.span(it.2).is_some_and(|span| span.contains(&offset)));
+    here.min_by_key(|it| it.2.range.len())
 }
 
 /// The links that a selection touches, or whose blamed terms it does.

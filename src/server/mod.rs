@@ -28,7 +28,7 @@ use std::{io, thread};
 use lsp_server::{ErrorCode, Message};
 use lsp_types::Url;
 
-use crate::pipeline::guarded;
+use crate::probe::guarded;
 use crate::report::Status;
 use analysis::Analysis;
 use session::Session;

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::analysis::Analysis;
 use super::{actions, hover, transport};
-use crate::pipeline::guarded;
+use crate::probe::guarded;
 use crate::report::html;
 
 /// Reading and typesetting recurse as deep as the checker does.

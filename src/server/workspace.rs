@@ -106,6 +106,7 @@ impl Workspace {
                 sources: sources.clone(),
                 settings: self.settings,
                 client: self.client,
+                memo: document.memo.clone(),
             };
             document.keep_up(uri, now, &self.events);
         }

@@ -13,7 +13,7 @@ pub fn declaration(
 ) -> Option<(Range<usize>, String)> {
     let Body::Document(items) = &derivation.body else { return None };
     let file = &derivation.file;
-    let line = format!("{} = {}", quoted(key, '\''), quoted(kind, '"'));
+    let line = table_entry(key, kind);
     let opening = items.iter().take_while(|item| !matches!(item, Item::Math(_)));
     let entries = opening.flat_map(|item| match item {
         Item::Declare(declarations) => declarations.symbols.as_slice(),
@@ -26,6 +26,30 @@ pub fn declaration(
     let below_last = entries.last().and_then(|last| line_below(last, &line));
     let (at, text) = below_last.or_else(|| new_directive(file, &line))?;
     Some((at..at, text.replace('\n', file.line_end())))
+}
+
+pub fn table_entry(key: &str, value: &str) -> String {
+    format!("{} = {}", quoted(key, '\''), quoted(value, '"'))
+}
+
+/// The comment that says `body` in this file, and how many line ends must follow it.
+pub fn one_line_directive(file: &SourceFile, body: &str) -> (String, usize) {
+    match flavour_of(file) {
+        Flavour::Latex => (format!("% derivcheck: {body}"), 1),
+        Flavour::Rst => (format!(".. derivcheck: {body}"), 2),
+        _ => {
+            let (open, close) = comment_marks(file);
+            (format!("{open} derivcheck: {body} {close}"), 0)
+        }
+    }
+}
+
+fn flavour_of(file: &SourceFile) -> Flavour {
+    Flavour::by_extension(&extension(&file.path)).unwrap_or_else(|| Flavour::by_content(&file.text))
+}
+
+fn comment_marks(markdown: &SourceFile) -> (&'static str, &'static str) {
+    if extension(&markdown.path) == "mdx" { ("{/*", "*/}") } else { ("<!--", "-->") }
 }
 
 /// The edit of the entry's file that gives it another kind.
@@ -47,14 +71,11 @@ fn line_below(entry: &SymbolEntry, line: &str) -> Option<(usize, String)> {
 }
 
 fn new_directive(file: &SourceFile, line: &str) -> Option<(usize, String)> {
-    let extension = extension(&file.path);
-    let flavour = Flavour::by_extension(&extension);
-    let (open, close) = match flavour.unwrap_or_else(|| Flavour::by_content(&file.text)) {
+    let (open, close) = match flavour_of(file) {
         Flavour::Notebook => return None,
         Flavour::Latex => return Some((0, format!("% derivcheck\n% [symbols]\n% {line}\n\n"))),
         Flavour::Rst => return Some((0, format!(".. derivcheck\n   [symbols]\n   {line}\n\n"))),
-        _ if extension == "mdx" => ("{/*", "*/}"),
-        _ => ("<!--", "-->"),
+        _ => comment_marks(file),
     };
     let at = after_front_matter(&file.text);
     Some((at, format!("{open} derivcheck\n[symbols]\n{line}\n{close}\n\n")))

@@ -26,7 +26,8 @@ pub fn load_formula(latex: &str, lets: &[String], wrt: &[String]) -> Loaded {
     let math = Math { latex, display: true, label: None, cell: None, wrt, skip: false };
     let body = Body::Document(vec![Item::Math(math)]);
     // Guessing a kind that the user tried to give would answer another question.
-    let derivation = Derivation { file, parts: Vec::new(), title: None, declarations: vec![declarations], body };
+    let derivation =
+        Derivation { file, parts: Vec::new(), title: None, declarations: vec![declarations], body };
     let is_sound = log.errors == 0;
     log.finish(is_sound.then_some(derivation))
 }

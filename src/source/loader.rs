@@ -85,10 +85,17 @@ impl Loader {
         let preamble = preamble.unwrap_or_else(|| settings.preamble.clone());
         let sidecar = Settings::of_document(&self.files, &file.path, preamble);
         log.append(&sidecar.log);
-        let document::Document { items, macros, parts } = document::read(file, flavour, sidecar.preamble.clone(), self, log);
+        let document::Document { items, macros, parts } =
+            document::read(file, flavour, sidecar.preamble.clone(), self, log);
         let tables = [settings, &sidecar].map(|settings| settings.declarations(&macros, log));
         let declarations = tables.into_iter().flatten().collect();
-        Derivation { file: file.clone(), parts, title: None, declarations, body: Body::Document(items) }
+        Derivation {
+            file: file.clone(),
+            parts,
+            title: None,
+            declarations,
+            body: Body::Document(items),
+        }
     }
 
     /// The nearest settings, and how many folders above the file's own they stand.

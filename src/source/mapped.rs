@@ -41,7 +41,10 @@ impl Snippet {
     }
 
     /// With each range replaced. The ranges are in order and do not overlap.
-    pub(super) fn edited<'t>(&self, edits: impl Iterator<Item = (Range<usize>, &'t str)>) -> Arc<Self> {
+    pub(super) fn edited<'t>(
+        &self,
+        edits: impl Iterator<Item = (Range<usize>, &'t str)>,
+    ) -> Arc<Self> {
         let (text, file, origin) = (self.text.clone(), self.file.clone(), self.origin.clone());
         Mapped { text, file, origin }.edited(edits).into_snippet(&self.macros)
     }

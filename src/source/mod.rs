@@ -1,6 +1,6 @@
 //! Step files and documents become one [`Derivation`], mapped back to the bytes of the user's file.
 
-#[cfg_attr(not(test), allow(dead_code))]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod declaring;
 mod derivation;
 mod document;
@@ -21,8 +21,11 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-#[cfg_attr(not(test), allow(unused_imports))]
-pub use declaring::{declaration, redeclaration};
+#[cfg(any(feature = "cli", feature = "web"))]
+pub use declaring::declaration;
+#[cfg(feature = "web")]
+pub use declaring::redeclaration;
+pub use declaring::{one_line_directive, table_entry};
 pub use derivation::*;
 pub use document::Flavour;
 pub use file::{Place, SourceFile};

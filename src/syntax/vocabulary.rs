@@ -119,7 +119,9 @@ pub fn is_mathematical(name: &str) -> bool {
     match command(name) {
         Some(Entry::Mark(mark)) => !matches!(mark, Mark::Dots | Mark::VerticalDots | Mark::Dagger),
         Some(Fraction) => !matches!(name, "nicefrac" | "sfrac"),
-        Some(Letter(_) | Integrals(_) | Entry::Operator(_) | Binomial | Root | Sized(_) | Styled(_)) => true,
+        Some(
+            Letter(_) | Integrals(_) | Entry::Operator(_) | Binomial | Root | Sized(_) | Styled(_),
+        ) => true,
         _ => is_standard_function(name),
     }
 }

@@ -33,8 +33,8 @@ pub fn table(sheet: &Sheet, files: &[Checked]) -> Json {
     });
     let mut guessed: Vec<(&str, String, Vec<&str>)> = Vec::new();
     for finding in files.iter().flat_map(|file| &file.groups).flat_map(|group| &group.findings) {
-        let guesses =
-            finding.guesses.iter().filter_map(|it| it.strip_prefix('`')?.split_once("` is "));
+        let guesses = finding.guessed_symbols().filter_map(|it| it.declaration.as_ref());
+        let guesses = guesses.map(|(key, kind)| (key.as_str(), kind.as_str()));
         for (key, kind) in guesses.filter(|it| source::parse_kind(it.1).is_ok()) {
             match guessed.iter_mut().find(|known| known.0 == key) {
                 Some((.., kinds)) if kinds.contains(&kind) => {}

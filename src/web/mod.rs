@@ -17,7 +17,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::pipeline::{self, Options};
+use crate::pipeline::{self, Hooks, Options};
 use crate::report::DEFAULT_TRIALS;
 use crate::source::SourceFile;
 use sheet::{Draft, Sheet};
@@ -59,12 +59,13 @@ fn respond(request: &[u8], progress: Progress) -> String {
     .to_string()
 }
 
-fn answer(request: Request, _progress: Progress) -> Result<Json, String> {
+fn answer(request: Request, progress: Progress) -> Result<Json, String> {
     match request {
         Request::Check { draft } => {
             let sheet = Sheet::read(&draft);
             let options = Options { trials: DEFAULT_TRIALS, only: None };
-            let check = |derivation| pipeline::check(derivation, &options);
+            let hooks = Hooks { progress: Some(progress), ..Hooks::default() };
+            let check = |derivation| pipeline::check_with(derivation, &options, hooks);
             Ok(view::of(&sheet, sheet.loaded.derivation.as_ref().map(check).as_slice()))
         }
         Request::Declare { draft, row, kind } => kinds::declare(&Sheet::read(&draft), &row, &kind),

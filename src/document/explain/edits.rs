@@ -23,14 +23,18 @@ impl Search<'_> {
         self.probe.budget = if self.is_malformed() { FOR_BRACKETS } else { FOR_EDITS };
         let mut states = self.likeliest_states(EDITED_STATES);
         // A typo may be what strained the guesses, so the unstrained ones are worth a try too.
-        let is_unstrained = |at: &usize| self.states[*at].fitted.is_misshapen() && !states.contains(at);
-        let is_strained = states.first().is_some_and(|&it| !self.states[it].fitted.guesses.overruled.is_empty());
-        let unstrained = (0..self.states.len()).filter(is_unstrained).take(2).filter(|_| is_strained);
+        let is_unstrained =
+            |at: &usize| self.states[*at].fitted.is_misshapen() && !states.contains(at);
+        let is_strained =
+            states.first().is_some_and(|&it| !self.states[it].fitted.guesses.overruled.is_empty());
+        let unstrained =
+            (0..self.states.len()).filter(is_unstrained).take(2).filter(|_| is_strained);
         states.extend(unstrained.collect::<Vec<_>>());
         for (place, &state) in states.iter().enumerate() {
             let probed = &self.states[state].fitted.probed;
             let is_covered = |&other: &usize| covers(&self.states[other].fitted.probed, probed);
-            let is_hopeless = !probed.fails() && probed.fault_kind().is_none_or(|it| it == FaultKind::Unsupported);
+            let is_hopeless = !probed.fails()
+                && probed.fault_kind().is_none_or(|it| it == FaultKind::Unsupported);
             if (place == 0 || !is_hopeless) && !states[..place].iter().any(is_covered) {
                 self.push_with(self.states[state].story.clone(), Move::Edits(state), 0.0, 0.0);
             }
@@ -58,7 +62,11 @@ pub struct Editor<'c> {
 
 impl<'c> Editor<'c> {
     pub fn new(survey: &'c Survey, others: Others<'c>, search: &Search) -> Self {
-        Self { survey, others, states: search.states.iter().map(|it| it.fitted.probed.clone()).collect() }
+        Self {
+            survey,
+            others,
+            states: search.states.iter().map(|it| it.fitted.probed.clone()).collect(),
+        }
     }
 
     fn failure(&self, search: &mut Search, state: usize) -> Failure<'_> {
@@ -69,12 +77,16 @@ impl<'c> Editor<'c> {
         let failure = self.failure(search, state);
         let story = sized(search.states[state].story.clone(), &failure);
         let is_wrong = |it: Option<usize>| it.is_some_and(|it| failure.cases[it].is_wrong);
-        let mends = |down| if is_wrong(failure.neighbour(down)) { -Feature::MendsAnother.cost() } else { 0.0 };
+        let mends = |down| {
+            if is_wrong(failure.neighbour(down)) { -Feature::MendsAnother.cost() } else { 0.0 }
+        };
         let discounts = [mends(false), mends(true)];
         let strays = self.survey.stray_names(search.site, failure.link());
-        let room = search.limit() - story.cost() + discounts[0].max(discounts[1]) - Feature::Echoed.cost();
+        let room =
+            search.limit() - story.cost() + discounts[0].max(discounts[1]) - Feature::Echoed.cost();
         let admits = |slip: Slip, cost: i32| {
-            let room = room - if renames(slip) && !strays.is_empty() { Feature::StrayName.cost() } else { 0.0 };
+            let room = room
+                - if renames(slip) && !strays.is_empty() { Feature::StrayName.cost() } else { 0.0 };
             slip_story(slip, cost).is_some_and(|it| it.cost() < room)
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {
@@ -84,22 +96,40 @@ impl<'c> Editor<'c> {
             if candidate.chance == Chance::None {
                 continue;
             }
-            let Some(story) = priced(story.clone(), &candidate, &failure, &strays) else { continue };
-            let is_right = candidate.changes[0].is_in(&failure.link().right) || failure.scope().premise.is_some();
+            let Some(story) = priced(story.clone(), &candidate, &failure, &strays) else {
+                continue;
+            };
+            let is_right = candidate.changes[0].is_in(&failure.link().right)
+                || failure.scope().premise.is_some();
             let discount = discounts[usize::from(is_right)];
             // An edit that fits at one point is tried first, and a blind one last.
             let delay = match candidate.chance {
                 Chance::Good => -10.0,
                 _ => 0.5 * candidate.delay as f32 + if candidate.is_hinted { 0.0 } else { 1.5 },
             };
-            search.push_with(story, Move::Edit(state, Box::new(candidate)), discount, delay + discount);
+            search.push_with(
+                story,
+                Move::Edit(state, Box::new(candidate)),
+                discount,
+                delay + discount,
+            );
         }
     }
 
     pub fn try_edit(&self, search: &mut Search, state: usize, candidate: &Candidate, story: Story) {
         let written = &self.states[state];
-        let (link, scope) = repair::changed(&written.link, &written.scope, &candidate.changes.iter().collect::<Vec<_>>());
-        let depth = Depth::Glance(if candidate.is_hinted || candidate.chance == Chance::Good || !written.fails() { 4 } else { 2 });
+        let (link, scope) = repair::changed(
+            &written.link,
+            &written.scope,
+            &candidate.changes.iter().collect::<Vec<_>>(),
+        );
+        let depth = Depth::Glance(
+            if candidate.is_hinted || candidate.chance == Chance::Good || !written.fails() {
+                4
+            } else {
+                2
+            },
+        );
         if !matches!(search.probe.ask(&link, &scope, depth).outcome(), Outcome::Holds { .. }) {
             return;
         }
@@ -139,7 +169,12 @@ fn sized(story: Story, failure: &Failure) -> Story {
     let premise = failure.scope().premise.iter().flat_map(|it| [&it.left, &it.right]);
     let is_named = [&link.left, &link.right].iter().any(|side| side.row().len() <= 2);
     let bodies = failure.definitions.iter().take(usize::from(is_named));
-    let size: usize = [&link.left, &link.right].into_iter().chain(premise).chain(bodies).map(|it| written::size(it.row())).sum();
+    let size: usize = [&link.left, &link.right]
+        .into_iter()
+        .chain(premise)
+        .chain(bodies)
+        .map(|it| written::size(it.row()))
+        .sum();
     let length = (size as f32 / USUAL_SIZE).ln();
     story.times(Feature::Shortness, -length).times(Feature::Length, length.min(2.0))
 }
@@ -169,7 +204,12 @@ fn slip_story(slip: Slip, cost: i32) -> Option<Story> {
     Some(Story::of(feature).times(Feature::SlipUnusual, (cost - slip.cost()) as f32))
 }
 
-fn priced(story: Story, candidate: &Candidate, failure: &Failure, strays: &[(Name, Side)]) -> Option<Story> {
+fn priced(
+    story: Story,
+    candidate: &Candidate,
+    failure: &Failure,
+    strays: &[(Name, Side)],
+) -> Option<Story> {
     let (first, link) = (&candidate.changes[0], failure.link());
     let is_twice = candidate.slips() > 1;
     let is_own = first.is_in(&link.left) || first.is_in(&link.right);
@@ -179,13 +219,24 @@ fn priced(story: Story, candidate: &Candidate, failure: &Failure, strays: &[(Nam
         .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))
         .with(Feature::SlipElsewhere, !is_own)
-        .with(Feature::SlipInLoneName, first.side.row().len() == 1 && Name::of(first.side.row()).is_some())
+        .with(
+            Feature::SlipInLoneName,
+            first.side.row().len() == 1 && Name::of(first.side.row()).is_some(),
+        )
         .with(Feature::Echoed, candidate.is_echoed)
         .with(Feature::StrayName, renames(first.typo.slip) && removes_stray(first, strays));
     Some(story)
 }
 
 pub fn removes_stray(change: &Change, strays: &[(Name, Side)]) -> bool {
-    let is_inside = |stray: &Side| change.typo.splices.iter().any(|(span, _)| span.start < stray.span.end && stray.span.start < span.end);
-    strays.iter().any(|(_, stray)| std::sync::Arc::ptr_eq(&stray.snippet, &change.side.snippet) && is_inside(stray))
+    let is_inside = |stray: &Side| {
+        change
+            .typo
+            .splices
+            .iter()
+            .any(|(span, _)| span.start < stray.span.end && stray.span.start < span.end)
+    };
+    strays.iter().any(|(_, stray)| {
+        std::sync::Arc::ptr_eq(&stray.snippet, &change.side.snippet) && is_inside(stray)
+    })
 }

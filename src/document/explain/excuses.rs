@@ -32,9 +32,12 @@ struct Form {
 
 impl Form {
     fn of(probed: &Probed) -> Self {
-        let Some(reading) = probed.reading().filter(|_| probed.fails()) else { return Self::default() };
+        let Some(reading) = probed.reading().filter(|_| probed.fails()) else {
+            return Self::default();
+        };
         let Reading { arena, claim, .. } = reading;
-        let shown = |symbol: &&SymbolId| !arena.symbol(**symbol).hidden && !claim.relation.needs_wrt();
+        let shown =
+            |symbol: &&SymbolId| !arena.symbol(**symbol).hidden && !claim.relation.needs_wrt();
         let [left, right] = [claim.left, claim.right].map(|side| arena.symbols_in(&[side]));
         let only = |own: &BTreeSet<_>, other| -> Vec<String> {
             own.difference(other).filter(shown).map(|&it| arena.symbol(it).name.clone()).collect()
@@ -43,7 +46,14 @@ impl Form {
             Some(premise) => {
                 let before = written::variables([&premise.left, &premise.right]);
                 let mut now = written::variables([&probed.link.left, &probed.link.right]);
-                now.retain(|name| !before.contains(name) && !probed.scope.found.iter().any(|it| written::letter(&it.name) == written::letter(name)));
+                now.retain(|name| {
+                    !before.contains(name)
+                        && !probed
+                            .scope
+                            .found
+                            .iter()
+                            .any(|it| written::letter(&it.name) == written::letter(name))
+                });
                 (Vec::new(), now.iter().map(ToString::to_string).collect())
             }
             None => (only(&left, &right), only(&right, &left)),
@@ -51,14 +61,20 @@ impl Form {
         let is_step = probed.scope.premise.is_some();
         let nodes = arena.reachable(&[claim.left, claim.right]);
         let is_abstract = reading.confirm_only.is_some();
-        let is_explicit = !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
-        let has_symbols = !left.is_empty() || !right.is_empty() || nodes.iter().any(|&id| matches!(arena.op(id), Op::Size(_)));
+        let is_explicit =
+            !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
+        let has_symbols = !left.is_empty()
+            || !right.is_empty()
+            || nodes.iter().any(|&id| matches!(arena.op(id), Op::Size(_)));
         Self {
             is_balanced: lost.is_empty() && new.is_empty() && has_symbols && !is_step,
             lost,
             new,
             has_only_numbers: !has_symbols,
-            is_declared: probed.scope.has_declarations() && reading.guessed.is_empty() && !is_abstract && !is_step,
+            is_declared: probed.scope.has_declarations()
+                && reading.guessed.is_empty()
+                && !is_abstract
+                && !is_step,
             is_explicit,
             is_abstract,
             evaluates: is_explicit && !is_step && probed.link.left.row().iter().any(is_worked_out),
@@ -74,7 +90,9 @@ fn is_worked_out(node: &Node) -> bool {
 
 impl Search<'_> {
     pub fn is_malformed(&self) -> bool {
-        self.states.first().is_some_and(|it| it.fitted.probed.fault_kind() == Some(FaultKind::Malformed))
+        self.states
+            .first()
+            .is_some_and(|it| it.fitted.probed.fault_kind() == Some(FaultKind::Malformed))
     }
 
     /// The states in which the link comes nearest to being a claim that fails, the likeliest first.
@@ -85,7 +103,8 @@ impl Search<'_> {
                 Outcome::Fails { .. } => {
                     let form = Form::of(probed);
                     let loose = (form.lost.len() + form.new.len()).min(3) as f32;
-                    1.2 * loose + f32::from(u8::from(form.is_abstract)) - f32::from(u8::from(form.is_declared))
+                    1.2 * loose + f32::from(u8::from(form.is_abstract))
+                        - f32::from(u8::from(form.is_declared))
                 }
                 Outcome::Undecided { cause: Cause::Rounded, .. } => -1.0,
                 Outcome::Faulty(FaultKind::Shape) if probed.asked().is_empty() => -1.0,
@@ -96,14 +115,17 @@ impl Search<'_> {
             // With more of its definitions a link is likelier as it was meant.
             story.cost() + misfit - 0.3 * probed.scope.found.len().min(4) as f32
         };
-        let mut states: Vec<_> = self.states.iter().take_while(|it| !it.is_duty).map(oddness).zip(0..).collect();
+        let mut states: Vec<_> =
+            self.states.iter().take_while(|it| !it.is_duty).map(oddness).zip(0..).collect();
         states.sort_by(|a, b| a.0.total_cmp(&b.0));
         states.into_iter().take(most).map(|(_, state)| state).collect()
     }
 
     /// Whether the link was meant to hold, as far as can be told without its neighbours.
     pub fn may_be_claim(&self, survey: &Survey) -> bool {
-        !self.premises.is_empty() || self.is_malformed() || survey.defined_here(self.site).is_none_or(|own| self.knows(own))
+        !self.premises.is_empty()
+            || self.is_malformed()
+            || survey.defined_here(self.site).is_none_or(|own| self.knows(own))
     }
 
     pub fn excuse(&mut self, survey: &Survey, others: Others) {
@@ -133,33 +155,57 @@ impl Search<'_> {
         }
         let cause = match probed.outcome() {
             Outcome::Undecided { cause: Cause::Rounded, .. } => {
-                return self.tell(Story::default().saying("its numbers are rounded".into()), End::Unchecked(Cause::Rounded));
+                return self.tell(
+                    Story::default().saying("its numbers are rounded".into()),
+                    End::Unchecked(Cause::Rounded),
+                );
             }
-            Outcome::Fails { .. } => match probed.reading().and_then(|it| it.confirm_only.clone()) {
-                Some(reason) => Cause::Abstract(reason),
-                None => Cause::Unstated { lost: form.lost.clone(), new: form.new.clone() },
-            },
+            Outcome::Fails { .. } => {
+                match probed.reading().and_then(|it| it.confirm_only.clone()) {
+                    Some(reason) => Cause::Abstract(reason),
+                    None => Cause::Unstated { lost: form.lost.clone(), new: form.new.clone() },
+                }
+            }
             _ => probed.cause(),
         };
-        let story = self.unstated(survey, &probed, &form, others).with(Feature::StepContinues, step.has(Feature::StepContinues));
+        let story = self
+            .unstated(survey, &probed, &form, others)
+            .with(Feature::StepContinues, step.has(Feature::StepContinues));
         self.tell(story.and(&any), End::Unchecked(cause));
     }
 
     /// What makes the link look like a step from the equation before.
     fn as_step(&self, survey: &Survey, (cases, index): Others) -> Story {
-        let is_tried = |it: &&State| it.fitted.probed.fails() && it.story.has(Feature::Follow) && !it.story.has(Feature::FollowOlder);
-        let (Some(state), Some(&from)) = (self.states.iter().find(is_tried), self.premises.first()) else {
+        let is_tried = |it: &&State| {
+            it.fitted.probed.fails()
+                && it.story.has(Feature::Follow)
+                && !it.story.has(Feature::FollowOlder)
+        };
+        let (Some(state), Some(&from)) = (self.states.iter().find(is_tried), self.premises.first())
+        else {
             return Story::default();
         };
         let (formula, chain) = (survey.formula(self.site), survey.chain(self.site));
-        let is_next_row = from.is_some_and(|it| it.0 == self.site.0 && !survey.share_a_row(it, self.site));
+        let is_next_row =
+            from.is_some_and(|it| it.0 == self.site.0 && !survey.share_a_row(it, self.site));
         let above = index.checked_sub(1).map(|above| cases[above].probed);
         let case = crate::repair::Case { probed: &state.fitted.probed, is_wrong: true };
         Story::default()
             .with(Feature::StepSameNames, Form::of(&state.fitted.probed).new.is_empty())
-            .with(Feature::StepImplied, chain.implied || from.is_none() || (self.site.1 == 0 && formula.cues.has(Cue::Concludes)))
+            .with(
+                Feature::StepImplied,
+                chain.implied
+                    || from.is_none()
+                    || (self.site.1 == 0 && formula.cues.has(Cue::Concludes)),
+            )
             .with(Feature::StepNextRow, is_next_row)
-            .with(Feature::StepContinues, from.is_none() || above.is_some_and(|it| it.holds() && it.scope.premise.is_some() && case.follows(it)))
+            .with(
+                Feature::StepContinues,
+                from.is_none()
+                    || above.is_some_and(|it| {
+                        it.holds() && it.scope.premise.is_some() && case.follows(it)
+                    }),
+            )
     }
 
     fn cues(&self, survey: &Survey) -> Cues {
@@ -172,28 +218,48 @@ impl Search<'_> {
     /// The latest definition of the same name that is in reach, and its last side.
     pub fn earlier_meaning(&self, own: &Found) -> Option<(&Story, Side)> {
         self.states.iter().find_map(|State { fitted, story, .. }| {
-            let entry = fitted.probed.scope.found.iter().find(|it| it.is_replaced_by(&own.entry))?;
+            let entry =
+                fitted.probed.scope.found.iter().find(|it| it.is_replaced_by(&own.entry))?;
             Some((story, entry.definition()?.body.clone()))
         })
     }
 
     fn defining(&self, survey: &Survey, own: &Found, is_anew: bool) -> Story {
         let (chain, cues) = (survey.chain(self.site), self.cues(survey));
-        let is_announced = matches!(self.link.sign, Sign::Defines | Sign::DefinedBy) || cues.has(Cue::Defines) || cues.has(Cue::Where);
+        let is_announced = matches!(self.link.sign, Sign::Defines | Sign::DefinedBy)
+            || cues.has(Cue::Defines)
+            || cues.has(Cue::Where);
         if !is_anew {
-            return Story::of(Feature::DefineNew).with(Feature::DefineAnnounced, is_announced && !self.premises.is_empty())
+            return Story::of(Feature::DefineNew)
+                .with(Feature::DefineAnnounced, is_announced && !self.premises.is_empty())
                 .saying(format!("it defines `{}`", own.spelling()));
         }
         let earlier = self.earlier_meaning(own);
-        let is_far = |story: &Story| [Feature::UseOuter, Feature::UseEarlier, Feature::UseClosed].iter().any(|it| story.has(*it));
-        let above = self.site.1.checked_sub(1).map(|it| &survey.formula(self.site).chains[it].sides[0]);
-        let is_repeated = above.is_some_and(|it| syntax::print(it.row()) == syntax::print(self.link.left.row()))
+        let is_far = |story: &Story| {
+            [Feature::UseOuter, Feature::UseEarlier, Feature::UseClosed]
+                .iter()
+                .any(|it| story.has(*it))
+        };
+        let above =
+            self.site.1.checked_sub(1).map(|it| &survey.formula(self.site).chains[it].sides[0]);
+        let is_repeated = above
+            .is_some_and(|it| syntax::print(it.row()) == syntax::print(self.link.left.row()))
             && !survey.share_a_row((self.site.0, self.site.1 - 1, 0), self.site);
         Story::of(Feature::DefineAgain)
             .with(Feature::DefineAnnounced, is_announced || cues.has(Cue::Posits))
-            .with(Feature::DefineElsewhere, earlier.as_ref().is_some_and(|(story, _)| is_far(story)))
-            .with(Feature::DefineValue, own.strength == Strength::Local && written::size(self.link.right.row()) <= 3)
-            .with(Feature::DefineNearCopy, earlier.is_some_and(|(_, body)| super::copies::is_near_copy(&self.link.right, &body)))
+            .with(
+                Feature::DefineElsewhere,
+                earlier.as_ref().is_some_and(|(story, _)| is_far(story)),
+            )
+            .with(
+                Feature::DefineValue,
+                own.strength == Strength::Local && written::size(self.link.right.row()) <= 3,
+            )
+            .with(
+                Feature::DefineNearCopy,
+                earlier
+                    .is_some_and(|(_, body)| super::copies::is_near_copy(&self.link.right, &body)),
+            )
             .with(Feature::DefineRepeated, is_repeated && chain.lead.is_empty())
             .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.2 + 1)
             .with(Feature::DefineConcluded, cues.has(Cue::Concludes) || chain.implied)
@@ -201,14 +267,17 @@ impl Search<'_> {
     }
 
     fn positing(&self, survey: &Survey, form: &Form, own: Option<&Found>) -> (Story, Statement) {
-        let (formula, chain, link, cues) = (survey.formula(self.site), survey.chain(self.site), &self.link, self.cues(survey));
+        let (formula, chain, link, cues) =
+            (survey.formula(self.site), survey.chain(self.site), &self.link, self.cues(survey));
         let opens = self.site.2 == 0 && !chain.resumes;
         let sides = [&link.left, &link.right];
         let is_value = written::is_value(link.left.row()) != written::is_value(link.right.row());
         let is_last = chain.relations.len() == self.site.2 + 1;
-        let is_order = matches!(link.sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
+        let is_order =
+            matches!(link.sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
         let is_differential = written::is_differential_equation(link);
-        let is_bare = sides.iter().all(|it| matches!(it.row(), [Node { kind: Kind::Number(_), .. }]));
+        let is_bare =
+            sides.iter().all(|it| matches!(it.row(), [Node { kind: Kind::Number(_), .. }]));
         let statement = match own {
             _ if link.sign == Sign::Required => Statement::ToSolve,
             _ if is_bare => Statement::TwoNumbers,
@@ -216,11 +285,13 @@ impl Search<'_> {
             Some(own) => Statement::Update(own.spelling()),
             None => Statement::Condition,
         };
-        let story = Story::default().saying("it is an equation or a condition, and no claim".into());
+        let story =
+            Story::default().saying("it is an equation or a condition, and no claim".into());
         if matches!(statement, Statement::ToSolve | Statement::TwoNumbers) {
             return (story, statement);
         }
-        let is_claim_like = form.is_balanced && own.is_none() || (!opens && !is_value && form.new.is_empty());
+        let is_claim_like =
+            form.is_balanced && own.is_none() || (!opens && !is_value && form.new.is_empty());
         let story = story
             .with(Feature::Posit, true)
             .with(Feature::PositLaterRow, !(opens || (is_last && is_value) || is_order))
@@ -229,7 +300,10 @@ impl Search<'_> {
             .with(Feature::PositInline, !formula.math.display)
             .with(Feature::PositCued, opens && (cues.has(Cue::Posits) || chain.is_aside))
             .with(Feature::PositConcluded, cues.has(Cue::Concludes))
-            .with(Feature::PositInExercise, opens && survey.outline.passages.is_exercise(formula.at.passage))
+            .with(
+                Feature::PositInExercise,
+                opens && survey.outline.passages.is_exercise(formula.at.passage),
+            )
             .with(Feature::PositDifferential, opens && is_differential)
             .with(Feature::PositOrder, is_order)
             .with(Feature::PositBalanced, form.is_balanced && own.is_none())
@@ -239,14 +313,26 @@ impl Search<'_> {
         (story, statement)
     }
 
-    fn unstated(&self, survey: &Survey, probed: &Probed, form: &Form, (cases, index): Others) -> Story {
+    fn unstated(
+        &self,
+        survey: &Survey,
+        probed: &Probed,
+        form: &Form,
+        (cases, index): Others,
+    ) -> Story {
         let (chain, formula) = (survey.chain(self.site), survey.formula(self.site));
         let is_beside = |other: usize| {
             let (upper, lower) = (cases[index.min(other)].probed, cases[index.max(other)].probed);
-            cases[other].probed.holds() && crate::repair::is_same_side(&upper.link.right, &lower.link.left)
+            cases[other].probed.holds()
+                && crate::repair::is_same_side(&upper.link.right, &lower.link.left)
         };
         let beside = [index.checked_sub(1), Some(index + 1).filter(|it| *it < cases.len())];
-        let sign = formula.math.latex.text.get(chain.relations[self.site.2].span.range()).unwrap_or_default();
+        let sign = formula
+            .math
+            .latex
+            .text
+            .get(chain.relations[self.site.2].span.range())
+            .unwrap_or_default();
         let is_remarked = sign.contains('{') || has_remark(&self.link, &formula.math.latex.text);
         let is_cued = is_remarked || (self.site.2 == 0 && formula.cues.has(Cue::Rests));
         Story::of(Feature::Unstated)
@@ -257,13 +343,19 @@ impl Search<'_> {
             .with(Feature::UnstatedExplicit, form.is_explicit)
             .with(Feature::UnstatedEvaluates, form.evaluates)
             .with(Feature::UnstatedNumbers, form.has_only_numbers)
-            .with(Feature::UnstatedDeclared, form.is_declared && !self.is_tied && !is_remarked && form.new.is_empty())
+            .with(
+                Feature::UnstatedDeclared,
+                form.is_declared && !self.is_tied && !is_remarked && form.new.is_empty(),
+            )
             .with(Feature::UnstatedAbstract, form.is_abstract)
             .with(Feature::UnstatedUnread, !probed.fails())
             .with(Feature::UnstatedCued, is_cued)
             .with(Feature::UnstatedTied, self.is_tied)
             .with(Feature::UnstatedConvention, may_be_conventional(&self.link, is_remarked, form))
-            .times(Feature::UnstatedNeighbourHolds, beside.into_iter().flatten().filter(|it| is_beside(*it)).count() as f32)
+            .times(
+                Feature::UnstatedNeighbourHolds,
+                beside.into_iter().flatten().filter(|it| is_beside(*it)).count() as f32,
+            )
             .saying("it rests on something that was not found".into())
     }
 }
@@ -272,8 +364,27 @@ impl Search<'_> {
 fn has_remark(link: &Link, latex: &str) -> bool {
     let rest = latex.get(link.right.span.end..).unwrap_or_default();
     let row = rest.split(r"\\").next().unwrap_or_default().split('=').next().unwrap_or_default();
-    let commands = row.split('\\').skip(1).map(|it| it.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default());
-    commands.into_iter().any(|it| matches!(it, "text" | "mathrm" | "mbox" | "textrm" | "because" | "pmod" | "mod" | "bmod" | "eqref" | "ref" | "forall" | "in"))
+    let commands = row
+        .split('\\')
+        .skip(1)
+        .map(|it| it.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default());
+    commands.into_iter().any(|it| {
+        matches!(
+            it,
+            "text"
+                | "mathrm"
+                | "mbox"
+                | "textrm"
+                | "because"
+                | "pmod"
+                | "mod"
+                | "bmod"
+                | "eqref"
+                | "ref"
+                | "forall"
+                | "in"
+        )
+    })
 }
 
 /// Whether a link may follow a convention: a list, logarithms to another base, angles in degrees,
@@ -282,11 +393,20 @@ fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
     let sides = [link.left.row(), link.right.row()];
     let is_list = |row: &[Node]| row.iter().any(|node| rows::is_separator(node, Separator::Comma));
     let is_unusual = |node: &Node| match &node.kind {
-        Kind::Word(word) => matches!(word.as_str(), "log" | "sin" | "cos" | "tan") || word.starts_with("arc"),
+        Kind::Word(word) => {
+            matches!(word.as_str(), "log" | "sin" | "cos" | "tan") || word.starts_with("arc")
+        }
         Kind::Bracket(_, inside) => is_list(inside),
         _ => false,
     };
-    let is_mixed = |pair: &[Node]| matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)));
-    let is_odd = |row: &&[Node]| written::is_zero(row) || row.windows(2).any(is_mixed) || rows::any(row, &mut |it| is_unusual(it));
-    sides.into_iter().any(is_list) || (form.has_only_numbers && (is_remarked || sides.iter().any(is_odd)))
+    let is_mixed = |pair: &[Node]| {
+        matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)))
+    };
+    let is_odd = |row: &&[Node]| {
+        written::is_zero(row)
+            || row.windows(2).any(is_mixed)
+            || rows::any(row, &mut |it| is_unusual(it))
+    };
+    sides.into_iter().any(is_list)
+        || (form.has_only_numbers && (is_remarked || sides.iter().any(is_odd)))
 }

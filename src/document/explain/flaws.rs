@@ -31,15 +31,28 @@ pub struct Flaw {
 impl Survey {
     /// The names that stand once in the link, and in no other formula or row around it.
     pub fn stray_names(&self, site: Site, link: &Link) -> Vec<(Name, Side)> {
-        let near = &self.outline.formulas[site.0.saturating_sub(NEAREST_FORMULAS)..self.outline.formulas.len().min(site.0 + NEAREST_FORMULAS)];
+        let near = &self.outline.formulas[site.0.saturating_sub(NEAREST_FORMULAS)
+            ..self.outline.formulas.len().min(site.0 + NEAREST_FORMULAS)];
         let mut strays = Vec::new();
         for side in [&link.left, &link.right] {
             rows::any(side.row(), &mut |node| {
-                let is_leaf = Head::of(node).is_some_and(|it| it.stem.letter().is_some() && !meaning::is_reserved(&it, false));
+                let is_leaf = Head::of(node).is_some_and(|it| {
+                    it.stem.letter().is_some() && !meaning::is_reserved(&it, false)
+                });
                 if let Some(head) = Head::of(node).filter(|_| is_leaf) {
-                    let uses = near.iter().flat_map(|it| &it.letters).filter(|it| it.0 == head.stem && it.1 == head.sub.is_empty());
-                    if uses.map(|it| it.2).sum::<usize>() == 1 && !matches!(head.stem.light(), Some('e' | 'd' | 'π' | 'T')) {
-                        strays.push((head.name(&[]), side.part(&[head.stem.node(crate::syntax::Span::new(node.span.start, base_end(node)))])));
+                    let uses = near
+                        .iter()
+                        .flat_map(|it| &it.letters)
+                        .filter(|it| it.0 == head.stem && it.1 == head.sub.is_empty());
+                    if uses.map(|it| it.2).sum::<usize>() == 1
+                        && !matches!(head.stem.light(), Some('e' | 'd' | 'π' | 'T'))
+                    {
+                        strays.push((
+                            head.name(&[]),
+                            side.part(&[head
+                                .stem
+                                .node(crate::syntax::Span::new(node.span.start, base_end(node)))]),
+                        ));
                     }
                 }
                 false
@@ -60,7 +73,10 @@ impl Search<'_> {
         }
         self.find_dangling_operator(survey);
         self.find_miscopies(survey, others);
-        if let Some(own) = survey.defined_here(self.site).filter(|own| own.strength == Strength::Full && !self.knows(own)) {
+        if let Some(own) = survey
+            .defined_here(self.site)
+            .filter(|own| own.strength == Strength::Full && !self.knows(own))
+        {
             self.find_stray_index(survey, own);
             self.check_shapes(survey, own);
             self.check_normalisation(survey, own);
@@ -80,9 +96,16 @@ impl Search<'_> {
             && rows::is_sign(last)
             && is_followed
         {
-            let flaw = Flaw { kind: FlawKind::Dangling, place: self.link.right.snippet.place(last.span), change: None };
+            let flaw = Flaw {
+                kind: FlawKind::Dangling,
+                place: self.link.right.snippet.place(last.span),
+                change: None,
+            };
             self.doubt_definition(Feature::DefineMisshapen);
-            self.tell(Story::of(Feature::Dangling).saying("a term was lost".into()), End::Flawed(flaw));
+            self.tell(
+                Story::of(Feature::Dangling).saying("a term was lost".into()),
+                End::Flawed(flaw),
+            );
         }
     }
 
@@ -90,24 +113,38 @@ impl Search<'_> {
         let (row, is_equation) = (self.link.right.clone(), self.link.sign == Sign::Equal);
         let restated = survey.defined_here(self.site).and_then(|own| self.earlier_meaning(own));
         let above = restated.map_or_else(|| self.link.left.clone(), |(_, body)| body);
-        let next = cases.get(index + 1).map(|it| it.probed).filter(|it| is_same_side(&it.link.left, &row));
-        let from_below = next.filter(|it| !it.holds()).map_or_else(Vec::new, |it| copies::miscopies(&row, &it.link.right));
-        let from_above = if next.is_some_and(|it| it.holds()) { Vec::new() } else { copies::miscopies(&row, &above) };
+        let next =
+            cases.get(index + 1).map(|it| it.probed).filter(|it| is_same_side(&it.link.left, &row));
+        let from_below = next
+            .filter(|it| !it.holds())
+            .map_or_else(Vec::new, |it| copies::miscopies(&row, &it.link.right));
+        let from_above = if next.is_some_and(|it| it.holds()) {
+            Vec::new()
+        } else {
+            copies::miscopies(&row, &above)
+        };
         if from_above.is_empty() {
             return;
         }
         let strays = survey.stray_names(self.site, &self.link);
         let is_unread = !self.states.iter().any(|it| it.fitted.probed.fails());
         for miscopy in &from_above {
-            let is_same = |other: &Miscopy| other.span == miscopy.span && squeezed(&other.original) == squeezed(&miscopy.original);
+            let is_same = |other: &Miscopy| {
+                other.span == miscopy.span
+                    && squeezed(&other.original) == squeezed(&miscopy.original)
+            };
             let Some(change) = miscopy.undone(&row) else { continue };
             let story = Story::of(Feature::Miscopied)
                 .with(Feature::MiscopiedBetween, from_below.iter().any(is_same))
-                .with(Feature::MiscopiedAlone, miscopy.is_alone && miscopy.is_nameless && is_equation && is_unread)
+                .with(
+                    Feature::MiscopiedAlone,
+                    miscopy.is_alone && miscopy.is_nameless && is_equation && is_unread,
+                )
                 .with(Feature::StrayName, removes_stray(&change, &strays));
             if story.features.len() > 1 {
                 let story = story.saying(format!("the author miscopied: {}", change.description()));
-                let flaw = Flaw { kind: FlawKind::Miscopied, place: change.place(), change: Some(change) };
+                let flaw =
+                    Flaw { kind: FlawKind::Miscopied, place: change.place(), change: Some(change) };
                 self.tell(story, End::Flawed(flaw));
             }
         }
@@ -116,24 +153,56 @@ impl Search<'_> {
     /// The `j` of `\sum_m b_m z^j`, where nothing else has a `j`.
     fn find_stray_index(&mut self, survey: &Survey, own: &Found) {
         let Some(body) = own.entry.definition().map(|it| &it.body) else { return };
-        let is_index = |name: &Name| name.sub.is_empty() && meaning::is_index_letter(&name.stem) && name.stem.light() != Some('t');
-        for (name, stray) in survey.stray_names(self.site, &self.link).into_iter().filter(|it| is_index(&it.0)) {
+        let is_index = |name: &Name| {
+            name.sub.is_empty()
+                && meaning::is_index_letter(&name.stem)
+                && name.stem.light() != Some('t')
+        };
+        for (name, stray) in
+            survey.stray_names(self.site, &self.link).into_iter().filter(|it| is_index(&it.0))
+        {
             let Some(bound) = sum_around(body.row(), &name.stem) else { continue };
             let splices = vec![(stray.span, syntax::print(&[bound.node(stray.span)]))];
-            let typo = Typo { slip: Slip::Index, cost: 0, site: stray.span, term: stray.span, splices, effect: None };
+            let typo = Typo {
+                slip: Slip::Index,
+                cost: 0,
+                site: stray.span,
+                term: stray.span,
+                splices,
+                effect: None,
+            };
             let change = Some(Change { side: body.clone(), in_definition: false, typo });
-            let flaw = Flaw { kind: FlawKind::StrayIndex(name.to_string()), place: stray.place(), change };
+            let flaw =
+                Flaw { kind: FlawKind::StrayIndex(name.to_string()), place: stray.place(), change };
             self.doubt_definition(Feature::DefineStrayIndex);
-            return self.tell(Story::of(Feature::StrayIndex).saying(format!("`{name}` is a slip for the sum's index")), End::Flawed(flaw));
+            return self.tell(
+                Story::of(Feature::StrayIndex)
+                    .saying(format!("`{name}` is a slip for the sum's index")),
+                End::Flawed(flaw),
+            );
         }
     }
 
     /// A body whose shapes clash under the kinds that the text states, however the rest are guessed.
     fn check_shapes(&mut self, survey: &Survey, own: &Found) {
-        let Some(body) = own.entry.definition().map(|it| &it.body).filter(|_| self.states[0].fitted.is_misshapen()) else { return };
+        let Some(body) = own
+            .entry
+            .definition()
+            .map(|it| &it.body)
+            .filter(|_| self.states[0].fitted.is_misshapen())
+        else {
+            return;
+        };
         let scope = survey.plain_scope(self.site);
-        let fitted = Fitted::of(&with_itself(body), &scope, survey.guesses(self.site), Depth::Shapes(4), &mut self.probe);
-        let is_stated = fitted.probed.asked().iter().all(|name| fitted.guesses.belief(name).is_stated);
+        let fitted = Fitted::of(
+            &with_itself(body),
+            &scope,
+            survey.guesses(self.site),
+            Depth::Shapes(4),
+            &mut self.probe,
+        );
+        let is_stated =
+            fitted.probed.asked().iter().all(|name| fitted.guesses.belief(name).is_stated);
         if fitted.is_misshapen() && is_stated {
             self.doubt_definition(Feature::DefineMisshapen);
             self.edit_instead(fitted, "its shapes were meant to fit");
@@ -143,19 +212,36 @@ impl Search<'_> {
     /// A density or a mass function of one variable that adds up to one on no usual support.
     fn check_normalisation(&mut self, survey: &Survey, own: &Found) {
         let (formula, stem) = (survey.formula(self.site), &own.entry.name.stem);
-        let is_law = formula.cues.has(Cue::Distribution) && (stem.is_probability() || stem.light() == Some('f'));
-        let subjects: Vec<_> = own.entry.parameters().into_iter().flat_map(|it| it.subjects()).collect();
-        let (&[variable], Some(definition)) = (&subjects[..], own.entry.definition()) else { return };
-        let has_factorial = rows::any(definition.body.row(), &mut |it| rows::is_mark(it, Mark::Factorial));
-        let is_alone = survey.chain(self.site).relations.len() == 1 && self.link.sign == Sign::Equal;
-        let is_explicit = self.states[0].fitted.probed.asked().len() <= 5 && !rows::mentions(definition.body.row(), stem);
-        if !is_law || !is_alone || !is_explicit || written::lone_name(variable).is_none() || !definition.solved.is_empty() {
+        let is_law = formula.cues.has(Cue::Distribution)
+            && (stem.is_probability() || stem.light() == Some('f'));
+        let subjects: Vec<_> =
+            own.entry.parameters().into_iter().flat_map(|it| it.subjects()).collect();
+        let (&[variable], Some(definition)) = (&subjects[..], own.entry.definition()) else {
+            return;
+        };
+        let has_factorial =
+            rows::any(definition.body.row(), &mut |it| rows::is_mark(it, Mark::Factorial));
+        let is_alone =
+            survey.chain(self.site).relations.len() == 1 && self.link.sign == Sign::Equal;
+        let is_explicit = self.states[0].fitted.probed.asked().len() <= 5
+            && !rows::mentions(definition.body.row(), stem);
+        if !is_law
+            || !is_alone
+            || !is_explicit
+            || written::lone_name(variable).is_none()
+            || !definition.solved.is_empty()
+        {
             return;
         }
         let (key, variable) = (syntax::print(own.key.row()), syntax::print(variable));
         let totals = match has_factorial {
-            true => vec![format!(r"\sum_{{{variable} = 0}}^\infty {key}"), format!(r"\sum_{{{variable} = 1}}^\infty {key}")],
-            false => [r"_{-\infty}^\infty", r"_0^\infty", "_0^1"].map(|it| format!(r"\int{it} {key} \, d{variable}")).into(),
+            true => vec![
+                format!(r"\sum_{{{variable} = 0}}^\infty {key}"),
+                format!(r"\sum_{{{variable} = 1}}^\infty {key}"),
+            ],
+            false => [r"_{-\infty}^\infty", r"_0^\infty", "_0^1"]
+                .map(|it| format!(r"\int{it} {key} \, d{variable}"))
+                .into(),
         };
         let mut scope = survey.plain_scope(self.site);
         scope.found.push(own.entry.clone());
@@ -184,9 +270,13 @@ impl Search<'_> {
 /// The index of the sum in one of whose scripts, at any depth, the letter stands.
 fn sum_around(row: &[Node], letter: &Stem) -> Option<Stem> {
     for term in rows::terms(row) {
-        let sum = term.iter().rposition(|it| rows::is_mark(it, Mark::Sum) || rows::is_mark(it, Mark::Product));
+        let sum = term
+            .iter()
+            .rposition(|it| rows::is_mark(it, Mark::Sum) || rows::is_mark(it, Mark::Product));
         let is_script = |node: &Node| match &node.kind {
-            Kind::Scripted { sub, sup, .. } => [sub, sup].iter().any(|it| matches!(&it[..], [only] if rows::is_stem(only, letter))),
+            Kind::Scripted { sub, sup, .. } => {
+                [sub, sup].iter().any(|it| matches!(&it[..], [only] if rows::is_stem(only, letter)))
+            }
             _ => false,
         };
         if let Some(at) = sum.filter(|at| rows::any(&term[at + 1..], &mut |it| is_script(it))) {

@@ -35,7 +35,12 @@ use crate::repair::{Case, Change, Failure, is_same_side};
 const NEAREST_LINKS: usize = 150;
 
 /// Every link's explanation, in reading order. `advance` is called twice for each link.
-pub fn explain(survey: &mut Survey, is_asked: bool, probe: &Probe, advance: &(dyn Fn(usize) + Sync)) -> Vec<(Site, Explanation)> {
+pub fn explain(
+    survey: &mut Survey,
+    is_asked: bool,
+    probe: &Probe,
+    advance: &(dyn Fn(usize) + Sync),
+) -> Vec<(Site, Explanation)> {
     let sites = survey.sites();
     let links = sites.len();
     let as_identity = |&site: &Site| {
@@ -47,11 +52,19 @@ pub fn explain(survey: &mut Survey, is_asked: bool, probe: &Probe, advance: &(dy
     let survey = &*survey;
 
     let is_stated = |it: &&Search| !it.holds_outright() && !it.is_plainly_false(survey);
-    let equations: Vec<Equation> = searches.iter().filter(is_stated).filter_map(|it| survey.equation(it.site, &it.link)).collect();
-    searches.par_iter_mut().filter(|it| !it.is_settled()).for_each(|it| it.with_facts(survey, &equations));
+    let equations: Vec<Equation> = searches
+        .iter()
+        .filter(is_stated)
+        .filter_map(|it| survey.equation(it.site, &it.link))
+        .collect();
+    searches
+        .par_iter_mut()
+        .filter(|it| !it.is_settled())
+        .for_each(|it| it.with_facts(survey, &equations));
 
     let standing: Vec<(Probed, bool)> = searches.par_iter().map(|it| it.standing(survey)).collect();
-    let cases: Vec<_> = standing.iter().map(|(probed, is_wrong)| Case { probed, is_wrong: *is_wrong }).collect();
+    let cases: Vec<_> =
+        standing.iter().map(|(probed, is_wrong)| Case { probed, is_wrong: *is_wrong }).collect();
     let conclude = |(index, mut search): (usize, Search)| {
         advance(2 * links);
         if !search.is_settled() {
@@ -68,8 +81,14 @@ pub fn explain(survey: &mut Survey, is_asked: bool, probe: &Probe, advance: &(dy
 fn learn_kinds<'m>(survey: &mut Survey, searches: &mut [Search<'m>], probe: &Probe<'m>) {
     let mut learnt = Vec::new();
     for search in searches.iter().filter(|it| it.holds_outright()) {
-        let (at, overruled) = (survey.formula(search.site).at, search.held().map(|it| &it.0.guesses.overruled));
-        learnt.extend(overruled.into_iter().flatten().map(|(name, guess)| Fact { name: name.clone(), at, weight: weight::LIKELY, claim: Property::Is(guess.class) }));
+        let (at, overruled) =
+            (survey.formula(search.site).at, search.held().map(|it| &it.0.guesses.overruled));
+        learnt.extend(overruled.into_iter().flatten().map(|(name, guess)| Fact {
+            name: name.clone(),
+            at,
+            weight: weight::LIKELY,
+            claim: Property::Is(guess.class),
+        }));
     }
     if learnt.is_empty() {
         return;
@@ -78,7 +97,10 @@ fn learn_kinds<'m>(survey: &mut Survey, searches: &mut [Search<'m>], probe: &Pro
     searches.par_iter_mut().filter(|it| !it.holds_outright()).for_each(|search| {
         let new = survey.guesses(search.site);
         let has_changed = search.states.iter().take(2).map(|it| &it.fitted).any(|old| {
-            old.probed.asked().iter().any(|name| old.guesses.belief(name).class() != new.belief(name).class())
+            old.probed
+                .asked()
+                .iter()
+                .any(|name| old.guesses.belief(name).class() != new.belief(name).class())
         });
         if has_changed {
             *search = Search::as_identity(survey, search.site, probe);
@@ -89,10 +111,16 @@ fn learn_kinds<'m>(survey: &mut Survey, searches: &mut [Search<'m>], probe: &Pro
 impl Search<'_> {
     /// Whether the link is a claim that fails as declared, so that nothing may rest on it.
     fn is_plainly_false(&self, survey: &Survey) -> bool {
-        let reading = self.states.first().map(|it| &it.fitted.probed).filter(|it| it.fails()).and_then(Probed::reading);
+        let reading = self
+            .states
+            .first()
+            .map(|it| &it.fitted.probed)
+            .filter(|it| it.fails())
+            .and_then(Probed::reading);
         survey.defined_here(self.site).is_none()
             && reading.is_some_and(|it| {
-                let [left, right] = [it.claim.left, it.claim.right].map(|side| it.arena.symbols_in(&[side]));
+                let [left, right] =
+                    [it.claim.left, it.claim.right].map(|side| it.arena.symbols_in(&[side]));
                 it.guessed.is_empty() && left == right
             })
     }
@@ -107,13 +135,18 @@ impl Search<'_> {
                 (probed, is_wrong)
             }
             (Some((held, _)), None) => (held.probed.clone(), false),
-            (None, None) => (self.probe.clone().glance(&self.link, &survey.plain_scope(self.site)), false),
+            (None, None) => {
+                (self.probe.clone().glance(&self.link, &survey.plain_scope(self.site)), false)
+            }
         }
     }
 
     fn weigh_slips(&mut self, survey: &Survey, (cases, index): search::Others, is_asked: bool) {
-        if cases[index].is_wrong && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty()) {
-            self.skips_next_row = Failure::new(cases, index, cases[index].probed, &mut self.probe).skips_next_row;
+        if cases[index].is_wrong
+            && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty())
+        {
+            self.skips_next_row =
+                Failure::new(cases, index, cases[index].probed, &mut self.probe).skips_next_row;
         }
         let own = survey.defined_here(self.site);
         if !is_asked {
@@ -137,29 +170,49 @@ impl Search<'_> {
 /// One slip is one alarm, however far it is carried, and what rests on it says so.
 fn report_each_slip_once(explanations: &mut [Explanation], cases: &[Case]) {
     for index in 0..explanations.len() {
-        let Conclusion::Wrong { diagnosis, flaw, .. } = &explanations[index].conclusion else { continue };
+        let Conclusion::Wrong { diagnosis, flaw, .. } = &explanations[index].conclusion else {
+            continue;
+        };
         let (first, skips_next_row) = (diagnosis.cause.unwrap_or(index), diagnosis.skips_next_row);
         let best = diagnosis.repairs.first().map(|it| it.changes.clone());
-        let changes: Vec<Change> = best.unwrap_or_else(|| flaw.iter().filter_map(|it| it.change.clone()).collect());
+        let changes: Vec<Change> =
+            best.unwrap_or_else(|| flaw.iter().filter_map(|it| it.change.clone()).collect());
         let own = explanations[index].probed.clone();
         let (row, line) = (&own.link.right, readings::line(&own.link.right));
         let is_misspelt = row.nodes.is_err() || flaw.as_ref().is_some_and(|it| it.change.is_none());
         for (at, other) in explanations.iter_mut().enumerate().skip(index + 1).take(NEAREST_LINKS) {
             let case = Case { probed: &other.probed.clone(), is_wrong: cases[at].is_wrong };
             let is_next = at == index + 1 && case.follows(&own);
-            let is_touched = changes.iter().any(|it| case.is_touched_by(it)) || (is_next && (skips_next_row || is_misspelt));
-            let rests_on = |side: &Side| case.uses(side) || case.probed.scope.premise.as_ref().is_some_and(|it| is_same_side(&it.right, side));
+            let is_touched = changes.iter().any(|it| case.is_touched_by(it))
+                || (is_next && (skips_next_row || is_misspelt));
+            let rests_on = |side: &Side| {
+                case.uses(side)
+                    || case
+                        .probed
+                        .scope
+                        .premise
+                        .as_ref()
+                        .is_some_and(|it| is_same_side(&it.right, side))
+            };
             match &mut other.conclusion {
                 Conclusion::Wrong { diagnosis, .. } if is_touched && diagnosis.cause.is_none() => {
                     let is_own = |it: &Change| !changes.iter().any(|known| known.is_in(&it.side));
-                    if !diagnosis.repairs.first().is_some_and(|it| it.changes.iter().all(is_own) && it.mends > 0) {
+                    if !diagnosis
+                        .repairs
+                        .first()
+                        .is_some_and(|it| it.changes.iter().all(is_own) && it.mends > 0)
+                    {
                         diagnosis.cause = Some(first);
                     }
                 }
-                Conclusion::Unchecked(Cause::Unstated { .. } | Cause::CloseCall { .. } | Cause::Shapes(_)) if is_touched => {
+                Conclusion::Unchecked(
+                    Cause::Unstated { .. } | Cause::CloseCall { .. } | Cause::Shapes(_),
+                ) if is_touched => {
                     other.conclusion = Conclusion::Unchecked(Cause::RestsOnSlip { line });
                 }
-                Conclusion::Holds if rests_on(row) => other.notes.push(format!("it rests on line {line}, which is reported")),
+                Conclusion::Holds if rests_on(row) => {
+                    other.notes.push(format!("it rests on line {line}, which is reported"))
+                }
                 _ => {}
             }
         }

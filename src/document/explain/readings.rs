@@ -33,16 +33,29 @@ impl<'m> Search<'m> {
         }
         let (link, mut plain) = (search.link.clone(), survey.plain_scope(site));
         plain.conditions = survey.ranges(site, &link);
-        let bare = Fitted::of(&link, &plain, survey.guesses(site), Depth::GLANCE, &mut search.probe);
+        let bare =
+            Fitted::of(&link, &plain, survey.guesses(site), Depth::GLANCE, &mut search.probe);
         let own = survey.defined_here(site);
         let is_new = own.is_some_and(|own| {
             own.strength == Strength::Describes
-                || !(plain.is_defined(&own.entry) || own.is_circular() || survey.bears_on(own) || has_meaning(own, &bare))
+                || !(plain.is_defined(&own.entry)
+                    || own.is_circular()
+                    || survey.bears_on(own)
+                    || has_meaning(own, &bare))
         });
         // No search can make a new name equal to anything.
-        if is_new && (!bare.probed.holds() || own.is_some_and(|it| it.is_listed() || it.strength == Strength::Describes)) {
-            search.states.push(super::search::State { fitted: bare, story: Story::default(), is_duty: false });
-            if !search.states[0].fitted.is_misshapen() || definitions::definable(&link.left).is_some() {
+        if is_new
+            && (!bare.probed.holds()
+                || own.is_some_and(|it| it.is_listed() || it.strength == Strength::Describes))
+        {
+            search.states.push(super::search::State {
+                fitted: bare,
+                story: Story::default(),
+                is_duty: false,
+            });
+            if !search.states[0].fitted.is_misshapen()
+                || definitions::definable(&link.left).is_some()
+            {
                 return search;
             }
         } else {
@@ -53,7 +66,8 @@ impl<'m> Search<'m> {
             for set in in_force::sets(&offers, site, &plain, &[&link.left, &link.right], own) {
                 search.push(using(&set), Move::Read(Box::new((link.clone(), with(&plain, &set)))));
             }
-            let unread = offers.iter().filter(|it| !it.found.is_usable && it.via < Via::ClosedPassage);
+            let unread =
+                offers.iter().filter(|it| !it.found.is_usable && it.via < Via::ClosedPassage);
             plain.found = unread.map(|it| it.entry.clone()).collect();
             search.is_tied = !in_force::reached(&plain, &[&link.left, &link.right]).0.is_empty();
         }
@@ -90,14 +104,20 @@ impl<'m> Search<'m> {
     fn follow(&mut self, survey: &Survey, equations: &[Equation]) {
         let (site, link) = (self.site, self.link.clone());
         for (older, premise) in survey.premises(site, &link, equations).into_iter().enumerate() {
-            let mut plain = self.states.first().map_or_else(|| survey.plain_scope(site), |it| it.fitted.probed.scope.clone());
+            let mut plain = self
+                .states
+                .first()
+                .map_or_else(|| survey.plain_scope(site), |it| it.fitted.probed.scope.clone());
             plain.found = premise.renaming.into_iter().collect();
             plain.premise = Some(premise.stated.clone());
             let words = match premise.site {
-                Some(_) => format!("it follows from the equation in line {}", line(&premise.stated.right)),
+                Some(_) => {
+                    format!("it follows from the equation in line {}", line(&premise.stated.right))
+                }
                 None => "it sets the derivative of the function before to zero".into(),
             };
-            let story = Story::of(Feature::Follow).with(Feature::FollowOlder, older > 0).saying(words);
+            let story =
+                Story::of(Feature::Follow).with(Feature::FollowOlder, older > 0).saying(words);
             // What is being solved for has no value yet.
             let solved = [Some(site), premise.site].map(|site| survey.defined_here(site?));
             let mut offers = survey.offers(premise.site.unwrap_or(site), &link);
@@ -109,21 +129,34 @@ impl<'m> Search<'m> {
                     && !plain.found.iter().any(|it| it.is_replaced_by(&offer.entry))
             });
             let sides = [&premise.stated.left, &premise.stated.right, &link.left, &link.right];
-            for set in [Vec::new()].into_iter().chain(in_force::sets(&offers, site, &plain, &sides, None).into_iter().take(1)) {
-                self.push(story.clone().and(&using(&set)), Move::Read(Box::new((link.clone(), with(&plain, &set)))));
+            for set in [Vec::new()]
+                .into_iter()
+                .chain(in_force::sets(&offers, site, &plain, &sides, None).into_iter().take(1))
+            {
+                self.push(
+                    story.clone().and(&using(&set)),
+                    Move::Read(Box::new((link.clone(), with(&plain, &set)))),
+                );
             }
             self.premises.push(premise.site);
         }
     }
 
     fn meet_conditions(&mut self, survey: &Survey, state: usize, equations: &[Equation]) {
-        let (scope, story) = (self.states[state].fitted.probed.scope.clone(), self.states[state].story.clone());
+        let (scope, story) =
+            (self.states[state].fitted.probed.scope.clone(), self.states[state].story.clone());
         let bodies = scope.found.iter().filter_map(|entry| Some(&entry.definition()?.body));
-        let names = written::variables([&self.link.left, &self.link.right].into_iter().chain(bodies));
-        let printed = |left: &Side, right: &Side| format!("`{} = {}`", syntax::print(left.row()), syntax::print(right.row()));
+        let names =
+            written::variables([&self.link.left, &self.link.right].into_iter().chain(bodies));
+        let printed = |left: &Side, right: &Side| {
+            format!("`{} = {}`", syntax::print(left.row()), syntax::print(right.row()))
+        };
         let own = printed(&self.link.left, &self.link.right);
         let mut ties = survey.ties(self.site, &names, equations);
-        ties.retain(|it| printed(&it.stated.left, &it.stated.right) != own && !self.premises.contains(&Some(it.site)));
+        ties.retain(|it| {
+            printed(&it.stated.left, &it.stated.right) != own
+                && !self.premises.contains(&Some(it.site))
+        });
         self.is_tied |= !ties.is_empty();
         for set in ties.chunks(1).chain((ties.len() > 1).then_some(&ties[..])) {
             let (mut scope, mut story) = (scope.clone(), story.clone());
@@ -131,7 +164,9 @@ impl<'m> Search<'m> {
                 let text = printed(&stated.left, &stated.right);
                 let is_granted = *is_condition || survey.cites(self.site, *site);
                 let feature = if is_granted { Feature::UseCondition } else { Feature::UseResult };
-                story = story.with(feature, true).saying(format!("it rests on {text} (line {})", line(&stated.right)));
+                story = story
+                    .with(feature, true)
+                    .saying(format!("it rests on {text} (line {})", line(&stated.right)));
                 story.assumptions.extend((!is_granted).then_some(text));
                 scope.conditions.push(stated.clone());
             }
@@ -142,41 +177,60 @@ impl<'m> Search<'m> {
     /// The mildest assumption about the guessed symbols that makes the link hold.
     fn assume(&mut self, survey: &Survey) {
         for state in self.likeliest_states(LIKELIEST_STATES) {
-            let (failing, story) = (self.states[state].fitted.clone(), self.states[state].story.clone());
+            let (failing, story) =
+                (self.states[state].fitted.clone(), self.states[state].story.clone());
             let Some(reading) = failing.probed.reading() else { continue };
             if story.cost() + Feature::Assume.cost() >= self.limit() {
                 continue;
             }
             for (names, values, property) in assumptions::possible(reading, &failing.guesses) {
                 if let Some((held, needed)) = self.holding_if(&failing, names, &values) {
-                    let is_against_use = values == Values::Symmetric && needed.iter().any(|it| held.guesses.belief(it).transposed);
-                    let mut story = story.with(Feature::Assume, true).with(Feature::AssumeAgainstUse, is_against_use);
-                    story.assumptions.extend(needed.iter().map(|name| format!("`{name}` {property}")));
+                    let is_against_use = values == Values::Symmetric
+                        && needed.iter().any(|it| held.guesses.belief(it).transposed);
+                    let mut story = story
+                        .with(Feature::Assume, true)
+                        .with(Feature::AssumeAgainstUse, is_against_use);
+                    story
+                        .assumptions
+                        .extend(needed.iter().map(|name| format!("`{name}` {property}")));
                     return self.arrive(held, story);
                 }
             }
         }
         let Some(&state) = self.likeliest_states(1).first() else { return };
-        let (failing, story) = (self.states[state].fitted.clone(), self.states[state].story.clone());
+        let (failing, story) =
+            (self.states[state].fitted.clone(), self.states[state].story.clone());
         if self.has_open_constant(survey) && (self.link.wrt.is_empty() || !failing.probed.fails()) {
             return self.relative_to_some_symbols(&failing, story);
         }
         // To call this "verified" would approve `AB = BA`.
-        let scalars = failing.probed.fails().then(|| failing.all_scalars(Depth::GLANCE, &mut self.probe));
+        let scalars =
+            failing.probed.fails().then(|| failing.all_scalars(Depth::GLANCE, &mut self.probe));
         if let Some(held) = scalars.flatten().filter(|it| it.probed.holds()) {
-            let changed = held.guesses.overruled.iter().filter(|it| !failing.guesses.is_overruled(&it.0));
+            let changed =
+                held.guesses.overruled.iter().filter(|it| !failing.guesses.is_overruled(&it.0));
             let names = changed.map(|(name, _)| name.to_string()).collect();
-            let story = story.with(Feature::OnlyScalars, true).saying("it holds if its matrices are scalars".into());
+            let story = story
+                .with(Feature::OnlyScalars, true)
+                .saying("it holds if its matrices are scalars".into());
             self.tell(story, End::Unchecked(Cause::OnlyScalars(names)));
         }
     }
 
     /// The link with as few of the names as need to have these values.
-    fn holding_if(&mut self, failing: &Fitted, names: Vec<Name>, values: &Values) -> Option<(Fitted, Vec<Name>)> {
+    fn holding_if(
+        &mut self,
+        failing: &Fitted,
+        names: Vec<Name>,
+        values: &Values,
+    ) -> Option<(Fitted, Vec<Name>)> {
         let mut holding = |names: &[Name]| {
-            let guesses = names.iter().fold(failing.guesses.clone(), |it, name| it.with_values(name, values.clone()));
+            let guesses = names
+                .iter()
+                .fold(failing.guesses.clone(), |it, name| it.with_values(name, values.clone()));
             // An assumption together with an unusual reading would excuse almost anything.
-            Some(failing.with(guesses, 0.0, Depth::Glance(1), &mut self.probe)).filter(|it| it.probed.holds())
+            Some(failing.with(guesses, 0.0, Depth::Glance(1), &mut self.probe))
+                .filter(|it| it.probed.holds())
         };
         let (mut held, mut needed) = (holding(&names)?, names.clone());
         for name in names.iter().filter(|_| names.len() > 1) {
@@ -193,7 +247,8 @@ impl<'m> Search<'m> {
         let (link, scope) = (self.link.clone(), &failing.probed.scope);
         let mut holding = |wrt: &[Side]| {
             let link = Link { wrt: wrt.to_vec(), ..link.clone() };
-            let fitted = Fitted::of(&link, scope, failing.guesses.clone(), Depth::GLANCE, &mut self.probe);
+            let fitted =
+                Fitted::of(&link, scope, failing.guesses.clone(), Depth::GLANCE, &mut self.probe);
             Some(fitted).filter(|it| it.probed.holds() && !wrt.is_empty())
         };
         let mut wrt = constants::shared_names(&link);
@@ -201,7 +256,9 @@ impl<'m> Search<'m> {
         if let Some(held) = holding(&wrt) {
             let names: Vec<_> = wrt.iter().map(|side| format!("`{}`", side.text())).collect();
             let mut story = story.with(Feature::Assume, true);
-            story.assumptions.push(format!("the constant is relative to {} only", names.join(", ")));
+            story
+                .assumptions
+                .push(format!("the constant is relative to {} only", names.join(", ")));
             self.guesses.clear();
             self.arrive(held, story);
         }
@@ -210,12 +267,17 @@ impl<'m> Search<'m> {
     /// Whether the name that the link states had a meaning before.
     pub fn knows(&self, own: &Found) -> bool {
         own.is_circular()
-            || self.states.iter().map(|it| &it.fitted).filter(|it| it.probed.scope.premise.is_none()).any(|fitted| {
-                let scope = &fitted.probed.scope;
-                scope.found.iter().any(|entry| entry.is_replaced_by(&own.entry))
-                    || scope.is_defined(&own.entry)
-                    || has_meaning(own, fitted)
-            })
+            || self
+                .states
+                .iter()
+                .map(|it| &it.fitted)
+                .filter(|it| it.probed.scope.premise.is_none())
+                .any(|fitted| {
+                    let scope = &fitted.probed.scope;
+                    scope.found.iter().any(|entry| entry.is_replaced_by(&own.entry))
+                        || scope.is_defined(&own.entry)
+                        || has_meaning(own, fitted)
+                })
     }
 }
 
@@ -226,7 +288,9 @@ impl Survey {
         let here = self.definitions.partition_point(|found| found.site < own.site);
         self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS).any(|earlier| {
             let known = &earlier.entry.name;
-            let covers = known.sub == name.sub || known.sub.is_empty() || earlier.entry.indices().next().is_some();
+            let covers = known.sub == name.sub
+                || known.sub.is_empty()
+                || earlier.entry.indices().next().is_some();
             (covers && written::letter(known) == written::letter(name)) || earlier.uses(name)
         })
     }
@@ -238,11 +302,16 @@ fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
     let (entry, stem) = (&own.entry, &own.entry.name.stem);
     let body = entry.definition().map_or(&[][..], |definition| definition.body.row());
     let is_built_in = |reading: &meaning::Reading| {
-        let is_own = |name: &Name| name.stem == *stem && (entry.arguments.is_some() || name.sub == entry.name.sub);
+        let is_own = |name: &Name| {
+            name.stem == *stem && (entry.arguments.is_some() || name.sub == entry.name.sub)
+        };
         let is_derived = entry.arguments.is_some() || !reading.definitions.is_empty();
-        is_derived && !reading.guessed.iter().any(|(name, _)| is_own(name)) && !fitted.probed.asked().contains(&entry.name)
+        is_derived
+            && !reading.guessed.iter().any(|(name, _)| is_own(name))
+            && !fitted.probed.asked().contains(&entry.name)
     };
-    fitted.probed.reading().is_some_and(is_built_in) && (!stem.is_probability() || meaning::rows::mentions(body, stem))
+    fitted.probed.reading().is_some_and(is_built_in)
+        && (!stem.is_probability() || meaning::rows::mentions(body, stem))
 }
 
 fn with(plain: &Scope, set: &[Offer]) -> Scope {
@@ -254,7 +323,8 @@ fn with(plain: &Scope, set: &[Offer]) -> Scope {
 /// The story of using these definitions, which is as dear as the furthest of them.
 fn using(set: &[Offer]) -> Story {
     let Some(furthest) = set.iter().map(|offer| offer.via).max() else { return Story::default() };
-    let named = |offer: &Offer| format!("`{}` (line {})", offer.found.spelling(), line(&offer.found.key));
+    let named =
+        |offer: &Offer| format!("`{}` (line {})", offer.found.spelling(), line(&offer.found.key));
     let mut story = Story::of(match furthest {
         Via::SamePassage => Feature::UseNear,
         Via::Where => Feature::UseWhere,

@@ -136,7 +136,8 @@ impl<'m> Search<'m> {
     }
 
     pub fn holds_outright(&self) -> bool {
-        self.held().is_some_and(|(_, story)| story.assumptions.is_empty() && !story.has(Feature::BothZero))
+        self.held()
+            .is_some_and(|(_, story)| story.assumptions.is_empty() && !story.has(Feature::BothZero))
     }
 
     /// Whether no other story could change the verdict.
@@ -159,16 +160,33 @@ impl<'m> Search<'m> {
                 continue;
             }
             let fitted = match (step, &editor) {
-                (Move::Read(read), _) => {
-                    Some(Fitted::of(&read.0, &read.1, survey.guesses(self.site), Depth::GLANCE, &mut self.probe))
+                (Move::Read(read), _) => Some(Fitted::of(
+                    &read.0,
+                    &read.1,
+                    survey.guesses(self.site),
+                    Depth::GLANCE,
+                    &mut self.probe,
+                )),
+                (Move::Refit(state), _) => {
+                    self.states[state].fitted.refitted(Depth::GLANCE, &mut self.probe)
                 }
-                (Move::Refit(state), _) => self.states[state].fitted.refitted(Depth::GLANCE, &mut self.probe),
                 (Move::Rekind(state, guesses), _) => {
-                    let other = self.states[state].fitted.with(*guesses, 0.0, Depth::GLANCE, &mut self.probe);
+                    let other = self.states[state].fitted.with(
+                        *guesses,
+                        0.0,
+                        Depth::GLANCE,
+                        &mut self.probe,
+                    );
                     Some(other).filter(|it| it.probed.holds())
                 }
-                (Move::Edits(state), Some(editor)) => { editor.list(self, state); continue }
-                (Move::Edit(state, candidate), Some(editor)) => { editor.try_edit(self, state, &candidate, story); continue }
+                (Move::Edits(state), Some(editor)) => {
+                    editor.list(self, state);
+                    continue;
+                }
+                (Move::Edit(state, candidate), Some(editor)) => {
+                    editor.try_edit(self, state, &candidate, story);
+                    continue;
+                }
                 (Move::Edits(_) | Move::Edit(..), None) => continue,
             };
             if let Some(fitted) = fitted {
@@ -192,7 +210,10 @@ impl<'m> Search<'m> {
             return self.tell(story, End::Holds(Box::new(fitted)));
         }
         let state = self.states.len();
-        if fitted.is_misshapen() && fitted.guesses.overruled.is_empty() && !fitted.probed.asked().is_empty() {
+        if fitted.is_misshapen()
+            && fitted.guesses.overruled.is_empty()
+            && !fitted.probed.asked().is_empty()
+        {
             self.push_with(story.clone(), Move::Refit(state), 0.0, 0.3);
         } else if fitted.probed.fails() && fitted.probed.scope.premise.is_none() {
             for guesses in fitted.other_kinds() {
@@ -205,7 +226,9 @@ impl<'m> Search<'m> {
     /// The story with what its reading turned out to need.
     fn granting(&self, held: &Fitted, mut story: Story) -> Story {
         let needed = [held.probed.assumptions(), &assumptions::against_the_text(held)].concat();
-        story = story.with(Feature::Assume, !needed.is_empty()).with(Feature::Reread, held.probed.is_reread());
+        story = story
+            .with(Feature::Assume, !needed.is_empty())
+            .with(Feature::Reread, held.probed.is_reread());
         story.assumptions.extend(needed);
         story.with(Feature::BothZero, self.vanishes(&held.probed, false))
     }
@@ -213,15 +236,22 @@ impl<'m> Search<'m> {
     /// Whether a story has turned the link into 0 = 0.
     pub fn vanishes(&self, held: &Probed, is_edited: bool) -> bool {
         let scope = &held.scope;
-        let is_narrowed = is_edited || !scope.found.is_empty() || !scope.conditions.is_empty() || held.is_reread();
-        let is_written_zero = [&self.link.left, &self.link.right].iter().any(|it| written::is_zero(it.row()));
-        let reading = (is_narrowed && !is_written_zero && scope.premise.is_none()).then(|| held.reading());
+        let is_narrowed = is_edited
+            || !scope.found.is_empty()
+            || !scope.conditions.is_empty()
+            || held.is_reread();
+        let is_written_zero =
+            [&self.link.left, &self.link.right].iter().any(|it| written::is_zero(it.row()));
+        let reading =
+            (is_narrowed && !is_written_zero && scope.premise.is_none()).then(|| held.reading());
         reading.flatten().filter(|it| it.claim.relation == Relation::Equal).is_some_and(|reading| {
             let mut arena = reading.arena.clone();
             let zero = arena.zero(arena.shape(reading.claim.left));
             // Between plain numbers nothing can hide.
             !arena.symbols_in(&[reading.claim.left, reading.claim.right]).is_empty()
-                && self.probe.is_plausible(&arena, &Claim::new(reading.claim.left, Relation::Equal, zero))
+                && self
+                    .probe
+                    .is_plausible(&arena, &Claim::new(reading.claim.left, Relation::Equal, zero))
         })
     }
 }

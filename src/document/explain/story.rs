@@ -54,7 +54,10 @@ impl Story {
 #[derive(Clone)]
 pub enum End {
     Holds(Box<Fitted>),
-    Defines { name: String, is_anew: bool },
+    Defines {
+        name: String,
+        is_anew: bool,
+    },
     Unchecked(Cause),
     /// The link fails in this state of the search, and holds with the repair.
     Mended(usize, Box<Repair>),

@@ -29,7 +29,10 @@ pub struct Explanation {
 #[derive(Clone, Debug)]
 pub enum Conclusion {
     Holds,
-    Defines { name: String, is_anew: bool },
+    Defines {
+        name: String,
+        is_anew: bool,
+    },
     Unchecked(Cause),
     Wrong {
         /// Nothing was guessed, not even that the link is a claim.
@@ -44,13 +47,6 @@ impl Explanation {
         let (assumptions, guesses, notes) = (probed.assumptions().to_vec(), Vec::new(), Vec::new());
         Self { probed, conclusion, assumptions, guesses, notes, stories: Vec::new(), bug: None }
     }
-
-    pub fn diagnosis(&mut self) -> Option<&mut Diagnosis> {
-        match &mut self.conclusion {
-            Conclusion::Wrong { diagnosis, .. } => Some(diagnosis),
-            _ => None,
-        }
-    }
 }
 
 impl Search<'_> {
@@ -59,31 +55,50 @@ impl Search<'_> {
         self.weigh_crowd();
         let is_misfit = self.held().is_none() && misfits_as_declared(likeliest);
         if self.held().is_none() && (likeliest.fails() || self.is_malformed() || is_misfit) {
-            self.tell(Story::of(Feature::SlipUnknown).saying("the author slipped".into()), End::Wrong);
+            self.tell(
+                Story::of(Feature::SlipUnknown).saying("the author slipped".into()),
+                End::Wrong,
+            );
         }
         let (innocent, slip) = (self.best(false).cloned(), self.best(true).cloned());
-        let excuse = if is_misfit { f32::INFINITY } else { innocent.as_ref().map_or(f32::INFINITY, Told::cost) };
+        let excuse = if is_misfit {
+            f32::INFINITY
+        } else {
+            innocent.as_ref().map_or(f32::INFINITY, Told::cost)
+        };
         let margin = slip.as_ref().map_or(f32::NEG_INFINITY, |it| excuse - it.cost());
         let mut explanation = match (&innocent, &slip) {
             (_, Some(slip)) if margin >= MARGIN => self.wrong(slip, likeliest, excuse, is_asked),
-            (Some(innocent), Some(slip)) if margin > 0.0 && !matches!(slip.end, End::Wrong) && !matches!(innocent.end, End::Holds(_)) => {
-                let [innocent, slip] = [innocent, slip].map(|it| it.story.moves.last().cloned().unwrap_or_default());
-                Explanation::new(likeliest.clone(), Conclusion::Unchecked(Cause::CloseCall { innocent, slip }))
+            (Some(innocent), Some(slip))
+                if margin > 0.0
+                    && !matches!(slip.end, End::Wrong)
+                    && !matches!(innocent.end, End::Holds(_)) =>
+            {
+                let [innocent, slip] =
+                    [innocent, slip].map(|it| it.story.moves.last().cloned().unwrap_or_default());
+                Explanation::new(
+                    likeliest.clone(),
+                    Conclusion::Unchecked(Cause::CloseCall { innocent, slip }),
+                )
             }
             (Some(innocent), _) => innocent_end(innocent, likeliest),
-            (None, _) => Explanation::new(likeliest.clone(), Conclusion::Unchecked(likeliest.cause())),
+            (None, _) => {
+                Explanation::new(likeliest.clone(), Conclusion::Unchecked(likeliest.cause()))
+            }
         };
         // Where no slip came near, the rival is the next innocent story.
         let next = self.told.iter().filter(|it| !it.is_slip() && it.cost() > excuse);
         let next = next.min_by(|a, b| a.cost().total_cmp(&b.cost()));
-        explanation.stories = innocent.iter().chain(slip.as_ref().or(next)).map(Told::shown).collect();
+        explanation.stories =
+            innocent.iter().chain(slip.as_ref().or(next)).map(Told::shown).collect();
         explanation.stories.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         Explanation { guesses: self.guesses, bug: self.probe.bug, ..explanation }
     }
 
     /// Where edits of many unrelated places each make a link hold, they do so by chance.
     fn weigh_crowd(&mut self) {
-        let mut places: Vec<_> = self.repairs().map(|(_, it)| it.changes[0].place().range.start).collect();
+        let mut places: Vec<_> =
+            self.repairs().map(|(_, it)| it.changes[0].place().range.start).collect();
         places.sort_unstable();
         places.dedup();
         let crowd = places.len().saturating_sub(2).min(4) as f32;
@@ -99,9 +114,17 @@ impl Search<'_> {
         })
     }
 
-    fn wrong(&mut self, slip: &Told, likeliest: &Probed, excuse: f32, is_asked: bool) -> Explanation {
+    fn wrong(
+        &mut self,
+        slip: &Told,
+        likeliest: &Probed,
+        excuse: f32,
+        is_asked: bool,
+    ) -> Explanation {
         let state = match slip.end {
-            End::Mended(state, _) if !self.is_sure_of(likeliest, excuse, is_asked) => Some(&self.states[state]),
+            End::Mended(state, _) if !self.is_sure_of(likeliest, excuse, is_asked) => {
+                Some(&self.states[state])
+            }
             _ => None,
         };
         let is_duty = state.is_some_and(|it| it.is_duty);
@@ -112,13 +135,25 @@ impl Search<'_> {
         let is_certain = self.is_sure_of(&probed, excuse, is_asked);
         let mut repairs: Vec<_> = self.repairs().map(|(cost, it)| (cost, it.clone())).collect();
         repairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut diagnosis = if is_duty { Diagnosis::default() } else { Diagnosis::of_gap(&probed, &mut self.probe) };
+        let mut diagnosis = if is_duty {
+            Diagnosis::default()
+        } else {
+            Diagnosis::of_gap(&probed, &mut self.probe)
+        };
         if let Some(((cost, best), others)) = repairs.split_first() {
-            let is_rival = |(other, it): &(f32, Repair)| *other < cost + RIVAL && !it.changes[0].is_in(&best.changes[0].side);
-            let has_twin = |(other, it): &(f32, Repair)| *other < cost + RIVAL / 2.0 && it.changes[0].place().range != best.changes[0].place().range;
+            let is_rival = |(other, it): &(f32, Repair)| {
+                *other < cost + RIVAL && !it.changes[0].is_in(&best.changes[0].side)
+            };
+            let has_twin = |(other, it): &(f32, Repair)| {
+                *other < cost + RIVAL / 2.0
+                    && it.changes[0].place().range != best.changes[0].place().range
+            };
             let is_corroborated = best.mends > 0 || self.skips_next_row;
             diagnosis.is_contested = others.iter().any(is_rival);
-            diagnosis.is_safe = (is_corroborated || (is_certain && best.slip().cost() <= crate::repair::Slip::Order.cost() && !best.is_trivial))
+            diagnosis.is_safe = (is_corroborated
+                || (is_certain
+                    && best.slip().cost() <= crate::repair::Slip::Order.cost()
+                    && !best.is_trivial))
                 && best.is_harmless()
                 && (is_certain || best.carried == 0)
                 && !diagnosis.is_contested
@@ -128,18 +163,28 @@ impl Search<'_> {
                 && excuse - cost >= SAFE_MARGIN;
         }
         for (_, repair) in repairs {
-            let is_new = diagnosis.repairs.iter().all(|known| known.changes[0].key() != repair.changes[0].key() || !known.changes[0].collides_with(&repair.changes[0]));
-            diagnosis.repairs.extend((is_new && diagnosis.repairs.len() < MAX_REPAIRS).then_some(repair));
+            let is_new = diagnosis.repairs.iter().all(|known| {
+                known.changes[0].key() != repair.changes[0].key()
+                    || !known.changes[0].collides_with(&repair.changes[0])
+            });
+            diagnosis
+                .repairs
+                .extend((is_new && diagnosis.repairs.len() < MAX_REPAIRS).then_some(repair));
         }
         diagnosis.skips_next_row = self.skips_next_row;
         let flaw = match &slip.end {
             End::Flawed(flaw) if diagnosis.repairs.is_empty() && !is_certain => Some(flaw.clone()),
-            End::Mended(_, repair) if is_duty && probed.fails() => {
-                Some(Flaw { kind: finding::FlawKind::Unnormalised, place: repair.changes[0].place(), change: None })
-            }
+            End::Mended(_, repair) if is_duty && probed.fails() => Some(Flaw {
+                kind: finding::FlawKind::Unnormalised,
+                place: repair.changes[0].place(),
+                change: None,
+            }),
             _ => None,
         };
-        Explanation::new(probed, Conclusion::Wrong { is_certain, diagnosis: Box::new(diagnosis), flaw })
+        Explanation::new(
+            probed,
+            Conclusion::Wrong { is_certain, diagnosis: Box::new(diagnosis), flaw },
+        )
     }
 
     /// Whether the failure rests on no guess: of kinds, of definitions, or of the link's role.
@@ -148,11 +193,25 @@ impl Search<'_> {
             return true;
         }
         let is_plain = |story: &Story| {
-            story.features.iter().all(|(it, _)| matches!(it, Feature::UseNear | Feature::UseWhere | Feature::UseCited | Feature::UseOuter | Feature::UseEarlier))
+            story.features.iter().all(|(it, _)| {
+                matches!(
+                    it,
+                    Feature::UseNear
+                        | Feature::UseWhere
+                        | Feature::UseCited
+                        | Feature::UseOuter
+                        | Feature::UseEarlier
+                )
+            })
         };
         let state = self.likeliest_states(1).first().map(|&it| &self.states[it]);
         let is_declared = match probed.reading() {
-            Some(reading) => probed.fails() && reading.guessed.is_empty() && reading.confirm_only.is_none() && !reading.is_shifted,
+            Some(reading) => {
+                probed.fails()
+                    && reading.guessed.is_empty()
+                    && reading.confirm_only.is_none()
+                    && !reading.is_shifted
+            }
             None => probed.fault_kind() == Some(FaultKind::Shape) && probed.asked().is_empty(),
         };
         is_declared
@@ -165,12 +224,19 @@ impl Search<'_> {
 
 fn innocent_end(told: &Told, likeliest: &Probed) -> Explanation {
     let conclusion = match &told.end {
-        End::Holds(_) if told.story.has(Feature::BothZero) => Conclusion::Unchecked(Cause::BothZero),
+        End::Holds(_) if told.story.has(Feature::BothZero) => {
+            Conclusion::Unchecked(Cause::BothZero)
+        }
         End::Holds(held) => {
             let assumptions = told.story.assumptions.clone();
-            return Explanation { assumptions, ..Explanation::new(held.probed.clone(), Conclusion::Holds) };
+            return Explanation {
+                assumptions,
+                ..Explanation::new(held.probed.clone(), Conclusion::Holds)
+            };
         }
-        End::Defines { name, is_anew } => Conclusion::Defines { name: name.clone(), is_anew: *is_anew },
+        End::Defines { name, is_anew } => {
+            Conclusion::Defines { name: name.clone(), is_anew: *is_anew }
+        }
         End::Unchecked(cause) => Conclusion::Unchecked(cause.clone()),
         End::Mended(..) | End::Flawed(_) | End::Wrong => Conclusion::Unchecked(likeliest.cause()),
     };
@@ -186,7 +252,8 @@ fn misfits_as_declared(probed: &Probed) -> bool {
     closed.guesser = None;
     let is_misshapen = |side: &Side| {
         let is_inside = |fault: &Fault| side.place().range.contains(&fault.place.range.start);
-        meaning::read_expression(side, &closed).is_err_and(|it| it.kind == FaultKind::Shape && is_inside(&it))
+        meaning::read_expression(side, &closed)
+            .is_err_and(|it| it.kind == FaultKind::Shape && is_inside(&it))
     };
     [&probed.link.left, &probed.link.right].into_iter().any(is_misshapen)
 }

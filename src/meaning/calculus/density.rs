@@ -9,7 +9,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::Head;
 use crate::meaning::written::rows::{self, Call};
-use crate::syntax::{Delimiter, Node, Span};
+use crate::syntax::{Node, Span};
 
 /// A density that has been read.
 #[derive(Clone, Debug)]
@@ -90,7 +90,7 @@ impl Reader<'_> {
 
     fn value_or_list(&mut self, row: &[Node], span: Span) -> Read<Typed> {
         if rows::has_separator(row) {
-            return Ok(Typed::new(self.list(Delimiter::Round, row, span)?, Span::of(row)));
+            return Ok(Typed::new(self.list(row, span)?, Span::of(row)));
         }
         self.inner(row, span)
     }

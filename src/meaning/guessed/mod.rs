@@ -38,9 +38,7 @@ pub trait Guesser: std::fmt::Debug + Send + Sync {
     fn prime_transposes(&self, name: &Name) -> bool;
     /// Whether a lone `t` in a superscript is a transpose, and no power.
     fn t_transposes(&self) -> bool;
-    fn dialect(&self) -> super::Dialect {
-        super::Dialect::default()
-    }
+    fn dialect(&self) -> super::Dialect;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

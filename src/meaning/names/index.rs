@@ -268,7 +268,7 @@ impl Reader<'_> {
     }
 
     /// Reads an index into what stands at `owner`, which has `first..=last`.
-    pub(super) fn index_within(&mut self, row: &[Node], first: Id, last: Id, owner: Span) -> Read {
+    pub fn index_within(&mut self, row: &[Node], first: Id, last: Id, owner: Span) -> Read {
         let index = self.index(row)?;
         let shifted = self.shifted_range(index);
         if shifted.is_none_or(|shifted| !self.overruns(shifted, first, last))

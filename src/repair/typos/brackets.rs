@@ -31,7 +31,9 @@ impl Planter<'_> {
 
     /// A closing bracket one term too early or too late, as `(a + b) + c` for `(a + b + c)`.
     pub(super) fn misplaced_closer(&mut self, node: &Node, next_term: Option<&[Node]>) {
-        let Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside) = &node.kind else {
+        let Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside) =
+            &node.kind
+        else {
             return;
         };
         let (inner, all) = (Span::of(inside), terms(inside).collect::<Vec<_>>());

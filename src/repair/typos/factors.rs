@@ -64,7 +64,9 @@ impl Planter<'_> {
             let extra = if matches!(base.kind, Kind::Number(_)) { 6 } else { i32::from(is_long) };
             for &(slip, script) in usual {
                 let effect = raised(slip, node);
-                self.with_effect(Some(effect), |it| it.replace(slip, extra, node.span, at(offset), script));
+                self.with_effect(Some(effect), |it| {
+                    it.replace(slip, extra, node.span, at(offset), script)
+                });
             }
             if is_value {
                 self.replace(Slip::Square, 6, node.span, at(offset), "^{1/2}");
@@ -191,7 +193,9 @@ impl Planter<'_> {
             let fits = other < 10 || !self.text[..node.span.start].ends_with(['^', '_']);
             if fits && other >= least && !tried.contains(&other) {
                 let effect = i64::try_from(other).ok().map(|it| Effect::Number(node.span, it));
-                self.with_effect(effect, |it| it.replace(Slip::Number, 0, site, node.span, &other.to_string()));
+                self.with_effect(effect, |it| {
+                    it.replace(Slip::Number, 0, site, node.span, &other.to_string())
+                });
                 tried.push(other);
             }
         }
@@ -214,7 +218,9 @@ impl Planter<'_> {
             );
         } else {
             let upside_down = [(top, denominator), (bottom, numerator)];
-            self.with_effect(Some(Effect::Raise(node.span, -1)), |it| it.add(Slip::Order, 0, node.span, &upside_down));
+            self.with_effect(Some(Effect::Raise(node.span, -1)), |it| {
+                it.add(Slip::Order, 0, node.span, &upside_down)
+            });
         }
         if denominator == "2" && numerator != "1" && is_simple(above) {
             self.replace(Slip::Two, 1, node.span, node.span, numerator);

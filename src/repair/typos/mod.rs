@@ -143,10 +143,13 @@ impl Model<'_> {
 
     /// The edit that multiplies the term at `span` by a positive fraction.
     pub fn rescaling(self, side: &Side, span: Span, by: (i64, i64)) -> Option<Typo> {
-        let mut planter = Planter { model: self, text: &side.snippet.text, term: span, typos: Vec::new() };
+        let mut planter =
+            Planter { model: self, text: &side.snippet.text, term: span, typos: Vec::new() };
         let mut rows = vec![side.row()];
         while let Some(row) = rows.pop() {
-            terms(row).filter(|term| Span::of(term) == span).for_each(|term| planter.rescale(term, by));
+            terms(row)
+                .filter(|term| Span::of(term) == span)
+                .for_each(|term| planter.rescale(term, by));
             rows.extend(row.iter().flat_map(Node::rows));
         }
         planter.typos.pop()

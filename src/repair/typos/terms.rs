@@ -59,7 +59,9 @@ impl Planter<'_> {
                 self.misplaced_closer(last, all.get(place + 1).copied());
             }
             if all.len() > 1 {
-                self.with_effect(Some(Effect::Scale(self.term, 0, 1)), |it| it.remove(Slip::Term, 0, it.term, it.term));
+                self.with_effect(Some(Effect::Scale(self.term, 0, 1)), |it| {
+                    it.remove(Slip::Term, 0, it.term, it.term)
+                });
             }
             for (index, node) in factors.iter().enumerate() {
                 let first = self.typos.len();
@@ -146,14 +148,23 @@ impl Planter<'_> {
     fn lost_sign(&mut self, term: &[Node]) {
         let first = &term[0];
         let written = sign_of(first).and_then(|_| self.source(first.span).rfind(['+', '-', '−']));
-        if let Some(start) = written.map(|offset| first.span.start + offset).filter(|at| !self.opens_row(*at)) {
-            self.remove(Slip::Operator, 0, self.term, Span::new(start, self.text.ceil_char_boundary(start + 1)));
+        if let Some(start) =
+            written.map(|offset| first.span.start + offset).filter(|at| !self.opens_row(*at))
+        {
+            self.remove(
+                Slip::Operator,
+                0,
+                self.term,
+                Span::new(start, self.text.ceil_char_boundary(start + 1)),
+            );
         }
     }
 
     /// The effect of a coefficient at `offset`, if that multiplies the whole term.
     fn scaling(&self, factors: &[Node], offset: usize, by: (i64, u64)) -> Option<Effect> {
-        let passes = |node: &Node| is_factor(node) || matches!(Parts::of(node).base.kind, Kind::Mark(Mark::Sum));
+        let passes = |node: &Node| {
+            is_factor(node) || matches!(Parts::of(node).base.kind, Kind::Mark(Mark::Sum))
+        };
         let mut before = factors.iter().take_while(|node| node.span.start < offset);
         before.all(passes).then_some(Effect::Scale(self.term, by.0, by.1))
     }
@@ -168,7 +179,8 @@ impl Planter<'_> {
         if let Some((a, b)) = written {
             (above, below) = (above * a, below * b);
         }
-        let common = (1..=below.min(999)).rev().find(|it| above % it == 0 && below % it == 0).unwrap_or(1);
+        let common =
+            (1..=below.min(999)).rev().find(|it| above % it == 0 && below % it == 0).unwrap_or(1);
         let text = match (above / common, below / common) {
             (1, 1) if factors.len() > 1 => String::new(),
             (whole, 1) => whole.to_string(),
@@ -207,10 +219,14 @@ impl Planter<'_> {
                 self.text[offset..].starts_with(|next: char| next.is_ascii_digit());
             let is_after_digit = self.text[..offset].ends_with(|last: char| last.is_ascii_digit());
             if !is_before_digit && !is_after_digit && extra < AFTER_A_FACTOR {
-                self.with_effect(self.scaling(factors, offset, (2, 1)), |it| it.replace(Slip::Two, extra, site, at(offset), &it.apart("2", offset)));
+                self.with_effect(self.scaling(factors, offset, (2, 1)), |it| {
+                    it.replace(Slip::Two, extra, site, at(offset), &it.apart("2", offset))
+                });
             }
             if !is_before_digit {
-                self.with_effect(self.scaling(factors, offset, (1, 2)), |it| it.replace(Slip::Two, extra, site, at(offset), &it.apart(HALF, offset)));
+                self.with_effect(self.scaling(factors, offset, (1, 2)), |it| {
+                    it.replace(Slip::Two, extra, site, at(offset), &it.apart(HALF, offset))
+                });
             }
         }
         for node in factors.iter().filter(|_| factors.len() > 1) {
@@ -218,14 +234,18 @@ impl Planter<'_> {
             if is_number && matches!(syntax::print(std::slice::from_ref(node)).as_str(), "2" | HALF)
             {
                 let by = if matches!(node.kind, Kind::Number(_)) { (1, 2) } else { (2, 1) };
-                self.with_effect(self.scaling(factors, node.span.start, by), |it| it.remove(Slip::Two, 0, site, node.span));
+                self.with_effect(self.scaling(factors, node.span.start, by), |it| {
+                    it.remove(Slip::Two, 0, site, node.span)
+                });
             }
         }
         if let [only] = factors
             && matches!(only.kind, Kind::Letter(_) | Kind::Bracket(..))
         {
             let halved = format!(r"\frac{{{}}}{{2}}", self.source(only.span));
-            self.with_effect(Some(Effect::Scale(site, 1, 2)), |it| it.replace(Slip::Two, 3, site, only.span, &halved));
+            self.with_effect(Some(Effect::Scale(site, 1, 2)), |it| {
+                it.replace(Slip::Two, 3, site, only.span, &halved)
+            });
         }
     }
 
@@ -314,13 +334,18 @@ impl Planter<'_> {
                 let extra = i32::from(!is_scalar_place);
                 let effect = self.scaling(factors, offset, (1, 1)).filter(|_| slip == Slip::Factor);
                 let effect = effect.map(|_| Effect::Times(site, word.clone()));
-                self.with_effect(effect, |it| it.replace(slip, extra, site, at(offset), &it.apart(word, offset)));
+                self.with_effect(effect, |it| {
+                    it.replace(slip, extra, site, at(offset), &it.apart(word, offset))
+                });
             }
         }
         let has_matrices = self.model.has_matrices;
         for word in habits.factors.iter().filter(|_| has_matrices) {
-            let effect = self.scaling(factors, site.end, (1, 1)).map(|_| Effect::Times(site, word.clone()));
-            self.with_effect(effect, |it| it.replace(Slip::Factor, 1, site, at(site.end), &format!(" {word}")));
+            let effect =
+                self.scaling(factors, site.end, (1, 1)).map(|_| Effect::Times(site, word.clone()));
+            self.with_effect(effect, |it| {
+                it.replace(Slip::Factor, 1, site, at(site.end), &format!(" {word}"))
+            });
         }
     }
 

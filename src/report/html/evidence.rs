@@ -80,7 +80,10 @@ fn repair(fix: &Fix, macros: &Macros) -> String {
 }
 
 fn fix_sentence(fix: &Fix, macros: &Macros) -> String {
-    format!(r#"<p class="fix">{}</p>"#, prose_with(&fix.message, |quoted| quotation(quoted, macros)))
+    format!(
+        r#"<p class="fix">{}</p>"#,
+        prose_with(&fix.message, |quoted| quotation(quoted, macros))
+    )
 }
 
 /// The bytes that only `before` has, and those that only `after` has.

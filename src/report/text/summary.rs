@@ -63,7 +63,9 @@ fn counts(counts: impl Iterator<Item = (Outcome, usize)>, style: Style) -> Strin
                 AnsiColor::Yellow.on_default()
             }
             Outcome::Proved | Outcome::Verified => AnsiColor::Green.on_default(),
-            Outcome::Defined | Outcome::Stated | Outcome::Expected | Outcome::Accepted => Ink::new(),
+            Outcome::Defined | Outcome::Stated | Outcome::Expected | Outcome::Accepted => {
+                Ink::new()
+            }
         };
         painted(&format!("{links} {}", outcome.label()), ink, style)
     };
@@ -80,8 +82,12 @@ fn hints(run: &Run, style: Style) -> String {
     if run.entries().any(|entry| entry.has_file() && entry.safe_fix().is_some()) {
         hints += "`--diff` shows the repairs that are certain, and `--fix` applies them.\n";
     }
-    if run.entries().any(|entry| entry.has_file() && entry.fix(false).is_none() && entry.fix(true).is_some()) {
-        hints += "With `--unsafe-fixes`, `--diff` and `--fix` take in the repairs that need your eye.\n";
+    if run
+        .entries()
+        .any(|entry| entry.has_file() && entry.fix(false).is_none() && entry.fix(true).is_some())
+    {
+        hints +=
+            "With `--unsafe-fixes`, `--diff` and `--fix` take in the repairs that need your eye.\n";
     }
     hints
 }

@@ -22,7 +22,9 @@ pub fn mend(items: &mut [Item]) {
         };
         for (at, sign) in found {
             match (sign, paragraphs.last_mut()) {
-                ("(" | ")", Some(last)) => last.push(Bracket { item: index, at, opens: sign == "(" }),
+                ("(" | ")", Some(last)) => {
+                    last.push(Bracket { item: index, at, opens: sign == "(" })
+                }
                 _ => paragraphs.push(Vec::new()),
             }
         }
@@ -38,7 +40,16 @@ pub fn mend(items: &mut [Item]) {
             let beyond = if opens { &text[..at] } else { &text[at + 1..] };
             let is_at_edge = beyond.chars().all(|c| c.is_whitespace() || "().,;:".contains(c));
             // Inside, it shows that a side goes on elsewhere, so that side must stay unread.
-            (at..at + 1, if is_at_edge { " " } else if opens { r"\text{(…}" } else { r"\text{…)}" })
+            (
+                at..at + 1,
+                if is_at_edge {
+                    " "
+                } else if opens {
+                    r"\text{(…}"
+                } else {
+                    r"\text{…)}"
+                },
+            )
         };
         math.latex = math.latex.edited(brackets.iter().map(edit));
     }

@@ -37,7 +37,12 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(file: &Arc<SourceFile>, mut preamble: Preamble, loader: Option<&'a Loader>, log: &'a mut Log) -> Self {
+    pub fn new(
+        file: &Arc<SourceFile>,
+        mut preamble: Preamble,
+        loader: Option<&'a Loader>,
+        log: &'a mut Log,
+    ) -> Self {
         if preamble.folders.is_empty() {
             preamble.folders.push(folder_of(&file.path).into());
         }

@@ -135,18 +135,24 @@ fn read_part(builder: &mut Builder, loader: &Loader, file: &Arc<SourceFile>, fla
 
 fn find(builder: &mut Builder, name: &str, place: &Place) -> Option<PathBuf> {
     let files = builder.log.files.clone();
-    let is_typed = ["tex", "sty", "cls", "md", "qmd", "rmd", "rst"].contains(&&*extension(Path::new(name)));
+    let is_typed =
+        ["tex", "sty", "cls", "md", "qmd", "rmd", "rst"].contains(&&*extension(Path::new(name)));
     let names = (!is_typed).then(|| format!("{name}.tex")).into_iter().chain([name.into()]);
     let folders = builder.preamble.folders.iter().rev().map(|it| &**it);
     let folders = folders.chain([folder_of(&place.file.path)]);
     // Quarto, MyST and Sphinx start a path from the site's root with a slash.
     let in_site = builder.preamble.site.as_ref().zip(name.strip_prefix('/'));
     let candidates = folders.flat_map(|folder| names.clone().map(|name| folder.join(name)));
-    let path = in_site.map(|(site, name)| site.join(name)).into_iter().chain(candidates).find(|path| {
-        builder.log.depend_on(path);
-        files.exists(path) && !files.is_folder(path)
-    })?;
-    Some(Some(shortened(&path)).filter(|it| files.identity(it) == files.identity(&path)).unwrap_or(path))
+    let path =
+        in_site.map(|(site, name)| site.join(name)).into_iter().chain(candidates).find(|path| {
+            builder.log.depend_on(path);
+            files.exists(path) && !files.is_folder(path)
+        })?;
+    Some(
+        Some(shortened(&path))
+            .filter(|it| files.identity(it) == files.identity(&path))
+            .unwrap_or(path),
+    )
 }
 
 /// Without `.` inside it, and without `folder/..`.

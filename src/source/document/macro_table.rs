@@ -32,7 +32,8 @@ pub fn learn_file(text: &str, preamble: &mut Preamble) {
 /// The files that a configuration or front matter names, and that may hold macros.
 pub fn named_files(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let words = lines.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'[],{}()".contains(c)));
+    let words =
+        lines.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'[],{}()".contains(c)));
     let endings = [".tex", ".sty", ".js", ".html"];
     words.filter(move |word| !word.contains("//") && endings.iter().any(|it| word.ends_with(it)))
 }
@@ -72,7 +73,8 @@ fn learn_tables(text: &str, may_be_bare: bool, preamble: &mut Preamble) {
                 define(name, value, preamble);
             }
         } else if let [Token::Sign(':'), value @ ..] = rest {
-            let is_bare = may_be_bare && tokens.iter().take(2).any(|first| *first == Token::Sign('{'));
+            let is_bare =
+                may_be_bare && tokens.iter().take(2).any(|first| *first == Token::Sign('{'));
             if table.is_some() || is_bare || name.starts_with('\\') {
                 define(name, value, preamble);
             }

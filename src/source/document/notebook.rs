@@ -28,7 +28,8 @@ struct Cell<'a> {
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
     let numbers = special_numbers(&source.text);
-    let edited = (!numbers.is_empty()).then(|| source.edited(numbers.into_iter().map(|it| (it, "0"))));
+    let edited =
+        (!numbers.is_empty()).then(|| source.edited(numbers.into_iter().map(|it| (it, "0"))));
     let source = edited.as_ref().unwrap_or(source);
     let notebook = match serde_json::from_str::<Notebook>(&source.text) {
         Ok(notebook) => notebook,
@@ -51,9 +52,12 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
 
 fn read_cell(cell: &Cell, text: impl FnOnce() -> Mapped, builder: &mut Builder) {
     let format = ["format", "raw_mimetype"].iter().find_map(|key| cell.metadata[key].as_str());
-    let start = cell.source.map_or("", |value| value.get().trim_start_matches(['[', '"', ' ', '\n']));
+    let start =
+        cell.source.map_or("", |value| value.get().trim_start_matches(['[', '"', ' ', '\n']));
     match (&*cell.cell_type, format) {
-        ("markdown", _) | ("raw", Some("text/markdown")) => markdown::read(&text(), Flavour::Notebook, builder),
+        ("markdown", _) | ("raw", Some("text/markdown")) => {
+            markdown::read(&text(), Flavour::Notebook, builder)
+        }
         ("raw", Some("text/restructuredtext")) => rst::read(&text(), builder),
         ("raw", Some("text/latex")) => markdown::read(&text(), Flavour::Text, builder),
         ("code", _) if start.starts_with("%%latex") || start.starts_with("%%markdown") => {
@@ -72,7 +76,8 @@ fn special_numbers(json: &str) -> Vec<Range<usize>> {
             b'\\' if in_string => _ = bytes.next(),
             b'"' => in_string = !in_string,
             b'N' | b'I' if !in_string => {
-                let word = ["NaN", "Infinity"].into_iter().find(|word| json[at..].starts_with(word));
+                let word =
+                    ["NaN", "Infinity"].into_iter().find(|word| json[at..].starts_with(word));
                 found.extend(word.map(|word| at..at + word.len()));
             }
             _ => {}

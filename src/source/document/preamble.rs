@@ -108,7 +108,8 @@ impl Preamble {
         if title.bytes().all(|byte| byte.is_ascii_alphabetic()) && !title.is_empty() {
             self.change(title.len(), |_| {});
             if !self.is_exhausted() {
-                Arc::make_mut(&mut self.shorthands).insert(key, (Shorthand::Title(title.into()), 0));
+                Arc::make_mut(&mut self.shorthands)
+                    .insert(key, (Shorthand::Title(title.into()), 0));
             }
         }
     }
@@ -128,7 +129,9 @@ impl Preamble {
     pub(super) fn learn(&mut self, scan: &Scan, at: usize) -> Option<usize> {
         let Definition { name, parameters, body, form, end } = definition(scan, at)?;
         self.change(end - at, |macros| macros.learn(&scan.text[at..end]));
-        if matches!(scan.command(at), r"\gdef" | r"\xdef") || scan.text[..at].trim_end().ends_with(r"\global") {
+        if matches!(scan.command(at), r"\gdef" | r"\xdef")
+            || scan.text[..at].trim_end().ends_with(r"\global")
+        {
             let text = format!(r"\global{}", &scan.text[at..end]);
             Arc::make_mut(&mut self.globals).push(text.into());
         }

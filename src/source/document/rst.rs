@@ -78,7 +78,8 @@ pub fn options(body: &str) -> (Option<String>, usize) {
 /// The `include` directive, unless its options make the file code.
 pub fn include(argument: &Mapped, options: &str, builder: &mut Builder) {
     let name = argument.trimmed();
-    if !options.contains(":literal:") && !options.contains(":code:") && !name.text.starts_with('<') {
+    if !options.contains(":literal:") && !options.contains(":code:") && !name.text.starts_with('<')
+    {
         inputs::input(builder, &name.text, Purpose::Text, name.whole());
     }
 }
@@ -168,11 +169,14 @@ impl Reader<'_, '_> {
             return self.paragraph(head.start, column, column + 1);
         }
         // A substitution has its name before the directive's.
-        let directive = line.split_once("::").map(|(name, rest)| (name.rsplit('|').next().unwrap_or(name).trim(), rest));
+        let directive = line
+            .split_once("::")
+            .map(|(name, rest)| (name.rsplit('|').next().unwrap_or(name).trim(), rest));
         let Some((name, argument)) = directive.filter(|(name, _)| !name.contains(' ')) else {
             let end = self.indented_end(next, column);
             if line.trim_start().starts_with("math:") {
-                self.builder.not_read(self.source.place(head.clone()), "with one colon it is a comment");
+                self.builder
+                    .not_read(self.source.place(head.clone()), "with one colon it is a comment");
             }
             self.builder.comment(&self.source.slice(head.start..end));
             return end;
@@ -184,7 +188,10 @@ impl Reader<'_, '_> {
             "default-role" => roles.default = roles.is_math(Some(value)),
             "role" => {
                 let derived = value.strip_suffix(')').and_then(|rest| rest.split_once('('));
-                if let Some((role, base)) = derived && roles.is_math(Some(base.trim())) && roles.derived.len() < MAX_ROLES {
+                if let Some((role, base)) = derived
+                    && roles.is_math(Some(base.trim()))
+                    && roles.derived.len() < MAX_ROLES
+                {
                     roles.derived.push(role.trim().into());
                 }
             }
@@ -192,7 +199,9 @@ impl Reader<'_, '_> {
                 let options = &self.scan.text[next..self.indented_end(next, column)];
                 include(&self.source.slice(argument), options, self.builder);
             }
-            "raw" if matches!(value, "latex" | "html") => self.text(next..self.indented_end(next, column)),
+            "raw" if matches!(value, "latex" | "html") => {
+                self.text(next..self.indented_end(next, column))
+            }
             name if name == "raw" || CODE.contains(&name) => {}
             name => {
                 self.open.push((column, self.builder.block(name)));
@@ -257,6 +266,10 @@ fn after_marker(content: &str) -> Option<&str> {
         matches!(number.as_bytes(), [b'#' | b'a'..=b'z' | b'A'..=b'Z'])
             || !number.is_empty() && number.bytes().all(|byte| b"0123456789ivx".contains(&byte))
     };
-    let is_field = marker.len() > 2 && marker.starts_with(':') && marker.ends_with(':') && !marker.contains('`');
-    (["-", "*", "+", "•"].contains(&marker) || is_field || number.is_some_and(is_number)).then(|| rest.trim_start())
+    let is_field = marker.len() > 2
+        && marker.starts_with(':')
+        && marker.ends_with(':')
+        && !marker.contains('`');
+    (["-", "*", "+", "•"].contains(&marker) || is_field || number.is_some_and(is_number))
+        .then(|| rest.trim_start())
 }

@@ -58,10 +58,15 @@ impl Parameters {
     pub fn specified(text: &str) -> Self {
         let text = text.trim();
         let after_default = || Some(&text[Scan::new(text).group(1)?.end + 1..]);
-        let after_option = text.strip_prefix('o').or_else(|| text.strip_prefix('O').and_then(|_| after_default()));
+        let after_option =
+            text.strip_prefix('o').or_else(|| text.strip_prefix('O').and_then(|_| after_default()));
         let (rest, optional) = (after_option.unwrap_or(text), after_option.is_some());
         let count = rest.matches('m').count() + usize::from(optional);
-        if rest.chars().all(|c| "m+ ".contains(c)) { Self { count, optional } } else { Self::default() }
+        if rest.chars().all(|c| "m+ ".contains(c)) {
+            Self { count, optional }
+        } else {
+            Self::default()
+        }
     }
 }
 
@@ -88,10 +93,13 @@ impl Shorthand {
             (None, None) => {
                 let heading = scan.commands(0).find_map(|at| heading_depth(scan.command(at)));
                 let input = scan.commands(0).find_map(|at| match scan.command(at) {
-                    command @ (r"\input" | r"\include" | r"\subfile") => scan.group(at + command.len()),
+                    command @ (r"\input" | r"\include" | r"\subfile") => {
+                        scan.group(at + command.len())
+                    }
                     _ => None,
                 });
-                let call = input.map(|name| InputCall { name: body[name].into(), parameters, heading });
+                let call =
+                    input.map(|name| InputCall { name: body[name].into(), parameters, heading });
                 Some((call.map(Self::Input).or(heading.map(Self::Heading))?, 0))
             }
         }

@@ -48,10 +48,12 @@ impl Sites {
     pub fn preamble(&self, page: &Path, log: &mut Log) -> Option<Preamble> {
         let mut is_outside = false;
         let files = log.files.clone();
-        let in_repository =
-            |folder: &PathBuf| !std::mem::replace(&mut is_outside, files.exists(&folder.join(".git")));
+        let in_repository = |folder: &PathBuf| {
+            !std::mem::replace(&mut is_outside, files.exists(&folder.join(".git")))
+        };
         let at = |folder: PathBuf| self.0.get(&folder, || Site::read(&files, &folder));
-        let site: Arc<_> = folders_above(page).take_while(in_repository).map(at).find(|it| it.is_some())?;
+        let site: Arc<_> =
+            folders_above(page).take_while(in_repository).map(at).find(|it| it.is_some())?;
         let site = Option::as_ref(&site)?;
         log.append(&site.read);
         Some(site.preamble.clone())
@@ -111,5 +113,7 @@ const LONGEST_LINE: usize = 10_000;
 /// Sphinx's `default_role = "math"`.
 fn sets_math_role(line: &str) -> bool {
     let value = line.trim_start().strip_prefix("default_role");
-    value.is_some_and(|value| value.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with("math"))
+    value.is_some_and(|value| {
+        value.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with("math")
+    })
 }

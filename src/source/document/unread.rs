@@ -26,7 +26,8 @@ impl Unread {
             self.line_has_text |= !line.trim().is_empty();
             found = found.or_else(|| self.verdict());
             if line.ends_with('\n') {
-                *self = Self { is_reported: self.is_reported && self.line_has_text, ..Self::default() };
+                *self =
+                    Self { is_reported: self.is_reported && self.line_has_text, ..Self::default() };
             }
         }
         found

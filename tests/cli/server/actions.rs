@@ -82,3 +82,14 @@ fn a_step_can_be_expected_to_fail() {
     assert!(editor.text("a.toml").contains("id = \"only\"\nexpect = \"fail\"\n"));
     assert_eq!(editor.underlines("a.toml"), NOTHING);
 }
+
+#[test]
+fn a_guess_can_be_written_down_as_a_declaration() {
+    let site = Site::with(&[]);
+    let mut editor = Editor::on(&site);
+    editor.open("a.md", "Expanding,\n\n$$(u + v)^2 = u^2 + 2uv + v^2$$\n");
+    let actions = editor.actions("a.md", "u + v", None);
+    let action = actions.iter().find(|it| it["title"] == "Declare `u` as real").unwrap();
+    editor.apply(&action["edit"]);
+    assert!(super::hover::hover(&mut editor, "a.md", "u + v").starts_with("declared"));
+}

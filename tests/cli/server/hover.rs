@@ -40,3 +40,22 @@ fn only_links_that_hold_get_a_tick() {
         assert_eq!(found, ticks.iter().map(end).collect::<Vec<Value>>());
     }
 }
+
+#[test]
+fn a_symbol_tells_its_kind_and_leads_to_where_it_comes_from() {
+    let site = Site::with(&[]);
+    let mut editor = Editor::on(&site);
+    let text = format!("{}\n$$s = a + b$$\n\n$$s^2 c = c (a + b)^2$$\n", post(RIGHT));
+    editor.open("a.md", &text);
+    for (piece, told) in [
+        ("b)^2 =", "declared: `b` is `real`\nfrom: line 3"),
+        ("s^2 c", "defined: `s` stands for `a + b`\nfrom: line 8"),
+        ("c (a", "guessed: `c` is taken for `real`"),
+    ] {
+        let text = hover(&mut editor, "a.md", piece);
+        assert!(text.starts_with(told), "{text}");
+    }
+    let found = editor.ask_at("textDocument/definition", "a.md", "s^2 c");
+    assert_eq!(found["range"]["start"]["line"], 7);
+    assert_eq!(editor.ask_at("textDocument/definition", "a.md", "c (a"), Value::Null);
+}

@@ -36,4 +36,3 @@ fn is_toml(line: &str) -> bool {
     !directive::is_addressed(line)
         && (line.is_empty() || line.starts_with(['[', ']', '\'', '"', '#']) || line.contains('='))
 }
-

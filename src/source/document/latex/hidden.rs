@@ -8,8 +8,25 @@ use crate::syntax::signatures::{self, Holds};
 
 /// TeX's own conditionals. Any other is made by `\newif`, or is a macro with arguments.
 const PRIMITIVES: [&str; 19] = [
-    "if", "ifx", "ifcat", "ifnum", "ifdim", "ifodd", "ifcase", "iftrue", "iffalse", "ifdefined",
-    "ifcsname", "ifmmode", "ifhmode", "ifvmode", "ifinner", "ifvoid", "ifhbox", "ifvbox", "ifeof",
+    "if",
+    "ifx",
+    "ifcat",
+    "ifnum",
+    "ifdim",
+    "ifodd",
+    "ifcase",
+    "iftrue",
+    "iffalse",
+    "ifdefined",
+    "ifcsname",
+    "ifmmode",
+    "ifhmode",
+    "ifvmode",
+    "ifinner",
+    "ifvoid",
+    "ifhbox",
+    "ifvbox",
+    "ifeof",
 ];
 
 /// The text with `%` for every byte of a comment or of code, and where the comments were.
@@ -112,7 +129,9 @@ pub fn opens_conditional(scan: &Scan, at: usize) -> bool {
     }
     let (before, after) = (scan.text[..at].trim_end(), &scan.text[at + 1 + name.len()..]);
     // `\newif\ifdraft`, `\let\ifdraft\iffalse` and `\def\hide{\iffalse}` only name one.
-    let last_name = before.trim_end_matches(['=', ' ']).trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '@');
+    let last_name = before
+        .trim_end_matches(['=', ' '])
+        .trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '@');
     let is_named = before.ends_with(r"\newif")
         || before.ends_with(r"\let")
         || last_name.strip_suffix('\\').is_some_and(|rest| rest.trim_end().ends_with(r"\let"))

@@ -28,7 +28,8 @@ impl Reader<'_, '_> {
             | "subincludefrom" => {
                 let folder = self.scan.group(self.scan.skip_options(after))?;
                 let file = self.scan.group(folder.end + 1)?;
-                let (folder, file, end) = (self.name(folder), self.name(file.clone()), file.end + 1);
+                let (folder, file, end) =
+                    (self.name(folder), self.name(file.clone()), file.end + 1);
                 self.import(folder.into(), &file, name.starts_with("sub"), at..end);
                 Some(end)
             }

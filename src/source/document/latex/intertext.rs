@@ -24,7 +24,9 @@ pub fn add(latex: Mapped, display: bool, builder: &mut Builder) -> bool {
     for at in scan.commands(0) {
         let command = scan.command(at);
         let is_next = at >= read && matches!(command, r"\intertext" | r"\shortintertext");
-        let Some(text) = is_next.then(|| scan.group(at + command.len())).flatten() else { continue };
+        let Some(text) = is_next.then(|| scan.group(at + command.len())).flatten() else {
+            continue;
+        };
         let words = &visible[text.clone()];
         // It cannot stand inside itself.
         if !words.contains('$') && !words.contains(r"\(") || words.contains("intertext") {

@@ -33,7 +33,8 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
         let message = "no `\\fi` ends this, so the text after it is checked";
         builder.warn(source.place(at..at + Scan::new(&visible).command(at).len()), message);
     }
-    let edited = (!removed.is_empty()).then(|| source.edited(removed.into_iter().map(|it| (it, " "))));
+    let edited =
+        (!removed.is_empty()).then(|| source.edited(removed.into_iter().map(|it| (it, " "))));
     if let Some(edited) = &edited {
         (visible, comments) = hidden::blanked(&edited.text);
     }

@@ -58,7 +58,8 @@ fn fancy_marker(line: &str) -> Option<usize> {
     };
     let is_roman = (1..=4).contains(&name.len()) && name.bytes().all(|byte| b"ivx".contains(&byte));
     let is_single = matches!(name.as_bytes(), [b'a'..=b'z' | b'#' | b'@' | b'0'..=b'9']);
-    ((is_roman || is_single) && !marker.starts_with(|c: char| c.is_ascii_digit())).then_some(marker.len())
+    ((is_roman || is_single) && !marker.starts_with(|c: char| c.is_ascii_digit()))
+        .then_some(marker.len())
 }
 
 fn is_wrapper(line: &str) -> bool {
@@ -70,5 +71,6 @@ fn is_wrapper(line: &str) -> bool {
 /// Hatena's `>|python|` and `||<`.
 fn is_hatena_fence(line: &str) -> bool {
     let language = line.strip_prefix(">|").and_then(|rest| rest.strip_suffix('|'));
-    line == "||<" || language.is_some_and(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '?'))
+    line == "||<"
+        || language.is_some_and(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '?'))
 }

@@ -37,7 +37,10 @@ impl Reader<'_, '_> {
         let head = head.start..self.scan.line_end(head.start);
         let info = self.scan.text[head.clone()].trim_start_matches([':', ' ']);
         let name = name_of(info);
-        if !MATH.contains(&&*name) && name != "include" && !(info.starts_with('{') && is_in(CODE, &name)) {
+        if !MATH.contains(&&*name)
+            && name != "include"
+            && !(info.starts_with('{') && is_in(CODE, &name))
+        {
             return None;
         }
         let end = self.scan.find(":::", head.end)?;

@@ -22,8 +22,7 @@ impl Reader<'_, '_> {
         if mark.len() > LONGEST_CODE_MARK {
             return start;
         }
-        let limit =
-            self.block_end.min(self.scan.find("\n$$", start).unwrap_or(text.len()));
+        let limit = self.block_end.min(self.scan.find("\n$$", start).unwrap_or(text.len()));
         let Some(end) = self.scan.find_run(mark, start).filter(|&end| end < limit) else {
             return start;
         };
@@ -42,7 +41,8 @@ impl Reader<'_, '_> {
         if let Some(roles) = self.habits.roles.as_ref().filter(|_| mark.len() == 1) {
             let is_name = |name: &&str| !name.is_empty() && !name.contains(char::is_whitespace);
             let before = text[..at].strip_suffix(':').and_then(|it| it.rsplit(':').next());
-            let after = text[end + 1..].strip_prefix(':').and_then(|it| Some(it.split_once(':')?.0));
+            let after =
+                text[end + 1..].strip_prefix(':').and_then(|it| Some(it.split_once(':')?.0));
             let (before, after) = (before.filter(is_name), after.filter(is_name));
             let is_link = text[end + 1..].starts_with('_');
             if roles.is_math(before.or(after)) && !is_link {

@@ -25,7 +25,8 @@ use crate::syntax;
 const LINE_TAIL: usize = 200;
 
 pub fn read(source: &Mapped, flavour: Flavour, builder: &mut Builder) {
-    let start = if flavour == Flavour::Notebook { 0 } else { structure::front_matter(source, builder) };
+    let start =
+        if flavour == Flavour::Notebook { 0 } else { structure::front_matter(source, builder) };
     let mut habits = Habits { dialect: Dialect::of(&source.text), ..Habits::default() };
     let text = source.slice(start..source.text.len());
     with_reader(&text, flavour, &mut habits, builder, |reader| reader.read_blocks());
@@ -186,7 +187,9 @@ impl Reader<'_, '_> {
             || match formula.style {
                 Style::Display => true,
                 Style::Inline => {
-                    stands_alone && formula.end > self.item_line_end && formula.latex.text.contains('=')
+                    stands_alone
+                        && formula.end > self.item_line_end
+                        && formula.latex.text.contains('=')
                 }
                 Style::DoubleDollar => {
                     stands_alone
@@ -197,7 +200,9 @@ impl Reader<'_, '_> {
             };
         let latex = escapes::undo(with_plain_labels(self.unquoted(formula.latex)));
         let index = self.builder.math(latex, display, label.map(Into::into));
-        self.habits.in_sentence.extend(index.filter(|_| formula.style == Style::DoubleDollar && !display));
+        self.habits
+            .in_sentence
+            .extend(index.filter(|_| formula.style == Style::DoubleDollar && !display));
         self.line_has_text = true;
         formula.end + if label.is_some() { tail.len() } else { 0 }
     }

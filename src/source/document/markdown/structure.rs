@@ -112,7 +112,12 @@ impl Reader<'_, '_> {
         at
     }
 
-    fn indented(&mut self, range: Range<usize>, pieces: &[Range<usize>], follows_markup: bool) -> usize {
+    fn indented(
+        &mut self,
+        range: Range<usize>,
+        pieces: &[Range<usize>],
+        follows_markup: bool,
+    ) -> usize {
         let text = self.scan.text[range.clone()].trim_start();
         let is_formula = ["$$", r"\[", r"\\[", r"\begin"].iter().any(|it| text.starts_with(it));
         let is_fence = |line: &str| line.trim_start().starts_with("```");
@@ -195,11 +200,14 @@ pub fn front_matter(source: &Mapped, builder: &mut super::Builder) -> usize {
         _ => return 0,
     };
     let first = text[start..].lines().next().unwrap_or_default();
-    let has_key = first.contains([':', '=']) && !first.starts_with(['$', '\\']) || first.starts_with('#');
+    let has_key =
+        first.contains([':', '=']) && !first.starts_with(['$', '\\']) || first.starts_with('#');
     let Some((_, end)) = lines.find(|(line, _)| closers.contains(line)).filter(|_| has_key) else {
         return 0;
     };
-    for file in macro_table::named_files(&text[..end]).filter(|name| name.ends_with(".tex") || name.ends_with(".sty")) {
+    for file in macro_table::named_files(&text[..end])
+        .filter(|name| name.ends_with(".tex") || name.ends_with(".sty"))
+    {
         inputs::input(builder, file, Purpose::Package, source.place(0..start));
     }
     macro_table::learn(&text[..end], &mut builder.preamble);

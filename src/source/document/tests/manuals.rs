@@ -43,7 +43,10 @@ fn arguments_that_lay_out_text_hold_no_formula() {
         "a.tex",
         &[
             (r"\begin{tabular}{>{$}c<{$} l} x & $a$ \end{tabular}", "(a)"),
-            (r"\newcolumntype{C}{>{$}c<{$}} \begin{tabular}{C} \multicolumn{1}{>{$}l<{$}}{} \end{tabular}", ""),
+            (
+                r"\newcolumntype{C}{>{$}c<{$}} \begin{tabular}{C} \multicolumn{1}{>{$}l<{$}}{} \end{tabular}",
+                "",
+            ),
             (r"\footnote{so $a$} \textcolor{red}{$b$}", "(a)(b)"),
             (r"\begin{numcases}{} a \end{numcases}", r"[\begin{numcases}{} a \end{numcases}]"),
             (r"\NewDocumentEnvironment{eq}{}{\[}{\]} \begin{eq}a\end{eq}", "[a]"),
@@ -95,7 +98,10 @@ fn markdown_has_the_blocks_of_its_dialects() {
             ("<div>\n\n    so $a$\n\n</div>", "(a)"),
             ("$$\na\n~~~ b\n$$\n\n```\n$c$\n```\nso $d$", "[a ~~~ b](d)"),
             ("````{any-name} On $a$\n:class: b\n\n```{math}\nc\n```\n````", "(a)[c]"),
-            ("- ```{note}\n  so $a$\n  ```\n```{code-cell}\n$b$\n```\n```{python}\n$c$\n```", "(a)"),
+            (
+                "- ```{note}\n  so $a$\n  ```\n```{code-cell}\n$b$\n```\n```{python}\n$c$\n```",
+                "(a)",
+            ),
             (":::{math}\n:label: one\na\n:::\nso $b$", "[a]#one(b)"),
         ],
     );
@@ -107,9 +113,15 @@ fn restructured_text_has_roles_and_lists() {
         "a.rst",
         &[
             ("`a` and `b`:math: and :code:`c`", "(b)"),
-            (".. default-role:: math\n\n`a`, :code:`b`, `c`:code:, `d`_\n\n.. default-role::\n\n`e`", "(a)"),
+            (
+                ".. default-role:: math\n\n`a`, :code:`b`, `c`:code:, `d`_\n\n.. default-role::\n\n`e`",
+                "(a)",
+            ),
             (".. role:: m(math)\n\nso :m:`a`", "(a)"),
-            ("- .. math:: a\n- text\n\n  #. .. math::\n\n        b\n\n     so :math:`c`", "[a][b](c)"),
+            (
+                "- .. math:: a\n- text\n\n  #. .. math::\n\n        b\n\n     so :math:`c`",
+                "[a][b](c)",
+            ),
             (".. note:: so :math:`a`\n\n.. [1] so :math:`b`\n\n:field: .. math:: c", "(a)(b)[c]"),
         ],
     );
@@ -141,14 +153,26 @@ fn what_looks_like_a_formula_and_is_not_read_gets_a_warning() {
 
 #[test]
 fn a_site_gives_its_macros_to_every_page() {
-    let (page, table) = (("docs/b/a.md", r"$\q$"), r#"<script>MathJax = {tex: {macros: {q: "x"}}}</script>"#);
+    let (page, table) =
+        (("docs/b/a.md", r"$\q$"), r#"<script>MathJax = {tex: {macros: {q: "x"}}}</script>"#);
     let cases: [&[(&str, &str)]; 8] = [
-        &[page, ("_config.yml", "sphinx:\n  config:\n    mathjax3_config:\n      tex:\n        macros:\n          'q': 'x'")],
+        &[
+            page,
+            (
+                "_config.yml",
+                "sphinx:\n  config:\n    mathjax3_config:\n      tex:\n        macros:\n          'q': 'x'",
+            ),
+        ],
         &[page, ("docs/conf.py", r#"mathjax3_config = {"tex": {"macros": {"q": "x"}}}"#)],
         &[page, ("myst.yml", "project:\n  math:\n    '\\q':\n      macro: 'x'")],
         &[page, ("_quarto.yml", "include-in-header: m.tex"), ("m.tex", r"\def\q{x}")],
         &[page, ("mkdocs.yml", "extra_javascript:\n  - js/m.js"), ("docs/js/m.js", table)],
-        &[page, ("_config.yml", ""), ("_includes/head/m.html", table), ("_includes/z.html", "{% if %} q: 'y'")],
+        &[
+            page,
+            ("_config.yml", ""),
+            ("_includes/head/m.html", table),
+            ("_includes/z.html", "{% if %} q: 'y'"),
+        ],
         &[page, ("hugo.toml", ""), ("themes/t/layouts/partials/m.html", table)],
         &[page, ("myst.yml", r"math: {'\q': 'y'}"), ("derivcheck.toml", "macros.q = 'x'")],
     ];

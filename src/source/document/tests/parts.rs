@@ -25,8 +25,17 @@ fn names_are_resolved_as_the_renderer_does() {
     let cases: [&[(&str, &str)]; 8] = [
         &[("main.tex", r"\def\dir{b}\input{\dir/two}"), ("b/two.tex", "$a$"), wrong],
         &[("main.tex", r"\newcommand{\chap}[1]{\include{b/#1}}\chap{two}"), ("b/two.tex", "$a$")],
-        &[("main.tex", r"\import{b/}{one}"), ("b/one.tex", r"\input{two}"), ("b/two.tex", "$a$"), wrong],
-        &[("main.tex", r"\import{b/}{one}"), ("b/one.tex", r"\subimport{c/}{two}"), ("b/c/two.tex", "$a$")],
+        &[
+            ("main.tex", r"\import{b/}{one}"),
+            ("b/one.tex", r"\input{two}"),
+            ("b/two.tex", "$a$"),
+            wrong,
+        ],
+        &[
+            ("main.tex", r"\import{b/}{one}"),
+            ("b/one.tex", r"\subimport{c/}{two}"),
+            ("b/c/two.tex", "$a$"),
+        ],
         &[("b/main.qmd", "{{< include /c/two.qmd >}}"), ("_quarto.yml", ""), ("c/two.qmd", "$a$")],
         &[("main.Rmd", "```{r child = 'two.Rmd'}\n```"), ("two.Rmd", "$a$")],
         &[("main.md", "```{include} two.md\n```"), ("two.md", "$a$")],
