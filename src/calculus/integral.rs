@@ -106,7 +106,7 @@ fn series_from_zero(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Out
 }
 
 /// The offset and slope of a scalar that is affine in a scalar symbol.
-fn as_line(arena: &mut Arena, symbol: SymbolId, id: Id) -> Option<(Id, Id)> {
+pub(super) fn as_line(arena: &mut Arena, symbol: SymbolId, id: Id) -> Option<(Id, Id)> {
     if !arena.is_scalar(id) || Degrees::new(symbol, &[]).of(arena, id) != Some(1) {
         return None;
     }

@@ -15,9 +15,13 @@ pub enum Cue {
     Where,
     /// "when", "for": a case is taken.
     Restricts,
-    /// "not", "wrong": it may be shown for being false.
+    /// "false", "wrong": it may be shown for being false.
     Denies,
     Differentiates,
+    /// "the solution is".
+    Solves,
+    /// "try", "complementary": it need not solve the equation as that stands.
+    Tries,
     /// It is a density or a mass function.
     Distribution,
 }
@@ -29,7 +33,7 @@ const WORDS: &[(Cue, &str)] = &[
     ),
     (
         Cue::Concludes,
-        "therefore hence thus so consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* solving vanishes equivalent* よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
+        "therefore hence thus so then consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* solving vanishes equivalent* よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
     ),
     (
         Cue::Rests,
@@ -44,7 +48,9 @@ const WORDS: &[(Cue, &str)] = &[
         Cue::Restricts,
         "if when whenever for at case otherwise unless provided のとき ならば 若 如果 当",
     ),
-    (Cue::Denies, "not wrong* false incorrect* mistake* contradict* cannot naive* tempt* 誤 错误"),
+    (Cue::Denies, "wrong* false incorrect* mistake* contradict* naive* tempt* 誤 错误"),
+    (Cue::Solves, "solution solutions solves solved 解"),
+    (Cue::Tries, "try trying guess* form complementary homogeneous approximat* suppos* assum* if"),
     (
         Cue::Differentiates,
         "derivative* differentiat* gradient* score slope 微分 勾配 求导 导数 梯度",

@@ -40,6 +40,17 @@ impl Found {
             && self.uses(&self.entry.name)
     }
 
+    /// Whether it is a moment of a formula or of a mean, which has a value before it is given one.
+    pub fn is_computed(&self) -> bool {
+        let is_derived = |row: &[Node]| {
+            Name::of(row).is_none_or(|name| {
+                name.stem.letter().is_some_and(|it| it.accents.contains(&syntax::Accent::Bar))
+            })
+        };
+        meaning::is_moment(self.key.row())
+            && self.entry.parameters().is_some_and(|call| call.subjects().any(is_derived))
+    }
+
     pub fn spelling(&self) -> String {
         self.entry.spelling.split_whitespace().collect::<Vec<_>>().join(" ")
     }
@@ -181,7 +192,9 @@ fn definable_factor(side: &Side) -> Option<(Side, Vec<Undo>)> {
     });
     let is_name = written::name_in(&factor[0])
         .is_some_and(|(_, power)| power.is_empty() || rows::whole_number(power) == Some(-1));
-    (is_decorated && is_name).then(|| (side.part(name), vec![Undo::LeftFactor(side.part(factor))]))
+    let [a, b] = [factor, name].map(|it| Head::of(&it[0]).map(|head| head.stem));
+    (is_decorated && is_name && a != b)
+        .then(|| (side.part(name), vec![Undo::LeftFactor(side.part(factor))]))
 }
 
 pub fn entry(

@@ -1,9 +1,9 @@
 //! What a passage shows of its notation: that it has complex numbers or operators, or sums over
 //! repeated indices.
 
-use super::outline::{Formula, Outline, Position};
-use crate::meaning::{self, Dialect, LetterUse, UNIT_LETTERS, rows};
-use crate::syntax::{Delimiter, Kind, Node};
+use super::outline::{Chain, Formula, Outline, Position};
+use crate::meaning::{self, Dialect, Fourier, LetterUse, UNIT_LETTERS, rows};
+use crate::syntax::{Delimiter, Font, Kind, Mark, Node};
 
 /// A clue counts in its section, and for so many formulas before and after it.
 const REACH: usize = 40;
@@ -16,6 +16,10 @@ enum Clue {
     PseudoInverses,
     Spectra,
     Space,
+    Transforms,
+    Steps,
+    Fourier(Fourier),
+    Samples,
     /// It holds from there to the end, with the last index if that is given.
     Summation(Option<i64>),
     Letter(char, LetterUse),
@@ -40,6 +44,10 @@ const PHRASES: &[(&[&str], Clue)] = &[
     (&["固有値"], Clue::Spectra), (&["特征值"], Clue::Spectra),
     (&["cross product"], Clue::Space), (&["vector field"], Clue::Space),
     (&["vector calculus"], Clue::Space), (&["levi-civita"], Clue::Space),
+    (&["laplace transform"], Clue::Transforms), (&["fourier transform"], Clue::Transforms),
+    (&["z-transform"], Clue::Transforms), (&["-transform of"], Clue::Transforms),
+    (&["heaviside"], Clue::Steps), (&["unit step"], Clue::Steps), (&["step function"], Clue::Steps),
+    (&["i.i.d"], Clue::Samples), (&[" iid"], Clue::Samples), (&["independent and identically"], Clue::Samples),
     (&["summation convention"], Clue::Summation(None)), (&["einstein", "notation"], Clue::Summation(None)),
     (&["einstein summation"], Clue::Summation(None)), (&["repeated ind", "summ"], Clue::Summation(None)),
     (&["縮約記法"], Clue::Summation(None)), (&["求和约定"], Clue::Summation(None)),
@@ -50,6 +58,7 @@ const PHRASES: &[(&[&str], Clue)] = &[
 pub struct Clues {
     nearby: Vec<(Position, Clue)>,
     summation: Option<(Position, Option<i64>)>,
+    fourier: Option<Fourier>,
 }
 
 impl Clues {
@@ -61,6 +70,7 @@ impl Clues {
             for clue in in_prose(&prose.concat()).into_iter().chain(in_formula(formula)) {
                 match clue {
                     Clue::Summation(last) => _ = clues.summation.get_or_insert((formula.at, last)),
+                    Clue::Fourier(convention) => _ = clues.fourier.get_or_insert(convention),
                     _ => clues.nearby.push((formula.at, clue)),
                 }
             }
@@ -93,6 +103,13 @@ impl Clues {
             has_pseudo_inverses: has(Clue::PseudoInverses),
             has_spectra: has(Clue::Spectra),
             is_spatial: has(Clue::Space),
+            has_transforms: has(Clue::Transforms),
+            has_steps: has(Clue::Steps),
+            fourier: self.fourier,
+            has_samples: near
+                .iter()
+                .any(|(at, clue)| *clue == Clue::Samples && at.section == here.section),
+            is_naive: false,
             sums_indices: summation.is_some(),
             last_index: summation.and_then(|(_, last)| last),
         }
@@ -119,8 +136,26 @@ fn in_prose(prose: &str) -> Vec<Clue> {
         .collect()
 }
 
+/// The convention of a chain that sets `\mathcal{F}` of something equal to an integral.
+fn fourier_definition(chain: &Chain) -> Option<Fourier> {
+    let is_operator = |node: &Node| matches!(&node.kind, Kind::Letter(it) if it.symbol == 'F' && it.font == Font::Calligraphic);
+    chain.sides.iter().any(|side| side.row().first().is_some_and(is_operator)).then_some(())?;
+    let mut rows = chain.sides.iter().map(|side| side.row());
+    let (row, at) = rows.find_map(|row| {
+        Some((row, row.iter().position(|it| rows::is_mark(it, Mark::Integral))?))
+    })?;
+    let has_pi = |row: &[Node]| rows::any(row, &mut |it| rows::light_letter(it) == Some('π'));
+    let has_root = rows::any(&row[..at], &mut |it| matches!(it.kind, Kind::Root { .. }));
+    match (at, has_pi(&row[at + 1..])) {
+        (0, true) => Some(Fourier::Ordinary),
+        (0, false) => Some(Fourier::Angular),
+        _ => (has_root && has_pi(&row[..at])).then_some(Fourier::Unitary),
+    }
+}
+
 fn in_formula(formula: &Formula) -> Vec<Clue> {
-    let mut clues = Vec::new();
+    let mut clues: Vec<_> =
+        formula.chains.iter().filter_map(fourier_definition).map(Clue::Fourier).collect();
     for side in formula.chains.iter().flat_map(|chain| &chain.sides) {
         let uses = UNIT_LETTERS
             .map(|letter| Some(Clue::Letter(letter, LetterUse::of(letter, side.row())?)));

@@ -58,6 +58,13 @@ impl Guesses {
         self.with(name, Guess { values, ..self.guess(name) })
     }
 
+    pub fn naive(&self) -> Self {
+        Self {
+            dialect: Dialect { is_naive: true, has_operators: false, ..self.dialect },
+            ..self.clone()
+        }
+    }
+
     pub fn is_overruled(&self, name: &Name) -> bool {
         self.overruled.iter().any(|(known, _)| known == name)
     }

@@ -226,6 +226,17 @@ fn resumed(
         written.sides.push(side.clone());
     }
     let mut sides: Vec<_> = written.sides.iter().map(|side| Side::new(&math.latex, side)).collect();
+    // In `f'' = 2, \ldots` the dots stand for further equations, and in `i = 1, \ldots` for values.
+    if let [.., left, right] = &mut sides[..]
+        && let [value @ .., comma, dots] = right.row()
+        && rows::is_separator(comma, Separator::Comma)
+        && rows::is_mark(dots, Mark::Dots)
+        && !value.is_empty()
+        && !rows::has_separator(value)
+        && Head::spanning(left.row()).is_none()
+    {
+        *right = right.part(value);
+    }
     let mut head = sides.first()?.clone();
     let opens_with_relation = head.nodes.as_ref().is_ok_and(|row| row.is_empty());
     let resumes = opens_with_relation && previous.is_some();

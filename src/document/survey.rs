@@ -10,8 +10,8 @@ use super::fitting;
 use super::guesses::Guesses;
 use super::laws::Laws;
 use super::outline::{self, Chain, Formula, Outline};
-use super::{prose, usage};
-use crate::meaning::{Class, Entry, FaultKind, Link, Scope, Side};
+use super::{prose, usage, written};
+use crate::meaning::{Class, Entry, FaultKind, Link, Name, Scope, Side, rows};
 use crate::probe::{Depth, Probe};
 use crate::syntax::Sign;
 
@@ -42,11 +42,37 @@ impl Survey {
             for (number, chain) in formula.chains.iter().enumerate() {
                 let links = chain.pairs().enumerate().filter(|(_, (left, sign, right))| {
                     outline::is_link(left, *sign, right, formula.math.display)
+                        || (*sign == Sign::Distributed && self.claims_a_law(formula, left))
                 });
                 sites.extend(links.map(|(index, _)| (formula.at.formula, number, index)));
             }
         }
         sites
+    }
+
+    /// Whether what stands before a `\sim` is made of other variables, so that it has a law already.
+    fn claims_a_law(&self, formula: &Formula, left: &Side) -> bool {
+        let laws = self.laws.at(&self.outline, formula.at.formula);
+        let is_drawn = |name: &Name| {
+            laws.iter().any(|(own, _)| !own.is_at(left) && written::variables([own]).contains(name))
+        };
+        let Some(name) = written::lone_name(left.row()) else {
+            let is_formula = left.row().len() > 1
+                && left.row().iter().any(|it| {
+                    rows::operator(it).is_some() || Name::of(std::slice::from_ref(it)).is_none()
+                });
+            return is_formula
+                && !rows::has_separator(left.row())
+                && written::variables([left]).iter().any(is_drawn);
+        };
+        let before = &self.definitions
+            [..self.definitions.partition_point(|it| it.site.0 < formula.at.formula)];
+        let near = before
+            .iter()
+            .rev()
+            .take_while(|it| it.at.section == formula.at.section)
+            .take(definitions::EARLIER_DEFINITIONS);
+        near.filter(|it| it.entry.name == name).take(1).any(|it| it.used.iter().any(is_drawn))
     }
 
     pub fn formula(&self, site: Site) -> &Formula {

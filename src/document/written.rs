@@ -161,6 +161,11 @@ fn differentiated(node: &Node) -> Option<char> {
 /// Whether a function is differentiated on the left and stands in the link once more, as the
 /// unknown of `y' = y` and of `y'' + y = 0` does.
 pub fn is_differential_equation(link: &Link) -> bool {
+    unknown_of(link).is_some()
+}
+
+/// The letter of that function.
+pub fn unknown_of(link: &Link) -> Option<char> {
     let count = |symbol: char| {
         let mut uses = 0;
         for side in [&link.left, &link.right] {
@@ -171,5 +176,5 @@ pub fn is_differential_equation(link: &Link) -> bool {
         }
         uses
     };
-    link.left.row().iter().filter_map(differentiated).any(|symbol| count(symbol) > 1)
+    link.left.row().iter().filter_map(differentiated).find(|symbol| count(*symbol) > 1)
 }

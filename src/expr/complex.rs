@@ -64,7 +64,7 @@ impl Arena {
         let shape = match routine {
             Routine::Exp if given.is_scalar() => return self.exp(a),
             Routine::Exp => given,
-            Routine::Angle | Routine::RealValue | Routine::Rank => Shape::SCALAR,
+            Routine::Angle | Routine::RealValue | Routine::Finite | Routine::Rank => Shape::SCALAR,
             Routine::ComplexDeterminant => Shape::column(self.fixed_dim(2)),
             Routine::Eigenvalues => Shape::column(given.rows),
             Routine::PseudoInverse => given.transposed(),

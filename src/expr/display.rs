@@ -293,6 +293,7 @@ fn routine_name(routine: Routine) -> &'static str {
     match routine {
         Routine::Angle => "arg",
         Routine::RealValue => "complex",
+        Routine::Finite => "limit",
         Routine::ComplexDeterminant => "det",
         Routine::Exp => "expm",
         Routine::Eigenvalues => "eigenvalues",

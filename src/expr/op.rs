@@ -139,6 +139,8 @@ pub enum Routine {
     Angle,
     /// The `x` of `[x, y]`, which is undefined unless `y` is zero.
     RealValue,
+    /// The same, where `y` is the size of a pole.
+    Finite,
     /// Of `X + iY`, given as `[X, Y]`: its real part over its imaginary part.
     ComplexDeterminant,
     Exp,

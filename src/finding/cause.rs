@@ -57,6 +57,8 @@ pub enum FlawKind {
     Miscopied,
     StrayIndex(String),
     Unnormalised,
+    Misshapen,
+    Unsolved { line: usize },
 }
 
 impl Cause {

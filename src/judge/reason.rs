@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::session::Session;
 use super::tally::Tally;
 use crate::calculus;
-use crate::expr::{Arena, Function, Id, Op, SymbolId};
+use crate::expr::{Arena, Function, Id, Op, Routine, SymbolId};
 use crate::numeric::{Fault, MAX_INTEGRAND, MAX_STEPS, Trouble};
 
 /// A part of a formula is cut to this many characters.
@@ -47,6 +47,10 @@ fn definite_matrix(arena: &Arena, node: Id) -> Option<String> {
     Some(quote(arena, simplest.unwrap_or(matrix)))
 }
 
+fn is_limit(arena: &Arena, node: Id) -> bool {
+    matches!(arena.op(node), Op::Routine(Routine::Finite, _))
+}
+
 pub fn independent(arena: &Arena, wrt: &[SymbolId]) -> String {
     let shown = wrt.iter().map(|&id| arena.symbol(id)).filter(|symbol| !symbol.hidden);
     let names: Vec<_> = shown.map(|symbol| format!("`{}`", symbol.name)).collect();
@@ -80,6 +84,7 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
         }
         Trouble::NotReal => "complex numbers are not ordered",
         Trouble::BadIndex => "an index is out of range or not whole",
+        Trouble::Diverges if is_limit(arena, fault.node) => return "a limit is not finite".into(),
         Trouble::Diverges => return format!("{part} diverges"),
         Trouble::NoConvergence => {
             return format!("{part} may diverge: no bound on its error was found");
@@ -136,7 +141,7 @@ pub fn shortfall(session: &Session, tally: &Tally) -> String {
     }
 }
 
-/// What must be so for these logarithms and roots to be defined.
+/// What must be so for these logarithms, roots and quotients to be defined.
 pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
     let mut sentences = Vec::new();
     for &node in nodes {
@@ -144,11 +149,13 @@ pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
         let condition = match arena.op(node) {
             Op::Power(..) if !arena.is_scalar(argument) => "is symmetric positive definite",
             Op::Power(..) => "is not negative",
+            Op::Inverse(_) => "is not zero",
             _ if arena.is_scalar(argument) => "is positive",
             _ => "has positive entries",
         };
         let sentence = match arena.op(node) {
             Op::Integral(series) if series.over_integers => "each infinite sum converges".into(),
+            _ if is_limit(arena, node) => "each limit is finite".into(),
             Op::Integral(_) => "each integral converges".into(),
             _ if let Some(matrix) = definite_matrix(arena, node) => {
                 format!("{matrix} is positive definite")

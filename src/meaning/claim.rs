@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::calculus::remainder;
 use super::choices::{Choices, MOST_READINGS};
 use super::grammar::constant::Constant;
 use super::grammar::optimum::Optima;
@@ -134,10 +135,18 @@ impl Reader<'_> {
         link.right.check_syntax()?;
         let optima = Optima::of(link);
         let link = optima.as_ref().map_or(link, |optima| &optima.objectives);
+        let series = remainder::as_series(link);
+        let link = series.as_ref().unwrap_or(link);
         let written = self.written_relation(link)?;
         let link = &*self.start_calculus(link);
-        let (left, left_terms, left_constant) = self.side(link, 0)?;
-        let (right, right_terms, right_constant) = self.side(link, 1)?;
+        let [(left, left_terms, left_constant), (right, right_terms, right_constant)] =
+            match self.restated(link) {
+                Some(values) => {
+                    self.tree = None;
+                    values?.map(|value| (Typed::new(value, link.right.span), Vec::new(), None))
+                }
+                None => [self.side(link, 0)?, self.side(link, 1)?],
+            };
         let mut tree = self.tree.take().unwrap_or_default();
         tree.connect();
         let constants = [left_constant, right_constant].map(|it| it.filter(|_| optima.is_none()));
@@ -155,6 +164,14 @@ impl Reader<'_> {
             .chain(premise.iter().chain(&conditions).flat_map(|it| [it.claim.left, it.claim.right]))
             .collect();
         self.finish_calculus(&mut roots)?;
+        if self.finish_remainders(&mut roots[..2], series.is_some())? {
+            if relation != Relation::Equal {
+                return Err(
+                    self.unsupported(link.right.span, "a remainder is read only beside `=`")
+                );
+            }
+            tree = Default::default();
+        }
         roots.extend(tree.values_mut().map(|value| *value));
         if let Some((optima, variables)) = optima.as_ref().zip(optimised) {
             self.compare_objectives(optima, &variables, &mut roots[..2])?;
@@ -209,7 +226,7 @@ impl Reader<'_> {
 
     fn written_relation(&mut self, link: &Link) -> Read<Relation> {
         let reason = match link.sign {
-            Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required => {
+            Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required | Sign::Distributed => {
                 return Ok(Relation::Equal);
             }
             Sign::UpToConstant => return Ok(Relation::EqualUpToConstant),
@@ -218,7 +235,7 @@ impl Reader<'_> {
             Sign::AtMost => return Ok(Relation::AtMost),
             Sign::Greater => return Ok(Relation::Greater),
             Sign::AtLeast => return Ok(Relation::AtLeast),
-            Sign::Approximate => "an approximation has no exact meaning to check",
+            Sign::Approximate => remainder::INEXACT,
             Sign::Succeeds | Sign::SucceedsOrEqual => {
                 "derivcheck does not check the order of matrices"
             }

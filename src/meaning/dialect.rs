@@ -21,6 +21,33 @@ pub struct Dialect {
     /// An index that a term repeats is summed, up to `last_index` if the text gives that.
     pub sums_indices: bool,
     pub last_index: Option<i64>,
+    /// A calligraphic `L`, `F` or `Z` is a transform, whatever its bracket.
+    pub has_transforms: bool,
+    /// `u(t)`, `H(t)` and their like are the unit step.
+    pub has_steps: bool,
+    /// The convention of the document's own definition.
+    pub fourier: Option<Fourier>,
+    /// The members of a random family are independent.
+    pub has_samples: bool,
+    /// No letter is imaginary and everything commutes, as a hasty author may have taken it.
+    pub is_naive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fourier {
+    Angular,
+    Unitary,
+    Ordinary,
+}
+
+impl Fourier {
+    pub fn kernel(self) -> &'static str {
+        match self {
+            Self::Angular => r"e^{-i \omega t}",
+            Self::Unitary => r"e^{-i \omega t} / \sqrt{2 \pi}",
+            Self::Ordinary => r"e^{-2 \pi i f t}",
+        }
+    }
 }
 
 impl Reader<'_> {
@@ -138,6 +165,11 @@ pub const KETS_ARE_QUBITS: Habit = habit(
 );
 pub const EIGENVALUES_RISE: Habit =
     habit("order of eigenvalues", &["", "eigenvalues are numbered from the least"]);
+pub const FOURIER_IS_UNITARY: Habit = habit("Fourier transform", &["", ""]);
+pub const E_IS_EULERS: Habit =
+    habit("exponent of ten", &["an `e` between digits is a power of ten", ""]);
+pub const PERCENT_IS_A_LABEL: Habit =
+    habit("percent", &["", "`\\%` only labels a number that is a percentage already"]);
 pub const DELTA_CONTRACTS: Habit = habit("contraction", &["", ""]);
 pub const THREE_AXES: Habit = habit("range of summed indices", &["", "indices run from 1 to 3"]);
 

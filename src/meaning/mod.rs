@@ -26,15 +26,15 @@ mod stated;
 mod tests;
 mod written;
 
-pub use calculus::{is_derivative, is_moment_of_a_name};
+pub use calculus::{is_derivative, is_moment, is_moment_of_a_name, is_worked_series};
 pub use claim::{attempt_at_most, canonical_name, declared_symbols, read_expression, resolve};
 pub use complex::unit::{LetterUse, UNIT_LETTERS};
-pub use dialect::Dialect;
+pub use dialect::{Dialect, Fourier};
 pub use grammar::constant::{implied_variables, is_constant_word};
+pub use grammar::factor::PERCENT;
 pub use grammar::normal::is_normal;
 pub use guessed::{
     ANY_INDEX, Class, Guess, Guesser, holds_arguments, is_index_letter, marked_label_length,
-    with_t_transposing,
 };
 pub use link::*;
 pub use names::conventions::{is_expectation, is_operator, is_reserved};

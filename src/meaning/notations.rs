@@ -2,6 +2,7 @@
 //! `None`, having taken nothing, unless the row starts with something of its own.
 
 use super::builtin::{bracketed, spectra};
+use super::calculus::{limit, rates, remainder, transform};
 use super::complex::{conjugate, unit};
 use super::grammar::terms::Cursor;
 use super::operators::{dirac, fields, summation};
@@ -12,14 +13,18 @@ type Operator = fn(&mut Reader, Cursor) -> Option<Read>;
 type Named = fn(&mut Reader, &Head, Cursor) -> Option<Read>;
 
 /// Asked first for every factor, since no declaration can give these another meaning.
-const OPERATORS: &[Operator] = &[dirac::read, fields::read, conjugate::overline, |reader, rest| {
-    reader.calculus_operator(rest)
-}];
+const OPERATORS: &[Operator] =
+    &[dirac::read, fields::read, conjugate::overline, remainder::read, |reader, rest| {
+        reader.calculus_operator(rest)
+    }];
 
 /// Asked for a name, with the row after it. What is declared wins over all that follows it here.
 const NAMES: &[Named] = &[
     |reader, head, rest| reader.normal(head, rest),
     unit::read,
+    limit::read,
+    transform::read,
+    rates::read,
     |reader, head, rest| reader.declared(head, rest),
     |reader, head, rest| reader.function(head, rest),
     |reader, head, rest| reader.statistic(head, rest),

@@ -106,10 +106,9 @@ impl<'s> Reader<'s> {
         let outer = std::mem::replace(&mut self.snippet, side.snippet.clone());
         let result = if side.row().is_empty() {
             Err(self.malformed(side.span, "a side is empty"))
-        } else if self.scope.guesser.as_ref().is_some_and(|guesser| guesser.t_transposes()) {
-            read(self, &super::with_t_transposing(side.row()))
         } else {
-            read(self, side.row())
+            let row = self.as_the_document_means(side.row());
+            read(self, &row)
         };
         self.snippet = outer;
         result

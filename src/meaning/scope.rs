@@ -212,7 +212,7 @@ impl Scope {
         }
     }
 
-    /// The entry of which an undeclared head is the square root, or an element.
+    /// The entry of which an undeclared head is the square root, an element or a derivative.
     fn resolve_indirectly<'n>(&self, head: &Head<'n>) -> Option<(Arc<Entry>, Fit<'n>)> {
         let two = [rows::number(2, Span::default())];
         let squared =
@@ -224,7 +224,9 @@ impl Scope {
             .filter(|stem| !head.sub.is_empty() && (!self.is_open() || *stem != head.stem));
         let mut containers = containers
             .filter_map(|stem| self.resolve(&Head { stem, sub: &[], ..head.clone() }, None));
-        let entry = squared.or_else(|| containers.next().map(|(entry, _)| entry))?;
+        let entry = squared.or_else(|| containers.next().map(|(entry, _)| entry));
+        let undotted = Head { stem: head.stem.undotted().0, ..head.clone() };
+        let entry = entry.or_else(|| self.resolve(&undotted, None).map(|(entry, _)| entry))?;
         Some((
             entry,
             Fit {

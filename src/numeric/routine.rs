@@ -23,7 +23,7 @@ pub fn compute<B: Ball>(
     let (rows, cube) = (a.nrows() as u64, (a.nrows().max(a.ncols()) as u64).pow(3));
     meter.charge(match routine {
         Routine::Angle => scalar::cost::<B>(Function::Atan),
-        Routine::RealValue => 1,
+        Routine::RealValue | Routine::Finite => 1,
         Routine::ComplexDeterminant => 2 * rows.pow(4),
         Routine::Exp => cube * 3 * B::BITS.isqrt() as u64,
         Routine::Eigenvalues => cube * 60,
@@ -32,6 +32,8 @@ pub fn compute<B: Ball>(
     match routine {
         Routine::Angle => out[0] = angle(a[0], a[1])?,
         Routine::RealValue if a[1].excludes_zero() => return Err(Trouble::NotReal),
+        Routine::Finite if a[1].excludes_zero() => return Err(Trouble::Diverges),
+        Routine::Finite => out[0] = a[0],
         Routine::RealValue => out[0] = a[0].widened(a[1].upper()),
         Routine::ComplexDeterminant => out.copy_from_slice(&complex_determinant(a)),
         Routine::Exp => *out = exponential(a)?,

@@ -32,9 +32,13 @@ pub fn as_equation<'l>(link: &'l Link, scope: &Scope) -> Cow<'l, Link> {
 /// Whether the side is one number, perhaps with a sign or a power of ten.
 fn is_numeral(side: &Side) -> bool {
     let is_digits = |node: &Node| matches!(rows::unscripted(node).0, Kind::Number(_));
+    let is_percent =
+        |node: &Node| matches!(&node.kind, Kind::Unknown(it) if it == meaning::PERCENT);
     let row = side.row();
     rows::terms(row).count() == 1
-        && row.iter().all(|node| is_digits(node) || rows::operator(node).is_some())
+        && row
+            .iter()
+            .all(|node| is_digits(node) || rows::operator(node).is_some() || is_percent(node))
         && row.iter().filter(|node| matches!(node.kind, Kind::Number(_))).count() == 1
 }
 

@@ -161,7 +161,23 @@ impl<'a> Sieve<'a> {
                 is_new.then(|| model.rescaling(side, term, (above, below.cast_signed())))??;
             Some(Change { side: side.clone(), in_definition: false, typo })
         };
-        terms.into_iter().zip(gaps).filter_map(rescaling).collect()
+        let mut changes: Vec<_> = terms.into_iter().zip(gaps).filter_map(rescaling).collect();
+        let sides = [reading.claim.left, reading.claim.right];
+        let whole = match &judge::estimate(
+            &reading.arena,
+            &[sides[index], sides[1 - index]],
+            self.seed,
+            true,
+        )[..]
+        {
+            [Some(own), Some(other)] if own.shape() == other.shape() => {
+                simple_fraction(other[own.iamax_full()] / own[own.iamax_full()])
+            }
+            _ => None,
+        };
+        let typo = whole.filter(|it| it.0 != 0).and_then(|by| model.scaling_all(side, by));
+        changes.extend(typo.map(|typo| Change { side: side.clone(), in_definition: false, typo }));
+        changes
     }
 
     /// Two edits of one side whose effects add up to the difference of the sides.

@@ -16,6 +16,8 @@ pub struct Habits {
     pub numbers: Vec<String>,
     /// The terms of the sums in and beside the link, without their signs.
     pub terms: Vec<String>,
+    /// The arguments of the link's probabilities.
+    pub events: Vec<String>,
     /// The names of the sizes, as printed.
     pub sizes: Vec<String>,
     /// Letters that have their superscript before their subscript.
@@ -90,8 +92,9 @@ impl Habits {
     }
 
     fn learn(&mut self, row: &[Node], text: &str, macros: &Macros, is_near: bool) {
-        for node in row {
+        for (at, node) in row.iter().enumerate() {
             let Parts { base, sub, sup } = Parts::of(node);
+            self.learn_probability(&row[at..], text, is_near);
             self.learn_name(node, text, macros, is_near);
             if self.transpose.is_empty() && is_transpose(sup) && !is_operator(base) {
                 let spelling = script_span(node, sup, text).map(|span| &text[span.range()]);
@@ -119,6 +122,20 @@ impl Habits {
             }
             sub.iter().for_each(|index| self.learn_name(index, text, macros, is_near));
         }
+    }
+
+    /// A probability may be a missing factor, and so may that of one of its conditions.
+    fn learn_probability(&mut self, row: &[Node], text: &str, is_near: bool) {
+        let Some(call) = super::typos::probability_at(row).filter(|_| is_near) else { return };
+        let source = |row: &[Node]| text.get(Span::of(row).range()).unwrap_or_default();
+        let given = call
+            .conditional()
+            .map(|(_, given)| format!("{}({})", source(&row[..1]), source(given)));
+        let learn = |list: &mut Vec<String>, new: String| {
+            list.extend((!list.contains(&new)).then_some(new))
+        };
+        given.into_iter().for_each(|it| learn(&mut self.factors, it));
+        call.arguments().into_iter().for_each(|it| learn(&mut self.events, source(it).into()));
     }
 
     fn learn_name(&mut self, node: &Node, text: &str, macros: &Macros, is_near: bool) {

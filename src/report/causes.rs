@@ -70,6 +70,10 @@ impl fmt::Display for FlawKind {
             Self::Dangling => write!(out, "an operator has nothing after it"),
             Self::Miscopied => write!(out, "a term seems to have been copied with a change"),
             Self::StrayIndex(name) => write!(out, "nothing binds the index `{name}`"),
+            Self::Unsolved { line } => {
+                write!(out, "put back into the equation in line {line}, this does not solve it")
+            }
+            Self::Misshapen => write!(out, "the shapes do not fit"),
             Self::Unnormalised => write!(out, "this distribution does not add up to one"),
         }
     }

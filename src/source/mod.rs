@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 
 #[cfg(any(feature = "cli", feature = "web"))]
 pub use declaring::declaration;
-#[cfg(feature = "web")]
+#[cfg(any(feature = "web", all(test, feature = "cli")))]
 pub use declaring::redeclaration;
 pub use declaring::{one_line_directive, table_entry};
 pub use derivation::*;

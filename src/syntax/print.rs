@@ -160,6 +160,7 @@ fn accent_text(accent: Accent) -> &'static str {
         Accent::Dot => r"\dot",
         Accent::DoubleDot => r"\ddot",
         Accent::Check => r"\check",
+        Accent::Increment => r"\Delta",
         Accent::Breve => r"\breve",
         Accent::Ring => r"\mathring",
         Accent::Underline => r"\underline",

@@ -115,6 +115,8 @@ pub enum Accent {
     Breve,
     Ring,
     Underline,
+    /// The `\Delta` of `\Delta x`, once that is known to be no factor.
+    Increment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -94,8 +94,8 @@ pub fn is_near_copy(row: &Side, other: &Side) -> bool {
     let words = |tokens: &[(&'_ str, Span)]| {
         tokens
             .iter()
-            .map(|it| it.0.to_owned())
-            .filter(|it| it != "{" && it != "}")
+            .map(|it| if it.0.ends_with("frac") { "/".into() } else { it.0.to_owned() })
+            .filter(|it| !["{", "}", "(", ")"].contains(&it.as_str()))
             .collect::<Vec<_>>()
     };
     let (mut own, others) = (words(&own), words(&others));
@@ -106,7 +106,7 @@ pub fn is_near_copy(row: &Side, other: &Side) -> bool {
             None => missing += 1,
         }
     }
-    count >= 8 && 5 * (own.len() + missing) <= count
+    count >= 8 && 4 * (own.len() + missing) <= count
 }
 
 /// The places where `row` departs for a few tokens from a stretch that it shares with `other`.

@@ -66,6 +66,8 @@ features! {
     DefineConcluded = 1.0, "words such as \"hence\"";
     DefineMisshapen = 7.0, "shapes that do not fit as the text states them";
     DefineUnnormalised = 7.0, "a density that does not integrate to one";
+    DefineComputed = 3.5, "a moment or a probability that has a value already";
+    DefineUnsolved = 7.0, "it is given as the solution of an equation";
     DefineStrayIndex = 8.0, "an index that nothing binds";
 
     // Positing.
@@ -80,14 +82,17 @@ features! {
     PositDifferential = -3.0, "it has the form of a differential equation";
     PositOrder = -3.0, "it is an inequality";
     PositBalanced = 3.0, "both sides have the same symbols";
-    PositEvaluates = 3.0, "it works out a derivative, an integral or a sum";
-    PositNumbers = 7.0, "it has only numbers";
+    PositEvaluates = 3.5, "it works out a derivative, an integral or a sum";
+    PositExpands = 3.0, "it has a series, a limit or a transform";
+    PositOfDefined = 2.5, "its left side is made of names that were defined";
+    PositNumbers = 8.0, "it has only numbers";
     PositDeclared = 5.0, "all its symbols are declared";
 
     // Against defining and positing alike.
     StepSameNames = 3.0, "it has the symbols of the equation before";
     StepImplied = 1.5, "an arrow or a word such as \"hence\" leads into it";
-    StepNextRow = 1.0, "it is the next row of the same display";
+    StepNextRow = 2.0, "it is the next row of the same display";
+    StepDifferentiates = 2.0, "it is said to set a derivative to zero";
     StepContinues = 3.0, "the equation before is a step too";
 
     // Resting on what is not stated.
@@ -98,7 +103,7 @@ features! {
     UnstatedLostNames = -0.4, "a symbol disappears from the left";
     UnstatedExplicit = 0.7, "every function in it is written out";
     UnstatedEvaluates = 1.5, "it works out a derivative, an integral or a sum";
-    UnstatedNumbers = 3.0, "it has only numbers";
+    UnstatedNumbers = 4.0, "it has only numbers";
     UnstatedDeclared = 5.0, "all its symbols are declared";
     UnstatedAbstract = -0.7, "it has probabilities or functions that are not written out";
     UnstatedUnread = -1.0, "it could not be evaluated";
@@ -109,14 +114,15 @@ features! {
 
     // Against every story that leaves a link unchecked.
     RowsAroundAgree = 6.0, "the rows on either side agree with each other";
-    Denied = -3.0, "words such as \"not\" or \"wrong\"";
+    Misshapen = 6.0, "shapes that do not fit as the text states them";
+    Denied = -3.0, "words such as \"false\" or \"wrong\"";
 
     // Slipping.
     SlipSign = 5.5, "a wrong sign";
     SlipTranspose = 5.5, "a missing or extra transpose";
     SlipInverse = 6.0, "a missing or extra inverse";
     SlipSquare = 6.0, "a missing or extra square";
-    SlipMatrixSquare = 8.0, "a missing or extra square of a matrix";
+    SlipMatrixSquare = 6.5, "a missing or extra square of a matrix";
     SlipTwo = 6.0, "a factor of two";
     SlipBracket = 5.0, "a bracket without its partner";
     SlipDecoration = 7.0, "a wrong subscript, accent or weight";
@@ -145,6 +151,8 @@ features! {
     SameText = 1.0, "it makes the sides the same text";
     LosesAName = 1.5, "it takes away a name that both sides have";
     ManyRepairs = 0.5, "unrelated edits work too";
+    SlipLaw = 6.0, "a law of real numbers, used where it fails";
+    SlipShapes = 9.0, "a mistake that makes the shapes clash";
     SlipUnknown = 11.5, "a mistake that no small edit mends";
     Miscopied = 8.5, "a term that was copied with a change";
     MiscopiedBetween = -3.5, "the rows above and below both have it unchanged";

@@ -28,6 +28,10 @@ struct Form {
     is_explicit: bool,
     is_abstract: bool,
     evaluates: bool,
+    /// It has a series, a limit or a transform, or it gives a law.
+    expands: bool,
+    /// Each name on its left side stands for a definition that was used.
+    is_of_defined: bool,
 }
 
 impl Form {
@@ -58,7 +62,8 @@ impl Form {
             }
             None => (only(&left, &right), only(&right, &left)),
         };
-        let is_step = probed.scope.premise.is_some();
+        let (is_step, on_left) =
+            (probed.scope.premise.is_some(), written::variables([&probed.link.left]));
         let nodes = arena.reachable(&[claim.left, claim.right]);
         let is_abstract = reading.confirm_only.is_some();
         let is_explicit =
@@ -76,6 +81,14 @@ impl Form {
                 && !is_abstract
                 && !is_step,
             is_explicit,
+            expands: !is_step
+                && (probed.link.sign == Sign::Distributed
+                    || [&probed.link.left, &probed.link.right]
+                        .iter()
+                        .any(|it| crate::meaning::is_worked_series(it.row()))),
+            is_of_defined: !is_step
+                && !on_left.is_empty()
+                && on_left.iter().all(|name| probed.scope.found.iter().any(|it| it.name == *name)),
             is_abstract,
             evaluates: is_explicit && !is_step && probed.link.left.row().iter().any(is_worked_out),
         }
@@ -116,7 +129,7 @@ impl Search<'_> {
             story.cost() + misfit - 0.3 * probed.scope.found.len().min(4) as f32
         };
         let mut states: Vec<_> =
-            self.states.iter().take_while(|it| !it.is_duty).map(oddness).zip(0..).collect();
+            self.states.iter().take_while(|it| it.duty.is_none()).map(oddness).zip(0..).collect();
         states.sort_by(|a, b| a.0.total_cmp(&b.0));
         states.into_iter().take(most).map(|(_, state)| state).collect()
     }
@@ -135,19 +148,29 @@ impl Search<'_> {
         if self.is_malformed() {
             return;
         }
+        let is_misshapen = self.misfits_as_stated(survey);
+        if is_misshapen {
+            self.tell(
+                Story::of(Feature::SlipShapes).saying("the author slipped".into()),
+                End::Wrong,
+            );
+        }
         let any = Story::default()
             .with(Feature::RowsAroundAgree, self.skips_next_row)
+            .with(Feature::Misshapen, is_misshapen)
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
         let step = self.as_step(survey, others);
         match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {
             Some(own) => {
                 let is_anew = self.knows(own);
-                let story = self.defining(survey, own, is_anew).and(&step).and(&any);
+                let story = self.defining(survey, own, is_anew, &form).and(&step).and(&any);
                 self.tell(story, End::Defines { name: own.spelling(), is_anew });
             }
             None => {
                 let (story, statement) = self.positing(survey, &form, own);
-                self.tell(story.and(&step).and(&any), End::Unchecked(Cause::Statement(statement)));
+                let is_untried = statement == Statement::Condition && !probed.fails();
+                let cause = if is_untried { probed.cause() } else { Cause::Statement(statement) };
+                self.tell(story.and(&step).and(&any), End::Unchecked(cause));
             }
         }
         if !self.may_be_claim(survey) {
@@ -172,6 +195,21 @@ impl Search<'_> {
             .unstated(survey, &probed, &form, others)
             .with(Feature::StepContinues, step.has(Feature::StepContinues));
         self.tell(story.and(&any), End::Unchecked(cause));
+    }
+
+    /// Whether no reading has fitting shapes, though the text has just said what each symbol is.
+    fn misfits_as_stated(&self, survey: &Survey) -> bool {
+        let is_stated = |State { fitted, .. }: &State| {
+            let asked = fitted.probed.asked();
+            fitted.is_misshapen()
+                && asked.len() > 1
+                && asked.iter().all(|name| fitted.guesses.belief(name).is_stated)
+        };
+        let plain = || self.states.iter().filter(|it| it.fitted.probed.scope.premise.is_none());
+        survey.formula(self.site).math.display
+            && self.may_be_claim(survey)
+            && plain().any(is_stated)
+            && plain().all(|it| it.fitted.is_misshapen() || !it.fitted.guesses.overruled.is_empty())
     }
 
     /// What makes the link look like a step from the equation before.
@@ -199,6 +237,7 @@ impl Search<'_> {
                     || (self.site.1 == 0 && formula.cues.has(Cue::Concludes)),
             )
             .with(Feature::StepNextRow, is_next_row)
+            .with(Feature::StepDifferentiates, from.is_none())
             .with(
                 Feature::StepContinues,
                 from.is_none()
@@ -210,6 +249,12 @@ impl Search<'_> {
 
     fn cues(&self, survey: &Survey) -> Cues {
         match &survey.chain(self.site).lead[..] {
+            "" if self.site.1 > 0
+                && !survey.share_a_row((self.site.0, 0, 0), self.site)
+                && !self.premises.is_empty() =>
+            {
+                Cues::default()
+            }
             "" => survey.formula(self.site).cues,
             lead => Cues::of(lead),
         }
@@ -224,7 +269,7 @@ impl Search<'_> {
         })
     }
 
-    fn defining(&self, survey: &Survey, own: &Found, is_anew: bool) -> Story {
+    fn defining(&self, survey: &Survey, own: &Found, is_anew: bool, form: &Form) -> Story {
         let (chain, cues) = (survey.chain(self.site), self.cues(survey));
         let is_announced = matches!(self.link.sign, Sign::Defines | Sign::DefinedBy)
             || cues.has(Cue::Defines)
@@ -235,6 +280,7 @@ impl Search<'_> {
                 .saying(format!("it defines `{}`", own.spelling()));
         }
         let earlier = self.earlier_meaning(own);
+        let earlier_is_none = earlier.is_none();
         let is_far = |story: &Story| {
             [Feature::UseOuter, Feature::UseEarlier, Feature::UseClosed]
                 .iter()
@@ -259,6 +305,17 @@ impl Search<'_> {
                 Feature::DefineNearCopy,
                 earlier
                     .is_some_and(|(_, body)| super::copies::is_near_copy(&self.link.right, &body)),
+            )
+            .with(
+                Feature::DefineComputed,
+                own.is_computed()
+                    || (form.is_balanced
+                        && own.entry.name.stem.is_probability()
+                        && earlier_is_none),
+            )
+            .with(
+                Feature::PositNumbers,
+                form.has_only_numbers && earlier_is_none && !own.entry.name.sub.is_empty(),
             )
             .with(Feature::DefineRepeated, is_repeated && chain.lead.is_empty())
             .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.2 + 1)
@@ -308,6 +365,8 @@ impl Search<'_> {
             .with(Feature::PositOrder, is_order)
             .with(Feature::PositBalanced, form.is_balanced && own.is_none())
             .with(Feature::PositEvaluates, form.evaluates && !written::is_zero(link.right.row()))
+            .with(Feature::PositExpands, form.expands)
+            .with(Feature::PositOfDefined, form.is_of_defined && !is_value && !is_differential)
             .with(Feature::PositNumbers, form.has_only_numbers)
             .with(Feature::PositDeclared, form.is_declared && is_claim_like);
         (story, statement)

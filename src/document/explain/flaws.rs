@@ -73,6 +73,10 @@ impl Search<'_> {
         }
         self.find_dangling_operator(survey);
         self.find_miscopies(survey, others);
+        self.find_naive_law();
+        if let Some(own) = survey.defined_here(self.site) {
+            self.put_back(survey, own);
+        }
         if let Some(own) = survey
             .defined_here(self.site)
             .filter(|own| own.strength == Strength::Full && !self.knows(own))
@@ -84,9 +88,30 @@ impl Search<'_> {
     }
 
     /// Makes the story that the link is a definition dearer.
-    fn doubt_definition(&mut self, feature: Feature) {
+    pub fn doubt_definition(&mut self, feature: Feature) {
         for told in self.told.iter_mut().filter(|it| matches!(it.end, End::Defines { .. })) {
             told.story = std::mem::take(&mut told.story).with(feature, true);
+        }
+    }
+
+    /// A link that would hold if nothing were imaginary and everything commuted.
+    fn find_naive_law(&mut self) {
+        /// A shorter one is rather a condition, such as that two operators commute.
+        const LEAST_SIZE: usize = 8;
+        let Some(&state) = self.likeliest_states(1).first() else { return };
+        let State { fitted, story, .. } = &self.states[state];
+        let size = written::size(self.link.left.row()) + written::size(self.link.right.row());
+        let is_complex = fitted.probed.fails()
+            && fitted.probed.reading().is_some_and(|it| it.arena.has_built_values());
+        if is_complex
+            && size >= LEAST_SIZE
+            && fitted
+                .with(fitted.guesses.naive(), 0.0, Depth::Glance(1), &mut self.probe)
+                .probed
+                .holds()
+        {
+            let words = "the author used a law that holds only for real numbers".into();
+            self.tell(story.clone().with(Feature::SlipLaw, true).saying(words), End::Wrong);
         }
     }
 
@@ -205,7 +230,7 @@ impl Search<'_> {
             fitted.probed.asked().iter().all(|name| fitted.guesses.belief(name).is_stated);
         if fitted.is_misshapen() && is_stated {
             self.doubt_definition(Feature::DefineMisshapen);
-            self.edit_instead(fitted, "its shapes were meant to fit");
+            self.edit_instead(fitted, FlawKind::Misshapen, "its shapes were meant to fit");
         }
     }
 
@@ -254,16 +279,16 @@ impl Search<'_> {
         if totals.iter().all(|it| !it.probed.holds()) && totals.iter().any(|it| it.probed.fails()) {
             self.doubt_definition(Feature::DefineUnnormalised);
             for fitted in totals.into_iter().filter(|it| it.probed.fails()).take(2) {
-                self.edit_instead(fitted, "it was meant to add up to one");
+                self.edit_instead(fitted, FlawKind::Unnormalised, "it was meant to add up to one");
             }
         }
     }
 
     /// Has edits tried on something that must hold if the link is right.
-    fn edit_instead(&mut self, fitted: Fitted, words: &str) {
+    pub fn edit_instead(&mut self, fitted: Fitted, flaw: FlawKind, words: &str) {
         let story = Story::default().saying(words.into());
         self.push(story.clone(), Move::Edits(self.states.len()));
-        self.states.push(State { fitted, story, is_duty: true });
+        self.states.push(State { fitted, story, duty: Some(flaw) });
     }
 }
 

@@ -11,6 +11,7 @@ mod excuses;
 mod flaws;
 mod readings;
 mod search;
+mod solutions;
 mod story;
 mod verdict;
 

@@ -13,7 +13,7 @@ use crate::document::in_force::{self, Offer, Via};
 use crate::document::survey::Survey;
 use crate::document::{assumptions, constants, written};
 use crate::finding::Cause;
-use crate::meaning::{self, Link, Name, Scope, Side};
+use crate::meaning::{self, Guesser, Link, Name, Scope, Side};
 use crate::probe::{Depth, Probe};
 use crate::source::Values;
 use crate::syntax;
@@ -41,6 +41,7 @@ impl<'m> Search<'m> {
                 || !(plain.is_defined(&own.entry)
                     || own.is_circular()
                     || survey.bears_on(own)
+                    || own.is_computed()
                     || has_meaning(own, &bare))
         });
         // No search can make a new name equal to anything.
@@ -51,7 +52,7 @@ impl<'m> Search<'m> {
             search.states.push(super::search::State {
                 fitted: bare,
                 story: Story::default(),
-                is_duty: false,
+                duty: None,
             });
             if !search.states[0].fitted.is_misshapen()
                 || definitions::definable(&link.left).is_some()
@@ -267,6 +268,7 @@ impl<'m> Search<'m> {
     /// Whether the name that the link states had a meaning before.
     pub fn knows(&self, own: &Found) -> bool {
         own.is_circular()
+            || own.is_computed()
             || self
                 .states
                 .iter()
@@ -305,7 +307,9 @@ fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
         let is_own = |name: &Name| {
             name.stem == *stem && (entry.arguments.is_some() || name.sub == entry.name.sub)
         };
-        let is_derived = entry.arguments.is_some() || !reading.definitions.is_empty();
+        let is_derived = entry.arguments.is_some()
+            || !reading.definitions.is_empty()
+            || (!entry.name.sub.is_empty() && fitted.guesses.dialect().sums_indices);
         is_derived
             && !reading.guessed.iter().any(|(name, _)| is_own(name))
             && !fitted.probed.asked().contains(&entry.name)

@@ -11,6 +11,7 @@ use crate::document::guesses::Guesses;
 use crate::document::survey::Survey;
 use crate::document::{assumptions, written};
 use crate::expr::{Claim, Relation};
+use crate::finding::FlawKind;
 use crate::meaning::{Link, Scope};
 use crate::probe::{Budget, Depth, Probe, Probed};
 use crate::repair::{Candidate, Case};
@@ -22,8 +23,8 @@ pub const FOR_READINGS: Budget = Budget(12_000);
 pub struct State {
     pub fitted: Fitted,
     pub story: Story,
-    /// It is not the link, but something that must hold if the link is right.
-    pub is_duty: bool,
+    /// It is not the link, but something that must hold unless the link has this flaw.
+    pub duty: Option<FlawKind>,
 }
 
 pub enum Move {
@@ -220,7 +221,7 @@ impl<'m> Search<'m> {
                 self.push_with(story.clone(), Move::Rekind(state, Box::new(guesses)), 0.0, 0.3);
             }
         }
-        self.states.push(State { fitted, story, is_duty: false });
+        self.states.push(State { fitted, story, duty: None });
     }
 
     /// The story with what its reading turned out to need.

@@ -95,13 +95,12 @@ impl Search<'_> {
         Explanation { guesses: self.guesses, bug: self.probe.bug, ..explanation }
     }
 
-    /// Where edits of many unrelated places each make a link hold, they do so by chance.
+    /// Where edits of many unrelated kinds each make a link hold, they do so by chance.
     fn weigh_crowd(&mut self) {
-        let mut places: Vec<_> =
-            self.repairs().map(|(_, it)| it.changes[0].place().range.start).collect();
-        places.sort_unstable();
-        places.dedup();
-        let crowd = places.len().saturating_sub(2).min(4) as f32;
+        let mut slips: Vec<_> = self.repairs().map(|(_, it)| it.slip()).collect();
+        slips.sort_unstable();
+        slips.dedup();
+        let crowd = slips.len().saturating_sub(2).min(4) as f32;
         for told in self.told.iter_mut().filter(|it| matches!(it.end, End::Mended(..))) {
             told.story = std::mem::take(&mut told.story).times(Feature::ManyRepairs, crowd);
         }
@@ -127,7 +126,7 @@ impl Search<'_> {
             }
             _ => None,
         };
-        let is_duty = state.is_some_and(|it| it.is_duty);
+        let duty = state.and_then(|it| it.duty.clone());
         let mut probed = state.map_or(likeliest, |it| &it.fitted.probed).clone();
         if probed.fails() {
             probed = self.probe.verdict(&probed.link, &probed.scope);
@@ -135,7 +134,7 @@ impl Search<'_> {
         let is_certain = self.is_sure_of(&probed, excuse, is_asked);
         let mut repairs: Vec<_> = self.repairs().map(|(cost, it)| (cost, it.clone())).collect();
         repairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut diagnosis = if is_duty {
+        let mut diagnosis = if duty.is_some() {
             Diagnosis::default()
         } else {
             Diagnosis::of_gap(&probed, &mut self.probe)
@@ -174,11 +173,9 @@ impl Search<'_> {
         diagnosis.skips_next_row = self.skips_next_row;
         let flaw = match &slip.end {
             End::Flawed(flaw) if diagnosis.repairs.is_empty() && !is_certain => Some(flaw.clone()),
-            End::Mended(_, repair) if is_duty && probed.fails() => Some(Flaw {
-                kind: finding::FlawKind::Unnormalised,
-                place: repair.changes[0].place(),
-                change: None,
-            }),
+            End::Mended(_, repair) if let Some(kind) = duty.filter(|_| probed.fails()) => {
+                Some(Flaw { kind, place: repair.changes[0].place(), change: None })
+            }
             _ => None,
         };
         Explanation::new(

@@ -93,7 +93,8 @@ impl Reader<'_> {
             let written = Typed::new(self.value_of_bound(&bound), Span::of(variable));
             self.as_scalar(written, "an integral with limits needs a scalar variable")?;
         }
-        self.integrate(&bound, range, value, span)
+        self.sifted(&bound, range, value, span)
+            .unwrap_or_else(|| self.integrate(&bound, range, value, span))
     }
 
     fn range(&mut self, sign: &Node, variable: &[Node]) -> Read<Range> {

@@ -12,22 +12,26 @@ mod information;
 mod integral;
 mod integrand;
 mod law;
+pub mod limit;
 mod moment;
 mod nabla;
 mod probability;
 mod quotient;
 mod random;
 mod randomness;
-
+pub mod rates;
+pub mod remainder;
+mod restated;
 mod stated;
 mod sums;
 #[cfg(test)]
 mod tests;
+pub mod transform;
 mod variable;
 
 pub use family::starts_density;
 pub use quotient::{is_derivative, marked_order};
-pub use stated::is_moment_of_a_name;
+pub use stated::{is_moment, is_moment_of_a_name};
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -70,6 +74,8 @@ pub struct Calculus {
     averaged: BTreeSet<SymbolId>,
     /// Hidden symbols that go with a symbol in some role, like its differential.
     companions: BTreeMap<(SymbolId, String), SymbolId>,
+    remainders: Vec<remainder::Remainder>,
+    signals: transform::Signals,
 }
 
 /// Whether bare letters like `Var` spell an operator.
@@ -83,6 +89,20 @@ pub fn is_operator_name(word: &str) -> bool {
                 || family::is_family_word(word))
 }
 
+/// Whether the row has a limit, a transform, an infinite sum or a series that is cut off.
+pub fn is_worked_series(row: &[Node]) -> bool {
+    let mut found = false;
+    each_tail(row, &mut |tail| {
+        let is_endless = rows::is_mark(&tail[0], Mark::Sum)
+            && rows::unscripted(&tail[0]).2.iter().any(|it| rows::is_mark(it, Mark::Infinity));
+        found |= is_endless
+            || limit::is_limit(&tail[0])
+            || remainder::is_remainder(tail)
+            || transform::starts_transform(tail);
+    });
+    found
+}
+
 /// Calls `visit` with what is left of its row at each node, at any depth.
 fn each_tail(row: &[Node], visit: &mut impl FnMut(&[Node])) {
     for (at, node) in row.iter().enumerate() {
@@ -94,7 +114,10 @@ fn each_tail(row: &[Node], visit: &mut impl FnMut(&[Node])) {
 impl Reader<'_> {
     /// Called before either side is read. Gives the link to read in its place.
     pub fn start_calculus<'l>(&mut self, link: &'l Link) -> Cow<'l, Link> {
-        let link = self.differentiated(link).map_or(Cow::Borrowed(link), Cow::Owned);
+        let link = self
+            .differentiated(link)
+            .or_else(|| self.transformed(link))
+            .map_or(Cow::Borrowed(link), Cow::Owned);
         self.calculus.sides = vec![link.left.clone(), link.right.clone()];
         self.calculus.head = Some(link.head.clone());
         link
@@ -134,6 +157,7 @@ impl Reader<'_> {
 
     /// Called once both sides are read, which are the first two roots.
     pub fn finish_calculus(&mut self, roots: &mut [Id]) -> Read<()> {
+        self.finish_signals(roots)?;
         self.finish_integrals()?;
         self.finish_expectations(roots)?;
         self.finish_probabilities(roots)

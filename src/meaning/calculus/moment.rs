@@ -59,7 +59,7 @@ fn is_unmistakable(head: &Head) -> bool {
     }
 }
 
-fn starts_moment(row: &[Node]) -> bool {
+pub(super) fn starts_moment(row: &[Node]) -> bool {
     row.first()
         .and_then(Head::of)
         .is_some_and(|head| Moment::named(&head.stem).is_some() && is_unmistakable(&head))

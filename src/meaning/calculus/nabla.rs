@@ -71,6 +71,12 @@ impl Reader<'_> {
     fn apply_nabla(&mut self, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
         let start = *rest;
         let function = function_at(start);
+        if let Some(entries) = function.and_then(|call| self.by_entries(&start[0], &call))
+            && let Some(rate) = self.in_scalar_arguments(nabla, &mut &entries[..])?
+        {
+            *rest = &rest[2..];
+            return Ok(rate);
+        }
         if nabla.subscript.is_empty() {
             return match function {
                 Some(call) => self.in_own_argument(nabla, &call, rest),
@@ -96,6 +102,20 @@ impl Reader<'_> {
             return self.in_own_argument(nabla, &call, rest);
         }
         self.differentiate(body, &by, operator.join(body.span))
+    }
+
+    /// `h(w_1, w_2)` for `h(w)`, where `h` is defined by the entries of its argument.
+    fn by_entries(&self, function: &Node, call: &Call) -> Option<Row> {
+        let (entry, _) = self.scope.resolve(&Head::of(function)?, None)?;
+        let (parameters, whole) = (entry.parameters()?, Name::of(call.inside)?);
+        let is_entry = |row: &&[Node]| {
+            Name::of(row)
+                .is_some_and(|it| !it.sub.is_empty() && it.stem.containers().contains(&whole.stem))
+        };
+        let arguments = parameters.arguments();
+        (arguments.len() > 1 && arguments.iter().all(is_entry)).then(|| {
+            vec![function.clone(), bracketed(&placed_at(parameters.inside, call.span), call.span)]
+        })
     }
 
     fn is_parameter_of(&self, variable: &[Node], function: &Node, call: Call) -> bool {

@@ -184,7 +184,12 @@ impl Reader<'_> {
     }
 
     /// Averages out the variables with named distributions, and takes them off `averaging`.
-    fn under_declared(&mut self, averaging: &mut Averaging, mut body: Id, span: Span) -> Read {
+    pub(super) fn under_declared(
+        &mut self,
+        averaging: &mut Averaging,
+        mut body: Id,
+        span: Span,
+    ) -> Read {
         let symbols = |sources: &BTreeSet<Source>| -> BTreeSet<_> {
             sources.iter().filter_map(Source::symbol).collect()
         };

@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::random::is_any;
+use super::stated::moment_of_a_name;
 use crate::calculus::Uses;
 use crate::expr::{Id, Op, SymbolId};
+use crate::meaning::Name;
 use crate::meaning::reader::{Read, Reader};
+use crate::syntax::Node;
 
 impl Reader<'_> {
     pub(super) fn finish_expectations(&mut self, roots: &mut [Id]) -> Read<()> {
@@ -63,6 +66,7 @@ impl Reader<'_> {
             .collect();
         random.extend(idle.into_iter().flatten());
         if random != known
+            && !(&random - &known).into_iter().any(|it| self.has_moment_of_its_own(it))
             && !(known.is_empty() && is_averaging)
             && self.choices.other("constants under expectations")
         {
@@ -102,6 +106,15 @@ impl Reader<'_> {
         } else {
             others.all(|other| other.shape.is_column())
         }
+    }
+
+    /// Nobody writes the variance of a constant.
+    fn has_moment_of_its_own(&self, symbol: SymbolId) -> bool {
+        let is_own =
+            |row: &[Node]| Name::of(row).and_then(|name| self.symbols.get(&name)) == Some(&symbol);
+        self.link_has(|tail| {
+            tail.get(..2).and_then(moment_of_a_name).is_some_and(|(_, name)| is_own(name))
+        })
     }
 
     fn is_never_random(&self, symbol: SymbolId) -> bool {

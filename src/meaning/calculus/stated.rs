@@ -22,7 +22,7 @@ struct Stated {
     covariance: Option<Typed>,
 }
 
-fn moment_of_a_name(row: &[Node]) -> Option<(Moment, &[Node])> {
+pub(super) fn moment_of_a_name(row: &[Node]) -> Option<(Moment, &[Node])> {
     let (last, name) = row.split_last()?;
     let head = Head::spanning(name).filter(Head::is_bare)?;
     let call = Call::at(std::slice::from_ref(last)).filter(|call| call.sup.is_empty())?;
@@ -36,6 +36,11 @@ fn moment_of_a_name(row: &[Node]) -> Option<(Moment, &[Node])> {
 /// Whether the row is the mean or the covariance of one symbol.
 pub fn is_moment_of_a_name(row: &[Node]) -> bool {
     moment_of_a_name(row).is_some()
+}
+
+/// Whether the row starts with an operator that can only be a mean, a variance or their like.
+pub fn is_moment(row: &[Node]) -> bool {
+    super::moment::starts_moment(row)
 }
 
 fn has_moment(row: &[Node]) -> bool {
@@ -62,7 +67,7 @@ impl Reader<'_> {
             if !is_enough || (is_family && known.mean.is_none()) {
                 return self.computed(Err("the stated moments do not settle it".into()), span);
             }
-            if is_family && order == Some(2) {
+            if is_family && order == Some(2) && !self.dialect().has_samples {
                 self.assume(format!(
                     "the members of {} are uncorrelated",
                     self.names_of(&[symbol].into())
@@ -83,7 +88,7 @@ impl Reader<'_> {
 
     /// The statements before the link about letters of the body's symbols.
     fn facts_about(&self, body: Id) -> Vec<(Side, Side)> {
-        let Some(here) = self.calculus.head.as_ref().map(Side::place) else { return Vec::new() };
+        let Some(head) = &self.calculus.head else { return Vec::new() };
         let used = self.arena.symbols_in(&[body]);
         let is_used = |name: &[Node]| {
             let is_own = |known: &Name| Name::of(name).is_some_and(|name| name.stem == known.stem);
@@ -91,7 +96,7 @@ impl Reader<'_> {
         };
         let applies = |(left, right): &&(Side, Side)| {
             moment_of_a_name(left.row()).is_some_and(|(_, name)| is_used(name))
-                && right.place().range.end <= here.range.start
+                && !left.is_at(head)
                 && !has_moment(right.row())
         };
         self.scope.random.iter().filter(applies).cloned().collect()

@@ -28,6 +28,9 @@ impl Reader<'_> {
         let name =
             Name::of(index).filter(|_| is_infinite(sup, Operator::Plus) && start.len() > 1)?;
         *rest = &rest[1..];
+        if let Some(first_terms) = self.written_out(&name, first, rest) {
+            return Some(first_terms);
+        }
         Some(self.limit(first).and_then(|from| {
             // The bounds are never drawn from: they only mark the index as whole.
             let (symbol, local) = self.stand_in(name, Domain::Integer(from, from), Shape::SCALAR);

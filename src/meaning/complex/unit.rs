@@ -98,7 +98,8 @@ fn is_unit(reader: &Reader, stem: &Stem) -> bool {
         return false;
     };
     let name = Name::bare(stem.clone());
-    if reader.local(&name).is_some() || reader.scope.is_declared(&name) {
+    if reader.local(&name).is_some() || reader.scope.is_declared(&name) || reader.dialect().is_naive
+    {
         return false;
     }
     if stem.letter().is_some_and(|letter| letter.font == Font::Roman) {

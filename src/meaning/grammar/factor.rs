@@ -10,9 +10,10 @@ use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::respelling;
 use crate::meaning::written::rows::{self, Call};
-use crate::meaning::{builtin, notations};
+use crate::meaning::{builtin, dialect, notations};
 use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Span};
 
+pub const PERCENT: &str = r"\%";
 const MOST_DIGITS: usize = 300;
 
 impl Reader<'_> {
@@ -136,6 +137,11 @@ impl Reader<'_> {
                     self.scripts(value, sub, sup)
                 }
             },
+            Kind::Unknown(command) if command == PERCENT => {
+                let is_label =
+                    self.scope.is_open() && self.choices.follows(&dialect::PERCENT_IS_A_LABEL);
+                Ok(self.arena.fraction(1, if is_label { 1 } else { 100 }))
+            }
             Kind::Unknown(command) => {
                 Err(self.unsupported(span, format!("derivcheck does not know `{command}`")))
             }
@@ -186,10 +192,6 @@ impl Reader<'_> {
         *rest = &row[1..];
         match Head::of(&row[0]) {
             Some(head) if self.scope.is_open() => self.guessed_value(&head, rest),
-            Some(head) if head.stem.unaccented() == Some('O') && Call::at(rest).is_some() => {
-                Err(self
-                    .unsupported(head.span, "an order of magnitude has no exact value to check"))
-            }
             Some(head) => Err(self.undeclared(&head)),
             None => Err(self.unreadable(row[0].span)),
         }

@@ -7,7 +7,7 @@ pub mod counting;
 mod dots;
 mod dotted_matrices;
 pub mod extremes;
-mod factor;
+pub mod factor;
 pub mod functions;
 mod matrices;
 pub mod normal;

@@ -34,7 +34,7 @@ impl Optima {
 }
 
 /// The direction, the subscript and the objective of a row that is one `\arg\max` or `\arg\min`.
-fn optimum(row: &[Node]) -> Option<(Extreme, &[Node], &[Node])> {
+pub fn optimum(row: &[Node]) -> Option<(Extreme, &[Node], &[Node])> {
     let (mut name, mut over) = (String::new(), &[][..]);
     for (at, node) in row.iter().enumerate().take("argmax".len()) {
         let head = Head::of(node).filter(|head| head.sup.is_empty())?;

@@ -53,6 +53,9 @@ impl Reader<'_> {
 
     /// The row's terms, each with its sign.
     pub fn terms(&mut self, row: &[Node]) -> Read<Vec<Typed>> {
+        if let Some(terms) = self.terms_with_remainder(row) {
+            return terms;
+        }
         let respelled = respelling::greek_series(row);
         let row = respelled.as_deref().unwrap_or(row);
         let grouped = self.with_calculus_grouped(row);

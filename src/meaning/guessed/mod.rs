@@ -21,6 +21,7 @@ use super::shapes::Typed;
 use super::sizes::Origin;
 use super::written::name::{Head, Name, Stem};
 use super::written::rows::{self, Call};
+use super::written::shorthands;
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
 use crate::source::Values;
 use crate::syntax::{Delimiter, Node};
@@ -97,6 +98,36 @@ pub fn function_key(name: &Name) -> Name {
 }
 
 impl Reader<'_> {
+    /// The row with a document's shorthands spelled out.
+    pub fn as_the_document_means<'n>(&mut self, row: &'n [Node]) -> Cow<'n, [Node]> {
+        let mut row = Cow::Borrowed(row);
+        let Some(guesser) = &self.scope.guesser else { return row };
+        if guesser.t_transposes() {
+            row = Cow::Owned(with_t_transposing(&row));
+        }
+        if !shorthands::may_have_any(&row) {
+            return row;
+        }
+        let mut macros = Vec::new();
+        self.sides().iter().for_each(|side| shorthands::macros_as_values(side.row(), &mut macros));
+        if let Some(name) = macros.first() {
+            self.choices.say(format!("`{name}`, which nothing defines, is a symbol"));
+        }
+        let is_factor = |tail: &[Node]| {
+            shorthands::is_delta(&tail[0]) && tail.get(1).and_then(Head::of).is_none()
+        };
+        let increments = !self.dialect().is_spatial
+            && !self.is_known(&Name::bare(Stem::plain('Δ')))
+            && !self.link_has(is_factor);
+        let exponents =
+            shorthands::has_exponent(&row) && !self.choices.follows(&super::dialect::E_IS_EULERS);
+        Cow::Owned(shorthands::joined(
+            &row,
+            shorthands::Joining { macros: &macros, increments, exponents },
+            false,
+        ))
+    }
+
     pub fn label_length(&self, head: &Head) -> usize {
         self.scope.guesser.as_deref().map_or(0, |guesser| labels::label_length(head, guesser))
     }

@@ -15,7 +15,7 @@ use crate::syntax::{self, Node, Row, Span};
 const DEEPEST_DEFINITIONS: usize = 64;
 
 impl Reader<'_> {
-    pub(super) fn is_unfolding(&self, entry: &Arc<Entry>) -> bool {
+    pub fn is_unfolding(&self, entry: &Arc<Entry>) -> bool {
         self.unfolding.iter().any(|outer| Arc::ptr_eq(outer, entry))
     }
 

@@ -4,4 +4,5 @@ pub mod ellipsis;
 pub mod name;
 pub mod respelling;
 pub mod rows;
+pub mod shorthands;
 pub mod table;

@@ -66,6 +66,19 @@ impl Stem {
         heavy.into_iter().map(Self::Letter).chain([self.clone()]).collect()
     }
 
+    /// The stem without the dots of a time derivative, and how many those are.
+    pub fn undotted(&self) -> (Self, usize) {
+        let Some(mut letter) = self.letter().cloned() else { return (self.clone(), 0) };
+        let count = |accent: &syntax::Accent| match accent {
+            syntax::Accent::Dot => 1,
+            syntax::Accent::DoubleDot => 2,
+            _ => 0,
+        };
+        let dots = letter.accents.iter().map(count).sum();
+        letter.accents.retain(|accent| count(accent) == 0);
+        (Self::Letter(letter), dots)
+    }
+
     pub fn capital(&self) -> Option<Self> {
         let letter = self.letter().filter(|letter| letter.symbol.is_lowercase())?;
         Some(Self::Letter(Letter {

@@ -3,8 +3,10 @@
 mod brackets;
 mod factors;
 mod names;
+mod probabilities;
 mod terms;
 
+pub use probabilities::probability_at;
 pub use terms::terms;
 
 use super::spelling::{Habits, Parts, is_operator, is_transpose, runs_together};
@@ -139,6 +141,28 @@ impl Model<'_> {
             _ => {}
         }
         planter.typos
+    }
+
+    /// The edit that multiplies a whole side of several terms by a fraction.
+    pub fn scaling_all(self, side: &Side, (above, below): (i64, u64)) -> Option<Typo> {
+        let mut planter =
+            Planter { model: self, text: &side.snippet.text, term: side.span, typos: Vec::new() };
+        let size = match (above.abs(), below) {
+            (1, 1) => return None,
+            (whole, 1) => whole.to_string(),
+            (above, below) => format!(r"\frac{{{above}}}{{{below}}}"),
+        };
+        let opening = format!("{}{size}(", if above < 0 { "-" } else { "" });
+        let slip =
+            if matches!((above.abs(), below), (2, 1) | (1, 2)) { Slip::Two } else { Slip::Factor };
+        let extra = 2 + 2 * i32::from(above < 0);
+        planter.add(
+            slip,
+            extra,
+            side.span,
+            &[(at(side.span.start), &opening), (at(side.span.end), ")")],
+        );
+        planter.typos.pop().filter(|_| crate::meaning::rows::terms(side.row()).count() > 1)
     }
 
     /// The edit that multiplies the term at `span` by a positive fraction.

@@ -19,8 +19,10 @@ fn sign_of(node: &Node) -> Option<Operator> {
 /// Whether the node stands for a value by itself.
 pub fn is_factor(node: &Node) -> bool {
     let base = Parts::of(node).base;
-    !matches!(base.kind, Kind::Operator(_) | Kind::Separator(_) | Kind::Mark(_) | Kind::Text(_))
-        && !matches!(base.kind, Kind::Word(_) | Kind::Unknown(_))
+    !matches!(
+        base.kind,
+        Kind::Operator(_) | Kind::Separator(_) | Kind::Mark(_) | Kind::Text(_) | Kind::Word(_)
+    )
 }
 
 /// Whether the node binds the variable after it, as `\partial` and an upright `d` do.
@@ -71,6 +73,7 @@ impl Planter<'_> {
                     let own = self.typos.split_off(first).into_iter();
                     self.typos.extend(own.filter(|typo| typo.slip != Slip::Inverse));
                 }
+                self.conditions(&factors[index..]);
                 self.inside(node);
             }
         }

@@ -42,6 +42,7 @@ pub fn accent(accent: Accent) -> &'static str {
         Accent::Dot => "˙",
         Accent::DoubleDot => "¨",
         Accent::Check => "ˇ",
+        Accent::Increment => "Δ",
         Accent::Breve => "˘",
         Accent::Ring => "˚",
         Accent::Underline => "_",

@@ -1,0 +1,375 @@
+//! Laurent series in one small scalar, with expressions for coefficients.
+
+use rustc_hash::FxHashMap;
+
+use super::Outcome;
+use super::formula::{formula, if_positive, mentions};
+use super::variable::{Variable, gradient};
+use crate::expr::{Arena, Function, Id, Integral, Op, Rational, Routine, Shape, SymbolId};
+
+/// The lengths of series that are tried in turn, since cancellation uses up terms.
+pub const LENGTHS: [usize; 4] = [4, 7, 11, 16];
+const MOST_NODES: usize = 60_000;
+const HIGHEST_POWER: i64 = 64;
+
+/// The coefficients from the power `low` on. Those of higher powers are not known.
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub low: i64,
+    pub coefficients: Vec<Id>,
+    shape: Shape,
+}
+
+impl Series {
+    fn new(arena: &Arena, low: i64, mut coefficients: Vec<Id>, shape: Shape) -> Self {
+        let zeros = coefficients.iter().take_while(|&&it| arena.is_zero(it)).count();
+        coefficients.drain(..zeros);
+        Self { low: low + zeros as i64, coefficients, shape }
+    }
+
+    /// The first power whose coefficient is not known.
+    pub fn end(&self) -> i64 {
+        self.low + self.coefficients.len() as i64
+    }
+
+    pub fn at(&self, arena: &mut Arena, power: i64) -> Id {
+        let known = usize::try_from(power - self.low).ok().and_then(|at| self.coefficients.get(at));
+        known.copied().unwrap_or_else(|| arena.zero(self.shape))
+    }
+
+    /// The sum of the coefficients of the powers below `end`.
+    pub fn head(&self, arena: &mut Arena, end: i64) -> Id {
+        (self.low..end).fold(arena.zero(self.shape), |sum, power| {
+            let coefficient = self.at(arena, power);
+            plus(arena, sum, coefficient)
+        })
+    }
+
+    fn map(&self, arena: &mut Arena, shape: Shape, each: impl Fn(&mut Arena, Id) -> Id) -> Self {
+        let coefficients = self.coefficients.iter().map(|&it| each(arena, it)).collect();
+        Self::new(arena, self.low, coefficients, shape)
+    }
+
+    fn plus(&self, arena: &mut Arena, other: &Self) -> Self {
+        let low = self.low.min(other.low);
+        let sum = |power| {
+            let (a, b) = (self.at(arena, power), other.at(arena, power));
+            plus(arena, a, b)
+        };
+        let coefficients = (low..self.end().min(other.end())).map(sum).collect();
+        Self::new(arena, low, coefficients, self.shape)
+    }
+
+    fn times(&self, arena: &mut Arena, other: &Self, shape: Shape) -> Self {
+        let (a, b) = (&self.coefficients, &other.coefficients);
+        let product = |k| convolved(arena, &a[..=k], &b[..=k], shape);
+        let coefficients = (0..a.len().min(b.len())).map(product).collect();
+        Self::new(arena, self.low + other.low, coefficients, shape)
+    }
+
+    fn inverse(&self, arena: &mut Arena) -> Outcome<Self> {
+        let (&first, rest) = self.coefficients.split_first().ok_or(VANISHES)?;
+        let mut inverse = vec![arena.inverse(first)];
+        for k in 1..=rest.len() {
+            let sum = convolved(arena, &rest[..k], &inverse, self.shape);
+            let product = times(arena, inverse[0], sum);
+            inverse.push(arena.neg(product));
+        }
+        Ok(Self::new(arena, -self.low, inverse, self.shape))
+    }
+}
+
+const VANISHES: &str = "it divides by something that vanishes to every order tried";
+const NO_SERIES: &str = "a part of it has no power series there";
+
+pub struct Expansion {
+    small: SymbolId,
+    /// The small scalar is positive.
+    is_one_sided: bool,
+    length: usize,
+    /// Each is one where the series are right, and undefined elsewhere.
+    pub guards: Vec<Id>,
+    done: FxHashMap<Id, Series>,
+}
+
+impl Expansion {
+    pub fn new(small: SymbolId, is_one_sided: bool, length: usize) -> Self {
+        Self { small, is_one_sided, length, guards: Vec::new(), done: FxHashMap::default() }
+    }
+
+    pub fn of(&mut self, arena: &mut Arena, root: Id) -> Outcome<Series> {
+        for id in dependents(arena, root, self.small) {
+            if arena.node_count() > MOST_NODES {
+                return Err(format!("its series is past the limit of {MOST_NODES} operations"));
+            }
+            if !self.done.contains_key(&id) {
+                let series = self.step(arena, id)?;
+                self.done.insert(id, series);
+            }
+        }
+        Ok(self.known(arena, root))
+    }
+
+    fn known(&self, arena: &mut Arena, id: Id) -> Series {
+        self.done.get(&id).cloned().unwrap_or_else(|| self.monomial(arena, id, 0))
+    }
+
+    fn monomial(&self, arena: &mut Arena, coefficient: Id, power: i64) -> Series {
+        let shape = arena.shape(coefficient);
+        let mut coefficients = vec![arena.zero(shape); self.length];
+        coefficients[0] = coefficient;
+        Series::new(arena, power, coefficients, shape)
+    }
+
+    fn step(&mut self, arena: &mut Arena, id: Id) -> Outcome<Series> {
+        let (op, shape) = (arena.op(id).clone(), arena.shape(id));
+        if op.binder().is_some() {
+            return self.under_binder(arena, id);
+        }
+        let parts: Vec<Series> = op.children().iter().map(|&it| self.known(arena, it)).collect();
+        match op {
+            Op::Symbol(symbol, _) if symbol == self.small => {
+                let one = arena.integer(1);
+                Ok(self.monomial(arena, one, 1))
+            }
+            Op::Symbol(..) | Op::Delta(..) => Err("an index varies in it".into()),
+            Op::Add(..) => Ok(parts[0].plus(arena, &parts[1])),
+            Op::Neg(_) => Ok(parts[0].map(arena, shape, Arena::neg)),
+            Op::Scale(..) | Op::Mul(..) => Ok(parts[0].times(arena, &parts[1], shape)),
+            Op::Inverse(_) => parts[0].inverse(arena),
+            Op::Power(_, exponent) if !self.done.contains_key(&exponent) => {
+                self.power(arena, &parts[0], exponent)
+            }
+            Op::Power(..) if shape.is_scalar() => {
+                let logarithm = self.function(arena, Function::Ln, &parts[0])?;
+                let exponent = logarithm.times(arena, &parts[1], shape);
+                self.function(arena, Function::Exp, &exponent)
+            }
+            Op::Map(function, _) if shape.is_scalar() => self.function(arena, function, &parts[0]),
+            Op::Routine(Routine::Exp, _) if parts[0].low > 0 => {
+                Ok(self.matrix_exp(arena, &parts[0]))
+            }
+            Op::Map(Function::Abs | Function::Sign, _) | Op::Routine(..) => Err(NO_SERIES.into()),
+            _ => self.smooth(arena, &parts, |arena, values| {
+                let mut values = values.iter().copied();
+                arena.make(op.map(|child| values.next().unwrap_or(child)))
+            }),
+        }
+    }
+
+    fn power(&mut self, arena: &mut Arena, base: &Series, exponent: Id) -> Outcome<Series> {
+        if let Some(whole) = arena.as_integer(exponent).filter(|it| it.abs() <= HIGHEST_POWER) {
+            let base = if whole < 0 { base.inverse(arena)? } else { base.clone() };
+            let one = arena.identity(base.shape.rows);
+            let one = self.monomial(arena, one, 0);
+            return Ok((0..whole.abs()).fold(one, |power, _| power.times(arena, &base, base.shape)));
+        }
+        let low = arena.integer(base.low);
+        let low = times(arena, low, exponent);
+        let low = arena.as_integer(low).filter(|&it| it == 0 || self.is_one_sided);
+        let low = low.filter(|_| !base.coefficients.is_empty()).ok_or(NO_SERIES)?;
+        let regular = [Series { low: 0, ..base.clone() }];
+        let power = self.smooth(arena, &regular, |arena, it| arena.power(it[0], exponent))?;
+        Ok(Series { low: power.low + low, ..power })
+    }
+
+    fn function(&mut self, arena: &mut Arena, function: Function, of: &Series) -> Outcome<Series> {
+        let leading = of.coefficients.first().copied();
+        match (function, leading) {
+            (Function::Abs | Function::Sign, Some(leading))
+                if (self.is_one_sided || of.low % 2 == 0) && !arena.is_complex(leading) =>
+            {
+                // Unlike the sign, this is undefined where the leading term is not the leading one.
+                let sign = formula!(arena, div(leading, abs(leading)));
+                let sign = self.monomial(arena, sign, 0);
+                Ok(if function == Function::Abs { sign.times(arena, of, of.shape) } else { sign })
+            }
+            (Function::Abs | Function::Sign, _) => Err(NO_SERIES.into()),
+            (Function::Ln, _) if of.low != 0 => Err(NO_SERIES.into()),
+            (Function::Exp, Some(leading)) if of.low < 0 && self.is_one_sided => {
+                let decay = arena.neg(leading);
+                self.guards.push(if_positive(arena, decay));
+                Ok(Series { low: self.length as i64, coefficients: Vec::new(), shape: of.shape })
+            }
+            (Function::Atan, Some(_)) if of.low < 0 => {
+                let (sign, inverse) =
+                    (self.function(arena, Function::Sign, of)?, of.inverse(arena)?);
+                let right_angle = formula!(arena, half(pi()));
+                let turned = sign.map(arena, of.shape, |arena, it| times(arena, right_angle, it));
+                let rest =
+                    self.function(arena, function, &inverse)?.map(arena, of.shape, Arena::neg);
+                Ok(turned.plus(arena, &rest))
+            }
+            _ => {
+                self.smooth(arena, std::slice::from_ref(of), |arena, it| arena.map(function, it[0]))
+            }
+        }
+    }
+
+    fn matrix_exp(&self, arena: &mut Arena, small: &Series) -> Series {
+        let one = arena.identity(small.shape.rows);
+        let mut term = self.monomial(arena, one, 0);
+        (1..self.length as u64).fold(term.clone(), |sum, k| {
+            let share = arena.fraction(1, k);
+            let next = term.times(arena, small, small.shape);
+            term = next.map(arena, small.shape, |arena, it| times(arena, share, it));
+            sum.plus(arena, &term)
+        })
+    }
+
+    /// Of a smooth function of series without poles.
+    fn smooth(
+        &self,
+        arena: &mut Arena,
+        parts: &[Series],
+        function: impl FnOnce(&mut Arena, &[Id]) -> Id,
+    ) -> Outcome<Series> {
+        let end = parts.iter().map(Series::end).fold(self.length as i64, i64::min);
+        if parts.iter().any(|part| part.low < 0) || end <= 0 {
+            return Err(NO_SERIES.into());
+        }
+        let small = arena.value_of(self.small);
+        let polynomial = |part: &Series| {
+            (0..end).rev().fold(arena.zero(part.shape), |higher, power| {
+                let (raised, own) = (times(arena, small, higher), part.at(arena, power));
+                arena.add(own, raised)
+            })
+        };
+        let values: Vec<Id> = parts.iter().map(polynomial).collect();
+        let value = function(arena, &values);
+        self.by_derivatives(arena, value, end, folded_at_zero)
+    }
+
+    /// A limit passes into a finite sum or a proper integral of something smooth, and no further.
+    fn under_binder(&self, arena: &mut Arena, id: Id) -> Outcome<Series> {
+        let is_rough = |&part: &Id| match arena.op(part) {
+            Op::Map(Function::Abs | Function::Sign, _) => true,
+            Op::Integral(Integral { from, to, .. }) => from.is_none() || to.is_none(),
+            Op::Sum(it) | Op::Product(it) => {
+                [it.from, it.to].iter().any(|&end| mentions(arena, end, self.small))
+            }
+            _ => false,
+        };
+        let inside = arena.reachable(&[id]);
+        if inside.iter().filter(|&&it| mentions(arena, it, self.small)).any(is_rough) {
+            return Err(NO_SERIES.into());
+        }
+        self.by_derivatives(arena, id, self.length as i64, |arena, value, small| {
+            let zero = arena.integer(0);
+            arena.substitute_symbol(value, small, zero)
+        })
+    }
+
+    fn by_derivatives(
+        &self,
+        arena: &mut Arena,
+        mut value: Id,
+        end: i64,
+        at_zero: fn(&mut Arena, Id, SymbolId) -> Id,
+    ) -> Outcome<Series> {
+        let (shape, mut share, mut coefficients) = (arena.shape(value), Rational::ONE, Vec::new());
+        for order in 0..end {
+            if order > 0 {
+                value = gradient(arena, value, &Variable::whole(self.small))?;
+                share /= Rational::from(order);
+            }
+            let (share, rate) = (arena.number(share.clone()), at_zero(arena, value, self.small));
+            coefficients.push(times(arena, share, rate));
+            if arena.node_count() > MOST_NODES {
+                break;
+            }
+        }
+        Ok(Series::new(arena, 0, coefficients, shape))
+    }
+
+    /// The value where the guards allow it.
+    pub fn guarded(&self, arena: &mut Arena, value: Id) -> Id {
+        self.guards.iter().fold(value, |value, &guard| arena.mul(guard, value))
+    }
+}
+
+/// What `root` tends to as `small` tends to zero. Where it has a pole, that is undefined.
+pub fn limit(arena: &mut Arena, root: Id, small: SymbolId, is_one_sided: bool) -> Outcome<Id> {
+    let mut failure = String::from(VANISHES);
+    for length in LENGTHS {
+        let mut expansion = Expansion::new(small, is_one_sided, length);
+        match expansion.of(arena, root) {
+            Ok(series) if series.end() > 0 => {
+                for power in series.low..0 {
+                    let pole = series.at(arena, power);
+                    let pair =
+                        vec![arena.integer(1), formula!(arena, real_part(squared_norm(pole)))];
+                    let pair = arena.blocks(vec![pair]);
+                    expansion.guards.push(arena.routine(Routine::Finite, pair));
+                }
+                let value = series.at(arena, 0);
+                return Ok(expansion.guarded(arena, value));
+            }
+            Ok(_) => {}
+            Err(reason) if reason == VANISHES => {}
+            Err(reason) => {
+                failure = reason;
+                break;
+            }
+        }
+    }
+    Err(failure)
+}
+
+/// The nodes that depend on the symbol, children first, but none from within a binder.
+fn dependents(arena: &Arena, root: Id, symbol: SymbolId) -> Vec<Id> {
+    let mut depends = vec![false; root.index() + 1];
+    let nodes = arena.reachable(&[root]);
+    for &id in &nodes {
+        let op = arena.op(id);
+        depends[id.index()] = matches!(op, Op::Symbol(own, _) if *own == symbol)
+            || op.children().iter().any(|child| depends[child.index()]);
+    }
+    let mut is_wanted = vec![false; root.index() + 1];
+    is_wanted[root.index()] = true;
+    for &id in nodes.iter().rev() {
+        if is_wanted[id.index()] && arena.op(id).binder().is_none() {
+            arena.op(id).children().iter().for_each(|child| is_wanted[child.index()] = true);
+        }
+    }
+    nodes.into_iter().filter(|id| depends[id.index()] && is_wanted[id.index()]).collect()
+}
+
+fn convolved(arena: &mut Arena, a: &[Id], b: &[Id], shape: Shape) -> Id {
+    a.iter().zip(b.iter().rev()).fold(arena.zero(shape), |sum, (&a, &b)| {
+        let product = times(arena, a, b);
+        plus(arena, sum, product)
+    })
+}
+
+// The order of a series is told from which coefficients are written as zero, so these fold more
+// than the arena does.
+
+fn times(arena: &mut Arena, a: Id, b: Id) -> Id {
+    let product = arena.mul(a, b);
+    if arena.is_zero(a) || arena.is_zero(b) { arena.zero(arena.shape(product)) } else { product }
+}
+
+fn plus(arena: &mut Arena, a: Id, b: Id) -> Id {
+    if arena.neg(a) == b { arena.zero(arena.shape(a)) } else { arena.add(a, b) }
+}
+
+fn folded_at_zero(arena: &mut Arena, root: Id, small: SymbolId) -> Id {
+    arena.rewrite(root, |arena, op| match *op {
+        Op::Symbol(symbol, _) if symbol == small => Some(arena.integer(0)),
+        Op::Scale(a, b) | Op::Mul(a, b) => Some(times(arena, a, b)),
+        Op::Add(a, b) => Some(plus(arena, a, b)),
+        Op::Map(function, of) => match (function, arena.as_integer(of)?) {
+            (Function::Exp | Function::Cos, 0) => Some(arena.integer(1)),
+            (Function::Sin | Function::Atan | Function::Erf, 0) | (Function::Ln, 1) => {
+                Some(arena.integer(0))
+            }
+            _ => None,
+        },
+        Op::Power(base, exponent) => match (arena.as_integer(base)?, arena.as_integer(exponent)) {
+            (1, _) | (0, Some(1..)) => Some(base),
+            _ => None,
+        },
+        _ => None,
+    })
+}

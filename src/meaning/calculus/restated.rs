@@ -1,0 +1,108 @@
+//! Links that are checked through a consequence: an optimum by its stationarity, and a law by its
+//! moments.
+
+use super::family::Family;
+use crate::calculus::{Averaging, Variable, degree, formula, gradient, mentions};
+use crate::expr::{Function, Id, Op};
+use crate::meaning::grammar::optimum::optimum;
+use crate::meaning::reader::{Read, Reader};
+use crate::meaning::shapes::Typed;
+use crate::meaning::written::name::Name;
+use crate::meaning::{Link, Side};
+use crate::syntax::Sign;
+
+impl Reader<'_> {
+    /// The two values that are equal if the link is right, where those are not its sides.
+    pub fn restated(&mut self, link: &Link) -> Option<Read<[Id; 2]>> {
+        if link.sign == Sign::Distributed {
+            return Some(self.moments(link));
+        }
+        let sides = [(&link.left, &link.right), (&link.right, &link.left)];
+        let (side, point, (_, over, objective)) =
+            sides.into_iter().find_map(|(own, other)| Some((own, other, optimum(own.row())?)))?;
+        let is_new_name = Name::of(point.row())
+            .is_some_and(|name| self.scope.is_open() && !self.scope.has_value(&name));
+        (link.sign == Sign::Equal && Name::of(over).is_some() && !is_new_name)
+            .then(|| self.stationarity(&side.part(over), &side.part(objective), point))
+    }
+
+    fn stationarity(&mut self, variable: &Side, objective: &Side, point: &Side) -> Read<[Id; 2]> {
+        let (body, own) =
+            (self.within(objective, Self::scalar)?, self.within(variable, Self::expression)?);
+        let at = self.within(point, Self::expression)?;
+        let (_, at) = self.within(point, |reader, _| {
+            reader.conform(own, at, "an optimum has its variable's shape")
+        })?;
+        let variable = Variable::of(&self.arena, own.id).filter(|it| {
+            mentions(&self.arena, body, it.symbol) && !mentions(&self.arena, at, it.symbol)
+        });
+        let has_corner =
+            |id| matches!(self.arena.op(id), Op::Map(Function::Abs | Function::Sign, _));
+        let variable =
+            variable.filter(|_| !self.arena.reachable(&[body]).into_iter().any(has_corner));
+        let variable = variable.ok_or_else(|| {
+            self.link_fault("the objective is no smooth function of its variable".into())
+        })?;
+        let slope =
+            gradient(&mut self.arena, body, &variable).map_err(|reason| self.link_fault(reason))?;
+        self.assume("the stationary point is the optimum".into());
+        self.choices.say("the sides are the objective's gradient at the point, and zero".into());
+        if self.scope.is_open() {
+            self.doubt("the gradient is not zero there, but the optimum may be constrained");
+        }
+        Ok([variable.assign(&mut self.arena, slope, at), self.arena.zero(self.arena.shape(slope))])
+    }
+
+    fn moments(&mut self, link: &Link) -> Read<[Id; 2]> {
+        let (value, span) = (self.within(&link.left, Self::expression)?, link.right.span);
+        let law = self.within(&link.right, |reader, row| reader.law(row, &[]))?;
+        let table = self.table(self.arena.symbols_in(&[value.id]))?;
+        let families =
+            table.values().map(|it| Some(it.density.as_ref()?.family)).collect::<Option<Vec<_>>>();
+        let (Some(families @ [_, ..]), Some(named)) = (families.as_deref(), law.named()) else {
+            return Err(self.link_fault(
+                "a law is checked only for a function of variables whose named laws are stated"
+                    .into(),
+            ));
+        };
+        let (drawn, family) =
+            (Typed::new(self.value_of_bound(&law.variables[0]), span), named.family);
+        let (value, drawn) = self.within(&link.right, |reader, _| {
+            reader.conform(value, drawn, "a law has its variable's shape")
+        })?;
+        let is_linear =
+            table.keys().all(|&it| degree(&mut self.arena, it, value).is_some_and(|it| it <= 1));
+        let is_normal =
+            is_linear && families.iter().chain([&family]).all(|it| *it == Family::Normal);
+        if !self.shape(value).is_column() {
+            return Err(self.unreadable(span));
+        }
+        self.choices.say("the sides are the mean and the variance, side by side".into());
+        if !is_normal {
+            self.assume(
+                "the law is of that family, since only its mean and variance are compared".into(),
+            );
+        }
+        self.modelled = true;
+        self.within(&link.right, |reader, _| {
+            let own = reader.mean_and_variance(value, |reader, body| {
+                reader.under_declared(&mut Averaging::default(), body, span)
+            })?;
+            Ok([
+                own,
+                reader.mean_and_variance(drawn, |reader, body| {
+                    reader.expectation(&law, body, span)
+                })?,
+            ])
+        })
+    }
+
+    fn mean_and_variance(&mut self, value: Id, mean: impl Fn(&mut Self, Id) -> Read) -> Read {
+        let arena = &mut self.arena;
+        let square = formula!(arena, mul(value, transpose(value)));
+        let (first, second) = (mean(self, value)?, mean(self, square)?);
+        let arena = &mut self.arena;
+        let variance = formula!(arena, sub(second, mul(first, transpose(first))));
+        Ok(arena.blocks(vec![vec![first, variance]]))
+    }
+}
