@@ -97,6 +97,9 @@ pub struct Check {
     /// With --fix or --diff, take the likeliest repair even where it is not certain
     #[arg(long)]
     pub unsafe_fixes: bool,
+    /// Neither read nor write the results that earlier runs have kept
+    #[arg(long)]
+    pub no_cache: bool,
     /// Check again whenever a file changes
     #[arg(long, short, conflicts_with_all = ["fix", "update_baseline"])]
     pub watch: bool,

@@ -8,6 +8,7 @@ use same_file::is_same_file;
 use super::Ending;
 use super::args::{Check, Format, Output};
 use super::baseline::Baseline;
+use super::cache::Cache;
 use super::console::{self, Stream};
 use super::fix;
 use super::inputs::{Search, error, is_stdin};
@@ -20,18 +21,18 @@ pub fn run(arguments: &Check) -> Ending {
     if arguments.fix && arguments.paths.iter().any(|path| is_stdin(path)) {
         return Err("--fix cannot write to standard input; --diff shows the repairs".into());
     }
-    let (options, quiet) = (arguments.options(), arguments.output.quiet);
+    let cache = (!arguments.no_cache).then(Cache::open).flatten();
     let loader = Loader::default();
     let mut inputs = search(arguments).run(&loader);
-    let mut results = Results::of_all(&inputs.files, &loader, &options, quiet);
+    let mut results = Results::of_all(&inputs.files, &loader, arguments, cache.as_ref());
     if arguments.fix {
         let mended = fix::mend_all(&results.files, arguments);
         let (news, refusals) = fix::write_all(&mended);
         inputs.problems.extend(refusals);
         if !news.is_empty() {
-            results = Results::of_all(&inputs.files, &Loader::default(), &options, quiet);
+            results = Results::of_all(&inputs.files, &Loader::default(), arguments, cache.as_ref());
         }
-        if !quiet {
+        if !arguments.output.quiet {
             console::tell(&news);
         }
     }

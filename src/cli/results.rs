@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::args::Check;
+use super::cache::Cache;
 use super::console::Progress;
 use super::inputs::{Input, error, identity};
 use super::parts;
@@ -23,19 +25,40 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn of_all(inputs: &[Input], loader: &Loader, options: &Options, quiet: bool) -> Self {
-        in_parallel(inputs, quiet, |input| Self::of(&input.path, || input.load(loader), options))
-            .into_iter()
-            .collect()
+    pub fn of_all(
+        inputs: &[Input],
+        loader: &Loader,
+        arguments: &Check,
+        cache: Option<&Cache>,
+    ) -> Self {
+        let options = arguments.options();
+        let of_one = |input: &Input| {
+            let cache = cache.filter(|_| input.piped.is_none());
+            Self::cached(&input.path, || input.load(loader), &options, cache)
+        };
+        in_parallel(inputs, arguments.output.quiet, of_one).into_iter().collect()
     }
 
     pub fn of(path: &Path, load: impl FnOnce() -> Loaded, options: &Options) -> Self {
+        Self::cached(path, load, options, None)
+    }
+
+    fn cached(
+        path: &Path,
+        load: impl FnOnce() -> Loaded,
+        options: &Options,
+        cache: Option<&Cache>,
+    ) -> Self {
         let checked = guarded(path, || {
             let Loaded { derivation, problems, dependencies } = load();
-            let files = derivation
-                .iter()
-                .flat_map(|it| parts::split(pipeline::check(it, options), &it.parts))
-                .collect();
+            let check = |it| {
+                cache.map_or_else(
+                    || pipeline::check(it, options),
+                    |cache| cache.check(it, &dependencies, options),
+                )
+            };
+            let files =
+                derivation.iter().flat_map(|it| parts::split(check(it), &it.parts)).collect();
             Self { files, problems, read: dependencies }
         });
         let mut results =

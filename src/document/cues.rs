@@ -18,6 +18,8 @@ pub enum Cue {
     /// "false", "wrong": it may be shown for being false.
     Denies,
     Differentiates,
+    /// "orthogonal", "independent": what makes terms vanish or move.
+    Property,
     /// "the solution is".
     Solves,
     /// "try", "complementary": it need not solve the equation as that stands.
@@ -49,6 +51,10 @@ const WORDS: &[(Cue, &str)] = &[
         "if when whenever for at case otherwise unless provided のとき ならば 若 如果 当",
     ),
     (Cue::Denies, "wrong* false incorrect* mistake* contradict* naive* tempt* 誤 错误"),
+    (
+        Cue::Property,
+        "orthogonal* orthonormal* independen* uncorrelated symmetr* idempotent eigenvector* markov commut* periodic* 直交 独立 正交",
+    ),
     (Cue::Solves, "solution solutions solves solved 解"),
     (Cue::Tries, "try trying guess* form complementary homogeneous approximat* suppos* assum* if"),
     (

@@ -100,7 +100,9 @@ impl Clues {
             is_complex: is_complex || has(Clue::Operators),
             has_operators: has(Clue::Operators),
             has_matrix_exponentials: has(Clue::MatrixExponentials),
-            has_pseudo_inverses: has(Clue::PseudoInverses),
+            has_pseudo_inverses: self.nearby.iter().any(|(at, clue)| {
+                *clue == Clue::PseudoInverses && at.formula.abs_diff(here.formula) <= 10 * REACH
+            }),
             has_spectra: has(Clue::Spectra),
             is_spatial: has(Clue::Space),
             has_transforms: has(Clue::Transforms),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::cues::{Cue, Cues};
 use super::definitions::{self, Found, Site, Strength};
 use super::evidence::{Evidence, Fact, Property, weight};
 use super::fitting;
@@ -75,6 +76,17 @@ impl Survey {
         near.filter(|it| it.entry.name == name).take(1).any(|it| it.used.iter().any(is_drawn))
     }
 
+    /// Whether the prose around a formula speaks of a property that makes terms vanish or move.
+    pub fn mentions_a_property(&self, site: Site) -> bool {
+        const NEAR: usize = 250;
+        let (before, after) = (&self.formula(site).before, self.outline.after(site.0));
+        let near = [
+            &before[before.floor_char_boundary(before.len().saturating_sub(NEAR))..],
+            &after[..after.floor_char_boundary(NEAR)],
+        ];
+        near.into_iter().any(|text| Cues::of(text).has(Cue::Property))
+    }
+
     pub fn formula(&self, site: Site) -> &Formula {
         &self.outline.formulas[site.0]
     }
@@ -91,7 +103,15 @@ impl Survey {
     pub fn plain_scope(&self, site: Site) -> Scope {
         let mut scope =
             Scope::with_guesser(&self.formula(site).declared, Arc::new(self.guesses(site)));
-        scope.random.splice(..0, self.laws.at(&self.outline, site.0));
+        let mut laws = self.laws.at(&self.outline, site.0);
+        // A law that is claimed is no reason for itself.
+        let claimed = self.formula(site).chains.get(site.1).and_then(|it| it.pairs().nth(site.2));
+        if let Some((left, Sign::Distributed, _)) = claimed {
+            laws.retain(|(names, _)| {
+                crate::syntax::print(names.row()) != crate::syntax::print(left.row())
+            });
+        }
+        scope.random.splice(..0, laws);
         scope
     }
 

@@ -140,7 +140,9 @@ pub fn variables<'s>(sides: impl IntoIterator<Item = &'s Side>) -> Vec<Name> {
 
 /// The letter of a name that is differentiated by a prime, a dot or `\frac{dy}{dx}`.
 fn differentiated(node: &Node) -> Option<char> {
-    if let Kind::Fraction(above, _) = &node.kind {
+    if let Kind::Fraction(above, below) = &node.kind {
+        // By an entry, as in `∂p_i/∂z_j`, it is a gradient that is worked out.
+        below.iter().filter_map(Head::of).all(|it| it.sub.is_empty()).then_some(())?;
         let is_d = |d: &Node| {
             rows::is_mark(d, Mark::Partial)
                 || Head::of(d).is_some_and(|it| it.stem.light() == Some('d'))

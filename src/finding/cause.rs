@@ -1,6 +1,10 @@
 //! Why a link is unchecked, or suspect without failing. `report` has the words.
 
-#[derive(Clone, Debug, PartialEq)]
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cause {
     /// It claims nothing.
     Statement(Statement),
@@ -39,7 +43,7 @@ pub enum Cause {
 }
 
 /// An equation that is put forward, and not claimed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Statement {
     /// Its sign says that it is to be solved.
     ToSolve,
@@ -69,7 +73,7 @@ impl Cause {
 }
 
 /// What the author may have meant by a link.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Story {
     pub is_slip: bool,
     /// Each as a clause, such as "it uses `S` (line 3)".
@@ -79,10 +83,10 @@ pub struct Story {
 }
 
 /// One feature of a story, and its share of the cost.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reason {
-    pub name: &'static str,
-    pub words: &'static str,
+    pub name: Cow<'static, str>,
+    pub words: Cow<'static, str>,
     pub times: f32,
     pub cost: f32,
 }

@@ -1,17 +1,20 @@
 //! What a run found: the data that every report is made from.
 
 mod cause;
+mod stored;
 
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 pub use cause::{Cause, FlawKind, Reason, Statement, Story};
 
 use crate::judge::Counterexample;
-use crate::source::{Place, Problem, Snippet, SourceFile};
+use crate::source::{Body, Derivation, Place, Problem, Snippet, SourceFile};
 use crate::symbolic::Proof;
 use crate::syntax::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Verdict {
     Proved,
     Verified,
@@ -32,8 +35,21 @@ pub struct Checked {
     pub problems: Vec<Problem>,
 }
 
+impl Checked {
+    pub fn of(derivation: &Derivation, groups: Vec<Group>, problems: Vec<Problem>) -> Self {
+        let is_document = matches!(derivation.body, Body::Document(_));
+        Self {
+            file: derivation.file.clone(),
+            title: derivation.title.clone(),
+            is_document,
+            groups,
+            problems,
+        }
+    }
+}
+
 /// A step, or a document's block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Group {
     /// The step's id, or the block's first tag or label.
     pub id: Option<String>,
@@ -46,7 +62,7 @@ pub struct Group {
 }
 
 /// One link's result.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     /// The step's id; in a document, the nearest tag or label of the block.
     pub step: Option<String>,
@@ -101,7 +117,7 @@ impl Finding {
 }
 
 /// A name in a link, and what it was taken for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Symbol {
     /// In LaTeX.
     pub name: String,
@@ -116,7 +132,7 @@ pub struct Symbol {
     pub uses: Vec<Place>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     Declared,
     Defined,
@@ -130,7 +146,7 @@ pub struct Excerpt {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fix {
     pub message: String,
     /// They go together, and do not overlap.
@@ -144,7 +160,7 @@ pub struct Fix {
     pub after: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {
     pub place: Place,
     /// Already escaped for its file.

@@ -15,6 +15,8 @@ use std::borrow::Cow;
 
 use nalgebra::DMatrix;
 
+use serde::{Deserialize, Serialize};
+
 use crate::calculus;
 use crate::expr::{Arena, Claim, Domain, Id, Op, Rational, Relation, SymbolId};
 use crate::numeric::{Ball, Effort, Fast, Long192, Machine, Outcome, Point, Program, Space, Style};
@@ -36,7 +38,7 @@ pub struct Trials {
     pub count: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
     pub sizes: Vec<(String, i64)>,
     /// By LaTeX name; a family's members are listed one by one.
@@ -47,14 +49,14 @@ pub struct Counterexample {
     pub second_point: Option<SecondPoint>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SecondPoint {
     pub values: Vec<(String, Value)>,
     pub lhs: Value,
     pub rhs: Value,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Value {
     Scalar(Number),
     Vector(Vec<Number>),
@@ -62,12 +64,26 @@ pub enum Value {
     Matrix(Vec<Vec<Number>>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Number {
     /// The nearest `f64`, which may have overflowed; not a number, if the value is not real.
+    #[serde(with = "bits")]
     pub approximate: f64,
     /// For a reader: `2`, `-1/3`, `1.2e-400`, with enough digits to tell the sides apart.
     pub text: String,
+}
+
+/// JSON has no infinities.
+mod bits {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &f64, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_u64(number.to_bits())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+        u64::deserialize(from).map(f64::from_bits)
+    }
 }
 
 /// What the trials say. For a failure, `trials` counts up to and including the one that failed.

@@ -22,7 +22,7 @@ pub use show::show;
 use crate::finding::{Checked, Finding};
 use crate::judge::Trials;
 use crate::probe::{Budget, Probe};
-use crate::source::{Body, Derivation};
+use crate::source::Derivation;
 
 /// Formulas are walked by recursion, as deep as the nesting limits allow.
 const STACK_BYTES: usize = 32 << 20;
@@ -70,13 +70,7 @@ pub fn check_with(derivation: &Derivation, options: &Options, hooks: Hooks) -> C
         if !probe.is_cancelled() {
             memo.age();
         }
-        Checked {
-            file: derivation.file.clone(),
-            title: derivation.title.clone(),
-            is_document: matches!(derivation.body, Body::Document(_)),
-            groups,
-            problems,
-        }
+        Checked::of(derivation, groups, problems)
     })
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Kind, Place, Snippet, SourceFile};
 
 #[derive(Clone, Debug)]
@@ -140,7 +142,7 @@ pub struct Math {
 }
 
 /// Bad input that is not one link's fault. An error makes the exit status 2.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     pub path: std::path::PathBuf,
     pub place: Option<Place>,

@@ -3,15 +3,18 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::{LONGEST_SHOWN, Names};
 use crate::expr::{Arena, Id, Op};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Proof {
     /// The laws used, a readable line each.
     pub laws: Vec<String>,
     /// What was taken to be invertible or positive because the sides are defined.
     pub conditions: Vec<String>,
+    #[serde(skip)]
     premises: Vec<Premise>,
 }
 

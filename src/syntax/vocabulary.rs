@@ -339,7 +339,7 @@ fn sign(name: &str) -> Option<Entry> {
 #[rustfmt::skip]
 fn layout(name: &str) -> Option<Entry> {
     Some(match name {
-        "\\" | "newline" | "cr" => Entry::Break,
+        "\\" | "newline" | "cr" | "intertext" | "shortintertext" => Entry::Break,
         "substack" => Entry::Stack,
         "begin" => Entry::Begin,
         "end" => Entry::End,

@@ -57,6 +57,7 @@ impl Site {
     pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.0.path());
+        command.env("DERIVCHECK_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

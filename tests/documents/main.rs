@@ -37,8 +37,10 @@ fn check(post: &Post) -> Result<(), Failed> {
     let path = folder.path().join("post.md");
     std::fs::write(&path, &post.text)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_derivcheck"));
-    let output =
-        command.args(["check", "--format", "json", "--trials", "32"]).arg(path).output()?;
+    let output = command
+        .args(["check", "--format", "json", "--trials", "32", "--no-cache"])
+        .arg(path)
+        .output()?;
     let report: Value = serde_json::from_slice(&output.stdout)?;
     let results = report["results"].as_array().ok_or("the report has no results")?;
     let verdicts = results.iter().map(verdict).collect::<Vec<_>>().join(" ");

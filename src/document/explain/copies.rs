@@ -106,7 +106,9 @@ pub fn is_near_copy(row: &Side, other: &Side) -> bool {
             None => missing += 1,
         }
     }
-    count >= 8 && 4 * (own.len() + missing) <= count
+    crate::document::written::size(row.row()) >= 6
+        && count >= 8
+        && 4 * (own.len() + missing) <= count
 }
 
 /// The places where `row` departs for a few tokens from a stretch that it shares with `other`.

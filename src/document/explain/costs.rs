@@ -75,7 +75,7 @@ features! {
     PositLaterRow = 6.0, "it is a later row of a chain";
     PositLeadsChain = 2.0, "further rows follow";
     PositValue = -2.5, "a side is a plain value";
-    PositInline = -1.0, "it stands within a sentence";
+    PositInline = -0.5, "it stands within a sentence";
     PositCued = -2.0, "words such as \"suppose\" or \"solve\"";
     PositConcluded = 1.0, "words such as \"hence\"";
     PositInExercise = -1.5, "it stands in an exercise";
@@ -84,7 +84,7 @@ features! {
     PositBalanced = 3.0, "both sides have the same symbols";
     PositEvaluates = 3.5, "it works out a derivative, an integral or a sum";
     PositExpands = 3.0, "it has a series, a limit or a transform";
-    PositOfDefined = 2.5, "its left side is made of names that were defined";
+    PositOfDefined = 3.0, "its left side is made of names that were defined";
     PositNumbers = 8.0, "it has only numbers";
     PositDeclared = 5.0, "all its symbols are declared";
 
@@ -109,11 +109,13 @@ features! {
     UnstatedUnread = -1.0, "it could not be evaluated";
     UnstatedCued = -1.0, "a remark, or words such as \"substituting\"";
     UnstatedTied = -1.5, "an equation or an unread definition nearby ties its symbols";
+    UnstatedProperty = -1.5, "the text nearby speaks of orthogonality, independence or the like";
     UnstatedConvention = -5.0, "its numbers may follow a convention, such as degrees or another base";
     UnstatedNeighbourHolds = 0.7, "the link beside it holds";
 
     // Against every story that leaves a link unchecked.
     RowsAroundAgree = 6.0, "the rows on either side agree with each other";
+    RowsAroundAgreeOnOtherNames = 1.5, "the rows on either side agree, but this one has other symbols";
     Misshapen = 6.0, "shapes that do not fit as the text states them";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
 
@@ -139,7 +141,7 @@ features! {
     SlipTwice = 3.5, "a second slip";
     SlipEverywhere = 1.0, "the same slip in several places";
     SlipOnTheLeft = 0.3, "it is on the left side";
-    SlipElsewhere = 1.2, "it is in an earlier formula";
+    SlipElsewhere = 1.8, "it is in an earlier formula";
     SlipInLoneName = 2.5, "it changes a side that is one name";
     Shortness = 1.0, "a short formula, which an edit may fit by chance";
     Length = -0.7, "a long formula, of which all the rest fits";
@@ -148,8 +150,9 @@ features! {
     MendsAnother = -4.0, "it mends another link too";
     Carried = 0.7, "the slip would have been carried on";
     BreaksAnother = 3.0, "it breaks another link";
-    SameText = 1.0, "it makes the sides the same text";
+    SameText = 2.5, "it makes the sides the same text";
     LosesAName = 1.5, "it takes away a name that both sides have";
+    DropsAName = 1.5, "it takes away a name that the text uses elsewhere";
     ManyRepairs = 0.5, "unrelated edits work too";
     SlipLaw = 6.0, "a law of real numbers, used where it fails";
     SlipShapes = 9.0, "a mistake that makes the shapes clash";

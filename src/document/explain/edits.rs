@@ -5,7 +5,7 @@ use super::search::{Move, Others, Search};
 use super::story::{End, Story};
 use crate::document::survey::Survey;
 use crate::document::written;
-use crate::meaning::{FaultKind, Name, Side};
+use crate::meaning::{FaultKind, Link, Name, Side};
 use crate::probe::{Budget, Depth, Outcome, Probed};
 use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip};
 
@@ -144,6 +144,11 @@ impl<'c> Editor<'c> {
         search.probe.budget = budget;
         search.probe.budget.spend(FOR_EDITS.0 / 12);
         let Some(repair) = repair else { return };
+        let names = |link: &Link| written::variables([&link.left, &link.right]).len();
+        let drops_a_name = matches!(repair.slip(), Slip::Symbol | Slip::Factor | Slip::Term)
+            && !story.has(Feature::StrayName)
+            && !repair.loses_a_name
+            && names(&link) < names(&written.link);
         let is_empty = search.vanishes(&repair.mended, true);
         let story = story
             .with(Feature::MendsAnother, repair.mends > 0)
@@ -151,6 +156,7 @@ impl<'c> Editor<'c> {
             .with(Feature::BreaksAnother, repair.breaks > 0)
             .with(Feature::SameText, repair.is_trivial)
             .with(Feature::LosesAName, repair.loses_a_name)
+            .with(Feature::DropsAName, drops_a_name)
             .with(Feature::Assume, !repair.mended.assumptions().is_empty())
             .with(Feature::Reread, repair.mended.is_reread())
             .with(Feature::BothZero, is_empty)

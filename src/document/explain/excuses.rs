@@ -12,7 +12,7 @@ use crate::document::survey::Survey;
 use crate::document::written;
 use crate::expr::{Op, SymbolId};
 use crate::finding::{Cause, Statement};
-use crate::meaning::{FaultKind, Link, Reading, Side, rows};
+use crate::meaning::{FaultKind, Head, Link, Reading, Side, rows};
 use crate::probe::{Outcome, Probed};
 use crate::syntax::{self, Kind, Mark, Node, Separator, Sign};
 
@@ -66,6 +66,10 @@ impl Form {
             (probed.scope.premise.is_some(), written::variables([&probed.link.left]));
         let nodes = arena.reachable(&[claim.left, claim.right]);
         let is_abstract = reading.confirm_only.is_some();
+        // A name is given one value after another, in examples and cases.
+        let names_a_value = !reading.definitions.is_empty()
+            && Head::spanning(probed.link.left.row()).is_some()
+            && written::size(probed.link.right.row()) <= 3;
         let is_explicit =
             !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
         let has_symbols = !left.is_empty()
@@ -75,7 +79,7 @@ impl Form {
             is_balanced: lost.is_empty() && new.is_empty() && has_symbols && !is_step,
             lost,
             new,
-            has_only_numbers: !has_symbols,
+            has_only_numbers: !has_symbols && !names_a_value,
             is_declared: probed.scope.has_declarations()
                 && reading.guessed.is_empty()
                 && !is_abstract
@@ -156,7 +160,8 @@ impl Search<'_> {
             );
         }
         let any = Story::default()
-            .with(Feature::RowsAroundAgree, self.skips_next_row)
+            .with(Feature::RowsAroundAgree, self.skips_next_row && form.new.is_empty())
+            .with(Feature::RowsAroundAgreeOnOtherNames, self.skips_next_row && !form.new.is_empty())
             .with(Feature::Misshapen, is_misshapen)
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
         let step = self.as_step(survey, others);
@@ -201,15 +206,19 @@ impl Search<'_> {
     fn misfits_as_stated(&self, survey: &Survey) -> bool {
         let is_stated = |State { fitted, .. }: &State| {
             let asked = fitted.probed.asked();
-            fitted.is_misshapen()
-                && asked.len() > 1
-                && asked.iter().all(|name| fitted.guesses.belief(name).is_stated)
+            let stated = asked.iter().filter(|name| fitted.guesses.belief(name).is_stated).count();
+            stated > 1 && 2 * stated >= asked.len()
+        };
+        // `M/A` and its like are notations of their own.
+        let is_divided = |side: &&Side| {
+            rows::any(side.row(), &mut |it| rows::operator(it) == Some(syntax::Operator::Slash))
         };
         let plain = || self.states.iter().filter(|it| it.fitted.probed.scope.premise.is_none());
         survey.formula(self.site).math.display
             && self.may_be_claim(survey)
+            && ![&self.link.left, &self.link.right].iter().any(is_divided)
             && plain().any(is_stated)
-            && plain().all(|it| it.fitted.is_misshapen() || !it.fitted.guesses.overruled.is_empty())
+            && plain().all(|it| it.fitted.is_misshapen())
     }
 
     /// What makes the link look like a step from the equation before.
@@ -281,6 +290,13 @@ impl Search<'_> {
         }
         let earlier = self.earlier_meaning(own);
         let earlier_is_none = earlier.is_none();
+        let is_rate = own.entry.name.stem.undotted().1 > 0 || own.entry.name.sup.starts_with('\'');
+        let is_near = |it: &State| it.story.has(Feature::UseNear) && it.fitted.probed.fails();
+        let is_rate_of_defined = is_rate
+            && earlier_is_none
+            && form.is_explicit
+            && form.new.is_empty()
+            && self.states.iter().any(is_near);
         let is_far = |story: &Story| {
             [Feature::UseOuter, Feature::UseEarlier, Feature::UseClosed]
                 .iter()
@@ -309,6 +325,7 @@ impl Search<'_> {
             .with(
                 Feature::DefineComputed,
                 own.is_computed()
+                    || is_rate_of_defined
                     || (form.is_balanced
                         && own.entry.name.stem.is_probability()
                         && earlier_is_none),
@@ -410,6 +427,10 @@ impl Search<'_> {
             .with(Feature::UnstatedUnread, !probed.fails())
             .with(Feature::UnstatedCued, is_cued)
             .with(Feature::UnstatedTied, self.is_tied)
+            .with(
+                Feature::UnstatedProperty,
+                form.new.is_empty() && survey.mentions_a_property(self.site),
+            )
             .with(Feature::UnstatedConvention, may_be_conventional(&self.link, is_remarked, form))
             .times(
                 Feature::UnstatedNeighbourHolds,

@@ -87,9 +87,13 @@ impl Search<'_> {
         }
     }
 
-    /// Makes the story that the link is a definition dearer.
+    /// Makes the stories dearer in which the link is right and only unchecked.
     pub fn doubt_definition(&mut self, feature: Feature) {
-        for told in self.told.iter_mut().filter(|it| matches!(it.end, End::Defines { .. })) {
+        for told in self
+            .told
+            .iter_mut()
+            .filter(|it| matches!(it.end, End::Defines { .. } | End::Unchecked(_)))
+        {
             told.story = std::mem::take(&mut told.story).with(feature, true);
         }
     }

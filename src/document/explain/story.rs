@@ -86,8 +86,8 @@ impl Told {
 
     pub fn shown(&self) -> finding::Story {
         let reason = |&(feature, times): &(Feature, f32)| finding::Reason {
-            name: feature.name(),
-            words: feature.words(),
+            name: feature.name().into(),
+            words: feature.words().into(),
             times,
             cost: feature.cost() * times,
         };

@@ -154,6 +154,8 @@ impl Search<'_> {
                     && best.slip().cost() <= crate::repair::Slip::Order.cost()
                     && !best.is_trivial))
                 && best.is_harmless()
+                && best.changes.iter().all(|it| !it.in_definition)
+                && (is_certain || is_plain_slip(&slip.story))
                 && (is_certain || best.carried == 0)
                 && !diagnosis.is_contested
                 && !others.iter().any(has_twin)
@@ -217,6 +219,23 @@ impl Search<'_> {
             && self.guesses.is_empty()
             && state.is_some_and(|it| is_plain(&it.story))
     }
+}
+
+/// A slip that has one natural repair, in a formula too long to fit by chance.
+fn is_plain_slip(story: &Story) -> bool {
+    let is_loose = [
+        Feature::SlipFactor,
+        Feature::SlipTerm,
+        Feature::SlipSymbol,
+        Feature::SlipOperator,
+        Feature::SlipGrouping,
+        Feature::SlipEverywhere,
+        Feature::Reread,
+        Feature::Rekind,
+    ];
+    let shortness: f32 =
+        story.features.iter().filter(|it| it.0 == Feature::Shortness).map(|it| it.1).sum();
+    !is_loose.into_iter().any(|it| story.has(it)) && shortness < 0.5
 }
 
 fn innocent_end(told: &Told, likeliest: &Probed) -> Explanation {

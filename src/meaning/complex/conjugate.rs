@@ -15,6 +15,12 @@ pub fn is_expected(reader: &Reader) -> bool {
     reader.dialect().is_complex || unit::is_in_link(reader)
 }
 
+fn is_pseudo_inverse(reader: &Reader, mark: &Node) -> bool {
+    matches!(mark.kind, Kind::Mark(Mark::Dagger))
+        && reader.dialect().has_pseudo_inverses
+        && !reader.dialect().has_operators
+}
+
 fn is_h(node: &Node) -> bool {
     matches!(&node.kind, Kind::Letter(letter) if letter.symbol == 'H' && letter.accents.is_empty())
 }
@@ -24,6 +30,7 @@ pub fn by_mark(reader: &mut Reader, value: Id, mark: &Node) -> Option<Id> {
     let is_star = matches!(mark.kind, Kind::Mark(Mark::Star));
     (is_star || is_h(mark) || matches!(mark.kind, Kind::Mark(Mark::Dagger))).then_some(())?;
     let is_scalar = reader.shape(value).is_scalar();
+    (!is_pseudo_inverse(reader, mark)).then_some(())?;
     let conjugates = match is_h(mark) {
         true if is_scalar => reader.arena.is_complex(value) && !reader.is_number(mark),
         true => !reader.is_count_mark(mark),
@@ -43,7 +50,8 @@ pub fn name(reader: &mut Reader, head: &Head, rest: Cursor) -> Option<Read> {
     let has_bar = letter.accents.pop_if(|accent| *accent == Accent::Bar).is_some();
     let is_mark =
         |node: &Node| is_h(node) || matches!(node.kind, Kind::Mark(Mark::Star | Mark::Dagger));
-    let has_mark = reader.scope.is_open() && head.sup.first().is_some_and(is_mark);
+    let has_mark = reader.scope.is_open()
+        && head.sup.first().is_some_and(|it| is_mark(it) && !is_pseudo_inverse(reader, it));
     (has_bar || has_mark).then_some(())?;
     let plain = Head { stem: Stem::Letter(letter), sup: &[], ..head.clone() };
     let is_known = reader.is_known(&plain.name(&[]))

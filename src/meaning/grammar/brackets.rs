@@ -217,7 +217,7 @@ fn around_bars(row: &[Node]) -> Option<[&[Node]; 3]> {
     }
     row.iter().enumerate().find_map(|(at, node)| match (&node.kind, &row[at + 1..]) {
         (Kind::Bracket(Delimiter::Bars, between), after @ [next, ..])
-            if rows::operator(next).is_none() =>
+            if rows::operator(next).is_none() || after.len() == 1 =>
         {
             Some([&row[..at], &between[..], after])
         }

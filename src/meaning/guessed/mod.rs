@@ -283,7 +283,10 @@ impl Reader<'_> {
     }
 
     fn guessed_call(&mut self, head: &Head, call: Call, rest: Cursor) -> Read {
-        let primes = rows::leading_primes(head.sup);
+        let (order, primes) = match super::calculus::marked_order(head.sup) {
+            marked if self.sides().iter().any(|it| super::is_worked_series(it.row())) => marked,
+            _ => (rows::leading_primes(head.sup), rows::leading_primes(head.sup)),
+        };
         let is_derivative = primes > 0 && call.arguments().len() == 1 && !head.stem.is_heavy();
         let own = Head { sup: if is_derivative { &[] } else { head.sup }, ..head.clone() };
         let (name, written, power) = self.member(&own);
@@ -318,7 +321,7 @@ impl Reader<'_> {
             let value = apply(self, arguments);
             return self.finish_call(Typed::new(value, head.span), power, Some(call), rest);
         }
-        let value = self.primed(primes, arguments[0], head.span, &mut |reader, at| {
+        let value = self.primed(order, arguments[0], head.span, &mut |reader, at| {
             Ok(apply(reader, [&[at], &arguments[1..]].concat()))
         })?;
         self.finish_call(Typed::new(value, head.span), &head.sup[primes..], Some(call), rest)

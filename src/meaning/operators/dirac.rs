@@ -44,7 +44,11 @@ pub fn read(reader: &mut Reader, rest: Cursor) -> Option<Read> {
 pub fn bracket(reader: &mut Reader, parts: &[&[Node]], span: Span) -> Option<Read> {
     let (&[first, last] | &[first, _, last]) = parts else { return None };
     let is_state = |label: &[Node]| match label.first().and_then(Head::of) {
-        _ if rows::whole_number(label).is_some() => true,
+        _ if rows::whole_number(label).is_some()
+            || matches!(label, [sign] if rows::is_sign(sign)) =>
+        {
+            true
+        }
         _ if reader.scope.resolve(&ket_head(label, span), None).is_some() => true,
         Some(head) if reader.scope.is_open() => {
             head.stem.light().is_some_and(|it| "ψϕφΨ".contains(it))

@@ -6,6 +6,7 @@ use crate::syntax::{self, Kind, Letter, Node, Span};
 
 /// Names of one side among which exchanges are tried.
 const MOST_EXCHANGED: usize = 16;
+const LONGEST_LABEL: usize = 24;
 
 impl Planter<'_> {
     pub(super) fn names(&mut self, node: &Node, letter: &Letter) {
@@ -18,7 +19,13 @@ impl Planter<'_> {
         };
         let habits = self.model.habits;
         let is_size = |text: &str| habits.sizes.iter().any(|size| size == text);
-        for name in &habits.names {
+        // The distribution under an expectation is no label.
+        let is_label = |index: &str| index.len() <= LONGEST_LABEL && !index.contains('|');
+        for name in habits
+            .names
+            .iter()
+            .filter(|it| it.index == index || is_label(&it.index) && is_label(&index))
+        {
             let (same_letter, same_index) = (name.letter == *letter, name.index == index);
             let is_variant = name.letter.symbol == letter.symbol && (same_letter || same_index);
             let (slip, extra) = match (is_variant, name.is_near) {

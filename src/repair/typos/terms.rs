@@ -328,7 +328,10 @@ impl Planter<'_> {
         for offset in starts {
             let is_scalar_place = scalar_places.contains(&offset);
             let operators = habits.operators.iter().map(|text| (Slip::Operator, text));
-            let numbers = habits.numbers.iter().filter(|_| is_scalar_place);
+            let numbers = habits
+                .numbers
+                .iter()
+                .filter(|it| is_scalar_place && !matches!(it.as_str(), "0" | "1"));
             let values =
                 habits.factors.iter().filter(|_| is_scalar_place || self.model.has_matrices);
             let words: Vec<_> =
