@@ -69,7 +69,11 @@ pub fn sift(
 }
 
 fn root(arena: &mut Arena, offset: Id, slope: Id) -> Id {
-    if arena.is_zero(offset) { offset } else { formula!(arena, neg(div(offset, slope))) }
+    if arena.is_zero(offset) || arena.as_integer(slope) == Some(-1) {
+        offset
+    } else {
+        formula!(arena, neg(div(offset, slope)))
+    }
 }
 
 /// One after zero, and zero before.

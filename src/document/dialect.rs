@@ -18,6 +18,7 @@ enum Clue {
     Space,
     Transforms,
     Steps,
+    Convolutions,
     Fourier(Fourier),
     Samples,
     /// It holds from there to the end, with the last index if that is given.
@@ -46,7 +47,7 @@ const PHRASES: &[(&[&str], Clue)] = &[
     (&["vector calculus"], Clue::Space), (&["levi-civita"], Clue::Space),
     (&["laplace transform"], Clue::Transforms), (&["fourier transform"], Clue::Transforms),
     (&["z-transform"], Clue::Transforms), (&["-transform of"], Clue::Transforms),
-    (&["heaviside"], Clue::Steps), (&["unit step"], Clue::Steps), (&["step function"], Clue::Steps),
+    (&["convol"], Clue::Convolutions), (&["heaviside"], Clue::Steps), (&["unit step"], Clue::Steps), (&["step function"], Clue::Steps),
     (&["i.i.d"], Clue::Samples), (&[" iid"], Clue::Samples), (&["independent and identically"], Clue::Samples),
     (&["summation convention"], Clue::Summation(None)), (&["einstein", "notation"], Clue::Summation(None)),
     (&["einstein summation"], Clue::Summation(None)), (&["repeated ind", "summ"], Clue::Summation(None)),
@@ -106,6 +107,7 @@ impl Clues {
             has_spectra: has(Clue::Spectra),
             is_spatial: has(Clue::Space),
             has_transforms: has(Clue::Transforms),
+            has_convolutions: has(Clue::Convolutions),
             has_steps: has(Clue::Steps),
             fourier: self.fourier,
             has_samples: near

@@ -180,15 +180,21 @@ impl Survey {
         };
         let continues = own.is_none_or(is_solved_for)
             && 3 * now.iter().filter(|it| is_known(it)).count() >= 2 * now.len();
-        let renaming = own.filter(|own| !before.contains(&own.entry.name)).and_then(|own| {
-            let symbol = |name: &Name| name.stem.letter().map(|it| (it.symbol, it.bold));
-            let mut alike = before
-                .iter()
-                .filter(|it| symbol(it) == symbol(&own.entry.name) && !now.contains(it));
-            let plain =
-                own.key.variant(alike.next().filter(|_| alike.next().is_none())?.to_string());
-            definitions::entry(&plain, &[], &own.key, &|_| true).map(Arc::new)
-        });
+        // `\hat p` is the `p` that was solved for, but `\bar p` is a conjugate or a mean.
+        let is_barred = |name: &Name| {
+            name.stem.letter().is_some_and(|it| it.accents.contains(&syntax::Accent::Bar))
+        };
+        let renaming = own
+            .filter(|own| !before.contains(&own.entry.name) && !is_barred(&own.entry.name))
+            .and_then(|own| {
+                let symbol = |name: &Name| name.stem.letter().map(|it| (it.symbol, it.bold));
+                let mut alike = before
+                    .iter()
+                    .filter(|it| symbol(it) == symbol(&own.entry.name) && !now.contains(it));
+                let plain =
+                    own.key.variant(alike.next().filter(|_| alike.next().is_none())?.to_string());
+                definitions::entry(&plain, &[], &own.key, &|_| true).map(Arc::new)
+            });
         (continues && !now.is_empty()).then_some(Premise { site: from, stated, renaming })
     }
 

@@ -13,6 +13,8 @@ use crate::meaning::{Entry, Link, Scope, Side};
 const LATER_DEFINITIONS: usize = 16;
 /// Displays for which a passing value such as `m = 2` stays in force.
 const LIFE_OF_A_VALUE: usize = 6;
+/// Definitions that one link may use.
+pub const MOST_REACHED: usize = 30;
 /// Sets of definitions that one link is tried with.
 const MOST_SETS: usize = 10;
 
@@ -284,9 +286,7 @@ pub fn reached(scope: &Scope, sides: &[&Side]) -> (Vec<Arc<Entry>>, usize) {
     let mut queue: Vec<Arc<Entry>> = Vec::new();
     let enqueue = |queue: &mut Vec<Arc<Entry>>, entries: &[Arc<Entry>]| {
         for entry in entries {
-            if queue.len() < EARLIER_DEFINITIONS / 10
-                && !queue.iter().any(|known| Arc::ptr_eq(known, entry))
-            {
+            if queue.len() < MOST_REACHED && !queue.iter().any(|known| Arc::ptr_eq(known, entry)) {
                 queue.push(entry.clone());
             }
         }

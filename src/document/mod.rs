@@ -16,6 +16,7 @@ mod fitting;
 mod guesses;
 mod in_force;
 mod laws;
+mod means;
 mod outline;
 mod passages;
 mod prose;

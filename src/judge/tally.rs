@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::session::{Plan, Reach, Session};
 use super::tied::TiedSizes;
 use super::{descent, landmarks, reason};
-use crate::expr::{Id, Op};
+use crate::expr::{Function, Id, Op};
 use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Trouble};
 
 /// So many trials must agree in long balls, at sizes above 1.
@@ -155,7 +155,7 @@ impl Tally {
                 // A zero that ordinary values meet, as `δ_ij` is, is no accident of the trial.
                 let is_common_pole = fault.trouble == Trouble::Singular
                     && !plan.style.is_special()
-                    && is_reciprocal_of_delta(session, fault.node);
+                    && is_reciprocal_of_step(session, fault.node);
                 self.one_sided.extend((one_sided && is_common_pole).then_some(fault.node));
                 self.count_fault(fault, one_sided);
             }
@@ -192,12 +192,12 @@ impl Tally {
     }
 }
 
-fn is_reciprocal_of_delta(session: &Session, node: Id) -> bool {
+fn is_reciprocal_of_step(session: &Session, node: Id) -> bool {
     let Op::Inverse(of) = *session.arena.op(node) else { return false };
     session.arena.is_scalar(of)
         && session
             .arena
             .reachable(&[of])
             .into_iter()
-            .any(|it| matches!(session.arena.op(it), Op::Delta(..)))
+            .any(|it| matches!(session.arena.op(it), Op::Delta(..) | Op::Map(Function::Sign, _)))
 }

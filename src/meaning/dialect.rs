@@ -23,6 +23,8 @@ pub struct Dialect {
     pub last_index: Option<i64>,
     /// A calligraphic `L`, `F` or `Z` is a transform, whatever its bracket.
     pub has_transforms: bool,
+    /// A star between values convolves them.
+    pub has_convolutions: bool,
     /// `u(t)`, `H(t)` and their like are the unit step.
     pub has_steps: bool,
     /// The convention of the document's own definition.

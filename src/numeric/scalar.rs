@@ -99,6 +99,8 @@ pub fn power<B: Ball>(base: B, exponent: B) -> Result<B, Trouble> {
         // The norm of a difference that vanishes: no precision shows that its square is not negative.
         None if B::BITS == Widest::BITS && exponent.is_positive() && base.is_finite() => {
             let bound = B::ONE.scaled(base.upper().log2() + 1);
+            // A bound that has underflowed is no better.
+            let bound = Some(bound).filter(|it| it.is_positive()).ok_or(Trouble::Unsure)?;
             Ok(B::ZERO.widened(power(bound, exponent)?.upper()))
         }
         _ => Err(Trouble::Unsure),

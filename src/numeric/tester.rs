@@ -20,6 +20,8 @@ const ZEROS_AT_THE_TOP: usize = 2;
 const CURIOSITY: u64 = 20_000_000;
 /// No trial is run at the top precision if it would cost more than this.
 const DEAREST_TRIAL: u64 = 60_000_000;
+/// The same for any longer precision, in a search.
+const DEAREST_GLANCE: u64 = 1_500_000;
 /// An `f64` ball around zero with such a radius, as a power of two, is narrow but has not underflowed.
 const NARROW_ZERO: RangeInclusive<i64> = -500..=-FAST_BITS;
 /// Trials stop climbing once the top precision has failed this much more often than it has helped.
@@ -122,8 +124,10 @@ impl<'a> Tester<'a> {
             if precision == top {
                 self.fruitless_climbs += if is_settled { -1 } else { 1 };
             }
-            let is_too_dear =
-                precision == Precision::Long384 && next_cost(seen, precision) > DEAREST_TRIAL;
+            let is_too_dear = match effort {
+                Effort::Glance => next_cost(seen, precision) > DEAREST_GLANCE,
+                _ => precision == Precision::Long384 && next_cost(seen, precision) > DEAREST_TRIAL,
+            };
             if is_settled || is_too_dear || !self.may_climb(precision, outcome, &climb) {
                 break;
             }

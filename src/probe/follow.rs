@@ -5,6 +5,9 @@ use crate::expr::{Arena, Claim, Id, Op, Relation};
 use crate::judge::{self, Screening};
 use crate::meaning::Reading;
 
+/// A larger link, as one with expectations is, is not solved for its symbols.
+const MOST_NODES_SOLVED: usize = 600;
+
 /// The reading as the step from its premise that fits best; without a premise, itself.
 pub fn step(mut reading: Reading, seed: u64) -> Reading {
     let Some(premise) = reading.premise.take().map(|premise| premise.claim) else {
@@ -19,7 +22,9 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
             == Screening::Plausible
     };
     let mut steps = alike(arena, before, now);
-    if !steps.iter().any(|&step| is_plausible(arena, step)) {
+    if arena.node_count() < MOST_NODES_SOLVED
+        && !steps.iter().any(|&step| is_plausible(arena, step))
+    {
         // The link's own solution satisfies the premise, which may have others.
         let solved = solutions(arena, now, before);
         steps.extend(solved.into_iter().map(|shift| before.map(|side| shift.apply(arena, side))));

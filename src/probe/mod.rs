@@ -251,20 +251,8 @@ impl<'m> Probe<'m> {
     pub fn ask(&mut self, link: &Link, scope: &Scope, depth: Depth) -> Probed {
         let (trials, read) = (self.trials, OnceLock::new());
         let fresh = |scope: &Scope| {
-            let t0 = std::time::Instant::now(); // TMP
             let (answer, reading) = guarded(|| answer(link, scope, depth, trials))
                 .unwrap_or_else(|message| (Answer::bare(Outcome::Broken(message)), None));
-            if std::env::var_os("DC_T").is_some() {
-                eprintln!(
-                    "ASK {} {depth:?} {} {}:{} {} {}",
-                    t0.elapsed().as_micros(),
-                    answer.cost,
-                    link.right.snippet.file.path.display(),
-                    link.right.snippet.file.position(link.right.place().range.start).0,
-                    scope.premise.is_some(),
-                    scope.conditions.len()
-                );
-            } // TMP
             read.get_or_init(|| reading);
             answer
         };

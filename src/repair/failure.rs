@@ -133,7 +133,11 @@ impl<'a> Failure<'a> {
             true => Some(Case { probed: self.written, is_wrong: true }),
             false => self.cases.get(at).copied(),
         };
-        case(index.max(other))?.follows(case(index.min(other))?.probed).then_some(other)
+        let (below, above) = (case(index.max(other))?, case(index.min(other))?.probed);
+        // An equation in another formula may be an approximation of this one, or another case.
+        let is_close = is_same_side(&above.link.right, &below.probed.link.left)
+            || std::sync::Arc::ptr_eq(&above.link.right.snippet, &below.probed.link.right.snippet);
+        (is_close && below.follows(above)).then_some(other)
     }
 
     /// The other links that use the definition with this body.

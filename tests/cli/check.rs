@@ -131,3 +131,27 @@ fn messages_speak_in_the_authors_terms() {
     check(r"\cos a b = b \cos a").exits(1).says(r"`\cos` takes the product");
     check(r"\sum_{n=1}^3 \ln(-n^2 - a^2) = 0").exits(1).says("i^2");
 }
+
+#[test]
+fn a_kept_result_serves_only_while_nothing_that_it_rests_on_changes() {
+    let site = Site::with(&[("a.md", "$$(a + \\b)^2 = a^2 + 2ab + b^2$$\n")]);
+    let report = |flags: &[&str]| {
+        let mut command = site.command(&[&["check", "a.md", "--format", "json"], flags].concat());
+        command.env("DERIVCHECK_CACHE_DIR", site.path("kept")).output().unwrap().stdout
+    };
+    let entries =
+        || std::fs::read_dir(site.path("kept/derivcheck")).into_iter().flatten().flatten();
+    let mut reports = Vec::new();
+    for body in ["b", "-b"] {
+        site.write("derivcheck.toml", format!("[macros]\n'\\b' = '{body}'\n"));
+        let fresh = report(&["--no-cache"]);
+        assert_eq!(entries().count(), reports.len());
+        assert_eq!([report(&[]), report(&[])], [fresh.clone(), fresh.clone()]);
+        let entry = entries().next().unwrap().path();
+        let kept = std::fs::read_to_string(&entry).ok();
+        std::fs::write(&entry, kept.unwrap_or_default().replace("sides", "ideas") + "x").unwrap();
+        assert_eq!(report(&[]), fresh);
+        reports.push(fresh);
+    }
+    assert_ne!(reports[0], reports[1]);
+}

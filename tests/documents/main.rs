@@ -1,5 +1,7 @@
 //! Short posts with the verdict that each link must get, one named test a post.
 
+mod slips;
+
 use std::error::Error;
 use std::path::Path;
 use std::process::Command;
@@ -29,20 +31,36 @@ fn main() -> Result<(), Box<dyn Error>> {
             tests.push(Trial::test(format!("{topic}::{name}"), move || check(&post)));
         }
     }
+    for entry in
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/documents/slips"))?
+    {
+        let path = entry?.path();
+        let topic = path.file_stem().unwrap_or_default().display().to_string();
+        for (name, text) in std::fs::read_to_string(&path)?.parse::<toml::Table>()? {
+            let text: String = text.try_into()?;
+            tests.push(Trial::test(format!("slips::{topic}::{name}"), move || {
+                slips::check(&name, &text)
+            }));
+        }
+    }
     libtest_mimic::run(&Arguments::from_args(), tests).exit()
 }
 
-fn check(post: &Post) -> Result<(), Failed> {
+fn results(name: &str, text: &str) -> Result<Vec<Value>, Failed> {
     let folder = tempfile::tempdir()?;
-    let path = folder.path().join("post.md");
-    std::fs::write(&path, &post.text)?;
+    let path = folder.path().join(name);
+    std::fs::write(&path, text)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_derivcheck"));
     let output = command
         .args(["check", "--format", "json", "--trials", "32", "--no-cache"])
         .arg(path)
         .output()?;
     let report: Value = serde_json::from_slice(&output.stdout)?;
-    let results = report["results"].as_array().ok_or("the report has no results")?;
+    Ok(report["results"].as_array().ok_or("the report has no results")?.clone())
+}
+
+fn check(post: &Post) -> Result<(), Failed> {
+    let results = results("post.md", &post.text)?;
     let verdicts = results.iter().map(verdict).collect::<Vec<_>>().join(" ");
     if verdicts != post.verdicts {
         return Err(format!("expected `{}`, got `{verdicts}`", post.verdicts).into());

@@ -111,6 +111,20 @@ pub fn is_near_copy(row: &Side, other: &Side) -> bool {
         && 4 * (own.len() + missing) <= count
 }
 
+/// Whether two sides are the same tokens but for their signs and their order.
+pub fn differ_in_signs(left: &Side, right: &Side) -> bool {
+    let [left, right] = [left, right].map(|side| {
+        let mut words: Vec<_> = tokens(side)
+            .into_iter()
+            .map(|it| it.0)
+            .filter(|it| !["+", "-", "{", "}"].contains(it))
+            .collect();
+        words.sort_unstable();
+        words
+    });
+    left == right
+}
+
 /// The places where `row` departs for a few tokens from a stretch that it shares with `other`.
 pub fn miscopies(row: &Side, other: &Side) -> Vec<Miscopy> {
     let (own, others) = (tokens(row), tokens(other));
@@ -154,6 +168,11 @@ pub fn miscopies(row: &Side, other: &Side) -> Vec<Miscopy> {
                 {
                     return None;
                 }
+                let is_in_a_limit =
+                    a[..i].iter().rev().take(LONGEST_CHANGE + CONTEXT).any(|it| *it == r"\int");
+                if is_in_a_limit || !is_slip_of_the_pen(&a[i..i + cut], &b[j..j + put]) {
+                    return None;
+                }
                 let joined =
                     |tokens: &[(&str, Span)]| tokens.iter().map(|it| it.1).reduce(Span::join);
                 let offset = if i > 0 { own[i - 1].1.end } else { row.span.start };
@@ -172,4 +191,17 @@ pub fn miscopies(row: &Side, other: &Side) -> Vec<Miscopy> {
         found.extend(miscopy.filter(|it| !found.contains(it)));
     }
     found
+}
+
+/// One letter or sign for another, or a lost sign or exponent. Anything more is a step.
+fn is_slip_of_the_pen(written: &[&str], original: &[&str]) -> bool {
+    let is_letter = |token: &str| token.len() == 1 && token.starts_with(char::is_alphabetic);
+    let is_mark = |tokens: &[&str]| {
+        matches!(
+            tokens.concat().replace(['{', '}'], "").as_str(),
+            "" | "+" | "-" | "^2" | "^-1" | "^T" | r"^\top"
+        )
+    };
+    matches!((written, original), ([a], [b]) if is_letter(a) && is_letter(b))
+        || (is_mark(written) && is_mark(original))
 }

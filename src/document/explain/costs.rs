@@ -3,6 +3,8 @@
 
 /// By so much a slip must be cheaper than every innocent story to be reported.
 pub const MARGIN: f32 = 1.5;
+/// With a margin below this it is not even a close call.
+pub const NEGLIGIBLE: f32 = 1.0;
 /// No story that leaves a link unchecked is cheaper, so one that holds this cheaply is final.
 pub const GRANTED: f32 = 2.0;
 /// A repair that costs less than this more than the best one is its rival.
@@ -40,6 +42,7 @@ features! {
     UseOuter = 0.5, "a definition from the text around the passage";
     UseValue = 0.8, "a value that was just given";
     UseDerived = 0.8, "what follows from a definition";
+    UseCustom = 0.8, "a notation that needs no definition";
     UseEarlier = 1.0, "a definition of an earlier section";
     UseSuperseded = 1.5, "a definition that was replaced since";
     UseClosed = 3.5, "a definition from another example, exercise, proof or file";
@@ -59,12 +62,13 @@ features! {
     DefineAgain = 6.0, "a name that has a meaning already";
     DefineAnnounced = -3.0, "words or a sign that announce a definition";
     DefineElsewhere = -2.5, "the earlier meaning is from another passage";
+    DefineInline = -2.5, "it stands within a sentence";
     DefineValue = -3.0, "the name only gets a value";
     DefineNearCopy = 3.5, "nearly the same formula as before";
     DefineRepeated = 5.0, "the row above has the same left side";
     DefineLeadsChain = 1.0, "further rows follow";
     DefineConcluded = 1.0, "words such as \"hence\"";
-    DefineMisshapen = 7.0, "shapes that do not fit as the text states them";
+    DefineMisshapen = 5.5, "shapes that do not fit as the text states them";
     DefineUnnormalised = 7.0, "a density that does not integrate to one";
     DefineComputed = 3.5, "a moment or a probability that has a value already";
     DefineUnsolved = 7.0, "it is given as the solution of an equation";
@@ -85,7 +89,7 @@ features! {
     PositEvaluates = 3.5, "it works out a derivative, an integral or a sum";
     PositExpands = 3.0, "it has a series, a limit or a transform";
     PositOfDefined = 3.0, "its left side is made of names that were defined";
-    PositNumbers = 8.0, "it has only numbers";
+    PositNumbers = 8.7, "it has only numbers";
     PositDeclared = 5.0, "all its symbols are declared";
 
     // Against defining and positing alike.
@@ -103,7 +107,7 @@ features! {
     UnstatedLostNames = -0.4, "a symbol disappears from the left";
     UnstatedExplicit = 0.7, "every function in it is written out";
     UnstatedEvaluates = 1.5, "it works out a derivative, an integral or a sum";
-    UnstatedNumbers = 4.0, "it has only numbers";
+    UnstatedNumbers = 4.5, "it has only numbers";
     UnstatedDeclared = 5.0, "all its symbols are declared";
     UnstatedAbstract = -0.7, "it has probabilities or functions that are not written out";
     UnstatedUnread = -1.0, "it could not be evaluated";
@@ -115,7 +119,9 @@ features! {
 
     // Against every story that leaves a link unchecked.
     RowsAroundAgree = 6.0, "the rows on either side agree with each other";
-    RowsAroundAgreeOnOtherNames = 1.5, "the rows on either side agree, but this one has other symbols";
+    RowsAroundAgreeOnOtherNames = 1.5, "the rows on either side agree, but this one has other symbols or is abstract";
+    MayBeStale = -2.5, "it fails only with a definition that may no longer be meant";
+    Symmetry = -3.0, "its sides differ only in signs and order, as those of a symmetry do";
     Misshapen = 6.0, "shapes that do not fit as the text states them";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
 
@@ -142,6 +148,9 @@ features! {
     SlipEverywhere = 1.0, "the same slip in several places";
     SlipOnTheLeft = 0.3, "it is on the left side";
     SlipElsewhere = 1.8, "it is in an earlier formula";
+    SlipToZero = 2.5, "it makes a side vanish, as many edits can";
+    SlipUnread = 3.5, "the link could not be read as it is written";
+    SlipInlineInContext = 2.0, "it stands within a sentence, and leans on other formulas";
     SlipInLoneName = 2.5, "it changes a side that is one name";
     Shortness = 1.0, "a short formula, which an edit may fit by chance";
     Length = -0.7, "a long formula, of which all the rest fits";
@@ -149,14 +158,14 @@ features! {
     StrayName = -2.0, "it removes a name that is used nowhere else";
     MendsAnother = -4.0, "it mends another link too";
     Carried = 0.7, "the slip would have been carried on";
-    BreaksAnother = 3.0, "it breaks another link";
+    BreaksAnother = 4.5, "it breaks another link";
     SameText = 2.5, "it makes the sides the same text";
     LosesAName = 1.5, "it takes away a name that both sides have";
     DropsAName = 1.5, "it takes away a name that the text uses elsewhere";
     ManyRepairs = 0.5, "unrelated edits work too";
     SlipLaw = 6.0, "a law of real numbers, used where it fails";
     SlipShapes = 9.0, "a mistake that makes the shapes clash";
-    SlipUnknown = 11.5, "a mistake that no small edit mends";
+    SlipUnknown = 12.0, "a mistake that no small edit mends";
     Miscopied = 8.5, "a term that was copied with a change";
     MiscopiedBetween = -3.5, "the rows above and below both have it unchanged";
     MiscopiedAlone = -2.0, "all the rest of the row is the same";

@@ -7,20 +7,29 @@ use crate::document::survey::Survey;
 use crate::document::written;
 use crate::meaning::{FaultKind, Link, Name, Side};
 use crate::probe::{Budget, Depth, Outcome, Probed};
-use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip};
+use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
 
 /// States of one link in which edits are tried.
 const EDITED_STATES: usize = 3;
 /// The work allowed for edits. However a bracket is mended, a link with guessed kinds is as likely
 /// as not to fail, so that takes more.
 const FOR_EDITS: Budget = Budget(12_000);
-const FOR_BRACKETS: Budget = Budget(60_000);
+const FOR_BRACKETS: Budget = Budget(40_000);
+/// More is spent where every innocent story costs this much.
+const FOR_CLAIMS: Budget = Budget(36_000);
+const PLAINLY_A_CLAIM: f32 = 8.8;
 /// At this many nodes a link is neither short nor long.
 const USUAL_SIZE: f32 = 16.0;
 
 impl Search<'_> {
     pub fn open_edits(&mut self) {
-        self.probe.budget = if self.is_malformed() { FOR_BRACKETS } else { FOR_EDITS };
+        self.probe.budget = if self.is_malformed() {
+            FOR_BRACKETS
+        } else if self.limit() >= PLAINLY_A_CLAIM {
+            FOR_CLAIMS
+        } else {
+            FOR_EDITS
+        };
         let mut states = self.likeliest_states(EDITED_STATES);
         // A typo may be what strained the guesses, so the unstrained ones are worth a try too.
         let is_unstrained =
@@ -75,19 +84,32 @@ impl<'c> Editor<'c> {
 
     pub fn list(&self, search: &mut Search, state: usize) {
         let failure = self.failure(search, state);
-        let story = sized(search.states[state].story.clone(), &failure);
+        let (link, scope, is_duty) =
+            (failure.link(), failure.scope(), search.states[state].duty.is_some());
+        let leans = scope.premise.is_some() || !scope.found.is_empty();
+        let story = sized(search.states[state].story.clone(), &failure)
+            .with(
+                Feature::SlipToZero,
+                !is_duty && scope.premise.is_none() && written::is_zero(link.right.row()),
+            )
+            .with(Feature::SlipUnread, failure.written.fault_kind() == Some(FaultKind::Unsupported))
+            .with(
+                Feature::SlipInlineInContext,
+                leans && !self.survey.formula(search.site).math.display,
+            );
         let is_wrong = |it: Option<usize>| it.is_some_and(|it| failure.cases[it].is_wrong);
         let mends = |down| {
             if is_wrong(failure.neighbour(down)) { -Feature::MendsAnother.cost() } else { 0.0 }
         };
         let discounts = [mends(false), mends(true)];
         let strays = self.survey.stray_names(search.site, failure.link());
-        let room =
-            search.limit() - story.cost() + discounts[0].max(discounts[1]) - Feature::Echoed.cost();
+        let room = search.limit_for_slips() - story.cost() + discounts[0].max(discounts[1])
+            - Feature::Echoed.cost();
         let admits = |slip: Slip, cost: i32| {
             let room = room
                 - if renames(slip) && !strays.is_empty() { Feature::StrayName.cost() } else { 0.0 };
-            slip_story(slip, cost).is_some_and(|it| it.cost() < room)
+            (!is_duty || slip.cost() <= Slip::Order.cost())
+                && slip_story(slip, cost).is_some_and(|it| it.cost() < room)
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {
             return;
@@ -149,12 +171,17 @@ impl<'c> Editor<'c> {
             && !story.has(Feature::StrayName)
             && !repair.loses_a_name
             && names(&link) < names(&written.link);
+        let is_unread = written.fault_kind() == Some(FaultKind::Unsupported);
+        let restates = self.survey.defined_here(search.site).is_some();
         let is_empty = search.vanishes(&repair.mended, true);
         let story = story
-            .with(Feature::MendsAnother, repair.mends > 0)
+            .with(
+                Feature::MendsAnother,
+                repair.mends > 0 && !is_unread && !(restates && repair.changes[0].in_definition),
+            )
             .times(Feature::Carried, repair.carried.min(3) as f32)
             .with(Feature::BreaksAnother, repair.breaks > 0)
-            .with(Feature::SameText, repair.is_trivial)
+            .with(Feature::SameText, repair.is_trivial && search.states[state].duty.is_none())
             .with(Feature::LosesAName, repair.loses_a_name)
             .with(Feature::DropsAName, drops_a_name)
             .with(Feature::Assume, !repair.mended.assumptions().is_empty())
@@ -218,7 +245,15 @@ fn priced(
 ) -> Option<Story> {
     let (first, link) = (&candidate.changes[0], failure.link());
     let is_twice = candidate.slips() > 1;
-    let is_own = first.is_in(&link.left) || first.is_in(&link.right);
+    // What is checked in place of a definition stands in no file.
+    let is_own = first.is_in(&link.left)
+        || first.is_in(&link.right)
+        || !link.right.snippet.is_in_file()
+        || is_same_side(&link.left, &link.right);
+    let is_far = [Feature::UseSuperseded, Feature::UseClosed, Feature::UseValue]
+        .into_iter()
+        .any(|it| story.has(it));
+    (is_own || !is_far).then_some(())?;
     let story = story
         .and(&slip_story(first.typo.slip, first.typo.cost)?)
         .with(Feature::SlipTwice, is_twice)

@@ -8,11 +8,13 @@ use super::search::{Others, Search, State};
 use super::story::{End, Story};
 use crate::document::cues::{Cue, Cues};
 use crate::document::definitions::{Found, Strength};
+use crate::document::fitting::Fitted;
+use crate::document::in_force::MOST_REACHED;
 use crate::document::survey::Survey;
 use crate::document::written;
 use crate::expr::{Op, SymbolId};
 use crate::finding::{Cause, Statement};
-use crate::meaning::{FaultKind, Head, Link, Reading, Side, rows};
+use crate::meaning::{FaultKind, Head, Link, Name, Reading, Side, rows};
 use crate::probe::{Outcome, Probed};
 use crate::syntax::{self, Kind, Mark, Node, Separator, Sign};
 
@@ -23,6 +25,7 @@ struct Form {
     lost: Vec<String>,
     new: Vec<String>,
     is_balanced: bool,
+    has_symbols: bool,
     has_only_numbers: bool,
     is_declared: bool,
     is_explicit: bool,
@@ -60,16 +63,32 @@ impl Form {
                 });
                 (Vec::new(), now.iter().map(ToString::to_string).collect())
             }
-            None => (only(&left, &right), only(&right, &left)),
+            None => {
+                // The parameters of a stated law are not new where a moment is worked out.
+                let laws = probed.scope.random.iter().map(|(_, law)| law);
+                let parameters: Vec<_> =
+                    written::variables(laws.filter(|_| reading.confirm_only.is_some()))
+                        .iter()
+                        .map(Name::to_string)
+                        .collect();
+                let (mut lost, mut new) = (only(&left, &right), only(&right, &left));
+                if new.iter().any(|it| parameters.contains(it)) {
+                    new.retain(|it| !parameters.contains(it));
+                    lost.clear();
+                }
+                (lost, new)
+            }
         };
         let (is_step, on_left) =
             (probed.scope.premise.is_some(), written::variables([&probed.link.left]));
         let nodes = arena.reachable(&[claim.left, claim.right]);
         let is_abstract = reading.confirm_only.is_some();
+        let is_sure = |name: &Name| !arena.symbols().any(|(_, it)| it.name == name.to_string());
         // A name is given one value after another, in examples and cases.
-        let names_a_value = !reading.definitions.is_empty()
-            && Head::spanning(probed.link.left.row()).is_some()
-            && written::size(probed.link.right.row()) <= 3;
+        let names_a_value = [&probed.link.left, &probed.link.right]
+            .iter()
+            .any(|it| Head::spanning(it.row()).is_some())
+            || !written::variables([&probed.link.left, &probed.link.right]).iter().all(is_sure);
         let is_explicit =
             !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
         let has_symbols = !left.is_empty()
@@ -79,6 +98,7 @@ impl Form {
             is_balanced: lost.is_empty() && new.is_empty() && has_symbols && !is_step,
             lost,
             new,
+            has_symbols,
             has_only_numbers: !has_symbols && !names_a_value,
             is_declared: probed.scope.has_declarations()
                 && reading.guessed.is_empty()
@@ -152,17 +172,43 @@ impl Search<'_> {
         if self.is_malformed() {
             return;
         }
-        let is_misshapen = self.misfits_as_stated(survey);
+        if self.is_cut_short && own.is_none() {
+            let cause = Cause::Unreadable(format!(
+                "the definitions that it uses are past the limit of {MOST_REACHED}"
+            ));
+            return self.tell(Story::default(), End::Unchecked(cause));
+        }
+        let is_vouched =
+            self.skips_next_row || holding_neighbours(others) > 0 || self.repeats_left_side(survey);
+        let is_misshapen = is_vouched && self.misfits_as_stated(survey, &self.states[state].fitted);
+        // Around a row that cannot be read, or is abstract, the others agree even if it is right.
+        let is_bridged = self.skips_next_row && probed.fault_kind() != Some(FaultKind::Unsupported);
+        let is_plain = form.new.is_empty() && !form.is_abstract;
         if is_misshapen {
             self.tell(
                 Story::of(Feature::SlipShapes).saying("the author slipped".into()),
                 End::Wrong,
             );
         }
+        let opens = self.site.2 == 0 && !survey.chain(self.site).resumes;
+        let far =
+            [Feature::UseValue, Feature::UseEarlier, Feature::UseSuperseded, Feature::UseClosed];
+        let has_far = |it: &Feature| self.states[state].story.has(*it);
+        let is_worked = form.has_only_numbers || opens;
+        let may_be_stale =
+            far.iter().any(|it| has_far(it) && (is_worked || *it != Feature::UseEarlier))
+                || (form.has_only_numbers && has_far(&Feature::UseOuter));
         let any = Story::default()
-            .with(Feature::RowsAroundAgree, self.skips_next_row && form.new.is_empty())
-            .with(Feature::RowsAroundAgreeOnOtherNames, self.skips_next_row && !form.new.is_empty())
+            .with(Feature::RowsAroundAgree, is_bridged && is_plain)
+            .with(Feature::RowsAroundAgreeOnOtherNames, is_bridged && !is_plain)
             .with(Feature::Misshapen, is_misshapen)
+            .with(Feature::MayBeStale, may_be_stale)
+            .with(
+                Feature::Symmetry,
+                opens
+                    && form.is_balanced
+                    && super::copies::differ_in_signs(&self.link.left, &self.link.right),
+            )
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
         let step = self.as_step(survey, others);
         match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {
@@ -202,23 +248,21 @@ impl Search<'_> {
         self.tell(story.and(&any), End::Unchecked(cause));
     }
 
-    /// Whether no reading has fitting shapes, though the text has just said what each symbol is.
-    fn misfits_as_stated(&self, survey: &Survey) -> bool {
-        let is_stated = |State { fitted, .. }: &State| {
-            let asked = fitted.probed.asked();
-            let stated = asked.iter().filter(|name| fitted.guesses.belief(name).is_stated).count();
-            stated > 1 && 2 * stated >= asked.len()
-        };
-        // `M/A` and its like are notations of their own.
+    /// Whether the shapes clash, though the text has just said what most of the symbols are.
+    fn misfits_as_stated(&self, survey: &Survey, fitted: &Fitted) -> bool {
+        let asked = fitted.probed.asked();
+        let stated = asked.iter().filter(|name| fitted.guesses.belief(name).is_stated).count();
+        // `M/A` and `\operatorname{proj}_w v` are notations of their own.
         let is_divided = |side: &&Side| {
             rows::any(side.row(), &mut |it| rows::operator(it) == Some(syntax::Operator::Slash))
         };
-        let plain = || self.states.iter().filter(|it| it.fitted.probed.scope.premise.is_none());
-        survey.formula(self.site).math.display
+        fitted.is_misshapen()
+            && stated > 1
+            && 2 * stated >= asked.len()
+            && asked.iter().all(|name| name.stem.letter().is_some())
+            && survey.formula(self.site).math.display
             && self.may_be_claim(survey)
             && ![&self.link.left, &self.link.right].iter().any(is_divided)
-            && plain().any(is_stated)
-            && plain().all(|it| it.fitted.is_misshapen())
     }
 
     /// What makes the link look like a step from the equation before.
@@ -236,6 +280,18 @@ impl Search<'_> {
         let is_next_row =
             from.is_some_and(|it| it.0 == self.site.0 && !survey.share_a_row(it, self.site));
         let above = index.checked_sub(1).map(|above| cases[above].probed);
+        let premise = state.fitted.probed.scope.premise.iter().flat_map(|it| [&it.left, &it.right]);
+        let own = survey.defined_here(self.site);
+        let is_defined_again = |own: &Found| {
+            from.and_then(|it| survey.defined_here(it))
+                .is_some_and(|it| it.entry.is_replaced_by(&own.entry))
+        };
+        // One equation gives no value to one of several unknowns.
+        let is_one_of_several = own.is_some_and(|own| own.strength == Strength::Local)
+            && written::variables(premise).len() > 1;
+        if !is_next_row && (is_one_of_several || own.is_some_and(is_defined_again)) {
+            return Story::default();
+        }
         let case = crate::repair::Case { probed: &state.fitted.probed, is_wrong: true };
         Story::default()
             .with(Feature::StepSameNames, Form::of(&state.fitted.probed).new.is_empty())
@@ -254,6 +310,14 @@ impl Search<'_> {
                         it.holds() && it.scope.premise.is_some() && case.follows(it)
                     }),
             )
+    }
+
+    /// Whether the row above has the same left side.
+    fn repeats_left_side(&self, survey: &Survey) -> bool {
+        let Some(above) = self.site.1.checked_sub(1) else { return false };
+        syntax::print(survey.formula(self.site).chains[above].sides[0].row())
+            == syntax::print(self.link.left.row())
+            && !survey.share_a_row((self.site.0, above, 0), self.site)
     }
 
     fn cues(&self, survey: &Survey) -> Cues {
@@ -302,11 +366,6 @@ impl Search<'_> {
                 .iter()
                 .any(|it| story.has(*it))
         };
-        let above =
-            self.site.1.checked_sub(1).map(|it| &survey.formula(self.site).chains[it].sides[0]);
-        let is_repeated = above
-            .is_some_and(|it| syntax::print(it.row()) == syntax::print(self.link.left.row()))
-            && !survey.share_a_row((self.site.0, self.site.1 - 1, 0), self.site);
         Story::of(Feature::DefineAgain)
             .with(Feature::DefineAnnounced, is_announced || cues.has(Cue::Posits))
             .with(
@@ -332,9 +391,13 @@ impl Search<'_> {
             )
             .with(
                 Feature::PositNumbers,
-                form.has_only_numbers && earlier_is_none && !own.entry.name.sub.is_empty(),
+                form.is_explicit
+                    && !form.has_symbols
+                    && earlier_is_none
+                    && !own.entry.name.sub.is_empty(),
             )
-            .with(Feature::DefineRepeated, is_repeated && chain.lead.is_empty())
+            .with(Feature::DefineInline, !survey.formula(self.site).math.display)
+            .with(Feature::DefineRepeated, self.repeats_left_side(survey) && chain.lead.is_empty())
             .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.2 + 1)
             .with(Feature::DefineConcluded, cues.has(Cue::Concludes) || chain.implied)
             .saying(format!("it defines `{}` anew", own.spelling()))
@@ -376,7 +439,9 @@ impl Search<'_> {
             .with(Feature::PositConcluded, cues.has(Cue::Concludes))
             .with(
                 Feature::PositInExercise,
-                opens && survey.outline.passages.is_exercise(formula.at.passage),
+                opens
+                    && !form.is_balanced
+                    && survey.outline.passages.is_exercise(formula.at.passage),
             )
             .with(Feature::PositDifferential, opens && is_differential)
             .with(Feature::PositOrder, is_order)
@@ -389,20 +454,8 @@ impl Search<'_> {
         (story, statement)
     }
 
-    fn unstated(
-        &self,
-        survey: &Survey,
-        probed: &Probed,
-        form: &Form,
-        (cases, index): Others,
-    ) -> Story {
+    fn unstated(&self, survey: &Survey, probed: &Probed, form: &Form, others: Others) -> Story {
         let (chain, formula) = (survey.chain(self.site), survey.formula(self.site));
-        let is_beside = |other: usize| {
-            let (upper, lower) = (cases[index.min(other)].probed, cases[index.max(other)].probed);
-            cases[other].probed.holds()
-                && crate::repair::is_same_side(&upper.link.right, &lower.link.left)
-        };
-        let beside = [index.checked_sub(1), Some(index + 1).filter(|it| *it < cases.len())];
         let sign = formula
             .math
             .latex
@@ -417,7 +470,10 @@ impl Search<'_> {
             .times(Feature::UnstatedNewNames, form.new.len().min(2) as f32)
             .times(Feature::UnstatedLostNames, form.lost.len().min(2) as f32)
             .with(Feature::UnstatedExplicit, form.is_explicit)
-            .with(Feature::UnstatedEvaluates, form.evaluates)
+            .with(
+                Feature::UnstatedEvaluates,
+                form.evaluates && !written::is_zero(self.link.right.row()),
+            )
             .with(Feature::UnstatedNumbers, form.has_only_numbers)
             .with(
                 Feature::UnstatedDeclared,
@@ -432,12 +488,23 @@ impl Search<'_> {
                 form.new.is_empty() && survey.mentions_a_property(self.site),
             )
             .with(Feature::UnstatedConvention, may_be_conventional(&self.link, is_remarked, form))
-            .times(
-                Feature::UnstatedNeighbourHolds,
-                beside.into_iter().flatten().filter(|it| is_beside(*it)).count() as f32,
-            )
+            .times(Feature::UnstatedNeighbourHolds, holding_neighbours(others) as f32)
             .saying("it rests on something that was not found".into())
     }
+}
+
+/// How many of the links that share a side with this one hold.
+fn holding_neighbours((cases, index): Others) -> usize {
+    let holds = |&other: &usize| {
+        let (upper, lower) = (cases[index.min(other)].probed, cases[index.max(other)].probed);
+        cases[other].probed.holds()
+            && crate::repair::is_same_side(&upper.link.right, &lower.link.left)
+    };
+    [index.checked_sub(1), Some(index + 1).filter(|it| *it < cases.len())]
+        .into_iter()
+        .flatten()
+        .filter(holds)
+        .count()
 }
 
 /// Whether more than layout and punctuation follows the right side in its row.
@@ -487,6 +554,12 @@ fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
             || row.windows(2).any(is_mixed)
             || rows::any(row, &mut |it| is_unusual(it))
     };
-    sides.into_iter().any(is_list)
+    // Two antiderivatives may differ by a constant.
+    let is_indefinite = |row: &[Node]| {
+        rows::any(row, &mut |it| it.rows().is_empty() && rows::is_mark(it, Mark::Integral))
+            && !rows::any(row, &mut |it| rows::is_mark(it, Mark::Integral) && !it.rows().is_empty())
+    };
+    (form.is_explicit && sides.into_iter().any(is_indefinite))
+        || sides.into_iter().any(is_list)
         || (form.has_only_numbers && (is_remarked || sides.iter().any(is_odd)))
 }

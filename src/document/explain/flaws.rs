@@ -108,6 +108,7 @@ impl Search<'_> {
         let is_complex = fitted.probed.fails()
             && fitted.probed.reading().is_some_and(|it| it.arena.has_built_values());
         if is_complex
+            && fitted.probed.scope.found.is_empty()
             && size >= LEAST_SIZE
             && fitted
                 .with(fitted.guesses.naive(), 0.0, Depth::Glance(1), &mut self.probe)

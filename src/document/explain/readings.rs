@@ -11,9 +11,9 @@ use crate::document::facts::Equation;
 use crate::document::fitting::Fitted;
 use crate::document::in_force::{self, Offer, Via};
 use crate::document::survey::Survey;
-use crate::document::{assumptions, constants, written};
+use crate::document::{assumptions, constants, means, written};
 use crate::finding::Cause;
-use crate::meaning::{self, Guesser, Link, Name, Scope, Side};
+use crate::meaning::{self, Entry, Guesser, Link, Name, Scope, Side};
 use crate::probe::{Depth, Probe};
 use crate::source::Values;
 use crate::syntax;
@@ -64,9 +64,12 @@ impl<'m> Search<'m> {
         }
         if !search.is_settled() {
             let offers = survey.offers(site, &link);
-            for set in in_force::sets(&offers, site, &plain, &[&link.left, &link.right], own) {
-                search.push(using(&set), Move::Read(Box::new((link.clone(), with(&plain, &set)))));
+            let sets = in_force::sets(&offers, site, &plain, &[&link.left, &link.right], own);
+            search.is_cut_short = sets.iter().any(|set| set.len() >= in_force::MOST_REACHED);
+            for set in &sets {
+                search.push(using(set), Move::Read(Box::new((link.clone(), with(&plain, set)))));
             }
+            search.take_bars_for_means(&plain, sets.first().map_or(&[], Vec::as_slice));
             let unread =
                 offers.iter().filter(|it| !it.found.is_usable && it.via < Via::ClosedPassage);
             plain.found = unread.map(|it| it.entry.clone()).collect();
@@ -74,6 +77,24 @@ impl<'m> Search<'m> {
         }
         search.run(survey, None);
         search
+    }
+
+    fn take_bars_for_means(&mut self, plain: &Scope, nearest: &[Offer]) {
+        let means = means::customary(&self.link);
+        for set in [&[], nearest].into_iter().take(if nearest.is_empty() { 1 } else { 2 }) {
+            let mut scope = with(plain, set);
+            let is_new = |mean: &&Arc<Entry>| {
+                !scope.is_declared(&mean.name) && scope.found.iter().all(|it| it.name != mean.name)
+            };
+            let new: Vec<_> = means.iter().filter(is_new).cloned().collect();
+            if !new.is_empty() {
+                scope.found.extend(new);
+                let story = using(set)
+                    .with(Feature::UseCustom, true)
+                    .saying("a bar stands for the mean".into());
+                self.push(story, Move::Read(Box::new((self.link.clone(), scope))));
+            }
+        }
     }
 
     fn has_open_constant(&self, survey: &Survey) -> bool {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::costs::{Feature, GRANTED, RIVAL};
+use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL};
 use super::story::{End, Story, Told};
 use crate::document::definitions::Site;
 use crate::document::fitting::Fitted;
@@ -78,6 +78,8 @@ pub struct Search<'m> {
     pub premises: Vec<Option<Site>>,
     /// A stated equation or an unread definition bears on its symbols.
     pub is_tied: bool,
+    /// It uses more definitions than were followed.
+    pub is_cut_short: bool,
     pub skips_next_row: bool,
     pub probe: Probe<'m>,
     open: BinaryHeap<Node>,
@@ -99,6 +101,7 @@ impl<'m> Search<'m> {
             told: Vec::new(),
             premises: Vec::new(),
             is_tied: false,
+            is_cut_short: false,
             skips_next_row: false,
             probe,
             open: BinaryHeap::new(),
@@ -153,11 +156,19 @@ impl<'m> Search<'m> {
         self.best(false).map_or(f32::INFINITY, Told::cost).min(rival)
     }
 
+    /// A slip that only just wins is not worth looking for, since it would not be reported.
+    pub fn limit_for_slips(&self) -> f32 {
+        let is_found = self.told.iter().any(|it| matches!(it.end, End::Mended(..)));
+        self.limit() - if is_found { 0.0 } else { NEGLIGIBLE }
+    }
+
     /// Takes the cheapest move until none is left that could matter.
     pub fn run(&mut self, survey: &Survey, others: Option<Others>) {
         let editor = others.map(|others| super::edits::Editor::new(survey, others, self));
         while let Some(Node { bound, story, step, .. }) = self.open.pop() {
-            if bound >= self.limit() || (self.probe.budget.is_spent() && self.states.len() > 1) {
+            let is_edit = matches!(step, Move::Edits(_) | Move::Edit(..));
+            let is_spent = self.probe.budget.is_spent() && (is_edit || self.states.len() > 1);
+            if bound >= if is_edit { self.limit_for_slips() } else { self.limit() } || is_spent {
                 continue;
             }
             let fitted = match (step, &editor) {

@@ -166,8 +166,14 @@ impl Survey {
         let mut conditions = vec![printed(&renamed(&step.left), &renamed(&step.right))];
         let key = own.key.part(&renamed(&own.key));
         for start in starts {
-            let at = |side: &Side| rows::substitute(side.row(), &index, &start.row(side.span));
-            conditions.push(printed(&at(body), &at(&own.key)));
+            // As `n - n`, since a subscript of zero would be a label.
+            let own_index = syntax::print(head.sub);
+            let member = syntax::print(&[closed.node(own.key.span)]);
+            let first = rows::substitute(own.key.row(), &index, &start.row(own.key.span));
+            conditions.push([
+                format!("{member}_{{{own_index} - {own_index} + {}}}", start.by),
+                syntax::print(&first),
+            ]);
         }
         let solution = definitions::entry(&key, &[], body, &|_| false)?.into();
         Some(Problem { equation: step.right, conditions, solution })

@@ -54,7 +54,11 @@ impl Search<'_> {
     pub fn conclude(mut self, likeliest: &Probed, is_asked: bool) -> Explanation {
         self.weigh_crowd();
         let is_misfit = self.held().is_none() && misfits_as_declared(likeliest);
-        if self.held().is_none() && (likeliest.fails() || self.is_malformed() || is_misfit) {
+        // A definition that fails a duty is reported only with a repair.
+        let has_duty = self.states.iter().any(|it| it.duty.is_some());
+        if self.held().is_none()
+            && ((likeliest.fails() && !has_duty) || self.is_malformed() || is_misfit)
+        {
             self.tell(
                 Story::of(Feature::SlipUnknown).saying("the author slipped".into()),
                 End::Wrong,

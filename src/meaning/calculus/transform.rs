@@ -420,10 +420,13 @@ impl Reader<'_> {
                 if arena.is_zero(rest) { rest } else { self.integrate(bound, range, rest, span)? };
             let (from, to) =
                 if let Range::Between(from, to) = range { (from, to) } else { (None, None) };
+            // An impulse at an end counts whole, as in the Laplace transform.
             let arena = &mut self.arena;
             for Impulse { time, slope, weight, .. } in impulses {
-                let ends =
-                    [from.filter(|&it| it != time).map(|it| (time, it)), to.map(|it| (it, time))];
+                let ends = [
+                    from.filter(|&it| it != time).map(|it| (time, it)),
+                    to.filter(|&it| it != time).map(|it| (it, time)),
+                ];
                 let share = ends.into_iter().flatten().fold(
                     formula!(arena, inverse(abs(slope))),
                     |share, (later, earlier)| {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::counting;
 use super::terms::{Cursor, taken};
+use crate::calculus::formula;
 use crate::expr::Rational;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -96,6 +97,11 @@ impl Reader<'_> {
                 let degree =
                     if degree.is_empty() { self.arena.integer(2) } else { self.scalar(degree)? };
                 let exponent = self.arena.inverse(degree);
+                let is_real = self.arena.is_scalar(body.id) && !self.arena.is_complex(body.id);
+                if is_real && self.arena.as_integer(degree).is_some_and(|it| it % 2 == 1) {
+                    let (arena, body) = (&mut self.arena, body.id);
+                    return Ok(formula!(arena, mul(sign(body), power(abs(body), exponent))));
+                }
                 self.raise(body, exponent)
             }
             Kind::Group(inside) => Ok(self.inner(inside, span)?.id),

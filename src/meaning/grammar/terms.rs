@@ -108,6 +108,14 @@ impl Reader<'_> {
             rest.first().filter(|node| !rows::is_sign(node)).and_then(rows::operator)
         {
             let written = *rest;
+            if rows::is_mark(&written[0], crate::syntax::Mark::Star)
+                && self.dialect().has_convolutions
+            {
+                return Err(self.unsupported(
+                    written[0].span,
+                    "derivcheck does not compute a convolution that is written with `*`",
+                ));
+            }
             *rest = &rest[1..];
             let inner_sign = self.signs(rest);
             if self.arena.as_integer(inner_sign) != Some(1) {

@@ -163,6 +163,7 @@ impl Planter<'_> {
         }
         if let [first, second] = letters[..]
             && !is_operator(Parts::of(node).base)
+            && (self.model.has_matrices || !"xyz".contains(self.source(first)))
         {
             let splices = [(first, self.source(second)), (second, self.source(first))];
             self.add(Slip::Index, -2, node.span, &splices);

@@ -27,6 +27,11 @@ impl Planter<'_> {
             .filter(|it| it.index == index || is_label(&it.index) && is_label(&index))
         {
             let (same_letter, same_index) = (name.letter == *letter, name.index == index);
+            // The order of the partial derivatives in `u_{xy}` does not matter.
+            if same_letter && !self.model.has_matrices && name.index.chars().eq(index.chars().rev())
+            {
+                continue;
+            }
             let is_variant = name.letter.symbol == letter.symbol && (same_letter || same_index);
             let (slip, extra) = match (is_variant, name.is_near) {
                 (true, is_near) => (Slip::Decoration, i32::from(!is_near)),
@@ -60,7 +65,7 @@ impl Planter<'_> {
         for (index, &first) in spans.iter().enumerate() {
             for &second in spans[index + 1..].iter().take(3).filter(|it| it.start > first.end + 1) {
                 let (a, b) = (self.source(first), self.source(second));
-                if a != b {
+                if a != b && !a.eq_ignore_ascii_case(b) {
                     self.add(Slip::Exchange, 0, first, &[(first, b), (second, a)]);
                 }
             }

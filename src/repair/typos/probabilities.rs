@@ -3,15 +3,25 @@
 use super::{Planter, Slip, at};
 use crate::meaning::rows::{self, Call};
 use crate::meaning::{Head, Name};
-use crate::syntax::{Node, Span};
+use crate::syntax::{Kind, Node, Span};
 
 /// The bracket of the `p(…)` that the row starts with.
 pub fn probability_at(row: &[Node]) -> Option<Call<'_>> {
     Head::of(row.first()?).filter(|head| head.stem.is_probability())?;
-    Call::at(&row[1..]).filter(|call| call.arguments().iter().all(|it| Name::of(it).is_some()))
+    Call::at(&row[1..])
+        .filter(|call| call.arguments().iter().all(|it| it.len() == 1 && Name::of(it).is_some()))
 }
 
 impl Planter<'_> {
+    pub(super) fn events(&mut self, call: &Call) {
+        for node in call.inside {
+            if let Kind::Letter(letter) = rows::unscripted(node).0 {
+                self.names(node, letter);
+                self.inside(node);
+            }
+        }
+    }
+
     pub(super) fn conditions(&mut self, factors: &[Node]) {
         let Some(call) = probability_at(factors) else { return };
         let (site, arguments, end) =

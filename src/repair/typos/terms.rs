@@ -1,7 +1,7 @@
 //! Slips between factors and terms: signs, coefficients, order, and what is missing or extra.
 
-use super::{Effect, Planter, Slip, at};
-use crate::meaning::rows::whole_number;
+use super::{Effect, Planter, Slip, at, probability_at};
+use crate::meaning::rows::{self, whole_number};
 use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span, squeezed};
 use crate::syntax::{self, Font, Kind, Mark, Node, Operator, Span};
 
@@ -66,6 +66,18 @@ impl Planter<'_> {
                 });
             }
             for (index, node) in factors.iter().enumerate() {
+                self.conditions(&factors[index..]);
+                // The arguments of a probability are events, which only other events can replace.
+                if probability_at(&factors[index..]).is_some() {
+                    continue;
+                }
+                if let Some(call) =
+                    index.checked_sub(1).and_then(|at| probability_at(&factors[at..]))
+                {
+                    self.events(&call);
+                    self.scripts(node);
+                    continue;
+                }
                 let first = self.typos.len();
                 self.factor(node, &factors[index + 1..]);
                 // Nobody differentiates by an inverse, but that can undo a faulty chain rule.
@@ -73,7 +85,6 @@ impl Planter<'_> {
                     let own = self.typos.split_off(first).into_iter();
                     self.typos.extend(own.filter(|typo| typo.slip != Slip::Inverse));
                 }
-                self.conditions(&factors[index..]);
                 self.inside(node);
             }
         }
@@ -208,6 +219,10 @@ impl Planter<'_> {
     }
 
     fn coefficients(&mut self, factors: &[Node]) {
+        if factors.first().is_some_and(|it| is_differential(it) && !rows::is_mark(it, Mark::Nabla))
+        {
+            return;
+        }
         let site = self.term;
         let mut places = vec![(factors.first().map_or(site.end, |first| first.span.start), 0)];
         for pair in factors.windows(2).filter(|pair| !is_differential(&pair[0])) {
@@ -262,7 +277,13 @@ impl Planter<'_> {
             for sign in ["+", "-"] {
                 let offset = second.span.start;
                 let spaced = if first.span.end < offset { format!("{sign} ") } else { sign.into() };
-                self.replace(Slip::Operator, 0, site, at(offset), &spaced);
+                // Nobody writes a number after a factor.
+                let slip = if matches!(second.kind, Kind::Number(_)) {
+                    Slip::Sign
+                } else {
+                    Slip::Operator
+                };
+                self.replace(slip, 0, site, at(offset), &spaced);
             }
             if is_factor(second) {
                 self.swap(first, second);
@@ -318,14 +339,18 @@ impl Planter<'_> {
         for node in factors.iter().filter(|_| factors.len() > 1) {
             let slip = if is_factor(node) { Slip::Factor } else { Slip::Operator };
             let effect = is_factor(node).then_some(Effect::Number(node.span, 1));
-            self.with_effect(effect, |it| it.remove(slip, -1, site, node.span));
+            self.with_effect(effect, |it| {
+                it.remove(slip, if slip == Slip::Factor { -1 } else { 4 }, site, node.span)
+            });
         }
         let starts = factors.iter().map(|node| node.span.start);
         let after_operators =
             factors.windows(2).filter(|pair| is_operator(Parts::of(&pair[0]).base));
         let scalar_places: Vec<usize> =
             starts.clone().take(1).chain(after_operators.map(|pair| pair[1].span.start)).collect();
-        for offset in starts {
+        for offset in starts.filter(|&at| {
+            !self.text[at..].starts_with(|it: char| it.is_ascii_digit()) || factors.len() > 1
+        }) {
             let is_scalar_place = scalar_places.contains(&offset);
             let operators = habits.operators.iter().map(|text| (Slip::Operator, text));
             let numbers = habits
