@@ -109,6 +109,8 @@ pub struct Sentences {
     number: usize,
     cues: Cues,
     has_ended: bool,
+    /// The last formula was an equation within the sentence.
+    has_stated: bool,
 }
 
 impl Sentences {
@@ -135,6 +137,11 @@ impl Sentences {
             self.cues = Cues::default();
         }
         self.number += usize::from(start.is_some() || self.has_ended || is_closed);
+        // In "with $x = 2$ the speed is", the "with" has had its formula.
+        if self.has_stated && math.display && text.split_whitespace().count() > 2 {
+            self.cues.0 &= !(1 << Cue::Where as u16 | 1 << Cue::Defines as u16);
+        }
+        self.has_stated = !math.display && math.latex.text.contains('=');
         self.cues.read(&text[start.unwrap_or(0)..]);
         let cues = self.cues;
         // A display uses up the words that led into it, but a "where" goes on through a list.

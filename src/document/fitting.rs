@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::evidence::weight;
 use super::guesses::Guesses;
 
-use crate::meaning::{Class, FaultKind, Guesser, Link, Name, Scope, rows};
+use crate::meaning::{Class, FaultKind, Guesser, Link, Name, Scope};
 use crate::probe::{Depth, Probe, Probed};
 
 /// Readings of a link while its shapes are fitted in one scope.
@@ -100,21 +100,6 @@ impl Fitted {
         let has_matrices = self.probed.reading().is_some_and(|reading| {
             reading.arena.symbols().any(|(_, it)| !it.shape.is_scalar() || !it.family.is_empty())
         });
-        // The `n` of `\sin(n \pi)` and of `(-1)^n` is whole.
-        let sides = [&self.probed.link.left, &self.probed.link.right];
-        let has_turns = sides
-            .iter()
-            .any(|side| rows::any(side.row(), &mut |it| rows::light_letter(it) == Some('π')));
-        let is_whole = |name: &&Name| {
-            has_turns
-                && matches!(name.stem.light(), Some('k' | 'm' | 'n'))
-                && guesses.guess(name).class == Class::Scalar
-        };
-        let whole = asked
-            .iter()
-            .filter(is_whole)
-            .fold(guesses.clone(), |it, name| it.with_class(name, Class::Size));
-        let whole = (whole.overruled.len() > guesses.overruled.len()).then_some(whole);
         let may_count = |name: &&Name| {
             name.stem.light().is_some_and(|letter| "DKLMNPQTdkmnpq".contains(letter))
                 && has_matrices
@@ -124,11 +109,7 @@ impl Fitted {
             |name: &&Name| name.stem.unaccented() == Some('E') && !guesses.belief(name).transposed;
         let counts = asked.iter().filter(may_count).take(3).map(|name| (name, Class::Size));
         let units = asked.iter().filter(may_be_unit).take(1).map(|name| (name, Class::Identity));
-        counts
-            .chain(units)
-            .map(|(name, class)| guesses.with_class(name, class))
-            .chain(whole)
-            .collect()
+        counts.chain(units).map(|(name, class)| guesses.with_class(name, class)).collect()
     }
 }
 

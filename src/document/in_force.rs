@@ -125,7 +125,7 @@ impl Survey {
         let end = self.chain(first).sides.last().map_or(0, |side| side.span.end);
         let between =
             self.formula(first).math.latex.text.get(end..self.chain(second).sides[0].span.start);
-        between.is_some_and(|text| !text.contains(r"\\"))
+        between.is_some_and(|text| !text.contains(r"\\") && !text.contains("intertext"))
     }
 
     fn reaches_on(&self, found: &Found, site: Site, link: &Link) -> Option<Via> {

@@ -12,9 +12,9 @@ use super::guesses::Guesses;
 use super::laws::Laws;
 use super::outline::{self, Chain, Formula, Outline};
 use super::{prose, usage, written};
-use crate::meaning::{Class, Entry, FaultKind, Link, Name, Scope, Side, rows};
+use crate::meaning::{Class, Entry, FaultKind, Link, Name, Scope, Side, Stem, rows};
 use crate::probe::{Depth, Probe};
-use crate::syntax::Sign;
+use crate::syntax::{self, Sign};
 
 pub struct Survey {
     pub outline: Outline,
@@ -28,6 +28,7 @@ impl Survey {
         let mut evidence = Evidence::default();
         usage::gather(&outline, &mut evidence);
         evidence.extend(prose::gather(&outline));
+        evidence.extend(outline.formulas.iter().flat_map(harmonics).collect::<Vec<_>>());
         let is_size = |name: &_, at| evidence.belief(name, at).class() == Class::Size;
         let definitions = definitions::find(&outline, &is_size);
         let laws = Laws::of(&outline);
@@ -107,9 +108,7 @@ impl Survey {
         // A law that is claimed is no reason for itself.
         let claimed = self.formula(site).chains.get(site.1).and_then(|it| it.pairs().nth(site.2));
         if let Some((left, Sign::Distributed, _)) = claimed {
-            laws.retain(|(names, _)| {
-                crate::syntax::print(names.row()) != crate::syntax::print(left.row())
-            });
+            laws.retain(|(names, _)| syntax::print(names.row()) != syntax::print(left.row()));
         }
         scope.random.splice(..0, laws);
         scope
@@ -179,4 +178,29 @@ impl Survey {
 pub fn with_itself(side: &Side) -> Link {
     let (left, right, head) = (side.clone(), side.clone(), side.clone());
     Link { left, sign: Sign::Equal, right, head, wrt: Vec::new() }
+}
+
+/// The `n` of `\sin(n \pi x)` is whole.
+fn harmonics(formula: &Formula) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut pending: Vec<_> =
+        formula.chains.iter().flat_map(|it| &it.sides).map(|it| (it.row(), false)).collect();
+    while let Some((row, is_angle)) = pending.pop() {
+        for (at, node) in row.iter().enumerate() {
+            let is_wave = at > 0
+                && matches!(&row[at - 1].kind, syntax::Kind::Word(word) if word == "sin" || word == "cos");
+            pending.extend(node.rows().into_iter().map(|inner| (inner, is_angle || is_wave)));
+            let is_turn = is_angle && row.iter().any(|it| rows::light_letter(it) == Some('π'));
+            if let (Some(letter @ ('n' | 'm')), true) = (rows::light_letter(node), is_turn) {
+                let name = Name::bare(Stem::plain(letter));
+                facts.push(Fact {
+                    name,
+                    at: formula.at,
+                    weight: weight::LIKELY,
+                    claim: Property::Is(Class::Size),
+                });
+            }
+        }
+    }
+    facts
 }

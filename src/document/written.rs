@@ -97,7 +97,7 @@ pub fn is_value(row: &[Node]) -> bool {
         Some(head) if head.stem.letter().is_some() => {
             matches!(head.stem.unaccented(), Some('0' | '1' | 'I' | 'O'))
         }
-        _ => node.rows().into_iter().all(is_value),
+        _ => !matches!(node.kind, Kind::Unknown(_)) && node.rows().into_iter().all(is_value),
     })
 }
 

@@ -62,6 +62,10 @@ pub enum FlawKind {
     StrayIndex(String),
     Unnormalised,
     Misshapen,
+    Doubled,
+    LostCaret,
+    IndexedLimit,
+    SameNumber,
     Unsolved { line: usize },
 }
 

@@ -175,6 +175,22 @@ pub fn screen_with_cost(arena: &Arena, claim: &Claim, seed: u64) -> (Screening, 
     (screening, arena.node_count() / NODES + (operations / OPERATIONS) as usize)
 }
 
+/// Why a screening says nothing, if one part of the claim is to blame.
+pub fn obstacle(arena: &Arena, claim: &Claim, seed: u64) -> Option<String> {
+    let first_trial = |session: &mut Session| match session
+        .draw(Plan::FIRST)
+        .map(|()| session.trial(Effort::Glance, Plan::FIRST))
+    {
+        Ok(Outcome::Undefined { fault, .. }) => Some(format!(
+            "no trial was informative, because {}",
+            reason::fault(session.arena, fault)
+        )),
+        Ok(_) => None,
+        Err(failure) => Some(session.space.explain(failure)),
+    };
+    with_session(arena, claim, seed, first_trial).unwrap_or_else(Some)
+}
+
 fn run_screening(session: &mut Session) -> Screening {
     let is_order = session.claim.relation.is_order();
     let wanted = if is_order { SCREEN_AGREEMENTS_FOR_ORDERS } else { SCREEN_AGREEMENTS };

@@ -18,7 +18,7 @@ fn a_common_slip_in_an_undeclared_link_is_suspect() {
     let posts: [&[&str]; 4] = [
         &[r"(a + b)^2 = a^2 - 2ab + b^2"],
         &[r"(y - Xw)^\top (y - Xw) = y^\top y - 2 w^\top X y + w^\top X^\top X w"],
-        &[r"\nu_n = \nu_0 + n", r"\nu_n = \nu_0 - n"],
+        &[r"b_n = b_0 + \frac{n}{2} s^2 + c", r"b_n = b_0 - \frac{n}{2} s^2 + c"],
         &[r"\mathbb{E}[(x - c)^2] + c = \mathbb{E}[x^2] + 2c\,\mathbb{E}[x] + c^2 + c"],
     ];
     for post in posts {

@@ -179,6 +179,11 @@ impl Probed {
                 Cause::Shapes(message.clone())
             }
             (_, Some(fault)) => Cause::Unreadable(fault.message.clone()),
+            (Outcome::Undecided { cause: Cause::Uninformative, .. }, _) => {
+                let obstacle =
+                    self.reading().and_then(|it| judge::obstacle(&it.arena, &it.claim, self.seed));
+                obstacle.map_or(Cause::Uninformative, Cause::Undecided)
+            }
             (Outcome::Undecided { cause, .. }, _) => cause.clone(),
             (Outcome::Broken(message), _) => Cause::Internal(message.clone()),
             _ => match self.reading().and_then(|it| it.confirm_only.clone()) {

@@ -73,6 +73,12 @@ impl fmt::Display for FlawKind {
             Self::Unsolved { line } => {
                 write!(out, "put back into the equation in line {line}, this does not solve it")
             }
+            Self::Doubled => write!(out, "this stands twice in a row"),
+            Self::LostCaret => write!(out, "a `^` seems to be missing after this"),
+            Self::IndexedLimit => {
+                write!(out, "the letter that counts the sum's terms has the sum's index")
+            }
+            Self::SameNumber => write!(out, "the row above defines the same name"),
             Self::Misshapen => write!(out, "the shapes do not fit"),
             Self::Unnormalised => write!(out, "this distribution does not add up to one"),
         }

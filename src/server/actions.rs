@@ -60,7 +60,10 @@ pub fn offered(analysis: &Analysis, params: CodeActionParams) -> Vec<CodeAction>
     // Two links may have the same repair, and those of one formula have the same directive.
     let mut distinct: Vec<CodeAction> = Vec::new();
     for action in actions {
-        if !distinct.iter().any(|earlier| earlier.edit == action.edit) {
+        if !distinct
+            .iter()
+            .any(|earlier| earlier.edit == action.edit && earlier.kind == action.kind)
+        {
             distinct.push(action);
         }
     }

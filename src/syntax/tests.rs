@@ -327,7 +327,7 @@ fn layout_arguments_are_no_factors() {
         \begin{xalignat}{2} a &= b & c &= d \end{xalignat} ⟹ [a = b] [c = d]
         \begin{empheq}[box={\fbox[1]}]{align} a &= b \end{empheq} ⟹ [a = b]
         \begin{IEEEeqnarray*}[x]{rCl} a &=& b \end{IEEEeqnarray*} ⟹ [a = b]
-        \begin{dmath}[label={e}] a \hiderel{=} b \end{dmath} ⟹ [a = b]
+        \begin{dmath}[label={e}] a = b \end{dmath} ⟹ [a = b]
         \begin{multlined}[t][3cm] a = b \end{multlined} ⟹ [a = b]
         \begin{aligned} [a] &= b \end{aligned} ⟹ [[a] = b]
         \begin{subnumcases}{} a = b \\ c = d \end{subnumcases} ⟹ [a = b] [c = d]

@@ -128,7 +128,7 @@ fn messages_speak_in_the_authors_terms() {
     };
     check(r"\int \exp(-\frac12 x^\top A x) dx = (2\pi)^{D/2} |A|^{-1/2}")
         .says("`A` is positive definite");
-    check(r"\cos a b = b \cos a").exits(1).says(r"`\cos` takes the product");
+    check(r"\cos a b = b \cos a + 1").exits(1).says(r"`\cos` takes the product");
     check(r"\sum_{n=1}^3 \ln(-n^2 - a^2) = 0").exits(1).says("i^2");
 }
 

@@ -14,7 +14,7 @@ fn eq_succeeds_only_for_a_formula_that_holds() {
         (&[UNKNOWN], 1, r"\mystery"),
         (&["A = A", "--let", "A: spdd(M)"], 2, "spd"),
         (&["a + b"], 2, "no relation"),
-        (&["y = x + 1", "--let", "x, y: real"], 2, "only defines"),
+        (&["y = x + 1", "--let", "x, y: real"], 1, "the sides differ"),
     ] {
         Ran::of(site.command(&["eq"]).args(arguments), "").exits(status).says(said);
     }

@@ -85,7 +85,7 @@ features! {
     PositInExercise = -1.5, "it stands in an exercise";
     PositDifferential = -3.0, "it has the form of a differential equation";
     PositOrder = -3.0, "it is an inequality";
-    PositBalanced = 3.0, "both sides have the same symbols";
+    PositBalanced = 4.0, "both sides have the same symbols";
     PositEvaluates = 3.5, "it works out a derivative, an integral or a sum";
     PositExpands = 3.0, "it has a series, a limit or a transform";
     PositOfDefined = 3.0, "its left side is made of names that were defined";
@@ -123,6 +123,7 @@ features! {
     MayBeStale = -2.5, "it fails only with a definition that may no longer be meant";
     Symmetry = -3.0, "its sides differ only in signs and order, as those of a symmetry do";
     Misshapen = 6.0, "shapes that do not fit as the text states them";
+    Misprinted = 7.0, "it has what looks like a misprint";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
 
     // Slipping.
@@ -135,7 +136,7 @@ features! {
     SlipBracket = 5.0, "a bracket without its partner";
     SlipDecoration = 7.0, "a wrong subscript, accent or weight";
     SlipNumber = 7.0, "a wrong number";
-    SlipOrder = 7.0, "a wrong order";
+    SlipOrder = 6.4, "a wrong order";
     SlipIndex = 7.0, "a wrong index or bound";
     SlipExchange = 7.5, "two symbols exchanged";
     SlipSymbol = 7.5, "a wrong letter";
@@ -165,6 +166,7 @@ features! {
     ManyRepairs = 0.5, "unrelated edits work too";
     SlipLaw = 6.0, "a law of real numbers, used where it fails";
     SlipShapes = 9.0, "a mistake that makes the shapes clash";
+    SlipMisprint = 6.0, "a misprint";
     SlipUnknown = 12.0, "a mistake that no small edit mends";
     Miscopied = 8.5, "a term that was copied with a change";
     MiscopiedBetween = -3.5, "the rows above and below both have it unchanged";

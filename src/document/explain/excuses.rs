@@ -277,8 +277,10 @@ impl Search<'_> {
             return Story::default();
         };
         let (formula, chain) = (survey.formula(self.site), survey.chain(self.site));
-        let is_next_row =
-            from.is_some_and(|it| it.0 == self.site.0 && !survey.share_a_row(it, self.site));
+        let is_next_row = from.is_some_and(|it| match self.site.0 - it.0 {
+            0 => !survey.share_a_row(it, self.site),
+            apart => apart == 1 && formula.math.display && formula.before.trim().is_empty(),
+        });
         let above = index.checked_sub(1).map(|above| cases[above].probed);
         let premise = state.fitted.probed.scope.premise.iter().flat_map(|it| [&it.left, &it.right]);
         let own = survey.defined_here(self.site);
@@ -445,12 +447,15 @@ impl Search<'_> {
             )
             .with(Feature::PositDifferential, opens && is_differential)
             .with(Feature::PositOrder, is_order)
-            .with(Feature::PositBalanced, form.is_balanced && own.is_none())
+            .with(Feature::PositBalanced, form.is_balanced && own.is_none() && !self.is_tied)
             .with(Feature::PositEvaluates, form.evaluates && !written::is_zero(link.right.row()))
             .with(Feature::PositExpands, form.expands)
             .with(Feature::PositOfDefined, form.is_of_defined && !is_value && !is_differential)
             .with(Feature::PositNumbers, form.has_only_numbers)
-            .with(Feature::PositDeclared, form.is_declared && is_claim_like);
+            .with(
+                Feature::PositDeclared,
+                form.is_declared && is_claim_like && !has_remark(link, &formula.math.latex.text),
+            );
         (story, statement)
     }
 
@@ -511,27 +516,29 @@ fn holding_neighbours((cases, index): Others) -> usize {
 fn has_remark(link: &Link, latex: &str) -> bool {
     let rest = latex.get(link.right.span.end..).unwrap_or_default();
     let row = rest.split(r"\\").next().unwrap_or_default().split('=').next().unwrap_or_default();
+    let is_bracketed = row.contains('(') && row.contains(['<', '>']);
     let commands = row
         .split('\\')
         .skip(1)
         .map(|it| it.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default());
-    commands.into_iter().any(|it| {
-        matches!(
-            it,
-            "text"
-                | "mathrm"
-                | "mbox"
-                | "textrm"
-                | "because"
-                | "pmod"
-                | "mod"
-                | "bmod"
-                | "eqref"
-                | "ref"
-                | "forall"
-                | "in"
-        )
-    })
+    is_bracketed
+        || commands.into_iter().any(|it| {
+            matches!(
+                it,
+                "text"
+                    | "mathrm"
+                    | "mbox"
+                    | "textrm"
+                    | "because"
+                    | "pmod"
+                    | "mod"
+                    | "bmod"
+                    | "eqref"
+                    | "ref"
+                    | "forall"
+                    | "in"
+            )
+        })
 }
 
 /// Whether a link may follow a convention: a list, logarithms to another base, angles in degrees,

@@ -73,6 +73,7 @@ impl Search<'_> {
         }
         self.find_dangling_operator(survey);
         self.find_miscopies(survey, others);
+        self.find_misprints(survey);
         self.find_naive_law();
         if let Some(own) = survey.defined_here(self.site) {
             self.put_back(survey, own);

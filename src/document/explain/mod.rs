@@ -9,6 +9,7 @@ mod costs;
 mod edits;
 mod excuses;
 mod flaws;
+mod misprints;
 mod readings;
 mod search;
 mod solutions;

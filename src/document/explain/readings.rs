@@ -45,23 +45,18 @@ impl<'m> Search<'m> {
                     || has_meaning(own, &bare))
         });
         // No search can make a new name equal to anything.
-        if is_new
-            && (!bare.probed.holds()
-                || own.is_some_and(|it| it.is_listed() || it.strength == Strength::Describes))
-        {
+        let may_be_refitted = bare.is_misshapen() && definitions::definable(&link.left).is_none();
+        let only_describes =
+            own.is_some_and(|it| it.is_listed() || it.strength == Strength::Describes);
+        if is_new && !may_be_refitted && (!bare.probed.holds() || only_describes) {
             search.states.push(super::search::State {
                 fitted: bare,
                 story: Story::default(),
                 duty: None,
             });
-            if !search.states[0].fitted.is_misshapen()
-                || definitions::definable(&link.left).is_some()
-            {
-                return search;
-            }
-        } else {
-            search.arrive(bare, Story::default());
+            return search;
         }
+        search.arrive(bare, Story::default());
         if !search.is_settled() {
             let offers = survey.offers(site, &link);
             let sets = in_force::sets(&offers, site, &plain, &[&link.left, &link.right], own);

@@ -253,7 +253,7 @@ impl<'m> Search<'m> {
             || !scope.conditions.is_empty()
             || held.is_reread();
         let is_written_zero =
-            [&self.link.left, &self.link.right].iter().any(|it| written::is_zero(it.row()));
+            [&held.link.left, &held.link.right].iter().any(|it| written::is_zero(it.row()));
         let reading =
             (is_narrowed && !is_written_zero && scope.premise.is_none()).then(|| held.reading());
         reading.flatten().filter(|it| it.claim.relation == Relation::Equal).is_some_and(|reading| {

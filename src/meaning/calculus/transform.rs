@@ -353,6 +353,12 @@ impl Reader<'_> {
                 }
                 None => {
                     self.choices.say(format!("`{}` is the unit step", head.name(&[])));
+                    if let Op::Add(_, shift) = *self.arena.op(at)
+                        && let Op::Neg(delay) = *self.arena.op(shift)
+                    {
+                        self.guess_positive(delay);
+                    }
+                    let arena = &mut self.arena;
                     let at = if transform.is_some_and(Transform::is_discrete) {
                         formula!(arena, add(at, inverse(2)))
                     } else {

@@ -18,7 +18,7 @@ pub fn is_delta(node: &Node) -> bool {
 
 /// A command without arguments that nothing defines.
 fn is_bare_macro(node: &Node) -> bool {
-    matches!(&node.kind, Kind::Unknown(name) if name.strip_prefix('\\').is_some_and(|it| it.len() > 1 && it.chars().all(|c| c.is_ascii_alphabetic())))
+    matches!(&node.kind, Kind::Unknown(name) if node.span.range().len() <= name.len() + 1 && name.strip_prefix('\\').is_some_and(|it| it.len() > 1 && it.chars().all(|c| c.is_ascii_alphabetic())))
 }
 
 /// The unknown macros that somewhere stand where only a value can, as no `\cup` or `^\T` does.

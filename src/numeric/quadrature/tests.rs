@@ -68,6 +68,8 @@ fn misses<B: Ball>(bits: i64) -> Vec<String> {
             let good = truth.lower().log2() - value.radius().log2();
             (good < bits).then(|| format!("has {good} bits"))
         }
+        // The trials go on to longer balls, whose exponents reach further.
+        [Err(Trouble::Overflow), _] if B::BITS == Fast::BITS => None,
         sides => Some(format!("{:?}", sides.map(Result::err))),
     };
     CONVERGENT.iter().filter_map(|link| Some(format!("{link} {}", miss(link)?))).collect()

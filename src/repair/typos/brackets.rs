@@ -43,7 +43,14 @@ impl Planter<'_> {
         let (closer, site) = (Span::new(inner.end, node.span.end), self.term);
         let text = self.source(closer);
         if let [.., before, _] = all[..] {
-            self.add(Slip::Grouping, -1, site, &[(at(Span::of(before).end), text), (closer, "")]);
+            // Nobody brackets one letter.
+            let extra = if all.len() == 2 && before.len() == 1 { 6 } else { -1 };
+            self.add(
+                Slip::Grouping,
+                extra,
+                site,
+                &[(at(Span::of(before).end), text), (closer, "")],
+            );
         }
         if let Some(next) = next_term {
             self.add(Slip::Grouping, -1, site, &[(closer, ""), (at(Span::of(next).end), text)]);

@@ -43,7 +43,13 @@ impl Planter<'_> {
         let own: Vec<_> = arguments.iter().map(|it| self.source(Span::of(it))).collect();
         for name in habits.events.iter().filter(|it| !own.contains(&it.as_str())) {
             let lead = if given > 0 { ", " } else { r" \mid " };
-            self.replace(Slip::Decoration, 0, site, at(end), &format!("{lead}{name}"));
+            self.replace(
+                Slip::Decoration,
+                if given > 0 { 0 } else { 5 },
+                site,
+                at(end),
+                &format!("{lead}{name}"),
+            );
         }
     }
 }

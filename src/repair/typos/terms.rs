@@ -271,6 +271,9 @@ impl Planter<'_> {
         for pair in factors.windows(2) {
             let [first, second] = pair else { continue };
             let site = Span::of(pair);
+            if is_operator(first) && syntax::print(&pair[..1]) == syntax::print(&pair[1..]) {
+                self.remove(Slip::Operator, -4, self.term, second.span);
+            }
             if !is_factor(first) || first.span.end > second.span.start {
                 continue;
             }

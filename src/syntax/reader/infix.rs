@@ -9,7 +9,8 @@ pub fn applied(items: Vec<Item>) -> Vec<Item> {
     }
     // A cell is a group, and so is what stands between `\left` and `\right`.
     let (mut done, mut outer, mut start) = (Vec::new(), Vec::new(), 0);
-    for item in items {
+    let goes_on = continuations(&items);
+    for (item, goes_on) in items.into_iter().zip(goes_on) {
         match item.part {
             Part::Open(_, Facing::Left)
             | Part::Close(_, Facing::Left)
@@ -23,7 +24,7 @@ pub fn applied(items: Vec<Item>) -> Vec<Item> {
             {
                 apply(&mut done, std::mem::replace(&mut start, before));
             }
-            Part::Tab | Part::Break => {
+            Part::Tab | Part::Break if !goes_on => {
                 apply(&mut done, start);
                 start = done.len() + 1;
             }
@@ -33,6 +34,19 @@ pub fn applied(items: Vec<Item>) -> Vec<Item> {
     }
     std::iter::once(start).chain(outer.into_iter().rev()).for_each(|start| apply(&mut done, start));
     done
+}
+
+/// For each item, whether it is in the `\\ &` before a sign that carries a long row on.
+fn continuations(items: &[Item]) -> Vec<bool> {
+    let mut marks = Vec::new();
+    for run in items.chunk_by(|a, _| a.is_layout() || matches!(a.part, Part::Tab | Part::Break)) {
+        let has = |is_it: fn(&Part) -> bool| run.iter().any(|item| is_it(&item.part));
+        let is_signed = run.last().is_some_and(Item::is_operator);
+        let goes_on =
+            is_signed && has(|it| matches!(it, Part::Break)) && has(|it| matches!(it, Part::Tab));
+        marks.extend(run.iter().map(|_| goes_on));
+    }
+    marks
 }
 
 /// Makes one item of the group that reaches from `start` to the end, if it has an infix.

@@ -241,7 +241,7 @@ fn prose_and_headings_lose_their_markup() {
     };
     assert_eq!(
         describe("a.md", "## A *b*\nLet $x$ be a\n[**vector**](/v).\n\n**Example 1.** Go"),
-        "¶§ A b¶Let (x) be a vector.¶§Example 1. Go"
+        "¶§A b¶Let (x) be a vector.¶§Example 1. Go¶"
     );
     assert_eq!(
         describe(
