@@ -104,7 +104,11 @@ impl Survey {
             let other = self.formula(it.site);
             let is_reason =
                 it.site.0 > site.0 && other.cues.has(Cue::Rests) || self.chain(it.site).is_aside;
+            // A value holds only where it is given, whether or not it defines its name.
+            let is_value = Head::spanning(it.stated.left.row()).is_some()
+                && written::is_value(it.stated.right.row());
             (it.site.0, it.site.1) != (site.0, site.1)
+                && (!is_value || other.at.displays + 1 >= own.at.displays)
                 && (it.site < site || is_reason)
                 && self.defined_here(it.site).is_none_or(Found::is_circular)
                 && (self.outline.reach(other.at, own.at) < Reach::Closed

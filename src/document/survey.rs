@@ -180,9 +180,10 @@ pub fn with_itself(side: &Side) -> Link {
     Link { left, sign: Sign::Equal, right, head, wrt: Vec::new() }
 }
 
-/// The `n` of `\sin(n \pi x)` is whole.
+/// The `n` of `\sin(n \pi x)` is whole, and so is that of `\sin(n t)` beside a `\pi`.
 fn harmonics(formula: &Formula) -> Vec<Fact> {
-    let mut facts = Vec::new();
+    let (mut facts, has_pi) =
+        (Vec::new(), formula.letters.iter().any(|it| it.0.light() == Some('π')));
     let mut pending: Vec<_> =
         formula.chains.iter().flat_map(|it| &it.sides).map(|it| (it.row(), false)).collect();
     while let Some((row, is_angle)) = pending.pop() {
@@ -190,7 +191,7 @@ fn harmonics(formula: &Formula) -> Vec<Fact> {
             let is_wave = at > 0
                 && matches!(&row[at - 1].kind, syntax::Kind::Word(word) if word == "sin" || word == "cos");
             pending.extend(node.rows().into_iter().map(|inner| (inner, is_angle || is_wave)));
-            let is_turn = is_angle && row.iter().any(|it| rows::light_letter(it) == Some('π'));
+            let is_turn = is_angle && has_pi;
             if let (Some(letter @ ('n' | 'm')), true) = (rows::light_letter(node), is_turn) {
                 let name = Name::bare(Stem::plain(letter));
                 facts.push(Fact {

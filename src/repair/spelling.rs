@@ -8,6 +8,8 @@ use crate::syntax::{self, Kind, Letter, Macros, Mark, Node, Span};
 pub struct Habits {
     /// With its `^`.
     pub transpose: String,
+    /// The text around has a transpose, or declares its symbols.
+    pub transposes: bool,
     pub names: Vec<Name>,
     /// Whole factors of the link, such as `\Sigma^{-1}`.
     pub factors: Vec<String>,
@@ -67,6 +69,7 @@ impl Habits {
                 habits.learn_name(node, name, &snippet.macros, false);
             }
         }
+        habits.transposes = true;
         if habits.transpose.is_empty() {
             let around = snippet.place(snippet.whole()).range;
             let text = &snippet.file.text;
@@ -74,6 +77,8 @@ impl Habits {
             let text = &text[start..text.floor_char_boundary(around.end + 10_000)];
             let usual = TRANSPOSES.into_iter().max_by_key(|form| text.matches(form).count());
             habits.transpose = usual.unwrap_or_default().into();
+            habits.transposes =
+                !scope.is_open() || text.contains(&habits.transpose) || text.contains(r"\T");
         }
         habits
     }

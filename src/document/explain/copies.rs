@@ -111,13 +111,13 @@ pub fn is_near_copy(row: &Side, other: &Side) -> bool {
         && 4 * (own.len() + missing) <= count
 }
 
-/// Whether two sides are the same tokens but for their signs and their order.
-pub fn differ_in_signs(left: &Side, right: &Side) -> bool {
+/// Whether two sides are the same tokens but for their order and, if `any_signs`, their signs.
+pub fn are_rearranged(left: &Side, right: &Side, any_signs: bool) -> bool {
     let [left, right] = [left, right].map(|side| {
         let mut words: Vec<_> = tokens(side)
             .into_iter()
             .map(|it| it.0)
-            .filter(|it| !["+", "-", "{", "}"].contains(it))
+            .filter(|it| !["{", "}"].contains(it) && !(any_signs && ["+", "-"].contains(it)))
             .collect();
         words.sort_unstable();
         words

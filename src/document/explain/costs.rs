@@ -86,6 +86,7 @@ features! {
     PositDifferential = -3.0, "it has the form of a differential equation";
     PositOrder = -3.0, "it is an inequality";
     PositBalanced = 4.0, "both sides have the same symbols";
+    PositTied = -1.5, "an equation nearby ties those symbols";
     PositEvaluates = 3.5, "it works out a derivative, an integral or a sum";
     PositExpands = 3.0, "it has a series, a limit or a transform";
     PositOfDefined = 3.0, "its left side is made of names that were defined";

@@ -5,7 +5,7 @@ use super::search::{Move, Others, Search};
 use super::story::{End, Story};
 use crate::document::survey::Survey;
 use crate::document::written;
-use crate::meaning::{FaultKind, Link, Name, Side};
+use crate::meaning::{FaultKind, Link, Name, Side, rows};
 use crate::probe::{Budget, Depth, Outcome, Probed};
 use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
 
@@ -108,7 +108,12 @@ impl<'c> Editor<'c> {
         let admits = |slip: Slip, cost: i32| {
             let room = room
                 - if renames(slip) && !strays.is_empty() { Feature::StrayName.cost() } else { 0.0 };
-            (!is_duty || slip.cost() <= Slip::Order.cost())
+            // A factor makes no difference to an equation with zero.
+            !(slip == Slip::Two
+                && !is_duty
+                && written::is_zero(link.right.row())
+                && rows::terms(link.left.row()).count() == 1)
+                && (!is_duty || slip.cost() <= Slip::Order.cost())
                 && slip_story(slip, cost).is_some_and(|it| it.cost() < room)
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {

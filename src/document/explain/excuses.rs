@@ -168,7 +168,7 @@ impl Search<'_> {
     pub fn excuse(&mut self, survey: &Survey, others: Others) {
         let Some(&state) = self.likeliest_states(1).first() else { return };
         let probed = self.states[state].fitted.probed.clone();
-        let (form, own) = (Form::of(&probed), survey.defined_here(self.site));
+        let (mut form, own) = (Form::of(&probed), survey.defined_here(self.site));
         if self.is_malformed() {
             return;
         }
@@ -198,6 +198,7 @@ impl Search<'_> {
         let may_be_stale =
             far.iter().any(|it| has_far(it) && (is_worked || *it != Feature::UseEarlier))
                 || (form.has_only_numbers && has_far(&Feature::UseOuter));
+        form.has_only_numbers &= !may_be_stale;
         let any = Story::default()
             .with(Feature::RowsAroundAgree, is_bridged && is_plain)
             .with(Feature::RowsAroundAgreeOnOtherNames, is_bridged && !is_plain)
@@ -205,9 +206,8 @@ impl Search<'_> {
             .with(Feature::MayBeStale, may_be_stale)
             .with(
                 Feature::Symmetry,
-                opens
-                    && form.is_balanced
-                    && super::copies::differ_in_signs(&self.link.left, &self.link.right),
+                form.is_balanced
+                    && super::copies::are_rearranged(&self.link.left, &self.link.right, opens),
             )
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
         let step = self.as_step(survey, others);
@@ -256,13 +256,17 @@ impl Search<'_> {
         let is_divided = |side: &&Side| {
             rows::any(side.row(), &mut |it| rows::operator(it) == Some(syntax::Operator::Slash))
         };
+        let has_blocks =
+            |side: &&Side| rows::any(side.row(), &mut |it| matches!(it.kind, Kind::Matrix(_)));
         fitted.is_misshapen()
             && stated > 1
             && 2 * stated >= asked.len()
             && asked.iter().all(|name| name.stem.letter().is_some())
             && survey.formula(self.site).math.display
             && self.may_be_claim(survey)
-            && ![&self.link.left, &self.link.right].iter().any(is_divided)
+            && ![&self.link.left, &self.link.right]
+                .iter()
+                .any(|side| is_divided(side) || has_blocks(side))
     }
 
     /// What makes the link look like a step from the equation before.
@@ -447,7 +451,8 @@ impl Search<'_> {
             )
             .with(Feature::PositDifferential, opens && is_differential)
             .with(Feature::PositOrder, is_order)
-            .with(Feature::PositBalanced, form.is_balanced && own.is_none() && !self.is_tied)
+            .with(Feature::PositBalanced, form.is_balanced && own.is_none())
+            .with(Feature::PositTied, form.is_balanced && own.is_none() && self.is_tied)
             .with(Feature::PositEvaluates, form.evaluates && !written::is_zero(link.right.row()))
             .with(Feature::PositExpands, form.expands)
             .with(Feature::PositOfDefined, form.is_of_defined && !is_value && !is_differential)

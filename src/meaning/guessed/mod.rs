@@ -240,6 +240,13 @@ impl Reader<'_> {
         {
             return Err(self.unreadable(head.span));
         }
+        // The word of `\operatorname{range} P` is no factor.
+        let is_operator = matches!(&head.stem, Stem::Word(word) if word.len() > 3 && word.chars().all(|it| it.is_ascii_lowercase()));
+        if is_operator
+            && rest.first().and_then(Head::of).is_some_and(|next| next.stem.letter().is_some())
+        {
+            return Err(self.unreadable(head.span));
+        }
         if let Some(call) = call {
             return self.guessed_call(head, call, rest);
         }

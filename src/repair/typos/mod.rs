@@ -204,7 +204,9 @@ impl<'a> Planter<'a> {
 
     /// Adds an edit that costs `extra` more than is usual for its slip.
     fn add(&mut self, slip: Slip, extra: i32, site: Span, splices: &[(Span, &str)]) {
-        let cost = slip.cost() + extra;
+        let cost = slip.cost()
+            + extra
+            + if slip == Slip::Transpose && !self.model.habits.transposes { 8 } else { 0 };
         let is_ordered = splices.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start);
         if !self.wants(slip) || !(self.model.admits)(slip, cost) || !is_ordered {
             return;
@@ -268,7 +270,10 @@ impl<'a> Planter<'a> {
             }
             _ => base.rows().into_iter().for_each(|row| self.row(row)),
         }
-        self.indices(node, sub);
+        // The subscript of an expectation names what is averaged, and is no index.
+        if !crate::meaning::is_moment(std::slice::from_ref(node)) {
+            self.indices(node, sub);
+        }
         if is_operator(base) {
             self.indices(node, sup);
         } else if !is_transpose(sup) {

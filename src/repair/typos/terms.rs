@@ -305,7 +305,10 @@ impl Planter<'_> {
     fn swap(&mut self, first: &Node, second: &Node) {
         let (a, b) = (self.source(first.span), self.source(second.span));
         let is_quotient = self.source(first.span.join(second.span)).contains('/');
-        if a != b && (self.model.has_matrices || is_quotient) {
+        let is_in_one_group = !self
+            .source(Span::new(first.span.end, second.span.start.max(first.span.end)))
+            .contains(['{', '}']);
+        if a != b && is_in_one_group && (self.model.has_matrices || is_quotient) {
             self.add(Slip::Order, 0, first.span, &[(first.span, b), (second.span, a)]);
         }
     }
