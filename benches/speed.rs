@@ -32,6 +32,10 @@ fn main() -> Result<ExitCode> {
     let paths: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for path in &paths {
         Work::new(path).measure(path)?;
+        let folder = tempfile::tempdir()?;
+        let cached = Work { cache: Some(folder.path().into()), ..Work::new(path) };
+        cached.command(env!("CARGO_BIN_EXE_derivcheck")).output()?;
+        cached.measure("the same again, from the cache")?;
     }
     if paths.is_empty() {
         standard_suite()?;
@@ -86,6 +90,7 @@ struct Work {
     path: PathBuf,
     one_thread: bool,
     trials: Option<usize>,
+    cache: Option<PathBuf>,
 }
 
 struct Figures {
@@ -96,7 +101,7 @@ struct Figures {
 
 impl Work {
     fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), one_thread: false, trials: None }
+        Self { path: path.into(), one_thread: false, trials: None, cache: None }
     }
 
     fn command(&self, program: impl AsRef<OsStr>) -> Command {
@@ -105,6 +110,10 @@ impl Work {
         if let Some(trials) = self.trials {
             command.args(["--trials", &trials.to_string()]);
         }
+        match &self.cache {
+            Some(folder) => command.env("DERIVCHECK_CACHE_DIR", folder),
+            None => command.arg("--no-cache"),
+        };
         if self.one_thread {
             command.env("RAYON_NUM_THREADS", "1");
         }

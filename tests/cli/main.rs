@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod fix;
 mod formats;
+mod init;
 mod inputs;
 mod limits;
 mod server;

@@ -111,18 +111,25 @@ pub fn is_near_copy(row: &Side, other: &Side) -> bool {
         && 4 * (own.len() + missing) <= count
 }
 
-/// Whether two sides are the same tokens but for their order and, if `any_signs`, their signs.
+/// Whether two sides are the same tokens but for their order or, if `any_signs`, but for their
+/// signs. A symmetry changes one of these, and at most the sign of the whole besides.
 pub fn are_rearranged(left: &Side, right: &Side, any_signs: bool) -> bool {
-    let [left, right] = [left, right].map(|side| {
-        let mut words: Vec<_> = tokens(side)
-            .into_iter()
-            .map(|it| it.0)
-            .filter(|it| !["{", "}"].contains(it) && !(any_signs && ["+", "-"].contains(it)))
-            .collect();
+    let agree = |tidy: &dyn Fn(&mut Vec<&str>)| {
+        let [left, right] = [left, right].map(|side| {
+            let mut words: Vec<_> = tokens(side).into_iter().map(|it| it.0).collect();
+            words.retain(|it| !["{", "}"].contains(it));
+            tidy(&mut words);
+            words
+        });
+        left == right
+    };
+    let sort = |words: &mut Vec<&str>| {
+        if any_signs && words.first() == Some(&"-") {
+            words.remove(0);
+        }
         words.sort_unstable();
-        words
-    });
-    left == right
+    };
+    agree(&sort) || (any_signs && agree(&|words| words.retain(|it| !["+", "-"].contains(it))))
 }
 
 /// The places where `row` departs for a few tokens from a stretch that it shares with `other`.

@@ -122,7 +122,7 @@ features! {
     RowsAroundAgree = 6.0, "the rows on either side agree with each other";
     RowsAroundAgreeOnOtherNames = 1.5, "the rows on either side agree, but this one has other symbols or is abstract";
     MayBeStale = -2.5, "it fails only with a definition that may no longer be meant";
-    Symmetry = -3.0, "its sides differ only in signs and order, as those of a symmetry do";
+    Symmetry = -3.0, "its sides differ only in signs or in order, as those of a symmetry do";
     Misshapen = 6.0, "shapes that do not fit as the text states them";
     Misprinted = 7.0, "it has what looks like a misprint";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";

@@ -207,6 +207,7 @@ impl Search<'_> {
             .with(
                 Feature::Symmetry,
                 form.is_balanced
+                    && !form.is_declared
                     && super::copies::are_rearranged(&self.link.left, &self.link.right, opens),
             )
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));

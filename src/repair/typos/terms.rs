@@ -363,8 +363,13 @@ impl Planter<'_> {
                 .numbers
                 .iter()
                 .filter(|it| is_scalar_place && !matches!(it.as_str(), "0" | "1"));
-            let values =
-                habits.factors.iter().filter(|_| is_scalar_place || self.model.has_matrices);
+            // A factor beside itself is a square, which is a slip of its own.
+            let next = factors.partition_point(|node| node.span.start < offset);
+            let beside = &factors[next.saturating_sub(1)..=next];
+            let values = habits.factors.iter().filter(|word| {
+                (is_scalar_place || self.model.has_matrices)
+                    && beside.iter().all(|node| self.source(node.span) != word.as_str())
+            });
             let words: Vec<_> =
                 values.chain(numbers).map(|text| (Slip::Factor, text)).chain(operators).collect();
             for (slip, word) in words {
