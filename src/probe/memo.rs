@@ -32,7 +32,7 @@ struct Kept {
 
 #[derive(Debug, PartialEq)]
 enum Used {
-    Guess(Name, Guess),
+    Guess(Name, Box<Guess>),
     IsFunction(Name, bool),
     PrimeTransposes(Name, bool),
 }
@@ -40,7 +40,7 @@ enum Used {
 impl Used {
     fn still_stands(&self, guesser: &dyn Guesser) -> bool {
         match self {
-            Self::Guess(name, guess) => guesser.guess(name) == *guess,
+            Self::Guess(name, guess) => guesser.guess(name) == **guess,
             Self::IsFunction(name, said) => guesser.is_function(name) == *said,
             Self::PrimeTransposes(name, said) => guesser.prime_transposes(name) == *said,
         }
@@ -119,12 +119,12 @@ impl Guesser for Recorder {
     fn guess(&self, name: &Name) -> Guess {
         let mut all = lock(&self.used);
         let known = all.iter().find_map(|used| match used {
-            Used::Guess(known, guess) if known == name => Some(guess.clone()),
+            Used::Guess(known, guess) if known == name => Some(Guess::clone(guess)),
             _ => None,
         });
         known.unwrap_or_else(|| {
             let guess = self.guesser.guess(name);
-            all.push(Used::Guess(name.clone(), guess.clone()));
+            all.push(Used::Guess(name.clone(), Box::new(guess.clone())));
             guess
         })
     }

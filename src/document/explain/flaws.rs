@@ -135,7 +135,7 @@ impl Search<'_> {
             self.doubt_definition(Feature::DefineMisshapen);
             self.tell(
                 Story::of(Feature::Dangling).saying("a term was lost".into()),
-                End::Flawed(flaw),
+                End::Flawed(Box::new(flaw)),
             );
         }
     }
@@ -176,7 +176,7 @@ impl Search<'_> {
                 let story = story.saying(format!("the author miscopied: {}", change.description()));
                 let flaw =
                     Flaw { kind: FlawKind::Miscopied, place: change.place(), change: Some(change) };
-                self.tell(story, End::Flawed(flaw));
+                self.tell(story, End::Flawed(Box::new(flaw)));
             }
         }
     }
@@ -209,7 +209,7 @@ impl Search<'_> {
             return self.tell(
                 Story::of(Feature::StrayIndex)
                     .saying(format!("`{name}` is a slip for the sum's index")),
-                End::Flawed(flaw),
+                End::Flawed(Box::new(flaw)),
             );
         }
     }

@@ -21,7 +21,10 @@ impl Search<'_> {
         let Some((kind, span)) = in_row(side.row(), &side).or(renumbered) else { return };
         self.doubt_definition(Feature::Misprinted);
         let story = Story::of(Feature::SlipMisprint).saying("the author mistyped".into());
-        self.tell(story, End::Flawed(Flaw { kind, place: side.snippet.place(span), change: None }));
+        self.tell(
+            story,
+            End::Flawed(Box::new(Flaw { kind, place: side.snippet.place(span), change: None })),
+        );
     }
 
     /// The rows of a display define `B_1`, `B_2` and `B_2`, and the last two share little.

@@ -61,7 +61,7 @@ pub enum End {
     Unchecked(Cause),
     /// The link fails in this state of the search, and holds with the repair.
     Mended(usize, Box<Repair>),
-    Flawed(Flaw),
+    Flawed(Box<Flaw>),
     /// The link is wrong, and no repair was found.
     Wrong,
 }

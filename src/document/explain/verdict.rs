@@ -38,7 +38,7 @@ pub enum Conclusion {
         /// Nothing was guessed, not even that the link is a claim.
         is_certain: bool,
         diagnosis: Box<Diagnosis>,
-        flaw: Option<Flaw>,
+        flaw: Option<Box<Flaw>>,
     },
 }
 
@@ -180,7 +180,7 @@ impl Search<'_> {
         let flaw = match &slip.end {
             End::Flawed(flaw) if diagnosis.repairs.is_empty() && !is_certain => Some(flaw.clone()),
             End::Mended(_, repair) if let Some(kind) = duty.filter(|_| probed.fails()) => {
-                Some(Flaw { kind, place: repair.changes[0].place(), change: None })
+                Some(Box::new(Flaw { kind, place: repair.changes[0].place(), change: None }))
             }
             _ => None,
         };
