@@ -25,12 +25,16 @@ pub fn gather(outline: &Outline) -> Vec<Fact> {
         };
         let last = (first..outline.formulas.len()).find(|&at| !is_joined(at)).unwrap_or(first);
         if is_named(first) {
-            let described = [phrase_before(outline, first), phrase_after(outline, last)];
+            let (before, after) = (phrase_before(outline, first), phrase_after(outline, last));
+            let speaks = |it: &Formula| it.chains.iter().any(|chain| !chain.relations.is_empty());
             for formula in &outline.formulas[first..=last] {
                 let names = names(formula);
-                let properties = described
+                // In "a vector $y$ and $c > 0$" the second formula speaks for itself.
+                let is_apart = speaks(formula) && !speaks(&outline.formulas[first]);
+                let properties = before
                     .iter()
-                    .flatten()
+                    .filter(|phrase| !is_apart || phrase.text.ends_with('s'))
+                    .chain(&after)
                     .flat_map(|phrase| names.iter().flat_map(|name| phrase.properties(name)));
                 facts.extend(properties.map(|(name, claim)| Fact {
                     name,

@@ -50,8 +50,12 @@ test("derivations/", async (context) => {
 
 test("tests/documents/", async (context) => {
   const topics = filesBelow("tests/documents").filter(({ name }) => name.endsWith(".toml"));
-  const posts = topics.flatMap(({ text }) => Object.entries(parse(text)));
-  const drafts = posts.map(([title, { text }], nth) => ({ name: `${nth}-${title.replace(/[^\w-]/g, "")}.md`, text }));
+  // A document with marked slips is a bare string, and is compared as it is meant and with all its slips.
+  const versions = (marked) => ["$1", "$2"].map((side) => marked.replace(/«([^¦»]*)¦([^¦»]*)[^»]*»/g, side));
+  const posts = topics
+    .flatMap(({ text }) => Object.entries(parse(text)))
+    .flatMap(([title, post]) => (post.text ? [[`${title}.md`, post.text]] : versions(post).map((text) => [title, text])));
+  const drafts = posts.map(([title, text], nth) => ({ name: `${nth}-${title.replace(/[^\w.-]/g, "")}`, text }));
   for (const { name, text } of drafts) writeFileSync(join(scratch, name), text);
   await compare(context, drafts, scratch);
 });
