@@ -18,6 +18,7 @@ mod in_force;
 mod laws;
 mod means;
 mod outline;
+mod overhangs;
 mod passages;
 mod prose;
 mod sidecar;

@@ -226,6 +226,7 @@ fn resumed(
         written.sides.push(side.clone());
     }
     let mut sides: Vec<_> = written.sides.iter().map(|side| Side::new(&math.latex, side)).collect();
+    sides.iter_mut().for_each(|side| super::overhangs::excuse(side, math));
     // In `f'' = 2, \ldots` the dots stand for further equations, and in `i = 1, \ldots` for values.
     if let [.., left, right] = &mut sides[..]
         && let [value @ .., comma, dots] = right.row()

@@ -180,3 +180,29 @@ pub fn unknown_of(link: &Link) -> Option<char> {
     };
     link.left.row().iter().filter_map(differentiated).find(|symbol| count(*symbol) > 1)
 }
+
+/// Whether the row is one letter with one argument, as `x(kT)` and `x[k]` are.
+pub fn is_call(row: &[Node]) -> bool {
+    matches!(row, [name, _] if rows::light_letter(name).is_some())
+        && rows::Call::at(&row[1..])
+            .is_some_and(|it| it.sup.is_empty() && !rows::has_separator(it.inside))
+}
+
+/// Whether the row has a `\Theta(…)`, `\Omega(…)` or `O(…)` of something that grows with `n`.
+pub fn has_growth(row: &[Node]) -> bool {
+    let is_growth = |pair: &[Node]| {
+        let Some(rows::Call { inside, .. }) = rows::Call::at(&pair[1..]) else { return false };
+        let has = |test: fn(&Node) -> bool| rows::any(inside, &mut |it| test(it));
+        let counts = has(|it| matches!(rows::light_letter(it), Some('n' | 'm')));
+        let shrinks = has(|it| {
+            matches!(it.kind, Kind::Fraction(..))
+                || matches!(rows::operator(it), Some(Operator::Slash | Operator::Minus))
+        });
+        match rows::light_letter(&pair[0]) {
+            Some('Θ' | 'Ω') => counts,
+            Some('O') => counts && !shrinks,
+            _ => false,
+        }
+    };
+    row.windows(2).any(is_growth) || row.iter().flat_map(Node::rows).any(has_growth)
+}

@@ -190,3 +190,4 @@ impl Choices {
         self.way(habit, "") == 1
     }
 }
+pub const COUNT_ABOVE: Habit = habit("binomial's count", &["", "`C_k^n` chooses `k` of `n`"]);

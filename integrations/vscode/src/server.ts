@@ -46,7 +46,7 @@ export class Server {
     this.listeners = [
       vscode.workspace.onDidOpenTextDocument(() => this.startIfNeeded()),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
-        if (change.affectsConfiguration("derivcheck.path")) await this.restart();
+        if (change.affectsConfiguration("derivcheck")) await this.restart();
       }),
     ];
     void this.startIfNeeded();
@@ -79,7 +79,6 @@ export class Server {
       {
         documentSelector: DOCUMENTS,
         initializationOptions: () => vscode.workspace.getConfiguration("derivcheck"),
-        synchronize: { configurationSection: "derivcheck" },
         outputChannel: this.log,
       },
     );
@@ -110,7 +109,7 @@ export class Server {
   private program(): string {
     const name = process.platform === "win32" ? "derivcheck.exe" : "derivcheck";
     const own = vscode.Uri.joinPath(this.extension, "bin", name).fsPath;
-    return vscode.workspace.getConfiguration("derivcheck").get("path", "") || (existsSync(own) ? own : name);
+    return vscode.workspace.getConfiguration("derivcheck").get<string>("path", "") || (existsSync(own) ? own : name);
   }
 }
 

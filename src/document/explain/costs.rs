@@ -90,8 +90,8 @@ features! {
     PositEvaluates = 3.5, "it works out a derivative, an integral or a sum";
     PositExpands = 3.0, "it has a series, a limit or a transform";
     PositOfDefined = 3.0, "its left side is made of names that were defined";
-    PositNumbers = 8.7, "it has only numbers";
-    PositDeclared = 5.0, "all its symbols are declared";
+    PositNumbers = 9.3, "it has only numbers";
+    PositDeclared = 5.6, "all its symbols are declared";
 
     // Against defining and positing alike.
     StepSameNames = 3.0, "it has the symbols of the equation before";
@@ -109,7 +109,7 @@ features! {
     UnstatedExplicit = 0.7, "every function in it is written out";
     UnstatedEvaluates = 1.5, "it works out a derivative, an integral or a sum";
     UnstatedNumbers = 4.5, "it has only numbers";
-    UnstatedDeclared = 5.0, "all its symbols are declared";
+    UnstatedDeclared = 5.6, "all its symbols are declared";
     UnstatedAbstract = -0.7, "it has probabilities or functions that are not written out";
     UnstatedUnread = -1.0, "it could not be evaluated";
     UnstatedCued = -1.0, "a remark, or words such as \"substituting\"";
@@ -123,6 +123,8 @@ features! {
     RowsAroundAgreeOnOtherNames = 1.5, "the rows on either side agree, but this one has other symbols or is abstract";
     MayBeStale = -2.5, "it fails only with a definition that may no longer be meant";
     Symmetry = -3.0, "its sides differ only in signs or in order, as those of a symmetry do";
+    OrdersOfGrowth = -8.0, "its chain has orders of growth, between which `=` is no equality";
+    Renames = -7.0, "each side is only a name with its arguments";
     Misshapen = 6.0, "shapes that do not fit as the text states them";
     Misprinted = 7.0, "it has what looks like a misprint";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
@@ -136,15 +138,15 @@ features! {
     SlipTwo = 6.0, "a factor of two";
     SlipBracket = 5.0, "a bracket without its partner";
     SlipDecoration = 7.0, "a wrong subscript, accent or weight";
-    SlipNumber = 7.0, "a wrong number";
+    SlipNumber = 7.7, "a wrong number";
     SlipOrder = 6.4, "a wrong order";
     SlipIndex = 7.0, "a wrong index or bound";
     SlipExchange = 7.5, "two symbols exchanged";
     SlipSymbol = 7.5, "a wrong letter";
     SlipGrouping = 8.0, "a misplaced bracket";
-    SlipFactor = 8.0, "a missing or extra factor";
-    SlipOperator = 7.0, "a missing or extra operator";
-    SlipTerm = 9.5, "a missing or extra term";
+    SlipFactor = 8.6, "a missing or extra factor";
+    SlipOperator = 7.9, "a missing or extra operator";
+    SlipTerm = 10.3, "a missing or extra term";
     SlipUnusual = 0.25, "an unusual form of that slip";
     SlipTwice = 3.5, "a second slip";
     SlipEverywhere = 1.0, "the same slip in several places";
@@ -168,7 +170,7 @@ features! {
     SlipLaw = 6.0, "a law of real numbers, used where it fails";
     SlipShapes = 9.0, "a mistake that makes the shapes clash";
     SlipMisprint = 6.0, "a misprint";
-    SlipUnknown = 12.0, "a mistake that no small edit mends";
+    SlipUnknown = 12.6, "a mistake that no small edit mends";
     Miscopied = 8.5, "a term that was copied with a change";
     MiscopiedBetween = -3.5, "the rows above and below both have it unchanged";
     MiscopiedAlone = -2.0, "all the rest of the row is the same";

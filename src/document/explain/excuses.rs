@@ -16,7 +16,7 @@ use crate::expr::{Op, SymbolId};
 use crate::finding::{Cause, Statement};
 use crate::meaning::{FaultKind, Head, Link, Name, Reading, Side, rows};
 use crate::probe::{Outcome, Probed};
-use crate::syntax::{self, Kind, Mark, Node, Separator, Sign};
+use crate::syntax::{self, Delimiter, Kind, Mark, Node, Separator, Sign};
 
 /// What the likeliest failing reading shows of the link.
 #[derive(Default)]
@@ -209,6 +209,14 @@ impl Search<'_> {
                 form.is_balanced
                     && !form.is_declared
                     && super::copies::are_rearranged(&self.link.left, &self.link.right, opens),
+            )
+            .with(
+                Feature::OrdersOfGrowth,
+                survey.chain(self.site).sides.iter().any(|it| written::has_growth(it.row())),
+            )
+            .with(
+                Feature::Renames,
+                [&self.link.left, &self.link.right].iter().all(|it| written::is_call(it.row())),
             )
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
         let step = self.as_step(survey, others);
@@ -547,7 +555,7 @@ fn has_remark(link: &Link, latex: &str) -> bool {
         })
 }
 
-/// Whether a link may follow a convention: a list, logarithms to another base, angles in degrees,
+/// Whether a link may follow a convention: a list, a word of digits, logarithms to another base, angles in degrees,
 /// a mixed fraction, entrywise products or a finite field.
 fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
     let sides = [link.left.row(), link.right.row()];
@@ -558,6 +566,10 @@ fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
         }
         Kind::Bracket(_, inside) => is_list(inside),
         _ => false,
+    };
+    let is_word = |row: &[Node]| {
+        matches!(row, [Node { kind: Kind::Bracket(Delimiter::Angle, digits), .. }]
+            if matches!(digits[..], [Node { kind: Kind::Number(_), .. }]))
     };
     let is_mixed = |pair: &[Node]| {
         matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)))
@@ -574,5 +586,6 @@ fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
     };
     (form.is_explicit && sides.into_iter().any(is_indefinite))
         || sides.into_iter().any(is_list)
+        || sides.into_iter().any(is_word)
         || (form.has_only_numbers && (is_remarked || sides.iter().any(is_odd)))
 }

@@ -1,6 +1,7 @@
 //! Names that mean something without a declaration: π, e, I, 0, 1, δ and unit vectors.
 
 use crate::expr::{Dim, Function, Id, Shape};
+use crate::meaning::dialect;
 use crate::meaning::grammar::counting;
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
@@ -129,8 +130,11 @@ impl Reader<'_> {
     }
 
     fn indexed_binomial(&mut self, head: &Head) -> Read {
+        let (mut all, mut chosen) = (self.expression(head.sub)?, self.expression(head.sup)?);
+        if self.scope.is_open() && self.choices.follows(&dialect::COUNT_ABOVE) {
+            (all, chosen) = (chosen, all);
+        }
         self.choices.say("`C_n^k` is a binomial coefficient".into());
-        let (all, chosen) = (self.expression(head.sub)?, self.expression(head.sup)?);
         counting::binomial(self, all, chosen)
     }
 
