@@ -1,9 +1,11 @@
 //! Names, lists and sizes as they are written, before anything is known of them.
 
+use std::slice::from_ref;
+
 use super::evidence::Property;
 use crate::meaning::rows;
 use crate::meaning::{self, Class, Head, Link, Name, Side, Stem};
-use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Operator, Separator};
+use crate::syntax::{self, Accent, Delimiter, Kind, Mark, Node, Operator, Separator};
 
 pub fn is_capital(stem: &Stem) -> bool {
     stem.letter().is_some_and(|letter| letter.symbol.is_uppercase())
@@ -183,7 +185,7 @@ pub fn unknown_of(link: &Link) -> Option<char> {
 
 /// Whether the row is one letter with one argument, as `x(kT)` and `x[k]` are.
 pub fn is_call(row: &[Node]) -> bool {
-    matches!(row, [name, _] if rows::light_letter(name).is_some())
+    matches!(row, [name, _] if Head::of(name).is_some_and(|it| it.stem.light().is_some() && it.sup.is_empty()))
         && rows::Call::at(&row[1..])
             .is_some_and(|it| it.sup.is_empty() && !rows::has_separator(it.inside))
 }
@@ -205,4 +207,22 @@ pub fn has_growth(row: &[Node]) -> bool {
         }
     };
     row.windows(2).any(is_growth) || row.iter().flat_map(Node::rows).any(has_growth)
+}
+
+/// How many forms the row has that nobody sets out to write: `\sqrt{1}`, `\frac{3}{3}`, `0 x`,
+/// `2^2 x`, `\sum_{i > i}`.
+pub fn oddities(row: &[Node]) -> usize {
+    let is_same = |a: &[Node], b: &[Node]| syntax::print(a) == syntax::print(b);
+    let is_odd = |node: &&Node| match &node.kind {
+        Kind::Root { body, .. } => matches!(rows::whole_number(body), Some(0 | 1)),
+        Kind::Fraction(above, below) => is_same(above, below),
+        Kind::Scripted { base, sub, sup } => match &sub[..] {
+            [a, sign, b] => rows::relation(sign).is_some() && is_same(from_ref(a), from_ref(b)),
+            _ => matches!(base.kind, Kind::Number(_)) && rows::whole_number(sup) == Some(2),
+        },
+        _ => false,
+    };
+    let is_void = |pair: &&[Node]| is_zero(&pair[..1]) && Head::of(&pair[1]).is_some();
+    let inside: usize = row.iter().flat_map(Node::rows).map(oddities).sum();
+    row.iter().filter(is_odd).count() + row.windows(2).filter(is_void).count() + inside
 }

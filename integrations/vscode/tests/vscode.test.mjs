@@ -20,6 +20,7 @@ before(() =>
   workbench.start({
     "derivcheck.toml": KINDS,
     "post.md": "# 𝑥 squared\n\n$$a + b = b + a$$\n\n",
+    "other.md": "$$a b = b a$$\n",
     "notes.ipynb": JSON.stringify(NOTEBOOK),
   }),
 );
@@ -64,6 +65,9 @@ test("a typo is underlined as it is typed, and its quick fix clears it", () =>
   }));
 
 test("a notebook's Markdown cells are checked", () =>
-  workbench.withFile("notes.ipynb", async (page) => {
+  // A notebook that is opened before the extensions are known is shown as plain JSON.
+  workbench.withFile("other.md", async (page) => {
+    await page.locator('.statusbar-item[aria-label*="derivcheck"]').waitFor();
+    await page.getByRole("treeitem", { name: "notes.ipynb" }).dblclick();
     await count(page, "2 links: 2 refuted").waitFor();
   }));

@@ -124,7 +124,7 @@ features! {
     MayBeStale = -2.5, "it fails only with a definition that may no longer be meant";
     Symmetry = -3.0, "its sides differ only in signs or in order, as those of a symmetry do";
     OrdersOfGrowth = -8.0, "its chain has orders of growth, between which `=` is no equality";
-    Renames = -7.0, "each side is only a name with its arguments";
+    Renames = -7.0, "each side is the same name, with other arguments";
     Misshapen = 6.0, "shapes that do not fit as the text states them";
     Misprinted = 7.0, "it has what looks like a misprint";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
@@ -138,15 +138,15 @@ features! {
     SlipTwo = 6.0, "a factor of two";
     SlipBracket = 5.0, "a bracket without its partner";
     SlipDecoration = 7.0, "a wrong subscript, accent or weight";
-    SlipNumber = 7.7, "a wrong number";
+    SlipNumber = 7.0, "a wrong number";
     SlipOrder = 6.4, "a wrong order";
     SlipIndex = 7.0, "a wrong index or bound";
     SlipExchange = 7.5, "two symbols exchanged";
     SlipSymbol = 7.5, "a wrong letter";
     SlipGrouping = 8.0, "a misplaced bracket";
-    SlipFactor = 8.6, "a missing or extra factor";
-    SlipOperator = 7.9, "a missing or extra operator";
-    SlipTerm = 10.3, "a missing or extra term";
+    SlipFactor = 8.0, "a missing or extra factor";
+    SlipOperator = 7.0, "a missing or extra operator";
+    SlipTerm = 9.5, "a missing or extra term";
     SlipUnusual = 0.25, "an unusual form of that slip";
     SlipTwice = 3.5, "a second slip";
     SlipEverywhere = 1.0, "the same slip in several places";
@@ -166,6 +166,7 @@ features! {
     SameText = 2.5, "it makes the sides the same text";
     LosesAName = 1.5, "it takes away a name that both sides have";
     DropsAName = 1.5, "it takes away a name that the text uses elsewhere";
+    WritesAnOddity = 4.5, "nobody sets out to write the mended form";
     ManyRepairs = 0.5, "unrelated edits work too";
     SlipLaw = 6.0, "a law of real numbers, used where it fails";
     SlipShapes = 9.0, "a mistake that makes the shapes clash";

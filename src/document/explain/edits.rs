@@ -176,6 +176,9 @@ impl<'c> Editor<'c> {
             && !story.has(Feature::StrayName)
             && !repair.loses_a_name
             && names(&link) < names(&written.link);
+        let oddities =
+            |link: &Link| written::oddities(link.left.row()) + written::oddities(link.right.row());
+        let is_odd = !search.is_malformed() && oddities(&link) > oddities(&written.link);
         let is_unread = written.fault_kind() == Some(FaultKind::Unsupported);
         let restates = self.survey.defined_here(search.site).is_some();
         let is_empty = search.vanishes(&repair.mended, true);
@@ -188,6 +191,7 @@ impl<'c> Editor<'c> {
             .with(Feature::BreaksAnother, repair.breaks > 0)
             .with(Feature::SameText, repair.is_trivial && search.states[state].duty.is_none())
             .with(Feature::LosesAName, repair.loses_a_name)
+            .with(Feature::WritesAnOddity, is_odd)
             .with(Feature::DropsAName, drops_a_name)
             .with(Feature::Assume, !repair.mended.assumptions().is_empty())
             .with(Feature::Reread, repair.mended.is_reread())
@@ -265,13 +269,21 @@ fn priced(
         .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))
         .with(Feature::SlipElsewhere, !is_own)
-        .with(
-            Feature::SlipInLoneName,
-            first.side.row().len() == 1 && Name::of(first.side.row()).is_some(),
-        )
+        .with(Feature::SlipInLoneName, changes_a_lone_name(first))
         .with(Feature::Echoed, candidate.is_echoed)
         .with(Feature::StrayName, renames(first.typo.slip) && removes_stray(first, strays));
     Some(story)
+}
+
+/// Whether the side is one name, or the edit is at the name of a side such as `y[2]`.
+fn changes_a_lone_name(change: &Change) -> bool {
+    match change.side.row() {
+        row @ [_] => Name::of(row).is_some(),
+        row @ [name, _] if written::is_call(row) => {
+            change.typo.splices.iter().any(|(span, _)| span.start <= name.span.end)
+        }
+        _ => false,
+    }
 }
 
 pub fn removes_stray(change: &Change, strays: &[(Name, Side)]) -> bool {

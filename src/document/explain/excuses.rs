@@ -165,6 +165,17 @@ impl Search<'_> {
             || survey.defined_here(self.site).is_none_or(|own| self.knows(own))
     }
 
+    /// Whether one letter names two functions, as in `x(kT) = x[k]` and `G(z) = G(s)|_{s = …}`.
+    pub fn renames(&self) -> bool {
+        let [left, right] = [&self.link.left, &self.link.right].map(Side::row);
+        let is_substituted =
+            right.len() == 3 && matches!(rows::unscripted(&right[2]), (_, [_, _, ..], []));
+        let right = if is_substituted { &right[..2] } else { right };
+        written::is_call(left)
+            && written::is_call(right)
+            && syntax::print(&left[..1]) == syntax::print(&right[..1])
+    }
+
     pub fn excuse(&mut self, survey: &Survey, others: Others) {
         let Some(&state) = self.likeliest_states(1).first() else { return };
         let probed = self.states[state].fitted.probed.clone();
@@ -214,10 +225,7 @@ impl Search<'_> {
                 Feature::OrdersOfGrowth,
                 survey.chain(self.site).sides.iter().any(|it| written::has_growth(it.row())),
             )
-            .with(
-                Feature::Renames,
-                [&self.link.left, &self.link.right].iter().all(|it| written::is_call(it.row())),
-            )
+            .with(Feature::Renames, self.renames())
             .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
         let step = self.as_step(survey, others);
         match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {

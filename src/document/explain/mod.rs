@@ -133,7 +133,7 @@ impl Search<'_> {
             (Some((held, _)), _) if self.holds_outright() => (held.probed.clone(), false),
             (_, Some(&state)) => {
                 let probed = self.states[state].fitted.probed.clone();
-                let is_wrong = !probed.holds() && self.may_be_claim(survey);
+                let is_wrong = !probed.holds() && self.may_be_claim(survey) && !self.renames();
                 (probed, is_wrong)
             }
             (Some((held, _)), None) => (held.probed.clone(), false),

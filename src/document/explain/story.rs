@@ -21,7 +21,7 @@ impl Story {
     }
 
     pub fn cost(&self) -> f32 {
-        self.features.iter().map(|(feature, times)| feature.cost() * times).sum()
+        self.features.iter().fold(0.0, |sum, (feature, times)| sum + feature.cost() * times)
     }
 
     pub fn with(self, feature: Feature, applies: bool) -> Self {

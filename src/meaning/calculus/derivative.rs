@@ -200,7 +200,11 @@ impl Reader<'_> {
         let is_summed = |id| self.arena.op(id).binder().is_some_and(|(_, term)| uses(term));
         let is_captured = self.is_indexed(&local.name)
             && self.arena.reachable(&[body]).into_iter().any(is_summed);
-        if is_captured || (!uses(body) && !self.arena.symbols_in(&[body]).is_empty()) {
+        // Only a guess or a definition can hide a dependence.
+        let may_depend =
+            (self.scope.is_open() || !self.definitions.is_empty() || !self.unfolding.is_empty())
+                && !self.arena.symbols_in(&[body]).is_empty();
+        if is_captured || (!uses(body) && may_depend) {
             let reason =
                 format!("`{}` is defined, and its operand is no plain function of it", local.name);
             return self.computed(Err(reason), span);

@@ -250,14 +250,19 @@ impl Mul for Interval {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        let (a, b) = (self, other);
-        if a.low >= 0.0 && b.low >= 0.0 {
-            return Self::new(product_down(a.low, b.low), -product_down(-a.high, b.high));
-        }
-        let corners = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];
-        let least = |sign: f64| {
-            corners.iter().fold(f64::INFINITY, |low, &(x, y)| low.min(product_down(sign * x, y)))
+        // With each range reaching above zero, the signs tell which corners matter.
+        let upright = |x: Self| if x.high <= 0.0 { (-x, true) } else { (x, false) };
+        let ((a, is_a_flipped), (b, is_b_flipped)) = (upright(self), upright(other));
+        let high = -product_down(-a.high, b.high);
+        let product = match (a.low >= 0.0, b.low >= 0.0) {
+            (true, true) => Self::new(product_down(a.low, b.low), high),
+            (true, false) => Self::new(product_down(a.high, b.low), high),
+            (false, true) => Self::new(product_down(a.low, b.high), high),
+            (false, false) => Self::new(
+                product_down(a.low, b.high).min(product_down(a.high, b.low)),
+                high.max(-product_down(-a.low, b.low)),
+            ),
         };
-        Self::new(least(1.0), -least(-1.0))
+        if is_a_flipped == is_b_flipped { product } else { -product }
     }
 }

@@ -92,6 +92,8 @@ impl Habits {
             backslash_runs(text).filter(move |run| run.len() == length).map(|run| &text[run.end..])
         };
         let doubled = |c: char| after(2).filter(|rest| rest.starts_with(c)).count();
+        let bare =
+            |c: char| text.match_indices(c).filter(|(at, _)| !text[..*at].ends_with('\\')).count();
         let letters = |rest: &str| rest.bytes().take_while(u8::is_ascii_alphabetic).count();
         let is_command = |rest: &str| {
             letters(rest) >= 3 && rest.bytes().skip(1).take(2).all(|byte| byte.is_ascii_lowercase())
@@ -102,8 +104,9 @@ impl Habits {
             doubles_all: after(2).any(is_command)
                 && !has_plain_rows
                 && !after(1).any(|rest| letters(rest) > 0),
-            // A row may end in a group, as in `\substack{a \\}`, but hardly starts and ends one.
-            doubles_braces: doubled('{') > 0 && doubled('}') > 0,
+            // A row may end in a group, as in `\substack{a \\}`, but hardly starts and ends one. And
+            // where the other braces pair up, none is left to be a group's partner.
+            doubles_braces: (doubled('{') > 0 && doubled('}') > 0) || bare('{') == bare('}'),
             doubles_bars: !has_rows && doubled('|') % 2 == 0,
             doubles_brackets: doubled(']') > 0,
         }
