@@ -212,6 +212,20 @@ impl Arena {
         }
     }
 
+    /// Starts a size's fixed range at another size, whose range is fixed too.
+    pub fn start_at(&mut self, id: SizeId, least: Dim) {
+        let width = |id: SizeId| {
+            let Size { low, high, .. } = *self.size(id);
+            Some(self.polynomial(high).as_constant()? - self.polynomial(low).as_constant()?)
+        };
+        let other = self.polynomial(least).as_size().filter(|other| *other != id);
+        if let (Some(width), Some(_)) = (width(id), other.and_then(width)) {
+            let width = self.fixed_dim(width);
+            let high = self.dim_sum([least, width]);
+            (self.size_mut(id).low, self.size_mut(id).high) = (least, high);
+        }
+    }
+
     pub fn sizes(&self) -> impl Iterator<Item = (SizeId, &Size)> {
         (0..).map(SizeId).zip(&self.sizes)
     }

@@ -47,13 +47,18 @@ impl Reader<'_> {
         })
     }
 
-    /// A sum up to `n - 2` takes for granted that `n` is at least 2.
+    /// A sum up to `n - 2` takes for granted that `n` is at least 2, and one from `m` to `n` that
+    /// `n` is at least `m`.
     pub(super) fn grant_counts(&mut self, roots: &[Id]) {
         for node in self.arena.reachable(roots) {
             let (Op::Sum(series) | Op::Product(series)) = *self.arena.op(node) else { continue };
-            let (Some(from), Some(to)) =
-                (self.arena.as_integer(series.from), self.arena.as_dim(series.to))
-            else {
+            let Some(to) = self.arena.as_dim(series.to) else { continue };
+            let Some(from) = self.arena.as_integer(series.from) else {
+                if let (Some(from), Some(size)) =
+                    (self.arena.as_dim(series.from), self.arena.polynomial(to).as_size())
+                {
+                    self.arena.start_at(size, from);
+                }
                 continue;
             };
             let count = self.arena.polynomial(to).minus(&Polynomial::constant(from - 1));

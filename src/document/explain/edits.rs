@@ -17,7 +17,7 @@ const FOR_EDITS: Budget = Budget(12_000);
 const FOR_BRACKETS: Budget = Budget(40_000);
 /// More is spent where every innocent story costs this much.
 const FOR_CLAIMS: Budget = Budget(36_000);
-const PLAINLY_A_CLAIM: f32 = 8.8;
+const PLAINLY_A_CLAIM: f32 = 8.5;
 /// At this many nodes a link is neither short nor long.
 const USUAL_SIZE: f32 = 16.0;
 
