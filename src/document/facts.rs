@@ -61,9 +61,7 @@ impl Survey {
                 .filter(|(number, _)| is_near && (at, *number) != (site.0, site.1));
             for (left, sign, right) in chains.flat_map(|(_, chain)| chain.pairs()) {
                 let bounded = written::variables([left, right]);
-                let is_order =
-                    matches!(sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
-                if is_order
+                if sign.is_order()
                     && !bounded.is_empty()
                     && bounded.len() <= 2
                     && bounded.iter().all(|it| names.contains(it))

@@ -60,6 +60,7 @@ pub enum FlawKind {
     Dangling,
     Miscopied,
     StrayIndex(String),
+    Mislabelled(String),
     Unnormalised,
     Misshapen,
     Doubled,

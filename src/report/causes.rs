@@ -73,6 +73,9 @@ impl fmt::Display for FlawKind {
             Self::Unsolved { line } => {
                 write!(out, "put back into the equation in line {line}, this does not solve it")
             }
+            Self::Mislabelled(name) => {
+                write!(out, "this is labelled `{name}`, which was defined as something else")
+            }
             Self::Doubled => write!(out, "this stands twice in a row"),
             Self::LostCaret => write!(out, "a `^` seems to be missing after this"),
             Self::IndexedLimit => {

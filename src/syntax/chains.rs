@@ -103,7 +103,7 @@ fn states_range(sides: &[WrittenSide], relations: &[WrittenRelation]) -> bool {
     let is_list = |row: &[Node]| {
         row.iter().any(|node| matches!(node.kind, Kind::Separator(Separator::Comma)))
     };
-    let is_order = |sign| matches!(sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
+    let is_order = Sign::is_order;
     match (&rows[..], relations.first().map(|relation| relation.sign)) {
         (&[names, _], Some(Sign::In | Sign::NotEqual)) => are_letters(names),
         (&[names, values], Some(Sign::Equal)) => are_letters(names) && is_list(values),

@@ -209,6 +209,12 @@ pub enum Sign {
     Other,
 }
 
+impl Sign {
+    pub fn is_order(self) -> bool {
+        matches!(self, Self::Less | Self::AtMost | Self::Greater | Self::AtLeast)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Delimiter {
     Round,

@@ -108,7 +108,7 @@ features! {
     UnstatedLostNames = -0.1, "a symbol disappears from the left";
     UnstatedExplicit = 0.3, "every function in it is written out";
     UnstatedEvaluates = 1.7, "it works out a derivative, an integral or a sum";
-    UnstatedNumbers = 4.6, "it has only numbers";
+    UnstatedNumbers = 5.4, "it has only numbers";
     UnstatedDeclared = 5.6, "all its symbols are declared";
     UnstatedAbstract = -0.6, "it has probabilities or functions that are not written out";
     UnstatedUnread = -0.9, "it could not be evaluated";
@@ -127,6 +127,7 @@ features! {
     Renames = -7.0, "each side is the same name, with other arguments";
     Misshapen = 5.9, "shapes that do not fit as the text states them";
     Misprinted = 7.0, "it has what looks like a misprint";
+    Mislabelled = 7.0, "what stands over a label is not what the label was defined as";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
 
     // Slipping.
@@ -134,7 +135,7 @@ features! {
     SlipTranspose = 5.6, "a missing or extra transpose";
     SlipInverse = 6.3, "a missing or extra inverse";
     SlipSquare = 6.0, "a missing or extra square";
-    SlipMatrixSquare = 6.4, "a missing or extra square of a matrix";
+    SlipMatrixSquare = 6.5, "a missing or extra square of a matrix";
     SlipTwo = 6.2, "a factor of two";
     SlipBracket = 5.0, "a bracket without its partner";
     SlipDecoration = 6.9, "a wrong subscript, accent or weight";
@@ -153,6 +154,7 @@ features! {
     SlipOnTheLeft = 0.6, "it is on the left side";
     SlipElsewhere = 1.8, "it is in an earlier formula";
     SlipToZero = 2.5, "it makes a side vanish, as many edits can";
+    SlipInOrder = 1.0, "it is in an inequality, which many edits make true";
     SlipUnread = 3.4, "the link could not be read as it is written";
     SlipInlineInContext = 2.0, "it stands within a sentence, and leans on other formulas";
     SlipInLoneName = 2.4, "it changes a side that is one name";
@@ -163,7 +165,7 @@ features! {
     MendsAnother = -3.6, "it mends another link too";
     Carried = 0.5, "the slip would have been carried on";
     BreaksAnother = 4.5, "it breaks another link";
-    SameText = 2.5, "it makes the sides the same text";
+    SameText = 2.8, "it makes the sides the same text";
     LosesAName = 1.5, "it takes away a name that both sides have";
     DropsAName = 1.4, "it takes away a name that the text uses elsewhere";
     WritesAnOddity = 4.5, "nobody sets out to write the mended form";

@@ -92,6 +92,7 @@ impl<'c> Editor<'c> {
                 Feature::SlipToZero,
                 !is_duty && scope.premise.is_none() && written::is_zero(link.right.row()),
             )
+            .with(Feature::SlipInOrder, link.sign.is_order())
             .with(Feature::SlipUnread, failure.written.fault_kind() == Some(FaultKind::Unsupported))
             .with(
                 Feature::SlipInlineInContext,

@@ -205,7 +205,8 @@ impl Search<'_> {
         let far =
             [Feature::UseValue, Feature::UseEarlier, Feature::UseSuperseded, Feature::UseClosed];
         let has_far = |it: &Feature| self.states[state].story.has(*it);
-        let is_worked = form.has_only_numbers || opens;
+        let fails_by_itself = self.states[0].fitted.probed.is_wrong();
+        let is_worked = form.has_only_numbers || opens || !fails_by_itself;
         let may_be_stale =
             far.iter().any(|it| has_far(it) && (is_worked || *it != Feature::UseEarlier))
                 || (form.has_only_numbers && has_far(&Feature::UseOuter));
@@ -433,8 +434,7 @@ impl Search<'_> {
         let sides = [&link.left, &link.right];
         let is_value = written::is_value(link.left.row()) != written::is_value(link.right.row());
         let is_last = chain.relations.len() == self.site.2 + 1;
-        let is_order =
-            matches!(link.sign, Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast);
+        let is_order = link.sign.is_order();
         let is_differential = written::is_differential_equation(link);
         let is_bare =
             sides.iter().all(|it| matches!(it.row(), [Node { kind: Kind::Number(_), .. }]));

@@ -9,6 +9,7 @@ use super::story::{End, Story};
 use crate::document::cues::Cue;
 use crate::document::definitions::{Found, Site, Strength};
 use crate::document::fitting::Fitted;
+use crate::document::in_force::Via;
 use crate::document::survey::{Survey, with_itself};
 use crate::document::written;
 use crate::finding::FlawKind;
@@ -75,6 +76,7 @@ impl Search<'_> {
         self.find_miscopies(survey, others);
         self.find_misprints(survey);
         self.find_naive_law();
+        self.check_labels(survey);
         if let Some(own) = survey.defined_here(self.site) {
             self.put_back(survey, own);
         }
@@ -85,6 +87,35 @@ impl Search<'_> {
             self.find_stray_index(survey, own);
             self.check_shapes(survey, own);
             self.check_normalisation(survey, own);
+        }
+    }
+
+    /// A brace that is labelled with a name from just above claims to hold what that name stands for.
+    fn check_labels(&mut self, survey: &Survey) {
+        let sides = [self.link.right.span, self.link.left.span];
+        let sides = &sides[..if self.site.2 == 0 { 2 } else { 1 }];
+        for (body, label) in &survey.formula(self.site).braces {
+            let is_own = sides.iter().any(|it| it.range().contains(&body.span.start));
+            let Some(name) = Name::of(label.row()).filter(|_| is_own) else { continue };
+            let (left, right) = (label.variant(syntax::print(label.row())), body.clone());
+            let link = Link { head: left.clone(), left, sign: Sign::Equal, right, wrt: Vec::new() };
+            let offers = survey.offers(self.site, &link);
+            let mut earlier = offers.iter().filter(|it| it.found.site.0 < self.site.0);
+            let Some(meaning) = earlier.find(|it| it.entry.name == name).filter(|it| {
+                it.via == Via::SamePassage
+                    && it.entry.definition().is_some_and(|it| copies::is_near_copy(body, &it.body))
+            }) else {
+                continue;
+            };
+            let mut scope = survey.plain_scope(self.site);
+            scope.found.push(meaning.entry.clone());
+            let guesses = survey.guesses(self.site);
+            let fitted = Fitted::of(&link, &scope, guesses, Depth::GLANCE, &mut self.probe);
+            if fitted.probed.fails() {
+                self.doubt_definition(Feature::Mislabelled);
+                let words = format!("the brace holds `{name}`");
+                return self.edit_instead(fitted, FlawKind::Mislabelled(name.to_string()), &words);
+            }
         }
     }
 

@@ -145,9 +145,23 @@ impl Reader<'_> {
                 rows::is_transpose(node)
                     || (!is_scalar && !self.is_number(node) && !self.scope.is_open())
             }
-            _ if rows::is_mark(node, Mark::Prime) => !is_scalar || self.is_matrix_product(value.id),
+            _ if rows::is_mark(node, Mark::Prime) => {
+                (!is_scalar || self.is_matrix_product(value.id)) && !self.varies(value.id)
+            }
             _ => rows::is_transpose(node),
         }
+    }
+
+    /// Whether the value is a function of `t` or of a scalar `x`, in a document that shows no sign
+    /// of writing primes for transposes.
+    fn varies(&self, id: Id) -> bool {
+        let is_variable = |symbol| {
+            let symbol = self.arena.symbol(symbol);
+            symbol.name == "t" || (symbol.name == "x" && symbol.shape.is_scalar())
+        };
+        let name = Name::bare(crate::meaning::Stem::plain('X'));
+        self.scope.guesser.as_ref().is_some_and(|it| !it.prime_transposes(&name))
+            && self.arena.symbols_in(&[id]).into_iter().any(is_variable)
     }
 
     /// A prime on `(x'y)` transposes; on any other scalar it may be a derivative.
