@@ -71,3 +71,17 @@ fn a_step_that_cannot_be_read_soundly_is_unchecked() {
         assert!(finding.message.contains(reason), "{math}: {}", finding.message);
     }
 }
+
+#[test]
+fn the_first_repair_is_what_an_author_would_write() {
+    let repairs = [
+        (r"3.7 \times 0.41 \approx 15.2", "1.52"),
+        (r"51 / 80 = 67.35\%", r"63.75\%"),
+        (r"e^x = 1 + x + \frac{1}{2} x^2 + \frac{1}{3} x^3 + O(x^4)", "O(x^4)"),
+        (r"(a + b)^2 - 2ab - b^2 + c^2 + d = a^2 + c^2 + \sqrt{d}", "a^2 + c^2 + d"),
+    ];
+    for (formula, mended) in repairs {
+        let fixes = last_link(&[formula]).fixes;
+        assert!(fixes.first().is_some_and(|it| it.after.ends_with(mended)), "{formula}: {fixes:?}");
+    }
+}

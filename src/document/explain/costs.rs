@@ -155,6 +155,7 @@ features! {
     SlipElsewhere = 1.8, "it is in an earlier formula";
     SlipToZero = 2.5, "it makes a side vanish, as many edits can";
     SlipInOrder = 1.0, "it is in an inequality, which many edits make true";
+    SlipInRemainder = 3.0, "it is in the order of a remainder, which can always be loosened";
     SlipUnread = 3.4, "the link could not be read as it is written";
     SlipInlineInContext = 2.0, "it stands within a sentence, and leans on other formulas";
     SlipInLoneName = 2.4, "it changes a side that is one name";

@@ -5,9 +5,10 @@ use super::search::{Move, Others, Search};
 use super::story::{End, Story};
 use crate::document::survey::Survey;
 use crate::document::written;
-use crate::meaning::{FaultKind, Link, Name, Side, rows};
+use crate::meaning::{self, FaultKind, Link, Name, Side, rows};
 use crate::probe::{Budget, Depth, Outcome, Probed};
 use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
+use crate::syntax::Span;
 
 /// States of one link in which edits are tried.
 const EDITED_STATES: usize = 3;
@@ -119,6 +120,11 @@ impl<'c> Editor<'c> {
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {
             return;
+        }
+        // Some number always fits, so that one does is no evidence.
+        if let Some(result) = repair::worked_result(&failure, search.probe.trials.seed) {
+            let story = search.states[state].story.clone().with(Feature::SlipUnknown, true);
+            search.push(story, Move::Edit(state, Box::new(result)));
         }
         for candidate in repair::singles(&failure, &admits, search.probe.trials.seed) {
             if candidate.chance == Chance::None {
@@ -271,6 +277,7 @@ fn priced(
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))
         .with(Feature::SlipElsewhere, !is_own)
         .with(Feature::SlipInLoneName, changes_a_lone_name(first))
+        .with(Feature::SlipInRemainder, is_in_a_remainder(first))
         .with(Feature::Echoed, candidate.is_echoed)
         .with(Feature::StrayName, renames(first.typo.slip) && removes_stray(first, strays));
     Some(story)
@@ -285,6 +292,14 @@ fn changes_a_lone_name(change: &Change) -> bool {
         }
         _ => false,
     }
+}
+
+fn is_in_a_remainder(change: &Change) -> bool {
+    rows::terms(change.side.row()).any(|term| {
+        let unsigned = &term[usize::from(term.len() > 1 && rows::is_sign(&term[0]))..];
+        meaning::is_remainder(unsigned)
+            && Span::of(unsigned).range().contains(&change.typo.site.start)
+    })
 }
 
 pub fn removes_stray(change: &Change, strays: &[(Name, Side)]) -> bool {

@@ -31,6 +31,7 @@ mod variable;
 
 pub use family::starts_density;
 pub use quotient::{is_derivative, marked_order};
+pub use remainder::is_remainder;
 pub use stated::{is_moment, is_moment_of_a_name};
 
 use std::borrow::Cow;

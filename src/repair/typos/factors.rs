@@ -36,7 +36,7 @@ impl Planter<'_> {
             Kind::Fraction(above, below) => self.fraction(base, above, below),
             Kind::Bracket(..) => self.without_brackets(node),
             Kind::Root { body, .. } => {
-                self.replace(Slip::Square, 6, node.span, base.span, self.source(Span::of(body)));
+                self.replace(Slip::Square, 1, node.span, base.span, self.source(Span::of(body)));
             }
             _ => {}
         }
@@ -61,7 +61,11 @@ impl Planter<'_> {
         if sup.is_empty() {
             let offset = self.superscript_place(node);
             let is_long = base.rows().iter().any(|row| row.len() > 1);
-            let extra = if matches!(base.kind, Kind::Number(_)) { 6 } else { i32::from(is_long) };
+            let extra = match base.kind {
+                Kind::Number(_) => 6,
+                Kind::Root { .. } => 2,
+                _ => i32::from(is_long),
+            };
             for &(slip, script) in usual {
                 let effect = raised(slip, node);
                 self.with_effect(Some(effect), |it| {
