@@ -5,6 +5,7 @@ mod follow;
 mod memo;
 mod rounding;
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -12,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 pub use conditions::on_inputs_that_meet_all;
 pub use memo::Memo;
 
-use crate::expr::{Arena, Claim};
+use crate::expr::{Arena, Claim, Id, Relation, SymbolId};
 use crate::finding::Cause;
 use crate::judge::{self, Decision, Screening, Trials};
 use crate::meaning::{self, Fault, FaultKind, Link, Name, Reading, Scope};
@@ -279,6 +280,16 @@ impl<'m> Probe<'m> {
     pub fn holds(&self, arena: &Arena, claim: &Claim) -> bool {
         self.is_plausible(arena, claim)
             && matches!(judge::decide(arena, claim, self.trials), Decision::Holds { .. })
+    }
+
+    /// Whether the value seems to stay as it is when these symbols change.
+    pub fn is_free_of(&self, arena: &Arena, value: Id, symbols: BTreeSet<SymbolId>) -> bool {
+        let mut arena = arena.clone();
+        let moved = symbols.into_iter().zip(2..).fold(value, |value, (symbol, by)| {
+            let by = arena.integer(by);
+            conditions::Shift::Scaled(symbol, by).apply(&mut arena, value)
+        });
+        self.is_plausible(&arena, &Claim::new(value, Relation::Equal, moved))
     }
 
     pub fn is_plausible(&self, arena: &Arena, claim: &Claim) -> bool {

@@ -1,9 +1,8 @@
 //! The stories that leave a link unchecked: it defines a name, posits an equation, or rests on a
 //! fact that was not found.
 
-use std::collections::BTreeSet;
-
 use super::costs::Feature;
+use super::form::{Form, has_remark, may_be_conventional};
 use super::search::{Others, Search, State};
 use super::story::{End, Story};
 use crate::document::cues::{Cue, Cues};
@@ -12,118 +11,10 @@ use crate::document::fitting::Fitted;
 use crate::document::in_force::MOST_REACHED;
 use crate::document::survey::Survey;
 use crate::document::written;
-use crate::expr::{Op, SymbolId};
 use crate::finding::{Cause, Statement};
-use crate::meaning::{FaultKind, Head, Link, Name, Reading, Side, rows};
+use crate::meaning::{FaultKind, Side, rows};
 use crate::probe::{Outcome, Probed};
-use crate::syntax::{self, Delimiter, Kind, Mark, Node, Separator, Sign};
-
-/// What the likeliest failing reading shows of the link.
-#[derive(Default)]
-struct Form {
-    /// The symbols that only the left side has, and only the right.
-    lost: Vec<String>,
-    new: Vec<String>,
-    is_balanced: bool,
-    has_symbols: bool,
-    has_only_numbers: bool,
-    is_declared: bool,
-    is_explicit: bool,
-    is_abstract: bool,
-    evaluates: bool,
-    /// It has a series, a limit or a transform, or it gives a law.
-    expands: bool,
-    /// Each name on its left side stands for a definition that was used.
-    is_of_defined: bool,
-}
-
-impl Form {
-    fn of(probed: &Probed) -> Self {
-        let Some(reading) = probed.reading().filter(|_| probed.fails()) else {
-            return Self::default();
-        };
-        let Reading { arena, claim, .. } = reading;
-        let shown =
-            |symbol: &&SymbolId| !arena.symbol(**symbol).hidden && !claim.relation.needs_wrt();
-        let [left, right] = [claim.left, claim.right].map(|side| arena.symbols_in(&[side]));
-        let only = |own: &BTreeSet<_>, other| -> Vec<String> {
-            own.difference(other).filter(shown).map(|&it| arena.symbol(it).name.clone()).collect()
-        };
-        let (lost, new) = match &probed.scope.premise {
-            Some(premise) => {
-                let before = written::variables([&premise.left, &premise.right]);
-                let mut now = written::variables([&probed.link.left, &probed.link.right]);
-                now.retain(|name| {
-                    !before.contains(name)
-                        && !probed
-                            .scope
-                            .found
-                            .iter()
-                            .any(|it| written::letter(&it.name) == written::letter(name))
-                });
-                (Vec::new(), now.iter().map(ToString::to_string).collect())
-            }
-            None => {
-                // The parameters of a stated law are not new where a moment is worked out.
-                let laws = probed.scope.random.iter().map(|(_, law)| law);
-                let parameters: Vec<_> =
-                    written::variables(laws.filter(|_| reading.confirm_only.is_some()))
-                        .iter()
-                        .map(Name::to_string)
-                        .collect();
-                let (mut lost, mut new) = (only(&left, &right), only(&right, &left));
-                if new.iter().any(|it| parameters.contains(it)) {
-                    new.retain(|it| !parameters.contains(it));
-                    lost.clear();
-                }
-                (lost, new)
-            }
-        };
-        let (is_step, on_left) =
-            (probed.scope.premise.is_some(), written::variables([&probed.link.left]));
-        let nodes = arena.reachable(&[claim.left, claim.right]);
-        let is_abstract = reading.confirm_only.is_some();
-        let is_sure = |name: &Name| !arena.symbols().any(|(_, it)| it.name == name.to_string());
-        // A name is given one value after another, in examples and cases.
-        let names_a_value = [&probed.link.left, &probed.link.right]
-            .iter()
-            .any(|it| Head::spanning(it.row()).is_some())
-            || !written::variables([&probed.link.left, &probed.link.right]).iter().all(is_sure);
-        let is_explicit =
-            !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
-        let has_symbols = !left.is_empty()
-            || !right.is_empty()
-            || nodes.iter().any(|&id| matches!(arena.op(id), Op::Size(_)));
-        Self {
-            is_balanced: lost.is_empty() && new.is_empty() && has_symbols && !is_step,
-            lost,
-            new,
-            has_symbols,
-            has_only_numbers: !has_symbols && !names_a_value,
-            is_declared: probed.scope.has_declarations()
-                && reading.guessed.is_empty()
-                && !is_abstract
-                && !is_step,
-            is_explicit,
-            expands: !is_step
-                && (probed.link.sign == Sign::Distributed
-                    || [&probed.link.left, &probed.link.right]
-                        .iter()
-                        .any(|it| crate::meaning::is_worked_series(it.row()))),
-            is_of_defined: !is_step
-                && !on_left.is_empty()
-                && on_left.iter().all(|name| probed.scope.found.iter().any(|it| it.name == *name)),
-            is_abstract,
-            evaluates: is_explicit && !is_step && probed.link.left.row().iter().any(is_worked_out),
-        }
-    }
-}
-
-fn is_worked_out(node: &Node) -> bool {
-    crate::meaning::is_derivative(node)
-        || [Mark::Integral, Mark::Nabla].into_iter().any(|mark| rows::is_mark(node, mark))
-        || (rows::is_mark(node, Mark::Sum) && !rows::unscripted(node).2.is_empty())
-}
+use crate::syntax::{self, Kind, Node, Sign};
 
 impl Search<'_> {
     pub fn is_malformed(&self) -> bool {
@@ -182,6 +73,9 @@ impl Search<'_> {
         let (mut form, own) = (Form::of(&probed), survey.defined_here(self.site));
         if self.is_malformed() {
             return;
+        }
+        if own.is_none() {
+            form.forget_what_cancels(&probed, &self.probe);
         }
         if self.is_cut_short && own.is_none() {
             let cause = Cause::Unreadable(format!(
@@ -532,68 +426,4 @@ fn holding_neighbours((cases, index): Others) -> usize {
         .flatten()
         .filter(holds)
         .count()
-}
-
-/// Whether more than layout and punctuation follows the right side in its row.
-fn has_remark(link: &Link, latex: &str) -> bool {
-    let rest = latex.get(link.right.span.end..).unwrap_or_default();
-    let row = rest.split(r"\\").next().unwrap_or_default().split('=').next().unwrap_or_default();
-    let is_bracketed = row.contains('(') && row.contains(['<', '>']);
-    let commands = row
-        .split('\\')
-        .skip(1)
-        .map(|it| it.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default());
-    is_bracketed
-        || commands.into_iter().any(|it| {
-            matches!(
-                it,
-                "text"
-                    | "mathrm"
-                    | "mbox"
-                    | "textrm"
-                    | "because"
-                    | "pmod"
-                    | "mod"
-                    | "bmod"
-                    | "eqref"
-                    | "ref"
-                    | "forall"
-                    | "in"
-            )
-        })
-}
-
-/// Whether a link may follow a convention: a list, a word of digits, logarithms to another base, angles in degrees,
-/// a mixed fraction, entrywise products or a finite field.
-fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
-    let sides = [link.left.row(), link.right.row()];
-    let is_list = |row: &[Node]| row.iter().any(|node| rows::is_separator(node, Separator::Comma));
-    let is_unusual = |node: &Node| match &node.kind {
-        Kind::Word(word) => {
-            matches!(word.as_str(), "log" | "sin" | "cos" | "tan") || word.starts_with("arc")
-        }
-        Kind::Bracket(_, inside) => is_list(inside),
-        _ => false,
-    };
-    let is_word = |row: &[Node]| {
-        matches!(row, [Node { kind: Kind::Bracket(Delimiter::Angle, digits), .. }]
-            if matches!(digits[..], [Node { kind: Kind::Number(_), .. }]))
-    };
-    let is_mixed = |pair: &[Node]| {
-        matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)))
-    };
-    let is_odd = |row: &&[Node]| {
-        written::is_zero(row)
-            || row.windows(2).any(is_mixed)
-            || rows::any(row, &mut |it| is_unusual(it))
-    };
-    // Two antiderivatives may differ by a constant.
-    let is_indefinite = |row: &[Node]| {
-        rows::any(row, &mut |it| it.rows().is_empty() && rows::is_mark(it, Mark::Integral))
-            && !rows::any(row, &mut |it| rows::is_mark(it, Mark::Integral) && !it.rows().is_empty())
-    };
-    (form.is_explicit && sides.into_iter().any(is_indefinite))
-        || sides.into_iter().any(is_list)
-        || sides.into_iter().any(is_word)
-        || (form.has_only_numbers && (is_remarked || sides.iter().any(is_odd)))
 }

@@ -9,6 +9,7 @@ mod costs;
 mod edits;
 mod excuses;
 mod flaws;
+mod form;
 mod misprints;
 mod readings;
 mod search;
