@@ -28,6 +28,14 @@ fn damaged_characters_in_a_row_have_places_in_order() {
     check_readers(b"\xEF\xBB\xBF$a\xE0\x87$");
 }
 
+#[test]
+fn a_macro_that_reorders_its_arguments_can_be_edited() {
+    for body in ["#2 #1", "#1 q #1", r"(#1 \end{align} q r s)"] {
+        let formula = r"\f{a + b}{c} = \f{a}{c} - 2\f{b}{a c + b} = \f{a}{c} - \f{b}{c}";
+        invariants::verdict(format!("$$\\newcommand{{\\f}}[2]{{{body}}} {formula}$$").as_bytes());
+    }
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: 200,

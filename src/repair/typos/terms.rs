@@ -51,6 +51,11 @@ impl Planter<'_> {
         let all: Vec<&[Node]> = terms(row).collect();
         for (place, &term) in all.iter().enumerate() {
             self.term = Span::of(term);
+            // A macro may repeat or reorder its arguments, and then the term is no stretch of text.
+            if !term.is_sorted_by_key(|node| node.span.start) {
+                term.iter().for_each(|node| self.inside(node));
+                continue;
+            }
             let factors = &term[usize::from(sign_of(&term[0]).is_some())..];
             self.with_effect(Some(Effect::Scale(self.term, -1, 1)), |it| it.sign(term));
             self.lost_sign(term);
