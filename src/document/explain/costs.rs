@@ -126,6 +126,7 @@ features! {
     OrdersOfGrowth = -8.0, "its chain has orders of growth, between which `=` is no equality";
     Renames = -7.0, "each side is the same name, with other arguments";
     Misshapen = 5.9, "shapes that do not fit as the text states them";
+    ShapesClash = 2.0, "no guess was found under which its shapes fit";
     Misprinted = 7.0, "it has what looks like a misprint";
     Mislabelled = 7.0, "what stands over a label is not what the label was defined as";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";

@@ -105,10 +105,13 @@ impl Search<'_> {
             far.iter().any(|it| has_far(it) && (is_worked || *it != Feature::UseEarlier))
                 || (form.has_only_numbers && has_far(&Feature::UseOuter));
         form.has_only_numbers &= !may_be_stale;
+        // Whatever its role, a link's shapes must fit.
+        let clashes = self.states[state].fitted.is_misshapen();
         let any = Story::default()
             .with(Feature::RowsAroundAgree, is_bridged && is_plain)
             .with(Feature::RowsAroundAgreeOnOtherNames, is_bridged && !is_plain)
             .with(Feature::Misshapen, is_misshapen)
+            .with(Feature::ShapesClash, clashes && !is_misshapen && self.may_be_claim(survey))
             .with(Feature::MayBeStale, may_be_stale)
             .with(
                 Feature::Symmetry,
@@ -403,7 +406,10 @@ impl Search<'_> {
             .with(Feature::UnstatedAbstract, form.is_abstract)
             .with(Feature::UnstatedUnread, !probed.fails())
             .with(Feature::UnstatedCued, is_cued)
-            .with(Feature::UnstatedTied, self.is_tied)
+            .with(
+                Feature::UnstatedTied,
+                self.is_tied && probed.fault_kind() != Some(FaultKind::Shape),
+            )
             .with(
                 Feature::UnstatedProperty,
                 form.new.is_empty() && survey.mentions_a_property(self.site),

@@ -356,8 +356,8 @@ fn using(set: &[Offer]) -> Story {
         Via::Superseded => Feature::UseSuperseded,
         Via::ClosedPassage => Feature::UseClosed,
     });
-    let closed = set.iter().filter(|offer| offer.via == Via::ClosedPassage);
-    story.assumptions.extend(closed.map(|offer| format!("{} is still in force", named(offer))));
+    let stale = set.iter().filter(|offer| offer.via >= Via::Superseded);
+    story.assumptions.extend(stale.map(|offer| format!("{} is still in force", named(offer))));
     story.saying(format!("it uses {}", set.iter().map(named).collect::<Vec<_>>().join(", ")))
 }
 
