@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::cues::{Cues, Sentences};
 use super::passages::{Passages, Reach};
-use crate::finding;
 use crate::meaning::{Head, Link, Scope, Side, Stem, rows};
 use crate::source::{Body, Derivation, Item, Math, Problem, Unit};
 use crate::syntax::{self, Kind, Mark, Node, Separator, Sign, Span, WrittenRelation};
@@ -216,7 +215,7 @@ fn resumed(
 ) -> Option<Chain> {
     // A formula that is refused as a whole must still be counted, so it becomes one link.
     if let [side] = &written.sides[..]
-        && side.nodes.as_ref().is_err_and(|error| finding::names_a_limit(&error.message))
+        && side.nodes.as_ref().is_err_and(|error| error.kind == syntax::ErrorKind::PastLimit)
     {
         written.relations.push(WrittenRelation {
             sign: Sign::Equal,

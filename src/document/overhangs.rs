@@ -2,6 +2,7 @@
 
 use crate::meaning::Side;
 use crate::source::Math;
+use crate::syntax::ErrorKind;
 
 /// Each pair, in all its spellings.
 const PAIRS: [(&[&str], &[&str]); 2] =
@@ -24,7 +25,8 @@ pub fn excuse(side: &mut Side, math: &Math) {
     let gathers_rows =
         text.get(error.span.end..).is_some_and(|it| it.trim_start().starts_with(r"\begin"));
     let is_brace = *opens != ["("];
-    if !is_balanced(own) && (is_balanced(text) || (is_brace && (gathers_rows || !math.display))) {
-        error.malformed = false;
+    let has_partner = is_balanced(text) || (is_brace && (gathers_rows || !math.display));
+    if error.is_malformed() && !is_balanced(own) && has_partner {
+        error.kind = ErrorKind::Unsupported;
     }
 }

@@ -166,8 +166,3 @@ pub struct Edit {
     /// Already escaped for its file.
     pub replacement: String,
 }
-
-/// Whether a message refuses something for its size. Every stage words those alike.
-pub fn names_a_limit(message: &str) -> bool {
-    message.split_once(" past the ").is_some_and(|(_, rest)| rest.contains("limit"))
-}

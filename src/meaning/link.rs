@@ -67,7 +67,7 @@ impl Side {
 
     pub fn check_syntax(&self) -> Result<(), Fault> {
         let Err(error) = &self.nodes else { return Ok(()) };
-        let kind = if error.malformed { FaultKind::Malformed } else { FaultKind::Unsupported };
+        let kind = if error.is_malformed() { FaultKind::Malformed } else { FaultKind::Unsupported };
         Err(Fault { kind, message: error.message.clone(), place: self.snippet.place(error.span) })
     }
 }

@@ -42,7 +42,7 @@ pub fn paired(items: Vec<Item>) -> Result<Row, SyntaxError> {
         let message = format!(
             "the bars are past the limit of {MAX_BARS} bars or {MAX_PAIRINGS} ways to pair them"
         );
-        return Err(SyntaxError::unsupported(message, span));
+        return Err(SyntaxError::past_limit(message, span));
     }
     let choices = search.choices;
     build(items, &choices)

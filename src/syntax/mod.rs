@@ -92,7 +92,7 @@ pub fn parse_row(text: &str, span: Span, macros: &Macros) -> Result<Row, SyntaxE
 fn read(text: &str, span: Span, macros: &Macros) -> Result<reader::Read, SyntaxError> {
     if span.range().len() > MAX_LENGTH {
         let message = format!("the formula is past the length limit of {MAX_LENGTH} bytes");
-        return Err(SyntaxError::unsupported(message, span));
+        return Err(SyntaxError::past_limit(message, span));
     }
     let macros = macros.with_those_of(text);
     Ok(reader::read(macros.expand(lexer::tokens(text, span))))
@@ -100,5 +100,5 @@ fn read(text: &str, span: Span, macros: &Macros) -> Result<reader::Read, SyntaxE
 
 fn too_deep(span: Span) -> SyntaxError {
     let message = format!("the formula is past the nesting limit of {MAX_NESTING} levels");
-    SyntaxError::unsupported(message, span)
+    SyntaxError::past_limit(message, span)
 }

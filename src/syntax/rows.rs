@@ -112,14 +112,22 @@ fn stray(delimiter: Delimiter, facing: Facing, span: Span, before: &[Item]) -> S
         _ => false,
     };
     let message = format!("this `{}` closes nothing", delimiter.spellings().1);
-    SyntaxError { message, span, malformed: !excused }
+    unbalanced(message, span, excused)
 }
 
 fn unclosed(open: &Opened) -> SyntaxError {
     let excused = open.delimiter == Delimiter::Angle
         || (open.delimiter == Delimiter::Curly && open.facing == Facing::Left);
     let message = format!("this `{}` is never closed", open.delimiter.spellings().0);
-    SyntaxError { message, span: open.span, malformed: !excused }
+    unbalanced(message, open.span, excused)
+}
+
+fn unbalanced(message: String, span: Span, excused: bool) -> SyntaxError {
+    if excused {
+        SyntaxError::unsupported(message, span)
+    } else {
+        SyntaxError::malformed(message, span)
+    }
 }
 
 /// Items without brackets or bars become nodes.

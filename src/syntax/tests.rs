@@ -7,7 +7,11 @@ fn row_with(latex: &str, macros: &Macros) -> String {
     match parse_row(latex, Span::new(0, latex.len()), macros) {
         Ok(row) => print(&row),
         Err(error) => {
-            format!("{}: {}", if error.malformed { "malformed" } else { "beyond" }, error.message)
+            format!(
+                "{}: {}",
+                if error.is_malformed() { "malformed" } else { "beyond" },
+                error.message
+            )
         }
     }
 }

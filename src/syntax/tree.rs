@@ -277,17 +277,33 @@ pub struct WrittenRelation {
 pub struct SyntaxError {
     pub message: String,
     pub span: Span,
-    /// Wrong under every reading, like an unbalanced bracket; else only beyond derivcheck.
-    pub malformed: bool,
+    pub kind: ErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// Wrong under every reading, like an unbalanced bracket.
+    Malformed,
+    /// It may be right, and is only beyond derivcheck.
+    Unsupported,
+    PastLimit,
 }
 
 impl SyntaxError {
     pub(super) fn malformed(message: impl Into<String>, span: Span) -> Self {
-        Self { message: message.into(), span, malformed: true }
+        Self { message: message.into(), span, kind: ErrorKind::Malformed }
     }
 
     pub(super) fn unsupported(message: impl Into<String>, span: Span) -> Self {
-        Self { message: message.into(), span, malformed: false }
+        Self { message: message.into(), span, kind: ErrorKind::Unsupported }
+    }
+
+    pub(super) fn past_limit(message: String, span: Span) -> Self {
+        Self { message, span, kind: ErrorKind::PastLimit }
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        self.kind == ErrorKind::Malformed
     }
 }
 

@@ -131,7 +131,7 @@ impl Model<'_> {
         let mut planter = Planter { model: self, text, term: span, typos: Vec::new() };
         match (&side.nodes, syntax::parse_row(text, span, &side.snippet.macros)) {
             _ if span.range().len() > LONGEST_SIDE => {}
-            (Err(error), _) if error.malformed => planter.unbalanced(span, error.span),
+            (Err(error), _) if error.is_malformed() => planter.unbalanced(span, error.span),
             (Ok(row), Ok(again)) if syntax::print(row) == syntax::print(&again) => {
                 planter.row(row);
                 planter.whole(row, span);

@@ -9,7 +9,7 @@ use annotate_snippets::Renderer;
 use super::policy::alerts;
 use super::tally::Outcome;
 use super::{Entry, Run, Standing};
-use crate::finding::{Checked, names_a_limit};
+use crate::finding::Checked;
 use crate::source::Problem;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -107,6 +107,11 @@ fn refusals(run: &Run, checked: &Checked) -> String {
     let refused = run.policy.file_entries(checked).filter(is_refused).take(LISTED);
     let lines: String = refused.map(|entry| diagnostic::line(&entry)).collect();
     if lines.is_empty() { lines } else { lines + "\n" }
+}
+
+/// Whether a message refuses something for its size. Every stage words those alike.
+fn names_a_limit(message: &str) -> bool {
+    message.split_once(" past the ").is_some_and(|(_, rest)| rest.contains("limit"))
 }
 
 fn renderer(colour: bool) -> Renderer {

@@ -374,7 +374,8 @@ fn refused(name: &str, refusal: Refusal, span: Span) -> SyntaxError {
     let message = match refusal {
         Refusal::Programming => format!("`\\{name}` needs TeX programming, which is not supported"),
         Refusal::TooLarge => {
-            format!("`\\{name}` is past the macro expansion limit of {MAX_EXPANSION} tokens")
+            let limit = format!("the macro expansion limit of {MAX_EXPANSION} tokens");
+            return SyntaxError::past_limit(format!("`\\{name}` is past {limit}"), span);
         }
         Refusal::MissingArgument => format!("the macro `\\{name}` lacks an argument"),
     };
