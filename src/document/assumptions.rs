@@ -4,8 +4,9 @@ use super::evidence::Belief;
 use super::fitting::Fitted;
 use super::guesses::Guesses;
 use crate::expr::{Domain, Symbol, SymbolId};
-use crate::meaning::{Class, Name, Reading};
+use crate::meaning::{Class, Name, Reading, Stated, rows};
 use crate::source::Values;
+use crate::syntax::Sign;
 
 /// The customary names of rotations and of matrices of eigenvectors.
 const ORTHOGONAL_LETTERS: &str = "UVQOPREΓ";
@@ -48,15 +49,30 @@ fn may_have(values: &Values, name: &Name, symbol: &Symbol, belief: &Belief) -> b
     }
 }
 
+/// Whether the range keeps the name above a bound that has no minus in it.
+fn bounds_below(range: &Stated, name: &Name) -> bool {
+    let (larger, smaller) = match range.sign {
+        Sign::Greater | Sign::AtLeast => (&range.left, &range.right),
+        Sign::Less | Sign::AtMost => (&range.right, &range.left),
+        _ => return false,
+    };
+    Name::of(larger.row()).as_ref() == Some(name) && !smaller.row().iter().any(rows::is_sign)
+}
+
 /// What a reading takes a name to be although the text says otherwise.
 pub fn against_the_text(held: &Fitted) -> Vec<String> {
     let Some(reading) = held.probed.reading() else { return Vec::new() };
+    // A symbol that was moved into a stated range has left the claim.
+    let drawn = reading.arena.symbols_in(&[reading.claim.left, reading.claim.right]);
     let assumed = |(name, symbol): &(Name, SymbolId)| {
         let belief = held.guesses.belief(name);
-        let is_positive = reading.arena.symbol(*symbol).domain == Domain::Positive;
+        let is_positive =
+            reading.arena.symbol(*symbol).domain == Domain::Positive && drawn.contains(symbol);
         let is_real = belief.complex && !reading.arena.symbol(*symbol).domain.is_complex();
         let property = if is_real { "real" } else { "positive" };
-        (is_real || (belief.negative && is_positive)).then(|| format!("`{name}` is {property}"))
+        let is_negative = belief.negative
+            && !held.probed.scope.conditions.iter().any(|it| bounds_below(it, name));
+        (is_real || (is_negative && is_positive)).then(|| format!("`{name}` is {property}"))
     };
     reading.guessed.iter().filter_map(assumed).collect()
 }

@@ -15,6 +15,8 @@ pub enum Cue {
     Where,
     /// "when", "for": a case is taken.
     Restricts,
+    /// The case that the others leave.
+    Otherwise,
     /// "false", "wrong": it may be shown for being false.
     Denies,
     Differentiates,
@@ -50,10 +52,11 @@ const WORDS: &[(Cue, &str)] = &[
         Cue::Restricts,
         "if when whenever for at case otherwise unless provided のとき ならば 若 如果 当",
     ),
+    (Cue::Otherwise, "otherwise else elsewhere その他 それ以外 其他 否则"),
     (Cue::Denies, "wrong* false incorrect* mistake* contradict* naive* tempt* 誤 错误"),
     (
         Cue::Property,
-        "orthogonal* orthonormal* independen* uncorrelated symmetr* idempotent eigenvector* markov commut* periodic* odd 直交 独立 正交",
+        "orthogonal* orthonormal* independen* uncorrelated symmetr* idempotent eigenvector* markov commut* periodic* odd negative 直交 独立 正交",
     ),
     (Cue::Solves, "solution solutions solves solved 解"),
     (Cue::Tries, "try trying guess* form complementary homogeneous approximat* suppos* assum* if"),

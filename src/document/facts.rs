@@ -1,5 +1,5 @@
-//! What a document states without claiming it: the ranges and equations on which a link may rest,
-//! and the equation that it may follow from.
+//! What a document states without claiming it: the equations on which a link may rest, and the
+//! equation that it may follow from.
 
 use std::sync::Arc;
 
@@ -11,8 +11,6 @@ use super::written;
 use crate::meaning::{self, Entry, Head, Link, Name, Side, Stated, rows};
 use crate::syntax::{self, Sign, Span};
 
-/// Formulas before a link that are looked through for ranges.
-const NEAREST_FORMULAS: usize = 8;
 /// Equations before a link that are looked through, and how many of them it may use.
 const NEAREST_EQUATIONS: usize = 24;
 const MOST_EQUATIONS_USED: usize = 3;
@@ -36,43 +34,6 @@ pub struct Premise {
 }
 
 impl Survey {
-    /// The inequalities beside the link, in its sentence or in the one before, that bound its names.
-    pub fn ranges(&self, site: Site, link: &Link) -> Vec<Stated> {
-        let (own, names) = (self.formula(site), written::variables([&link.left, &link.right]));
-        let near = &self.outline.formulas
-            [site.0.saturating_sub(NEAREST_FORMULAS)..self.outline.formulas.len().min(site.0 + 3)];
-        let mut ranges = Vec::new();
-        for formula in near {
-            let (at, is_same) = (formula.at.formula, formula.sentence == own.sentence);
-            let is_near = match at.cmp(&site.0) {
-                std::cmp::Ordering::Less => {
-                    formula.sentence + 1 >= own.sentence
-                        && self.outline.reach(formula.at, own.at) == Reach::Inside
-                }
-                std::cmp::Ordering::Equal => true,
-                std::cmp::Ordering::Greater => {
-                    is_same && !formula.math.display && !formula.cues.has(Cue::Concludes)
-                }
-            };
-            let chains = formula
-                .chains
-                .iter()
-                .enumerate()
-                .filter(|(number, _)| is_near && (at, *number) != (site.0, site.1));
-            for (left, sign, right) in chains.flat_map(|(_, chain)| chain.pairs()) {
-                let bounded = written::variables([left, right]);
-                if sign.is_order()
-                    && !bounded.is_empty()
-                    && bounded.len() <= 2
-                    && bounded.iter().all(|it| names.contains(it))
-                {
-                    ranges.push(Stated { left: left.clone(), sign, right: right.clone() });
-                }
-            }
-        }
-        ranges
-    }
-
     /// The link as an equation that later links may rest on, given that it is no identity.
     pub fn equation(&self, site: Site, link: &Link) -> Option<Equation> {
         let (chain, formula) = (self.chain(site), self.formula(site));

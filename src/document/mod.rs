@@ -3,6 +3,7 @@
 //! `explain` weighs the stories of each link. The other modules index what the text offers it.
 
 mod assumptions;
+mod cases;
 mod constants;
 mod cues;
 mod definitions;
@@ -21,6 +22,7 @@ mod outline;
 mod overhangs;
 mod passages;
 mod prose;
+mod ranges;
 mod sidecar;
 mod survey;
 mod transposes;

@@ -46,6 +46,7 @@ pub struct Position {
     pub passage: usize,
 }
 
+#[derive(Clone)]
 pub struct Chain {
     pub sides: Vec<Side>,
     pub relations: Vec<WrittenRelation>,
@@ -57,6 +58,8 @@ pub struct Chain {
     pub head: Side,
     /// It opened with a relation, so its first side is the last one of the chain before.
     pub resumes: bool,
+    /// Its row is stated for another case than the row above.
+    pub is_another_case: bool,
 }
 
 impl Chain {
@@ -69,6 +72,13 @@ impl Chain {
             head: self.head.clone(),
             wrt: wrt.to_vec(),
         }
+    }
+
+    /// Takes off the relations from `at` on, as a chain that starts from `first`.
+    pub fn split_off(&mut self, at: usize, first: &Side) -> Self {
+        let sides = std::iter::once(first.clone()).chain(self.sides.drain(at + 1..)).collect();
+        let relations = self.relations.split_off(at);
+        Self { sides, relations, implied: false, resumes: false, ..self.clone() }
     }
 
     /// Each relation with its two sides.
@@ -139,6 +149,7 @@ impl Outline {
                         .into_iter()
                         .filter_map(|chain| resumed(math, chain, previous))
                         .collect();
+                    let chains = super::cases::separated(chains);
                     let whole = Side {
                         snippet: math.latex.clone(),
                         span: math.latex.whole(),
@@ -254,6 +265,7 @@ fn resumed(
         is_aside: written.is_aside,
         head,
         resumes,
+        is_another_case: false,
     })
 }
 

@@ -5,9 +5,9 @@ use super::evidence::{Fact, Property, weight};
 use super::outline::{Formula, Outline};
 use super::vocabulary::{ADJECTIVES, COMPLEX, COPULAS, JOINERS, NOUNS, STOPS};
 use super::written::{self, Size};
-use crate::meaning::{Class, Name, Side, rows};
+use crate::meaning::{Class, Name, Side, Stated, rows};
 use crate::source::Values;
-use crate::syntax::{Operator, Separator};
+use crate::syntax::{Operator, Separator, Sign};
 
 /// Characters of prose that are read on each side of a name.
 const WINDOW: usize = 90;
@@ -59,6 +59,24 @@ pub fn gather(outline: &Outline) -> Vec<Fact> {
         }
     }
     facts
+}
+
+/// `x < 0`, if the formula is the `x` of "x is negative" or "a negative number x".
+pub fn negative(outline: &Outline, at: usize) -> Option<Stated> {
+    let formula = &outline.formulas[at];
+    let [chain] = &formula.chains[..] else { return None };
+    let [name] = &chain.sides[..] else { return None };
+    let (before, after) = (normalised(tail(&formula.before)), normalised(start(outline.after(at))));
+    let before = before.trim_end().trim_end_matches(" number").trim_end_matches(" real");
+    let said = COPULAS.iter().find_map(|copula| after.trim_start().strip_prefix(copula));
+    let said = said.and_then(|it| it.trim_start_matches("a ").strip_prefix("negative"));
+    let is_negative = (before.ends_with(" negative") && !before.ends_with(" non negative"))
+        || said.is_some_and(|rest| !rest.contains("definite"));
+    (is_negative && names(formula).len() == 1).then(|| Stated {
+        left: name.clone(),
+        sign: Sign::Less,
+        right: name.variant("0".into()),
+    })
 }
 
 /// The names that an inline formula introduces: `x`, `A, B`, or the `x` of `x \in S`.

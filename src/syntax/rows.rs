@@ -38,6 +38,9 @@ pub fn row(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
             Part::Open(delimiter, facing) => {
                 opened.push(Opened { delimiter, facing, span, at: level.len() });
             }
+            Part::Close(Delimiter::Round, _) if ends_round_ket(&level, opened.last()) => {
+                return Err(SyntaxError::unsupported("a ket such as `|x)` is not supported", span));
+            }
             Part::Close(delimiter, facing) => {
                 let open = opened.pop().ok_or_else(|| stray(delimiter, facing, span, &level))?;
                 let inside = bars::paired(level.split_off(open.at))?;
@@ -58,6 +61,14 @@ pub fn row(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
     }
 }
 
+/// Whether a `)` that closes nothing round would end a ket of one symbol that starts its row.
+fn ends_round_ket(level: &[Item], open: Option<&Opened>) -> bool {
+    let [before @ .., bar, _] = &level[open.map_or(0, |it| it.at)..] else { return false };
+    open.is_none_or(|it| it.delimiter != Delimiter::Round)
+        && matches!(bar.part, Part::Bar(_))
+        && before.is_empty()
+}
+
 /// Some authors end a line with an operator, and start the next with it again.
 fn repeats_operator(last: Option<&Item>, next: &Item) -> bool {
     let kinds = (last.and_then(Item::kind), next.kind());
@@ -76,7 +87,8 @@ fn bracket(open: &Opened, inside: Row, closer: Delimiter, at: Span) -> Result<Ki
         let message = format!("the half-open interval `{opener}…{closing}` is not supported");
         return Err(SyntaxError::unsupported(message, open.span.join(at)));
     }
-    Err(SyntaxError::malformed(format!("`{closing}` closes `{opener}`"), at))
+    let has_angle = [open.delimiter, closer].contains(&Delimiter::Angle);
+    Err(unbalanced(format!("`{closing}` closes `{opener}`"), at, has_angle))
 }
 
 pub fn enclosed(delimiter: Delimiter, mut inside: Row) -> Kind {

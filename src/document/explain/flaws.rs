@@ -265,13 +265,15 @@ impl Search<'_> {
         );
         let is_stated =
             fitted.probed.asked().iter().all(|name| fitted.guesses.belief(name).is_stated);
-        if fitted.is_misshapen() && is_stated {
+        // Whether a field is a scalar or a vector is always a guess.
+        let has_field = rows::any(body.row(), &mut |it| rows::is_mark(it, Mark::Nabla));
+        if fitted.is_misshapen() && is_stated && !has_field {
             self.doubt_definition(Feature::DefineMisshapen);
             self.edit_instead(fitted, FlawKind::Misshapen, "its shapes were meant to fit");
         }
     }
 
-    /// A density or a mass function of one variable that adds up to one on no usual support.
+    /// A density or a mass function of one variable that adds up to one on no stated or usual support.
     fn check_normalisation(&mut self, survey: &Survey, own: &Found) {
         let (formula, stem) = (survey.formula(self.site), &own.entry.name.stem);
         let is_law = formula.cues.has(Cue::Distribution)
@@ -295,15 +297,18 @@ impl Search<'_> {
         {
             return;
         }
+        let stated = survey.intervals(self.site, variable).into_iter();
+        let stated = stated.map(|[low, high]| format!("_{{{low}}}^{{{high}}}"));
         let (key, variable) = (syntax::print(own.key.row()), syntax::print(variable));
         let totals = match has_factorial {
             true => vec![
                 format!(r"\sum_{{{variable} = 0}}^\infty {key}"),
                 format!(r"\sum_{{{variable} = 1}}^\infty {key}"),
             ],
-            false => [r"_{-\infty}^\infty", r"_0^\infty", "_0^1"]
+            false => stated
+                .chain([r"_{-\infty}^\infty", r"_0^\infty", "_0^1"].map(String::from))
                 .map(|it| format!(r"\int{it} {key} \, d{variable}"))
-                .into(),
+                .collect(),
         };
         let mut scope = survey.plain_scope(self.site);
         scope.found.push(own.entry.clone());

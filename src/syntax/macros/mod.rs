@@ -95,6 +95,10 @@ impl Definition {
         parameters::specified(specification).map_or(Self::Programming, with)
     }
 
+    fn needs_argument(&self) -> bool {
+        matches!(self, Self::Body { parameters, .. } if parameters.iter().any(|it| matches!(it, Parameter::Mandatory)))
+    }
+
     /// A command of mathtools, whose calls may have a star or a size before their arguments.
     fn paired(count: usize, [before, left, right, after, body]: [&str; 5]) -> Self {
         let [left, right] = [left, right].map(|end| if end.trim().is_empty() { "." } else { end });
@@ -227,7 +231,11 @@ impl Macros {
         if matches!(name, "begin" | "end") {
             return input.environment(|environment| own(&format!("{name} {environment}")));
         }
-        let found = own(name).or_else(|| PACKAGED.get(name));
+        // In `\vb_i` no package's `\vb` is meant, but a macro of the author's that was not found.
+        let is_scripted =
+            matches!(input.pending.last().map(|it| it.lexeme), Some(Lexeme::Char('_' | '^')));
+        let fits = |it: &&Definition| !(is_scripted && it.needs_argument());
+        let found = own(name).or_else(|| PACKAGED.get(name).filter(fits));
         found.filter(|found| !matches!(found, Definition::WithPower(_)) || input.is_at_power())
     }
 
