@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::cues::{Cue, Cues};
+use super::definitions::Site;
 use super::outline::Chain;
+use super::survey::Survey;
 use super::written;
 use crate::meaning::{Name, Side};
 use crate::syntax::{self, Sign};
@@ -19,20 +21,28 @@ enum Case {
 /// it gets a chain of its own.
 pub fn separated(chains: Vec<Chain>) -> Vec<Chain> {
     let mut separated = Vec::with_capacity(chains.len());
-    let mut above: Option<Case> = None;
+    let (mut above, mut number) = (None::<Case>, 0);
+    let mut numbered_rows: Vec<(Range<usize>, usize)> = Vec::new();
     for whole in &chains {
         let (mut chain, mut subject) = (whole.clone(), None);
+        let start = whole.sides[0].span.start;
+        chain.case = numbered_rows.iter().find(|(row, _)| row.contains(&start)).map(|it| it.1);
+        if chain.case.is_some() {
+            separated.push(chain);
+            continue;
+        }
         for at in 0..whole.relations.len() {
             let Some(case) = case_of(&whole.sides[at + 1], &chains) else { continue };
             let subject = subject.get_or_insert(&whole.sides[at]);
             let is_another = above.as_ref().is_some_and(|above| above.gives_way_to(&case));
-            above = Some(case);
             let done = chain.relations.len() - (whole.relations.len() - at);
             if is_another && done > 0 {
                 let rest = chain.split_off(done, subject);
                 separated.push(std::mem::replace(&mut chain, rest));
             }
-            chain.is_another_case |= is_another;
+            (above, number) = (Some(case), number + usize::from(is_another));
+            chain.case = Some(number);
+            numbered_rows.push((rest_of_row(&whole.sides[at + 1]), number));
         }
         separated.push(chain);
     }
@@ -41,6 +51,19 @@ pub fn separated(chains: Vec<Chain>) -> Vec<Chain> {
         separated.sort_by_key(|chain| chain.sides.get(1).unwrap_or(&chain.sides[0]).span.start);
     }
     separated
+}
+
+impl Survey {
+    /// Whether two links stand under different cases of one display, so that neither bears on the other.
+    pub fn are_other_cases(&self, a: Site, b: Site) -> bool {
+        let case = |site: Site| self.formula(site).chains.get(site.1)?.case;
+        a.0 == b.0 && case(a).zip(case(b)).is_some_and(|(a, b)| a != b)
+    }
+}
+
+/// Whether the rest of the side's row says "otherwise".
+pub fn is_otherwise(side: &Side) -> bool {
+    Cues::of(side.snippet.text.get(rest_of_row(side)).unwrap_or_default()).has(Cue::Otherwise)
 }
 
 /// The bytes of the formula from the end of a side to the end of its row.
@@ -54,8 +77,7 @@ fn case_of(side: &Side, chains: &[Chain]) -> Option<Case> {
     let beside = chains.iter().filter(|it| !it.resumes && rest.contains(&it.sides[0].span.start));
     let pairs: Vec<_> = beside.filter(|it| is_condition(it)).flat_map(Chain::pairs).collect();
     if pairs.is_empty() {
-        let cues = Cues::of(side.snippet.text.get(rest).unwrap_or_default());
-        return cues.has(Cue::Otherwise).then_some(Case::Otherwise);
+        return is_otherwise(side).then_some(Case::Otherwise);
     }
     let print = |side: &Side| syntax::print(side.row());
     Some(Case::Stated {

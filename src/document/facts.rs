@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::cues::Cue;
+use super::cues::{Cue, Cues};
 use super::definitions::{self, Found, Site, Strength};
 use super::passages::Reach;
 use super::survey::Survey;
@@ -69,6 +69,7 @@ impl Survey {
             (it.site.0, it.site.1) != (site.0, site.1)
                 && (!is_value || other.at.displays + 1 >= own.at.displays)
                 && (it.site < site || is_reason)
+                && !self.are_other_cases(it.site, site)
                 && self.defined_here(it.site).is_none_or(Found::is_circular)
                 && (self.outline.reach(other.at, own.at) < Reach::Closed
                     || self.cites(site, it.site))
@@ -89,6 +90,7 @@ impl Survey {
         let own = self.formula(site);
         if site.2 > 0
             || self.chain(site).resumes
+            || Cues::of(&self.chain(site).lead).has(Cue::Restricts)
             || link.sign != Sign::Equal
             || definitions::is_up_to_constant(link)
         {
@@ -99,6 +101,7 @@ impl Survey {
             let other = self.formula(it.site);
             other.at.displays + 2 >= own.at.displays
                 && other.at.section == own.at.section
+                && !self.are_other_cases(it.site, site)
                 && self.outline.reach(other.at, own.at) == Reach::Inside
         };
         let is_like = |it: &&Equation| {

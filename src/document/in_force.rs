@@ -72,12 +72,25 @@ impl Survey {
         let later = self.definitions[here..].iter().take(LATER_DEFINITIONS).filter(is_other);
         let later = later.filter_map(|found| Some((found, self.reaches_back(found, site)?)));
         let earlier = self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS);
-        let earlier =
-            earlier.filter_map(|found| Some((found, self.reaches_on(found, site, link)?)));
+        let earlier = earlier
+            .filter(|found| !self.is_of_another_case(found, site, here))
+            .filter_map(|found| Some((found, self.reaches_on(found, site, link)?)));
         later
             .chain(earlier)
             .map(|(found, via)| Offer { found, entry: found.entry.clone(), via })
             .collect()
+    }
+
+    /// Whether it is a value, or a piece of the link's own name, for a case that has been left.
+    fn is_of_another_case(&self, found: &Found, site: Site, here: usize) -> bool {
+        let replaces = |other: &Found| found.entry.is_replaced_by(&other.entry);
+        if found.strength != Strength::Local {
+            return self.are_other_cases(found.site, site)
+                && self.defined_here(site).is_some_and(replaces);
+        }
+        let mut since = self.definitions[..here].iter().rev().take_while(|it| it.site > found.site);
+        self.are_other_cases(found.site, site)
+            || (self.formula(found.site).cues.has(Cue::Restricts) && since.any(replaces))
     }
 
     fn reaches_back(&self, found: &Found, site: Site) -> Option<Via> {

@@ -58,8 +58,8 @@ pub struct Chain {
     pub head: Side,
     /// It opened with a relation, so its first side is the last one of the chain before.
     pub resumes: bool,
-    /// Its row is stated for another case than the row above.
-    pub is_another_case: bool,
+    /// Which of the formula's cases it states or stands under, if its row has a condition.
+    pub case: Option<usize>,
 }
 
 impl Chain {
@@ -265,7 +265,7 @@ fn resumed(
         is_aside: written.is_aside,
         head,
         resumes,
-        is_another_case: false,
+        case: None,
     })
 }
 

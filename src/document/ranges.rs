@@ -24,47 +24,82 @@ enum Bond {
     Opposite(usize),
 }
 
-struct Range {
-    stated: Stated,
+pub struct Range {
+    pub stated: Stated,
+    /// The text allows another range in its place, which is not tried.
+    pub is_one_of_several: bool,
     names: Vec<Name>,
     bond: Bond,
 }
 
 impl Survey {
     /// The inequalities beside the link, in its sentence or in the one before, that bound its names.
-    pub fn ranges(&self, site: Site, link: &Link) -> Vec<Stated> {
-        let (names, row) =
-            (written::variables([&link.left, &link.right]), cases::rest_of_row(&link.right));
-        let (sentence, mut ranges) = (self.formula(site).sentence, Vec::new());
+    pub fn ranges(&self, site: Site, link: &Link) -> Vec<Range> {
+        let names = written::variables([&link.left, &link.right]);
+        let (sentence, row) = (self.formula(site).sentence, cases::rest_of_row(&link.right));
         // In "A for x > 0, and B for x < 0" each condition comes after its claim.
         let mut opening = self.around(site).filter(|it| it.sentence == sentence);
         let come_after = opening
             .find_map(|it| it.chains.first()?.relations.first())
             .is_some_and(|it| !it.sign.is_order());
+        let mut ranges = Vec::new();
         for formula in self.around(site) {
             let at = formula.at.formula;
-            let bond = |start: usize| match at.abs_diff(site.0) {
-                0 if row.contains(&start) => Bond::OwnRow,
-                0 => Bond::OtherRow,
-                apart if (at > site.0) == come_after => Bond::Usual(apart),
-                apart => Bond::Opposite(apart),
-            };
-            let chains = formula.chains.iter().enumerate();
-            let others = chains.filter(|(number, _)| (at, *number) != (site.0, site.1));
-            let stated = others.flat_map(|(_, chain)| inequalities(chain));
-            for stated in stated.chain(prose::negative(&self.outline, at)) {
-                let bounded = written::variables([&stated.left, &stated.right]);
-                if (1..=2).contains(&bounded.len()) && bounded.iter().all(|it| names.contains(it)) {
-                    ranges.push(Range {
-                        bond: bond(stated.left.span.start),
-                        names: bounded,
-                        stated,
-                    });
+            for (number, chain) in formula.chains.iter().enumerate() {
+                let bond = match at.abs_diff(site.0) {
+                    0 if number == site.1 => continue,
+                    0 if row.contains(&chain.sides[0].span.start) => Bond::OwnRow,
+                    0 => Bond::OtherRow,
+                    apart if (at > site.0) == come_after => Bond::Usual(apart),
+                    apart => Bond::Opposite(apart),
+                };
+                let is_denied = (bond == Bond::OtherRow && cases::is_otherwise(&link.right))
+                    || self.is_denied(formula, chain, site);
+                let is_one_of_several =
+                    self.has_or(formula, number) || (is_denied && chain.relations.len() > 1);
+                for mut stated in inequalities(chain).chain(prose::negative(&self.outline, at)) {
+                    if is_denied {
+                        stated.sign = negation(stated.sign);
+                    }
+                    let bounded = written::variables([&stated.left, &stated.right]);
+                    if (1..=2).contains(&bounded.len())
+                        && bounded.iter().all(|it| names.contains(it))
+                    {
+                        ranges.push(Range { stated, is_one_of_several, names: bounded, bond });
+                    }
                 }
             }
         }
-        let stands = |range: &&Range| !ranges.iter().any(|other| other.displaces(range));
-        ranges.iter().filter(stands).map(|range| range.stated.clone()).collect()
+        let mut closest_first: Vec<usize> = (0..ranges.len()).collect();
+        closest_first.sort_by_key(|&at| ranges[at].bond);
+        let mut kept: Vec<usize> = Vec::new();
+        for at in closest_first {
+            if !kept.iter().any(|&closer| ranges[closer].displaces(&ranges[at])) {
+                kept.push(at);
+            }
+        }
+        ranges.into_iter().enumerate().filter(|(at, _)| kept.contains(at)).map(|it| it.1).collect()
+    }
+
+    /// Whether the site is where the chain's condition fails: "unless x > 0", "if x > 0 …; otherwise".
+    fn is_denied(&self, formula: &Formula, chain: &Chain, site: Site) -> bool {
+        let lead = if chain.lead.is_empty() { &formula.before } else { &chain.lead };
+        let mut since = self.outline.formulas.iter().take(site.0 + 1).skip(formula.at.formula + 1);
+        let turns = |later: &Formula| {
+            let clauses = later.before.split(['.', ',', ';']);
+            clauses
+                .map(|it| it.trim().trim_start_matches("and ").to_lowercase())
+                .any(|it| it.starts_with("otherwise"))
+        };
+        lead.trim_end().to_lowercase().ends_with("unless")
+            || (formula.cues.has(Cue::Restricts) && since.any(turns))
+    }
+
+    /// Whether an "or" joins the chain to the one before or after it.
+    fn has_or(&self, formula: &Formula, number: usize) -> bool {
+        let leads = formula.chains.iter().skip(number).take(2).map(|it| it.lead.as_str());
+        let around = [formula.before.as_str(), self.outline.after(formula.at.formula)];
+        leads.chain(around).any(|words| words.trim_matches([' ', '\n', ',']) == "or")
     }
 
     /// The ends of each interval in which the text near a site puts a variable, as LaTeX.
@@ -75,19 +110,11 @@ impl Survey {
                 Some([low, high].map(|end| syntax::print(end.row())))
             }
             ([name, set], Sign::In) if is_variable(name) => {
-                let [
-                    Node {
-                        kind: Kind::Bracket(Delimiter::Round | Delimiter::Square, ends), ..
-                    },
-                ] = set.row()
-                else {
+                let [Node { kind: Kind::Bracket(delimiter, ends), .. }] = set.row() else {
                     return None;
                 };
-                rows::split(ends, Separator::Comma)
-                    .map(syntax::print)
-                    .collect::<Vec<_>>()
-                    .try_into()
-                    .ok()
+                let ends: Vec<_> = rows::split(ends, Separator::Comma).map(syntax::print).collect();
+                ends.try_into().ok().filter(|_| *delimiter != Delimiter::Curly)
             }
             _ => None,
         };
@@ -122,7 +149,22 @@ fn inequalities(chain: &Chain) -> impl Iterator<Item = Stated> {
     orders.map(|(left, sign, right)| Stated { left: left.clone(), sign, right: right.clone() })
 }
 
+fn negation(order: Sign) -> Sign {
+    match order {
+        Sign::Less => Sign::AtLeast,
+        Sign::AtMost => Sign::Greater,
+        Sign::Greater => Sign::AtMost,
+        _ => Sign::Less,
+    }
+}
+
 impl Range {
+    pub fn in_words(&self) -> String {
+        let [low, high] = self.ends();
+        let is_strict = matches!(self.stated.sign, Sign::Less | Sign::Greater);
+        format!("`{low} {} {high}`", if is_strict { "<" } else { r"\le" })
+    }
+
     /// Whether the other belongs to another case: it ends another row, or cannot hold with this one.
     fn displaces(&self, other: &Self) -> bool {
         let is_of_another_row = (self.bond, other.bond) == (Bond::OwnRow, Bond::OtherRow)
@@ -130,7 +172,7 @@ impl Range {
         let ([low, high], [other_low, other_high]) = (self.ends(), other.ends());
         let excludes = (low == other_high && is_at_most(&high, &other_low))
             || (high == other_low && is_at_most(&other_high, &low));
-        is_of_another_row || (self.bond < other.bond && excludes)
+        is_of_another_row || excludes
     }
 
     /// The smaller side, then the larger.

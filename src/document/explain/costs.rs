@@ -64,7 +64,6 @@ features! {
     DefineElsewhere = -2.6, "the earlier meaning is from another passage";
     DefineInline = -2.5, "it stands within a sentence";
     DefineValue = -3.0, "the name only gets a value";
-    DefineAnotherCase = -12.0, "it is stated for another case than the row above";
     DefineNearCopy = 3.6, "nearly the same formula as before";
     DefineRepeated = 5.0, "the row above has the same left side";
     DefineLeadsChain = 0.9, "further rows follow";

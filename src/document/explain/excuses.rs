@@ -317,7 +317,6 @@ impl Search<'_> {
                     && earlier_is_none
                     && !own.entry.name.sub.is_empty(),
             )
-            .with(Feature::DefineAnotherCase, chain.is_another_case)
             .with(Feature::DefineInline, !survey.formula(self.site).math.display)
             .with(Feature::DefineRepeated, self.repeats_left_side(survey) && chain.lead.is_empty())
             .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.2 + 1)

@@ -32,7 +32,10 @@ impl<'m> Search<'m> {
             search.guesses.extend(search.link.wrt.iter().map(guess));
         }
         let (link, mut plain) = (search.link.clone(), survey.plain_scope(site));
-        plain.conditions = survey.ranges(site, &link);
+        for range in survey.ranges(site, &link) {
+            search.only_tried.extend(range.is_one_of_several.then(|| range.in_words()));
+            plain.conditions.push(range.stated);
+        }
         let bare =
             Fitted::of(&link, &plain, survey.guesses(site), Depth::GLANCE, &mut search.probe);
         let own = survey.defined_here(site);

@@ -72,6 +72,8 @@ pub struct Search<'m> {
     pub link: Link,
     /// What was guessed of the link beside its kinds.
     pub guesses: Vec<String>,
+    /// Ranges that are tried alone, though the text allows others too.
+    pub only_tried: Vec<String>,
     pub states: Vec<State>,
     pub told: Vec<Told>,
     /// For each equation that it was tried as a step from, the nearest first.
@@ -97,6 +99,7 @@ impl<'m> Search<'m> {
             site,
             link,
             guesses: Vec::new(),
+            only_tried: Vec::new(),
             states: Vec::new(),
             told: Vec::new(),
             premises: Vec::new(),

@@ -96,6 +96,9 @@ impl Search<'_> {
         explanation.stories =
             innocent.iter().chain(slip.as_ref().or(next)).map(Told::shown).collect();
         explanation.stories.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        if matches!(explanation.conclusion, Conclusion::Holds) {
+            explanation.assumptions.append(&mut self.only_tried);
+        }
         Explanation { guesses: self.guesses, bug: self.probe.bug, ..explanation }
     }
 

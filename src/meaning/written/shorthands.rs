@@ -30,7 +30,8 @@ pub fn macros_as_values(row: &[Node], found: &mut Vec<String>) {
             Kind::Unknown(name) if is_bare_macro(node) && starts_term && ends_term => {
                 found.push(name.clone())
             }
-            Kind::Scripted { base, .. } if is_bare_macro(base) => {}
+            // With something after it, it may be an operator such as `\argmin_w`.
+            Kind::Scripted { base, .. } if is_bare_macro(base) && !(starts_term && ends_term) => {}
             Kind::Scripted { base, .. } => macros_as_values(std::slice::from_ref(base), found),
             _ => node.rows().into_iter().for_each(|inner| macros_as_values(inner, found)),
         }
