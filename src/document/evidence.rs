@@ -125,6 +125,10 @@ impl Evidence {
                 Property::Square => belief.square |= is_own,
                 // `A = A^\top` must not confirm itself.
                 Property::Values(Values::Symmetric | Values::Orthogonal) if fact.at == at => {}
+                // "A general matrix `A`" takes back what was just said of it.
+                Property::Values(Values::Real) if is_firm && fact.at < at && weight >= values => {
+                    (values, belief.values, has_firm_values) = (weight, Values::Real, true)
+                }
                 // `\Sigma_{12}` is a block of a covariance, and not one itself.
                 Property::Values(known)
                     if weight > values && (is_own || name.sub.chars().count() <= 1) =>

@@ -7,7 +7,7 @@ use super::definitions::{EARLIER_DEFINITIONS, Found, Site, Strength, is_up_to_co
 use super::passages::Reach;
 use super::survey::Survey;
 use super::written;
-use crate::meaning::{Entry, Link, Scope, Side};
+use crate::meaning::{Entry, Link, Name, Scope, Side};
 
 /// Later definitions that are looked through for one link.
 const LATER_DEFINITIONS: usize = 16;
@@ -73,24 +73,31 @@ impl Survey {
         let later = later.filter_map(|found| Some((found, self.reaches_back(found, site)?)));
         let earlier = self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS);
         let earlier = earlier
-            .filter(|found| !self.is_of_another_case(found, site, here))
-            .filter_map(|found| Some((found, self.reaches_on(found, site, link)?)));
+            .filter_map(|found| Some((found, self.reaches_on(found, site, link)?)))
+            .filter(|(found, _)| !self.has_lapsed(found, site, here));
         later
             .chain(earlier)
             .map(|(found, via)| Offer { found, entry: found.entry.clone(), via })
             .collect()
     }
 
-    /// Whether it is a value, or a piece of the link's own name, for a case that has been left.
-    fn is_of_another_case(&self, found: &Found, site: Site, here: usize) -> bool {
+    /// Whether it is for a case that has been left, or is a value of `a` or `a^2` and `a` has another now.
+    fn has_lapsed(&self, found: &Found, site: Site, here: usize) -> bool {
         let replaces = |other: &Found| found.entry.is_replaced_by(&other.entry);
         if found.strength != Strength::Local {
             return self.are_other_cases(found.site, site)
                 && self.defined_here(site).is_some_and(replaces);
         }
+        let name = &found.entry.name;
+        let is_base = |other: &Name| {
+            name.sup.parse::<i64>().is_ok()
+                && (&other.stem, &other.sub, &other.sup[..]) == (&name.stem, &name.sub, "")
+        };
+        let ends_it = |later: &Found| {
+            later.strength == Strength::Local && (replaces(later) || is_base(&later.entry.name))
+        };
         let mut since = self.definitions[..here].iter().rev().take_while(|it| it.site > found.site);
-        self.are_other_cases(found.site, site)
-            || (self.formula(found.site).cues.has(Cue::Restricts) && since.any(replaces))
+        self.are_other_cases(found.site, site) || since.any(ends_it)
     }
 
     fn reaches_back(&self, found: &Found, site: Site) -> Option<Via> {

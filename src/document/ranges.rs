@@ -8,7 +8,7 @@ use super::passages::Reach;
 use super::survey::Survey;
 use super::{prose, written};
 use crate::meaning::{Link, Name, Side, Stated, rows};
-use crate::syntax::{self, Delimiter, Kind, Node, Separator, Sign};
+use crate::syntax::{self, Delimiter, Kind, Mark, Node, Separator, Sign};
 
 /// Formulas before a link that are looked through.
 const NEAREST_FORMULAS: usize = 8;
@@ -55,9 +55,11 @@ impl Survey {
                 };
                 let is_denied = (bond == Bond::OtherRow && cases::is_otherwise(&link.right))
                     || self.is_denied(formula, chain, site);
+                let mut all = inequalities(chain);
+                all.extend(prose::negative(&self.outline, at));
                 let is_one_of_several =
-                    self.has_or(formula, number) || (is_denied && chain.relations.len() > 1);
-                for mut stated in inequalities(chain).chain(prose::negative(&self.outline, at)) {
+                    self.has_or(formula, number) || (is_denied && all.len() > 1);
+                for mut stated in all {
                     if is_denied {
                         stated.sign = negation(stated.sign);
                     }
@@ -109,13 +111,7 @@ impl Survey {
             ([low, name, high], Sign::Less | Sign::AtMost) if is_variable(name) => {
                 Some([low, high].map(|end| syntax::print(end.row())))
             }
-            ([name, set], Sign::In) if is_variable(name) => {
-                let [Node { kind: Kind::Bracket(delimiter, ends), .. }] = set.row() else {
-                    return None;
-                };
-                let ends: Vec<_> = rows::split(ends, Separator::Comma).map(syntax::print).collect();
-                ends.try_into().ok().filter(|_| *delimiter != Delimiter::Curly)
-            }
+            ([name, set], Sign::In) if is_variable(name) => Some(interval(set)?.map(syntax::print)),
             _ => None,
         };
         self.window(site).iter().flat_map(|it| &it.chains).filter_map(ends).collect()
@@ -144,9 +140,28 @@ impl Survey {
     }
 }
 
-fn inequalities(chain: &Chain) -> impl Iterator<Item = Stated> {
-    let orders = chain.pairs().filter(|(_, sign, _)| sign.is_order());
-    orders.map(|(left, sign, right)| Stated { left: left.clone(), sign, right: right.clone() })
+fn inequalities(chain: &Chain) -> Vec<Stated> {
+    let mut stated = Vec::new();
+    for (left, sign, right) in chain.pairs() {
+        let mut bound = |sign, right| stated.push(Stated { left: left.clone(), sign, right });
+        if sign.is_order() {
+            bound(sign, right.clone());
+        } else if let (Sign::In, Some(ends)) = (sign, interval(right)) {
+            for (end, sign) in ends.into_iter().zip([Sign::Greater, Sign::Less]) {
+                if !end.iter().any(|node| rows::is_mark(node, Mark::Infinity)) {
+                    bound(sign, right.part(end));
+                }
+            }
+        }
+    }
+    stated
+}
+
+/// The ends of `[a, b]` or `(a, b)`.
+fn interval(set: &Side) -> Option<[&[Node]; 2]> {
+    let [Node { kind: Kind::Bracket(delimiter, ends), .. }] = set.row() else { return None };
+    let ends: Vec<_> = rows::split(ends, Separator::Comma).collect();
+    ends.try_into().ok().filter(|_| matches!(delimiter, Delimiter::Round | Delimiter::Square))
 }
 
 fn negation(order: Sign) -> Sign {

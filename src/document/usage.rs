@@ -107,6 +107,10 @@ impl Walk<'_> {
             Some('R' | 'C' | 'F' | 'K' | 'ℜ') if is_positive => {
                 self.note(name, weight::STATED, Property::Values(Values::Positive))
             }
+            // It outweighs only the custom that `σ` is positive.
+            Some('R') if sizes.is_empty() => {
+                self.note(name, weight::DEFAULT, Property::Values(Values::Real))
+            }
             Some('R' | 'C' | 'F' | 'K' | 'ℜ') => {}
             Some('S') if sizes.len() == 1 && is_capital(&name.stem) => {
                 sizes.push(sizes[0].clone());

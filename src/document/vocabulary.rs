@@ -160,6 +160,7 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
     ),
     (&["symmetric", "対称", "对称"], Values::Symmetric),
     (&["cholesky"], Values::Lower),
+    (&["general ", "arbitrary ", "一般の", "任意"], Values::Real),
 ];
 
 pub const COMPLEX: &[&str] =

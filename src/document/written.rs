@@ -210,7 +210,7 @@ pub fn has_growth(row: &[Node]) -> bool {
 }
 
 /// How many forms the row has that nobody sets out to write: `\sqrt{1}`, `\frac{3}{3}`, `0 x`,
-/// `2^2 x`, `\sum_{i > i}`.
+/// `2^2 x`, `n - 0`, `\sum_{i > i}`, `\sum_i x`.
 pub fn oddities(row: &[Node]) -> usize {
     let is_same = |a: &[Node], b: &[Node]| syntax::print(a) == syntax::print(b);
     let is_odd = |node: &&Node| match &node.kind {
@@ -223,6 +223,19 @@ pub fn oddities(row: &[Node]) -> usize {
         _ => false,
     };
     let is_void = |pair: &&[Node]| is_zero(&pair[..1]) && Head::of(&pair[1]).is_some();
+    let adds_nothing =
+        matches!(row, [_, .., sign, _] if rows::is_sign(sign) && is_zero(&row[row.len() - 1..]));
     let inside: usize = row.iter().flat_map(Node::rows).map(oddities).sum();
-    row.iter().filter(is_odd).count() + row.windows(2).filter(is_void).count() + inside
+    row.iter().filter(is_odd).count()
+        + row.windows(2).filter(is_void).count()
+        + (0..row.len()).filter(|&at| sums_a_constant(&row[at..])).count()
+        + usize::from(adds_nothing)
+        + inside
+}
+
+/// Whether the row starts with a sum whose index stands nowhere after it.
+fn sums_a_constant(row: &[Node]) -> bool {
+    let index = rows::unscripted(&row[0]).1.first().and_then(Head::of);
+    rows::is_mark(&row[0], Mark::Sum)
+        && index.is_some_and(|it| !rows::mentions(&row[1..], &it.stem))
 }

@@ -13,12 +13,39 @@ const MOST_UNKNOWNS: usize = 4;
 pub fn met(mut reading: Reading, seed: u64) -> Reading {
     for at in 0..reading.conditions.len() {
         let condition = reading.conditions[at].clone();
-        let Some(shift) = meet(&mut reading.arena, &condition.claim, seed) else { continue };
+        let mut later = reading.conditions[at + 1..].iter();
+        let both = later.find_map(|it| both_ends(&reading.arena, &condition.claim, &it.claim));
+        let shift = match both {
+            Some((symbol, low, high)) => {
+                Some(between(&mut reading.arena, symbol, Some(low), Some(high)))
+            }
+            None => meet(&mut reading.arena, &condition.claim, seed),
+        };
+        let Some(shift) = shift else { continue };
         reading.choices.push(format!("`{}`, as the text states", condition.text));
         reading.is_shifted |= !matches!(shift, Shift::None);
         reading.map_values(|arena, value| shift.apply(arena, value));
     }
     reading
+}
+
+/// The scalar that two conditions keep between numbers. Met one by one, the first would hide it
+/// from the second.
+fn both_ends(arena: &Arena, first: &Claim, second: &Claim) -> Option<(SymbolId, Id, Id)> {
+    let ([a, b], [c, d]) = (in_order(first)?, in_order(second)?);
+    let (low, own, high) = if b == c { (a, b, d) } else { (a == d).then_some((c, a, b))? };
+    let symbol = lone_symbol(arena, own).filter(|_| arena.is_scalar(own))?;
+    let is_whole = matches!(arena.symbol(symbol).domain, Domain::Integer(..));
+    (!is_whole && arena.symbols_in(&[low, high]).is_empty()).then_some((symbol, low, high))
+}
+
+/// The smaller and the larger side of an inequality.
+fn in_order(claim: &Claim) -> Option<[Id; 2]> {
+    match claim.relation {
+        Relation::Less | Relation::AtMost => Some([claim.left, claim.right]),
+        Relation::Greater | Relation::AtLeast => Some([claim.right, claim.left]),
+        _ => None,
+    }
 }
 
 /// The same with the premise met too, unless no way was found for that.
@@ -70,12 +97,10 @@ impl Shift {
 
 /// A shift after which the condition holds on every trial.
 pub fn meet(arena: &mut Arena, condition: &Claim, seed: u64) -> Option<Shift> {
-    let Claim { left, right, relation, .. } = *condition;
-    match relation {
-        Relation::Less | Relation::AtMost => return below(arena, left, right),
-        Relation::Greater | Relation::AtLeast => return below(arena, right, left),
-        _ => {}
+    if let Some([low, high]) = in_order(condition) {
+        return below(arena, low, high);
     }
+    let Claim { left, right, .. } = *condition;
     for symbol in unknowns(arena, [left, right]) {
         for shift in ways(arena, symbol, [left, right]) {
             let [a, b] = [left, right].map(|side| shift.apply(arena, side));
