@@ -104,7 +104,12 @@ impl Family {
             at_zero(arena, term.exponent, statistics),
             self.log_normaliser(arena, &natural, &natural),
         );
-        let mut mass = formula!(arena, exp(add(constant, normaliser)));
+        let mut mass = if self == Self::Counting {
+            let first = exponential(arena, constant, 0);
+            formula!(arena, mul(first, exp(normaliser)))
+        } else {
+            formula!(arena, exp(add(constant, normaliser)))
+        };
         if matches!(self, Self::Gamma | Self::InverseGamma) {
             let (_, rate) = self.shape_and_rate(arena, &natural);
             let converges = if_positive_definite(arena, rate);
@@ -216,6 +221,10 @@ fn exponential(arena: &mut Arena, exponent: Id, depth: usize) -> Id {
         Op::Add(a, b) => {
             let (a, b) = (of(arena, a), of(arena, b));
             arena.mul(a, b)
+        }
+        Op::Neg(a) => {
+            let value = of(arena, a);
+            arena.inverse(value)
         }
         Op::Scale(times, a) | Op::Scale(a, times) if arena.as_integer(times).is_some() => {
             let base = of(arena, a);
