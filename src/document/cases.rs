@@ -54,6 +54,16 @@ pub fn separated(chains: Vec<Chain>) -> Vec<Chain> {
 }
 
 impl Survey {
+    /// Whether the display gives the same left side for another case too.
+    pub fn is_one_case_of_several(&self, site: Site) -> bool {
+        let chains = &self.formula(site).chains;
+        let left = |chain: &Chain| syntax::print(chain.sides[0].row());
+        (0..chains.len()).any(|other| {
+            self.are_other_cases(site, (site.0, other, 0))
+                && left(&chains[other]) == left(&chains[site.1])
+        })
+    }
+
     /// Whether two links stand under different cases of one display, so that neither bears on the other.
     pub fn are_other_cases(&self, a: Site, b: Site) -> bool {
         let case = |site: Site| self.formula(site).chains.get(site.1)?.case;

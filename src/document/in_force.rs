@@ -41,6 +41,8 @@ pub struct Offer<'s> {
     pub found: &'s Found,
     pub entry: Arc<Entry>,
     pub via: Via,
+    /// It is given for one of several cases, and nothing tells which the link is in.
+    pub is_piece: bool,
 }
 
 /// Which statement of a name counts, where a chain or the document has several.
@@ -77,7 +79,12 @@ impl Survey {
             .filter(|(found, _)| !self.has_lapsed(found, site, here));
         later
             .chain(earlier)
-            .map(|(found, via)| Offer { found, entry: found.entry.clone(), via })
+            .map(|(found, via)| Offer {
+                found,
+                entry: found.entry.clone(),
+                via,
+                is_piece: found.site.0 != site.0 && self.is_one_case_of_several(found.site),
+            })
             .collect()
     }
 

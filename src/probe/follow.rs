@@ -21,7 +21,7 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
         judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed)
             == Screening::Plausible
     };
-    let mut steps = alike(arena, before, now);
+    let (mut steps, mut converse) = (alike(arena, before, now), None);
     if arena.node_count() < MOST_NODES_SOLVED
         && !steps.iter().any(|&step| is_plausible(arena, step))
     {
@@ -30,10 +30,19 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
         steps.extend(solved.into_iter().map(|shift| before.map(|side| shift.apply(arena, side))));
         // The link holds wherever the premise does.
         let shift = conditions::meet(arena, &premise, seed);
-        steps.extend(shift.map(|shift| now.map(|side| shift.apply(arena, side))));
+        converse = shift.map(|shift| now.map(|side| shift.apply(arena, side)));
+        steps.extend(converse);
     }
     let best = steps.iter().copied().find(|&step| is_plausible(arena, step));
-    let [left, right] = best.or(steps.first().copied()).unwrap_or(now);
+    // A premise that always holds in this reading is met by anything, and so shows nothing.
+    let is_void = best.is_some() && is_plausible(arena, before);
+    let [left, right] = best.or(steps.first().copied()).filter(|_| !is_void).unwrap_or(now);
+    let differs = |[left, right]: [Id; 2]| {
+        judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed) == Screening::Differs
+    };
+    if best.is_some() && !is_void && converse.is_some_and(differs) {
+        reading.assumptions.push("no other solution of the equation before is meant".into());
+    }
     (reading.claim.left, reading.claim.right) = (left, right);
     reading
 }

@@ -359,8 +359,13 @@ fn using(set: &[Offer]) -> Story {
         Via::Superseded => Feature::UseSuperseded,
         Via::ClosedPassage => Feature::UseClosed,
     });
-    let stale = set.iter().filter(|offer| offer.via >= Via::Superseded);
+    let stale = set.iter().filter(|offer| offer.via >= Via::Superseded && !offer.is_piece);
     story.assumptions.extend(stale.map(|offer| format!("{} is still in force", named(offer))));
+    for offer in set.iter().filter(|offer| offer.is_piece) {
+        let body = offer.entry.definition().map_or(&offer.found.key, |it| &it.body);
+        let name = offer.found.spelling();
+        story.assumptions.push(format!("`{name}` is in the case of line {}", line(body)));
+    }
     story.saying(format!("it uses {}", set.iter().map(named).collect::<Vec<_>>().join(", ")))
 }
 
