@@ -56,7 +56,7 @@ const WORDS: &[(Cue, &str)] = &[
     (Cue::Denies, "wrong* false incorrect* mistake* contradict* naive* tempt* 誤 错误"),
     (
         Cue::Property,
-        "orthogonal* orthonormal* independen* uncorrelated symmetr* idempotent eigenvector* markov commut* periodic* odd negative 直交 独立 正交",
+        "orthogonal* orthonormal* independen* uncorrelated symmetr* idempotent eigenvector* markov commut* periodic* odd 直交 独立 正交",
     ),
     (Cue::Solves, "solution solutions solves solved 解"),
     (Cue::Tries, "try trying guess* form complementary homogeneous approximat* suppos* assum* if"),
