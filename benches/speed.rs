@@ -62,6 +62,10 @@ fn standard_suite() -> Result<()> {
         ("many step files", many_step_files),
         ("one document", one_document),
         ("one undeclared document with typos", one_rough_document),
+        ("independent definitions", independent_definitions),
+        ("a chain of definitions", chained_definitions),
+        ("a directive for each link", many_directives),
+        ("a book with a chapter for each two links", many_chapters),
     ] {
         let measure = |links: usize| {
             let folder = tempfile::tempdir()?;
@@ -226,4 +230,32 @@ fn one_rough_document(folder: &Path, links: usize) -> Result<()> {
         format!("With the covariance matrix $A$,\n\n$$\n{math}\n$$\n\n")
     };
     Ok(fs::write(folder.join("post.md"), (0..links).map(block).collect::<String>())?)
+}
+
+fn independent_definitions(folder: &Path, links: usize) -> Result<()> {
+    let pair = |k: usize| format!("$$s_{{{k}}} = a + {k} b$$\n\n$$s_{{{k}}} - a = {k} b$$\n\n");
+    Ok(fs::write(folder.join("post.md"), (1..=links / 2).map(pair).collect::<String>())?)
+}
+
+/// Each uses the one before, so most are past the limit on what one link may reach.
+fn chained_definitions(folder: &Path, links: usize) -> Result<()> {
+    let pair = |k: usize| {
+        format!("$$s_{{{k}}} = s_{{{}}} + b$$\n\n$$s_{{{k}}} - s_0 = {k} b$$\n\n", k - 1)
+    };
+    Ok(fs::write(folder.join("post.md"), (1..=links / 2).map(pair).collect::<String>())?)
+}
+
+fn many_directives(folder: &Path, links: usize) -> Result<()> {
+    let block = |index| format!("<!-- derivcheck\n{SYMBOLS}-->\n\n$$\n{}\n$$\n\n", link(index));
+    Ok(fs::write(folder.join("post.md"), (0..links).map(block).collect::<String>())?)
+}
+
+fn many_chapters(folder: &Path, links: usize) -> Result<()> {
+    let mut root = String::from("\\documentclass{book}\n\\begin{document}\n");
+    for first in (0..links).step_by(2) {
+        let text = format!("\\chapter{{Next}}\n\\[{}\\]\n\\[{}\\]\n", link(first), link(first + 1));
+        fs::write(folder.join(format!("c{first}.tex")), text)?;
+        root += &format!("\\input{{c{first}}}\n");
+    }
+    Ok(fs::write(folder.join("book.tex"), root + "\\end{document}\n")?)
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::cues::{Cue, Cues};
 use super::definitions::{EARLIER_DEFINITIONS, Found, Site, Strength, is_up_to_constant};
 use super::passages::Reach;
@@ -284,6 +286,8 @@ fn one_a_name<'s>(
     furthest: Via,
 ) -> Vec<Offer<'s>> {
     let mut chosen: Vec<Offer> = Vec::new();
+    // A definition gives way only to its own name. What has no body is filed under none.
+    let mut places: FxHashMap<Option<&Name>, Vec<usize>> = FxHashMap::default();
     let is_wanted = |it: &&Offer| {
         it.found.is_usable
             && it.via <= furthest
@@ -293,13 +297,22 @@ fn one_a_name<'s>(
         let is_elsewhere = (offer.found.site.0, offer.found.site.1) != (site.0, site.1);
         let concluded =
             offer.found.concluded.as_ref().filter(|_| is_elsewhere && version != Version::Stated);
+        let name = &offer.found.entry.name;
         let offer = Offer { entry: concluded.unwrap_or(&offer.entry).clone(), ..*offer };
-        match chosen.iter_mut().find(|known| known.entry.is_replaced_by(&offer.entry)) {
+        let rivals = [Some(name), None].into_iter().filter_map(|key| places.get(&key)).flatten();
+        let first = rivals.filter(|&&at| chosen[at].entry.is_replaced_by(&offer.entry)).min();
+        match first.map(|&at| &mut chosen[at]) {
             Some(known) if version == Version::Earlier && known.via != Via::Superseded => {
                 *known = Offer { via: Via::Superseded, ..offer }
             }
             Some(_) => {}
-            None => chosen.push(offer),
+            None => {
+                places
+                    .entry(offer.entry.definition().map(|_| name))
+                    .or_default()
+                    .push(chosen.len());
+                chosen.push(offer);
+            }
         }
     }
     chosen.reverse();
