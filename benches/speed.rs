@@ -1,4 +1,4 @@
-//! Times whole processes: `cargo bench`, or `cargo bench -- PATH…` for files of your own.
+//! Times whole processes: `cargo bench --bench speed`, with `-- PATH…` for files of your own.
 //!
 //! The NumPy baseline runs under `$PYTHON`, or `python3`.
 
@@ -34,7 +34,6 @@ fn main() -> Result<ExitCode> {
         Work::new(path).measure(path)?;
         let folder = tempfile::tempdir()?;
         let cached = Work { cache: Some(folder.path().into()), ..Work::new(path) };
-        cached.command(env!("CARGO_BIN_EXE_derivcheck")).output()?;
         cached.measure("the same again, from the cache")?;
     }
     if paths.is_empty() {
@@ -126,7 +125,9 @@ impl Work {
 
     /// Prints a row of the table.
     fn measure(&self, name: &str) -> Result<Figures> {
-        let (seconds, output) = median_time(&mut self.command(env!("CARGO_BIN_EXE_derivcheck")))?;
+        let mut command = self.command(env!("CARGO_BIN_EXE_derivcheck"));
+        self.fill_cache(&mut command)?;
+        let (seconds, output) = median_time(&mut command)?;
         let report: serde_json::Value = serde_json::from_slice(&output.stdout)?;
         let links = report["results"].as_array().map_or(0, Vec::len);
         let count = |verdict: &str| report["summary"][verdict].as_u64().unwrap_or(0);
@@ -137,8 +138,18 @@ impl Work {
         Ok(Figures { seconds, megabytes })
     }
 
+    /// An entry serves only the program that wrote it.
+    fn fill_cache(&self, command: &mut Command) -> Result<()> {
+        if self.cache.is_some() {
+            command.output()?;
+        }
+        Ok(())
+    }
+
     fn peak_megabytes(&self) -> Result<Option<f64>> {
-        let output = self.command(env::current_exe()?).env(AS_DERIVCHECK, "1").output()?;
+        let mut command = self.command(env::current_exe()?);
+        self.fill_cache(command.env(AS_DERIVCHECK, "1"))?;
+        let output = command.output()?;
         let status = String::from_utf8_lossy(&output.stderr);
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
         let kilobytes = peak.and_then(|peak| peak.split_whitespace().next()?.parse::<f64>().ok());
