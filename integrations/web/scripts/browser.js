@@ -39,7 +39,7 @@ export function settled(page) {
 export function command(paths, cwd, env = {}) {
   const program = process.env.DERIVCHECK ?? join(ROOT, "target/release/derivcheck");
   const options = { cwd, env: { ...process.env, ...env }, encoding: "utf8", maxBuffer: 1 << 28 };
-  const run = spawnSync(program, ["check", "--format", "json", ...paths], options);
+  const run = spawnSync(program, ["check", "--no-cache", "--format", "json", ...paths], options);
   if (!run.stdout) throw new Error(`${program} gave no report: ${run.error ?? run.stderr}`);
   return JSON.parse(run.stdout);
 }
