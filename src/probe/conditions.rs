@@ -1,6 +1,8 @@
 //! Stated conditions are met by how inputs are drawn: a symbol is drawn freely, and then moved to
 //! where the condition holds.
 
+use rustc_hash::FxHashSet;
+
 use crate::calculus::{hidden_symbol, mentions, replace_members};
 use crate::expr::{Arena, Claim, Dim, Domain, Id, Op, Relation, Shape, Symbol, SymbolId};
 use crate::judge::{self, Screening};
@@ -106,7 +108,7 @@ pub fn meet(arena: &mut Arena, condition: &Claim, seed: u64) -> Option<Shift> {
             let [a, b] = [left, right].map(|side| shift.apply(arena, side));
             if judge::screen(arena, &Claim::new(a, Relation::Equal, b), seed)
                 == Screening::Plausible
-                && !vanishes(arena, symbol, shift, seed)
+                && !is_trivial(arena, symbol, shift, [left, right], seed)
             {
                 return Some(shift);
             }
@@ -143,12 +145,37 @@ fn lone_symbol(arena: &Arena, side: Id) -> Option<SymbolId> {
     }
 }
 
-/// Zero meets every homogeneous equation, and anything would hold there.
-fn vanishes(arena: &mut Arena, symbol: SymbolId, shift: Shift, seed: u64) -> bool {
+/// Zero meets every homogeneous equation, and anything would hold there. So the symbol must not
+/// vanish, and neither must a factor that several terms share.
+fn is_trivial(
+    arena: &mut Arena,
+    symbol: SymbolId,
+    shift: Shift,
+    sides: [Id; 2],
+    seed: u64,
+) -> bool {
     let firsts = arena.symbol(symbol).family.iter().map(|(first, _)| *first).collect();
     let own = arena.make(Op::Symbol(symbol, firsts));
-    let (moved, zero) = (shift.apply(arena, own), arena.zero(arena.shape(own)));
-    judge::screen(arena, &Claim::new(moved, Relation::Equal, zero), seed) != Screening::Differs
+    let terms = terms(arena, sides);
+    let mut vanishes = |value: Id| {
+        let (moved, zero) = (shift.apply(arena, value), arena.zero(arena.shape(value)));
+        judge::screen(arena, &Claim::new(moved, Relation::Equal, zero), seed) != Screening::Differs
+    };
+    vanishes(own) || (terms.len() > 1 && terms.into_iter().all(vanishes))
+}
+
+/// The distinct terms of both sides that are not zero.
+fn terms(arena: &Arena, sides: [Id; 2]) -> Vec<Id> {
+    let (mut pending, mut seen, mut terms) = (sides.to_vec(), FxHashSet::default(), Vec::new());
+    while let Some(id) = pending.pop() {
+        match *arena.op(id) {
+            _ if !seen.insert(id) || arena.is_zero(id) => {}
+            Op::Add(a, b) => pending.extend([a, b]),
+            Op::Neg(inner) => pending.push(inner),
+            _ => terms.push(id),
+        }
+    }
+    terms
 }
 
 fn ways(arena: &mut Arena, symbol: SymbolId, [left, right]: [Id; 2]) -> Vec<Shift> {
