@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::denials::Denials;
 use super::outline::Position;
+use super::passages::{Passages, Reach};
 use crate::meaning::{Class, Guess, Name, Stem};
 use crate::source::Values;
 use crate::syntax::Font;
@@ -42,6 +44,8 @@ pub enum Property {
     Transposed,
     Square,
     Values(Values),
+    /// The text takes these values back.
+    Not(Values),
     Sizes([Option<Name>; 2]),
     Complex,
     Negative,
@@ -58,6 +62,8 @@ pub struct Evidence {
     pub primes_transpose: bool,
     pub t_transposes: bool,
     pub clues: super::dialect::Clues,
+    pub denials: Denials,
+    pub passages: Passages,
 }
 
 impl Evidence {
@@ -96,6 +102,13 @@ impl Evidence {
         .filter(|(_, weight)| *weight > 0.0)
     }
 
+    /// A letter stays a covariance throughout a book, but is diagonal, say, only where that is said.
+    fn carries(&self, values: &Values, from: Position, to: Position) -> bool {
+        matches!(values, Values::Positive | Values::Spd)
+            || from.section <= to.section
+                && self.passages.reach(from.passage, to.passage) < Reach::Closed
+    }
+
     pub fn belief(&self, name: &Name, at: Position) -> Belief {
         let mut belief = Belief::from_type(name);
         let (mut values, mut sizes, mut firm) = (0.0, 0.0, None);
@@ -107,6 +120,14 @@ impl Evidence {
                 && fact.at.section == at.section
                 && (fact.at.displays..=fact.at.displays + FIRM_DISPLAYS).contains(&at.displays);
             match &fact.claim {
+                Property::Values(_) | Property::Negative
+                    if !self.denials.stands(fact.at.formula, at.formula) => {}
+                Property::Values(known) if !self.carries(known, fact.at, at) => {}
+                Property::Not(denied)
+                    if is_own && fact.at < at && entails(&belief.values, denied) =>
+                {
+                    (values, belief.values, has_firm_values) = (0.0, Values::Real, false)
+                }
                 Property::Is(class) if is_firm => {
                     firm = Some(*class);
                     belief.raise(*class, weight);
@@ -140,7 +161,7 @@ impl Evidence {
                 {
                     (sizes, belief.sizes, belief.has_firm_sizes) = (weight, known.clone(), is_firm)
                 }
-                Property::Values(_) | Property::Sizes(_) => {}
+                Property::Values(_) | Property::Not(_) | Property::Sizes(_) => {}
             }
         }
         let is_symmetric =
@@ -154,6 +175,11 @@ impl Evidence {
         }
         belief
     }
+}
+
+fn entails(values: &Values, other: &Values) -> bool {
+    let is_definite = matches!(values, Values::Positive | Values::Spd);
+    values == other || is_definite && matches!(other, Values::Positive | Values::Symmetric)
 }
 
 fn without_accents(stem: &Stem) -> Stem {

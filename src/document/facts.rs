@@ -69,6 +69,7 @@ impl Survey {
             (it.site.0, it.site.1) != (site.0, site.1)
                 && (!is_value || other.at.displays + 1 >= own.at.displays)
                 && (it.site < site || is_reason)
+                && self.outline.denials.stands(it.site.0, site.0)
                 && !self.are_other_cases(it.site, site)
                 && self.defined_here(it.site).is_none_or(Found::is_circular)
                 && (self.outline.reach(other.at, own.at) < Reach::Closed
@@ -105,8 +106,9 @@ impl Survey {
                 && self.outline.reach(other.at, own.at) == Reach::Inside
         };
         let is_like = |it: &&Equation| {
-            self.formula(it.site).math.display
-                || (!own.math.display && self.formula(it.site).sentence + 1 >= own.sentence)
+            let other = self.formula(it.site);
+            self.outline.denials.stands(it.site.0, site.0)
+                && (other.math.display || (!own.math.display && other.sentence + 1 >= own.sentence))
         };
         let near =
             before.iter().rev().take(NEAREST_EQUATIONS).take_while(is_near).filter(is_like).take(2);

@@ -81,6 +81,7 @@ impl Survey {
             .filter(|(found, _)| !self.has_lapsed(found, site, here));
         later
             .chain(earlier)
+            .filter(|(found, _)| self.outline.denials.stands(found.site.0, site.0))
             .map(|(found, via)| Offer {
                 found,
                 entry: found.entry.clone(),

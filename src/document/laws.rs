@@ -34,7 +34,9 @@ impl Laws {
         let end = self.0.partition_point(|(at, ..)| *at <= formula + FOLLOWING_FORMULAS);
         let reaches = |(at, names, _): &&(usize, Side, Side)| {
             let reach = outline.reach(outline.formulas[*at].at, outline.formulas[formula].at);
-            reach < Reach::Closed && (*at <= formula || !meaning::is_moment_of_a_name(names.row()))
+            reach < Reach::Closed
+                && outline.denials.stands(*at, formula)
+                && (*at <= formula || !meaning::is_moment_of_a_name(names.row()))
         };
         let near = self.0[end.saturating_sub(NEAREST_LAWS)..end].iter().filter(reaches);
         near.map(|(_, names, law)| (names.clone(), law.clone())).collect()

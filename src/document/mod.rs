@@ -7,6 +7,7 @@ mod cases;
 mod constants;
 mod cues;
 mod definitions;
+mod denials;
 mod derived;
 mod dialect;
 mod evidence;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::cues::{Cues, Sentences};
+use super::denials::Denials;
 use super::passages::{Passages, Reach};
 use crate::meaning::{Head, Link, Scope, Side, Stem, rows};
 use crate::source::{Body, Derivation, Item, Math, Problem, Unit};
@@ -15,6 +16,7 @@ pub struct Outline {
     /// The prose after the last formula.
     pub closing: String,
     pub passages: Passages,
+    pub denials: Denials,
 }
 
 pub struct Formula {
@@ -179,7 +181,9 @@ impl Outline {
                 }
             }
         }
-        (Self { formulas, closing: prose, passages }, problems)
+        let mut outline = Self { formulas, closing: prose, passages, denials: Denials::default() };
+        outline.denials = Denials::of(&outline);
+        (outline, problems)
     }
 
     pub fn reach(&self, from: Position, to: Position) -> Reach {

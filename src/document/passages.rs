@@ -29,7 +29,7 @@ pub enum Reach {
 }
 
 /// The passages around each place of a document. A place is an index into them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Passages {
     paths: Vec<Vec<(usize, Bound)>>,
     /// What the markup says of the current place, with each passage's own id.

@@ -3,7 +3,7 @@
 
 use super::evidence::{Fact, Property, weight};
 use super::outline::{Formula, Outline};
-use super::vocabulary::{ADJECTIVES, COMPLEX, COPULAS, JOINERS, NOUNS, STOPS};
+use super::vocabulary::{ADJECTIVES, COMPLEX, COPULAS, DENYING_COPULAS, JOINERS, NOUNS, STOPS};
 use super::written::{self, Size};
 use crate::meaning::{Class, Name, Side, Stated, rows};
 use crate::source::Values;
@@ -35,7 +35,11 @@ pub fn gather(outline: &Outline) -> Vec<Fact> {
                     .iter()
                     .filter(|phrase| !is_apart || phrase.text.ends_with('s'))
                     .chain(&after)
-                    .flat_map(|phrase| names.iter().flat_map(|name| phrase.properties(name)));
+                    .flat_map(|phrase| {
+                        let is_denied =
+                            phrase.is_denied || outline.denials.is_denied(formula.at.formula);
+                        names.iter().flat_map(move |name| phrase.properties(name, is_denied))
+                    });
                 facts.extend(properties.map(|(name, claim)| Fact {
                     name,
                     at: formula.at,
@@ -111,6 +115,7 @@ fn sizes(outline: &Outline, at: usize) -> Option<Vec<Size>> {
 struct Phrase {
     text: String,
     sizes: Option<Vec<Size>>,
+    is_denied: bool,
 }
 
 fn normalised(text: &str) -> String {
@@ -149,7 +154,7 @@ fn phrase_before(outline: &Outline, at: usize) -> Option<Phrase> {
         || sizes
             .as_ref()
             .is_some_and(|sizes| sizes.len() == 2 && text.split_whitespace().count() <= 4);
-    is_described.then(|| Phrase { text: text.into(), sizes })
+    is_described.then(|| Phrase { text: text.into(), sizes, is_denied: false })
 }
 
 /// What a name is said to be.
@@ -159,7 +164,9 @@ fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
     if size.is_some() {
         text = format!("{text}{SIZE}{}", normalised(start(outline.after(at + 1))));
     }
-    let text = COPULAS.iter().find_map(|copula| text.trim_start().strip_prefix(copula))?;
+    let after = |copulas: &[&str]| copulas.iter().find_map(|it| text.trim_start().strip_prefix(it));
+    let denied = after(DENYING_COPULAS);
+    let (is_denied, text) = (denied.is_some(), denied.or_else(|| after(COPULAS))?);
     let text = format!(" {text} ")
         .replace(", ", " ")
         .replace("行列式", "式")
@@ -172,18 +179,24 @@ fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
         .min()
         .unwrap_or(text.len());
     let text = &text[..cut];
-    Some(Phrase { sizes: size.filter(|_| text.contains(SIZE)), text: text.into() })
+    Some(Phrase { sizes: size.filter(|_| text.contains(SIZE)), text: text.into(), is_denied })
 }
 
 impl Phrase {
-    fn properties(&self, name: &Name) -> Vec<(Name, Property)> {
+    /// A tridiagonal matrix is not diagonal, and an indefinite one not definite.
+    fn has_word_from(&self, stem: &str) -> bool {
+        let is_inside = |at: usize| self.text[..at].ends_with(|c: char| c.is_ascii_alphabetic());
+        self.text.match_indices(stem).any(|(at, _)| !stem.is_ascii() || !is_inside(at))
+    }
+
+    fn properties(&self, name: &Name, is_denied: bool) -> Vec<(Name, Property)> {
         let found = NOUNS.iter().filter_map(|(noun, class)| {
             Some((self.text.rfind(noun)? + noun.len(), noun.len(), *class))
         });
         let class = found.max().and_then(|(.., class)| class);
         let values = ADJECTIVES
             .iter()
-            .find(|(words, _)| words.iter().any(|word| self.text.contains(word)))
+            .find(|(words, _)| words.iter().any(|word| self.has_word_from(word)))
             .map(|(_, values)| values.clone());
         let is_capital = name.stem.letter().is_some_and(|letter| letter.symbol.is_uppercase());
         // "Orthogonal vectors" and "the diagonal elements" say nothing of a matrix's form.
@@ -193,6 +206,10 @@ impl Phrase {
             None => is_capital || *values == Values::Positive,
             _ => false,
         };
+        let values = values.filter(fits);
+        if is_denied {
+            return Vec::from_iter(values.map(|values| (name.clone(), Property::Not(values))));
+        }
         let mut properties = match (&self.sizes, class) {
             (Some(sizes), Some(Class::Matrix | Class::Identity)) if sizes.len() == 1 => Vec::new(),
             (Some(sizes), _) if class.is_some() || sizes.len() == 2 => written::sized(name, sizes),
@@ -204,8 +221,7 @@ impl Phrase {
         if COMPLEX.iter().any(|word| self.text.contains(word)) {
             properties.push((name.clone(), Property::Complex));
         }
-        properties
-            .extend(values.filter(fits).map(|values| (name.clone(), Property::Values(values))));
+        properties.extend(values.map(|values| (name.clone(), Property::Values(values))));
         properties
     }
 }

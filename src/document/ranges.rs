@@ -114,18 +114,20 @@ impl Survey {
             ([name, set], Sign::In) if is_variable(name) => Some(interval(set)?.map(syntax::print)),
             _ => None,
         };
-        self.window(site).iter().flat_map(|it| &it.chains).filter_map(ends).collect()
+        self.window(site).flat_map(|it| &it.chains).filter_map(ends).collect()
     }
 
-    fn window(&self, site: Site) -> &[Formula] {
+    fn window(&self, site: Site) -> impl Iterator<Item = &Formula> {
         let formulas = &self.outline.formulas;
-        &formulas[site.0.saturating_sub(NEAREST_FORMULAS)..formulas.len().min(site.0 + 3)]
+        formulas[site.0.saturating_sub(NEAREST_FORMULAS)..formulas.len().min(site.0 + 3)]
+            .iter()
+            .filter(move |it| self.outline.denials.stands(it.at.formula, site.0))
     }
 
     /// The formulas whose conditions may apply at a site.
     fn around(&self, site: Site) -> impl Iterator<Item = &Formula> {
         let own = self.formula(site);
-        self.window(site).iter().filter(move |formula| match formula.at.formula.cmp(&site.0) {
+        self.window(site).filter(move |formula| match formula.at.formula.cmp(&site.0) {
             std::cmp::Ordering::Less => {
                 formula.sentence + 1 >= own.sentence
                     && self.outline.reach(formula.at, own.at) == Reach::Inside

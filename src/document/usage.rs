@@ -13,6 +13,7 @@ use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Separator, Sign};
 pub fn gather(outline: &Outline, evidence: &mut Evidence) {
     let spelling = Transposes::of(outline);
     (evidence.primes_transpose, evidence.t_transposes) = (spelling.are_primes(), spelling.are_t());
+    (evidence.denials, evidence.passages) = (outline.denials.clone(), outline.passages.clone());
     evidence.clues = super::dialect::Clues::of(outline);
     let mut facts = super::factorisations::gather(outline);
     for formula in &outline.formulas {

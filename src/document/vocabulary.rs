@@ -115,7 +115,7 @@ pub const NOUNS: &[(&str, Option<Class>)] = &[
     ("标准差", None),
 ];
 
-/// The first that a phrase holds counts. A matrix that is `Positive` is positive definite.
+/// The first that starts a word of the phrase counts. A matrix that is `Positive` is positive definite.
 pub const ADJECTIVES: &[(&[&str], Values)] = &[
     (
         &[
@@ -123,6 +123,8 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
             "skew",
             "anti",
             "non-",
+            "non ",
+            "off-",
             "negative",
             "block",
             "projection",
@@ -145,6 +147,8 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
     (
         &[
             "definite",
+            "semidefinite",
+            "autocovariance",
             "covariance",
             "precision",
             "variance",
@@ -165,3 +169,74 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
 
 pub const COMPLEX: &[&str] =
     &["complex ", "hermitian", "unitary", "複素", "エルミート", "ユニタリ", "复数", "酉"];
+
+/// Copulas that deny the adjective after them.
+pub const DENYING_COPULAS: &[&str] =
+    &["is not ", "are not ", "is no longer ", "are no longer ", "need not be "];
+
+pub const NEGATIONS: &[&str] = &["not", "no", "never", "without", "neither", "nor"];
+
+/// In this list and the next ones, a final `*` takes any ending.
+pub const WITHDRAWALS: &[&str] = &["drop*", "relax*", "remov*", "lift*", "abandon*"];
+
+/// Words by which a formula is put forward, and which a negation turns round.
+pub const ASSERTIONS: &[&str] = &[
+    "assum*",
+    "suppos*",
+    "requir*",
+    "impos*",
+    "condition",
+    "constraint",
+    "restriction",
+    "have",
+    "having",
+    "true",
+    "case",
+    "hold",
+    "holds",
+    "valid",
+    "possible",
+    "satisfied",
+    "imply",
+    "mean",
+    "follow",
+    "conclude",
+    "guarantee*",
+];
+
+/// Words that a denial may have anywhere.
+pub const FILLERS: &[&str] = &[
+    "that",
+    "the",
+    "a",
+    "an",
+    "to",
+    "be",
+    "is",
+    "are",
+    "do",
+    "does",
+    "need",
+    "may",
+    "can",
+    "will",
+    "necessarily",
+    "always",
+    "generally",
+    "in",
+    "general",
+    "even",
+    "now",
+    "matrix",
+    "vector",
+    "equation",
+    "identity",
+];
+
+pub const UNTRUTHS: &[&str] = &["false", "impossible", "wrong", "incorrect", "fails"];
+
+pub const SUPPOSITIONS: &[&str] = &["suppos*", "assum*", "if"];
+
+pub const ABSURDITIES: &[&str] = &["contradict*", "absurd", "impossible"];
+
+pub const AIMS: &[&str] = &["for", "by", "of", "toward", "towards"];

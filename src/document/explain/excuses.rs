@@ -124,7 +124,11 @@ impl Search<'_> {
                 survey.chain(self.site).sides.iter().any(|it| written::has_growth(it.row())),
             )
             .with(Feature::Renames, self.renames())
-            .with(Feature::Denied, survey.formula(self.site).cues.has(Cue::Denies));
+            .with(
+                Feature::Denied,
+                survey.formula(self.site).cues.has(Cue::Denies)
+                    || survey.outline.denials.is_denied(self.site.0),
+            );
         let step = self.as_step(survey, others);
         match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {
             Some(own) => {
