@@ -87,18 +87,24 @@ impl Cues {
         for word in
             text.split(|c: char| !c.is_alphabetic() && c != '.').map(|it| it.trim_matches('.'))
         {
-            let matches = |known: &str| match known.strip_suffix('*') {
-                Some(stem) => word.starts_with(stem),
-                None if known.is_ascii() => word == known,
-                None => !word.is_ascii() && word.contains(known),
-            };
-            for (cue, _) in KNOWN.iter().filter(|(_, known)| word.len() > 1 && matches(known)) {
+            for (cue, _) in
+                KNOWN.iter().filter(|(_, known)| word.len() > 1 && is_form_of(word, known))
+            {
                 if matches!(cue, Cue::Posits | Cue::Concludes) {
                     self.0 &= !(1 << Cue::Posits as u16 | 1 << Cue::Concludes as u16);
                 }
                 self.0 |= 1 << *cue as u16;
             }
         }
+    }
+}
+
+/// Whether a word of the prose, in lower case, is the known one.
+pub fn is_form_of(word: &str, known: &str) -> bool {
+    match known.strip_suffix('*') {
+        Some(stem) => word.starts_with(stem),
+        None if known.is_ascii() => word == known,
+        None => !word.is_ascii() && word.contains(known),
     }
 }
 

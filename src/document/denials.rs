@@ -1,6 +1,7 @@
 //! What the prose denies or takes back: "we no longer assume $b = 0$", "$AB = BA$ does not hold",
 //! and a supposition that has led to a contradiction. No link may rest on those.
 
+use super::cues::is_form_of;
 use super::outline::{Formula, Outline};
 use super::passages::Reach;
 use super::vocabulary::{
@@ -71,7 +72,7 @@ fn words(text: &str) -> Vec<String> {
 }
 
 fn is_among(word: &str, known: &[&str]) -> bool {
-    known.iter().any(|it| it.strip_suffix('*').map_or(word == *it, |stem| word.starts_with(stem)))
+    known.iter().any(|it| is_form_of(word, it))
 }
 
 const CLAUSE_ENDS: [char; 6] = ['.', ',', ';', '?', '!', '('];
