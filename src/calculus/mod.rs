@@ -13,6 +13,7 @@ pub mod integral;
 mod joint;
 mod moments;
 mod polynomial;
+mod provided;
 pub mod signals;
 pub mod special;
 pub mod taylor;
@@ -29,6 +30,7 @@ pub use formula::{hidden_symbol, mentions, replace_members, required_definite, u
 pub use functions::make_concrete;
 pub use joint::{Joint, Slot};
 pub use polynomial::degree;
+pub use provided::{Provided, Proviso};
 pub use variable::{Variable, gradient, jacobian};
 pub use worlds::{Averaging, Source, Uses, Worlds};
 

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Outcome;
 use super::formula::{formula, if_positive, mentions};
 use super::variable::{Variable, gradient};
+use super::{Outcome, Provided, Proviso};
 use crate::expr::{Arena, Function, Id, Integral, Op, Rational, Routine, Shape, SymbolId};
 
 /// The lengths of series that are tried in turn, since cancellation uses up terms.
@@ -282,14 +282,19 @@ impl Expansion {
         Ok(Series::new(arena, 0, coefficients, shape))
     }
 
-    /// The value where the guards allow it.
-    pub fn guarded(&self, arena: &mut Arena, value: Id) -> Id {
-        self.guards.iter().fold(value, |value, &guard| arena.mul(guard, value))
+    /// A value that was taken from its series.
+    pub fn provide(&self, value: Id) -> Provided {
+        Provided::new(value, self.guards.iter().copied().map(Proviso::Tested))
     }
 }
 
 /// What `root` tends to as `small` tends to zero. Where it has a pole, that is undefined.
-pub fn limit(arena: &mut Arena, root: Id, small: SymbolId, is_one_sided: bool) -> Outcome<Id> {
+pub fn limit(
+    arena: &mut Arena,
+    root: Id,
+    small: SymbolId,
+    is_one_sided: bool,
+) -> Outcome<Provided> {
     let mut failure = String::from(VANISHES);
     for length in LENGTHS {
         let mut expansion = Expansion::new(small, is_one_sided, length);
@@ -303,7 +308,7 @@ pub fn limit(arena: &mut Arena, root: Id, small: SymbolId, is_one_sided: bool) -
                     expansion.guards.push(arena.routine(Routine::Finite, pair));
                 }
                 let value = series.at(arena, 0);
-                return Ok(expansion.guarded(arena, value));
+                return Ok(expansion.provide(value));
             }
             Ok(_) => {}
             Err(reason) if reason == VANISHES => {}

@@ -51,7 +51,7 @@ fn limit(reader: &mut Reader, name: Name, target: &[Node], head: &Head, rest: Cu
     };
     let moved = reader.arena.substitute_symbol(body, symbol, position);
     let value = taylor::limit(&mut reader.arena, moved, small, is_one_sided);
-    reader.computed(value, span)
+    reader.computed(value, span).map(|value| reader.granted(value))
 }
 
 /// The point of `a`, `a^+` or `a-`, and the side from which it is approached.

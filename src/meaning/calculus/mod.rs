@@ -38,7 +38,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Link, Side};
-use crate::calculus::{Averaging, Joint, Outcome, Worlds, hidden_symbol};
+use crate::calculus::{Averaging, Joint, Outcome, Provided, Proviso, Worlds, hidden_symbol};
 use crate::expr::{Domain, Id, Shape, SymbolId};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::names::entry::Binding;
@@ -171,6 +171,19 @@ impl Reader<'_> {
                 format!("derivcheck cannot compute {}: {reason}", self.quote(span)),
             )
         })
+    }
+
+    /// The value of a rewrite, whose conditions become the link's.
+    pub fn granted(&mut self, provided: Provided) -> Id {
+        let (value, provisos) = provided.guarded(&mut self.arena);
+        for proviso in provisos {
+            match proviso {
+                Proviso::Assumed(clause) => self.assume(clause),
+                Proviso::Doubted(reason) => self.doubt(reason),
+                Proviso::Tested(_) => {}
+            }
+        }
+        value
     }
 
     /// A failure of the whole link, which has no place of its own.

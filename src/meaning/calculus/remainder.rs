@@ -4,7 +4,7 @@
 //! sides are compared in the powers of that factor that no remainder reaches.
 
 use crate::calculus::taylor::{Expansion, LENGTHS, Series};
-use crate::calculus::{Outcome, formula, hidden_symbol, mentions};
+use crate::calculus::{Outcome, Provided, formula, hidden_symbol, mentions};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::names::entry::raised;
@@ -190,7 +190,7 @@ impl Reader<'_> {
             cut(&mut self.arena, [sides[0], sides[1]], &remainders, &path).map_err(|reason| {
                 self.link_fault(format!("derivcheck cannot compare the sides as series: {reason}"))
             })?;
-        sides.copy_from_slice(&cut);
+        sides.copy_from_slice(&cut.map(|side| self.granted(side)));
         self.choices.say(format!(
             "the sides are compared below order {end}, as {}",
             path.words(&self.arena)
@@ -322,7 +322,7 @@ fn cut(
     sides: [Id; 2],
     remainders: &[Remainder],
     path: &Path,
-) -> Outcome<([Id; 2], i64)> {
+) -> Outcome<([Provided; 2], i64)> {
     let small = hidden_symbol(arena, Domain::Positive, Shape::SCALAR);
     let factor = arena.value_of(small);
     let mut sides = sides.map(|side| path.apply(arena, side, factor));
@@ -369,7 +369,7 @@ fn cut(
         }
         let cut = [left, right].map(|series| {
             let head = series.head(arena, end);
-            expansion.guarded(arena, head)
+            expansion.provide(head)
         });
         return Ok((cut, end));
     }
