@@ -146,10 +146,10 @@ impl Reader<'_> {
             Some(&[argument]) if marks > 0 && self.arena.is_scalar(argument) => {
                 power = &power[marks..];
                 self.primed(order, argument, head.span, &mut |reader, at| {
-                    reader.instance(entry, fit, Some(&[at]), head.span)
+                    reader.instance(entry, fit, Some(&[at]), head)
                 })?
             }
-            arguments => self.instance(entry, fit, arguments, head.span)?,
+            arguments => self.instance(entry, fit, arguments, head)?,
         };
         // A defined `L` may be written `L(w)`, to show what it depends on.
         if call.is_none()
@@ -224,11 +224,12 @@ impl Reader<'_> {
         entry: &Arc<Entry>,
         fit: &Fit,
         arguments: Option<&[Id]>,
-        span: Span,
+        head: &Head,
     ) -> Read {
+        let span = head.span;
         let (kind, place) = match &entry.binding {
             Binding::Definition(definition) => {
-                return self.unfold(entry, definition, fit, arguments, span);
+                return self.unfold(entry, definition, fit, arguments, head);
             }
             Binding::Symbol(kind, place) => (kind, place),
         };

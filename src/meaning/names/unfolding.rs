@@ -1,5 +1,6 @@
 //! A defined name becomes its body, at the indices and arguments of its use.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::entry::{Definition, Entry, Fit, Undo};
@@ -25,8 +26,9 @@ impl Reader<'_> {
         definition: &Definition,
         fit: &Fit,
         arguments: Option<&[Id]>,
-        span: Span,
+        head: &Head,
     ) -> Read {
+        let span = head.span;
         if self.is_unfolding(entry) {
             return Err(self.malformed(
                 span,
@@ -42,6 +44,7 @@ impl Reader<'_> {
         let (mut locals, relabelled) = self.bind_indices(definition, fit)?;
         let index_count = locals.len();
         locals.extend(self.bind_parameters(entry, arguments, span)?);
+        locals.extend(self.bound_labels(head, fit, entry));
         let in_force = self.locals.iter().filter(|local| local.overrides).chain(&locals);
         let key = (
             Arc::as_ptr(entry),
@@ -133,6 +136,54 @@ impl Reader<'_> {
         Ok((locals, relabelled))
     }
 
+    /// The bound letters that a definition speaks of without having them for indices. Under
+    /// `\sum_k`, that of `u_{k+1}` means this `k`, and in a document so does `z = a x_k`.
+    fn bound_labels(&self, head: &Head, fit: &Fit, entry: &Arc<Entry>) -> Vec<Local> {
+        let label = &head.sup[..head.sup.len() - fit.power.len()];
+        let is_label = |local: &&Local| {
+            let stem = &local.name.stem;
+            let is_passed = |(index, written): &(Stem, Cow<[Node]>)| {
+                index == stem || rows::mentions(written, stem)
+            };
+            !local.overrides
+                && !fit.indices.iter().any(is_passed)
+                && (rows::mentions(head.sub, stem)
+                    || rows::mentions(label, stem)
+                    || (self.scope.is_open() && self.has_loose_index(entry, stem)))
+        };
+        self.visible_locals().iter().filter(is_label).cloned().collect()
+    }
+
+    /// Whether the letter is an unbound subscript in the body, or in a definition that it uses.
+    fn has_loose_index(&self, entry: &Arc<Entry>, letter: &Stem) -> bool {
+        let is_own = |entry: &Entry| {
+            let in_script = |node: &Node| rows::mentions(rows::unscripted(node).1, letter);
+            let binds = |node: &Node| Head::of(node).is_none() && in_script(node);
+            let row = entry.definition().map_or(&[][..], |it| it.body.row());
+            entry.indices().all(|index| index != letter)
+                && rows::any(row, &mut |node| in_script(node))
+                && !rows::any(row, &mut |node| binds(node))
+        };
+        if !self.scope.found.iter().any(|it| is_own(it)) {
+            return false;
+        }
+        let (mut reached, mut next) = (vec![entry.clone()], 0);
+        while let Some(entry) = reached.get(next) {
+            if is_own(entry) {
+                return true;
+            }
+            let mut used = self.scope.dependencies(entry);
+            used.retain(|it| !reached.iter().any(|known| Arc::ptr_eq(known, it)));
+            reached.extend(used);
+            next += 1;
+        }
+        false
+    }
+
+    fn visible_locals(&self) -> &[Local] {
+        &self.locals[self.first_visible_local.min(self.locals.len())..]
+    }
+
     fn bind_parameters(
         &mut self,
         entry: &Entry,
@@ -145,11 +196,7 @@ impl Reader<'_> {
             let is_named = |local: &&Local| {
                 parameters.iter().any(|parameter| rows::mentions(parameter, &local.name.stem))
             };
-            return Ok(self.locals[self.first_visible_local.min(self.locals.len())..]
-                .iter()
-                .filter(is_named)
-                .cloned()
-                .collect());
+            return Ok(self.visible_locals().iter().filter(is_named).cloned().collect());
         };
         let bind = |(parameter, &value): (&&[Node], &Id)| {
             let Some(name) = Name::of(parameter) else {
