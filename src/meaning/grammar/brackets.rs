@@ -32,6 +32,9 @@ impl Reader<'_> {
                 self.condition(inside, span)
             }
             Delimiter::Cases => self.cases(inside, span),
+            Delimiter::Round if is_list && self.is_round_inner_product(inside) => {
+                self.inner_product(inside, &[], span)
+            }
             Delimiter::Round | Delimiter::Square if is_list => self.list(inside, span),
             Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
                 Ok(self.inner(inside, span)?.id)
@@ -94,6 +97,19 @@ impl Reader<'_> {
             let (a, b) = self.conform(bra, image, "an inner product needs equal shapes")?;
             Ok(self.arena.hermitian_product(a, b))
         }))
+    }
+
+    /// Where the text has operators, `(u, v)` of two vectors is first of all their inner product.
+    fn is_round_inner_product(&mut self, inside: &[Node]) -> bool {
+        let items: Vec<_> = rows::split(inside, Separator::Comma).collect();
+        let is_product = self.dialect().has_operators
+            && items.len() == 2
+            && items.into_iter().all(|item| self.column(item).is_some())
+            && !self.choices.fall_back("round pair as a list");
+        if is_product {
+            self.choices.say("`(u, v)` is an inner product".into());
+        }
+        is_product
     }
 
     fn column(&mut self, row: &[Node]) -> Option<Typed> {
