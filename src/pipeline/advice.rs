@@ -2,6 +2,7 @@
 
 use crate::document::{Conclusion, Explanation};
 use crate::finding::{Finding, Fix, Verdict};
+use crate::probe::Probed;
 use crate::repair::{self, Diagnosis, Repair, Slip};
 use crate::source::Place;
 
@@ -25,7 +26,7 @@ pub fn advise(finding: &mut Finding, explanation: &Explanation, earlier: &[Findi
     } else if finding.verdict == Verdict::Suspect && !diagnosis.repairs.is_empty() {
         finding.message += ", and one small edit would mend it";
     }
-    finding.blame = blame(diagnosis, finding.verdict);
+    finding.blame = blame(diagnosis, &explanation.probed, finding.verdict);
     finding.notes.extend(notes(diagnosis, finding.link));
     let fix = |(index, it): (usize, &Repair)| {
         let (safe, is_contested) = (index == 0 && diagnosis.is_safe, diagnosis.is_contested);
@@ -38,11 +39,18 @@ pub fn advise(finding: &mut Finding, explanation: &Explanation, earlier: &[Findi
     }
 }
 
-fn blame(diagnosis: &Diagnosis, verdict: Verdict) -> Vec<(Place, String)> {
+fn blame(diagnosis: &Diagnosis, probed: &Probed, verdict: Verdict) -> Vec<(Place, String)> {
     let Some(best) = diagnosis.repairs.first() else {
         let label = |place: &Place| (place.clone(), "this term does not cancel".into());
         return diagnosis.uncancelled.iter().map(label).collect();
     };
+    let first = &best.changes[0];
+    if best.edits_the_given && probed.fails() && !first.is_in(&probed.link.right) {
+        return vec![
+            (probed.link.right.place(), "this does not follow".into()),
+            (first.place(), "unless the mistake is here".into()),
+        ];
+    }
     let labelled = best.changes.iter().take(MAX_BLAMED).enumerate().map(|(index, change)| {
         let label = match index {
             0 if change.in_definition => "the mistake seems to be in this definition",

@@ -6,21 +6,18 @@ use crate::judge::{self, Screening};
 use crate::meaning::Reading;
 
 /// A larger link, as one with expectations is, is not solved for its symbols.
-const MOST_NODES_SOLVED: usize = 600;
+pub const MOST_NODES_SOLVED: usize = 600;
+pub const NO_OTHER_SOLUTION: &str = "no other solution of the equation before is meant";
 
 /// The reading as the step from its premise that fits best; without a premise, itself.
 pub fn step(mut reading: Reading, seed: u64) -> Reading {
     let Some(premise) = reading.premise.take().map(|premise| premise.claim) else {
         return reading;
     };
-    reading.choices.push("it is no identity, but follows from the equation before".into());
     reading.is_shifted = true;
     let arena = &mut reading.arena;
     let (now, before) = ([reading.claim.left, reading.claim.right], [premise.left, premise.right]);
-    let is_plausible = |arena: &Arena, [left, right]: [Id; 2]| {
-        judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed)
-            == Screening::Plausible
-    };
+    let is_plausible = |arena: &Arena, sides| compared(arena, sides, seed) == Screening::Plausible;
     let (mut steps, mut converse) = (alike(arena, before, now), None);
     if arena.node_count() < MOST_NODES_SOLVED
         && !steps.iter().any(|&step| is_plausible(arena, step))
@@ -37,14 +34,20 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
     // A premise that always holds in this reading is met by anything, and so shows nothing.
     let is_void = best.is_some() && is_plausible(arena, before);
     let [left, right] = best.or(steps.first().copied()).filter(|_| !is_void).unwrap_or(now);
-    let differs = |[left, right]: [Id; 2]| {
-        judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed) == Screening::Differs
-    };
-    if best.is_some() && !is_void && converse.is_some_and(differs) {
-        reading.assumptions.push("no other solution of the equation before is meant".into());
+    let follows = best.is_some() && !is_void;
+    if follows && converse.is_some_and(|it| compared(arena, it, seed) == Screening::Differs) {
+        reading.assumptions.push(NO_OTHER_SOLUTION.into());
     }
+    reading.choices.push(match follows {
+        true => "it is no identity, but follows from the equation before".into(),
+        false => "it is a step from the equation before".into(),
+    });
     (reading.claim.left, reading.claim.right) = (left, right);
     reading
+}
+
+pub fn compared(arena: &Arena, [left, right]: [Id; 2], seed: u64) -> Screening {
+    judge::screen(arena, &Claim::new(left, Relation::Equal, right), seed)
 }
 
 /// The same was done to both sides: terms were moved, or both were scaled, or logarithms taken.

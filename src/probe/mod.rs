@@ -2,6 +2,7 @@
 
 mod conditions;
 mod follow;
+mod lost_solutions;
 mod memo;
 mod rounding;
 
@@ -203,6 +204,20 @@ impl Probed {
         self.answer.proof.get_or_init(prove).clone()
     }
 
+    /// What a step from its premise takes for granted, though any reader would.
+    pub fn provisos(&self) -> Vec<String> {
+        if self.scope.premise.is_none() || !self.assumptions().is_empty() {
+            return Vec::new();
+        }
+        let provisos = || {
+            let link = rounding::as_equation(&self.link, &self.scope);
+            let read = meaning::attempt_at_most(&link, &self.scope, self.depth.readings()).readings;
+            let reading = read.ok()?.into_iter().nth(self.answer.which)?;
+            Some(lost_solutions::provisos(conditions::met(reading, self.seed), self.seed))
+        };
+        provisos().unwrap_or_default()
+    }
+
     fn read(&self) -> Option<&Result<Reading, Fault>> {
         let again = || {
             if matches!(self.outcome(), Outcome::Broken(_)) {
@@ -290,6 +305,16 @@ impl<'m> Probe<'m> {
             conditions::Shift::Scaled(symbol, by).apply(&mut arena, value)
         });
         self.is_plausible(&arena, &Claim::new(value, Relation::Equal, moved))
+    }
+
+    /// Whether both sides of an identity that holds seem to be zero.
+    pub fn vanishes(&self, held: &Probed) -> bool {
+        let reading = held.scope.premise.is_none().then(|| held.reading()).flatten();
+        reading.filter(|it| it.claim.relation == Relation::Equal).is_some_and(|reading| {
+            let mut arena = reading.arena.clone();
+            let zero = arena.zero(arena.shape(reading.claim.left));
+            self.is_plausible(&arena, &Claim::new(reading.claim.left, Relation::Equal, zero))
+        })
     }
 
     pub fn is_plausible(&self, arena: &Arena, claim: &Claim) -> bool {

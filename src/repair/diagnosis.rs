@@ -124,7 +124,7 @@ fn mend_chain(
         let diagnosis = match (&again, above) {
             (Some(again), _) if !again.is_wrong() && definition.is_some() => Diagnosis {
                 repairs: definition.into_iter().cloned().collect(),
-                is_safe: true,
+                is_safe: definition.is_some_and(Repair::is_harmless),
                 ..Diagnosis::default()
             },
             (Some(again), Some(above)) if !again.is_wrong() => {
@@ -177,9 +177,13 @@ fn examine(failure: &Failure, probe: &mut Probe) -> Diagnosis {
         || best.mends > 0
         || diagnosis.skips_next_row
         || (failure.current.fault_kind().is_some() && others.is_empty());
-    diagnosis.is_contested = others.iter().any(is_rival);
-    diagnosis.is_safe =
-        is_likely && best.is_harmless() && !best.is_trivial && !diagnosis.is_contested;
+    // A definition that can be read is given, as a chain's first side is.
+    let edits_a_definition = best.changes.iter().any(|it| it.in_definition);
+    diagnosis.is_contested = others.iter().any(is_rival) || best.may_follow_a_slip;
+    diagnosis.is_safe = is_likely
+        && best.is_harmless()
+        && !diagnosis.is_contested
+        && !(edits_a_definition && failure.current.fails());
     diagnosis
 }
 

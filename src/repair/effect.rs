@@ -32,6 +32,13 @@ pub struct Repair {
     pub is_trivial: bool,
     /// It takes away a name that stood on both sides, and so mends by saying less.
     pub loses_a_name: bool,
+    /// It edits a chain's first side, or the row that the step starts from though no link above
+    /// asks for that. The rows below bear out no such edit: they would hold after a slip too.
+    pub edits_the_given: bool,
+    /// It bends the given to a row that is carried on below, which may as well be the wrong one.
+    pub may_follow_a_slip: bool,
+    /// With it the link, or one that it mends, is `0 = 0` or has the same text on both sides.
+    says_nothing: bool,
     /// The link with the changes.
     pub mended: Probed,
 }
@@ -46,12 +53,24 @@ impl Repair {
             mends: 0,
             breaks: 0,
             carried: 0,
-            is_trivial: syntax::print(link.left.row()) == syntax::print(link.right.row()),
+            is_trivial: is_trivial(&link),
+            edits_the_given: false,
+            may_follow_a_slip: false,
+            says_nothing: says_nothing(&mended, probe),
             loses_a_name: shared_names(&link) < shared_names(failure.link()),
             mended,
         };
         repair.follow_chain(failure, true, probe);
+        let mended_below = repair.mends;
         repair.follow_chain(failure, false, probe);
+        let written = failure.link();
+        let mut premise = failure.scope().premise.iter().flat_map(|it| [&it.left, &it.right]);
+        repair.edits_the_given |= repair.edits(&written.head)
+            || premise.any(|side| repair.edits(side))
+            || (repair.edits(&written.left) && repair.mends == mended_below);
+        repair.may_follow_a_slip = repair.edits_the_given
+            && failure.written.fails()
+            && failure.neighbour(true).is_some_and(|it| failure.cases[it].probed.holds());
         repair.ask_users(failure, probe);
         let count = |links: usize| links.min(3) as i32;
         repair.rank += 30 * count(repair.breaks) - 8 * count(repair.mends)
@@ -67,9 +86,12 @@ impl Repair {
         self.changes[0].typo.slip
     }
 
-    /// Whether it breaks no link, assumes nothing, keeps every term, and mends no inequality.
+    /// Whether it breaks no link, leaves the given alone, assumes nothing, keeps every term, and
+    /// mends no inequality.
     pub fn is_harmless(&self) -> bool {
         self.breaks == 0
+            && !self.edits_the_given
+            && !self.says_nothing
             && self.mended.assumptions().is_empty()
             && !matches!(self.slip(), Slip::Term | Slip::Constant)
             && self.mended.reading().is_some_and(|it| !it.claim.relation.is_order())
@@ -109,8 +131,10 @@ impl Repair {
             if !held && !case.is_wrong {
                 return;
             }
-            if failure.ask(next, &self.changes, Depth::GLANCE, probe).holds() {
+            let edited = failure.ask(next, &self.changes, Depth::GLANCE, probe);
+            if edited.holds() {
                 self.mends += usize::from(!held);
+                self.says_nothing |= !held && says_nothing(&edited, probe);
                 return;
             }
             let Some(echo) = self.echo(failure, next, held, probe) else {
@@ -118,6 +142,7 @@ impl Repair {
                 return;
             };
             self.changes.extend(echo);
+            self.edits_the_given |= self.edits(&case.probed.link.head);
             self.carried += usize::from(held);
             index = next;
         }
@@ -168,6 +193,14 @@ impl Repair {
             self.breaks += usize::from(!holds && failure.cases[user].probed.holds());
         }
     }
+}
+
+fn is_trivial(link: &Link) -> bool {
+    syntax::print(link.left.row()) == syntax::print(link.right.row())
+}
+
+fn says_nothing(held: &Probed, probe: &Probe) -> bool {
+    is_trivial(&held.link) || probe.vanishes(held)
 }
 
 /// How many names stand on both sides.

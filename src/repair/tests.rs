@@ -124,6 +124,41 @@ fn a_fix_is_not_safe_when_it_is_far_fetched_or_says_nothing() {
 }
 
 #[test]
+fn no_safe_fix_edits_the_first_side_or_a_definition() {
+    let cases = [
+        (r"a^2 - 7a + 12 &= a^2 + 3a + 4a + 12 \\ &= (a + 3)(a + 4)", ""),
+        (r"(a + b)^2) = a^2 + 2ab + b^2", ""),
+        (r"P S = I + \Lambda S \\ P - \Lambda = S^{-1}", r"define = { P = 'S + \Lambda' }"),
+    ];
+    for (math, more) in cases {
+        let checked = check(math, more);
+        let fixes = &reported(&checked)[0].fixes;
+        assert!(!fixes.is_empty() && fixes.iter().all(|fix| !fix.safe), "{math}");
+    }
+}
+
+#[test]
+fn the_first_row_that_does_not_follow_is_underlined() {
+    let checked = check(r"a^2 - 7a + 12 &= a^2 + 3a + 4a + 12 \\ &= (a + 3)(a + 4)", "");
+    let finding = reported(&checked)[0];
+    assert_eq!(&checked.file.text[finding.blame[0].0.range.clone()], "a^2 + 3a + 4a + 12");
+    assert!(finding.fixes[0].is_contested);
+}
+
+#[test]
+fn no_safe_fix_makes_both_sides_vanish_or_repeats_a_row() {
+    for math in [
+        r"(a - b) + (b - a) &= ab + ba \\ &= c - c",
+        r"(a + b)(a - b) &= a^2 - b^2 \\ &= a^2 + b^2 \\ &= (a - b)(a + b)",
+        r"(a + b)(a - b) &= a^2 + b^2 \\ &= a^2 - b^2",
+    ] {
+        let checked = check(math, "");
+        let fixes = &reported(&checked)[0].fixes;
+        assert!(!fixes.is_empty() && fixes.iter().all(|fix| !fix.safe), "{math}");
+    }
+}
+
+#[test]
 fn what_is_defined_only_at_equal_sizes_neither_holds_nor_is_a_repair() {
     let checked = check(r"\mathrm{tr}((C (C^T C)^{-1} C^T)^{-1}) = N", "");
     let finding = &checked.groups[0].findings[0];

@@ -1,5 +1,6 @@
 //! Short posts with the verdict that each link must get, one named test a post.
 
+mod notes;
 mod slips;
 
 use std::error::Error;
@@ -22,7 +23,7 @@ struct Post {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut tests = Vec::new();
+    let mut tests = notes::tests();
     for topic in ["definitions", "equations", "kinds", "cases", "denials", "alarms"] {
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
@@ -73,6 +74,10 @@ fn check(post: &Post) -> Result<(), Failed> {
         Some(words) => Err(format!("nothing says {words:?} in {said}").into()),
         None => Ok(()),
     }
+}
+
+fn is_alarm(result: &Value) -> bool {
+    matches!(verdict(result), "refuted" | "invalid" | "suspect")
 }
 
 fn verdict(result: &Value) -> &str {

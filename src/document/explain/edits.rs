@@ -4,7 +4,7 @@ use super::costs::Feature;
 use super::search::{Move, Others, Search};
 use super::story::{End, Story};
 use crate::document::survey::Survey;
-use crate::document::written;
+use crate::document::{definitions, written};
 use crate::meaning::{self, FaultKind, Link, Name, Side, rows};
 use crate::probe::{Budget, Depth, Outcome, Probed};
 use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
@@ -40,6 +40,11 @@ impl Search<'_> {
         let unstrained =
             (0..self.states.len()).filter(is_unstrained).take(2).filter(|_| is_strained);
         states.extend(unstrained.collect::<Vec<_>>());
+        // A definition can bring in the variable that a constant must be free of.
+        let is_relative = definitions::is_up_to_constant(&self.link);
+        if is_relative && !states.contains(&0) && !states.is_empty() {
+            states.push(0);
+        }
         for (place, &state) in states.iter().enumerate() {
             let probed = &self.states[state].fitted.probed;
             let is_covered = |&other: &usize| covers(&self.states[other].fitted.probed, probed);

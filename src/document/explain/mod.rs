@@ -4,6 +4,7 @@
 //! Each link has one search. It is opened to more moves three times, as more is known of the other
 //! links: which hold as identities, which are stated equations, and which fail.
 
+mod aftermath;
 mod copies;
 mod costs;
 mod edits;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use aftermath::Aftermath;
 use search::Search;
 use story::{End, Story};
 pub use verdict::{Conclusion, Explanation};
@@ -29,13 +31,8 @@ use super::definitions::Site;
 use super::evidence::{Fact, Property, weight};
 use super::facts::Equation;
 use super::survey::Survey;
-use crate::finding::Cause;
-use crate::meaning::Side;
 use crate::probe::{Probe, Probed};
-use crate::repair::{Case, Change, Failure, is_same_side};
-
-/// Links after a slip that are asked whether it is theirs too.
-const NEAREST_LINKS: usize = 150;
+use crate::repair::{Case, Failure};
 
 /// Every link's explanation, in reading order. `advance` is called twice for each link.
 pub fn explain(
@@ -68,15 +65,13 @@ pub fn explain(
     let standing: Vec<(Probed, bool)> = searches.par_iter().map(|it| it.standing(survey)).collect();
     let cases: Vec<_> =
         standing.iter().map(|(probed, is_wrong)| Case { probed, is_wrong: *is_wrong }).collect();
-    let conclude = |(index, mut search): (usize, Search)| {
+    let conclude = |(index, search): (usize, Search)| {
         advance(2 * links);
-        if !search.is_settled() {
-            search.weigh_slips(survey, (&cases, index), is_asked);
-        }
-        search.conclude(cases[index].probed, is_asked)
+        search.finish(survey, (&cases, index), is_asked)
     };
     let mut explanations: Vec<_> = searches.into_par_iter().enumerate().map(conclude).collect();
-    report_each_slip_once(&mut explanations, &cases);
+    Aftermath { survey, sites: &sites, cases: &cases, equations: &equations, is_asked, probe }
+        .trace(&mut explanations);
     sites.into_iter().zip(explanations).collect()
 }
 
@@ -144,6 +139,13 @@ impl Search<'_> {
         }
     }
 
+    fn finish(mut self, survey: &Survey, others: search::Others, is_asked: bool) -> Explanation {
+        if !self.is_settled() {
+            self.weigh_slips(survey, others, is_asked);
+        }
+        self.conclude(others.0[others.1].probed, is_asked)
+    }
+
     fn weigh_slips(&mut self, survey: &Survey, (cases, index): search::Others, is_asked: bool) {
         if cases[index].is_wrong
             && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty())
@@ -167,57 +169,5 @@ impl Search<'_> {
             self.find_flaws(survey, (cases, index));
         }
         self.run(survey, Some((cases, index)));
-    }
-}
-
-/// One slip is one alarm, however far it is carried, and what rests on it says so.
-fn report_each_slip_once(explanations: &mut [Explanation], cases: &[Case]) {
-    for index in 0..explanations.len() {
-        let Conclusion::Wrong { diagnosis, flaw, .. } = &explanations[index].conclusion else {
-            continue;
-        };
-        let (first, skips_next_row) = (diagnosis.cause.unwrap_or(index), diagnosis.skips_next_row);
-        let best = diagnosis.repairs.first().map(|it| it.changes.clone());
-        let changes: Vec<Change> =
-            best.unwrap_or_else(|| flaw.iter().filter_map(|it| it.change.clone()).collect());
-        let own = explanations[index].probed.clone();
-        let (row, line) = (&own.link.right, readings::line(&own.link.right));
-        let is_misspelt = row.nodes.is_err() || flaw.as_ref().is_some_and(|it| it.change.is_none());
-        for (at, other) in explanations.iter_mut().enumerate().skip(index + 1).take(NEAREST_LINKS) {
-            let case = Case { probed: &other.probed.clone(), is_wrong: cases[at].is_wrong };
-            let is_next = at == index + 1 && case.follows(&own);
-            let is_touched = changes.iter().any(|it| case.is_touched_by(it))
-                || (is_next && (skips_next_row || is_misspelt));
-            let rests_on = |side: &Side| {
-                case.uses(side)
-                    || case
-                        .probed
-                        .scope
-                        .premise
-                        .as_ref()
-                        .is_some_and(|it| is_same_side(&it.right, side))
-            };
-            match &mut other.conclusion {
-                Conclusion::Wrong { diagnosis, .. } if is_touched && diagnosis.cause.is_none() => {
-                    let is_own = |it: &Change| !changes.iter().any(|known| known.is_in(&it.side));
-                    if !diagnosis
-                        .repairs
-                        .first()
-                        .is_some_and(|it| it.changes.iter().all(is_own) && it.mends > 0)
-                    {
-                        diagnosis.cause = Some(first);
-                    }
-                }
-                Conclusion::Unchecked(
-                    Cause::Unstated { .. } | Cause::CloseCall { .. } | Cause::Shapes(_),
-                ) if is_touched => {
-                    other.conclusion = Conclusion::Unchecked(Cause::RestsOnSlip { line });
-                }
-                Conclusion::Holds if rests_on(row) => {
-                    other.notes.push(format!("it rests on line {line}, which is reported"))
-                }
-                _ => {}
-            }
-        }
     }
 }

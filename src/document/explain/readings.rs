@@ -25,9 +25,14 @@ impl<'m> Search<'m> {
     /// Tries the link as an identity: by itself, and with the definitions in force.
     pub fn as_identity(survey: &Survey, site: Site, probe: &Probe<'m>) -> Self {
         let wrt: Vec<_> = survey.formula(site).math.wrt.iter().map(Side::parse).collect();
-        let mut search = Self::new(site, survey.chain(site).link(site.2, &wrt), probe);
+        Self::of_link(survey, site, survey.chain(site).link(site.2, &wrt), probe)
+    }
+
+    /// The same for another link in that one's place.
+    pub fn of_link(survey: &Survey, site: Site, link: Link, probe: &Probe<'m>) -> Self {
+        let mut search = Self::new(site, link, probe);
         if search.has_open_constant(survey) {
-            search.link.wrt.extend(survey.likely_variables(site, &search.link));
+            search.link.wrt = Vec::from_iter(survey.likely_variables(site, &search.link));
             let guess = |names: &Side| format!("the constant is relative to `{}`", names.text());
             search.guesses.extend(search.link.wrt.iter().map(guess));
         }

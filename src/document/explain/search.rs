@@ -10,9 +10,8 @@ use crate::document::fitting::Fitted;
 use crate::document::guesses::Guesses;
 use crate::document::survey::Survey;
 use crate::document::{assumptions, written};
-use crate::expr::{Claim, Relation};
 use crate::finding::FlawKind;
-use crate::meaning::{Link, Scope};
+use crate::meaning::{Link, Reading, Scope};
 use crate::probe::{Budget, Depth, Probe, Probed};
 use crate::repair::{Candidate, Case};
 
@@ -257,16 +256,12 @@ impl<'m> Search<'m> {
             || held.is_reread();
         let is_written_zero =
             [&held.link.left, &held.link.right].iter().any(|it| written::is_zero(it.row()));
-        let reading =
-            (is_narrowed && !is_written_zero && scope.premise.is_none()).then(|| held.reading());
-        reading.flatten().filter(|it| it.claim.relation == Relation::Equal).is_some_and(|reading| {
-            let mut arena = reading.arena.clone();
-            let zero = arena.zero(arena.shape(reading.claim.left));
-            // Between plain numbers nothing can hide.
-            !arena.symbols_in(&[reading.claim.left, reading.claim.right]).is_empty()
-                && self
-                    .probe
-                    .is_plausible(&arena, &Claim::new(reading.claim.left, Relation::Equal, zero))
-        })
+        // Between plain numbers nothing can hide.
+        let has_symbols =
+            |it: &Reading| !it.arena.symbols_in(&[it.claim.left, it.claim.right]).is_empty();
+        is_narrowed
+            && !is_written_zero
+            && self.probe.vanishes(held)
+            && held.reading().is_some_and(has_symbols)
     }
 }

@@ -13,7 +13,7 @@ use crate::document::survey::Survey;
 use crate::document::{in_force, written};
 use crate::finding::FlawKind;
 use crate::meaning::rows::{self, Call, Offset};
-use crate::meaning::{Entry, Head, Link, Side, Stem};
+use crate::meaning::{Entry, Head, Link, Name, Side, Stem};
 use crate::probe::Depth;
 use crate::syntax::{self, Font, Letter, Node, Sign};
 
@@ -156,26 +156,46 @@ impl Survey {
         };
         let chains =
             self.leading_to(own).flat_map(|it| &it.chains).filter(|it| !it.relations.is_empty());
-        let step = chains
-            .map(|it| it.link(0, &[]))
-            .find(is_step)
-            .filter(|_| rows::mentions(body.row(), &index))?;
+        let links: Vec<Link> = chains.map(|it| it.link(0, &[])).collect();
+        let step =
+            links.iter().find(|it| is_step(it)).filter(|_| rows::mentions(body.row(), &index))?;
+        let given = |link: &Link| {
+            let member = Head::spanning(link.left.row())?;
+            let is_value = link.sign == Sign::Equal
+                && (&member.stem, member.sup.len()) == (&head.stem, head.sup.len())
+                && !rows::mentions(link.right.row(), &head.stem);
+            Some((rows::whole_number(member.sub).filter(|_| is_value)?, link.right.clone()))
+        };
+        let mut values: Vec<(i64, Side)> = links.iter().filter_map(given).collect();
+        // A general solution has constants of its own, and meets no starting values.
+        let stated = values.iter().map(|it| &it.1).chain([&step.left, &step.right]);
+        let known = written::variables(stated);
+        let is_own = |name: &Name| name.stem != index && !known.contains(name);
+        if !starts.is_empty() || written::variables([body]).iter().any(is_own) {
+            values.clear();
+        }
+        // The nearest statement of a value counts.
+        values.sort_by_key(|it| it.0);
+        values.dedup_by_key(|it| it.0);
         let closed = Stem::Letter(Letter { font: Font::Fraktur, ..head.stem.letter()?.clone() });
         let renamed =
             |side: &Side| rows::substitute(side.row(), &head.stem, &[closed.node(side.span)]);
         let mut conditions = vec![printed(&renamed(&step.left), &renamed(&step.right))];
         let key = own.key.part(&renamed(&own.key));
-        for start in starts {
+        let own_starts = starts.iter().map(|start| {
+            (start.by, rows::substitute(own.key.row(), &index, &start.row(own.key.span)))
+        });
+        for (at, value) in own_starts.chain(values.iter().map(|(at, it)| (*at, it.row().to_vec())))
+        {
             // As `n - n`, since a subscript of zero would be a label.
             let own_index = syntax::print(head.sub);
             let member = syntax::print(&[closed.node(own.key.span)]);
-            let first = rows::substitute(own.key.row(), &index, &start.row(own.key.span));
             conditions.push([
-                format!("{member}_{{{own_index} - {own_index} + {}}}", start.by),
-                syntax::print(&first),
+                format!("{member}_{{{own_index} - {own_index} + {at}}}"),
+                syntax::print(&value),
             ]);
         }
         let solution = definitions::entry(&key, &[], body, &|_| false)?.into();
-        Some(Problem { equation: step.right, conditions, solution })
+        Some(Problem { equation: step.right.clone(), conditions, solution })
     }
 }

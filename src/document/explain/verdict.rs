@@ -98,6 +98,7 @@ impl Search<'_> {
         explanation.stories.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         if matches!(explanation.conclusion, Conclusion::Holds) {
             explanation.assumptions.append(&mut self.only_tried);
+            explanation.assumptions.extend(explanation.probed.provisos());
         }
         Explanation { guesses: self.guesses, bug: self.probe.bug, ..explanation }
     }
@@ -155,11 +156,9 @@ impl Search<'_> {
                     && it.changes[0].place().range != best.changes[0].place().range
             };
             let is_corroborated = best.mends > 0 || self.skips_next_row;
-            diagnosis.is_contested = others.iter().any(is_rival);
+            diagnosis.is_contested = others.iter().any(is_rival) || best.may_follow_a_slip;
             diagnosis.is_safe = (is_corroborated
-                || (is_certain
-                    && best.slip().cost() <= crate::repair::Slip::Order.cost()
-                    && !best.is_trivial))
+                || (is_certain && best.slip().cost() <= crate::repair::Slip::Order.cost()))
                 && best.is_harmless()
                 && best.changes.iter().all(|it| !it.in_definition)
                 && (is_certain || is_plain_slip(&slip.story))

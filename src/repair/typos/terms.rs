@@ -241,9 +241,15 @@ impl Planter<'_> {
             let is_before_digit =
                 self.text[offset..].starts_with(|next: char| next.is_ascii_digit());
             let is_after_digit = self.text[..offset].ends_with(|last: char| last.is_ascii_digit());
-            if !is_before_digit && !is_after_digit && extra < AFTER_A_FACTOR {
+            // Before a plain number, a wrong digit says the same.
+            let is_before_power = factors
+                .iter()
+                .any(|it| it.span.start == offset && matches!(it.kind, Kind::Scripted { .. }));
+            if (!is_before_digit || is_before_power) && !is_after_digit && extra < AFTER_A_FACTOR {
+                let two =
+                    if is_before_digit { r"2 \cdot ".into() } else { self.apart("2", offset) };
                 self.with_effect(self.scaling(factors, offset, (2, 1)), |it| {
-                    it.replace(Slip::Two, extra, site, at(offset), &it.apart("2", offset))
+                    it.replace(Slip::Two, extra, site, at(offset), &two)
                 });
             }
             if !is_before_digit {
