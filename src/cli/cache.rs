@@ -2,14 +2,13 @@
 //! is only a miss.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use crate::finding::Checked;
 use crate::pipeline::{self, Options};
-use crate::source::Derivation;
+use crate::source::{Derivation, fingerprint};
 
 /// An entry that has not been written for so long is removed.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -18,26 +17,14 @@ pub struct Cache {
     folder: PathBuf,
     /// Tells two builds of one version apart.
     build: (u64, SystemTime),
-    opened: SystemTime,
-}
-
-fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 impl Cache {
-    /// To be opened before any file is read.
     pub fn open() -> Option<Self> {
         let named = std::env::var_os("DERIVCHECK_CACHE_DIR").filter(|it| !it.is_empty());
         let folder = named.map(PathBuf::from).or_else(dirs::cache_dir)?.join("derivcheck");
         let program = std::env::current_exe().and_then(fs::metadata).ok()?;
-        let cache = Self {
-            folder,
-            build: (program.len(), program.modified().ok()?),
-            opened: SystemTime::now(),
-        };
+        let cache = Self { folder, build: (program.len(), program.modified().ok()?) };
         cache.prune();
         Some(cache)
     }
@@ -52,16 +39,12 @@ impl Cache {
         }
     }
 
-    /// `read` are the other files that went into the derivation, or were looked for.
-    pub fn check(&self, derivation: &Derivation, read: &[PathBuf], options: &Options) -> Checked {
-        let Some(key) = self.key(derivation, read, options) else {
-            return pipeline::check(derivation, options);
-        };
-        let path = &derivation.file.path;
-        let entry = self
-            .folder
-            .join(format!("{:016x}.result", hash_of((path, std::path::absolute(path).ok()))));
-        let seal = |body: &[u8]| hash_of((key, body)).to_le_bytes();
+    pub fn check(&self, derivation: &Derivation, options: &Options) -> Checked {
+        let Options { trials, only } = options;
+        let program = (env!("CARGO_PKG_VERSION"), self.build);
+        let key = fingerprint((program, trials.seed, trials.count, only, derivation));
+        let entry = self.folder.join(format!("{key:016x}.result"));
+        let seal = |body: &[u8]| fingerprint((key, body)).to_le_bytes();
         let stored = fs::read(&entry).unwrap_or_default();
         let body = stored.split_first_chunk().filter(|(found, body)| **found == seal(body));
         body.and_then(|(_, body)| Checked::restored(body, derivation)).unwrap_or_else(|| {
@@ -76,29 +59,32 @@ impl Cache {
             checked
         })
     }
+}
 
-    /// `None` if a file may have changed since it was read.
-    fn key(&self, derivation: &Derivation, read: &[PathBuf], options: &Options) -> Option<u64> {
-        let contents = |path: &PathBuf| {
-            let bytes = path.is_file().then(|| fs::read(path).ok()).flatten();
-            let modified =
-                bytes.as_ref().and_then(|_| fs::metadata(path).and_then(|it| it.modified()).ok());
-            modified.is_none_or(|at| at < self.opened).then(|| hash_of((path, bytes)))
-        };
-        let mut others = read.iter().map(contents).collect::<Option<Vec<_>>>()?;
-        others.sort_unstable();
-        others.dedup();
-        let texts: Vec<_> =
-            derivation.parts.iter().chain([&derivation.file]).map(|it| it.bytes()).collect();
-        let Options { trials, only } = options;
-        Some(hash_of((
-            env!("CARGO_PKG_VERSION"),
-            self.build,
-            trials.seed,
-            trials.count,
-            only,
-            texts,
-            others,
-        )))
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Verdict;
+    use crate::report::DEFAULT_TRIALS;
+
+    #[test]
+    fn a_file_that_is_replaced_during_a_run_leaves_no_stale_result() {
+        let site = tempfile::tempdir().unwrap();
+        let write = |name, text| fs::write(site.path().join(name), text).unwrap();
+        write("post.md", r"$$(a + b)^2 = a^2 + \kk ab + b^2$$");
+        write("derivcheck.toml", "macro-files = ['macros.tex']");
+        let cache = Cache { folder: site.path().join("cache"), build: (0, SystemTime::UNIX_EPOCH) };
+        let load = || crate::source::load(&site.path().join("post.md")).derivation.unwrap();
+        let options = Options { trials: DEFAULT_TRIALS, only: None };
+        let verdict = |it: &Derivation| cache.check(it, &options).groups[0].findings[0].verdict;
+
+        write("macros.tex", r"\newcommand{\kk}{2}");
+        let read_before = load();
+        write("macros.tex", r"\newcommand{\kk}{3}");
+        let macros = fs::File::options().write(true).open(site.path().join("macros.tex"));
+        macros.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        assert_eq!(verdict(&read_before), Verdict::Proved);
+        assert_eq!(verdict(&load()), Verdict::Suspect);
+        assert_eq!(fs::read_dir(&cache.folder).unwrap().count(), 2);
     }
 }

@@ -52,10 +52,7 @@ impl Results {
         let checked = guarded(path, || {
             let Loaded { derivation, problems, dependencies } = load();
             let check = |it| {
-                cache.map_or_else(
-                    || pipeline::check(it, options),
-                    |cache| cache.check(it, &dependencies, options),
-                )
+                cache.map_or_else(|| pipeline::check(it, options), |cache| cache.check(it, options))
             };
             let files =
                 derivation.iter().flat_map(|it| parts::split(check(it), &it.parts)).collect();

@@ -1,24 +1,24 @@
 //! `--watch`.
 //!
 //! Folders are watched rather than files, since many editors save by renaming a new file over the
-//! old. An event is only a reason to look: what is checked again is decided by comparing stamps,
-//! so nothing that a check itself reads or writes can start another.
+//! old. An event is only a reason to look: every file is read again, and checked again if it reads
+//! differently, so nothing that a check itself reads or writes can start another.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use notify::{Event, RecursiveMode, Watcher};
 
 use super::args::Check;
 use super::console::{self, Stream};
 use super::inputs::{Input, Inputs, folder_of, identity, is_stdin};
-use super::results::{Results, in_parallel};
+use super::results::{Results, guarded, in_parallel};
 use super::{Ending, check, status_of};
 use crate::report::Status;
-use crate::source::Loader;
+use crate::source::{Loaded, Loader, fingerprint};
 
 /// A save is several events; it is over when there has been none for this long.
 const CALM: Duration = Duration::from_millis(80);
@@ -26,15 +26,11 @@ const CALM: Duration = Duration::from_millis(80);
 const MAX_PAUSES: usize = 10;
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
-/// A file's time of change and length, if it exists.
-type Stamp = Option<(Option<SystemTime>, u64)>;
-type Stamps = BTreeMap<PathBuf, Stamp>;
-
-/// One file's results, and the state of everything that they came from.
-#[derive(Clone)]
+/// One file's results.
 struct Memo {
     results: Results,
-    stamps: Stamps,
+    /// The fingerprint of all that they came from.
+    reading: u64,
 }
 
 /// Ends only when it is interrupted, or when nobody reads its output any more.
@@ -56,10 +52,8 @@ pub fn run(arguments: &Check) -> Ending {
         let loader = Loader::default();
         let inputs = check::search(arguments).run(&loader);
         memos = refreshed(&inputs.files, &memos, &loader, arguments);
-        let mut state: Stamps = memos.values().flat_map(|memo| memo.stamps.clone()).collect();
-        state.extend(arguments.baseline.iter().map(|path| (path.clone(), stamp(path))));
-
-        let folders = folders(&inputs, &state);
+        let read = memos.values().flat_map(|memo| &memo.results.read);
+        let folders = folders(&inputs, read.chain(&arguments.baseline));
         for folder in &folders {
             // Watching again is harmless, and finds a folder that was removed and made anew.
             match watcher.watch(folder, RecursiveMode::NonRecursive) {
@@ -69,7 +63,11 @@ pub fn run(arguments: &Check) -> Ending {
                 _ => {}
             }
         }
-        if reported.as_ref() != Some(&state) {
+        let baseline = arguments.baseline.iter().filter(|path| path.is_file());
+        let baseline = baseline.filter_map(|path| fs::read(path).ok()).next();
+        let readings: Vec<_> = memos.iter().map(|(path, memo)| (path, memo.reading)).collect();
+        let state = fingerprint((readings, baseline));
+        if reported != Some(state) {
             let status = report(arguments, inputs, &memos);
             if console::reader_has_left() {
                 return Ok(status);
@@ -90,31 +88,26 @@ fn refreshed(
     loader: &Loader,
     arguments: &Check,
 ) -> BTreeMap<PathBuf, Memo> {
-    let is_fresh = |memo: &&Memo| memo.stamps.iter().all(|(path, then)| stamp(path) == *then);
     let memos = in_parallel(files, arguments.output.quiet, |input| {
-        memos.get(&input.path).filter(is_fresh).cloned().unwrap_or_else(|| {
-            // Stamps are taken before the slow part, so that a save during it is noticed.
-            let mut stamps = Stamps::from([(input.path.clone(), stamp(&input.path))]);
-            let load = || {
-                let loaded = input.load(loader);
-                stamps.extend(loaded.dependencies.iter().map(|path| (path.clone(), stamp(path))));
-                loaded
-            };
-            let results = Results::of(&input.path, load, &arguments.options());
-            Memo { results, stamps }
-        })
+        let loaded = guarded(&input.path, || input.load(loader))
+            .unwrap_or_else(|problem| Loaded { problems: vec![problem], ..Loaded::default() });
+        let reading = fingerprint(&loaded);
+        let results = match memos.get(&input.path).filter(|memo| memo.reading == reading) {
+            Some(memo) => {
+                let read = loaded.dependencies.into_iter().chain([input.path.clone()]).collect();
+                Results { read, ..memo.results.clone() }
+            }
+            None => Results::of(&input.path, || loaded, &arguments.options()),
+        };
+        Memo { results, reading }
     });
     files.iter().map(|input| input.path.clone()).zip(memos).collect()
 }
 
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
-}
-
 /// For a symbolic link, both its own folder and its target's.
-fn folders(inputs: &Inputs, files: &Stamps) -> BTreeSet<PathBuf> {
+fn folders<'a>(inputs: &Inputs, files: impl Iterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
     let holders =
-        files.keys().flat_map(|file| [folder_of(file).into(), folder_of(&identity(file)).into()]);
+        files.flat_map(|file| [folder_of(file).into(), folder_of(&identity(file)).into()]);
     let searched =
         inputs.folders.iter().flat_map(|folder| [folder.clone(), folder_of(folder).into()]);
     holders.chain(searched).filter_map(|folder| fs::canonicalize(folder).ok()).collect()

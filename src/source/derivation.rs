@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Kind, Place, Snippet, SourceFile};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Derivation {
     pub file: Arc<SourceFile>,
     /// The files that it inputs and whose formulas are among its own, in reading order.
@@ -24,13 +24,13 @@ impl Derivation {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Body {
     Steps(Vec<Step>),
     Document(Vec<Item>),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Declarations {
     pub sizes: Vec<SizeEntry>,
     pub symbols: Vec<SymbolEntry>,
@@ -52,7 +52,7 @@ impl Declarations {
 }
 
 /// `N = "M..8"`; a fixed size has the same two ends. The name and the ends are LaTeX.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct SizeEntry {
     pub name: String,
     pub low: String,
@@ -60,7 +60,7 @@ pub struct SizeEntry {
     pub place: Place,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct SymbolEntry {
     /// One name, or several with commas between.
     pub names: Arc<Snippet>,
@@ -69,14 +69,14 @@ pub struct SymbolEntry {
 }
 
 /// How derivatives are laid out. In the denominator layout a gradient has its variable's shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Layout {
     #[default]
     Denominator,
     Numerator,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Step {
     pub id: String,
     pub place: Place,
@@ -87,14 +87,14 @@ pub struct Step {
     pub expect_failure: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Formula {
     Pair(Arc<Snippet>, Arc<Snippet>),
     Chain(Arc<Snippet>),
 }
 
 /// A document, in reading order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Item {
     Math(Math),
     /// The text between two formulas, with markup removed. A paragraph break is `"\n\n"`.
@@ -108,14 +108,14 @@ pub enum Item {
 }
 
 /// A structural unit of a document.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Passage {
     /// No two passages of a document share one, and a later passage has a greater one.
     pub id: usize,
     pub unit: Unit,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unit {
     /// With its depth: 0 for `\part`, 1 for `\chapter` or `#`, 2 for `\section` or `##`.
     Section(u8),
@@ -127,7 +127,7 @@ pub enum Unit {
     File(std::path::PathBuf),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Math {
     /// Without `$` delimiters, but with any `\begin{…}` and `\end{…}`.
     pub latex: Arc<Snippet>,
@@ -142,7 +142,7 @@ pub struct Math {
 }
 
 /// Bad input that is not one link's fault. An error makes the exit status 2.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Problem {
     pub path: std::path::PathBuf,
     pub place: Option<Place>,

@@ -46,6 +46,15 @@ impl Site {
         fs::write(self.path(name), contents).unwrap();
     }
 
+    /// As `rsync -t` does.
+    pub fn replace_keeping_time(&self, name: &str, contents: &str) {
+        let time = fs::metadata(self.path(name)).unwrap().modified().unwrap();
+        self.write(".draft", contents);
+        let draft = fs::File::options().write(true).open(self.path(".draft"));
+        draft.unwrap().set_modified(time).unwrap();
+        fs::rename(self.path(".draft"), self.path(name)).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -73,3 +73,12 @@ fn files_may_come_and_go() {
     fs::remove_file(site.path("new/b.md")).unwrap();
     watching.reports("passed: 1 link in 1 file");
 }
+
+#[test]
+fn a_change_that_keeps_length_and_time_is_seen() {
+    let site = Site::with(&[("a.md", &post(RIGHT))]);
+    let watching = Watching::start(&site, "a.md");
+    watching.reports("passed");
+    site.replace_keeping_time("a.md", &post(&RIGHT.replace("2ab", "3ab")));
+    watching.reports("failed");
+}

@@ -6,9 +6,10 @@ mod packages;
 mod parameters;
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::lexer::{self, Lexeme, Refusal, Token};
 use super::{Span, signatures, vocabulary};
@@ -26,6 +27,14 @@ const MAX_TOTAL_EXPANSION: usize = 10 * MAX_EXPANSION;
 #[derive(Clone, Debug, Default)]
 pub struct Macros {
     definitions: FxHashMap<Arc<str>, Arc<Definition>>,
+    /// A hash of all that was defined, kept up since every formula of a book would take it anew.
+    history: u64,
+}
+
+impl Hash for Macros {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.history.hash(state);
+    }
 }
 
 #[derive(Debug)]
@@ -130,6 +139,7 @@ impl Macros {
     /// Adds the macros of `other`, which replace those of the same name.
     pub fn extend(&mut self, other: &Self) {
         self.definitions.extend(other.definitions.clone());
+        self.history = FxBuildHasher.hash_one((self.history, other.history));
     }
 
     /// What `latex` comes to, if that is plain text such as a file's name.
@@ -197,7 +207,7 @@ impl Macros {
             (Definer::Alias, &[old]) if let Some(old) = old.strip_prefix('\\') => {
                 match self.definitions.get(old).cloned() {
                     Some(definition) => {
-                        self.definitions.insert(name.into(), definition);
+                        self.put(name, definition);
                         return;
                     }
                     None if PACKAGED.contains_key(old) => counted(groups[0]),
@@ -222,7 +232,12 @@ impl Macros {
     }
 
     fn insert(&mut self, name: &str, definition: Definition) {
-        self.definitions.insert(name.into(), Arc::new(definition));
+        self.put(name, Arc::new(definition));
+    }
+
+    fn put(&mut self, name: &str, definition: Arc<Definition>) {
+        self.history = FxBuildHasher.hash_one((self.history, name, format!("{definition:?}")));
+        self.definitions.insert(name.into(), definition);
     }
 
     /// The definition of the command that was just taken. For an environment, its name is taken too.

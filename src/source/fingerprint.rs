@@ -1,0 +1,45 @@
+//! What was read is known by its content, so no clock and no second look at the disk can mislead.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{Kind, Loaded, Place, Snippet, SourceFile};
+
+/// The same from run to run of one build.
+pub fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Hash for SourceFile {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.path.as_os_str(), self.bytes()).hash(state);
+    }
+}
+
+/// All that a report can say of it. The rest of its file plays no part.
+impl Hash for Place {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { file, range } = self;
+        (file.path.as_os_str(), range, file.position(range.start)).hash(state);
+        file.text.get(range.clone()).hash(state);
+    }
+}
+
+impl Hash for Snippet {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.text, &self.macros, self.place(self.whole())).hash(state);
+    }
+}
+
+impl Hash for Kind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        format!("{self:?}").hash(state);
+    }
+}
+
+impl Hash for Loaded {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.derivation, &self.problems).hash(state);
+    }
+}
