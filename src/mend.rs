@@ -76,7 +76,7 @@ fn attempt(current: &Checked, fixes: &[&Fix], recheck: &Recheck) -> Option<Check
 }
 
 /// Splices the edits into the file's own bytes, so that no other byte is decoded and encoded again.
-fn edited(file: &SourceFile, mut edits: Vec<&Edit>) -> Option<Vec<u8>> {
+pub fn edited(file: &SourceFile, mut edits: Vec<&Edit>) -> Option<Vec<u8>> {
     edits.sort_by_key(|edit| (edit.place.range.start, edit.place.range.end));
     let (mut bytes, mut copied) = (Vec::new(), 0);
     for edit in edits {

@@ -50,7 +50,7 @@ impl Results {
         cache: Option<&Cache>,
     ) -> Self {
         let checked = guarded(path, || {
-            let Loaded { derivation, problems, dependencies } = load();
+            let Loaded { derivation, problems, dependencies, .. } = load();
             let check = |it| {
                 cache.map_or_else(|| pipeline::check(it, options), |cache| cache.check(it, options))
             };

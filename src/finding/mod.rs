@@ -158,6 +158,8 @@ pub struct Fix {
     /// The mended side in LaTeX, before and after.
     pub before: String,
     pub after: String,
+    /// The same for each further side that it edits.
+    pub elsewhere: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

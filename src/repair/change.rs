@@ -94,7 +94,6 @@ pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link,
 
 /// The changes as a fix that is not yet known to be safe, unless the file cannot hold their text.
 pub fn fix(changes: &[Change]) -> Option<Fix> {
-    let first = changes.first()?;
     let mut edits = Vec::new();
     for Change { side, typo, .. } in changes {
         for (span, replacement) in
@@ -108,9 +107,21 @@ pub fn fix(changes: &[Change]) -> Option<Fix> {
         }
     }
     edits.sort_by_key(|edit| (edit.place.file.path.clone(), edit.place.range.start));
-    let before = first.side.snippet.text[first.side.span.range()].to_owned();
-    let after = changed_text(&first.side, &changes.iter().collect::<Vec<_>>())?;
-    Some(Fix { message: message(changes), edits, safe: false, is_contested: false, before, after })
+    let mut versions = versions(changes).into_iter();
+    let ((before, after), elsewhere) = (versions.next()?, versions.collect());
+    let message = message(changes);
+    Some(Fix { message, edits, safe: false, is_contested: false, before, after, elsewhere })
+}
+
+/// Each side that is changed, as it is and as it would be.
+fn versions(changes: &[Change]) -> Vec<(String, String)> {
+    let all: Vec<_> = changes.iter().collect();
+    let version = |(nth, Change { side, .. }): (usize, &Change)| {
+        let is_new = !changes[..nth].iter().any(|earlier| is_same_side(&earlier.side, side));
+        let after = changed_text(side, &all).filter(|_| is_new)?;
+        Some((side.snippet.text[side.span.range()].to_owned(), after))
+    };
+    changes.iter().enumerate().filter_map(version).collect()
 }
 
 /// The splice without what it leaves as it was; a command is kept whole.

@@ -69,7 +69,7 @@ impl Analysis {
         }
         let start = SystemTime::now();
         let loader = sources.loader(&buffer.path, buffer.contents.clone());
-        let Loaded { derivation, problems, dependencies } = loader.load(&buffer.path);
+        let Loaded { derivation, problems, dependencies, .. } = loader.load(&buffer.path);
         let stamped = |path: PathBuf| (path.clone(), sources.stamp_since(&path, start));
         self.stamps = dependencies.into_iter().map(stamped).collect();
         if loader.is_excluded(&buffer.path) {

@@ -20,7 +20,7 @@ pub struct Derivation {
 impl Derivation {
     /// Whether it is a formula that the user asks about, and so a claim whatever its form.
     pub fn is_one_formula(&self) -> bool {
-        self.file.path.as_os_str() == "<formula>"
+        self.file.path.file_stem().is_some_and(|stem| stem == "<formula>")
     }
 }
 

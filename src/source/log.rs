@@ -14,6 +14,7 @@ pub struct Log {
     pub files: Files,
     problems: Vec<Problem>,
     dependencies: Vec<PathBuf>,
+    missing: Vec<(Place, PathBuf)>,
     /// Also those past the limit.
     pub errors: usize,
 }
@@ -59,6 +60,11 @@ impl Log {
         self.dependencies.push(path.into());
     }
 
+    /// The input at `place` is none of the dependencies from the `first` on.
+    pub fn miss(&mut self, place: &Place, first: usize) {
+        self.missing.extend(self.dependencies.get(first).map(|path| (place.clone(), path.clone())));
+    }
+
     /// In the order in which they were met.
     pub fn dependencies(&self) -> &[PathBuf] {
         &self.dependencies
@@ -87,7 +93,8 @@ impl Log {
     pub fn finish(mut self, derivation: Option<Derivation>) -> Loaded {
         self.dependencies.sort();
         self.dependencies.dedup();
-        Loaded { derivation, problems: self.problems, dependencies: self.dependencies }
+        let Self { problems, dependencies, missing, .. } = self;
+        Loaded { derivation, problems, dependencies, missing }
     }
 }
 

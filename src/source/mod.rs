@@ -29,6 +29,8 @@ pub use declaring::redeclaration;
 pub use declaring::{one_line_directive, table_entry};
 pub use derivation::*;
 pub use document::Flavour;
+#[cfg(any(feature = "web", all(test, feature = "cli")))]
+pub use document::{cell_sources, is_root};
 pub use file::{Place, SourceFile};
 pub use files::Files;
 pub use fingerprint::fingerprint;
@@ -45,6 +47,9 @@ pub struct Loaded {
     pub problems: Vec<Problem>,
     /// Every other file that was read or looked for: includes, sidecar, settings, macro files.
     pub dependencies: Vec<PathBuf>,
+    /// The inputs that were not found: where each is asked for, and where it was first looked for.
+    #[cfg_attr(not(feature = "web"), allow(dead_code))]
+    pub missing: Vec<(Place, PathBuf)>,
 }
 
 /// [`Loader::load`] for a single file.

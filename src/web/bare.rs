@@ -2,11 +2,32 @@
 
 use std::ops::Range;
 
+use super::lines::Splice;
+use crate::syntax::signatures::{self, Holds};
+
 /// What a line cannot start or end with, unless its formula goes on there.
 const JOINTS: [&str; 19] = [
     "=", "+", "-", "−", "&", "<", ">", "/", "*", r"\\", r"\cdot", r"\times", r"\propto", r"\le",
     r"\leq", r"\ge", r"\geq", r"\approx", r"\pm",
 ];
+
+/// What makes LaTeX of them.
+pub fn delimiters(text: &str) -> Vec<Splice> {
+    let round = |it: Range<usize>| [(it.start..it.start, r"\[ "), (it.end..it.end, r" \]")];
+    formulas(text).into_iter().flat_map(round).map(|(at, text)| (at, text.into())).collect()
+}
+
+/// Whether anything in it opens a formula, be it never closed.
+pub fn has_delimiters(text: &str) -> bool {
+    let opens = |rest: &str| {
+        let environment = rest.split('}').next().and_then(signatures::environment);
+        matches!(environment, Some((_, Holds::Formula)))
+    };
+    let without_row_breaks = text.replace(r"\\", "");
+    ["$$", r"\[", r"\("].iter().any(|mark| without_row_breaks.contains(mark))
+        || text.matches('$').count() - text.matches(r"\$").count() > 1
+        || text.split(r"\begin{").skip(1).any(opens)
+}
 
 /// Where the formulas of `text` are. To LaTeX a line break is a space, but two lines that are each
 /// an equation are meant as two.

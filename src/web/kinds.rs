@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::sheet::{Format, Sheet};
-use crate::finding::Checked;
+use super::cells;
+use super::format::Format;
+use super::project::{Document, Project, cleaned};
+use super::sheet::Sheet;
+use crate::finding::Finding;
 use crate::report::html::parts;
-use crate::source::{self, Body, Item, Place, SymbolEntry};
+use crate::source::{self, Item, Place, SymbolEntry};
 
 #[derive(Deserialize, Serialize)]
 pub struct Row {
@@ -19,12 +22,11 @@ pub struct Row {
 }
 
 /// What a document declares, and what was guessed. A step file is its own table.
-pub fn table(sheet: &Sheet, files: &[Checked]) -> Json {
+pub fn table(sheet: &Sheet, documents: &[Document], findings: &[&mut Finding]) -> Json {
     let mut seen = HashMap::new();
-    let declared = entries(sheet).map(|entry| {
+    let declared = entries(sheet, documents).map(|entry| {
         let nth = *seen.entry(&entry.names.text).and_modify(|nth| *nth += 1).or_insert(0);
-        let Place { file, range } = &entry.kind_place;
-        let written = file.text[range.clone()].parse::<toml::Value>().ok();
+        let written = sheet.text_at(&entry.kind_place).parse::<toml::Value>().ok();
         json!({
             "row": Row { key: entry.names.text.clone(), entry: Some(nth) },
             "html": parts::formula(&entry.names.text, &entry.names.macros),
@@ -32,7 +34,7 @@ pub fn table(sheet: &Sheet, files: &[Checked]) -> Json {
         })
     });
     let mut guessed: Vec<(&str, String, Vec<&str>)> = Vec::new();
-    for finding in files.iter().flat_map(|file| &file.groups).flat_map(|group| &group.findings) {
+    for finding in findings {
         let guesses = finding.guessed_symbols().filter_map(|it| it.declaration.as_ref());
         let guesses = guesses.map(|(key, kind)| (key.as_str(), kind.as_str()));
         for (key, kind) in guesses.filter(|it| source::parse_kind(it.1).is_ok()) {
@@ -52,29 +54,44 @@ pub fn table(sheet: &Sheet, files: &[Checked]) -> Json {
     declared.chain(guessed).collect()
 }
 
-/// The edit that gives the row's symbol this kind.
-pub fn declare(sheet: &Sheet, row: &Row, kind: &str) -> Result<Json, String> {
-    const NO_PLACE: &str = "this text has no place for a declaration: give it a sidecar";
-    let kind = kind.trim();
+/// The edit of the shown file that gives the row's symbol this kind.
+pub fn declare(project: &Project, row: &Row, kind: &str) -> Result<Json, String> {
+    const NO_PLACE: &str = "this text has no place for a declaration";
+    let (sheet, kind) = (project.shown(), kind.trim());
     source::parse_kind(kind)?;
-    let derivation = sheet.loaded.derivation.as_ref().ok_or(NO_PLACE)?;
-    let mut of_key = entries(sheet).filter(|entry| entry.names.text == row.key);
-    let (range, text) = match row.entry.and_then(|nth| of_key.nth(nth)) {
-        Some(entry) => source::redeclaration(entry, kind),
-        None => source::declaration(derivation, &row.key, kind).ok_or(NO_PLACE)?,
-    };
-    Ok(sheet.edit(&Place { file: derivation.file.clone(), range }, &text).ok_or(NO_PLACE)?)
+    let document = [project.load(sheet)];
+    let mut of_key = entries(sheet, &document).filter(|entry| entry.names.text == row.key);
+    if let Some(entry) = row.entry.and_then(|nth| of_key.nth(nth)) {
+        return Ok(sheet.edit(&entry.kind_place, &source::redeclaration(entry, kind).1));
+    }
+    if cells::are_shown(sheet.text) {
+        return declare_in_cell(sheet, &row.key, kind).ok_or(NO_PLACE.into());
+    }
+    let derivation = document[0].loaded.derivation.as_ref().ok_or(NO_PLACE)?;
+    let (range, text) = source::declaration(derivation, &row.key, kind).ok_or(NO_PLACE)?;
+    Ok(sheet.edit(&Place { file: derivation.file.clone(), range }, &text))
 }
 
-/// A notebook's are left out, since they stand inside the strings of its JSON.
-fn entries(sheet: &Sheet) -> impl Iterator<Item = &SymbolEntry> {
-    let items = match sheet.loaded.derivation.as_ref().map(|it| &it.body) {
-        Some(Body::Document(items)) if sheet.format != Format::Notebook => &items[..],
-        _ => &[],
-    };
-    let entries = items.iter().flat_map(|item| match item {
+/// A notebook's first Markdown cell takes it, as a Markdown file would.
+fn declare_in_cell(notebook: &Sheet, key: &str, kind: &str) -> Option<Json> {
+    let (_, cell) = cells::split(notebook.text).into_iter().find(|it| it.0 == "markdown")?;
+    let sheet = Sheet::new("", &notebook.text[cell.clone()], Some(Format::Markdown));
+    let project = Project::with(vec![sheet]);
+    let derivation = project.load(project.shown()).loaded.derivation?;
+    let (range, text) = source::declaration(&derivation, key, kind)?;
+    let [from, to] =
+        [range.start, range.end].map(|at| notebook.text[..cell.start + at].encode_utf16().count());
+    Some(json!({"file": notebook.name, "from": from, "to": to, "insert": text}))
+}
+
+fn entries<'a>(
+    sheet: &'a Sheet,
+    documents: &'a [Document],
+) -> impl Iterator<Item = &'a SymbolEntry> {
+    let items = documents.iter().flat_map(Document::items);
+    let entries = items.flat_map(|item| match item {
         Item::Declare(declarations) => declarations.symbols.as_slice(),
         _ => &[],
     });
-    entries.filter(|entry| entry.kind_place.file.path == sheet.path)
+    entries.filter(|entry| cleaned(&entry.kind_place.file.path) == sheet.path)
 }

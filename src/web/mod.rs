@@ -1,26 +1,37 @@
-//! The checker as the page in `integrations/web` calls it: a request in JSON, and an answer.
+//! The checker as the page in `integrations/web` calls it.
+//!
+//! A request and a response are each a line of JSON. A file's bytes, if there are any, follow it.
 
 // Elsewhere it is built only to be tested.
 #![cfg_attr(not(target_family = "wasm"), allow(dead_code))]
 
 mod bare;
+mod cells;
+mod chat;
 #[cfg(target_family = "wasm")]
 mod exports;
+mod format;
 mod kinds;
+mod lines;
+mod project;
 mod sheet;
+mod sizes;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod view;
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::pipeline::{self, Hooks, Options};
+use crate::finding::Checked;
+use crate::pipeline::{self, Hooks, Memo, Options};
 use crate::report::DEFAULT_TRIALS;
-use crate::source::SourceFile;
-use sheet::{Draft, Sheet};
+use project::{Document, Draft, Project};
 
 /// `integrations/web/src/protocol.ts` has the same types, and those of the answers.
 #[derive(Deserialize)]
@@ -34,14 +45,22 @@ enum Request {
         row: kinds::Row,
         kind: String,
     },
+    /// Which files the check of the shown one reads.
+    Needs {
+        draft: Draft,
+    },
+    /// Which file to start at, and where the `loose` ones belong, which came without a folder.
+    Arrange {
+        draft: Draft,
+        loose: Vec<String>,
+    },
+    /// The bytes, as the editor shows them.
     Decode {
         name: String,
-        bytes: Vec<u8>,
     },
-    /// `text`, stored as `original` was.
+    /// The bytes, with the edits that lead to `text`.
     Encode {
         name: String,
-        original: Vec<u8>,
         text: String,
     },
 }
@@ -49,33 +68,51 @@ enum Request {
 /// Told how much of a check is done, and of how much.
 type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-/// `{"answer": …}`, or `{"refusal": "why"}`.
-fn respond(request: &[u8], progress: Progress) -> String {
-    let request = serde_json::from_slice(request).map_err(|error| error.to_string());
-    match request.and_then(|request| answer(request, progress)) {
-        Ok(answer) => json!({ "answer": answer }),
-        Err(refusal) => json!({ "refusal": refusal }),
-    }
-    .to_string()
+thread_local! {
+    /// What is known of the documents that were checked last.
+    static MEMOS: RefCell<HashMap<PathBuf, Memo>> = RefCell::default();
 }
 
-fn answer(request: Request, progress: Progress) -> Result<Json, String> {
-    match request {
+/// `{"answer": …}`, or `{"refusal": "why"}`.
+fn respond(message: &[u8], progress: Progress) -> Vec<u8> {
+    let mut parts = message.splitn(2, |&byte| byte == b'\n');
+    let [request, bytes] = [(); 2].map(|()| parts.next().unwrap_or_default());
+    let request = serde_json::from_slice(request).map_err(|error| error.to_string());
+    let (response, bytes) = match request.and_then(|request| answer(request, bytes, progress)) {
+        Ok((answer, bytes)) => (json!({ "answer": answer }), bytes),
+        Err(refusal) => (json!({ "refusal": refusal }), Vec::new()),
+    };
+    [response.to_string().as_bytes(), b"\n", &bytes].concat()
+}
+
+fn answer(request: Request, bytes: &[u8], progress: Progress) -> Result<(Json, Vec<u8>), String> {
+    let answer = match request {
         Request::Check { draft } => {
-            let sheet = Sheet::read(&draft);
-            let options = Options { trials: DEFAULT_TRIALS, only: None };
-            let hooks = Hooks { progress: Some(progress), ..Hooks::default() };
-            let check = |derivation| pipeline::check_with(derivation, &options, hooks);
-            Ok(view::of(&sheet, sheet.loaded.derivation.as_ref().map(check).as_slice()))
+            let project = Project::of(&draft);
+            let documents = project.to_check();
+            view::of(&project, &documents, check(&documents, progress))
         }
-        Request::Declare { draft, row, kind } => kinds::declare(&Sheet::read(&draft), &row, &kind),
-        Request::Decode { name, bytes } => {
-            Ok(SourceFile::decode(Path::new(&name), bytes)?.text.as_str().into())
+        Request::Declare { draft, row, kind } => kinds::declare(&Project::of(&draft), &row, &kind)?,
+        Request::Needs { draft } => Project::of(&draft).needs().into(),
+        Request::Arrange { draft, loose } => project::arrange(draft, loose),
+        Request::Decode { name } => stored::decode(&name, bytes)?.into(),
+        Request::Encode { name, text } => {
+            return Ok((Json::Null, stored::encode(&name, bytes, &text)?));
         }
-        Request::Encode { name, original, text } => {
-            let file = SourceFile::decode(Path::new(&name), original)?;
-            let body = file.encode(&text).ok_or("its own encoding cannot hold this text")?;
-            Ok([&file.bytes()[..file.byte_offset(0)], &body].concat().into())
-        }
-    }
+    };
+    Ok((answer, Vec::new()))
+}
+
+fn check(documents: &[Document], progress: Progress) -> Vec<Checked> {
+    let options = Options { trials: DEFAULT_TRIALS, only: None };
+    let mut earlier = MEMOS.take();
+    let check = |(nth, document): (usize, &Document)| {
+        let memo = earlier.remove(&document.path).unwrap_or_default();
+        let share = |done, all| progress(nth * all + done, documents.len() * all);
+        let hooks = Hooks { memo: Some(&memo), progress: Some(&share), ..Hooks::default() };
+        let checked = pipeline::check_with(document.loaded.derivation.as_ref()?, &options, hooks);
+        MEMOS.with_borrow_mut(|memos| memos.insert(document.path.clone(), memo));
+        Some(checked)
+    };
+    documents.iter().enumerate().filter_map(check).collect()
 }

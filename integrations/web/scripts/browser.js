@@ -1,27 +1,32 @@
-// The built site in Chromium, beside the command. CHROMIUM and DERIVCHECK name the two programs.
+// The built site in a browser, beside the command. CHROMIUM, FIREFOX and DERIVCHECK name the programs.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 import { DIST, ROOT } from "./paths.js";
 import { serve } from "./serve.js";
 
 /** Only a hang should reach it, however busy the machine is. */
-export const PATIENCE_MS = 180_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 180_000);
 
-export function launch(args = []) {
-  const name = process.env.CHROMIUM ?? "chromium";
+export const IN_FIREFOX = process.env.TEST_IN === "firefox";
+
+export function launch(more = {}) {
+  const name = IN_FIREFOX ? (process.env.FIREFOX ?? "firefox-esr") : (process.env.CHROMIUM ?? "chromium");
   const executablePath = process.env.PATH.split(delimiter).map((it) => resolve(it, name)).find(existsSync);
   if (!executablePath) throw new Error(`${name} is not on the PATH`);
-  return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
+  const options = { executablePath, timeout: PATIENCE_MS, ...more };
+  if (!IN_FIREFOX) return chromium.launch(options);
+  // This channel drives an ordinary Firefox, over WebDriver BiDi.
+  return firefox.launch({ ...options, channel: "moz-firefox", firefoxUserPrefs: { "dom.events.testing.asyncClipboard": true } });
 }
 
 /** The site stands below a folder, as on GitHub Pages. */
-export async function start() {
-  const browser = await launch();
+export async function start(options) {
+  const browser = await launch(options);
   const { server, address } = await serve(0, "/derivcheck/");
   const stop = async () => {
     await browser.close();
@@ -32,7 +37,7 @@ export async function start() {
 
 /** Waits until the results describe the text. */
 export function settled(page) {
-  return page.waitForSelector('#results[aria-busy="false"]');
+  return page.waitForSelector('body:has(#opening[hidden]) #results[aria-busy="false"]');
 }
 
 /** The JSON report of `derivcheck check`. */
@@ -61,7 +66,7 @@ export function checkInWorkers(page, drafts) {
           };
           worker.postMessage({ module: window.compiled, request });
         });
-      await ask({ ask: "decode", name: "start", bytes: [] });
+      await ask({ ask: "decode", name: "start", bytes: new Uint8Array() });
       const started = performance.now();
       const view = await ask({ ask: "check", draft: { format: null, companions: [], ...draft } });
       results.push({ view, time: performance.now() - started });

@@ -5,8 +5,10 @@ import type { Input, View } from "./protocol";
 
 /** A quick check shows no progress, which would only flicker. */
 const QUIET_MS = 300;
-/** A check of an older text gets this long to end, since its worker remembers what it has judged. */
+/** The check of an older text gets this long to end. */
 const PATIENCE_MS = 1000;
+/** And this long, where its worker remembers much that it has judged of the same work. */
+const LONG_PATIENCE_MS = 15_000;
 
 export interface Listener {
   progress(done?: number, total?: number): void;
@@ -20,6 +22,7 @@ export class Checking {
   readonly #listener: Listener;
   #timers: number[] = [];
   #version = 0;
+  #isRemembered = false;
   #running: Promise<void> = Promise.resolve();
 
   constructor(input: () => Input, listener: Listener) {
@@ -27,12 +30,17 @@ export class Checking {
     this.#listener = listener;
   }
 
+  /** What was judged so far is of no use for the next text. */
+  startAfresh(): void {
+    this.#isRemembered = false;
+  }
+
   /** The text has changed: check it after `delay` milliseconds, unless it changes again. */
   schedule(delay: number): void {
     const version = ++this.#version;
     this.#clearTimers();
     const start = (): void => {
-      const impatience = setTimeout(() => this.#checker.interrupt(), PATIENCE_MS);
+      const impatience = setTimeout(() => this.#checker.interrupt(), this.#isRemembered ? LONG_PATIENCE_MS : PATIENCE_MS);
       this.#running = this.#running.then(() => {
         clearTimeout(impatience);
         return this.#run(version);
@@ -50,8 +58,10 @@ export class Checking {
     };
     try {
       const view = await this.#checker.ask({ ask: "check", draft: this.#input() }, progress);
+      this.#isRemembered ||= isCurrent();
       if (isCurrent()) this.#listener.show(view);
     } catch (error) {
+      this.startAfresh();
       if (isCurrent() && !(error instanceof Interrupted)) this.#listener.fail(messageOf(error));
     }
     if (isCurrent()) this.#clearTimers();

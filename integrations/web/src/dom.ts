@@ -20,6 +20,14 @@ export function prose(message: string): HTMLElement {
   return make("span", {}, ...parts);
 }
 
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function listed(items: string[]): string {
+  return new Intl.ListFormat("en-GB").format(items);
+}
+
 /** Whether the text and the results stand side by side, as `page.css` decides. */
 export function isSplit(): boolean {
   return getComputedStyle(find("main", HTMLElement)).display === "grid";

@@ -18,7 +18,7 @@ const style = HighlightStyle.define([
 export function highlighting(format: Format): Extension {
   const lineComment = LINE_COMMENTS[format];
   const token = (stream: StringStream, state: { inComment: boolean }): string | null => {
-    if (state.inComment || (format === "markdown" && stream.match("<!--"))) {
+    if (state.inComment || (lineComment === undefined && stream.match("<!--"))) {
       state.inComment = !stream.match(/^.*?-->/);
       if (state.inComment) stream.skipToEnd();
       return "comment";
@@ -27,7 +27,7 @@ export function highlighting(format: Format): Extension {
       stream.skipToEnd();
       return "comment";
     }
-    if (stream.sol() && stream.match(format === "steps" ? /^\[+\w+\]+/ : /^#+ .*/)) return "heading";
+    if (stream.sol() && format !== "latex" && stream.match(format === "steps" ? /^\[+\w+\]+/ : /^#+ .*/)) return "heading";
     if (stream.match(/^(\$+|&|\\[[\]()\\]|\\(begin|end)\{[^}]*\})/)) return "meta";
     if (stream.match(/^\\([a-zA-Z]+|.)/)) return "keyword";
     stream.next();

@@ -13,11 +13,13 @@ class Line {
   readonly #remark = make("small", { role: "status" });
   readonly #button = make("button");
   readonly element = make("tr", {}, this.#name, make("td", {}, this.#input, this.#remark), make("td", {}, this.#button));
+  isGone = false;
   #shown: KindRow | undefined;
 
   constructor(declare: Declare) {
     const submit = (): void => {
-      if (!this.#shown) return;
+      // A field that loses the focus as its text is replaced must not write into the next.
+      if (!this.#shown || this.isGone) return;
       declare(this.#shown.row, this.#input.value).then(
         () => this.#complain(null),
         (error: unknown) => this.#complain(messageOf(error)),
@@ -51,13 +53,17 @@ class Line {
 }
 
 export class Kinds {
-  readonly #pane = find("#kinds", HTMLElement);
+  readonly #pane = find("#kinds", HTMLDetailsElement);
   readonly #body = find("tbody", HTMLElement, this.#pane);
   readonly #declare: Declare;
   #lines = new Map<string, Line>();
 
   constructor(declare: Declare) {
     this.#declare = declare;
+  }
+
+  fold(isFolded: boolean): void {
+    this.#pane.open = !isFolded;
   }
 
   show(rows: KindRow[]): void {
@@ -71,7 +77,10 @@ export class Kinds {
       line.show(it);
       lines.set(id, line);
     }
-    for (const [id, line] of this.#lines) if (!lines.has(id)) line.element.remove();
+    for (const [id, line] of this.#lines) {
+      line.isGone = !lines.has(id);
+      if (line.isGone) line.element.remove();
+    }
     [...lines.values()].forEach(({ element }, nth) => {
       const present = this.#body.children[nth] ?? null;
       if (present !== element) this.#body.insertBefore(element, present);

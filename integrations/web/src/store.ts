@@ -1,29 +1,74 @@
-// Keeps the draft over a reload. Each tab has its own, and a new tab opens on the last one edited.
+// The browser's database of every work that was typed or opened. Only the user takes one out.
 
-import { type Draft, parseDraft } from "./draft";
+import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 
-const KEY = "derivcheck.draft";
-const STORES = ["sessionStorage", "localStorage"] as const;
+import { type Originals, type Work, caption, isUnsaved, shownSheet } from "./work";
 
-export function storedDraft(): Draft | undefined {
-  for (const store of STORES) {
-    try {
-      const json = window[store].getItem(KEY);
-      if (json !== null) return parseDraft(json);
-    } catch {
-      // The store is forbidden, or holds something else.
-    }
-  }
-  return undefined;
+export interface Summary {
+  id: string;
+  caption: string;
+  /** Of the last change. */
+  time: number;
+  files: number;
+  characters: number;
+  hasUnsavedFile: boolean;
+  originals: string | undefined;
 }
 
-/** Says whether the browser took it. */
-export function storeDraft(draft: Draft): boolean {
-  try {
-    const json = JSON.stringify(draft);
-    for (const store of STORES) window[store].setItem(KEY, json);
-    return true;
-  } catch {
-    return false;
-  }
+interface Schema extends DBSchema {
+  summaries: { key: string; value: Summary };
+  works: { key: string; value: Work };
+  /** Apart, since they are large and no keystroke changes them. Works may share them. */
+  originals: { key: string; value: Originals };
+}
+
+let opened: Promise<IDBPDatabase<Schema>> | undefined;
+
+async function database(): Promise<IDBPDatabase<Schema>> {
+  return (opened ??= openDB<Schema>("derivcheck", 1, {
+    upgrade(fresh) {
+      for (const name of ["summaries", "works", "originals"] as const) fresh.createObjectStore(name, { keyPath: "id" });
+    },
+  }));
+}
+
+export function summaryOf(work: Work): Summary {
+  return {
+    id: work.id,
+    caption: caption(work),
+    time: Date.now(),
+    files: work.sheets.length,
+    characters: shownSheet(work).text.length,
+    hasUnsavedFile: work.sheets.some((it) => it.name && isUnsaved(it)),
+    originals: work.originals?.id,
+  };
+}
+
+export async function put(work: Work): Promise<void> {
+  const store = await database();
+  const texts = store.transaction(["summaries", "works"], "readwrite");
+  const writes = [texts.objectStore("summaries").put(summaryOf(work)), texts.objectStore("works").put({ ...work, originals: null })];
+  // At once, so that it is done even if the page is closed next.
+  texts.commit();
+  await Promise.all([...writes, texts.done]);
+  if (work.originals && !(await store.getKey("originals", work.originals.id))) await store.put("originals", work.originals);
+}
+
+export async function get(id: string): Promise<Work | undefined> {
+  const store = await database();
+  const [summary, work] = await Promise.all([store.get("summaries", id), store.get("works", id)]);
+  const originals = summary?.originals ? await store.get("originals", summary.originals) : undefined;
+  return work && { ...work, originals: originals ?? null };
+}
+
+/** The newest first. */
+export async function summaries(): Promise<Summary[]> {
+  return (await (await database()).getAll("summaries")).sort((a, b) => b.time - a.time);
+}
+
+export async function remove(id: string): Promise<void> {
+  const store = await database();
+  const originals = (await store.get("summaries", id))?.originals;
+  await Promise.all([store.delete("summaries", id), store.delete("works", id)]);
+  if (originals && !(await summaries()).some((it) => it.originals === originals)) await store.delete("originals", originals);
 }

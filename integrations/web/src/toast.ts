@@ -2,26 +2,24 @@
 
 import { find, make } from "./dom";
 
-const SHOWN_MS = 6000;
+const SHOWN_MS = 8000;
 const toast = find("#toast", HTMLElement);
 let timer: number | undefined;
+
+export type Offer = [label: string, act: () => void];
 
 export function dismiss(): void {
   clearTimeout(timer);
   toast.replaceChildren();
 }
 
-function show(message: string, label: string, act: () => void): void {
+/** It stays until it is closed, or the text changes. */
+export function announce(message: string, [label, act]: Offer = ["Close", dismiss]): void {
   dismiss();
   toast.append(make("span", {}, message), make("button", { onclick: act }, label));
 }
 
-export function tell(message: string, undo?: () => void): void {
-  show(message, undo ? "Undo" : "Close", undo ?? dismiss);
+export function tell(message: string, offer?: Offer): void {
+  announce(message, offer);
   timer = setTimeout(dismiss, SHOWN_MS);
-}
-
-/** It stays until it is closed. */
-export function complain(message: string): void {
-  show(message, "Close", dismiss);
 }

@@ -9,6 +9,7 @@ interface Exports {
 }
 
 const PROGRESS_INTERVAL_MS = 50;
+const LINE_END = 10;
 const OUT_OF_MEMORY = "it ran out of memory";
 
 let checker: Exports | undefined;
@@ -25,7 +26,11 @@ function bytes(start: number, length: number): Uint8Array {
 
 const host = {
   responded(start: number, length: number): void {
-    tell(JSON.parse(new TextDecoder().decode(bytes(start, length))) as FromWorker);
+    const response = bytes(start, length);
+    const end = response.indexOf(LINE_END);
+    const json = JSON.parse(new TextDecoder().decode(response.subarray(0, end))) as FromWorker;
+    // A file's bytes stand in for the answer.
+    tell("answer" in json ? { answer: json.answer ?? response.slice(end + 1) } : json);
   },
   progressed(done: number, total: number): void {
     if (performance.now() - lastProgress < PROGRESS_INTERVAL_MS) return;
@@ -50,8 +55,12 @@ onmessage = async ({ data: { module, request } }: MessageEvent<ToWorker>): Promi
     checker ??= (await WebAssembly.instantiate(module, { host })).exports as unknown as Exports;
     // Half of a surrogate pair is not Unicode; its stand-in is as long, so offsets hold.
     const wellFormed = (_: string, it: unknown): unknown => (typeof it === "string" ? it.toWellFormed() : it);
-    const json = new TextEncoder().encode(JSON.stringify(request, wellFormed));
-    bytes(checker.request_buffer(json.length), json.length).set(json);
+    const json = new TextEncoder().encode(`${JSON.stringify({ ...request, bytes: undefined }, wellFormed)}\n`);
+    const file = "bytes" in request ? request.bytes : [];
+    const length = json.length + file.length;
+    const buffer = bytes(checker.request_buffer(length), length);
+    buffer.set(json);
+    buffer.set(file, json.length);
     checker.respond();
   } catch (error) {
     tell({ failure: cause(error) });

@@ -1,75 +1,12 @@
-// The page as a user meets it. No test may leave a console error, or ask another host for anything.
+// One text on the page, as a user meets it.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 
-import { PATIENCE_MS, launch, settled, start } from "../scripts/browser.js";
+import { launch, settled } from "../scripts/browser.js";
+import { ALARMS, RIGHT, WRONG, button, count, open, paste, pick, saved, shows, startPasting, text, visitor, words } from "./visitor.js";
 
-const RIGHT = "(a + b)^2 = a^2 + 2ab + b^2";
-const WRONG = "(a + b)^2 = a^2 - 2ab + b^2";
-const ALARMS = ".link:is(.suspect, .refuted, .invalid)";
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
-let site;
-
-before(async () => (site = await start()));
-after(() => site?.stop());
-
-/** A browser that has never seen the page. */
-async function visitor(t, options = {}, browser = site.browser) {
-  const permissions = ["clipboard-read", "clipboard-write"];
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, permissions, ...options });
-  context.setDefaultTimeout(PATIENCE_MS);
-  const faults = [];
-  context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  context.on("weberror", (error) => faults.push(error.error().stack));
-  context.on("request", (request) => {
-    const isOwn = request.url().startsWith(site.address) && request.method() === "GET" && !request.url().includes("?");
-    if (!isOwn && !/^(data|blob):/.test(request.url())) faults.push(`${request.method()} ${request.url()}`);
-  });
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(faults, []);
-  });
-  return context;
-}
-
-async function open(context, address = site.address) {
-  const page = await context.newPage();
-  await page.goto(address);
-  await settled(page);
-  return page;
-}
-
-const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" }).first();
-const count = (page, selector) => page.locator(selector).count();
-
-/** The editor draws only the lines in view, so this is for short texts. */
-function text(page) {
-  return page.$$eval(".cm-line", (lines) => lines.map((line) => line.textContent).join("\n"));
-}
-
-function shows(page, part) {
-  return page.locator(".cm-content", { hasText: part }).waitFor();
-}
-
-async function startPasting(page, pasted) {
-  await page.locator(".cm-content").focus();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.evaluate((it) => navigator.clipboard.writeText(it), pasted);
-  await page.keyboard.press("ControlOrMeta+v");
-  await shows(page, pasted.trim().split("\n").at(-1));
-}
-
-async function paste(page, pasted) {
-  await startPasting(page, pasted);
-  await settled(page);
-}
-
-async function saved(page) {
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save").click()]);
-  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
-}
+const PHONE = { viewport: { width: 320, height: 640 }, hasTouch: true };
 
 async function declare(page, name, kind) {
   const input = page.getByLabel(`Kind of ${name}`, { exact: true });
@@ -107,6 +44,7 @@ test("each format is pasted, told apart and mended in place", async (t) => {
   const texts = {
     Markdown: `# 平方 𝔸\n\n$$${WRONG}$$`,
     LaTeX: `\\begin{equation} % 𝔸\n${WRONG}\n\\end{equation}`,
+    "Chat answer": `Here it is:\n\n[\n${WRONG}\n]`,
     "Bare formula": WRONG,
     "Step file": `[symbols]\n'a, b' = "real"\n[[step]]\nid = "square"\nmath = '${WRONG}'`,
   };
@@ -156,90 +94,66 @@ test("a corrected kind is written into the text, and changes the verdict", async
   assert.equal(await count(page, ".link.proved"), 1);
 });
 
-test("the text survives a reload, and each tab keeps its own", async (t) => {
-  const context = await visitor(t);
-  const first = await open(context);
-  await paste(first, WRONG);
-  const second = await open(context);
-  assert.equal(await text(second), WRONG);
-  await paste(second, RIGHT);
-  await first.reload();
-  await settled(first);
-  assert.equal(await text(first), WRONG);
-  assert.equal(await count(first, ALARMS), 1);
-});
-
-test("a link carries the text as text, and costs its reader nothing", async (t) => {
-  const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
-  const shared = `<!-- derivcheck: symbols = { 'a' = '${markup}' } -->\n\n$$${RIGHT} \\tag{${markup}}$$\n\n$$x + 1 = \\text{${markup}}$$ 𝔸`;
-  const author = await open(await visitor(t));
-  await paste(author, shared);
-  await button(author, "Copy link").click();
-  await author.locator("#toast span").waitFor();
-  const link = await author.evaluate(() => navigator.clipboard.readText());
-  assert.equal(link, await author.evaluate(() => location.href));
-
-  const context = await visitor(t);
-  await paste(await open(context), WRONG);
-  const reader = await open(context, link);
-  assert.equal(await text(reader), shared);
-  assert.match(await reader.locator("#cards").textContent(), /<script>/);
-  assert.equal(await count(reader, "main script, main img[src]"), 0);
-  assert.equal(await reader.evaluate(() => window.ran), undefined);
-  assert.equal(await text(await open(context)), WRONG);
-
-  await button(reader, "Undo").click();
-  assert.equal(await text(reader), WRONG);
-  assert.equal(await reader.evaluate(() => location.hash), "");
-
-  const cutShort = await open(context, link.slice(0, -9));
-  assert.match(await cutShort.locator("#toast").textContent(), /cannot be read/);
-  assert.equal(await text(cutShort), WRONG);
-});
-
-test("a file is opened, mended, and saved as it was stored, even after a reload", async (t) => {
-  const stored = (formula) => Buffer.from(`\ufeff# Carré\r\n\r\n$$${formula}$$\r\n`, "utf16le");
+test("the table of symbols forgets a half-made correction with its text", async (t) => {
   const page = await open(await visitor(t));
-  await page.setInputFiles("#picker", { name: "post.md", mimeType: "text/markdown", buffer: stored(WRONG) });
-  await shows(page, "Carré");
-  await settled(page);
-  await button(page, /^Apply/).click();
-  await page.reload();
-  await settled(page);
-  assert.deepEqual(await saved(page), { name: "post.md", bytes: stored(RIGHT) });
+  await paste(page, "$$a b = b a$$");
+  await declare(page, "a", "matirx(n, n)");
+  await page.locator('#kinds [aria-invalid="true"]').waitFor();
+  await paste(page, "$$a + b = b + a$$");
+  assert.equal(await count(page, '#kinds [aria-invalid="true"]'), 0);
+  assert.equal(await page.getByLabel("Kind of a", { exact: true }).inputValue(), "real");
+
+  await page.getByLabel("Kind of b", { exact: true }).fill("positive");
+  await pick(page, { "new.md": "$$b + 1 = 1 + b$$" });
+  assert.equal(await text(page), "$$b + 1 = 1 + b$$");
 });
 
-test("files that are dropped together lend their macros, and one that is no text is named", async (t) => {
+test("the headline counts every claim, and never says that all is well when nothing was checked", async (t) => {
   const page = await open(await visitor(t));
-  const files = {
-    "macros.tex": "\\newcommand{\\twice}[1]{2 #1}",
-    "paper.tex": "\\input{macros}\n\\[ \\twice{(a + b)} = 2a + 2b \\]",
-    "plot.png": "\x89PNG\0\0\0\0\x01\x02\0\0\0\0\x03",
-  };
-  const carry = (files) => {
-    const transfer = new DataTransfer();
-    for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
-    return transfer;
-  };
-  await page.dispatchEvent(".cm-content", "drop", { dataTransfer: await page.evaluateHandle(carry, files) });
-  await shows(page, "input{macros}");
+  const unjudged = "$$x + 1 = \\unheardof{x}$$";
+  const headlines = [
+    [`$$${RIGHT}$$`, "1 claim holds, none looks wrong", ""],
+    [`$$${RIGHT}$$\n\n$$(c + 1)^2 = c^2 - 2c + 1$$\n\n${unjudged}`, "1 claim looks wrong, 1 holds, 1 was not judged", ""],
+    [unjudged, "Nothing was checked: 1 claim was not judged", ""],
+    [`$$${RIGHT}`, "Nothing was checked", "1 problem in reading the text may hide more."],
+    ["\\section{A}\n\\input{one}", "Nothing was checked", "one.tex was not found."],
+    ["2x + 3 = 11", "1 claim looks wrong", ""],
+  ];
+  for (const [pasted, ...wanted] of headlines) {
+    await paste(page, pasted);
+    assert.deepEqual([await words(page, "#headline"), await words(page, "#gaps")], wanted);
+  }
+});
+
+test("where the format is in doubt and matters, the page asks", async (t) => {
+  const page = await open(await visitor(t));
+  await paste(page, `**Squares**\n\n$$${RIGHT}$$\n\n% $2 + 2 = 5$`);
+  assert.match(await words(page, ".question"), /Is this Markdown or LaTeX\?/);
+  assert.equal(await count(page, ".link"), 2);
+  await button(page, "LaTeX").click();
   await settled(page);
-  assert.equal(await text(page), files["paper.tex"]);
-  assert.equal(await count(page, ".link.proved"), 1);
-  assert.match(await page.locator("#toast").textContent(), /plot\.png/);
-  await page.selectOption("#files", "macros.tex");
-  assert.equal(await text(page), files["macros.tex"]);
+  assert.deepEqual([await count(page, ".link"), await count(page, ".question")], [1, 0]);
+});
+
+test("a double click applies one repair, and leaves the way back", async (t) => {
+  const page = await open(await visitor(t));
+  const before = await text(page);
+  await button(page, /^Apply/).dblclick();
+  await settled(page);
+  await page.locator("#toast").getByRole("button", { name: "Undo" }).click();
+  assert.equal(await text(page), before);
 });
 
 test("every example holds, but for the one with a typo, and fits a phone", async (t) => {
   const page = await open(await visitor(t, PHONE));
   const titles = await page.locator("#examples optgroup option").allTextContents();
   assert.ok(titles.length > 6);
+  assert.deepEqual(await page.$$eval("#top nav > *", (all) => all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.id)), []);
   for (const title of titles) {
     await page.selectOption("#examples", title);
     await settled(page);
     assert.ok((await count(page, ".link:is(.proved, .verified)")) > 0, title);
-    const others = await count(page, ".link:not(.proved, .verified, .defined), #problems li");
+    const others = await count(page, ".link:not(.proved, .verified, .defined), #notices li");
     assert.equal(others, title.includes("typo") ? 1 : 0, title);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width, title);
   }
@@ -282,6 +196,7 @@ test("a long check shows progress, and gives way to typing", async (t) => {
   const page = await open(await visitor(t));
   await startPasting(page, longText(20_000));
   await page.locator("#working progress").waitFor();
+  assert.equal(await words(page, "#headline"), "Checking…");
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.type(RIGHT);
   await settled(page);
@@ -292,7 +207,7 @@ test("a long check shows progress, and gives way to typing", async (t) => {
 
 test("when memory runs out the page says so, keeps the text, and goes on", async (t) => {
   // 44 MiB, of which the stack takes 32.
-  const small = await launch(["--js-flags=--wasm-max-mem-pages=704"]);
+  const small = await launch({ args: ["--js-flags=--wasm-max-mem-pages=704"] });
   const page = await open(await visitor(t, {}, small));
   t.after(() => small.close());
   await paste(page, longText(20_000));

@@ -30,22 +30,23 @@ function filesBelow(folder) {
   return names.filter((name) => statSync(join(ROOT, name)).isFile()).map((name) => ({ name, text: readFileSync(join(ROOT, name), "utf8") }));
 }
 
-async function compare(context, drafts, cwd) {
+/** `asked` is what the page is given to check the same files. */
+async function compare(context, drafts, cwd, asked = drafts) {
   const { results } = command(drafts.map((it) => it.name), cwd);
   assert.ok(results.length >= drafts.length && drafts.length > 0, "there is too little to compare");
   const describe = (name, links) => links.map((it, nth) => `${name} ${nth + 1}: ${it.verdict}${it.assumptions.length ? ", assuming" : ""}`);
-  const views = await checkInWorkers(page, drafts);
+  const cards = (await checkInWorkers(page, asked)).flatMap(({ view }) => view.cards);
   assert.deepEqual(
-    drafts.flatMap(({ name }, nth) => describe(name, views[nth].view.cards.flatMap((card) => card.links))),
+    drafts.flatMap(({ name }) => describe(name, cards.filter((card) => card.file === name).flatMap((card) => card.links))),
     drafts.flatMap(({ name }) => describe(name, results.filter((it) => it.file === name))),
   );
   context.diagnostic(`${results.length} links in ${drafts.length} files`);
 }
 
 test("derivations/", async (context) => {
-  const companions = filesBelow("derivations");
+  const companions = filesBelow("derivations").filter(({ name }) => name.endsWith(".toml"));
   const steps = companions.filter(({ name, text }) => name.endsWith(".toml") && text.includes("[[step]]"));
-  await compare(context, steps.map((file) => ({ ...file, companions })), ROOT);
+  await compare(context, steps, ROOT, [{ ...steps[0], companions: companions.filter((it) => it !== steps[0]) }]);
 });
 
 test("tests/documents/", async (context) => {

@@ -67,16 +67,19 @@ fn blame(entry: &Entry, place: &Place, label: &str) -> String {
 }
 
 fn repair(fix: &Fix, macros: &Macros) -> String {
-    let (removed, added) = changes(&fix.before, &fix.after);
     let version = |name: &str, latex: &str, highlights: &[Range<usize>]| {
         let formula = Formula { highlights, ..Formula::plain(latex, macros) }.html();
         format!(
             r#"<div class="{name}"><span>{name}</span><div class="formula">{formula}</div></div>"#
         )
     };
-    let (before, after) =
-        (version("before", &fix.before, &removed), version("after", &fix.after, &added));
-    format!("{}{before}{after}", fix_sentence(fix, macros))
+    let pair = |before: &str, after: &str| {
+        let (removed, added) = changes(before, after);
+        version("before", before, &removed) + &version("after", after, &added)
+    };
+    let elsewhere: String =
+        fix.elsewhere.iter().map(|(before, after)| pair(before, after)).collect();
+    format!("{}{}{elsewhere}", fix_sentence(fix, macros), pair(&fix.before, &fix.after))
 }
 
 fn fix_sentence(fix: &Fix, macros: &Macros) -> String {

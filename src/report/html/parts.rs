@@ -5,17 +5,9 @@ use super::{Run, Tally, anchor, bar, chain, legend};
 use crate::finding::{Checked, Group};
 use crate::syntax::Macros;
 
-pub fn headline(run: &Run) -> String {
-    super::headline(run, &Tally::of(run.entries()))
-}
-
 pub fn totals(run: &Run) -> String {
     let tally = Tally::of(run.entries());
     bar(&tally) + &legend(tally.stated())
-}
-
-pub fn problems(run: &Run) -> String {
-    super::problems(&run.all_problems())
 }
 
 /// It has an element of class `link` for each finding, and in that one of class `fix` for each fix.

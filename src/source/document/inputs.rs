@@ -71,9 +71,14 @@ pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) 
         let limits = format!("{MAX_INPUTS} files, nested {MAX_INPUT_DEPTH} deep");
         return builder.log.warn(place, format!("this is past the limit on inputs, {limits}"));
     }
+    let first_candidate = builder.log.dependencies().len();
     let Some(path) = find(builder, name, &place) else {
         let kind = extension(Path::new(name));
         let is_text = kind.is_empty() || Flavour::by_extension(&kind).is_some();
+        if purpose == Purpose::Text && is_text || purpose == Purpose::Package && name.contains('/')
+        {
+            builder.log.miss(&place, first_candidate);
+        }
         if purpose == Purpose::Text && is_text && !builder.inputs.in_preamble {
             builder.warn(place, format!("`{name}` was not found, so its formulas are not checked"));
         }

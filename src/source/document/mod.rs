@@ -32,6 +32,8 @@ use builder::Builder;
 pub use preamble::Preamble;
 pub use roots::Roots;
 pub use site::Sites;
+#[cfg(any(feature = "web", all(test, feature = "cli")))]
+pub use {notebook::cell_sources, roots::is_root};
 
 use super::log::Log;
 use super::mapped::Mapped;

@@ -26,6 +26,12 @@ struct Cell<'a> {
     metadata: serde_json::Value,
 }
 
+impl Cell<'_> {
+    fn format(&self) -> Option<&str> {
+        ["format", "raw_mimetype"].iter().find_map(|key| self.metadata[key].as_str())
+    }
+}
+
 pub fn read(source: &Mapped, builder: &mut Builder) {
     let numbers = special_numbers(&source.text);
     let edited =
@@ -51,7 +57,7 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
 }
 
 fn read_cell(cell: &Cell, text: impl FnOnce() -> Mapped, builder: &mut Builder) {
-    let format = ["format", "raw_mimetype"].iter().find_map(|key| cell.metadata[key].as_str());
+    let format = cell.format();
     let start =
         cell.source.map_or("", |value| value.get().trim_start_matches(['[', '"', ' ', '\n']));
     match (&*cell.cell_type, format) {
@@ -65,6 +71,22 @@ fn read_cell(cell: &Cell, text: impl FnOnce() -> Mapped, builder: &mut Builder) 
         }
         _ => {}
     }
+}
+
+/// Each cell's type, its format if it is raw, and where its source stands in the JSON.
+#[cfg(any(feature = "web", all(test, feature = "cli")))]
+pub fn cell_sources(json: &str) -> Option<Vec<(String, Option<String>, Range<usize>)>> {
+    let mut plain = json.to_owned();
+    for number in special_numbers(json) {
+        plain.replace_range(number.clone(), &"1".repeat(number.len()));
+    }
+    let located = |cell: &Cell| {
+        let source = cell.source?.get();
+        let start = source.as_ptr().addr() - plain.as_ptr().addr();
+        let format = cell.format().filter(|_| cell.cell_type == "raw");
+        Some((cell.cell_type.clone(), format.map(Into::into), start..start + source.len()))
+    };
+    serde_json::from_str::<Notebook>(&plain).ok()?.cells.iter().map(located).collect()
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON does not have, and Jupyter reads them back.

@@ -101,7 +101,7 @@ fn class_line(text: &str) -> Option<&str> {
     text.lines().find(is_code)
 }
 
-fn is_root(text: &str) -> bool {
+pub fn is_root(text: &str) -> bool {
     class_line(text).is_some_and(|line| !line.contains("{subfiles}"))
 }
 
