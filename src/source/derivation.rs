@@ -139,6 +139,8 @@ pub struct Math {
     pub cell: Option<usize>,
     pub wrt: Vec<Arc<Snippet>>,
     pub skip: bool,
+    /// A bracket opens in it and closes in a formula just after it, or the other way round.
+    pub shares_brackets: bool,
 }
 
 /// Bad input that is not one link's fault. An error makes the exit status 2.

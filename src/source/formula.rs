@@ -23,7 +23,15 @@ pub fn load_formula(latex: &str, lets: &[String], wrt: &[String]) -> Loaded {
     let file = SourceFile::from_text("<formula>", latex);
     let latex = document::pasted(&Mapped::of(&file)).into_snippet(&Arc::default());
     let wrt = wrt.iter().map(|name| Snippet::standalone("<--wrt>", name)).collect();
-    let math = Math { latex, display: true, label: None, cell: None, wrt, skip: false };
+    let math = Math {
+        latex,
+        display: true,
+        label: None,
+        cell: None,
+        wrt,
+        skip: false,
+        shares_brackets: false,
+    };
     let body = Body::Document(vec![Item::Math(math)]);
     // Guessing a kind that the user tried to give would answer another question.
     let derivation =

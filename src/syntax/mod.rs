@@ -11,6 +11,7 @@ mod bars;
 mod chains;
 mod dirac;
 mod excerpt;
+mod intervals;
 mod item;
 mod lexer;
 mod macros;
@@ -25,6 +26,7 @@ pub mod signatures;
 mod tests;
 mod tree;
 mod unicode;
+mod unseen;
 mod vocabulary;
 
 pub use excerpt::excerpt;
@@ -73,8 +75,14 @@ pub fn is_spaced(text: &str, left: Span, right: Span) -> bool {
 
 fn parse(text: &str, macros: &Macros, context: Context) -> Block {
     let span = Span::new(0, text.len());
-    match read(text, span, macros) {
-        Ok(read) => chains::block(read, context),
+    let block = |tokens: Vec<lexer::Token>| {
+        let unseen = unseen::Unseen::among(&tokens, macros, context);
+        let mut block = chains::block(reader::read(tokens), context);
+        unseen.excuse(&mut block);
+        block
+    };
+    match with_tokens(text, span, macros, block) {
+        Ok(block) => block,
         Err(error) => {
             let sides = vec![WrittenSide { span, nodes: Err(error) }];
             let chain = Chain { sides, ..Chain::default() };
@@ -86,16 +94,22 @@ fn parse(text: &str, macros: &Macros, context: Context) -> Block {
 /// Parses `text[span]` as one row, with spans into all of `text`. Relations and commas at the top
 /// are separators.
 pub fn parse_row(text: &str, span: Span, macros: &Macros) -> Result<Row, SyntaxError> {
-    rows::side(remarks::without_trimmings(read(text, span, macros)?.items))
+    rows::side(remarks::without_trimmings(with_tokens(text, span, macros, reader::read)?.items))
 }
 
-fn read(text: &str, span: Span, macros: &Macros) -> Result<reader::Read, SyntaxError> {
+/// What `read` makes of the expanded tokens.
+fn with_tokens<T>(
+    text: &str,
+    span: Span,
+    macros: &Macros,
+    read: impl FnOnce(Vec<lexer::Token>) -> T,
+) -> Result<T, SyntaxError> {
     if span.range().len() > MAX_LENGTH {
         let message = format!("the formula is past the length limit of {MAX_LENGTH} bytes");
         return Err(SyntaxError::past_limit(message, span));
     }
     let macros = macros.with_those_of(text);
-    Ok(reader::read(macros.expand(lexer::tokens(text, span))))
+    Ok(read(macros.expand(lexer::tokens(text, span))))
 }
 
 fn too_deep(span: Span) -> SyntaxError {

@@ -2,8 +2,8 @@
 
 use super::item::{Facing, Item, Part, Script};
 use super::{
-    Delimiter, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars, dirac,
-    prescripts, too_deep,
+    Delimiter, ErrorKind, Kind, MAX_NESTING, Mark, Node, Row, Separator, Span, SyntaxError, bars,
+    dirac, intervals, prescripts, too_deep,
 };
 
 /// A whole side, which later stages may walk by recursion.
@@ -26,6 +26,16 @@ struct Opened {
 
 pub fn row(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
     dirac::paired(&mut items);
+    let reversed = intervals::reversed(&items);
+    matched(items).map_err(|error| match reversed.filter(|_| error.is_malformed()) {
+        Some(span) => {
+            SyntaxError::unsupported("an interval such as `]a, b[` is not supported", span)
+        }
+        None => error,
+    })
+}
+
+fn matched(items: Vec<Item>) -> Result<Row, SyntaxError> {
     let mut level: Vec<Item> = Vec::with_capacity(items.len());
     let mut opened: Vec<Opened> = Vec::new();
     let mut new_line = false;
@@ -82,13 +92,16 @@ fn bracket(open: &Opened, inside: Row, closer: Delimiter, at: Span) -> Result<Ki
         return Ok(enclosed(closer, inside));
     }
     let (opener, closing) = (open.delimiter.spellings().0, closer.spellings().1);
-    let commas = inside.iter().filter(|n| matches!(n.kind, Kind::Separator(Separator::Comma)));
+    let commas = inside.iter().filter(|node| intervals::parts_ends(&node.kind));
     if is_plain(open.delimiter) && is_plain(closer) && commas.count() == 1 {
         let message = format!("the half-open interval `{opener}…{closing}` is not supported");
         return Err(SyntaxError::unsupported(message, open.span.join(at)));
     }
-    let has_angle = [open.delimiter, closer].contains(&Delimiter::Angle);
-    Err(unbalanced(format!("`{closing}` closes `{opener}`"), at, has_angle))
+    let ends = [open.delimiter, closer];
+    // `\lfloor x \rceil` is the nearest integer.
+    let is_rounding = ends.contains(&Delimiter::Floor) && ends.contains(&Delimiter::Ceiling);
+    let excused = is_rounding || ends.contains(&Delimiter::Angle);
+    Err(unbalanced(format!("`{closing}` closes `{opener}`"), at, ErrorKind::Unopened, excused))
 }
 
 pub fn enclosed(delimiter: Delimiter, mut inside: Row) -> Kind {
@@ -124,22 +137,18 @@ fn stray(delimiter: Delimiter, facing: Facing, span: Span, before: &[Item]) -> S
         _ => false,
     };
     let message = format!("this `{}` closes nothing", delimiter.spellings().1);
-    unbalanced(message, span, excused)
+    unbalanced(message, span, ErrorKind::Unopened, excused)
 }
 
 fn unclosed(open: &Opened) -> SyntaxError {
     let excused = open.delimiter == Delimiter::Angle
         || (open.delimiter == Delimiter::Curly && open.facing == Facing::Left);
     let message = format!("this `{}` is never closed", open.delimiter.spellings().0);
-    unbalanced(message, open.span, excused)
+    unbalanced(message, open.span, ErrorKind::Unclosed, excused)
 }
 
-fn unbalanced(message: String, span: Span, excused: bool) -> SyntaxError {
-    if excused {
-        SyntaxError::unsupported(message, span)
-    } else {
-        SyntaxError::malformed(message, span)
-    }
+fn unbalanced(message: String, span: Span, kind: ErrorKind, excused: bool) -> SyntaxError {
+    SyntaxError { message, span, kind: if excused { ErrorKind::Unsupported } else { kind } }
 }
 
 /// Items without brackets or bars become nodes.

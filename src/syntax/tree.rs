@@ -282,8 +282,12 @@ pub struct SyntaxError {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// Wrong under every reading, like an unbalanced bracket.
+    /// TeX rejects it.
     Malformed,
+    /// An opening bracket has no partner, which any reader rejects.
+    Unclosed,
+    /// The same for a closing one.
+    Unopened,
     /// It may be right, and is only beyond derivcheck.
     Unsupported,
     PastLimit,
@@ -303,7 +307,7 @@ impl SyntaxError {
     }
 
     pub fn is_malformed(&self) -> bool {
-        self.kind == ErrorKind::Malformed
+        matches!(self.kind, ErrorKind::Malformed | ErrorKind::Unclosed | ErrorKind::Unopened)
     }
 }
 

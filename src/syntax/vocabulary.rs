@@ -61,6 +61,13 @@ pub enum Entry {
     End,
 }
 
+impl Entry {
+    pub fn needs_argument(self) -> bool {
+        use Entry::{Accent, Begin, Binomial, End, Fraction, Root, Styled, Text};
+        matches!(self, Accent(_) | Begin | Binomial | End | Fraction | Root | Styled(_) | Text(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Bold,

@@ -1,4 +1,4 @@
-//! Round brackets that open in the prose and close in an inline formula, or the other way round.
+//! Brackets of a formula whose partner is in the prose, or in the next formula.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ struct Bracket {
     opens: bool,
 }
 
-/// Takes such brackets out of their formulas, in each paragraph whose brackets all have partners.
+/// Takes out of inline formulas the round brackets that pair with the prose, in each paragraph
+/// whose brackets all have partners.
 pub fn mend(items: &mut [Item]) {
     let mut paragraphs = vec![Vec::new()];
     for (index, item) in items.iter().enumerate() {
@@ -52,6 +53,33 @@ pub fn mend(items: &mut [Item]) {
             )
         };
         math.latex = math.latex.edited(brackets.iter().map(edit));
+    }
+}
+
+/// Marks each run of formulas over which a bracket stays open, and then closes.
+pub fn note_shared(items: &mut [Item]) {
+    /// The longest text that may stand within such a bracket, such as "and".
+    const LONGEST_GAP: usize = 12;
+    let (mut run, mut depth) = (Vec::new(), 0);
+    for item in items {
+        match item {
+            Item::Math(math) => {
+                let count = |signs: [char; 2], brace| {
+                    let text = &math.latex.text;
+                    (text.matches(signs).count() + text.matches(brace).count()) as isize
+                };
+                depth += count(['(', '['], r"\{") - count([')', ']'], r"\}");
+                run.push(math);
+                if depth > 0 {
+                    continue;
+                }
+                let is_shared = depth == 0 && run.len() > 1;
+                run.iter_mut().for_each(|math| math.shares_brackets = is_shared);
+            }
+            Item::Prose(text) if text.trim().len() <= LONGEST_GAP => continue,
+            _ => {}
+        }
+        (run, depth) = (Vec::new(), 0);
     }
 }
 

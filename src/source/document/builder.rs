@@ -161,7 +161,8 @@ impl<'a> Builder<'a> {
         self.follows_directive = false;
         let latex = latex.into_snippet(&self.preamble.macros());
         let (wrt, skip) = (next.wrt, next.skip);
-        self.push(Item::Math(Math { latex, display, label, cell: self.cell, wrt, skip }));
+        let (cell, shares_brackets) = (self.cell, false);
+        self.push(Item::Math(Math { latex, display, label, cell, wrt, skip, shares_brackets }));
         Some(self.items.len() - 1)
     }
 
@@ -243,6 +244,7 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self) -> Document {
         self.end_prose();
         brackets::mend(&mut self.items);
+        brackets::note_shared(&mut self.items);
         for (directive, _) in std::mem::take(&mut self.directives) {
             let place = directive.place.clone();
             if directive.obey(&mut self.preamble, &mut self.for_next_block, self.log).is_some() {

@@ -78,6 +78,7 @@ pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) 
         if purpose == Purpose::Text && is_text || purpose == Purpose::Package && name.contains('/')
         {
             builder.log.miss(&place, first_candidate);
+            builder.preamble.note_missing(name);
         }
         if purpose == Purpose::Text && is_text && !builder.inputs.in_preamble {
             builder.warn(place, format!("`{name}` was not found, so its formulas are not checked"));

@@ -121,6 +121,12 @@ impl Preamble {
         }
     }
 
+    pub(super) fn note_missing(&mut self, file: &str) {
+        if self.macros.missing_file.is_none() {
+            self.change(0, |macros| macros.missing_file = Some(file.into()));
+        }
+    }
+
     pub(super) fn use_package(&mut self, name: &str) {
         self.change(0, |macros| macros.use_package(name));
     }

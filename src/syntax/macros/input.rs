@@ -4,6 +4,7 @@ use super::parameters::{ABSENT, Argument, TRUE};
 use super::{Definition, MAX_EXPANSION, Wanted, is_programming, packages};
 use crate::syntax::Span;
 use crate::syntax::lexer::{self, Lexeme, Refusal, Token};
+use crate::syntax::vocabulary::{self, Entry};
 
 /// The body with its arguments put in. Its own tokens take the span of the call.
 fn filled<'a>(
@@ -33,6 +34,18 @@ fn filled<'a>(
         }
     }
     if tokens.len() < room { Ok(tokens) } else { Err(Refusal::TooLarge) }
+}
+
+/// Whether the first of these tokens is, or starts, something that can be an argument.
+pub fn starts_argument<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> bool {
+    match tokens.map(|token| token.lexeme).find(|lexeme| *lexeme != Lexeme::Space) {
+        Some(Lexeme::Char('_' | '^' | '&' | '(' | ')' | ']') | Lexeme::Close) | None => false,
+        Some(Lexeme::Command("left" | "right" | "\\")) => false,
+        Some(Lexeme::Command(name)) => !vocabulary::command(name).is_some_and(|entry| {
+            entry.needs_argument() || matches!(entry, Entry::Open(_) | Entry::Close(_))
+        }),
+        _ => true,
+    }
 }
 
 pub struct Input<'a> {

@@ -16,6 +16,7 @@ use super::{Span, signatures, vocabulary};
 pub use definers::Definer;
 use definers::Statement;
 use input::Input;
+pub use input::starts_argument;
 use parameters::Parameter;
 
 /// The most tokens that one call may make, with all the calls in it.
@@ -27,13 +28,15 @@ const MAX_TOTAL_EXPANSION: usize = 10 * MAX_EXPANSION;
 #[derive(Clone, Debug, Default)]
 pub struct Macros {
     definitions: FxHashMap<Arc<str>, Arc<Definition>>,
+    /// A file that was input and not found, and so may have redefined anything.
+    pub missing_file: Option<Arc<str>>,
     /// A hash of all that was defined, kept up since every formula of a book would take it anew.
     history: u64,
 }
 
 impl Hash for Macros {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.history.hash(state);
+        (self.history, &self.missing_file).hash(state);
     }
 }
 
@@ -246,10 +249,9 @@ impl Macros {
         if matches!(name, "begin" | "end") {
             return input.environment(|environment| own(&format!("{name} {environment}")));
         }
-        // In `\vb_i` no package's `\vb` is meant, but a macro of the author's that was not found.
-        let is_scripted =
-            matches!(input.pending.last().map(|it| it.lexeme), Some(Lexeme::Char('_' | '^')));
-        let fits = |it: &&Definition| !(is_scripted && it.needs_argument());
+        // In `\vb_i` and `\bra\hat H` no package's macro is meant, but one that was not found.
+        let fits =
+            |it: &&Definition| !it.needs_argument() || starts_argument(input.pending.iter().rev());
         let found = own(name).or_else(|| PACKAGED.get(name).filter(fits));
         found.filter(|found| !matches!(found, Definition::WithPower(_)) || input.is_at_power())
     }
@@ -268,6 +270,7 @@ impl Macros {
         let mut output = Vec::with_capacity(tokens.len());
         let mut input = Input::new(tokens);
         let (mut outermost, mut made, mut made_in_all) = (Span::default(), 0, 0);
+        let mut before_call = 0;
         let mut local: Vec<(&str, Vec<Token>)> = Vec::new();
         while let Some(token) = input.pending.pop() {
             let Lexeme::Command(name) = token.lexeme else {
@@ -296,7 +299,7 @@ impl Macros {
                 continue;
             }
             if !is_inside {
-                (outermost, made) = (token.span, 0);
+                (outermost, made, before_call) = (token.span, 0, output.len());
             }
             let room = (MAX_EXPANSION - made).min(MAX_TOTAL_EXPANSION - made_in_all);
             let body = input.call(definition, token.span.start, room);
@@ -308,9 +311,14 @@ impl Macros {
                     cost
                 }
                 Err(refusal) => {
-                    input.drop_within(outermost);
+                    let is_too_large = refusal == Refusal::TooLarge;
+                    // All of the call goes, since half of it would leave braces open.
+                    if is_too_large {
+                        input.drop_within(outermost);
+                        output.truncate(before_call);
+                    }
                     output.push(Token { lexeme: Lexeme::Refused(name, refusal), span: outermost });
-                    if refusal == Refusal::TooLarge { room } else { 0 }
+                    if is_too_large { room } else { 0 }
                 }
             };
             made += cost;
@@ -323,5 +331,10 @@ impl Macros {
 /// Whether a command makes TeX compute, so that its result cannot be known without running TeX.
 pub fn is_programming(name: &str) -> bool {
     (name.starts_with("if") && name != "iff")
-        || matches!(name, "else" | "fi" | "csname" | "expandafter" | "futurelet" | "@" | "catcode")
+        || PRIMITIVES.split_ascii_whitespace().any(|primitive| primitive == name)
 }
+
+/// Beside the conditionals: what changes how the tokens after it are read or grouped.
+const PRIMITIVES: &str = "else fi unless csname endcsname expandafter noexpand futurelet \
+    afterassignment aftergroup @ catcode mathcode delcode bgroup egroup string detokenize \
+    scantokens verb mathchoice mathpalette foreach whiledo";
