@@ -65,6 +65,9 @@ pub enum Command {
         /// Changes nothing; many editors pass it
         #[arg(long, hide = true)]
         stdio: bool,
+        /// Changes nothing: the server ends with its input, and so with the editor
+        #[arg(long = "clientProcessId", hide = true)]
+        client_process_id: Option<String>,
     },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(derivcheck completions bash)")]

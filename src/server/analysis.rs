@@ -37,7 +37,7 @@ pub struct Analysis {
     pub derivation: Option<Derivation>,
     pub checked: Option<Checked>,
     problems: Vec<Problem>,
-    /// Every other file that was read or looked for.
+    /// Every other file that was read or looked for, or that could come to matter.
     pub stamps: Vec<(PathBuf, Stamp)>,
 }
 
@@ -69,9 +69,12 @@ impl Analysis {
         }
         let start = SystemTime::now();
         let loader = sources.loader(&buffer.path, buffer.contents.clone());
-        let Loaded { derivation, problems, dependencies, .. } = loader.load(&buffer.path);
+        let Loaded { derivation, problems, dependencies, nearby, .. } = loader.load(&buffer.path);
         let stamped = |path: PathBuf| (path.clone(), sources.stamp_since(&path, start));
-        self.stamps = dependencies.into_iter().map(stamped).collect();
+        self.stamps = (dependencies.into_iter().chain(nearby))
+            .filter(|path| *path != buffer.path)
+            .map(stamped)
+            .collect();
         if loader.is_excluded(&buffer.path) {
             return;
         }

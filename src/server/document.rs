@@ -86,13 +86,21 @@ impl Document {
         let cancel = Arc::new(AtomicBool::new(false));
         self.running = Some(Running { subject: subject.clone(), cancel: cancel.clone() });
         let (sender, name, own) = (events.clone(), uri.clone(), subject.clone());
+        let revision = subject.buffer.revision;
         let check = move || {
-            sender.send(Event::Checked(name, Analysis::of(own, &cancel).map(Box::new))).ok();
+            sender
+                .send(Event::Checked(name, revision, Analysis::of(own, &cancel).map(Box::new)))
+                .ok();
         };
         if let Err(error) = thread::Builder::new().spawn(check) {
             let failure = Analysis::failed(subject, &error.to_string());
-            events.send(Event::Checked(uri.clone(), Some(Box::new(failure)))).ok();
+            events.send(Event::Checked(uri.clone(), revision, Some(Box::new(failure)))).ok();
         }
+    }
+
+    /// A check may also be one from before the file was closed and opened again.
+    pub fn is_checking(&self, revision: u64) -> bool {
+        self.running.as_ref().is_some_and(|running| running.subject.buffer.revision == revision)
     }
 
     pub fn finish(&mut self, analysis: Option<Box<Analysis>>) {

@@ -7,6 +7,8 @@ mod actions;
 mod analysis;
 mod buffer;
 mod client;
+mod commands;
+mod configuration;
 mod diagnostics;
 mod directives;
 mod document;
@@ -17,6 +19,7 @@ mod requests;
 mod session;
 mod settings;
 mod sources;
+mod surrogates;
 mod text;
 mod transport;
 mod typing;
@@ -35,8 +38,8 @@ use session::Session;
 
 enum Event {
     Received(Message),
-    /// The check of this document has ended; without a result if it was cancelled.
-    Checked(Url, Option<Box<Analysis>>),
+    /// The check of this revision of a document has ended; without a result if it was cancelled.
+    Checked(Url, u64, Option<Box<Analysis>>),
     InputEnded,
 }
 

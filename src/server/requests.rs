@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::analysis::Analysis;
-use super::{actions, hover, transport};
+use super::{actions, commands, hover, transport};
 use crate::probe::guarded;
 use crate::report::html;
 
@@ -25,7 +25,7 @@ fn handler(method: &str) -> Result<Handler, Failure> {
         "textDocument/hover" => |it, params| typed(hover::hover, it, params),
         "textDocument/definition" => |it, params| typed(hover::definition, it, params),
         "textDocument/inlayHint" => |it, params| typed(hover::inlay_hints, it, params),
-        "textDocument/codeAction" => |it, params| typed(actions::offered, it, params),
+        "textDocument/codeAction" => |it, params| typed(commands::offered, it, params),
         "codeAction/resolve" => |it, params| typed(actions::resolved, it, params),
         "derivcheck/report" => |it, _| Ok(html::render(&it.run()).into()),
         _ => return Err((ErrorCode::MethodNotFound, format!("unknown method `{method}`"))),

@@ -4,19 +4,19 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
-use lsp_types::notification::ShowMessage;
+use lsp_types::request::ApplyWorkspaceEdit;
 use lsp_types::{
     ClientCapabilities, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, MessageType, ShowMessageParams,
+    DidOpenTextDocumentParams,
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::buffer::{Buffer, Part, extension_of, path_of};
 use super::client::Client;
-use super::settings::Settings;
+use super::configuration::Configuration;
 use super::workspace::Workspace;
-use super::{Event, notebook, requests, transport};
+use super::{Event, commands, notebook, requests, transport};
 
 pub enum Session {
     Starting(Sender<Event>),
@@ -51,8 +51,11 @@ impl Session {
                     transport::log(format!("`{method}` was ignored: {cause}"));
                 }
             }
-            (Some(Event::Checked(uri, analysis)), Self::Serving(workspace)) => {
-                return workspace.finish(&uri, analysis);
+            (Some(Event::Received(Message::Response(it))), Self::Serving(workspace)) => {
+                workspace.configuration.answered(it);
+            }
+            (Some(Event::Checked(uri, revision, analysis)), Self::Serving(workspace)) => {
+                return workspace.finish(&uri, revision, analysis);
             }
             _ => {}
         }
@@ -81,6 +84,15 @@ impl Session {
                 *self = Self::ShutDown;
                 transport::send(Response::new_ok(id, ()));
             }
+            ("workspace/executeCommand", _) => match commands::edit_of(&request.params) {
+                Some(edit) => {
+                    transport::ask::<ApplyWorkspaceEdit>(edit);
+                    transport::send(Response::new_ok(id, ()));
+                }
+                None => {
+                    transport::fail(id, ErrorCode::InvalidParams, "no such command was offered")
+                }
+            },
             (_, Self::Serving(workspace)) => match requests::document_of(&request) {
                 Ok(uri) => workspace.ask(&uri, request),
                 Err((code, reason)) => transport::fail(id, code, reason),
@@ -96,20 +108,7 @@ fn initialize(id: RequestId, params: &Value, events: Sender<Event>) -> Workspace
     if let Err(cause) = capabilities {
         transport::log(format!("the client's capabilities were ignored: {cause}"));
     }
-    let mut workspace = Workspace::new(client, events);
-    configure(&mut workspace, &params["initializationOptions"]);
-    workspace
-}
-
-fn configure(workspace: &mut Workspace, value: &Value) {
-    match Settings::read(value) {
-        Some(Ok(settings)) => workspace.settings = settings,
-        Some(Err(cause)) => transport::notify::<ShowMessage>(ShowMessageParams {
-            typ: MessageType::WARNING,
-            message: format!("derivcheck's settings were ignored: {cause}"),
-        }),
-        None => {}
-    }
+    Workspace::new(client, Configuration::new(&params["initializationOptions"]), events)
 }
 
 fn notice(Notification { method, params }: Notification, to: &mut Workspace) -> Result<(), String> {
@@ -147,7 +146,10 @@ fn notice(Notification { method, params }: Notification, to: &mut Workspace) -> 
             to.close(&parsed::<notebook::Named>(params)?.notebook_document.uri);
         }
         "textDocument/didSave" | "notebookDocument/didSave" => to.save(),
-        "workspace/didChangeConfiguration" => configure(to, &params["settings"]),
+        "initialized" => to.configuration.start(to.client),
+        "workspace/didChangeConfiguration" => {
+            to.configuration.changed(&params["settings"], to.client)
+        }
         "$/cancelRequest" => to.cancel(&parsed(params["id"].clone())?),
         _ => {}
     }

@@ -2,17 +2,16 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use crate::judge::Trials;
 use crate::pipeline::Options;
 use crate::report::{DEFAULT_TRIALS, Policy};
 
-const SECTION: &str = "derivcheck";
 const MAX_TRIALS: usize = 1_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     strict: bool,
@@ -38,12 +37,13 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The settings in `value`, bare or in a `derivcheck` section, with defaults for the rest.
-    /// `None` if it names nothing at all, as many editors send after they start.
-    pub fn read(value: &Value) -> Option<Result<Self, String>> {
-        let section = value.get(SECTION).unwrap_or(value);
-        section.as_object().filter(|settings| !settings.is_empty())?;
-        Some(Self::deserialize(section).map_err(|error| error.to_string()).and_then(Self::checked))
+    /// With defaults for what is not named.
+    pub fn read(section: Map<String, Value>) -> Result<Self, String> {
+        Self::deserialize(Value::Object(section)).map_err(|error| error.to_string())?.checked()
+    }
+
+    pub fn has(name: &str) -> bool {
+        json!(Self::default()).get(name).is_some()
     }
 
     fn checked(self) -> Result<Self, String> {

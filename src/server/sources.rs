@@ -1,13 +1,16 @@
 //! The files as a check sees them: the editor's buffers, over the disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use rustc_hash::FxBuildHasher;
+
 use super::buffer::Buffer;
-use crate::source::{Files, Loaded, Loader};
+use crate::source::{Files, Flavour, Loaded, Loader};
 
 /// The buffers that were open at one moment.
 #[derive(Clone, Default)]
@@ -23,6 +26,8 @@ pub enum Stamp {
         modified: Option<SystemTime>,
         length: u64,
     },
+    /// With a hash of the names of its documents. Its time changes with every other file, too.
+    Folder(u64),
     Missing,
     /// It changed while it was being read, so it equals no later stamp.
     Unsettled,
@@ -50,6 +55,7 @@ impl Sources {
     pub fn stamp(&self, path: &Path) -> Stamp {
         match self.buffer(path) {
             Some(buffer) => Stamp::Open { revision: buffer.revision },
+            None if path.is_dir() => Stamp::Folder(hash_of_documents(path)),
             None => fs::metadata(path).map_or(Stamp::Missing, |metadata| Stamp::Saved {
                 modified: metadata.modified().ok(),
                 length: metadata.len(),
@@ -66,6 +72,15 @@ impl Sources {
             stamp => stamp,
         }
     }
+}
+
+fn hash_of_documents(folder: &Path) -> u64 {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_document = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        Flavour::by_extension(&extension).is_some()
+    };
+    FxBuildHasher.hash_one(paths.filter(is_document).collect::<BTreeSet<_>>())
 }
 
 /// The same for every path that leads to one file.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use lsp_types::{Position, PositionEncodingKind, TextDocumentContentChangeEvent};
 
+use super::surrogates;
+
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
@@ -103,12 +105,31 @@ impl Text {
     }
 
     pub fn apply(&mut self, change: TextDocumentContentChangeEvent) {
-        let range = change.range.map_or(0..self.string.len(), |range| {
-            let (start, end) = (self.offset(range.start), self.offset(range.end));
-            start.min(end)..start.max(end)
-        });
-        self.string.replace_range(range, &change.text);
+        match change.range.map(|it| (it.start.min(it.end), it.start.max(it.end))) {
+            None => self.string = change.text,
+            Some((start, end)) if self.encoding == Encoding::Utf16 => {
+                self.splice_units(start, end, &change.text);
+            }
+            Some((start, end)) => {
+                self.string.replace_range(self.offset(start)..self.offset(end), &change.text);
+            }
+        }
         *self = Self::new(std::mem::take(&mut self.string), self.encoding);
+    }
+
+    /// An edit may take a surrogate pair apart, or complete one, so its neighbours are recoded too.
+    fn splice_units(&mut self, start: Position, end: Position, text: &str) {
+        let from = self.string.floor_char_boundary(self.offset(start).saturating_sub(1));
+        let to = self.string.ceil_char_boundary((self.offset(end) + 1).min(self.string.len()));
+        let index = |position: Position| {
+            let at = self.offset(position);
+            let is_within_pair = self.string[at..].starts_with(|it: char| it.len_utf16() == 2)
+                && self.position(at) < position;
+            self.string[from..at].encode_utf16().count() + usize::from(is_within_pair)
+        };
+        let mut units: Vec<_> = surrogates::units(&self.string[from..to]).collect();
+        units.splice(index(start)..index(end), surrogates::units(text));
+        self.string.replace_range(from..to, &surrogates::text(units.into_iter()));
     }
 }
 
@@ -145,6 +166,23 @@ mod tests {
         assert_eq!(text.offset(Position::new(0, 2)), "é".len());
         assert_eq!(text.offset(Position::new(0, 99)), MIXED.find('\r').unwrap());
         assert_eq!(text.offset(Position::new(u32::MAX, u32::MAX)), MIXED.len());
+    }
+
+    #[test]
+    fn halves_of_a_surrogate_pair_come_apart_and_together() {
+        let mut text = Text::new("a𝑥b".into(), Encoding::Utf16);
+        let mut edit = |start: u32, end: u32, escaped: &str| {
+            let at = |column| format!(r#"{{"line": 0, "character": {column}}}"#);
+            let (start, end) = (at(start), at(end));
+            let json =
+                format!(r#"{{"range": {{"start": {start}, "end": {end}}}, "text": "{escaped}"}}"#);
+            text.apply(serde_json::from_slice(&surrogates::stood_in_for(json.as_bytes())).unwrap());
+            text.as_str().to_owned()
+        };
+        assert_eq!(edit(2, 3, r"\udc66"), "a𝑦b");
+        assert_eq!(edit(1, 2, "").encode_utf16().count(), 3);
+        assert_eq!(edit(1, 1, r"\ud835"), "a𝑦b");
+        assert_eq!(edit(3, 4, r"\ud835\udc65\\ud835"), r"a𝑦𝑥\ud835");
     }
 
     #[test]

@@ -4,11 +4,14 @@
 //! allocates whatever length one claims.
 
 use std::io::{self, BufRead, Read, Write};
+use std::sync::atomic::{AtomicI32, Ordering};
 
-use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::LogMessage;
 use lsp_types::{LogMessageParams, MessageType};
 use serde_json::{Value, json};
+
+use super::surrogates;
 
 const LENGTH_HEADER: &str = "content-length:";
 /// Twice the largest notebook that is read. A greater length is taken for a damaged header.
@@ -46,11 +49,12 @@ pub fn receive(input: &mut impl BufRead) -> Option<Result<Message, Refusal>> {
 }
 
 fn parse(body: &[u8]) -> Result<Message, Refusal> {
-    let value: Value = serde_json::from_slice(body).map_err(|error| Refusal {
-        id: Value::Null,
-        code: ErrorCode::ParseError,
-        reason: format!("the message is not JSON: {error}"),
-    })?;
+    let value: Value =
+        serde_json::from_slice(&surrogates::stood_in_for(body)).map_err(|error| Refusal {
+            id: Value::Null,
+            code: ErrorCode::ParseError,
+            reason: format!("the message is not JSON: {error}"),
+        })?;
     let id = value.get("id").filter(|id| id.is_number() || id.is_string()).cloned();
     match serde_json::from_value(value) {
         // A request with an id that cannot be held would else wait for ever.
@@ -70,6 +74,13 @@ pub fn send(message: impl Into<Message>) {
 
 pub fn notify<N: lsp_types::notification::Notification>(params: N::Params) {
     send(Notification::new(N::METHOD.into(), params));
+}
+
+pub fn ask<R: lsp_types::request::Request>(params: R::Params) -> RequestId {
+    static SENT: AtomicI32 = AtomicI32::new(0);
+    let id = RequestId::from(SENT.fetch_add(1, Ordering::Relaxed));
+    send(Request::new(id.clone(), R::METHOD.into(), params));
+    id
 }
 
 pub fn fail(id: RequestId, code: ErrorCode, reason: impl Into<String>) {

@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 
 use lsp_server::{ErrorCode, Notification, Request, RequestId, Response};
 use lsp_types::notification::PublishDiagnostics;
-use lsp_types::request::{InlayHintRefreshRequest, Request as _};
+use lsp_types::request::InlayHintRefreshRequest;
 use lsp_types::{Diagnostic, DiagnosticSeverity, PublishDiagnosticsParams, Url};
 use serde_json::json;
 
 use super::analysis::{Analysis, Subject};
 use super::buffer::{Buffer, Part};
 use super::client::Client;
+use super::configuration::Configuration;
 use super::document::Document;
-use super::settings::Settings;
 use super::sources::Sources;
 use super::typing::Typing;
 use super::{Event, links, requests, transport};
@@ -27,19 +27,18 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Workspace {
     pub client: Client,
-    pub settings: Settings,
+    pub configuration: Configuration,
     documents: BTreeMap<Url, Document>,
     /// For each file or cell that has any.
     published: BTreeMap<Url, Vec<Diagnostic>>,
     typing: Option<Typing>,
-    requests_sent: i32,
     events: Sender<Event>,
 }
 
 impl Workspace {
-    pub fn new(client: Client, events: Sender<Event>) -> Self {
-        let (settings, documents, published) = Default::default();
-        Self { client, settings, documents, published, typing: None, requests_sent: 0, events }
+    pub fn new(client: Client, configuration: Configuration, events: Sender<Event>) -> Self {
+        let (documents, published) = Default::default();
+        Self { client, configuration, documents, published, typing: None, events }
     }
 
     pub fn open(&mut self, uri: Url, buffer: Buffer, is_in_known_language: bool) {
@@ -51,7 +50,7 @@ impl Workspace {
         let mut parts = document.buffer.parts.clone();
         change(&mut parts);
         let (old, new) = (&document.buffer, document.buffer.with(parts));
-        let pause = self.settings.typing_pause();
+        let pause = self.configuration.settings.typing_pause();
         self.typing = Some(Typing::after(self.typing.as_ref(), old, &new, pause));
         document.buffer = Arc::new(new);
         document.dismiss_waiting();
@@ -74,8 +73,11 @@ impl Workspace {
         self.typing.as_ref().map_or(LOOK_INTERVAL, left).min(LOOK_INTERVAL)
     }
 
-    pub fn finish(&mut self, uri: &Url, analysis: Option<Box<Analysis>>) {
-        let Some(document) = self.documents.get_mut(uri) else { return };
+    pub fn finish(&mut self, uri: &Url, checked: u64, analysis: Option<Box<Analysis>>) {
+        let Some(document) = self.documents.get_mut(uri).filter(|it| it.is_checking(checked))
+        else {
+            return;
+        };
         let revision = document.analysis.as_ref().map(|analysis| analysis.buffer().revision);
         let is_of_same_text = revision == Some(document.buffer.revision);
         document.finish(analysis);
@@ -84,9 +86,7 @@ impl Workspace {
             self.show(uri);
             // After an edit of the text itself, the client asks for hints unprompted.
             if is_of_same_text && self.client.refreshes_hints {
-                self.requests_sent = self.requests_sent.wrapping_add(1);
-                let method = InlayHintRefreshRequest::METHOD.into();
-                transport::send(Request::new(self.requests_sent.into(), method, ()));
+                transport::ask::<InlayHintRefreshRequest>(());
             }
         }
         self.release();
@@ -104,7 +104,7 @@ impl Workspace {
                 buffer: document.buffer.clone(),
                 is_in_known_language: document.is_in_known_language,
                 sources: sources.clone(),
-                settings: self.settings,
+                settings: self.configuration.settings,
                 client: self.client,
                 memo: document.memo.clone(),
             };

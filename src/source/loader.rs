@@ -54,6 +54,14 @@ impl Loader {
     fn derivation(&self, file: &Arc<SourceFile>, log: &mut Log) -> Option<Derivation> {
         let flavour = match extension(&file.path).as_str() {
             "toml" if is_settings(&file.path) || !steps::is_ours(&file.text) => return None,
+            // Its formulas stand between `$` too, and would be misread as LaTeX.
+            "typ" => {
+                log.file_error(
+                    &file.path,
+                    "this is Typst, and only LaTeX formulas are read".into(),
+                );
+                return None;
+            }
             "toml" => None,
             other => Flavour::by_extension(other).or_else(|| {
                 (!steps::has_steps(&file.text)).then(|| Flavour::by_content(&file.text))

@@ -15,6 +15,7 @@ pub struct Log {
     problems: Vec<Problem>,
     dependencies: Vec<PathBuf>,
     missing: Vec<(Place, PathBuf)>,
+    pub nearby: Vec<PathBuf>,
     /// Also those past the limit.
     pub errors: usize,
 }
@@ -93,8 +94,8 @@ impl Log {
     pub fn finish(mut self, derivation: Option<Derivation>) -> Loaded {
         self.dependencies.sort();
         self.dependencies.dedup();
-        let Self { problems, dependencies, missing, .. } = self;
-        Loaded { derivation, problems, dependencies, missing }
+        let Self { problems, dependencies, missing, nearby, .. } = self;
+        Loaded { derivation, problems, dependencies, missing, nearby }
     }
 }
 

@@ -93,6 +93,8 @@ pub enum Container {
     MarkedLines,
     /// A web address, with `%5C` for a backslash.
     Address,
+    /// A table that is drawn in characters, which text of another length would break.
+    Columns,
 }
 
 impl Container {
@@ -101,6 +103,7 @@ impl Container {
             Self::Literal => (!text.contains('\n')).then(|| spell_primes(&text)),
             Self::LongLiteral => (!text.contains("'''")).then_some(text),
             Self::MarkedLines => (!text.contains('\n')).then_some(text),
+            Self::Columns => None,
             Self::Address => {
                 let spell = |byte: u8| match byte {
                     _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
@@ -238,7 +241,7 @@ impl Mapped {
     }
 
     /// Appends `text`, which stands for `from.text[range]`.
-    fn substitute(&mut self, from: &Self, range: Range<usize>, text: &str) {
+    pub fn substitute(&mut self, from: &Self, range: Range<usize>, text: &str) {
         self.push(text, from.origin.source(range), false);
     }
 

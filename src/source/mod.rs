@@ -50,6 +50,10 @@ pub struct Loaded {
     /// The inputs that were not found: where each is asked for, and where it was first looked for.
     #[cfg_attr(not(feature = "web"), allow(dead_code))]
     pub missing: Vec<(Place, PathBuf)>,
+    /// Files that give it nothing now, but could come to: a root that does not input it yet, a
+    /// site's configuration that is not there. A folder stands for which documents it holds.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub nearby: Vec<PathBuf>,
 }
 
 /// [`Loader::load`] for a single file.

@@ -46,7 +46,7 @@ export class Server {
     this.listeners = [
       vscode.workspace.onDidOpenTextDocument(() => this.startIfNeeded()),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
-        if (change.affectsConfiguration("derivcheck")) await this.restart();
+        if (change.affectsConfiguration("derivcheck.path")) await this.restart();
       }),
     ];
     void this.startIfNeeded();

@@ -22,6 +22,8 @@ pub struct Builder<'a> {
     pub inputs: Inputs,
     /// The text is another file's, read for its macros alone.
     pub only_macros: bool,
+    /// The text is left out of the page, but its macros and directives count.
+    pub is_hidden: bool,
     pub cell: Option<usize>,
     pub passages: Passages,
     items: Vec<Item>,
@@ -53,6 +55,7 @@ impl<'a> Builder<'a> {
             preamble,
             log,
             only_macros: loader.is_none(),
+            is_hidden: false,
             cell: None,
             passages: Passages::default(),
             items: Vec::new(),
@@ -64,8 +67,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn is_shown(&self) -> bool {
+        !self.only_macros && !self.is_hidden
+    }
+
     pub fn prose(&mut self, text: &str) {
-        if !self.only_macros {
+        if self.is_shown() {
             if !text.trim().is_empty() {
                 self.follows_directive = false;
                 self.note_passages();
@@ -79,7 +86,7 @@ impl<'a> Builder<'a> {
 
     /// A sign that only formulas have, met outside them.
     pub fn stray(&mut self, place: Place) {
-        if !self.only_macros
+        if self.is_shown()
             && !self.inputs.in_preamble
             && let Some(place) = self.unread.sign(place)
         {
@@ -149,7 +156,7 @@ impl<'a> Builder<'a> {
     pub fn math(&mut self, latex: Mapped, display: bool, label: Option<String>) -> Option<usize> {
         let definitions = self.preamble.learn_all(&latex.text);
         let latex = latex.edited(definitions.into_iter().map(|range| (range, " "))).trimmed();
-        if self.only_macros || latex.text.is_empty() || !self.has_room_for(&latex) {
+        if !self.is_shown() || latex.text.is_empty() || !self.has_room_for(&latex) {
             return None;
         }
         self.note_passages();

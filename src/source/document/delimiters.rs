@@ -66,6 +66,8 @@ pub struct Delimiters<'a> {
     pub preamble: &'a Preamble,
     /// `$` may be money, `\[` an escaped bracket and `\\[` a delimiter.
     pub in_markdown: bool,
+    /// MathJax sets the formulas, and takes `aligned` and its like on their own.
+    pub in_browser: bool,
 }
 
 impl Delimiters<'_> {
@@ -217,7 +219,7 @@ impl Delimiters<'_> {
             r"\begin" | r"\end" => {
                 let (name, after) = self.scan.environment(at)?;
                 end = after;
-                if is_outer(name) || self.in_markdown && is_inner(name) {
+                if is_outer(name) || self.in_browser && is_inner(name) {
                     let side = Side { name, text: &self.scan.text[at..end] };
                     let edge =
                         if command == r"\end" { Edge::Close(side) } else { Edge::Open(side) };
@@ -235,7 +237,10 @@ impl Delimiters<'_> {
             Shorthand::Open { name, text } => Edge::Open(Side { name, text }),
             Shorthand::Close { name, text } => Edge::Close(Side { name, text }),
             Shorthand::Whole { before, after, later } => Edge::Whole(before, after, *later),
-            Shorthand::Heading(_) | Shorthand::Input(_) | Shorthand::Title(_) => return None,
+            Shorthand::Heading(_)
+            | Shorthand::Input(_)
+            | Shorthand::Title(_)
+            | Shorthand::Dropped => return None,
         };
         Some((edge, end))
     }

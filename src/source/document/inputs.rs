@@ -5,7 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::builder::Builder;
+use super::excerpt::Excerpt;
 use super::{Flavour, Preamble, is_latex};
+use crate::source::mapped::Mapped;
 use crate::source::settings::Settings;
 use crate::source::{Files, Loader, Place, SourceFile, Unit, extension, folder_of};
 
@@ -35,7 +37,7 @@ pub struct Inputs {
     open: Vec<PathBuf>,
     document: PathBuf,
     attempts: usize,
-    seen: HashSet<PathBuf>,
+    seen: HashSet<(PathBuf, Excerpt)>,
 }
 
 pub struct Inherited {
@@ -66,6 +68,16 @@ impl Inputs {
 
 /// Reads the file that `name` stands for, where `place` brings it in.
 pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) {
+    input_excerpt(builder, name, &Excerpt::default(), purpose, place);
+}
+
+pub fn input_excerpt(
+    builder: &mut Builder,
+    name: &str,
+    excerpt: &Excerpt,
+    purpose: Purpose,
+    place: Place,
+) {
     builder.inputs.attempts += 1;
     if builder.inputs.attempts > MAX_INPUTS || builder.inputs.open.len() > MAX_INPUT_DEPTH {
         let limits = format!("{MAX_INPUTS} files, nested {MAX_INPUT_DEPTH} deep");
@@ -86,14 +98,23 @@ pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) 
         return;
     };
     let real = builder.log.files.identity(&path);
-    let is_new = builder.inputs.seen.insert(real.clone());
+    let is_new = builder.inputs.seen.insert((real.clone(), excerpt.clone()));
     if builder.inputs.open.contains(&real) || !is_new && purpose == Purpose::Package {
         return;
     }
-    let file = match builder.log.files.read(&path) {
+    let known = builder.inputs.parts.iter().find(|part| part.path == path).cloned();
+    let file = match known.map_or_else(|| builder.log.files.read(&path), Ok) {
         Ok(file) if is_new || file.text.len() <= LONGEST_REPEATED => file,
         Ok(_) => return,
         Err(cause) => return builder.log.warn(place, format!("`{name}` is not read: {cause}")),
+    };
+    let whole = Mapped::of(&file);
+    let source = match excerpt.within(&whole.text) {
+        Ok(range) if range.len() == whole.text.len() => whole,
+        Ok(range) => whole.slice(range),
+        Err(marker) => {
+            return builder.warn(place, format!("`{name}` is not read: it has no `{marker}`"));
+        }
     };
     let flavour = Flavour::by_extension(&extension(&path))
         .or(Flavour::by_extension(&extension(&place.file.path)).filter(|_| !is_latex(&file)))
@@ -103,10 +124,10 @@ pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) 
     builder.inputs.inherited.entry(real.clone()).or_insert(inherited);
     builder.inputs.open.push(real);
     match builder.loader.filter(|loader| is_part && !loader.is_excluded(&path)) {
-        Some(loader) => read_part(builder, loader, &file, flavour),
+        Some(loader) => read_part(builder, loader, &source, flavour),
         None => {
             let only_macros = std::mem::replace(&mut builder.only_macros, true);
-            flavour.read(&file, builder);
+            flavour.read(&source, builder);
             builder.only_macros = only_macros;
         }
     }
@@ -114,9 +135,12 @@ pub fn input(builder: &mut Builder, name: &str, purpose: Purpose, place: Place) 
 }
 
 /// Reads a file's formulas, under its own sidecar and settings.
-fn read_part(builder: &mut Builder, loader: &Loader, file: &Arc<SourceFile>, flavour: Flavour) {
-    file.set_root(&builder.inputs.document);
-    builder.inputs.parts.push(file.clone());
+fn read_part(builder: &mut Builder, loader: &Loader, source: &Mapped, flavour: Flavour) {
+    let file = &source.file;
+    if file.root().is_none() {
+        file.set_root(&builder.inputs.document);
+        builder.inputs.parts.push(file.clone());
+    }
     let (shared, _) = loader.settings_for(&file.path, builder.log);
     let (of_root, _) = loader.settings_for(&builder.inputs.document, builder.log);
     let shared = Some(shared).filter(|shared| !shared.is_same(&of_root, &builder.log.files));
@@ -128,7 +152,7 @@ fn read_part(builder: &mut Builder, loader: &Loader, file: &Arc<SourceFile>, fla
     let passage = builder.passages.open(Unit::File(file.path.clone()));
     let slots: Vec<_> = settings.iter().map(|_| builder.slot()).collect();
     builder.log.append(&sidecar.log);
-    flavour.read(file, builder);
+    flavour.read(source, builder);
     // Their names may use macros that only the file defines.
     for (settings, slot) in settings.into_iter().zip(slots) {
         builder.log.append(&settings.log);
@@ -145,7 +169,8 @@ fn find(builder: &mut Builder, name: &str, place: &Place) -> Option<PathBuf> {
         ["tex", "sty", "cls", "md", "qmd", "rmd", "rst"].contains(&&*extension(Path::new(name)));
     let names = (!is_typed).then(|| format!("{name}.tex")).into_iter().chain([name.into()]);
     let folders = builder.preamble.folders.iter().rev().map(|it| &**it);
-    let folders = folders.chain([folder_of(&place.file.path)]);
+    let further = builder.preamble.input_path.iter().map(|it| &**it);
+    let folders = folders.chain(further).chain([folder_of(&place.file.path)]);
     // Quarto, MyST and Sphinx start a path from the site's root with a slash.
     let in_site = builder.preamble.site.as_ref().zip(name.strip_prefix('/'));
     let candidates = folders.flat_map(|folder| names.clone().map(|name| folder.join(name)));

@@ -9,6 +9,7 @@ mod definition;
 mod delimiters;
 mod directive;
 mod escapes;
+mod excerpt;
 mod inputs;
 mod latex;
 mod macro_table;
@@ -22,6 +23,7 @@ mod rst;
 mod scan;
 mod shorthand;
 mod site;
+mod sphinx;
 #[cfg(test)]
 mod tests;
 mod unread;
@@ -76,20 +78,19 @@ impl Flavour {
             Self::Text
         } else if has_line(&[r"\documentclass", r"\begin{document}", r"\section", "% derivcheck"]) {
             Self::Latex
-        } else if has_line(&[".. math::"]) {
+        } else if has_line(&[".. math::"]) || text.contains(":math:`") {
             Self::Rst
         } else {
             Self::Text
         }
     }
 
-    fn read(self, file: &Arc<SourceFile>, builder: &mut Builder) {
-        let source = Mapped::of(file);
+    fn read(self, source: &Mapped, builder: &mut Builder) {
         match self {
-            Self::Latex => latex::read(&source, builder),
-            Self::Notebook => notebook::read(&source, builder),
-            Self::Rst => rst::read(&source, builder),
-            _ => markdown::read(&source, self, builder),
+            Self::Latex => latex::read(source, builder),
+            Self::Notebook => notebook::read(source, builder),
+            Self::Rst => rst::read(source, builder),
+            _ => markdown::read(source, self, builder),
         }
     }
 }
@@ -109,7 +110,7 @@ pub fn read(
     log: &mut Log,
 ) -> Document {
     let mut builder = Builder::new(file, preamble, Some(loader), log);
-    flavour.read(file, &mut builder);
+    flavour.read(&Mapped::of(file), &mut builder);
     builder.finish()
 }
 
@@ -118,7 +119,7 @@ pub fn learn_macro_file(file: &Arc<SourceFile>, preamble: &mut Preamble, log: &m
     if is_latex(file) {
         let folders = preamble.folders.clone();
         let mut builder = Builder::new(file, std::mem::take(preamble), None, log);
-        Flavour::Latex.read(file, &mut builder);
+        Flavour::Latex.read(&Mapped::of(file), &mut builder);
         *preamble = builder.preamble;
         preamble.folders = folders;
     } else {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::builder::Builder;
-use super::{Flavour, markdown, rst};
+use super::{Flavour, latex, markdown, rst};
 use crate::source::mapped::{Container, Mapped};
 use crate::source::quoted;
 
@@ -59,14 +59,15 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
 fn read_cell(cell: &Cell, text: impl FnOnce() -> Mapped, builder: &mut Builder) {
     let format = cell.format();
     let start =
-        cell.source.map_or("", |value| value.get().trim_start_matches(['[', '"', ' ', '\n']));
+        cell.source.map_or("", |value| value.get().trim_start_matches(['[', '"', ' ', '\t', '\n']));
     match (&*cell.cell_type, format) {
         ("markdown", _) | ("raw", Some("text/markdown")) => {
             markdown::read(&text(), Flavour::Notebook, builder)
         }
         ("raw", Some("text/restructuredtext")) => rst::read(&text(), builder),
-        ("raw", Some("text/latex")) => markdown::read(&text(), Flavour::Text, builder),
-        ("code", _) if start.starts_with("%%latex") || start.starts_with("%%markdown") => {
+        ("raw", Some("text/latex")) => latex::read(&text(), builder),
+        ("code", _) if start.starts_with("%%latex") => latex::read(&text(), builder),
+        ("code", _) if start.starts_with("%%markdown") || start.starts_with("%%html") => {
             markdown::read(&text(), Flavour::Text, builder);
         }
         _ => {}

@@ -30,8 +30,12 @@ pub struct Preamble {
     globals: Arc<Vec<Arc<str>>>,
     /// Where `\input` looks, the last first: the root file's folder, and those of `\import`.
     pub(super) folders: Vec<PathBuf>,
+    /// Where it looks next, by `\input@path`.
+    pub(super) input_path: Vec<PathBuf>,
     /// The root of the site that the document belongs to.
     pub(super) site: Option<PathBuf>,
+    /// That site reads its Markdown as MyST.
+    pub(super) is_myst: bool,
     pub(super) roles: Roles,
 }
 
@@ -106,12 +110,13 @@ impl Preamble {
     pub(super) fn entitle(&mut self, environment: &str, title: &str) {
         let (key, title) = (format!(r"\begin{{{environment}}}"), title.trim());
         if title.bytes().all(|byte| byte.is_ascii_alphabetic()) && !title.is_empty() {
-            self.change(title.len(), |_| {});
-            if !self.is_exhausted() {
-                Arc::make_mut(&mut self.shorthands)
-                    .insert(key, (Shorthand::Title(title.into()), 0));
-            }
+            self.set_shorthand(key, Some((Shorthand::Title(title.into()), 0)));
         }
+    }
+
+    pub(super) fn set_shorthand(&mut self, key: String, meaning: Option<(Shorthand, usize)>) {
+        self.change(key.len(), |_| {});
+        self.store(key, meaning);
     }
 
     pub(super) fn title(&self, environment: &str) -> Option<&str> {
@@ -179,10 +184,13 @@ impl Preamble {
     }
 
     fn note(&mut self, key: String, body: &str, parameters: Parameters) {
-        if self.is_exhausted() {
-            return;
-        }
-        match Shorthand::of(&shorthand::spelled_out(body, &self.shorthands), parameters) {
+        let body = shorthand::spelled_out(body, &self.shorthands);
+        self.store(key, Shorthand::of(&body, parameters));
+    }
+
+    fn store(&mut self, key: String, meaning: Option<(Shorthand, usize)>) {
+        match meaning {
+            _ if self.is_exhausted() => {}
             Some(shorthand) => _ = Arc::make_mut(&mut self.shorthands).insert(key, shorthand),
             None if self.shorthands.contains_key(&key) => {
                 Arc::make_mut(&mut self.shorthands).remove(&key);

@@ -41,8 +41,9 @@ impl Roots {
         if is_root(&file.text) {
             return None;
         }
-        let files = &log.files;
+        let files = &log.files.clone();
         let named = named_root(&file.text).map(|name| folder_of(&file.path).join(name));
+        log.nearby.extend(named.clone());
         let named = named.map(|root| self.by_file.get(&root, || Root::read(files, &root, shared)));
         let named = named.as_deref().and_then(Option::as_ref);
         let in_folder = |folder: PathBuf| {
@@ -50,11 +51,17 @@ impl Roots {
             self.by_folder
                 .get(&folder, || tex_files(files, &folder).iter().filter_map(read).collect())
         };
-        let nearby: Vec<_> =
-            folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1).map(in_folder).collect();
+        let folders = || folders_above(&file.path).take(MAX_ROOT_DISTANCE + 1);
+        let nearby: Vec<_> = folders().map(in_folder).collect();
         let roots = || named.into_iter().chain(nearby.iter().flat_map(|roots| roots.iter()));
         let real = files.identity(&file.path);
         let including = roots().find_map(|root| Some((root, root.chapters.get(&real)?)));
+        if including.is_none() {
+            log.nearby.extend(roots().flat_map(|root| root.read.iter().cloned()));
+            for folder in folders() {
+                log.nearby.extend(tex_files(files, &folder).into_iter().chain([folder.join(".")]));
+            }
+        }
         let (root, inherited) = including.or_else(|| {
             let root = named.or_else(|| roots().find(|root| root.mentions(&file.path)))?;
             Some((root, &root.last))

@@ -35,6 +35,8 @@ pub enum Shorthand {
     Input(InputCall),
     /// An environment of `\newtheorem`, with the word that it is printed under.
     Title(String),
+    /// A command or an environment whose content is not set as text.
+    Dropped,
 }
 
 #[derive(Clone, Debug)]
@@ -93,7 +95,7 @@ impl Shorthand {
             (None, None) => {
                 let heading = scan.commands(0).find_map(|at| heading_depth(scan.command(at)));
                 let input = scan.commands(0).find_map(|at| match scan.command(at) {
-                    command @ (r"\input" | r"\include" | r"\subfile") => {
+                    command @ (r"\input" | r"\include" | r"\subfile" | r"\includestandalone") => {
                         scan.group(at + command.len())
                     }
                     _ => None,

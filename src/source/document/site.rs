@@ -30,6 +30,11 @@ const TEMPLATES: [&str; 6] =
     ["_includes", "_layouts", "layouts/partials", "layouts/_partials", "_templates", "overrides"];
 /// Where a file may stand that a configuration names.
 const ASSETS: [&str; 3] = ["", "docs", "_static"];
+/// What MyST and Jupyter Book have in a site's root, and what Sphinx loads to read MyST.
+const MYST_FILES: [&str; 2] = ["myst.yml", "_toc.yml"];
+const MYST_EXTENSIONS: [&str; 2] = ["myst_parser", "myst_nb"];
+/// What Sphinx loads to read `$` in reStructuredText.
+const DOLLAR_EXTENSIONS: [&str; 2] = ["math_dollar", "texext"];
 const MAX_TEMPLATE_DEPTH: usize = 4;
 
 /// What a site gives to each of its pages.
@@ -51,7 +56,10 @@ impl Sites {
         let in_repository = |folder: &PathBuf| {
             !std::mem::replace(&mut is_outside, files.exists(&folder.join(".git")))
         };
-        let at = |folder: PathBuf| self.0.get(&folder, || Site::read(&files, &folder));
+        let at = |folder: PathBuf| {
+            log.nearby.extend(CONFIGURATIONS.map(|name| folder.join(name)));
+            self.0.get(&folder, || Site::read(&files, &folder))
+        };
         let site: Arc<_> =
             folders_above(page).take_while(in_repository).map(at).find(|it| it.is_some())?;
         let site = Option::as_ref(&site)?;
@@ -69,6 +77,7 @@ impl Site {
         }
         let mut site = Self { preamble: Preamble::default(), read: Log::new(files) };
         site.preamble.site = Some(folder.into());
+        site.preamble.is_myst = MYST_FILES.iter().any(|name| files.exists(&folder.join(name)));
         // A site's own templates replace its theme's.
         for root in files.list(&folder.join("themes")).iter().map(|it| &**it).chain([folder]) {
             TEMPLATES.iter().for_each(|name| site.learn_below(&root.join(name), 0));
@@ -81,6 +90,9 @@ impl Site {
             }
             macro_table::learn(&file.text, &mut site.preamble);
             site.preamble.roles.default |= file.text.lines().any(sets_math_role);
+            site.preamble.roles.dollars |=
+                DOLLAR_EXTENSIONS.iter().any(|it| file.text.contains(it));
+            site.preamble.is_myst |= MYST_EXTENSIONS.iter().any(|it| file.text.contains(it));
         }
         Some(site)
     }

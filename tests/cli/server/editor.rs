@@ -34,7 +34,14 @@ impl<'a> Editor<'a> {
         Self::with(site, json!({}), json!({ "typingPause": 0 }))
     }
 
-    pub fn with(site: &'a Site, capabilities: Value, settings: Value) -> Self {
+    /// One that takes code actions with their edits, beside these capabilities.
+    pub fn with(site: &'a Site, mut capabilities: Value, settings: Value) -> Self {
+        capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"] =
+            json!({ "codeActionKind": { "valueSet": ["quickfix", "source"] } });
+        Self::with_only(site, capabilities, settings)
+    }
+
+    pub fn with_only(site: &'a Site, capabilities: Value, settings: Value) -> Self {
         let mut editor = Self::uninitialised(site);
         let params = json!({ "capabilities": capabilities, "initializationOptions": settings });
         let offer = editor.ask("initialize", params);

@@ -104,6 +104,11 @@ impl Reader<'_, '_> {
         Some(after)
     }
 
+    /// Whether every edition comes this way. An argument may be a branch, as of `\ifthenelse`.
+    pub(super) fn is_unconditional(&self) -> bool {
+        self.groups.branches.is_empty() && self.groups.open.iter().all(|open| open.1.is_some())
+    }
+
     fn open_branch(&mut self, is_on: Option<bool>) {
         self.groups.branches.push(match is_on {
             Some(true) => Branch::On,

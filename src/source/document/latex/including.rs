@@ -8,13 +8,23 @@ use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::shorthand::InputCall;
 use crate::source::folder_of;
 
+/// In folders.
+const LONGEST_INPUT_PATH: usize = 64;
+
 impl Reader<'_, '_> {
     /// Deals with the command at `at` if it brings in a file.
     pub(super) fn inclusion(&mut self, at: usize, name: &str) -> Option<usize> {
         let after = at + 1 + name.len();
         match name {
             "input" | "include" => self.input(at..after, Purpose::Text),
-            "InputIfFileExists" => self.input(at..after, Purpose::TextIfThere),
+            "includestandalone" => self.input(at..self.scan.skip_options(after), Purpose::Text),
+            // As in `\g@addto@macro\input@path{{figures/}}`.
+            "input@path" => {
+                let folders = self.scan.group(after)?;
+                self.extend_input_path(folders.clone());
+                Some(folders.end + 1)
+            }
+            "InputIfFileExists" | "@input" => self.input(at..after, Purpose::TextIfThere),
             "subfile" | "subfileinclude" => {
                 let file = self.scan.group(after)?;
                 let path = PathBuf::from(self.name(file.clone()));
@@ -42,6 +52,20 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Takes on a list of folders, each in braces.
+    pub(super) fn extend_input_path(&mut self, list: Range<usize>) {
+        let root = self.builder.preamble.folders.first().cloned().unwrap_or_default();
+        let mut at = list.start;
+        while let Some(open) = self.scan.find("{", at).filter(|&open| open < list.end)
+            && let Some(folder) = self.scan.group(open)
+            && self.builder.preamble.input_path.len() < LONGEST_INPUT_PATH
+        {
+            at = folder.end;
+            let folder = root.join(self.name(folder));
+            self.builder.preamble.input_path.push(folder);
+        }
+    }
+
     fn name(&self, range: Range<usize>) -> String {
         self.expanded(&self.scan.text[range])
     }
@@ -56,9 +80,13 @@ impl Reader<'_, '_> {
         let (name, end) = match self.scan.group(command.end) {
             Some(file) => (file.clone(), file.end + 1),
             None => {
-                let rest = self.scan.text[command.end..].strip_prefix(' ')?;
-                let end = command.end + 1 + rest.split([' ', '\n', '%', '\\', '}']).next()?.len();
-                (command.end + 1..end, end)
+                let start = self.scan.skip_spaces(command.end);
+                let rest = &self.scan.text[start..self.scan.line_end(start)];
+                let length = match rest.strip_prefix('"') {
+                    Some(quoted) => quoted.find('"')? + 2,
+                    None => rest.find([' ', '\t', '%', '\\', '{', '}']).unwrap_or(rest.len()),
+                };
+                (length > 0).then_some((start..start + length, start + length))?
             }
         };
         let name = self.name(name);

@@ -1,6 +1,7 @@
 //! LaTeX files.
 
 mod comments;
+mod dropped;
 mod groups;
 mod hidden;
 mod including;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use groups::{Closer, Groups};
 
 use super::builder::Builder;
+use super::definition::definition;
 use super::delimiters::{Delimiters, Opening, Style};
 use super::passages;
 use super::scan::Scan;
@@ -86,7 +88,8 @@ impl Reader<'_, '_> {
 
     fn formula(&mut self, at: usize) -> Option<usize> {
         let (source, scan, preamble) = (self.source, self.scan, &self.builder.preamble);
-        match (Delimiters { source, scan, preamble, in_markdown: false }).at(at) {
+        let in_browser = self.builder.cell.is_some();
+        match (Delimiters { source, scan, preamble, in_markdown: false, in_browser }).at(at) {
             Opening::Formula(formula) => {
                 self.comments_before(formula.end);
                 let display = formula.style != Style::Inline || formula.has_rows();
@@ -106,8 +109,13 @@ impl Reader<'_, '_> {
     }
 
     fn command(&mut self, at: usize) -> usize {
-        if let Some(end) = self.builder.preamble.learn(self.scan, at) {
-            return end;
+        if let Some(definition) = definition(self.scan, at) {
+            self.builder.preamble.learn(self.scan, at);
+            self.note_dropping(&definition);
+            if definition.name == r"\input@path" {
+                self.extend_input_path(definition.body);
+            }
+            return definition.end;
         }
         let command = self.scan.command(at);
         let after = at + command.len().max(1);
@@ -117,6 +125,11 @@ impl Reader<'_, '_> {
             return self.scan.skip_options(after);
         }
         if let Some(end) = self.inclusion(at, name).or_else(|| self.grouping(at, name)) {
+            return end;
+        }
+        if let Some(end) =
+            self.dropping(name, after).or_else(|| self.past_dropped(command, at..after))
+        {
             return end;
         }
         match name {
@@ -188,6 +201,9 @@ impl Reader<'_, '_> {
             self.builder.inputs.in_preamble = false;
             self.builder.paragraph_break();
             return Some(if begins { end } else { self.scan.text.len() });
+        }
+        if begins && let Some(end) = self.past_dropped(&format!(r"\begin{{{name}}}"), at..end) {
+            return Some(end);
         }
         let title = self.builder.preamble.title(name).unwrap_or(name).to_owned();
         if !begins {

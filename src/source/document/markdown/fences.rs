@@ -2,21 +2,19 @@
 
 use std::ops::Range;
 
-use super::Reader;
+use super::dialect::is_language;
+use super::{Reader, children};
 use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::passages::is_statement;
-use crate::source::document::{Flavour, pasted, rst};
+use crate::source::document::sphinx::{self, Options};
+use crate::source::document::{Flavour, latex, pasted, rst};
 use crate::source::mapped::{Container, Mapped};
 
 const MATH: [&str; 3] = ["math", "katex", "mathjax"];
 /// The chunks of knitr and the raw blocks of Pandoc that hold text, beside theorems and their like.
 /// Any other is code.
-const TEXT_CHUNKS: &str = "=html =latex =tex =markdown asis block block2 conjecture definition \
+const TEXT_CHUNKS: &str = "=html =markdown asis block block2 conjecture definition \
     hypothesis proof remark solution";
-/// The directives of MyST that hold code, and the languages of chunks. Any other holds text.
-const CODE: &str = "code code-block code-cell sourcecode literalinclude parsed-literal doctest \
-    testcode testoutput ipython jupyter-execute plot raw mermaid graphviz dot tikz toctree \
-    bibliography r python julia ojs bash sh sql stan rcpp js css octave";
 
 impl Reader<'_, '_> {
     /// `pieces` are those of its content.
@@ -37,17 +35,30 @@ impl Reader<'_, '_> {
         let head = head.start..self.scan.line_end(head.start);
         let info = self.scan.text[head.clone()].trim_start_matches([':', ' ']);
         let name = name_of(info);
-        if !MATH.contains(&&*name)
-            && name != "include"
-            && !(info.starts_with('{') && is_in(CODE, &name))
-        {
+        let is_special = ["include", "eval-rst", "raw"].contains(&&*name) || is_code(&name);
+        if !(MATH.contains(&&*name) || info.starts_with('{') && is_special) {
             return None;
         }
-        let end = self.scan.find(":::", head.end)?;
-        let body = self.source.slice(self.scan.next_line(head.end).min(end)..end);
+        let end = self.closing_colons(head.clone())?;
+        let body = self.unquoted(self.source.slice(self.scan.next_line(head.end).min(end)..end));
         let last_line = self.scan.text[..end].rfind('\n').map_or(end, |at| at.max(head.end));
         self.fenced(head, last_line, body);
         Some(self.scan.line_end(end))
+    }
+
+    /// The next colons that have their line to themselves. MyST's are at least as many as `head` has.
+    fn closing_colons(&self, head: Range<usize>) -> Option<usize> {
+        /// No more lines of colons than this are looked at.
+        const MOST_INNER: usize = 64;
+        let text = self.scan.text;
+        let count = |at: usize| text[at..].bytes().take_while(|&byte| byte == b':').count();
+        let next = |&at: &usize| self.scan.find(":::", self.scan.line_end(at));
+        let is_closer = |&at: &usize| {
+            count(at) >= count(head.start)
+                && text[at + count(at)..self.scan.line_end(at)].trim().is_empty()
+        };
+        let mut places = std::iter::successors(next(&head.start), next).take(MOST_INNER);
+        places.find(is_closer)
     }
 
     /// Reads what a fence holds up to `end`, unless that is code.
@@ -56,23 +67,27 @@ impl Reader<'_, '_> {
         let (name, is_directive) = (name_of(info), info.starts_with('{'));
         let argument = info.split_once('}').filter(|_| is_directive).map_or("", |it| it.1);
         let argument = head.end - argument.len()..head.end;
+        let raw = sphinx::raw_format(&self.scan.text[argument.clone()]).filter(|_| name == "raw");
         // Qiita and Zenn put a caption after a colon.
         if MATH.contains(&name.split(':').next().unwrap_or_default()) {
             let latex = self.unquoted(self.source.slice(argument.start..end));
-            let (label, start) = rst::options(&latex.text);
-            self.builder.math(pasted(&latex.slice(start..latex.text.len())), true, label);
-        } else if let Some(file) = child(info) {
-            inputs::input(self.builder, file, Purpose::Text, self.source.place(head));
+            let options = Options::of(&latex.text);
+            let latex = pasted(&latex.slice(options.end..latex.text.len()));
+            self.builder.math(latex, true, options.label());
         } else if !is_directive {
             return false;
+        } else if let Some(files) = children::of(info, &body.text).filter(|_| is_language(&name)) {
+            self.children(files, head);
         } else if name == "eval-rst" {
             rst::read(&body, self.builder);
         } else if name == "include" {
-            rst::include(&self.source.slice(argument), &body.text, self.builder);
-        } else if self.holds_text(&name, info) {
+            sphinx::include(&self.source.slice(argument), &Options::of(&body.text), self.builder);
+        } else if matches!(&*name, "=latex" | "=tex") || raw == Some("latex") {
+            latex::read(&body, self.builder);
+        } else if self.holds_text(&name, info) || raw.is_some() {
             let passage = self.builder.block(&name);
-            super::read_text(&self.source.slice(argument), None, self.builder);
-            let (_, start) = rst::options(&body.text);
+            super::read_text(&self.source.slice(argument), self.builder);
+            let start = Options::of(&body.text).end;
             self.read_nested(&body.slice(start..body.text.len()), self.flavour);
             self.builder.passages.close(passage);
         } else {
@@ -81,11 +96,27 @@ impl Reader<'_, '_> {
         true
     }
 
+    fn children(&mut self, files: Result<Vec<String>, &str>, head: Range<usize>) {
+        let place = self.source.place(head);
+        match files {
+            Ok(files) => {
+                for file in files {
+                    inputs::input(self.builder, &file, Purpose::Text, place.clone());
+                }
+            }
+            Err(code) => {
+                let message =
+                    format!("only R can tell which file `{code}` is, so it is not checked");
+                self.builder.warn(place, message);
+            }
+        }
+    }
+
     fn holds_text(&self, name: &str, info: &str) -> bool {
         let is_myst = self.flavour != Flavour::Pandoc
             && name.starts_with(char::is_alphabetic)
             && info[1..].get(name.len()..).is_some_and(|rest| rest.starts_with('}'));
-        is_statement(name) || is_in(TEXT_CHUNKS, name) || is_myst && !is_in(CODE, name)
+        is_statement(name) || is_in(TEXT_CHUNKS, name) || is_myst && !is_code(name) && name != "raw"
     }
 
     pub(super) fn joined(&self, pieces: &[Range<usize>]) -> Mapped {
@@ -104,8 +135,6 @@ fn is_in(names: &str, name: &str) -> bool {
     names.split(' ').any(|it| it == name)
 }
 
-/// The file that an R Markdown chunk stands for: `{r, child = "macros.Rmd"}`.
-fn child(info: &str) -> Option<&str> {
-    let value = info.split_once("child")?.1.trim_start().strip_prefix('=')?;
-    value.split(['"', '\'']).nth(1)
+fn is_code(name: &str) -> bool {
+    sphinx::holds_code(name) || is_language(name)
 }

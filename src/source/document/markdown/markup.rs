@@ -1,12 +1,13 @@
 //! Markup within a line: code, HTML, template tags and links.
 
 use super::Reader;
+use super::tags::{self, Tag};
 use crate::source::document::delimiters::{Formula, Style};
 use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::{Flavour, directive, macro_table};
 
 /// A longer run of backticks opens no code span.
-const LONGEST_CODE_MARK: usize = 8;
+pub const LONGEST_CODE_MARK: usize = 8;
 const CODE_ELEMENTS: [&str; 8] =
     ["pre", "code", "d-code", "style", "kbd", "samp", "textarea", "tt"];
 /// Liquid tags and Hugo shortcodes that hold code or a comment, and those that hold a formula.
@@ -38,19 +39,6 @@ impl Reader<'_, '_> {
             let latex = self.source.slice(start..end);
             return self.formula(Formula { latex, style: Style::Inline, end: end + 2 });
         }
-        if let Some(roles) = self.habits.roles.as_ref().filter(|_| mark.len() == 1) {
-            let is_name = |name: &&str| !name.is_empty() && !name.contains(char::is_whitespace);
-            let before = text[..at].strip_suffix(':').and_then(|it| it.rsplit(':').next());
-            let after =
-                text[end + 1..].strip_prefix(':').and_then(|it| Some(it.split_once(':')?.0));
-            let (before, after) = (before.filter(is_name), after.filter(is_name));
-            let is_link = text[end + 1..].starts_with('_');
-            if roles.is_math(before.or(after)) && !is_link {
-                let latex = self.source.slice(start..end);
-                let end = end + 1 + after.map_or(0, |role| role.len() + 2);
-                return self.formula(Formula { latex, style: Style::Inline, end });
-            }
-        }
         self.builder.prose(" ");
         end + mark.len()
     }
@@ -63,23 +51,12 @@ impl Reader<'_, '_> {
         if let Some(end) = rest.starts_with("img ").then(|| self.image_tag(at)).flatten() {
             return Some(end);
         }
-        let name = rest.strip_prefix('/').unwrap_or(rest);
-        let length = name.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'-').count();
-        if !name.starts_with(char::is_alphabetic)
-            || !name[length..].starts_with([' ', '\n', '/', '>', ':'])
-        {
-            return None;
+        let Tag { name, closes, end } = tags::tag(self.scan, at)?;
+        let tag = &self.scan.text[at..end];
+        if closes || tag.ends_with("/>") && name != "br" {
+            return Some(end);
         }
-        let start = self.scan.past(">", at)?;
-        let is_before = |needle| self.scan.find(needle, at + 1).is_some_and(|next| next < start);
-        if is_before("<") || is_before("$") || self.scan.paragraph_end(at) < start {
-            return None;
-        }
-        if rest.starts_with('/') {
-            return Some(start);
-        }
-        let name = name[..length].to_ascii_lowercase();
-        Some(self.element(&name, &self.scan.text[at..start], start).unwrap_or(start))
+        Some(self.element(&name, tag, end).unwrap_or(end))
     }
 
     /// Deals with an element whose content starts at `start`, if it is more than a wrapper.
@@ -153,10 +130,11 @@ impl Reader<'_, '_> {
         if self.scan.find("$$", inside.start).is_some_and(|formula| formula < inside.end) {
             return Some(inside.start);
         }
-        let mut words = self.scan.text[inside].trim_matches('-').split_whitespace();
-        let name = words.next().unwrap_or_default();
-        if name == "include" && open == "{{<" {
-            let file = words.next().unwrap_or_default().trim_matches('"');
+        let call = self.scan.text[inside].trim_matches('-').trim();
+        let (name, arguments) = call.split_once(char::is_whitespace).unwrap_or((call, ""));
+        // A third brace makes a shortcode text.
+        if name == "include" && open == "{{<" && !self.scan.text[..at].ends_with('{') {
+            let file = first_argument(arguments.trim_start());
             // In Hugo it is a shortcode of the site's own, which may look anywhere.
             let is_quarto = self.flavour == Flavour::Pandoc;
             let purpose = if is_quarto { Purpose::Text } else { Purpose::TextIfThere };
@@ -203,4 +181,13 @@ impl Reader<'_, '_> {
         let is_part = |c: char| c.is_ascii_graphic() && !"<>)]".contains(c);
         Some(self.scan.text.len() - rest.trim_start_matches(is_part).len())
     }
+}
+
+/// That of a shortcode, without its quotes.
+fn first_argument(arguments: &str) -> &str {
+    let (rest, end) = match arguments.chars().next() {
+        Some(quote @ ('"' | '\'')) => (&arguments[1..], quote),
+        _ => (arguments, ' '),
+    };
+    rest.split(end).next().unwrap_or_default()
 }

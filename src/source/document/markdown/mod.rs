@@ -2,20 +2,21 @@
 //! since every site has delimiters of its own, and a formula's rows may look like a list.
 
 mod blocks;
+mod children;
 mod dialect;
 mod disguise;
 mod fences;
 mod images;
 mod markup;
 mod structure;
+mod tags;
 
 use dialect::Dialect;
-use structure::Holder;
+use structure::{Div, Holder};
 
 use super::builder::Builder;
 use super::delimiters::{Delimiters, Formula, Opening, Style};
 use super::inputs::{self, Purpose};
-use super::rst::Roles;
 use super::scan::Scan;
 use super::{Flavour, directive, escapes};
 use crate::source::mapped::{Container, Mapped};
@@ -27,7 +28,9 @@ const LINE_TAIL: usize = 200;
 pub fn read(source: &Mapped, flavour: Flavour, builder: &mut Builder) {
     let start =
         if flavour == Flavour::Notebook { 0 } else { structure::front_matter(source, builder) };
-    let mut habits = Habits { dialect: Dialect::of(&source.text), ..Habits::default() };
+    let mut dialect = Dialect::of(&source.text);
+    dialect.is_myst = flavour != Flavour::Pandoc && (dialect.is_myst || builder.preamble.is_myst);
+    let mut habits = Habits { dialect, ..Habits::default() };
     let text = source.slice(start..source.text.len());
     with_reader(&text, flavour, &mut habits, builder, |reader| reader.read_blocks());
     // An author who has `$` for inline formulas means `$$` as a display, wherever it stands.
@@ -36,10 +39,9 @@ pub fn read(source: &Mapped, flavour: Flavour, builder: &mut Builder) {
     }
 }
 
-/// Reads one paragraph. With `roles` it is one of reStructuredText.
-pub fn read_text(source: &Mapped, roles: Option<Roles>, builder: &mut Builder) {
-    let mut habits = Habits { roles, ..Habits::default() };
-    with_reader(source, Flavour::Text, &mut habits, builder, |reader| {
+/// Reads one paragraph.
+pub fn read_text(source: &Mapped, builder: &mut Builder) {
+    with_reader(source, Flavour::Text, &mut Habits::default(), builder, |reader| {
         reader.paragraph(0..source.text.len());
     });
 }
@@ -72,7 +74,6 @@ fn with_reader(
 #[derive(Default)]
 struct Habits {
     dialect: Dialect,
-    roles: Option<Roles>,
     single_dollars: usize,
     /// The formulas that are written `$$x$$` within a sentence.
     in_sentence: Vec<usize>,
@@ -87,8 +88,7 @@ struct Reader<'a, 'b> {
     builder: &'a mut Builder<'b>,
     habits: &'a mut Habits,
     holders: Vec<Holder>,
-    /// The passages of the divs that are open.
-    divs: Vec<usize>,
+    divs: Vec<Div>,
     quote_depth: usize,
     /// The block before was HTML or opened a div, so indenting makes no code.
     follows_markup: bool,
@@ -111,10 +111,10 @@ impl Reader<'_, '_> {
             b'`' => Some(self.code_span(at)),
             b'<' => self.html(at),
             b'!' => self.image(at),
-            b'{' => self.role(at, "{math}`").or_else(|| self.template(at)),
+            b'{' => self.role(at).or_else(|| self.template(at)),
             b'[' => self.hatena(at).or(Some(at + 1)),
             b']' => Some(self.link_target(at)),
-            b':' => self.role(at, ":math:`").or_else(|| self.address(at)),
+            b':' => self.address(at),
             b'&' if rest.starts_with("&=") => {
                 self.builder.stray(self.source.place(at..at + 2));
                 None
@@ -144,7 +144,12 @@ impl Reader<'_, '_> {
     /// Past a line that starts with `%`, which is a comment in MyST and text elsewhere.
     fn comment_line(&mut self, at: usize) -> Option<usize> {
         let text = self.scan.text;
-        if !text[at..].starts_with('%') || at > 0 && !text[..at].ends_with('\n') {
+        let at = text.len() - text[at..].trim_start_matches([' ', '\t']).len();
+        let starts_line = || {
+            let before = text[..at].trim_end_matches([' ', '\t', '>']);
+            before.is_empty() || before.ends_with('\n') || at < self.item_line_end
+        };
+        if !text[at..].starts_with('%') || self.line_has_text || !starts_line() {
             return None;
         }
         let end = self.scan.line_end(at);
@@ -152,7 +157,7 @@ impl Reader<'_, '_> {
             let message = "this does nothing: in Markdown a directive is `<!-- derivcheck … -->`";
             self.builder.warn(self.source.place(at..end), message);
         }
-        self.habits.dialect.is_myst.then(|| self.scan.next_line(end))
+        self.habits.dialect.is_myst.then_some(end)
     }
 
     fn text(&mut self, text: &str) {
@@ -162,7 +167,7 @@ impl Reader<'_, '_> {
 
     fn delimited(&mut self, at: usize) -> Option<usize> {
         let (source, scan, preamble) = (self.source, self.scan, &self.builder.preamble);
-        match (Delimiters { source, scan, preamble, in_markdown: true }).at(at) {
+        match (Delimiters { source, scan, preamble, in_markdown: true, in_browser: true }).at(at) {
             Opening::Formula(formula) if formula.end > self.limit => None,
             Opening::Formula(formula) => {
                 let is_dollar = formula.style == Style::Inline && scan.text[at..].starts_with('$');
@@ -263,12 +268,17 @@ impl Reader<'_, '_> {
         Some(self.formula(Formula { latex, style: Style::Inline, end: end + 1 }))
     }
 
-    /// MyST's and reST's inline maths: `opener`, the formula, a backtick.
-    fn role(&mut self, at: usize, opener: &str) -> Option<usize> {
-        let start = self.scan.text[at..].starts_with(opener).then_some(at + opener.len())?;
-        let end = self.scan.find("`", start).filter(|&end| end < self.scan.paragraph_end(start))?;
+    /// MyST's `{math}`, and then the formula as a code span.
+    fn role(&mut self, at: usize) -> Option<usize> {
+        let text = self.scan.text;
+        let span = text[at..].strip_prefix("{math}")?;
+        let mark = &span[..span.len() - span.trim_start_matches('`').len()];
+        (1..=markup::LONGEST_CODE_MARK).contains(&mark.len()).then_some(())?;
+        let start = text.len() - span.len() + mark.len();
+        let end =
+            self.scan.find_run(mark, start).filter(|&it| it < self.scan.paragraph_end(start))?;
         let latex = self.source.slice(start..end);
-        Some(self.formula(Formula { latex, style: Style::Inline, end: end + 1 }))
+        Some(self.formula(Formula { latex, style: Style::Inline, end: end + mark.len() }))
     }
 }
 

@@ -22,6 +22,11 @@ pub struct Holder {
     passage: Option<usize>,
 }
 
+pub struct Div {
+    passage: usize,
+    was_hidden: bool,
+}
+
 impl Reader<'_, '_> {
     pub(super) fn read_blocks(&mut self) {
         let (mut at, mut ruled_out) = (0, Vec::new());
@@ -43,7 +48,9 @@ impl Reader<'_, '_> {
             };
         }
         self.close_holders(usize::MAX);
-        self.divs.iter().for_each(|&div| self.builder.passages.close(div));
+        while !self.divs.is_empty() {
+            self.close_div();
+        }
     }
 
     fn close_holders(&mut self, at: usize) {
@@ -159,17 +166,31 @@ impl Reader<'_, '_> {
         let info = line.trim_matches(':').trim();
         self.builder.paragraph_break();
         if info.is_empty() {
-            self.divs.pop().into_iter().for_each(|div| self.builder.passages.close(div));
+            self.close_div();
             return range.end;
         }
         if let Some(end) = self.colon_fence(range.clone()) {
             return end;
         }
-        self.divs.push(self.builder.block(block_name(info)));
+        let passage = self.builder.block(block_name(info));
+        self.divs.push(Div { passage, was_hidden: self.builder.is_hidden });
+        self.builder.is_hidden |= self.flavour == Flavour::Pandoc && is_hidden(info);
         self.follows_markup = true;
         let title = range.start + self.scan.text[range.clone()].find(info).unwrap_or(0);
         if info.contains('$') { self.paragraph(title..range.end) } else { range.end }
     }
+
+    fn close_div(&mut self) {
+        if let Some(Div { passage, was_hidden }) = self.divs.pop() {
+            self.builder.passages.close(passage);
+            self.builder.is_hidden = was_hidden;
+        }
+    }
+}
+
+/// Whether Quarto leaves a div out of every format.
+fn is_hidden(info: &str) -> bool {
+    info.trim_matches(['{', '}', ' ']).trim_start_matches('.') == "content-hidden"
 }
 
 /// `thm` for `{#thm-a}`, `proof` for `{.proof}` and `{prf:proof}`, `note` for `!!! note`.

@@ -3,6 +3,7 @@
 mod manuals;
 mod parts;
 mod passages;
+mod rendered;
 mod sites;
 
 use crate::source::tests::{assert_one_problem, bytes_of, load_first, load_text, problems};

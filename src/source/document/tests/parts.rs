@@ -68,3 +68,39 @@ fn a_chapter_depends_on_a_macro_file_that_is_still_empty() {
     let depends_on = |name| loaded.dependencies.iter().any(|path| path.ends_with(name));
     assert_eq!(["m.tex", "z.tex"].map(depends_on), [true, false]);
 }
+
+#[test]
+fn every_way_to_name_a_part_is_followed() {
+    for (parent, text) in [
+        ("a.Rmd", "```{r, child=c('empty.md', \"b/two.md\")}\n```"),
+        ("a.Rmd", "```{r test-child, child=file.path('b', 'two.md')}\n```"),
+        ("a.Rmd", "```{r}\n#| child: b/two.md\n```\n```{r child='b/two.tex', eval=FALSE}\n```"),
+        ("a.Rmd", "```{r}\n#| child:\n#|   - empty.md\n#|   - 'b/two.md'\n```"),
+        ("a.qmd", "```{r}\n#| child: [empty.md, b/two.md]\n```"),
+        ("a.qmd", "{{< include \"c d/two.md\" >}} {{{< include b/two.md >}}}"),
+        ("a.qmd", "{{< include 'b/two.md' >}}"),
+        ("a.tex", "\\input\t b/two"),
+        ("a.tex", r"\includestandalone[width=1cm]{b/two}"),
+        ("a.tex", r"\def\input@path{{absent/}{b/}}\input{two}"),
+        ("a.tex", r"\g@addto@macro\input@path{{b/}}\input{two}"),
+    ] {
+        let parts = ["b/two.md", "b/two.tex", "c d/two.md"].map(|name| (name, "$a$"));
+        assert_read(&[&[(parent, text), ("empty.md", "")], &parts[..]].concat(), "two:a");
+    }
+    assert_one_problem(&load_text("a.Rmd", "```{r child=parts[1]}\n```"), 1, "only R can tell");
+}
+
+#[test]
+fn an_include_takes_only_the_range_that_it_names() {
+    let part = ("p.txt", ":math:`a`\n\n.. cut\n\n:math:`b`\n\n.. end\n\n:math:`c`\n");
+    for (options, expected) in [
+        (":end-before: .. cut", "p:a"),
+        (":start-after: cut\n   :end-before: .. end", "p:b"),
+        (":start-line: 1\n   :end-line: -1", "p:b"),
+        (":start-after: end\n.. include:: p.txt\n   :end-line: 1", "p:c p:a"),
+    ] {
+        assert_read(&[("a.rst", &format!(".. include:: p.txt\n   {options}")), part], expected);
+    }
+    let parent = ("a.rst", ".. include:: p.txt\n   :start-after: absent");
+    assert_one_problem(&load_first(&[parent, part]), 1, "it has no `absent`");
+}
