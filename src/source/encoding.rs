@@ -13,25 +13,23 @@ pub struct Storage {
 impl Storage {
     pub const PLAIN: Self = Self { encoding: UTF_8, mark: 0 };
 
-    /// The likeliest storage of `bytes`, or why they are no text.
-    pub fn detect(bytes: &[u8]) -> Result<Self, &'static str> {
-        if bytes.starts_with(b"\xFF\xFE\0\0") || bytes.starts_with(b"\0\0\xFE\xFF") {
-            return Err("this file is in UTF-32; save it as UTF-8");
-        }
-        let (encoding, mark) = match Encoding::for_bom(bytes) {
-            Some(marked) => marked,
-            None if bytes.contains(&0) => (unmarked_utf16(bytes).ok_or(BINARY)?, 0),
-            None if bytes.is_ascii() && bytes.windows(3).any(|w| w == b"\x1B$B") => {
-                (ISO_2022_JP, 0)
-            }
-            None if is_mostly_utf8(bytes) => (UTF_8, 0),
-            None => {
-                let mut detector = chardetng::EncodingDetector::new();
-                detector.feed(bytes, true);
-                (detector.guess(None, false), 0)
-            }
+    /// What the byte order mark says, or else what chardetng finds likeliest.
+    pub fn detect(bytes: &[u8]) -> Self {
+        let guess = || {
+            let mut detector = chardetng::EncodingDetector::new();
+            detector.feed(bytes, true);
+            detector.guess(None, true)
         };
-        Ok(Self { encoding, mark })
+        // The detector would say the same of these, but only after trying every other encoding.
+        let is_utf8 = !bytes.is_ascii() && str::from_utf8(bytes).is_ok();
+        let (encoding, mark) =
+            Encoding::for_bom(bytes).unwrap_or_else(|| (if is_utf8 { UTF_8 } else { guess() }, 0));
+        Self { encoding, mark }
+    }
+
+    /// The encoding's name, if any bytes at all would have passed for it.
+    pub fn doubtful_name(self) -> Option<&'static str> {
+        self.encoding.is_single_byte().then(|| self.encoding.name())
     }
 
     pub fn decode(self, bytes: &[u8]) -> Result<String, &'static str> {
@@ -74,22 +72,5 @@ impl Storage {
     }
 }
 
-const BINARY: &str = "this is a binary file, not text";
-
-/// LaTeX is mostly ASCII, so UTF-16 shows as zeros at every other byte.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let zeros = |first| bytes.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
-    let (even, odd) = (zeros(0), zeros(1));
-    let dominates = |many: usize, few: usize| many > 8 * few && many > bytes.len() / 16;
-    if dominates(odd, even) { Some(UTF_16LE) } else { dominates(even, odd).then_some(UTF_16BE) }
-}
-
-/// One stray byte must not turn every Greek letter of a UTF-8 file into two Latin ones.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let (mut wide, mut damaged) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        damaged += usize::from(!chunk.invalid().is_empty());
-    }
-    wide >= 4 * damaged
-}
+const BINARY: &str = "this is a binary file; if it is text in UTF-32, or in UTF-16 without a byte \
+    order mark, save it as UTF-8";

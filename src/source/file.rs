@@ -50,7 +50,7 @@ impl SourceFile {
 
     pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, String> {
         check_size(path, bytes.len() as u64)?;
-        let storage = Storage::detect(&bytes)?;
+        let storage = Storage::detect(&bytes);
         let text = storage.decode(&bytes)?;
         let bytes = (text.as_bytes() != bytes).then_some(bytes);
         Ok(Self::new(path.into(), text, storage, bytes))
@@ -78,6 +78,11 @@ impl SourceFile {
         let (text, byte) = anchors[next - 1];
         // Two damaged bytes may be decoded together, as six bytes of text with no anchor between.
         (byte + offset - text).min(anchors.get(next).map_or(bytes.len(), |anchor| anchor.1))
+    }
+
+    /// The encoding that it was read in, if that is a guess which nothing could have refuted.
+    pub(super) fn doubtful_encoding(&self) -> Option<&'static str> {
+        self.storage.doubtful_name()
     }
 
     /// `text` in the file's encoding, if that can hold it.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::log::Log;
 use super::{Place, SourceFile};
 use crate::syntax::{Macros, Span};
 
@@ -271,6 +272,17 @@ impl Mapped {
 
     pub fn whole(&self) -> Place {
         self.place(0..self.text.len())
+    }
+
+    /// Warns if its symbols depend on a guess at the file's encoding.
+    pub fn warn_of_encoding(&self, log: &mut Log) {
+        if let Some(name) = self.file.doubtful_encoding().filter(|_| !self.text.is_ascii()) {
+            let message = format!(
+                "this file is not UTF-8 and was read as {name}, so its symbols may be misread; \
+                 save it as UTF-8"
+            );
+            log.warn(Place { file: self.file.clone(), range: 0..0 }, message);
+        }
     }
 
     pub fn into_snippet(self, macros: &Arc<Macros>) -> Arc<Snippet> {

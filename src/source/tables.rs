@@ -109,6 +109,7 @@ impl<'a> Toml<'a> {
             self.error(span, "this is empty, where LaTeX is expected");
             return None;
         }
+        latex.warn_of_encoding(self.log);
         Some(latex)
     }
 

@@ -209,12 +209,11 @@ fn every_encoding_gives_the_same_text_at_true_offsets() {
     let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
     type Encoder<'a> = &'a dyn Fn(&str) -> Vec<u8>;
-    let encodings: [(&str, Encoder); 7] = [
+    let encodings: [(&str, Encoder); 6] = [
         ("", &legacy(encoding_rs::UTF_8)),
         ("\u{FEFF}", &legacy(encoding_rs::UTF_8)),
         ("\u{FEFF}", &little),
         ("\u{FEFF}", &big),
-        ("", &little),
         ("", &legacy(encoding_rs::SHIFT_JIS)),
         ("", &legacy(encoding_rs::EUC_JP)),
     ];
@@ -233,10 +232,10 @@ fn every_encoding_gives_the_same_text_at_true_offsets() {
 }
 
 #[test]
-fn a_stray_byte_spoils_only_itself() {
-    let text =
-        ["# ".as_bytes(), b"\xE9", " \n[[step]]\nid = 'a'\nmath = 'αβ = βα'".as_bytes()].concat();
-    assert_eq!(bytes_of(chain(&load_text("a.toml", text)), "= βα"), "= βα".as_bytes());
+fn symbols_that_rest_on_a_guessed_encoding_get_a_warning() {
+    let text = |formula: &str| [b"Un caf\xE9 et un th\xE9 : ", formula.as_bytes()].concat();
+    assert_eq!(problems(&load_text("a.md", text("$a = b$"))), [""; 0]);
+    assert_one_problem(&load_text("a.md", text("$a × b$, $a × c$")), 1, "save it as UTF-8");
 }
 
 #[test]
@@ -244,6 +243,7 @@ fn what_is_no_text_is_refused() {
     assert_one_problem(&load_text("a.md", *b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR"), 0, "binary");
     assert_one_problem(&load_text("a.md", vec![b'a'; 9 << 20]), 0, "limit on file size");
     assert_one_problem(&load_text("a.md", *b"\xFF\xFE\0\0a\0\0\0"), 0, "UTF-32");
+    assert_one_problem(&load_text("a.md", *b"a\0b\0"), 0, "without a byte order mark");
 }
 
 #[cfg(unix)]

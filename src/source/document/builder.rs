@@ -159,6 +159,7 @@ impl<'a> Builder<'a> {
         if !self.is_shown() || latex.text.is_empty() || !self.has_room_for(&latex) {
             return None;
         }
+        latex.warn_of_encoding(self.log);
         self.note_passages();
         self.obey_directives();
         // A directive passes over the symbols in the sentence that leads up to its block.
