@@ -33,15 +33,18 @@ jobs:
     steps:
       # Every platform must hash the same sources.
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
+
+      - name: Gather the licences of the bundled code
+        run: rustup update stable && node integrations/notices/notices.mjs integrations/python/NOTICES.txt
 
       # On Linux this builds against an old glibc, and the other packages get the same binary.
       - name: Build the wheel
@@ -63,12 +66,12 @@ jobs:
 
       - name: Make the archive and the extension
         run: |
-          integrations/install/archive "$BINARY" "$PLATFORM" dist
+          integrations/install/archive "$BINARY" "$PLATFORM" dist integrations/python/NOTICES.txt
           cp integrations/python/wheels/*.whl dist
           npm ci --prefix integrations/vscode --ignore-scripts
           node integrations/vscode/scripts/package.mjs "$BINARY" dist "$PLATFORM"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -81,7 +84,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
@@ -97,7 +100,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: all
           merge-multiple: true
@@ -108,15 +111,22 @@ jobs:
     if: vars.PUBLISH_TO_MARKETPLACE == 'true'
     needs: release
     runs-on: ubuntu-24.04
+    environment: marketplace
+    permissions:
+      contents: read
+      id-token: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
       - run: npm ci --prefix integrations/vscode --ignore-scripts
-      - run: integrations/vscode/node_modules/.bin/vsce publish --packagePath dist/*.vsix
-        env:
-          VSCE_PAT: ${{ secrets.VSCE_PAT }}
+      - uses: azure/login@v3
+        with:
+          client-id: ${{ vars.AZURE_CLIENT_ID }}
+          tenant-id: ${{ vars.AZURE_TENANT_ID }}
+          allow-no-subscriptions: true
+      - run: integrations/vscode/node_modules/.bin/vsce publish --azure-credential --packagePath dist/*.vsix

@@ -1,12 +1,14 @@
 // Makes a .vsix that carries a derivcheck: npm run package -- BINARY [FOLDER [PLATFORM]]
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
+
+import { crates, modules, notices } from "../../notices/notices.mjs";
 
 const [binary, folder = ".", target = `${process.platform}-${process.arch}`] = process.argv.slice(2);
 if (!binary) {
@@ -29,7 +31,7 @@ mkdirSync(join(root, "bin"));
 copyFileSync(given(binary), carried);
 chmodSync(carried, 0o755);
 
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ["src/extension.ts"],
   outfile: "dist/extension.js",
@@ -38,7 +40,9 @@ await build({
   platform: "node",
   target: "node20",
   external: ["vscode"],
+  metafile: true,
 });
+writeFileSync(join(root, "NOTICES.txt"), notices([...modules(Object.keys(metafile.inputs), root), ...crates()]));
 
 mkdirSync(given(folder), { recursive: true });
 await createVSIX({
