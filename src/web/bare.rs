@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lines::Splice;
+use crate::syntax;
 use crate::syntax::signatures::{self, Holds};
 
 /// What a line cannot start or end with, unless its formula goes on there.
@@ -72,7 +73,17 @@ fn without_comment(line: &str) -> &str {
 fn is_prose(line: &str) -> bool {
     let is_word = |word: &str| word.chars().filter(|c| c.is_alphabetic()).count() > 1;
     let words = line.split_whitespace().filter(|word| is_word(word)).count();
-    !line.contains(['=', '\\', '^', '_', '+', '(']) && (words > 1 || words == 1 && line.len() > 3)
+    let has_signs = line.contains(['=', '\\', '^', '_', '+', '(']);
+    has_phrase(line) || !has_signs && (words > 1 || words == 1 && line.len() > 3)
+}
+
+/// Two words in a row that are neither products, nor functions, nor in a `\text`.
+fn has_phrase(line: &str) -> bool {
+    let is_word = |word: &&str| {
+        word.len() > 1 && word.chars().all(char::is_alphabetic) && !syntax::is_mathematical(word)
+    };
+    let words: Vec<_> = line.split('{').next().unwrap_or_default().split_whitespace().collect();
+    words.windows(2).any(|pair| pair.iter().all(is_word) && pair.concat().len() > 4)
 }
 
 /// After a blank line, a minus is the sign of a new formula.

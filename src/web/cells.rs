@@ -18,8 +18,7 @@ pub fn are_shown(text: &str) -> bool {
 
 /// `None` unless `json` is a notebook with cells.
 pub fn shown(json: &str) -> Option<String> {
-    let cell = |(kind, format, range): (String, Option<String>, Range<usize>)| {
-        let head = format.map_or(kind.clone(), |format| format!("{kind} {format}"));
+    let cell = |(head, range): (String, Range<usize>)| {
         let head = head.replace(['\r', '\n', MARK], " ");
         Some(format!("{MARK}{head}\n{}", lines::plain(&source(&json[range])?)))
     };
@@ -93,7 +92,7 @@ pub fn edits(json: &str, text: &str) -> Option<Vec<Splice>> {
     let cells = split(text);
     let stored = cell_sources(json).filter(|stored| stored.len() == cells.len())?;
     let mut splices = Vec::new();
-    for ((.., range), (_, edited)) in stored.into_iter().zip(cells) {
+    for ((_, range), (_, edited)) in stored.into_iter().zip(cells) {
         let written = &json[range.clone()];
         let old = source(written)?;
         let edits = lines::edits(&old, &text[edited]);

@@ -23,7 +23,7 @@ pub fn as_markdown(text: &str) -> Vec<Splice> {
             splices.extend(display(text, at, close));
         } else if line.starts_with("[ ") && line.ends_with(" ]") {
             splices.extend(display(text, at, end - 1));
-        } else if !line.contains('$') {
+        } else if !line.contains(['$', '`']) {
             splices.extend(inline(line).into_iter().map(|bracket| backslash(at + bracket)));
         }
     }

@@ -87,11 +87,16 @@ fn is_bare(text: &str) -> bool {
     let code = || text.lines().filter(|line| !line.trim_start().starts_with('%'));
     let is_markup = |line: &str| {
         let marks = ["```", "<!--", "</", "/>", "=\"", "='", "[tex:", "{math}", ":math:"];
-        marks.iter().any(|mark| line.contains(mark)) || is_latex_prose(line)
+        marks.iter().any(|mark| line.contains(mark)) || is_latex_prose(line) || is_tag(line)
     };
     code().any(|line| line.contains(['=', '<', '>', '≤', '≥', '∝', '\\']))
         && !bare::has_delimiters(text)
         && !code().any(is_markup)
+}
+
+fn is_tag(line: &str) -> bool {
+    let inside = line.trim().strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    inside.is_some_and(|it| it.starts_with(char::is_alphabetic) && it.contains(' '))
 }
 
 /// How many lines speak for Markdown, and how many for LaTeX.
@@ -126,5 +131,5 @@ fn is_markdown(line: &str) -> bool {
         || is_item.into_iter().any(starts_with_word)
         || has_percentage
         || line.matches("**").count() > 1
-        || ["<!--", "](http"].iter().any(|mark| line.contains(mark))
+        || ["<!--", "](http", "{% "].iter().any(|mark| line.contains(mark))
 }

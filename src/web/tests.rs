@@ -74,7 +74,7 @@ fn each_format_is_told_by_its_content_and_mended_in_place() {
 
 #[test]
 fn bare_lines_are_one_formula_only_where_they_go_on() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
         ("a = b\nc = d", &["a = b", "c = d"]),
         ("a\n= b\n\n= c +\nd", &["a\n= b\n\n= c +\nd"]),
         ("a = b\n- c\n\n-d = e", &["a = b\n- c", "-d = e"]),
@@ -82,6 +82,7 @@ fn bare_lines_are_one_formula_only_where_they_go_on() {
         ("a &= b \\\\\nc &= d", &["a &= b \\\\\nc &= d"]),
         ("a = \\sum_{\nn = 1} b", &["a = \\sum_{\nn = 1} b"]),
         ("We expand it:\na = b % so\nDone.", &["a = b"]),
+        ("Let x = 5 and so on.\nsin ax = ab cd", &["sin ax = ab cd"]),
         ("", &[]),
     ];
     for (text, wanted) in cases {
@@ -139,7 +140,7 @@ fn the_table_and_the_results_name_a_size_alike() {
 
 #[test]
 fn a_pasted_text_is_read_as_what_it_is() {
-    let cases: [(&str, &str, &[&str]); 9] = [
+    let cases: [(&str, &str, &[&str]); 10] = [
         ("formula", WRONG, &["wrong"]),
         ("formula", "2x + 3 = 11", &["wrong"]),
         (
@@ -159,6 +160,7 @@ fn a_pasted_text_is_read_as_what_it_is() {
             "As ( 2 + 3 = 5 ),\n[\n\\begin{align}\n2 \\cdot 4 &= 4 + 4 \\\n&= 8\n\\end{align}\n]",
             &["holds"; 3],
         ),
+        ("markdown", "<a href=x title=y>", &[]),
         ("markdown", "<div class=\"a\" id=\"b\" lang=\"en\">text</div>", &[]),
         ("latex", "\\begin{align}\n2 + 3 &= 5", &[]),
     ];
@@ -243,7 +245,7 @@ fn a_file_is_saved_as_it_was_stored() {
     let utf16 = |text: &str| -> Vec<u8> {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
     };
-    let damaged = |text: &str| [text.as_bytes(), "αβγδ".as_bytes(), b"\xFF"].concat();
+    let damaged = |text: &str| ["\u{feff}".as_bytes(), text.as_bytes(), b"\xFF"].concat();
     let stores: [&dyn Fn(&str) -> Vec<u8>; 3] = [&utf16, &damaged, &|text| text.into()];
     for stored in stores {
         let original = stored("é = 1\r\nb\nc\rd = 1\r\ne\n");

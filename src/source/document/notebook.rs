@@ -74,9 +74,9 @@ fn read_cell(cell: &Cell, text: impl FnOnce() -> Mapped, builder: &mut Builder) 
     }
 }
 
-/// Each cell's type, its format if it is raw, and where its source stands in the JSON.
+/// Each cell's type, followed by its format if it is raw, and where its source stands in the JSON.
 #[cfg(any(feature = "web", all(test, feature = "cli")))]
-pub fn cell_sources(json: &str) -> Option<Vec<(String, Option<String>, Range<usize>)>> {
+pub fn cell_sources(json: &str) -> Option<Vec<(String, Range<usize>)>> {
     let mut plain = json.to_owned();
     for number in special_numbers(json) {
         plain.replace_range(number.clone(), &"1".repeat(number.len()));
@@ -85,7 +85,8 @@ pub fn cell_sources(json: &str) -> Option<Vec<(String, Option<String>, Range<usi
         let source = cell.source?.get();
         let start = source.as_ptr().addr() - plain.as_ptr().addr();
         let format = cell.format().filter(|_| cell.cell_type == "raw");
-        Some((cell.cell_type.clone(), format.map(Into::into), start..start + source.len()))
+        let kind = format.map_or(cell.cell_type.clone(), |format| format!("raw {format}"));
+        Some((kind, start..start + source.len()))
     };
     serde_json::from_str::<Notebook>(&plain).ok()?.cells.iter().map(located).collect()
 }
