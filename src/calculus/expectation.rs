@@ -118,6 +118,7 @@ impl Distribution {
 
     /// The mean of `-ln other`, for a distribution of the same shape. With itself, the entropy.
     pub fn cross_entropy(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
+        self.may_lie_within(arena, other)?;
         let (symbol, x) = self.draw(arena);
         let (base, kernel) = (other.log_base(arena, x), self.log_kernel_of(arena, other, x));
         let surprise = formula!(arena, neg(add(base, kernel)));
@@ -126,6 +127,7 @@ impl Distribution {
 
     /// The Kullback–Leibler divergence `KL(self ‖ other)`, of two distributions of one shape.
     pub fn divergence(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
+        self.may_lie_within(arena, other)?;
         let (symbol, x) = self.draw(arena);
         let [own_base, other_base] = [self, other].map(|d| d.log_base(arena, x));
         let [own, theirs] = [self, other].map(|d| self.log_kernel_of(arena, d, x));
@@ -134,6 +136,33 @@ impl Distribution {
             ratio = formula!(arena, add(ratio, sub(own_base, other_base)));
         }
         self.expectation(arena, symbol, ratio)
+    }
+
+    /// The formula of a density goes on beyond its support, where the density itself is zero.
+    fn may_lie_within(self, arena: &mut Arena, other: Self) -> Outcome<()> {
+        let counts = |it: Self| {
+            matches!(
+                it,
+                Self::Binomial { .. }
+                    | Self::Categorical { .. }
+                    | Self::Multinomial { .. }
+                    | Self::Poisson { .. }
+            )
+        };
+        let is_coin = |it: Self| matches!(it, Self::Binomial { trials, .. } if arena.as_integer(trials) == Some(1));
+        let is_beyond = counts(self) != counts(other)
+            || (is_coin(other) && !is_coin(self))
+            || match (self.support(arena), other.support(arena)) {
+                (Some(Domain::Real), theirs) => theirs != Some(Domain::Real),
+                (Some(Domain::Positive), theirs) => matches!(theirs, Some(Domain::Interval(..))),
+                (None, theirs) => theirs.is_some(),
+                _ => false,
+            };
+        if is_beyond {
+            Err("one distribution has values that the other never takes".into())
+        } else {
+            Ok(())
+        }
     }
 
     /// A uniform distribution's logarithm is undefined unless it covers this one's draws.
@@ -206,6 +235,30 @@ impl Independent {
         self.by_linearity(arena, body, &mut steps)
     }
 
+    /// Whether the mean of `body` depends on more than each member's own distribution.
+    pub fn couples_members(&self, arena: &Arena, body: Id) -> bool {
+        arena.reachable(&[body]).into_iter().any(|id| {
+            mentions(arena, id, self.symbol)
+                && !self.is_linear(arena, arena.op(id))
+                && self.only_member(arena, id).is_none()
+        })
+    }
+
+    fn is_linear(&self, arena: &Arena, op: &Op) -> bool {
+        let varies = |id| mentions(arena, id, self.symbol);
+        match *op {
+            Op::Add(..)
+            | Op::Neg(_)
+            | Op::Transpose(_)
+            | Op::Trace(_)
+            | Op::Blocks(_)
+            | Op::Columns { .. } => true,
+            Op::Scale(a, b) | Op::Mul(a, b) => !(varies(a) && varies(b)),
+            Op::Sum(Series { from, to, .. }) => !varies(from) && !varies(to),
+            _ => false,
+        }
+    }
+
     fn by_linearity(&self, arena: &mut Arena, body: Id, steps: &mut usize) -> Outcome<Id> {
         if let Some(moment) =
             self.distribution.of_polynomial(arena, self.symbol, &self.members, body)
@@ -219,20 +272,12 @@ impl Independent {
         let op = arena.op(body).clone();
         let varies = |id| mentions(arena, id, self.symbol);
         let passes_through = match op {
-            Op::Add(..)
-            | Op::Neg(_)
-            | Op::Transpose(_)
-            | Op::Trace(_)
-            | Op::Blocks(_)
-            | Op::Columns { .. } => true,
-            Op::Scale(a, b) | Op::Mul(a, b) => !(varies(a) && varies(b)),
-            Op::Sum(Series { from, to, .. }) => !varies(from) && !varies(to),
             Op::Product(Series { var, from, to, body }) => {
                 let is_own =
                     |member: Variable| member.indices.iter().any(|&i| *arena.op(i) == Op::Var(var));
                 !varies(from) && !varies(to) && self.only_member(arena, body).is_some_and(is_own)
             }
-            _ => false,
+            _ => self.is_linear(arena, &op),
         };
         if !passes_through || *steps > MAX_DEPTH {
             return Err(

@@ -107,7 +107,8 @@ fn series_from_zero(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Out
 
 /// The offset and slope of a scalar that is affine in a scalar symbol.
 pub(super) fn as_line(arena: &mut Arena, symbol: SymbolId, id: Id) -> Option<(Id, Id)> {
-    if !arena.is_scalar(id) || Degrees::new(symbol, &[]).of(arena, id) != Some(1) {
+    let are_scalars = arena.is_scalar(id) && arena.symbol(symbol).shape.is_scalar();
+    if !are_scalars || Degrees::new(symbol, &[]).of(arena, id) != Some(1) {
         return None;
     }
     let slope = gradient(arena, id, &Variable::whole(symbol)).ok()?;

@@ -43,6 +43,10 @@ pub struct Joint {
     marginals: BTreeMap<(String, Vec<Slot>), SymbolId>,
     /// Stands for the number of drawn points.
     count: Option<SymbolId>,
+    /// Stands for the length that each drawn point has in an integral.
+    width: Option<SymbolId>,
+    /// That length is not one, so a density may be above one.
+    pub is_continuous: bool,
     independent: Option<[BTreeSet<Slot>; 2]>,
 }
 
@@ -111,6 +115,11 @@ impl Joint {
         })
     }
 
+    /// Whether something has been summed over a few points that stand for any number of them.
+    pub fn has_total(&self) -> bool {
+        self.count.is_some()
+    }
+
     /// The sum of `body` as `symbol` runs over the variable's points.
     pub fn total(&mut self, arena: &mut Arena, slot: Slot, symbol: SymbolId, body: Id) -> Id {
         let is_first = !std::mem::replace(&mut self.axes[slot.0].is_summed, true);
@@ -129,7 +138,11 @@ impl Joint {
                     (arena.var(var), arena.integer(1), arena.value_of(count));
                 let point = arena.make(Op::Symbol(points, vec![index]));
                 let term = arena.substitute_symbol(body, symbol, point);
-                arena.sum(var, first, last, term)
+                let width = *self
+                    .width
+                    .get_or_insert_with(|| hidden_symbol(arena, Domain::Positive, Shape::SCALAR));
+                let sum = arena.sum(var, first, last, term);
+                formula!(arena, mul(value_of(width), sum))
             }
         }
     }
@@ -161,6 +174,9 @@ impl Joint {
         }
         if let Some(count) = self.count {
             roots.iter_mut().for_each(|root| *root = arena.substitute_symbol(*root, count, last));
+        }
+        if let Some(width) = self.width.filter(|_| !self.is_continuous) {
+            roots.iter_mut().for_each(|root| *root = arena.substitute_symbol(*root, width, first));
         }
         Ok(())
     }

@@ -152,7 +152,7 @@ impl Worlds {
     fn outcomes(&self, arena: &Arena, random: &BTreeSet<SymbolId>, roots: &[Id]) -> BTreeSet<Dim> {
         let is_operator = |id: Id| self.averaging(arena.op(id)).is_some();
         let needs_rank = arena.reachable(roots).into_iter().any(|id| match *arena.op(id) {
-            Op::Inverse(a) | Op::Det(a) | Op::Power(a, _) => {
+            Op::Inverse(a) | Op::Det(a) | Op::Power(a, _) | Op::Routine(_, a) => {
                 !arena.is_scalar(a) && arena.reachable(&[a]).into_iter().any(is_operator)
             }
             _ => false,

@@ -8,6 +8,7 @@ mod commands;
 mod console;
 mod fix;
 mod inputs;
+mod panics;
 mod parts;
 mod results;
 mod watch;
@@ -27,12 +28,14 @@ type Ending = Result<Status, String>;
 /// Runs the command.
 pub fn main() -> ExitCode {
     let command = Arguments::parse_from(inputs::with_dashed_files(std::env::args_os())).command;
-    let ending = match command {
+    panics::report_each_once();
+    let ending = crate::probe::guarded(|| match command {
         // It mostly waits, which would take a thread from the pool.
         Command::Server { .. } => run(command),
         _ => pipeline::on_pool(|| run(command)),
-    };
-    ExitCode::from(status_of(ending) as u8)
+    });
+    // The panic has been reported by now.
+    ExitCode::from(ending.map_or(Status::Trouble, status_of) as u8)
 }
 
 fn status_of(ending: Ending) -> Status {

@@ -1,7 +1,9 @@
 //! What a passage shows of its notation: that it has complex numbers or operators, or sums over
 //! repeated indices.
 
+use super::natures::Natures;
 use super::outline::{Chain, Formula, Outline, Position};
+use super::stances::Stances;
 use crate::meaning::{self, Dialect, Fourier, LetterUse, UNIT_LETTERS, rows};
 use crate::syntax::{Delimiter, Font, Kind, Mark, Node};
 
@@ -21,8 +23,8 @@ enum Clue {
     Convolutions,
     Fourier(Fourier),
     Samples,
-    /// It holds from there to the end, with the last index if that is given.
-    Summation(Option<i64>),
+    /// It holds from there to the end.
+    Summation,
     Letter(char, LetterUse),
 }
 
@@ -49,28 +51,31 @@ const PHRASES: &[(&[&str], Clue)] = &[
     (&["z-transform"], Clue::Transforms), (&["-transform of"], Clue::Transforms),
     (&["convol"], Clue::Convolutions), (&["heaviside"], Clue::Steps), (&["unit step"], Clue::Steps), (&["step function"], Clue::Steps),
     (&["i.i.d"], Clue::Samples), (&[" iid"], Clue::Samples), (&["independent and identically"], Clue::Samples),
-    (&["summation convention"], Clue::Summation(None)), (&["einstein", "notation"], Clue::Summation(None)),
-    (&["einstein summation"], Clue::Summation(None)), (&["repeated ind", "summ"], Clue::Summation(None)),
-    (&["縮約記法"], Clue::Summation(None)), (&["求和约定"], Clue::Summation(None)),
+    (&["summation convention"], Clue::Summation), (&["einstein", "notation"], Clue::Summation),
+    (&["einstein summation"], Clue::Summation), (&["repeated ind", "summ"], Clue::Summation),
+    (&["縮約記法"], Clue::Summation), (&["求和约定"], Clue::Summation),
 ];
 
 /// Each clue with its place, in the document's order.
 #[derive(Clone, Debug, Default)]
 pub struct Clues {
     nearby: Vec<(Position, Clue)>,
-    summation: Option<(Position, Option<i64>)>,
+    summation: Option<Position>,
     fourier: Option<Fourier>,
+    stances: Stances,
+    pub natures: Natures,
 }
 
 impl Clues {
     pub fn of(outline: &Outline) -> Self {
-        let mut clues = Self::default();
+        let (stances, natures) = (Stances::of(outline), Natures::of(outline));
+        let mut clues = Self { stances, natures, ..Self::default() };
         for (at, formula) in outline.formulas.iter().enumerate() {
             let is_last = at + 1 == outline.formulas.len();
             let prose = [formula.before.as_str(), if is_last { outline.after(at) } else { "" }];
             for clue in in_prose(&prose.concat()).into_iter().chain(in_formula(formula)) {
                 match clue {
-                    Clue::Summation(last) => _ = clues.summation.get_or_insert((formula.at, last)),
+                    Clue::Summation => _ = clues.summation.get_or_insert(formula.at),
                     Clue::Fourier(convention) => _ = clues.fourier.get_or_insert(convention),
                     _ => clues.nearby.push((formula.at, clue)),
                 }
@@ -95,7 +100,7 @@ impl Clues {
             true => is_unit(letter),
             false => !has(Clue::Letter(letter, LetterUse::Real)) || (is_complex && letter == 'i'),
         };
-        let summation = self.summation.filter(|(at, _)| at.formula <= here.formula + 1);
+        let summation = self.summation.filter(|at| at.formula <= here.formula + 1);
         Dialect {
             units: UNIT_LETTERS.map(|letter| may_be_unit(letter).then_some(letter)),
             is_complex: is_complex || has(Clue::Operators),
@@ -115,29 +120,19 @@ impl Clues {
                 .any(|(at, clue)| *clue == Clue::Samples && at.section == here.section),
             is_naive: false,
             sums_indices: summation.is_some(),
-            last_index: summation.and_then(|(_, last)| last),
+            dimensions: self
+                .stances
+                .dimensions(here)
+                .or_else(|| self.stances.dimensions(summation?)),
+            usages: self.stances.usages(here),
         }
     }
 }
 
 fn in_prose(prose: &str) -> Vec<Clue> {
     let text = prose.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let last_index = || {
-        let (_, end) = text.split_once("from 1 to ")?;
-        end.split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
-            .filter(|last| (1..=9).contains(last))
-    };
     let found = PHRASES.iter().filter(|(words, _)| words.iter().all(|word| text.contains(word)));
-    found
-        .map(
-            |&(_, clue)| {
-                if clue == Clue::Summation(None) { Clue::Summation(last_index()) } else { clue }
-            },
-        )
-        .collect()
+    found.map(|&(_, clue)| clue).collect()
 }
 
 /// The convention of a chain that sets `\mathcal{F}` of something equal to an integral.

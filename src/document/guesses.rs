@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::evidence::{Belief, Evidence};
 use super::outline::Position;
-use crate::meaning::{Class, Dialect, Guess, Guesser, Name};
+use crate::meaning::{Class, Dialect, Guess, Guesser, Name, Nature};
 use crate::source::Values;
 
 /// The guesses at one place, some of them overruled by a search.
@@ -87,6 +87,14 @@ impl Guesser for Guesses {
             self.evidence.calls.get(&Name::bare(name.stem.clone())).copied().unwrap_or_default();
         (called > 0 && 2 * called >= bare)
             || (bare == 0 && matches!(name.stem.unaccented(), Some('f' | 'g' | 'h' | 'φ' | 'ϕ')))
+    }
+
+    fn nature(&self, name: &Name) -> Option<Nature> {
+        let nature = self.evidence.clues.natures.at(name, self.at)?;
+        let belief = self.belief(name);
+        let is_number =
+            self.dialect.is_naive || (belief.is_stated && belief.class() == Class::Scalar);
+        (nature == Nature::Random || !(is_number || self.is_function(name))).then_some(nature)
     }
 
     fn dialect(&self) -> Dialect {

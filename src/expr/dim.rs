@@ -13,6 +13,8 @@ pub struct Size {
     /// Either end may name other sizes, but never in a circle.
     pub low: Dim,
     pub high: Dim,
+    /// Nobody gave the upper end, so a link is claimed beyond it too.
+    pub is_open: bool,
 }
 
 /// An interned [`Polynomial`]: two of them are equal for all sizes just when their ids are equal.

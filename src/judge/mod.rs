@@ -3,6 +3,7 @@
 mod counterexample;
 mod descent;
 mod landmarks;
+mod large;
 mod reason;
 mod session;
 mod shrink;
@@ -23,7 +24,7 @@ use crate::numeric::{Ball, Effort, Fast, Long192, Machine, Outcome, Point, Progr
 use crate::symbolic::{self, Proof};
 pub use counterexample::values;
 use session::{Plan, Session};
-use tally::Conclusion;
+use tally::{Conclusion, Reserves};
 
 /// A screening ends after this many trials that agree; an order, which may fail in few places, gets more.
 const SCREEN_AGREEMENTS: usize = 4;
@@ -89,9 +90,20 @@ mod bits {
 /// What the trials say. For a failure, `trials` counts up to and including the one that failed.
 #[derive(Clone, Debug)]
 pub enum Decision {
-    Holds { trials: usize, assumptions: Vec<String> },
-    Fails { trials: usize },
-    Undecided { trials: usize, reason: String },
+    Holds {
+        trials: usize,
+        assumptions: Vec<String>,
+        notes: Vec<String>,
+    },
+    /// If it fails only on degenerate values, `unless` has the assumptions under which it holds.
+    Fails {
+        trials: usize,
+        unless: Option<Vec<String>>,
+    },
+    Undecided {
+        trials: usize,
+        reason: String,
+    },
 }
 
 /// The shrunk counterexample of a claim that [`decide`] fails. It is sought apart from the verdict,
@@ -120,17 +132,20 @@ pub fn prove(arena: &Arena, claim: &Claim) -> Option<Proof> {
 /// The session's claim is the one given, with its arbitrary functions replaced.
 fn run_trials(session: &mut Session, arena: &Arena, claim: &Claim, asked: Trials) -> Decision {
     let (trials, conclusion) = tally::run(session, asked.count);
+    let holds = |Reserves { assumptions, notes }| Decision::Holds { trials, assumptions, notes };
     match conclusion {
-        Conclusion::Agreed { assumptions } => Decision::Holds { trials, assumptions },
-        Conclusion::Swamped { assumptions, .. }
+        Conclusion::Agreed(reserves) => holds(reserves),
+        Conclusion::Swamped { reserves, .. }
             if prove(arena, claim).is_some() || holds_nearer_zero(session, asked) =>
         {
-            Decision::Holds { trials, assumptions }
+            holds(reserves)
         }
         Conclusion::Swamped { reason, .. } | Conclusion::Undecided(reason) => {
             Decision::Undecided { trials, reason }
         }
-        Conclusion::Differed => Decision::Fails { trials },
+        Conclusion::Differed(elsewhere) => {
+            Decision::Fails { trials, unless: elsewhere.map(|it| it.assumptions) }
+        }
     }
 }
 
@@ -151,9 +166,8 @@ fn holds_nearer_zero(session: &Session, trials: Trials) -> bool {
             is_scaled = true;
         }
     }
-    let agrees = |scaled: &mut Session| {
-        matches!(tally::run(scaled, trials.count).1, Conclusion::Agreed { .. })
-    };
+    let agrees =
+        |scaled: &mut Session| matches!(tally::run(scaled, trials.count).1, Conclusion::Agreed(_));
     is_scaled
         && !session.program.has_branches()
         && with_session(&arena, session.claim, trials.seed, agrees) == Ok(true)

@@ -105,6 +105,20 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
     format!("{part} is undefined: {cause}")
 }
 
+/// The note on trials in which just one side had a value.
+pub fn gap(arena: &Arena, cause: Fault) -> String {
+    format!("some trials said nothing, since just one side had a value: {}", fault(arena, cause))
+}
+
+/// The condition of a link that fails only on degenerate values.
+pub fn generic(session: &Session) -> String {
+    let arena = session.arena;
+    let wholes = session.space.symbols.iter().map(|&id| arena.symbol(id).whole.unwrap_or(id));
+    let shown = wholes.collect::<BTreeSet<_>>().into_iter().map(|id| arena.symbol(id));
+    let names: Vec<_> = shown.filter(|it| !it.hidden).map(|it| format!("`{}`", it.name)).collect();
+    format!("what is made of {} has the fullest rank that it can", names.join(", "))
+}
+
 /// Why the trials make no verdict, though none of them failed.
 pub fn shortfall(session: &Session, tally: &Tally) -> String {
     let undefined: usize = tally.faults.iter().map(|(_, count)| count).sum();

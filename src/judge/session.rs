@@ -52,6 +52,17 @@ impl Plan {
         }
     }
 
+    /// The `index`th trial on the degenerate members of the kinds.
+    pub fn degenerate(index: usize) -> Self {
+        let sizing = if index.is_multiple_of(2) { Sizing::Any } else { Sizing::Roomy };
+        match index % 16 {
+            0 | 7 => Self::new(sizing, Style::Bare),
+            5 => Self { alike: true, ..Self::new(sizing, Style::Plain) },
+            11 => Self { alike: true, ..Self::new(sizing, Style::Degenerate) },
+            _ => Self::new(sizing, Style::Degenerate),
+        }
+    }
+
     pub fn for_screening(index: usize, is_order: bool) -> Self {
         match index {
             0 => Self::FIRST,

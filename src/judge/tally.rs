@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::large::Reached;
 use super::session::{Plan, Reach, Session};
 use super::tied::TiedSizes;
-use super::{descent, landmarks, reason};
-use crate::expr::{Function, Id, Op};
-use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Trouble};
+use super::{descent, landmarks, large, reason};
+use crate::expr::{Function, Id, Op, Routine};
+use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
 
 /// So many trials must agree in long balls, at sizes above 1.
 const DEEP_TRIALS: usize = 2;
@@ -24,20 +25,33 @@ const BUDGET_PER_MODEL: u64 = 120_000;
 const FEWEST_COSTLY_TRIALS: usize = 8;
 /// A link with an integral that is left to quadrature runs one trial in this many.
 const QUADRATURE_SHARE: usize = 8;
+/// More integrals without a bound than this are taken to diverge.
+const UNBOUNDED_BY_CHANCE: usize = 1;
 const DEFAULT_TRIALS: usize = 256;
 
+/// What jumps where a matrix loses rank, so that no ordinary value shows how it behaves there.
+const JUMPS: [Routine; 2] = [Routine::Rank, Routine::PseudoInverse];
+/// Trials on degenerate values, for a link with one of those or with eigenvalues.
+const DEGENERATE_TRIALS: usize = 320;
+
 pub enum Conclusion {
-    Agreed {
-        assumptions: Vec<String>,
-    },
+    Agreed(Reserves),
     /// The sides agree as far as any precision can see, which by itself is not far enough.
     Swamped {
-        assumptions: Vec<String>,
+        reserves: Reserves,
         reason: String,
     },
-    /// At the session's points.
-    Differed,
+    /// At the session's points. If those are degenerate, what the link holds with elsewhere.
+    Differed(Option<Reserves>),
     Undecided(String),
+}
+
+/// What trials that agreed leave open.
+#[derive(Clone, Debug)]
+pub struct Reserves {
+    pub assumptions: Vec<String>,
+    /// Where just one side had a value, and no assumption says so.
+    pub notes: Vec<String>,
 }
 
 #[derive(Default)]
@@ -53,8 +67,12 @@ pub struct Tally {
     pub no_ratio: usize,
     /// Each fault, and how often it was met.
     pub faults: Vec<(Fault, usize)>,
-    /// The logarithms and roots that left just one side undefined.
+    /// The logarithms, roots and integrals that left just one side undefined.
     one_sided: BTreeSet<Id>,
+    /// The first fault of each other sort that did.
+    gaps: Vec<Fault>,
+    /// How often that was, at ordinary values, an integral for which no bound was found.
+    unbounded: usize,
     is_blind: bool,
     pub tied_sizes: TiedSizes,
 }
@@ -74,7 +92,7 @@ impl Tally {
         let most = count.max(DEFAULT_TRIALS / share / EXTRA_ROUNDS).saturating_mul(EXTRA_ROUNDS);
         let per_trial = if session.claim.modelled { BUDGET_PER_MODEL } else { BUDGET_PER_TRIAL };
         let budget = per_trial.saturating_mul(asked.max(DEFAULT_TRIALS) as u64);
-        let mut reach = session.reach();
+        let (mut reach, jumps) = (session.reach(), session.program.has_routine(&JUMPS));
         while self.trials < count || (self.trials < most && self.is_worth_more(needed)) {
             if session.tester.spent > budget {
                 needed = needed.min(FEWEST_COSTLY_TRIALS);
@@ -91,15 +109,41 @@ impl Tally {
             if self.deep < DEEP_TRIALS && plan.sizing == Sizing::Any && self.trials % 32 < 16 {
                 plan.sizing = Sizing::Roomy;
             }
+            if jumps && plan.style.is_special() {
+                plan = Plan::new(plan.sizing, Style::Moderate);
+            }
             if let Some(conclusion) = self.trial(session, plan) {
                 return conclusion;
             }
         }
+        let reached = if self.agreed > 0 { large::search(session) } else { Reached::Enough };
+        if matches!(reached, Reached::Failure) {
+            self.trials += 1;
+            return Conclusion::Differed(None);
+        }
+        if self.suffices(needed)
+            && (jumps || session.program.has_routine(&[Routine::Eigenvalues]))
+            && self.fails_when_degenerate(session, budget)
+        {
+            let mut reserves = self.reserves(session, &reached);
+            reserves.assumptions.push(reason::generic(session));
+            return Conclusion::Differed(Some(reserves));
+        }
         if landmarks::find_a_failure(session) || descent::finds_a_failure(session) {
             self.trials += 1;
-            return Conclusion::Differed;
+            return Conclusion::Differed(None);
         }
-        self.conclude(session, needed)
+        self.conclude(session, needed, &reached)
+    }
+
+    fn fails_when_degenerate(&mut self, session: &mut Session, budget: u64) -> bool {
+        (0..DEGENERATE_TRIALS).any(|index| {
+            session.tester.spent <= budget
+                && matches!(
+                    self.trial(session, Plan::degenerate(index)),
+                    Some(Conclusion::Differed(_))
+                )
+        })
     }
 
     fn suffices(&self, needed: usize) -> bool {
@@ -132,7 +176,7 @@ impl Tally {
         self.is_blind |= is_deep && session.tester.depth > BLIND_DEPTH;
         self.tied_sizes.note(outcome, &session.points[0]);
         match outcome {
-            Outcome::Differs => return Some(Conclusion::Differed),
+            Outcome::Differs => return Some(Conclusion::Differed(None)),
             Outcome::Agrees => {
                 self.agreed += 1;
                 self.deep += usize::from(is_deep);
@@ -152,40 +196,61 @@ impl Tally {
                 return Some(Conclusion::Undecided(reason::fault(session.arena, fault)));
             }
             Outcome::Undefined { fault, one_sided } => {
-                // A zero that ordinary values meet, as `δ_ij` is, is no accident of the trial.
-                let is_common_pole = fault.trouble == Trouble::Singular
-                    && !plan.style.is_special()
-                    && is_reciprocal_of_step(session, fault.node);
-                self.one_sided.extend((one_sided && is_common_pole).then_some(fault.node));
-                self.count_fault(fault, one_sided);
+                if one_sided {
+                    self.note_one_sided(session, fault, plan);
+                }
+                match self.faults.iter_mut().find(|(known, _)| *known == fault) {
+                    Some((_, count)) => *count += 1,
+                    None => self.faults.push((fault, 1)),
+                }
             }
         }
         None
     }
 
-    fn count_fault(&mut self, fault: Fault, one_sided: bool) {
-        if one_sided
-            && matches!(
-                fault.trouble,
-                Trouble::Negative | Trouble::NotReal | Trouble::NotSpd | Trouble::Diverges
-            )
-        {
+    /// A whole region where a side has no value is a condition on the link. The rest is noted.
+    fn note_one_sided(&mut self, session: &Session, fault: Fault, plan: Plan) {
+        let is_condition = match fault.trouble {
+            Trouble::Negative | Trouble::NotReal | Trouble::NotSpd | Trouble::Diverges => true,
+            // A zero that ordinary values meet, as `δ_ij` is, is no accident of the trial.
+            Trouble::Singular => {
+                let is_logarithm = matches!(session.arena.op(fault.node), Op::Map(Function::Ln, _));
+                !plan.style.is_special()
+                    && (is_logarithm || is_reciprocal_of_step(session, fault.node))
+            }
+            // Now and then, and at outlying values, it is rather the search for a bound that fails.
+            Trouble::NoConvergence if matches!(plan.style, Style::Moderate | Style::Positive) => {
+                self.unbounded += 1;
+                self.unbounded > UNBOUNDED_BY_CHANCE
+            }
+            _ => false,
+        };
+        if is_condition {
             self.one_sided.insert(fault.node);
-        }
-        match self.faults.iter_mut().find(|(known, _)| *known == fault) {
-            Some((_, count)) => *count += 1,
-            None => self.faults.push((fault, 1)),
+        } else if self.gaps.iter().all(|known| known.trouble != fault.trouble) {
+            self.gaps.push(fault);
         }
     }
 
-    fn conclude(&self, session: &Session, needed: usize) -> Conclusion {
-        let assumptions = reason::assumptions(session.arena, &self.one_sided);
+    fn reserves(&self, session: &Session, reached: &Reached) -> Reserves {
+        let mut assumptions = reason::assumptions(session.arena, &self.one_sided);
+        if let Reached::Only(size) = reached {
+            assumptions.push(format!("no size is above {size}"));
+        }
+        let gaps = self.gaps.iter().filter(|gap| !self.one_sided.contains(&gap.node));
+        let mut notes: Vec<_> = gaps.map(|&gap| reason::gap(session.arena, gap)).collect();
+        notes.dedup();
+        Reserves { assumptions, notes }
+    }
+
+    fn conclude(&self, session: &Session, needed: usize, reached: &Reached) -> Conclusion {
+        let reserves = self.reserves(session, reached);
         if self.suffices(needed) && self.plain_ties == 0 {
-            return Conclusion::Agreed { assumptions };
+            return Conclusion::Agreed(reserves);
         }
         let reason = reason::shortfall(session, self);
         if self.swamped >= needed && !session.claim.relation.is_order() {
-            Conclusion::Swamped { assumptions, reason }
+            Conclusion::Swamped { reserves, reason }
         } else {
             Conclusion::Undecided(reason)
         }

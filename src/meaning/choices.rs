@@ -13,6 +13,8 @@ pub struct Choices {
     pub taken: Vec<String>,
     /// This reading counts only if no ordinary one has fitting shapes.
     pub last_resort: bool,
+    /// What the text leaves no choice about.
+    pub usages: super::Usages,
 }
 
 impl Choices {

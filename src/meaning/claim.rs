@@ -87,6 +87,7 @@ fn passes<'s, T>(
     loop {
         let mut reader = Reader::new(scope, &side.snippet);
         reader.choices = Choices::planned(plan.to_vec());
+        reader.choices.usages = reader.dialect().usages;
         reader.guessed.hindsight = std::mem::take(hindsight);
         let result = read(&mut reader);
         *hindsight = std::mem::take(&mut reader.guessed.hindsight);
@@ -153,6 +154,10 @@ impl Reader<'_> {
         let relation = self.relation(written, constants, link)?;
         let mut sides = self.conform_sides(link, relation, left, right)?;
         let wrt = if relation.needs_wrt() { self.varying(link, &mut sides)? } else { Vec::new() };
+        if relation.is_order() {
+            sides[0] = self
+                .order_on_points(sides[0], left_terms.iter().chain(&right_terms).map(|it| it.id));
+        }
         let optimised = optima.as_ref().map(|optima| self.optimised(optima)).transpose()?;
         let (mut premise, mut conditions) = (self.premise(sides[0])?, self.conditions());
 

@@ -1,4 +1,5 @@
-//! What differs between authors. A link is read in each way, and holds if one reading does.
+//! What differs between authors. A link is read in each way that its text does not speak against,
+//! and holds if one reading does.
 
 use super::choices::Choices;
 use super::reader::Reader;
@@ -18,9 +19,11 @@ pub struct Dialect {
     pub has_spectra: bool,
     /// Vectors have three entries, and `\nabla` differentiates by place.
     pub is_spatial: bool,
-    /// An index that a term repeats is summed, up to `last_index` if the text gives that.
+    /// An index that a term repeats is summed.
     pub sums_indices: bool,
-    pub last_index: Option<i64>,
+    /// Of the space that such indices, and `\nabla`, are about.
+    pub dimensions: Option<Dimensions>,
+    pub usages: Usages,
     /// A calligraphic `L`, `F` or `Z` is a transform, whatever its bracket.
     pub has_transforms: bool,
     /// A star between values convolves them.
@@ -33,6 +36,55 @@ pub struct Dialect {
     pub has_samples: bool,
     /// No letter is imaginary and everything commutes, as a hasty author may have taken it.
     pub is_naive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimensions {
+    Exactly(i64),
+    Any,
+}
+
+/// One side of something that authors differ on. Each is followed by its rival.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Hessian,
+    Laplacian,
+    FallingEigenvalues,
+    RisingEigenvalues,
+    MatrixExponential,
+    EntrywiseExponential,
+    DenominatorLayout,
+    NumeratorLayout,
+    StarTransposes,
+    StarKeepsShape,
+    ConjugatesFirst,
+    ConjugatesSecond,
+    Rate,
+    Scale,
+    ManyLevels,
+    Qubits,
+    Independent,
+    Dependent,
+}
+
+/// The sides that the text takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Usages(u32);
+
+impl Usages {
+    pub fn has(self, usage: Usage) -> bool {
+        self.0 >> usage as u32 & 1 == 1
+    }
+
+    pub fn remove(&mut self, usage: Usage) {
+        self.0 &= !(1 << usage as u32);
+    }
+}
+
+impl FromIterator<Usage> for Usages {
+    fn from_iter<I: IntoIterator<Item = Usage>>(usages: I) -> Self {
+        Self(usages.into_iter().fold(0, |bits, usage| bits | 1 << usage as u32))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,10 +116,18 @@ pub struct Habit {
     /// What a result says of each way, the most usual first; nothing is said of an empty one.
     /// `{}` stands for what the habit is about, such as a function's name.
     ways: &'static [&'static str],
+    /// What a text may say to settle on each way.
+    usages: &'static [Usage],
+}
+
+impl Habit {
+    const fn settled_by(self, usages: &'static [Usage]) -> Self {
+        Self { usages, ..self }
+    }
 }
 
 const fn habit(name: &'static str, ways: &'static [&'static str]) -> Habit {
-    Habit { name, ways }
+    Habit { name, ways, usages: &[] }
 }
 
 /// `\ln (2\pi)^2`: the power, the bracket, or the product that follows too.
@@ -125,14 +185,16 @@ pub const GRADIENTS_ARE_ROWS: Habit = habit(
         "a gradient has the shape of its variable (denominator layout)",
         "a gradient has the shape of its variable's transpose (numerator layout)",
     ],
-);
+)
+.settled_by(&[Usage::DenominatorLayout, Usage::NumeratorLayout]);
 pub const JACOBIANS_BY_OUTPUTS: Habit = habit(
     "layout of Jacobians",
     &[
         "the derivative of a vector has a row for each input (denominator layout)",
         "the derivative of a vector has a row for each output (numerator layout)",
     ],
-);
+)
+.settled_by(&[Usage::DenominatorLayout, Usage::NumeratorLayout]);
 
 pub const COMMUTATOR: Habit = habit(
     "commutator",
@@ -149,24 +211,29 @@ pub const STAR_KEEPS_SHAPE: Habit = habit(
         "a star on a matrix is its conjugate transpose",
         "a star conjugates each entry, and does not transpose",
     ],
-);
+)
+.settled_by(&[Usage::StarTransposes]);
 pub const CONJUGATES_SECOND: Habit = habit(
     "inner product",
     &[
         "an inner product conjugates its first argument",
         "an inner product conjugates its second argument",
     ],
-);
+)
+.settled_by(&[Usage::ConjugatesFirst, Usage::ConjugatesSecond]);
 pub const EXP_OF_ENTRIES: Habit = habit(
     "exp of a matrix",
     &["`\\exp` of a matrix is the matrix exponential", "`\\exp` acts on each entry of a matrix"],
-);
+)
+.settled_by(&[Usage::MatrixExponential, Usage::EntrywiseExponential]);
 pub const KETS_ARE_QUBITS: Habit = habit(
     "qubits",
     &["numbered kets are orthonormal", "`|0\\rangle` and `|1\\rangle` are an orthonormal basis"],
-);
+)
+.settled_by(&[Usage::ManyLevels]);
 pub const EIGENVALUES_RISE: Habit =
-    habit("order of eigenvalues", &["", "eigenvalues are numbered from the least"]);
+    habit("order of eigenvalues", &["", "eigenvalues are numbered from the least"])
+        .settled_by(&[Usage::FallingEigenvalues, Usage::RisingEigenvalues]);
 pub const FOURIER_IS_UNITARY: Habit = habit("Fourier transform", &["", ""]);
 pub const E_IS_EULERS: Habit =
     habit("exponent of ten", &["an `e` between digits is a power of ten", ""]);
@@ -174,11 +241,25 @@ pub const PERCENT_IS_A_LABEL: Habit =
     habit("percent", &["", "`\\%` only labels a number that is a percentage already"]);
 pub const DELTA_CONTRACTS: Habit = habit("contraction", &["", ""]);
 pub const THREE_AXES: Habit = habit("range of summed indices", &["", "indices run from 1 to 3"]);
+pub const COUNT_ABOVE: Habit = habit("binomial's count", &["", "`C_k^n` chooses `k` of `n`"]);
+pub const GAMMA_TAKES_SCALE: Habit =
+    habit("gamma's parameter", &["", "a gamma or exponential density takes a scale, and no rate"])
+        .settled_by(&[Usage::Rate, Usage::Scale]);
+pub const MIXED_NUMBER_MULTIPLIES: Habit = habit(
+    "mixed number",
+    &[
+        "a whole number before a proper fraction is added to it",
+        "a whole number before a fraction multiplies it",
+    ],
+);
+pub const SQUARE_IS_SUMMED: Habit = habit("squared index", &["", "a square repeats its index"]);
 
 impl Choices {
     /// The way that this reading takes with `subject`, which it also says.
     pub fn way(&mut self, habit: &Habit, subject: &str) -> usize {
-        let way = self.choose(&format!("{} {subject}", habit.name), habit.ways.len());
+        let settled = habit.usages.iter().position(|&usage| self.usages.has(usage));
+        let way = settled
+            .unwrap_or_else(|| self.choose(&format!("{} {subject}", habit.name), habit.ways.len()));
         if !habit.ways[way].is_empty() {
             self.say(habit.ways[way].replace("{}", subject));
         }
@@ -190,4 +271,3 @@ impl Choices {
         self.way(habit, "") == 1
     }
 }
-pub const COUNT_ABOVE: Habit = habit("binomial's count", &["", "`C_k^n` chooses `k` of `n`"]);

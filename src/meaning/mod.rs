@@ -29,12 +29,12 @@ mod written;
 pub use calculus::{is_derivative, is_moment, is_moment_of_a_name, is_remainder, is_worked_series};
 pub use claim::{attempt_at_most, canonical_name, declared_symbols, read_expression, resolve};
 pub use complex::unit::{LetterUse, UNIT_LETTERS};
-pub use dialect::{Dialect, Fourier};
+pub use dialect::{Dialect, Dimensions, Fourier, Usage, Usages};
 pub use grammar::constant::{implied_variables, is_constant_word};
-pub use grammar::factor::PERCENT;
 pub use grammar::normal::is_normal;
+pub use grammar::numerals::PERCENT;
 pub use guessed::{
-    ANY_INDEX, Class, Guess, Guesser, holds_arguments, is_index_letter, marked_label_length,
+    ANY_INDEX, Class, Guess, Guesser, Nature, holds_arguments, is_index_letter, marked_label_length,
 };
 pub use link::*;
 pub use names::conventions::{is_expectation, is_operator, is_reserved};

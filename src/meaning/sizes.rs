@@ -88,7 +88,7 @@ impl Sizes {
 impl Reader<'_> {
     fn new_size(&mut self, name: String) -> SizeId {
         let high = self.arena.fixed_dim(DEFAULT_LARGEST);
-        self.arena.add_size(Size { name, low: Dim::ONE, high })
+        self.arena.add_size(Size { name, low: Dim::ONE, high, is_open: true })
     }
 
     pub fn unknown_dim(&mut self, origin: Origin) -> Dim {
@@ -114,7 +114,7 @@ impl Reader<'_> {
         }
         let id = self.new_size(name.to_string());
         if let Some((low, high)) = range {
-            *self.arena.size_mut(id) = Size { name: name.to_string(), low, high };
+            *self.arena.size_mut(id) = Size { name: name.to_string(), low, high, is_open: false };
         }
         self.sizes.named.push((name.clone(), id));
         Ok(self.arena.size_dim(id))

@@ -12,6 +12,7 @@ mod property;
 mod quadrature;
 mod routine;
 mod scalar;
+mod shapes;
 mod space;
 mod spectral;
 mod strategy;

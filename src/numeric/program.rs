@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::expr::{Arena, Dim, Function, Id, Op, Shape, SymbolId, VarId};
+use crate::expr::{Arena, Dim, Function, Id, Op, Routine, SymbolId, VarId};
 
 /// The most sums, products and integrals inside one another.
 pub const MAX_NESTING: usize = 32;
@@ -76,6 +76,10 @@ impl<'a> Program<'a> {
         self.steps.iter().any(|step| matches!(step.op, Op::Integral(_)))
     }
 
+    pub fn has_routine(&self, among: &[Routine]) -> bool {
+        self.steps.iter().any(|step| matches!(step.op, Op::Routine(it, _) if among.contains(&it)))
+    }
+
     /// The scalar steps outside every loop whose sign decides between two formulas.
     pub fn switches(&self) -> Vec<Id> {
         let steps = self.phases[Phase::EachTrial as usize].iter().map(|id| &self.steps[id.index()]);
@@ -98,7 +102,7 @@ impl<'a> Program<'a> {
                 matches!(function, Function::Abs | Function::Sign | Function::Atan)
             }
             Op::Power(_, exponent) => is_root(exponent),
-            Op::Routine(routine, _) => routine != crate::expr::Routine::Exp,
+            Op::Routine(routine, _) => routine != Routine::Exp,
             _ => false,
         })
     }
@@ -158,11 +162,8 @@ impl Compiler<'_, '_> {
     fn add(&mut self, node: Id, mut operands: SmallVec<[Id; 3]>) -> Result<(), String> {
         let op = self.program.arena.op(node);
         operands.iter_mut().for_each(|id| *id = self.step_of(*id).unwrap_or(*id));
-        if let Op::Columns { body, .. } = *op {
-            let (column, whole) = (self.program.arena.shape(body), self.program.arena.shape(node));
-            if column != Shape::column(whole.rows) {
-                return Err("what is set side by side are not columns of one size".into());
-            }
+        if !super::shapes::fit(self.program.arena, node) {
+            return Err("as derivcheck works it out, a part has shapes that do not fit".into());
         }
         let (mut children, mut body) = (operands.clone(), Vec::new());
         if let Some((var, inner)) = op.binder() {

@@ -31,6 +31,8 @@ pub enum Sizing {
     /// Each at one end of its range.
     Ends,
     Largest,
+    /// Those whose range is open at this size, as far as the limits on matrices allow.
+    Beyond(i64),
 }
 
 /// Why no point could be drawn.
@@ -148,11 +150,23 @@ impl<'a> Space<'a> {
         loop {
             // Sizes that are chosen narrowly may never fit.
             let sizing = if attempt < ATTEMPTS / 4 { sizing } else { Sizing::Any };
+            let beyond = if let Sizing::Beyond(size) = sizing { size } else { 0 };
+            // At first they all grow, and then some, since a matrix may be too large for that.
+            let grows = |id, rng: &mut R| {
+                self.arena.size(id).is_open && beyond > 0 && (attempt == 0 || below(rng, 2) == 0)
+            };
             let outcome = self
-                .set_sizes(point, |low, high, taken| choose_size(sizing, low, high, taken, rng))
+                .set_sizes_up_to(point, beyond, |low, high, taken| {
+                    match grows(self.sizes[taken.len()], rng) {
+                        true => beyond.max(low),
+                        false => choose_size(sizing, low, high, taken, rng),
+                    }
+                })
                 .and_then(|()| self.draw_symbols(point, &self.symbols, style, alike, rng));
             attempt += 1;
-            if attempt == ATTEMPTS || !matches!(outcome, Err(NoPoint::Empty(_))) {
+            let may_fit =
+                matches!(outcome, Err(NoPoint::Empty(_))) || (outcome.is_err() && beyond > 0);
+            if attempt == ATTEMPTS || !may_fit {
                 return outcome;
             }
         }
@@ -162,6 +176,16 @@ impl<'a> Space<'a> {
     pub fn set_sizes(
         &self,
         point: &mut Point,
+        choose: impl FnMut(i64, i64, &[i64]) -> i64,
+    ) -> Result<(), NoPoint> {
+        self.set_sizes_up_to(point, 0, choose)
+    }
+
+    /// The same, where a size whose range is open may be as large as `beyond`.
+    fn set_sizes_up_to(
+        &self,
+        point: &mut Point,
+        beyond: i64,
         mut choose: impl FnMut(i64, i64, &[i64]) -> i64,
     ) -> Result<(), NoPoint> {
         if point.sizes.is_empty() {
@@ -171,7 +195,7 @@ impl<'a> Space<'a> {
         for &id in &self.sizes {
             let (low, high) = self.range(point, id);
             let value = if low <= high { choose(low, high, &taken) } else { low };
-            if value > high {
+            if value > high && !(self.arena.size(id).is_open && value <= beyond) {
                 return Err(NoPoint::Empty(Part::Size(id)));
             }
             point.sizes[id.0 as usize] = value;
@@ -224,8 +248,10 @@ impl<'a> Space<'a> {
             let members: usize = ranges.iter().map(|&(_, count)| count).product();
             (drawn.matrices, drawn.ranges) = (matrices, ranges);
             drawn.free.resize(members * matrices.len(), 0.0);
-            // What stands in for an arbitrary function is best left generic.
-            let is_hidden = self.arena.symbol(id).hidden;
+            // What stands in for an arbitrary function is best left generic. The values and weights
+            // of an arbitrary distribution, which are families, must not be bounded.
+            let symbol = self.arena.symbol(id);
+            let is_hidden = symbol.hidden && (symbol.family.is_empty() || style != Style::Extreme);
             for member in 0..members {
                 let free = &mut drawn.free[member * matrices.len()..][..matrices.len()];
                 match &start {
@@ -374,7 +400,7 @@ fn choose_size(sizing: Sizing, low: i64, high: i64, taken: &[i64], rng: &mut imp
     let roomy = low.max(2).min(high);
     match sizing {
         Sizing::Any => between(low, high),
-        Sizing::Roomy => between(roomy, high),
+        Sizing::Roomy | Sizing::Beyond(_) => between(roomy, high),
         Sizing::Ends => [low, high][between(0, 1) as usize],
         Sizing::Largest => high,
         Sizing::Distinct => {

@@ -5,6 +5,7 @@
 
 use nalgebra::DMatrix;
 use rand::Rng;
+use smallvec::SmallVec;
 
 use super::ball::{Ball, Fast};
 use super::linear;
@@ -47,12 +48,14 @@ pub enum Style {
     Plain,
     /// Each symbol as simple as its kind allows: zero, all ones, the identity, the middle of its range.
     Bare,
+    /// Matrices of low rank, with zero rows or with repeated eigenvalues; zeros among the rest.
+    Degenerate,
 }
 
 impl Style {
     /// Whether zeros, ties and singular matrices are to be expected.
     pub fn is_special(self) -> bool {
-        matches!(self, Self::Plain | Self::Bare)
+        matches!(self, Self::Plain | Self::Bare | Self::Degenerate)
     }
 }
 
@@ -71,6 +74,9 @@ impl Matrices {
 
     /// Draws the free values of one matrix, by columns, without allocating.
     pub fn draw(&self, style: Style, rng: &mut impl Rng, free: &mut [f64]) {
+        if style == Style::Degenerate {
+            return self.draw_degenerate(rng, free);
+        }
         let n = self.rows;
         let mut source = Source::new(style, rng);
         match self.kind {
@@ -96,6 +102,44 @@ impl Matrices {
                     };
                 }
             }
+        }
+    }
+
+    /// Some are left ordinary, since a claim may fail only where just one of its matrices is not.
+    fn draw_degenerate(&self, rng: &mut impl Rng, free: &mut [f64]) {
+        self.draw(Style::Plain, rng, free);
+        let (rows, cols) = (self.rows, self.cols);
+        let is_symmetric = matches!(self.kind, Kind::Symmetric | Kind::Spd);
+        match (self.kind, below(rng, 5)) {
+            (_, 0) => {}
+            (Kind::Real, 4) => {
+                free.fill(0.0);
+                free[below(rng, free.len() as u64) as usize] = 1.0;
+            }
+            (Kind::Real | Kind::Diagonal, 1) | (Kind::Diagonal | Kind::Orthogonal, _) => {
+                free.iter_mut().for_each(|entry| *entry *= below(rng, 2) as f64);
+            }
+            (Kind::Real | Kind::Symmetric | Kind::Spd, way) => {
+                // A multiple of the identity, and fewer outer products than would fill the space.
+                let shift = self.kind == Kind::Spd || (rows == cols && below(rng, 3) == 0);
+                for (at, entry) in free.iter_mut().enumerate() {
+                    *entry = f64::from(shift && at % rows == at / rows);
+                }
+                let most = rows.min(cols) as u64;
+                for _ in 0..if way == 2 { most - 1 } else { below(rng, most) } {
+                    let mut line = |length| -> SmallVec<[f64; 8]> {
+                        (0..length).map(|_| below(rng, 3) as f64 - 1.0).collect()
+                    };
+                    let down = line(rows);
+                    let across = if is_symmetric { down.clone() } else { line(cols) };
+                    let sign =
+                        if self.kind == Kind::Spd || below(rng, 2) == 0 { 1.0 } else { -1.0 };
+                    for (at, entry) in free.iter_mut().enumerate() {
+                        *entry += sign * down[at % rows] * across[at / rows];
+                    }
+                }
+            }
+            _ => {}
         }
     }
 

@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use super::ball::Fast;
 use super::{Ball, Kind, Long192, Matrices, Style, Trouble, Widest, linear, spectral};
 
-const STYLES: [Style; 7] = [
+const STYLES: [Style; 8] = [
     Style::Moderate,
     Style::Positive,
     Style::Wide,
@@ -13,6 +13,7 @@ const STYLES: [Style; 7] = [
     Style::Ends,
     Style::Plain,
     Style::Bare,
+    Style::Degenerate,
 ];
 
 /// The free values of square matrices of every size up to 5, in every style.
@@ -21,10 +22,10 @@ fn drawn(kind: Kind, rounds: usize) -> Vec<(Matrices, Vec<f64>)> {
     let draw = |index: usize| {
         let matrices = Matrices { kind, rows: index % 5 + 1, cols: index % 5 + 1 };
         let mut free = vec![f64::NAN; matrices.len()];
-        matrices.draw(STYLES[index % 7], &mut rng, &mut free);
+        matrices.draw(STYLES[index % 8], &mut rng, &mut free);
         (matrices, free)
     };
-    (0..35 * rounds).map(draw).collect()
+    (0..40 * rounds).map(draw).collect()
 }
 
 #[track_caller]
@@ -135,4 +136,26 @@ fn a_large_inverse_is_enclosed_narrowly() {
 
     free.copy_within(..60, 60);
     assert!(linear::invert(&mut matrices.built::<Fast>(&free)).is_err());
+}
+
+#[test]
+fn shapes_that_do_not_fit_are_refused_when_a_program_is_compiled() {
+    use crate::expr::{Arena, Shape};
+    let mut arena = Arena::default();
+    let (two, three) = (arena.fixed_dim(2), arena.fixed_dim(3));
+    let (wide, column) = (arena.ones(Shape::new(two, three)), arena.ones(Shape::column(two)));
+    let var = arena.fresh_var();
+    let misfits = [
+        arena.inverse(column),
+        arena.det(wide),
+        arena.mul(wide, column),
+        arena.add(wide, column),
+        arena.integral(var, None, None, column),
+        arena.blocks(vec![vec![wide], vec![column]]),
+    ];
+    for node in misfits {
+        assert!(super::Program::compile(&arena, &[node], &[]).is_err(), "{}", arena.show(node));
+    }
+    let fitting = arena.blocks(vec![vec![wide, column]]);
+    assert!(super::Program::compile(&arena, &[fitting], &[]).is_ok());
 }

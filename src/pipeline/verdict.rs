@@ -94,6 +94,10 @@ fn record(task: &Task, is_document: bool, probe: &Probe, finding: &mut Finding) 
 
 fn record_holding(probed: &Probed, finding: &mut Finding) {
     finding.proof = probed.proof();
+    // A proof lists where it says nothing by itself.
+    if let (Outcome::Holds { notes, .. }, None) = (probed.outcome(), &finding.proof) {
+        finding.notes.extend(notes.iter().cloned());
+    }
     (finding.verdict, finding.message) = match finding.proof {
         Some(_) => (Verdict::Proved, "proved for all sizes".into()),
         None if probed.is_rounded() => (Verdict::Verified, "right to its last digit".into()),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Answer, Depth};
 use crate::judge::Trials;
-use crate::meaning::{Dialect, Guess, Guesser, Link, Name, Scope};
+use crate::meaning::{Dialect, Guess, Guesser, Link, Name, Nature, Scope};
 
 /// One memo serves any number of checks of a file, as it is edited.
 #[derive(Debug, Default)]
@@ -35,6 +35,7 @@ enum Used {
     Guess(Name, Box<Guess>),
     IsFunction(Name, bool),
     PrimeTransposes(Name, bool),
+    Nature(Name, Option<Nature>),
 }
 
 impl Used {
@@ -43,6 +44,7 @@ impl Used {
             Self::Guess(name, guess) => guesser.guess(name) == **guess,
             Self::IsFunction(name, said) => guesser.is_function(name) == *said,
             Self::PrimeTransposes(name, said) => guesser.prime_transposes(name) == *said,
+            Self::Nature(name, said) => guesser.nature(name) == *said,
         }
     }
 }
@@ -138,6 +140,12 @@ impl Guesser for Recorder {
     fn prime_transposes(&self, name: &Name) -> bool {
         let said = self.guesser.prime_transposes(name);
         self.note(Used::PrimeTransposes(name.clone(), said));
+        said
+    }
+
+    fn nature(&self, name: &Name) -> Option<Nature> {
+        let said = self.guesser.nature(name);
+        self.note(Used::Nature(name.clone(), said));
         said
     }
 

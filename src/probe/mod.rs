@@ -25,6 +25,7 @@ pub enum Outcome {
     Holds {
         trials: usize,
         assumptions: Vec<String>,
+        notes: Vec<String>,
     },
     /// Under every reading.
     Fails {
@@ -395,21 +396,29 @@ fn glance_at(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
     let (screening, work) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
     *cost += work;
     match screening {
-        Screening::Plausible => {
-            Outcome::Holds { trials: 0, assumptions: reading.assumptions.clone() }
-        }
+        Screening::Plausible => Outcome::Holds {
+            trials: 0,
+            assumptions: reading.assumptions.clone(),
+            notes: Vec::new(),
+        },
         Screening::Differs => Outcome::Fails { trials: 0 },
         Screening::Unknown => Outcome::UNTRIED,
     }
 }
 
 fn decide(reading: &Reading, trials: Trials) -> Outcome {
+    let holds = |trials, own: Vec<String>, notes| Outcome::Holds {
+        trials,
+        assumptions: [own, reading.assumptions.clone()].concat(),
+        notes,
+    };
     match judge::decide(&reading.arena, &reading.claim, trials) {
-        Decision::Holds { trials, mut assumptions } => {
-            assumptions.extend(reading.assumptions.iter().cloned());
-            Outcome::Holds { trials, assumptions }
+        Decision::Holds { trials, assumptions, notes } => holds(trials, assumptions, notes),
+        // A kind that was guessed may be wider than the author's.
+        Decision::Fails { trials, unless: Some(needed) } if !reading.guessed.is_empty() => {
+            holds(trials, needed, Vec::new())
         }
-        Decision::Fails { trials } => Outcome::Fails { trials },
+        Decision::Fails { trials, .. } => Outcome::Fails { trials },
         Decision::Undecided { trials, reason } => {
             Outcome::Undecided { trials, cause: Cause::Undecided(reason) }
         }
@@ -421,6 +430,9 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-        format!("derivcheck panicked: {}", text.unwrap_or("no message"))
+        format!(
+            "derivcheck panicked: {}",
+            text.and_then(|it| it.lines().next()).unwrap_or("no message")
+        )
     })
 }

@@ -95,7 +95,7 @@ pub fn excuse(
         && !(is_numeral(&link.left) && is_numeral(&link.right) && !is_rough)
         && is_within(own.clone())
     {
-        return Some(Outcome::Holds { trials: 1, assumptions: Vec::new() });
+        return Some(Outcome::Holds { trials: 1, assumptions: Vec::new(), notes: Vec::new() });
     }
     // A number may be cut off and not rounded, which doubles its error.
     let rough = if is_rough { ROUGHLY * size } else { 0.0 };

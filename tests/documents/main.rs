@@ -24,7 +24,7 @@ struct Post {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut tests = notes::tests();
-    for topic in ["definitions", "equations", "kinds", "cases", "denials", "alarms"] {
+    for topic in ["definitions", "equations", "kinds", "cases", "denials", "stances", "alarms"] {
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
         for (name, post) in std::fs::read_to_string(path)?.parse::<toml::Table>()? {

@@ -75,9 +75,11 @@ impl Form {
         let is_abstract = reading.confirm_only.is_some();
         let is_sure = |name: &Name| !arena.symbols().any(|(_, it)| it.name == name.to_string());
         // A name is given one value after another, in examples and cases.
+        let is_contraction = reading.definitions.is_empty()
+            && nodes.iter().any(|&id| matches!(arena.op(id), Op::Sum(_)));
         let names_a_value = [&probed.link.left, &probed.link.right]
             .iter()
-            .any(|it| Head::spanning(it.row()).is_some())
+            .any(|it| Head::spanning(it.row()).is_some() && !is_contraction)
             || !written::variables([&probed.link.left, &probed.link.right]).iter().all(is_sure);
         let is_explicit =
             !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));

@@ -3,6 +3,7 @@
 use super::family::{Family, Written, compound_head};
 use crate::calculus::{Distribution, formula, hidden_symbol};
 use crate::expr::{Dim, Domain, Id, Shape};
+use crate::meaning::dialect;
 use crate::meaning::grammar::normal::is_normal;
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
@@ -121,6 +122,13 @@ impl Reader<'_> {
             Typed::new(self.arena.value_of(symbol), span)
         });
         let (distribution, x) = self.distribution(family, &parameters, at)?;
+        let is_count =
+            matches!(distribution, Distribution::Binomial { .. } | Distribution::Poisson { .. });
+        let most = if family == Family::Bernoulli { 1 } else { i64::MAX };
+        let is_taken = self.arena.as_integer(x).is_some_and(|it| (0..=most).contains(&it));
+        if is_count && self.arena.as_number(x).is_some() && !is_taken {
+            return self.computed(Err("the distribution never takes that value".into()), span);
+        }
         match distribution.support(&mut self.arena) {
             Some(Domain::Positive | Domain::Spd) => self.guess_positive(x),
             Some(domain @ (Domain::Interval(..) | Domain::Simplex))
@@ -236,8 +244,8 @@ impl Reader<'_> {
             Family::Gamma | Family::Exponential => {
                 let shape = if family == Family::Gamma { self.positive(first)? } else { one };
                 let written = self.positive(last)?;
-                let is_scale = self
-                    .other_convention("a gamma or exponential density takes a scale, and no rate");
+                let is_scale =
+                    self.scope.is_open() && self.choices.follows(&dialect::GAMMA_TAKES_SCALE);
                 Distribution::Gamma {
                     shape,
                     rate: if is_scale { self.arena.inverse(written) } else { written },

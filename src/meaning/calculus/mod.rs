@@ -5,6 +5,7 @@ mod density_letters;
 mod dependence;
 mod derivative;
 mod differential;
+mod distributed;
 mod evaluation;
 mod events;
 mod family;
@@ -126,6 +127,10 @@ impl Reader<'_> {
 
     pub fn sides(&self) -> &[Side] {
         &self.calculus.sides
+    }
+
+    pub fn chain_head(&self) -> Option<&Side> {
+        self.calculus.head.as_ref()
     }
 
     /// Asked first for every factor, since no declaration can give these another meaning.

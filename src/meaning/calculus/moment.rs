@@ -223,6 +223,10 @@ impl Reader<'_> {
             && self.choices.other("bare distributions");
         if is_law && !is_vague && (condition.is_empty() || !self.scope.is_open()) {
             match self.law(sub, &[]) {
+                Ok(law) if law.variables.iter().any(|it| key_of(condition).contains(&it.key)) => {
+                    return self
+                        .computed(Err("its condition changes the distribution".into()), span);
+                }
                 Ok(law) => {
                     let values = self.with_locals(locals_of(&law.variables), |reader| {
                         reader.operands(operands, span)

@@ -4,6 +4,7 @@ use super::bracketed;
 use super::derivative::{By, Change};
 use crate::calculus::{Variable, hidden_symbol, mentions};
 use crate::expr::{Domain, Id};
+use crate::meaning::Usage;
 use crate::meaning::builtin::is_function_name;
 use crate::meaning::grammar::terms::{Cursor, taken};
 use crate::meaning::reader::{Local, Read, Reader};
@@ -21,7 +22,7 @@ struct Nabla<'n> {
     subscript: &'n [Node],
     order: usize,
     transposed: bool,
-    /// `\nabla^2` is the Laplacian where no Hessian fits.
+    /// `\nabla^2` is the Laplacian where the text says so, or says nothing and no Hessian fits.
     is_squared: bool,
 }
 
@@ -39,6 +40,10 @@ impl Reader<'_> {
             return Some(Err(self.unreadable(start[0].span)));
         };
         *rest = &rest[1..];
+        if is_nabla {
+            // Those who lay `∂f/∂x` out as a row still write `∇f` as a column.
+            self.choices.usages.remove(Usage::NumeratorLayout);
+        }
         let mut nabla = Nabla {
             subscript,
             order: order as usize,
@@ -54,9 +59,8 @@ impl Reader<'_> {
         let is_divergence = rest.first().and_then(rows::operator) == Some(Operator::Dot);
         *rest = &rest[usize::from(is_divergence)..];
         Some(self.apply_nabla(&nabla, rest, start[0].span).and_then(|value| {
-            let is_laplacian = nabla.is_squared
-                && !self.shape(value).is_scalar()
-                && self.choices.fall_back("Laplacian");
+            let is_laplacian =
+                nabla.is_squared && !self.shape(value).is_scalar() && self.squares_to_laplacian();
             if !is_divergence && !is_laplacian {
                 return Ok(value);
             }
@@ -66,6 +70,16 @@ impl Reader<'_> {
             )?;
             Ok(self.arena.trace(square))
         }))
+    }
+
+    fn squares_to_laplacian(&mut self) -> bool {
+        let usages = self.choices.usages;
+        let is_laplacian = usages.has(Usage::Laplacian)
+            || (!usages.has(Usage::Hessian) && self.choices.fall_back("Laplacian"));
+        if is_laplacian {
+            self.choices.say("`\\nabla^2` is the Laplacian".into());
+        }
+        is_laplacian
     }
 
     fn apply_nabla(&mut self, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {

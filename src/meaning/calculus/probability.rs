@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::density_letters::names_its_variables;
 use super::each_tail;
 use super::variable::key_of;
-use crate::calculus::{Slot, Variable, hidden_symbol};
+use crate::calculus::{Provided, Proviso, Slot, Variable, hidden_symbol};
 use crate::expr::{Domain, Id, Op, Shape};
 use crate::meaning::FaultKind;
 use crate::meaning::grammar::terms::Cursor;
@@ -235,6 +235,23 @@ impl Reader<'_> {
         self.arena.value_of(symbol)
     }
 
+    /// On a few points of unit length, more inequalities hold than in general: `H(X) ≤ 2` does.
+    pub fn order_on_points(&mut self, side: Id, terms: impl IntoIterator<Item = Id>) -> Id {
+        self.calculus.joint.is_continuous =
+            self.link_has(|tail| rows::is_mark(&tail[0], Mark::Integral));
+        let is_bound = |term: Id| {
+            !self.arena.is_zero(term)
+                && !self.arena.symbols_in(&[term]).iter().any(|&it| self.arena.symbol(it).hidden)
+        };
+        let is_bounded = self.calculus.joint.has_total() && terms.into_iter().any(is_bound);
+        let few = is_bounded.then(|| {
+            Proviso::Assumed(
+                "each variable takes as few values as in the trials, two or three".into(),
+            )
+        });
+        self.granted(Provided::new(side, few))
+    }
+
     pub(super) fn finish_probabilities(&mut self, roots: &mut [Id]) -> Read<()> {
         if self.calculus.joint.is_empty() {
             return Ok(());
@@ -246,14 +263,15 @@ impl Reader<'_> {
             self.doubt("the link mixes defined densities with one that is not defined");
         }
         if self.scope.is_open() {
-            self.offer_independence();
+            let proviso = self.offer_independence();
+            roots[0] = self.granted(Provided::new(roots[0], proviso));
         }
         let resolved = std::mem::take(&mut self.calculus.joint).resolve(&mut self.arena, roots);
         resolved.map_err(|reason| self.link_fault(reason))
     }
 
     /// Authors leave an input out of a prior, as in `p(w | X, t) ∝ p(t | X, w) p(w)`.
-    fn offer_independence(&mut self) {
+    fn offer_independence(&mut self) -> Option<Proviso> {
         let terms = &self.calculus.terms;
         let outcomes: BTreeSet<_> = terms.iter().flat_map(|term| &term.outcome).collect();
         let is_omitted = |slot: &&Slot| terms.iter().any(|term| !term.given.contains(slot));
@@ -274,7 +292,7 @@ impl Reader<'_> {
             || outcomes.iter().all(|slot| others.contains(slot))
             || !self.choices.other("independence")
         {
-            return;
+            return None;
         }
         let list = |slots: &BTreeSet<Slot>| {
             slots
@@ -284,8 +302,9 @@ impl Reader<'_> {
                 .join(", ")
         };
         let verb = if others.len() == 1 { "is" } else { "are" };
-        self.assumptions.push(format!("{} {verb} independent of {}", list(&others), list(&inputs)));
+        let clause = format!("{} {verb} independent of {}", list(&others), list(&inputs));
         self.calculus.joint.make_independent([others, inputs]);
+        Some(Proviso::Assumed(clause))
     }
 
     fn has_undefined_density(&self, stem: &Stem) -> bool {

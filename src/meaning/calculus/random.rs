@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::density::Density;
 use super::law::Law;
-use crate::calculus::{Averaging, Independent, Motion, Source, Variable, directional};
+use crate::calculus::{
+    Averaging, Independent, Motion, Provided, Proviso, Source, Variable, directional,
+};
 use crate::expr::{Id, SymbolId};
-use crate::meaning::Side;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, label};
 use crate::meaning::written::rows;
+use crate::meaning::{Side, Usage};
 use crate::syntax::{Node, Separator, Span};
 
 /// A variable of the `[random]` table that the link uses.
@@ -161,13 +163,15 @@ impl Reader<'_> {
             .any(|(variable, law)| used.contains(&variable.symbol) && !is_any(law));
         if is_declared && (!self.scope.is_open() || self.choices.other("declared distributions")) {
             let is_only_named = !averaging.over.is_empty();
-            body = self.under_declared(&mut averaging, body, span)?;
+            let mean = self.under_declared(&mut averaging, body, span)?;
+            body = self.granted(mean);
             if is_only_named && averaging.over.is_empty() {
                 return Ok(body);
             }
         }
         if self.scope.is_open() && averaging == Averaging::default() {
-            body = self.under_stated_moments(body, span)?;
+            let mean = self.under_stated_moments(body, span)?;
+            body = self.granted(mean);
         }
         if !self.infers_randomness() {
             let used = self.arena.symbols_in(&[body]);
@@ -189,7 +193,7 @@ impl Reader<'_> {
         averaging: &mut Averaging,
         mut body: Id,
         span: Span,
-    ) -> Read {
+    ) -> Read<Provided> {
         let symbols = |sources: &BTreeSet<Source>| -> BTreeSet<_> {
             sources.iter().filter_map(Source::symbol).collect()
         };
@@ -208,18 +212,20 @@ impl Reader<'_> {
             let reason = "it needs a marginal or a posterior, and neither is declared";
             return self.computed(Err(reason.into()), span);
         }
+        let mut provisos =
+            Vec::from_iter(self.unaffected_by(&averaging.given, &table, &pending, span)?);
         let roots = self.note_declared(&table, &pending);
         while let Some(&symbol) =
             pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
         {
             if self.scope.is_open() && roots.len() > 1 && self.interacts(body, symbol, &pending) {
-                self.assume(format!("{} are independent", self.names_of(&roots)));
+                provisos.push(self.independence(&self.names_of(&roots))?);
             }
             pending.remove(&symbol);
             averaging.over.remove(&Source::Symbol(symbol));
             body = match &table[&symbol] {
                 Declared { variable, density: Some(density), .. } => {
-                    self.average_out(variable, density, body, span)?
+                    self.average_out(variable, density, body, span)?.within(&mut provisos)
                 }
                 _ => body,
             };
@@ -230,7 +236,42 @@ impl Reader<'_> {
                 span,
             );
         }
-        Ok(body)
+        Ok(Provided::new(body, provisos))
+    }
+
+    /// A step file's table says what is independent. A document gives each law by itself.
+    fn unaffected_by(
+        &self,
+        given: &BTreeSet<Source>,
+        table: &Table,
+        averaged: &BTreeSet<SymbolId>,
+        span: Span,
+    ) -> Read<Option<Proviso>> {
+        let is_parent = |symbol| averaged.iter().any(|child| table[child].parents.contains(symbol));
+        let mut others = Vec::new();
+        for source in given.iter().filter(|_| self.scope.is_open() && !averaged.is_empty()) {
+            match source {
+                Source::Symbol(symbol) if is_parent(symbol) => {}
+                Source::Symbol(symbol) => others.push(self.names_of(&[*symbol].into())),
+                Source::Label(text) => {
+                    if table.keys().any(|&it| text.contains(&self.arena.symbol(it).name)) {
+                        return self
+                            .computed(Err("its condition changes the distribution".into()), span);
+                    }
+                    others.push(format!("`{text}`"));
+                }
+            }
+        }
+        let both = || format!("{} and {}", self.names_of(averaged), others.join(", "));
+        (!others.is_empty()).then(|| self.independence(&both())).transpose()
+    }
+
+    /// That these are independent, which no reading may assume where the text says otherwise.
+    pub(super) fn independence(&self, these: &str) -> Read<Proviso> {
+        if self.choices.usages.has(Usage::Dependent) {
+            return Err(self.link_fault(format!("the text says that {these} may be dependent")));
+        }
+        Ok(Proviso::Assumed(format!("{these} are independent")))
     }
 
     pub(super) fn average_out(
@@ -239,7 +280,7 @@ impl Reader<'_> {
         density: &Density,
         body: Id,
         span: Span,
-    ) -> Read {
+    ) -> Read<Provided> {
         let mut density = density.clone();
         let is_free = |index: &Id| self.guessed.free_indices.iter().any(|(_, free)| free == index);
         if !variable.indices.iter().all(is_free) {
@@ -259,13 +300,21 @@ impl Reader<'_> {
             members.push((var, from, to));
         }
         let distribution = self.distribution_of(&density)?;
+        let mut proviso = None;
         let mean = if members.is_empty() {
             distribution.expectation(&mut self.arena, variable.symbol, body)
         } else {
-            Independent { symbol: variable.symbol, members, distribution }
-                .expectation(&mut self.arena, body)
+            let family = Independent { symbol: variable.symbol, members, distribution };
+            let usages = self.choices.usages;
+            let is_stated = usages.has(Usage::Independent)
+                || (self.dialect().has_samples && !usages.has(Usage::Dependent));
+            if self.scope.is_open() && !is_stated && family.couples_members(&self.arena, body) {
+                let name = self.names_of(&[variable.symbol].into());
+                proviso = Some(self.independence(&format!("the members of {name}"))?);
+            }
+            family.expectation(&mut self.arena, body)
         };
-        self.computed(mean, span)
+        Ok(Provided::new(self.computed(mean, span)?, proviso))
     }
 
     /// Whether a symbol meets one of the others in a product, so that their joint distribution

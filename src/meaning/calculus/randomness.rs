@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::random::is_any;
 use super::stated::moment_of_a_name;
-use crate::calculus::Uses;
+use crate::calculus::{Provided, Uses};
 use crate::expr::{Id, Op, SymbolId};
-use crate::meaning::Name;
 use crate::meaning::reader::{Read, Reader};
+use crate::meaning::{Name, Nature};
 use crate::syntax::Node;
 
 impl Reader<'_> {
@@ -20,9 +20,22 @@ impl Reader<'_> {
             let uses = self.calculus.worlds.uses(&self.arena, &roots[..roots.len().min(2)]);
             // `E_D` leaves alone a variable that it does not name, whatever distribution that has.
             let is_free = |symbol: &SymbolId| !uses.names_all || !uses.outside.contains(symbol);
-            let declared =
-                declared.iter().map(|(variable, _)| variable.symbol).filter(is_free).collect();
-            self.evidently_random(uses, declared)
+            let declared = declared.iter().map(|(variable, _)| variable.symbol);
+            let declared = declared
+                .chain(self.symbols_called(|it| it == Nature::Random))
+                .filter(is_free)
+                .collect();
+            let random = self.evidently_random(uses, declared);
+            if !self.calculus.averaged.is_empty() && !random.is_empty() {
+                let both = format!(
+                    "{} and {}",
+                    self.names_of(&self.calculus.averaged),
+                    self.names_of(&random)
+                );
+                let proviso = self.independence(&both)?;
+                roots[0] = self.granted(Provided::new(roots[0], [proviso]));
+            }
+            random
         } else {
             declared
                 .iter()
@@ -56,7 +69,11 @@ impl Reader<'_> {
             .collect();
         let mut random = &(&inside - &uses.outside) | &known;
         if !known.is_empty() || !is_averaging {
-            random.retain(|symbol| known.contains(symbol) || !self.looks_constant(*symbol, &known));
+            random.retain(|&symbol| {
+                known.contains(&symbol)
+                    || !self.looks_constant(symbol, &known)
+                    || self.has_moment_of_its_own(symbol)
+            });
         }
         // An expectation of nothing random would be no expectation at all.
         let idle: Vec<_> = uses
@@ -83,13 +100,6 @@ impl Reader<'_> {
             self.choices.say(format!(
                 "under an expectation, these are constant: {}",
                 self.names_of(&constants)
-            ));
-        }
-        if !is_averaging && !random.is_empty() {
-            self.assume(format!(
-                "{} and {} are independent",
-                self.names_of(&self.calculus.averaged),
-                self.names_of(&random)
             ));
         }
         random

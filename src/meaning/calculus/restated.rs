@@ -1,12 +1,10 @@
 //! Links that are checked through a consequence: an optimum by its stationarity, and a law by its
 //! moments.
 
-use super::family::Family;
-use crate::calculus::{Averaging, Variable, degree, formula, gradient, mentions};
+use crate::calculus::{Variable, gradient, mentions};
 use crate::expr::{Function, Id, Op};
 use crate::meaning::grammar::optimum::optimum;
 use crate::meaning::reader::{Read, Reader};
-use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::Name;
 use crate::meaning::{Link, Side};
 use crate::syntax::Sign;
@@ -51,58 +49,5 @@ impl Reader<'_> {
             self.doubt("the gradient is not zero there, but the optimum may be constrained");
         }
         Ok([variable.assign(&mut self.arena, slope, at), self.arena.zero(self.arena.shape(slope))])
-    }
-
-    fn moments(&mut self, link: &Link) -> Read<[Id; 2]> {
-        let (value, span) = (self.within(&link.left, Self::expression)?, link.right.span);
-        let law = self.within(&link.right, |reader, row| reader.law(row, &[]))?;
-        let table = self.table(self.arena.symbols_in(&[value.id]))?;
-        let families =
-            table.values().map(|it| Some(it.density.as_ref()?.family)).collect::<Option<Vec<_>>>();
-        let (Some(families @ [_, ..]), Some(named)) = (families.as_deref(), law.named()) else {
-            return Err(self.link_fault(
-                "a law is checked only for a function of variables whose named laws are stated"
-                    .into(),
-            ));
-        };
-        let (drawn, family) =
-            (Typed::new(self.value_of_bound(&law.variables[0]), span), named.family);
-        let (value, drawn) = self.within(&link.right, |reader, _| {
-            reader.conform(value, drawn, "a law has its variable's shape")
-        })?;
-        let is_linear =
-            table.keys().all(|&it| degree(&mut self.arena, it, value).is_some_and(|it| it <= 1));
-        let is_normal =
-            is_linear && families.iter().chain([&family]).all(|it| *it == Family::Normal);
-        if !self.shape(value).is_column() {
-            return Err(self.unreadable(span));
-        }
-        self.choices.say("the sides are the mean and the variance, side by side".into());
-        if !is_normal {
-            self.assume(
-                "the law is of that family, since only its mean and variance are compared".into(),
-            );
-        }
-        self.modelled = true;
-        self.within(&link.right, |reader, _| {
-            let own = reader.mean_and_variance(value, |reader, body| {
-                reader.under_declared(&mut Averaging::default(), body, span)
-            })?;
-            Ok([
-                own,
-                reader.mean_and_variance(drawn, |reader, body| {
-                    reader.expectation(&law, body, span)
-                })?,
-            ])
-        })
-    }
-
-    fn mean_and_variance(&mut self, value: Id, mean: impl Fn(&mut Self, Id) -> Read) -> Read {
-        let arena = &mut self.arena;
-        let square = formula!(arena, mul(value, transpose(value)));
-        let (first, second) = (mean(self, value)?, mean(self, square)?);
-        let arena = &mut self.arena;
-        let variance = formula!(arena, sub(second, mul(first, transpose(first))));
-        Ok(arena.blocks(vec![vec![first, variance]]))
     }
 }

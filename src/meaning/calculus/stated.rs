@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::density::Density;
 use super::family::Family;
 use super::moment::Moment;
-use crate::calculus::{Variable, degree, mentions};
+use crate::calculus::{Provided, Variable, degree, mentions};
 use crate::expr::{Domain, Id, SymbolId};
 use crate::meaning::Side;
 use crate::meaning::reader::{Read, Reader};
@@ -51,14 +51,14 @@ fn has_moment(row: &[Node]) -> bool {
 
 impl Reader<'_> {
     /// Averages out the symbols whose moments were stated, in one reading.
-    pub(super) fn under_stated_moments(&mut self, mut body: Id, span: Span) -> Read {
+    pub(super) fn under_stated_moments(&mut self, mut body: Id, span: Span) -> Read<Provided> {
         let facts = self.facts_about(body);
         if facts.is_empty() || !self.choices.other("stated moments") {
-            return Ok(body);
+            return Ok(Provided::new(body, []));
         }
         let stated = self.read_facts(&facts, body);
         let symbols: BTreeSet<_> = stated.keys().copied().collect();
-        let mut is_joint = false;
+        let (mut is_joint, mut provisos) = (false, Vec::new());
         for (&symbol, known) in &stated {
             let order = degree(&mut self.arena, symbol, body);
             let is_family = !known.variable.indices.is_empty();
@@ -67,23 +67,17 @@ impl Reader<'_> {
             if !is_enough || (is_family && known.mean.is_none()) {
                 return self.computed(Err("the stated moments do not settle it".into()), span);
             }
-            if is_family && order == Some(2) && !self.dialect().has_samples {
-                self.assume(format!(
-                    "the members of {} are uncorrelated",
-                    self.names_of(&[symbol].into())
-                ));
-            }
             is_joint |= self.interacts(body, symbol, &symbols);
             let density = self.stand_in_density(known, span)?;
-            body = self.average_out(&known.variable, &density, body, span)?;
+            body = self.average_out(&known.variable, &density, body, span)?.within(&mut provisos);
         }
         if is_joint {
-            self.assume(format!("{} are independent", self.names_of(&symbols)));
+            provisos.push(self.independence(&self.names_of(&symbols))?);
         }
         self.choices
             .say(format!("the moments of {} are as the text gives them", self.names_of(&symbols)));
         self.calculus.averaged.extend(symbols);
-        Ok(body)
+        Ok(Provided::new(body, provisos))
     }
 
     /// The statements before the link about letters of the body's symbols.

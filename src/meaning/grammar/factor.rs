@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::counting;
+use super::numerals::{self, PERCENT};
 use super::terms::{Cursor, taken};
 use crate::calculus::formula;
 use crate::expr::Rational;
@@ -14,7 +15,6 @@ use crate::meaning::written::rows::{self, Call};
 use crate::meaning::{builtin, dialect, notations};
 use crate::syntax::{Accent, Delimiter, Kind, Mark, Node, Span};
 
-pub const PERCENT: &str = r"\%";
 const MOST_DIGITS: usize = 300;
 
 impl Reader<'_> {
@@ -70,6 +70,13 @@ impl Reader<'_> {
             && rest.first().is_some_and(|next| matches!(next.kind, Kind::Number(_)))
         {
             return Err(self.unreadable(node.span.join(rest[0].span)));
+        }
+        if let Some(fraction) = rest.first().filter(|next| numerals::is_mixed(node, next))
+            && !self.choices.follows(&dialect::MIXED_NUMBER_MULTIPLIES)
+        {
+            *rest = &rest[1..];
+            let (whole, part) = (self.atom(node)?, self.atom(fraction)?);
+            return Ok(self.arena.add(whole, part));
         }
         self.atom(node)
     }
@@ -143,11 +150,7 @@ impl Reader<'_> {
                     self.scripts(value, sub, sup)
                 }
             },
-            Kind::Unknown(command) if command == PERCENT => {
-                let is_label =
-                    self.scope.is_open() && self.choices.follows(&dialect::PERCENT_IS_A_LABEL);
-                Ok(self.arena.fraction(1, if is_label { 1 } else { 100 }))
-            }
+            Kind::Unknown(command) if command == PERCENT => Ok(self.percent()),
             Kind::Unknown(command) => {
                 Err(self.unsupported(span, format!("derivcheck does not know `{command}`")))
             }

@@ -11,6 +11,7 @@ pub mod factor;
 pub mod functions;
 mod matrices;
 pub mod normal;
+pub mod numerals;
 pub mod optimum;
 mod ranges;
 mod scripts;

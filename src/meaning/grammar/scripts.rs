@@ -1,7 +1,7 @@
 //! What a superscript does to a value: powers, transposes and inverses.
 
 use crate::calculus::elementary;
-use crate::expr::{Domain, Id, Op, Routine};
+use crate::expr::{Id, Op, Routine};
 use crate::meaning::FaultKind;
 use crate::meaning::complex::{self, conjugate};
 use crate::meaning::reader::{Read, Reader};
@@ -198,27 +198,11 @@ impl Reader<'_> {
         Ok(self.arena.power(base, exponent))
     }
 
-    /// By a formula that the prover can follow, where the matrix has full rank and the sizes' ranges
-    /// say which side is the longer.
+    /// No formula stands in for it, since each would take full rank for granted.
     pub fn pseudo_inverse(&mut self, value: Typed, span: Span) -> Read {
-        let shape = self.shape(value.id);
-        if shape.is_scalar() {
+        if self.shape(value.id).is_scalar() {
             return Err(self.unreadable(span));
         }
-        let is_tall = self.at_most(shape.cols, shape.rows);
-        let is_dense = |id| match self.arena.op(id) {
-            Op::Symbol(symbol, _) => self.arena.symbol(*symbol).domain == Domain::Real,
-            op => matches!(op, Op::Transpose(_)),
-        };
-        let has_full_rank = self.arena.reachable(&[value.id]).into_iter().all(is_dense);
-        if !has_full_rank || !(is_tall || self.at_most(shape.rows, shape.cols)) {
-            return Ok(self.arena.routine(Routine::PseudoInverse, value.id));
-        }
-        let tall = if is_tall { value.id } else { self.arena.transpose(value.id) };
-        let wide = self.arena.transpose(tall);
-        let gram = self.arena.mul(wide, tall);
-        let inverse = self.arena.inverse(gram);
-        let left_inverse = self.arena.mul(inverse, wide);
-        Ok(if is_tall { left_inverse } else { self.arena.transpose(left_inverse) })
+        Ok(self.arena.routine(Routine::PseudoInverse, value.id))
     }
 }

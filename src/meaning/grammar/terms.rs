@@ -129,6 +129,18 @@ impl Reader<'_> {
                     if operator == Operator::Dot && following == Some(Operator::Dot) {
                         self.open_bilinear_form(&mut product, &mut next);
                     }
+                    // `a \cdot b` is a scalar, so in `a \cdot b \times c` the cross comes first.
+                    if operator == Operator::Dot
+                        && following == Some(Operator::Times)
+                        && self.starts_with_factor(&rest[1..])
+                        && self.is_one_column(&mut product)
+                        && self.is_one_column(&mut next)
+                    {
+                        let cross = *rest;
+                        *rest = &rest[1..];
+                        let last = self.run(rest, cross)?;
+                        next = self.join(next, Operator::Times, last, cross[0].span)?;
+                    }
                     self.join(product, operator, next, written[0].span)?
                 }
             };
@@ -139,6 +151,10 @@ impl Reader<'_> {
         let term = Typed::new(value, taken(start, rest));
         self.resolve_part(crate::meaning::Role::Term, &start[0], term);
         Ok(term)
+    }
+
+    fn is_one_column(&mut self, factors: &mut Factors) -> bool {
+        factors.only_matrix().is_some_and(|only| self.shape(only.id).is_column())
     }
 
     /// Takes leading signs, and gives the factor that they make.

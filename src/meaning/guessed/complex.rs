@@ -1,12 +1,12 @@
 //! What a link and its document's dialect add to a guess: complex values, operators, vectors in space.
 
-use super::{Class, Guess};
+use super::{Class, Guess, Nature};
 use crate::expr::{Domain, Id, Structure};
 use crate::meaning::complex::conjugate;
 use crate::meaning::reader::Reader;
 use crate::meaning::{Head, Name, operators, rows};
 use crate::source::Values;
-use crate::syntax::Operator;
+use crate::syntax::{Delimiter, Kind, Mark, Node, Operator};
 
 impl Reader<'_> {
     /// Nobody conjugates what is real, or takes its real part: so its guessed symbols are complex.
@@ -61,10 +61,31 @@ impl Reader<'_> {
             || matches!(guess, Some(Values::Built(structure)) if structure.is_complex())
     }
 
+    /// A number can stand for an operator that commutes with all else in the link, and authors
+    /// divide by such a one.
+    fn must_be_operator(&self, name: &Name, head: &Head) -> bool {
+        let Some(Nature::Operator(own)) = self.nature_of(name) else { return false };
+        let is_adjoint =
+            |mark: &Node| rows::is_mark(mark, Mark::Dagger) || rows::is_mark(mark, Mark::Star);
+        let is_rival = |other: Head| match self.nature_of(&other.name(&[])) {
+            Some(Nature::Operator(theirs)) => {
+                let is_apart = own.is_none() || own != theirs;
+                (is_apart && other.name(&[]) != head.name(&[])) || other.sup.iter().any(is_adjoint)
+            }
+            _ => false,
+        };
+        let is_commutator = |node: &Node| matches!(&node.kind, Kind::Bracket(Delimiter::Square, inside) if rows::has_separator(inside));
+        (own.is_none() && self.dialect().has_operators)
+            || self.link_has(|tail| is_commutator(&tail[0]))
+            || self.link_has(|tail| Head::of(&tail[0]).is_some_and(is_rival))
+    }
+
     pub(super) fn in_dialect(&self, mut guess: Guess, name: &Name, head: &Head) -> Guess {
         let dialect = self.dialect();
         let is_crossed = || self.link_has(|tail| rows::operator(&tail[0]) == Some(Operator::Times));
-        if dialect.has_operators && operators::wears_a_hat(head) && guess.class != Class::Matrix {
+        let is_named = guess.class != Class::Matrix && self.must_be_operator(name, head);
+        let is_marked = is_named || (dialect.has_operators && operators::wears_a_hat(head));
+        if is_marked && guess.class != Class::Matrix {
             guess = Guess { class: Class::Matrix, values: Values::Real, sizes: [None, None] };
         } else if dialect.is_spatial
             && name.stem.is_heavy()
@@ -73,8 +94,8 @@ impl Reader<'_> {
         {
             guess = Guess { class: Class::Vector, values: Values::Real, sizes: [None, None] };
         }
-        let is_operator =
-            guess.class == Class::Matrix && (dialect.has_operators || self.spaces.has_kets);
+        let is_operator = guess.class == Class::Matrix
+            && (is_named || dialect.has_operators || self.spaces.has_kets);
         if guess.values == Values::Real
             && (is_operator || self.guessed.hindsight.complex.contains(&name.stem))
         {

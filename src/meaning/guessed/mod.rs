@@ -39,7 +39,16 @@ pub trait Guesser: std::fmt::Debug + Send + Sync {
     fn prime_transposes(&self, name: &Name) -> bool;
     /// Whether a lone `t` in a superscript is a transpose, and no power.
     fn t_transposes(&self) -> bool;
+    fn nature(&self, name: &Name) -> Option<Nature>;
     fn dialect(&self) -> super::Dialect;
+}
+
+/// What the text calls a name, where that is more than a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// It commutes only with those that have the same number here, if it has one.
+    Operator(Option<usize>),
+    Random,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,9 +145,20 @@ impl Reader<'_> {
         self.scope.guesser.as_ref().map(|guesser| guesser.guess(name).class)
     }
 
+    fn nature_of(&self, name: &Name) -> Option<Nature> {
+        self.scope.guesser.as_ref()?.nature(name)
+    }
+
+    /// The guessed symbols that the text calls so.
+    pub fn symbols_called(&self, is_so: fn(Nature) -> bool) -> impl Iterator<Item = SymbolId> {
+        let symbols = self.guessed.symbols.iter();
+        symbols.filter(move |(name, _)| self.nature_of(name).is_some_and(is_so)).map(|it| it.1)
+    }
+
     pub fn is_guessed_size(&self, name: &Name) -> bool {
         self.guessed.hindsight.sizes.contains(name)
             || (self.class_of(name) == Some(Class::Size)
+                && !matches!(self.nature_of(name), Some(Nature::Operator(_)))
                 && !self.guessed.hindsight.indices.contains(name))
     }
 

@@ -1,4 +1,4 @@
-//! Vector calculus in three dimensions. A field is an arbitrary function of place and time.
+//! Vector calculus in space, or in a plane of it. A field is an arbitrary function of place and time.
 
 use super::summation;
 use crate::calculus::{Variable, formula, gradient, hidden_symbol};
@@ -10,6 +10,7 @@ use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
+use crate::meaning::{Dimensions, Usage};
 use crate::source::Values;
 use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Span};
 
@@ -69,10 +70,10 @@ pub fn read(reader: &mut Reader, rest: Cursor) -> Option<Read> {
     let (row, span) = (*rest, rest[0].span);
     if let Some((del, length)) = del_at(row).filter(|_| is_spatial(reader)) {
         *rest = &rest[length..];
-        let takes_vector = matches!(del, Del::Divergence | Del::Curl);
-        return Some(
-            operand(reader, rest, takes_vector, span).and_then(|it| apply(reader, del, it)),
-        );
+        if del == Del::Laplacian && reader.choices.usages.has(Usage::Hessian) {
+            return Some(Err(reader.unsupported(span, "the Hessian of a field is not read")));
+        }
+        return Some(operand(reader, rest, del, span).and_then(|it| apply(reader, del, it)));
     }
     let weights = match rows::unscripted(&row[0]) {
         (Kind::Bracket(Delimiter::Round, inside), [], [])
@@ -94,7 +95,7 @@ pub fn read(reader: &mut Reader, rest: Cursor) -> Option<Read> {
     };
     *rest = &rest[1..];
     Some(weights.and_then(|weights| {
-        let operand = operand(reader, rest, false, span)?;
+        let operand = operand(reader, rest, Del::Gradient, span)?;
         let rates = partials(reader, operand)?;
         let arena = &mut reader.arena;
         let terms = entries(arena, weights)
@@ -107,7 +108,8 @@ pub fn read(reader: &mut Reader, rest: Cursor) -> Option<Read> {
 }
 
 /// The next factor or, where a vector is needed, the factors up to the first that is one.
-fn operand(reader: &mut Reader, rest: Cursor, takes_vector: bool, span: Span) -> Read<Typed> {
+fn operand(reader: &mut Reader, rest: Cursor, del: Del, span: Span) -> Read<Typed> {
+    let takes_vector = matches!(del, Del::Divergence | Del::Curl);
     let has_factor =
         |rest: &[Node]| rest.first().is_some_and(|node| rows::operator(node).is_none());
     if !has_factor(rest) {
@@ -117,6 +119,21 @@ fn operand(reader: &mut Reader, rest: Cursor, takes_vector: bool, span: Span) ->
     while takes_vector && reader.arena.is_scalar(product.id) && has_factor(rest) {
         let next = reader.factor(rest)?;
         product = reader.multiply(product, next)?;
+    }
+    // A divergence is a scalar, which has no cross product.
+    if del == Del::Divergence
+        && let [times, after @ ..] = *rest
+        && rows::operator(times) == Some(Operator::Times)
+        && has_factor(after)
+    {
+        let mut after = after;
+        let next = reader.factor(&mut after)?;
+        if !reader.shape(next.id).is_scalar() {
+            *rest = after;
+            let (a, b) = (in_space(reader, product)?, in_space(reader, next)?);
+            product =
+                Typed::new(cross_product(&mut reader.arena, a, b), product.span.join(next.span));
+        }
     }
     Ok(product)
 }
@@ -232,6 +249,21 @@ fn position(reader: &mut Reader, span: Span) -> Read<[Id; 3]> {
     Ok(coordinates(reader, span)?.map(|axis| axis.value(&mut reader.arena)))
 }
 
+/// The position, which is zero along the axes that the text's space does not have.
+fn place_as_stated(reader: &mut Reader, span: Span) -> Read<[Id; 3]> {
+    let mut place = position(reader, span)?;
+    match reader.dialect().dimensions {
+        None => {}
+        Some(Dimensions::Exactly(count @ 1..=3)) => {
+            place[count as usize..].fill(reader.arena.integer(0))
+        }
+        Some(_) => {
+            return Err(reader.unsupported(span, "a position is read in at most three dimensions"));
+        }
+    }
+    Ok(place)
+}
+
 /// The field's value here and now.
 pub fn value(reader: &mut Reader, function: SymbolId, indices: &[Id], span: Span) -> Read {
     let mut arguments = position(reader, span)?.to_vec();
@@ -271,7 +303,7 @@ pub fn guessed(reader: &mut Reader, head: &Head, rest: Cursor) -> Option<Read> {
             "`{name}` is the {}",
             if is_vector { "position" } else { "distance from the origin" }
         ));
-        position(reader, head.span).map(|place| {
+        place_as_stated(reader, head.span).map(|place| {
             let (place, arena) = (column(&mut reader.arena, place), &mut reader.arena);
             if is_vector { place } else { formula!(arena, sqrt(squared_norm(place))) }
         })

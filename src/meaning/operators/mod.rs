@@ -8,10 +8,12 @@ pub mod summation;
 use std::cell::OnceCell;
 
 use super::dialect;
+use super::guessed::Nature;
 use super::reader::{Read, Reader};
 use super::shapes::Typed;
 use super::written::name::{Head, Name, Stem};
 use super::written::{ellipsis, rows};
+use crate::calculus::mentions;
 use crate::expr::{Dim, Id, Op, Routine};
 use crate::syntax::{Delimiter, Node, Operator, Separator, Span};
 
@@ -40,6 +42,9 @@ pub fn is_operator(reader: &mut Reader, value: Id) -> bool {
     let space = reader.sizes.named().find(|(name, _)| **name == dimension_name());
     reader.spaces.has_kets
         || reader.dialect().has_operators
+        || reader
+            .symbols_called(|it| matches!(it, Nature::Operator(_)))
+            .any(|it| mentions(&reader.arena, value, it))
         || space
             .is_some_and(|(_, id)| reader.arena.polynomial(shape.rows).sizes().any(|it| it == id))
 }

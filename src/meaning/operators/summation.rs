@@ -2,7 +2,7 @@
 
 use crate::calculus::formula;
 use crate::expr::Id;
-use crate::meaning::dialect;
+use crate::meaning::dialect::{self, Dimensions};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -69,7 +69,11 @@ pub fn last_index(reader: &mut Reader) -> Option<i64> {
         return Some(3);
     }
     let dialect = Some(reader.dialect()).filter(|dialect| dialect.sums_indices)?;
-    dialect.last_index.or_else(|| reader.choices.follows(&dialect::THREE_AXES).then_some(3))
+    match dialect.dimensions {
+        Some(Dimensions::Exactly(count)) => Some(count),
+        Some(Dimensions::Any) => None,
+        None => reader.choices.follows(&dialect::THREE_AXES).then_some(3),
+    }
 }
 
 /// The row with a `\sum` before each term for each index that it repeats.
@@ -80,7 +84,8 @@ pub fn spelled_out(reader: &mut Reader, row: &[Node]) -> Read<Option<Row>> {
         let mut own = Row::new();
         for (at, letter) in letters.iter().enumerate() {
             let count = letters.iter().filter(|other| *other == letter).count();
-            if count > 1 && !letters[..at].contains(letter) {
+            let is_repeated = count > 1 || is_repeated_by_square(reader, letter, term);
+            if is_repeated && !letters[..at].contains(letter) {
                 own.extend(sum_over(reader, letter, count, term)?);
             }
         }
@@ -98,6 +103,19 @@ pub fn spelled_out(reader: &mut Reader, row: &[Node]) -> Read<Option<Row>> {
         [sign, &[Node { kind, span: Span::of(term) }]].concat()
     });
     Ok(Some(summed.collect()))
+}
+
+/// `a_i^2` may be short for `a_i a_i`.
+fn is_repeated_by_square(reader: &mut Reader, letter: &Stem, term: &[Node]) -> bool {
+    let is_squared = |node: &Node| {
+        rows::whole_number(rows::unscripted(node).2) == Some(2)
+            && open_indices(std::slice::from_ref(node)).contains(letter)
+    };
+    let is_squared_above = |node: &Node| matches!(&node.kind, Kind::Fraction(above, _) if rows::terms(above).count() == 1 && above.iter().any(is_squared));
+    term.iter().any(|node| is_squared(node) || is_squared_above(node))
+        && is_index(reader, &letter.node(Span::of(term)))
+        && reader.local(&Name::bare(letter.clone())).is_none()
+        && reader.choices.follows(&dialect::SQUARE_IS_SUMMED)
 }
 
 fn sum_over(reader: &mut Reader, letter: &Stem, count: usize, term: &[Node]) -> Read<Option<Node>> {
@@ -127,7 +145,10 @@ fn sum_over(reader: &mut Reader, letter: &Stem, count: usize, term: &[Node]) -> 
             && is_contracted(reader)
             && reader.choices.follows(&dialect::DELTA_CONTRACTS) =>
         {
-            None
+            match reader.dialect().dimensions {
+                Some(Dimensions::Exactly(count)) => Some(vec![rows::number(count, span)]),
+                _ => None,
+            }
         }
         None => return Ok(None),
     };

@@ -24,7 +24,12 @@ impl Generator {
         let mut arena = Arena::default();
         let (two, four) = (arena.fixed_dim(2), arena.fixed_dim(4));
         let [m, n] = ["M", "N"].map(|name| {
-            let size = arena.add_size(Size { name: name.into(), low: Dim::ONE, high: four });
+            let size = arena.add_size(Size {
+                name: name.into(),
+                low: Dim::ONE,
+                high: four,
+                is_open: false,
+            });
             arena.size_dim(size)
         });
         let (dims, rng) = (vec![m, m, m, n, n, two, Dim::ONE], ChaCha8Rng::seed_from_u64(seed));
