@@ -33,8 +33,8 @@ const ASSETS: [&str; 3] = ["", "docs", "_static"];
 /// What MyST and Jupyter Book have in a site's root, and what Sphinx loads to read MyST.
 const MYST_FILES: [&str; 2] = ["myst.yml", "_toc.yml"];
 const MYST_EXTENSIONS: [&str; 2] = ["myst_parser", "myst_nb"];
-/// What Sphinx loads to read `$` in reStructuredText.
-const DOLLAR_EXTENSIONS: [&str; 2] = ["math_dollar", "texext"];
+/// What makes `$` a delimiter in reStructuredText: an extension, or MathJax's `inlineMath`.
+const DOLLAR_SETTINGS: [&str; 4] = ["math_dollar", "texext", "['$',", "[\"$\","];
 const MAX_TEMPLATE_DEPTH: usize = 4;
 
 /// What a site gives to each of its pages.
@@ -90,8 +90,7 @@ impl Site {
             }
             macro_table::learn(&file.text, &mut site.preamble);
             site.preamble.roles.default |= file.text.lines().any(sets_math_role);
-            site.preamble.roles.dollars |=
-                DOLLAR_EXTENSIONS.iter().any(|it| file.text.contains(it));
+            site.preamble.roles.dollars |= DOLLAR_SETTINGS.iter().any(|it| file.text.contains(it));
             site.preamble.is_myst |= MYST_EXTENSIONS.iter().any(|it| file.text.contains(it));
         }
         Some(site)

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::markers;
 use crate::source::document::builder::Builder;
 use crate::source::document::delimiters::{Delimiters, Formula, Opening, Style};
+use crate::source::document::escapes;
 use crate::source::document::scan::{Scan, is_escaped};
 use crate::source::mapped::Mapped;
 use crate::syntax;
@@ -20,7 +21,7 @@ const MARKS: [&str; 4] = ["``", "`", "**", "*"];
 pub struct Roles {
     /// Text in backticks that names no role.
     pub default: bool,
-    /// `$…$`, by an extension of Sphinx.
+    /// `$…$`, by an extension of Sphinx or by MathJax's settings.
     pub dollars: bool,
     /// Beside `math` itself.
     derived: Vec<String>,
@@ -72,7 +73,7 @@ impl Paragraph<'_, '_> {
         let handled = match rest.as_bytes()[0] {
             b'`' | b'*' | b':' => self.markup(at),
             b'$' => self.dollars(at),
-            b'\\' => Some(self.escape(at)),
+            b'\\' => self.for_mathjax(at).or_else(|| Some(self.escape(at))),
             _ => None,
         };
         handled.unwrap_or_else(|| {
@@ -94,16 +95,27 @@ impl Paragraph<'_, '_> {
         at + command.len()
     }
 
-    fn dollars(&mut self, at: usize) -> Option<usize> {
+    fn delimited(&self, at: usize) -> Option<Formula> {
         let (source, scan, preamble) = (self.source, self.scan, &self.builder.preamble);
         let delimiters = Delimiters { source, scan, preamble, in_markdown: true, in_browser: true };
-        let Opening::Formula(formula) = delimiters.at(at) else { return None };
-        if preamble.roles.dollars {
+        if let Opening::Formula(formula) = delimiters.at(at) { Some(formula) } else { None }
+    }
+
+    /// `\\(` and `\\[` reach the page with one backslash, where MathJax takes them for delimiters.
+    fn for_mathjax(&mut self, at: usize) -> Option<usize> {
+        self.scan.text[at..].starts_with(r"\\").then_some(())?;
+        let formula = self.delimited(at)?;
+        Some(self.formula(at, Formula { latex: escapes::undo(formula.latex), ..formula }))
+    }
+
+    fn dollars(&mut self, at: usize) -> Option<usize> {
+        let formula = self.delimited(at)?;
+        if self.builder.preamble.roles.dollars {
             return Some(self.formula(at, formula));
         }
         if formula.style == Style::DoubleDollar && formula.latex.text.contains('=') {
             self.builder
-                .not_read(source.place(at..at + 2), "reStructuredText prints `$$` as it is");
+                .not_read(self.source.place(at..at + 2), "reStructuredText prints `$$` as it is");
             return Some(formula.end);
         }
         None

@@ -41,6 +41,7 @@ fn restructured_text_has_inline_markup_of_its_own() {
             (r"$$a$$ $b$ \(c\) \begin{equation}d\end{equation}", ""),
             ("``:math:`a` b`` and **so :math:`c` is** and x:math:`d` e", ""),
             (r"2 * 3 and (:math:`a`), \*\ :MATH:`b`\ s, '*' :math:`c` d*", "(a)(b)(c)"),
+            (r"so \\(\\alpha = b\\) and \\[c = d\\]", r"(\alpha = b)[c = d]"),
             ("値は:math:`a`です", "(a)"),
         ],
     );
