@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::formula::{entrywise, formula, unstack};
+use super::guards::if_defined;
+use super::jumps::{spike, spike_at};
 use crate::expr::{
     Application, Arena, Function, Id, Integral, Op, Rational, Routine, Series, SymbolId,
 };
@@ -80,6 +82,11 @@ impl Pass<'_> {
             self.require_still(indices)?;
             return Ok(self.of_symbol(*symbol, indices));
         }
+        // A spike's own slope is zero too, and as its square it is no impulse that an integral takes.
+        if let Some(rate) = spike_at(self.arena, &op).and_then(|at| self.rate(at)) {
+            let arena = &mut *self.arena;
+            return Ok(Some(formula!(arena, mul(id, id, rate))));
+        }
         if op.children().iter().all(|&child| self.rate(child).is_none()) {
             return Ok(None);
         }
@@ -88,6 +95,12 @@ impl Pass<'_> {
             Op::Scale(a, b) | Op::Mul(a, b) => self.bilinear(a, b, Arena::mul),
             Op::Kronecker(a, b) => self.bilinear(a, b, Arena::kronecker),
             Op::Hadamard(a, b) => self.bilinear(a, b, Arena::hadamard),
+            Op::Inverse(a)
+                if self.arena.is_scalar(a)
+                    && matches!(self.arena.op(a), Op::Map(Function::Sign, _)) =>
+            {
+                self.rate(a)
+            }
             Op::Inverse(a) => {
                 let (rate, arena) = (self.rates[&a], &mut *self.arena);
                 Some(formula!(arena, neg(mul(id, rate, id))))
@@ -111,7 +124,7 @@ impl Pass<'_> {
                 Some(self.arena.sum(var, from, to, self.rates[&body]))
             }
             Op::Product(series) => Some(self.of_product(series)?),
-            Op::Integral(integral) => self.of_integral(integral)?,
+            Op::Integral(integral) => self.of_integral(id, integral)?,
             Op::Delta(a, b) => self.require_still(&[a, b]).map(|()| None)?,
             _ => {
                 let linear = op.map(|child| self.rate_or_zero(child));
@@ -211,7 +224,7 @@ impl Pass<'_> {
             Function::Sign if arena.is_complex(a) => {
                 return Err("the sign of a complex number is differentiated".into());
             }
-            Function::Sign => return Ok(None),
+            Function::Sign => entrywise(arena, a, spike),
             Function::Exp => arena.exp(a),
             Function::Ln => entrywise(arena, a, Arena::inverse),
             // The sign's reciprocal is the sign, but undefined at the corner.
@@ -266,7 +279,7 @@ impl Pass<'_> {
     }
 
     /// Leibniz's rule, which does not hold across a jump that moves.
-    fn of_integral(&mut self, integral: Integral) -> Outcome<Option<Id>> {
+    fn of_integral(&mut self, id: Id, integral: Integral) -> Outcome<Option<Id>> {
         let Integral { var, from, to, body, over_integers } = integral;
         let is_moving_jump = |id| match *self.arena.op(id) {
             Op::Map(Function::Sign, a) => {
@@ -279,7 +292,13 @@ impl Pass<'_> {
         }
         let with = |body| Op::Integral(Integral { body, ..integral });
         let inside = self.rate(body).map(|rate| self.arena.make(with(rate)));
+        // The derivative's terms may converge where the terms themselves do not.
+        let inside = inside.map(|rate| {
+            let converges = if_defined(self.arena, id);
+            if from.zip(to).is_some() { rate } else { self.arena.mul(converges, rate) }
+        });
         if over_integers {
+            self.require_still(from.as_slice())?;
             return Ok(inside);
         }
         let [lower, upper] = [from, to].map(|limit| {

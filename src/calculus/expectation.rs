@@ -37,7 +37,7 @@ impl Distribution {
                 student(arena, symbol, body, [mean, precision, freedom])
             }
             Self::Uniform { low, high } => {
-                let total = by_quadrature(arena, symbol, Some(low), Some(high), body);
+                let total = by_quadrature(arena, symbol, Some(low), Some(high), body)?;
                 Ok(formula!(arena, div(total, sub(high, low))))
             }
             Self::Poisson { .. } => {
@@ -218,7 +218,7 @@ fn student(
     let x = formula!(arena, add(mean, div(z, sqrt(precision))));
     let (density, body) = (standard.density(arena, z), arena.substitute_symbol(body, symbol, x));
     let weighted = arena.mul(density, body);
-    Ok(by_quadrature(arena, unit, None, None, weighted))
+    by_quadrature(arena, unit, None, None, weighted)
 }
 
 /// A family of independent members, whose distribution may use their indices.

@@ -61,7 +61,7 @@ fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Outcome<Id> {
         )
         .expectation(arena, term.factor, degree)?,
         _ if arena.is_scalar(mean) => {
-            scalar_expectation(arena, symbol, term.factor, mean, covariance)
+            scalar_expectation(arena, symbol, term.factor, mean, covariance)?
         }
         _ => projected_expectation(arena, symbol, term.factor, mean, covariance)?,
     };
@@ -70,7 +70,13 @@ fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Outcome<Id> {
 }
 
 /// By quadrature in standard units, so that the peak is always where the nodes are.
-fn scalar_expectation(arena: &mut Arena, symbol: SymbolId, body: Id, mean: Id, variance: Id) -> Id {
+fn scalar_expectation(
+    arena: &mut Arena,
+    symbol: SymbolId,
+    body: Id,
+    mean: Id,
+    variance: Id,
+) -> Outcome<Id> {
     let standard = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
     let z = arena.value_of(standard);
     let x = formula!(arena, add(mean, mul(sqrt(variance), z)));
@@ -107,5 +113,5 @@ fn projected_expectation(
     let slope = at_zero(arena, slope, &[symbol]);
     let variance = formula!(arena, inner_product(slope, mul(covariance, slope)));
     let centre = arena.substitute_symbol(projection, symbol, mean);
-    Ok(scalar_expectation(arena, scalar, body, centre, variance))
+    scalar_expectation(arena, scalar, body, centre, variance)
 }

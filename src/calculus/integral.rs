@@ -4,6 +4,7 @@ use super::Outcome;
 use super::families::Family;
 use super::formula::{at_zero, entrywise, formula, mentions};
 use super::gaussian;
+use super::jumps::has_spike_in;
 use super::polynomial::Degrees;
 use super::variable::{Variable, gradient};
 use crate::expr::{Arena, Domain, Function, Id, Op, SymbolId};
@@ -65,7 +66,7 @@ pub fn between(
         [Some(Some(0)), Some(Some(1))] => Family::Beta.integrate(arena, symbol, body),
         _ => None,
     };
-    Ok(exact.and_then(Result::ok).unwrap_or_else(|| by_quadrature(arena, symbol, from, to, body)))
+    exact.and_then(Result::ok).map_or_else(|| by_quadrature(arena, symbol, from, to, body), Ok)
 }
 
 fn gamma_like(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<Id>> {
@@ -122,9 +123,12 @@ pub fn by_quadrature(
     from: Option<Id>,
     to: Option<Id>,
     body: Id,
-) -> Id {
+) -> Outcome<Id> {
+    if has_spike_in(arena, body, symbol) {
+        return Err("the derivative of a jump is integrated".into());
+    }
     if let (Some(from), Some(to), false) = (from, to, mentions(arena, body, symbol)) {
-        return formula!(arena, mul(sub(to, from), body));
+        return Ok(formula!(arena, mul(sub(to, from), body)));
     }
     let mut cuts = vec![from];
     cuts.extend(corners(arena, symbol, from, to, body).into_iter().map(Some));
@@ -132,12 +136,12 @@ pub fn by_quadrature(
     let var = arena.fresh_var();
     let x = arena.var(var);
     let body = arena.substitute_symbol(body, symbol, x);
-    entrywise(arena, body, |arena, entry| {
+    Ok(entrywise(arena, body, |arena, entry| {
         cuts.windows(2).fold(arena.integer(0), |sum, piece| {
             let part = arena.integral(var, piece[0], piece[1], entry);
             arena.add(sum, part)
         })
-    })
+    }))
 }
 
 /// Where an absolute value or a sign of something affine turns. Ascending, within the limits.

@@ -92,7 +92,9 @@ impl Opener {
 
     pub fn open(&mut self, arena: &mut Arena, root: Id) -> Id {
         arena.rewrite(root, |arena, op| match *op {
-            Op::Map(Function::Ln, a) if arena.is_scalar(a) => Some(self.log(arena, a, 0)),
+            Op::Map(Function::Ln, a) if arena.is_scalar(a) && !arena.is_complex(a) => {
+                Some(self.log(arena, a, 0))
+            }
             Op::Inverse(a) => Some(self.inverse(arena, a, 0)),
             Op::Mul(a, b) => self.cancelled(arena, a, b),
             Op::Power(base, exponent) if !self.degrees.is_constant(arena, base) => {
@@ -108,6 +110,10 @@ impl Opener {
             return formula!(arena, ln(det(a)));
         }
         let (op, shape) = (arena.op(a).clone(), arena.shape(a));
+        let is_branchless = op
+            .children()
+            .first()
+            .is_some_and(|&base| !arena.is_complex(base) || self.degrees.is_constant(arena, base));
         let mut log = |arena: &mut Arena, part| self.log(arena, part, depth + 1);
         match op {
             Op::Map(Function::Exp, exponent) if shape.is_scalar() => exponent,
@@ -125,7 +131,8 @@ impl Opener {
                 let (left, right) = (log(arena, left), log(arena, right));
                 arena.add(left, right)
             }
-            Op::Power(base, exponent) => {
+            // The logarithm of a complex product may be off by whole turns, which a root would show.
+            Op::Power(base, exponent) if is_branchless || arena.as_integer(exponent).is_some() => {
                 let base = log(arena, base);
                 arena.mul(exponent, base)
             }

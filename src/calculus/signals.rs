@@ -1,9 +1,11 @@
 //! Signals made of powers, exponentials, steps and impulses, and their Laplace and z transforms.
 
-use super::Outcome;
 use super::formula::{at_zero, formula, hidden_symbol, if_positive, mentions};
+use super::guards::if_whole;
 use super::integral::as_line;
+use super::jumps::strict_sign;
 use super::variable::{Variable, gradient};
+use super::{Outcome, Provided, Proviso};
 use crate::expr::{Arena, Domain, Function, Id, Op, Shape, SymbolId};
 
 const MOST_WAVES: usize = 64;
@@ -58,6 +60,13 @@ pub fn sift(
         }
         let at = root(arena, offset, slope);
         let is_modulated = mentions(arena, weight, time);
+        // An impulse at a jump of its factor has no agreed weight.
+        let weight = arena.rewrite(weight, |arena, op| match *op {
+            Op::Map(Function::Sign, of) if arena.is_scalar(of) && mentions(arena, of, time) => {
+                Some(strict_sign(arena, of))
+            }
+            _ => None,
+        });
         impulses.push(Impulse {
             time: at,
             slope,
@@ -81,12 +90,12 @@ pub fn step(arena: &mut Arena, at: Id) -> Id {
     formula!(arena, half(add(1, sign(at))))
 }
 
-/// One for a time from zero on, and undefined for an earlier one.
-pub fn if_not_earlier(arena: &mut Arena, time: Id) -> Id {
-    match arena.as_number(time) {
-        Some(number) if *number >= 0.into() => arena.integer(1),
-        _ => if_positive(arena, time),
-    }
+/// The conditions on which a one-sided transform meets this time.
+pub fn is_met(arena: &mut Arena, time: Id, is_discrete: bool) -> Vec<Proviso> {
+    let is_late = arena.as_number(time).is_some_and(|number| *number >= 0.into());
+    let guards =
+        [(!is_late).then(|| if_positive(arena, time)), is_discrete.then(|| if_whole(arena, time))];
+    guards.into_iter().flatten().map(Proviso::Tested).collect()
 }
 
 /// The one-sided transform at `frequency`, continued beyond where its integral or sum converges.
@@ -97,7 +106,8 @@ pub fn transform(
     body: Id,
     frequency: Id,
     is_discrete: bool,
-) -> Option<Id> {
+) -> Option<Provided> {
+    let mut provisos = Vec::new();
     let symbol = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
     let (rate, mut sum) = (arena.value_of(symbol), arena.zero(arena.shape(body)));
     for wave in waves(arena, time, body)? {
@@ -121,10 +131,10 @@ pub fn transform(
             value = gradient(arena, value, &Variable::whole(symbol)).ok()?;
         }
         let (value, weight) = (arena.substitute_symbol(value, symbol, wave.rate), wave.weight);
-        let guard = start.map_or(arena.integer(1), |start| if_not_earlier(arena, start));
-        sum = formula!(arena, add(sum, mul(guard, value, weight)));
+        provisos.extend(start.into_iter().flat_map(|start| is_met(arena, start, is_discrete)));
+        sum = formula!(arena, add(sum, mul(value, weight)));
     }
-    Some(sum)
+    Some(Provided::new(sum, provisos))
 }
 
 fn waves(arena: &mut Arena, time: SymbolId, id: Id) -> Option<Vec<Wave>> {

@@ -2,10 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::formula::{formula, if_positive, mentions};
+use super::formula::{formula, if_positive};
+use super::guards::{
+    NO_SERIES, if_defined, if_invertible, if_off_the_cut, if_smooth_under_binders,
+};
 use super::variable::{Variable, gradient};
 use super::{Outcome, Provided, Proviso};
-use crate::expr::{Arena, Function, Id, Integral, Op, Rational, Routine, Shape, SymbolId};
+use crate::expr::{Arena, Function, Id, Op, Rational, Routine, Shape, SymbolId};
 
 /// The lengths of series that are tried in turn, since cancellation uses up terms.
 pub const LENGTHS: [usize; 4] = [4, 7, 11, 16];
@@ -79,16 +82,16 @@ impl Series {
     }
 }
 
-const VANISHES: &str = "it divides by something that vanishes to every order tried";
-const NO_SERIES: &str = "a part of it has no power series there";
+pub const VANISHES: &str = "it divides by something that vanishes to every order tried";
 
 pub struct Expansion {
     small: SymbolId,
     /// The small scalar is positive.
     is_one_sided: bool,
     length: usize,
-    /// Each is one where the series are right, and undefined elsewhere.
-    pub guards: Vec<Id>,
+    /// Each is one where the series are right, and undefined elsewhere. A coefficient's being
+    /// undefined would not do, since a power of the small scalar can shift it out of sight.
+    guards: Vec<Id>,
     done: FxHashMap<Id, Series>,
 }
 
@@ -108,6 +111,35 @@ impl Expansion {
             }
         }
         Ok(self.known(arena, root))
+    }
+
+    pub fn require(&mut self, guard: Id) {
+        if !self.guards.contains(&guard) {
+            self.guards.push(guard);
+        }
+    }
+
+    pub fn guards(&self) -> &[Id] {
+        &self.guards
+    }
+
+    /// The leading coefficient, which must not be a zero in disguise.
+    fn leading(&mut self, arena: &mut Arena, series: &Series) -> Outcome<Id> {
+        let leading = *series.coefficients.first().ok_or(VANISHES)?;
+        self.require(if_invertible(arena, leading));
+        Ok(leading)
+    }
+
+    fn inverse(&mut self, arena: &mut Arena, series: &Series) -> Outcome<Series> {
+        self.leading(arena, series)?;
+        series.inverse(arena)
+    }
+
+    /// A logarithm or a root of a complex series is smooth only off the negative axis.
+    fn require_branch(&mut self, arena: &mut Arena, series: &Series, leading: Id) {
+        if series.shape.is_scalar() && series.coefficients.iter().any(|&it| arena.is_complex(it)) {
+            self.require(if_off_the_cut(arena, leading));
+        }
     }
 
     fn known(&self, arena: &mut Arena, id: Id) -> Series {
@@ -136,7 +168,7 @@ impl Expansion {
             Op::Add(..) => Ok(parts[0].plus(arena, &parts[1])),
             Op::Neg(_) => Ok(parts[0].map(arena, shape, Arena::neg)),
             Op::Scale(..) | Op::Mul(..) => Ok(parts[0].times(arena, &parts[1], shape)),
-            Op::Inverse(_) => parts[0].inverse(arena),
+            Op::Inverse(_) => self.inverse(arena, &parts[0]),
             Op::Power(_, exponent) if !self.done.contains_key(&exponent) => {
                 self.power(arena, &parts[0], exponent)
             }
@@ -159,7 +191,7 @@ impl Expansion {
 
     fn power(&mut self, arena: &mut Arena, base: &Series, exponent: Id) -> Outcome<Series> {
         if let Some(whole) = arena.as_integer(exponent).filter(|it| it.abs() <= HIGHEST_POWER) {
-            let base = if whole < 0 { base.inverse(arena)? } else { base.clone() };
+            let base = if whole < 0 { self.inverse(arena, base)? } else { base.clone() };
             let one = arena.identity(base.shape.rows);
             let one = self.monomial(arena, one, 0);
             return Ok((0..whole.abs()).fold(one, |power, _| power.times(arena, &base, base.shape)));
@@ -168,6 +200,8 @@ impl Expansion {
         let low = times(arena, low, exponent);
         let low = arena.as_integer(low).filter(|&it| it == 0 || self.is_one_sided);
         let low = low.filter(|_| !base.coefficients.is_empty()).ok_or(NO_SERIES)?;
+        let leading = self.leading(arena, base)?;
+        self.require_branch(arena, base, leading);
         let regular = [Series { low: 0, ..base.clone() }];
         let power = self.smooth(arena, &regular, |arena, it| arena.power(it[0], exponent))?;
         Ok(Series { low: power.low + low, ..power })
@@ -179,7 +213,7 @@ impl Expansion {
             (Function::Abs | Function::Sign, Some(leading))
                 if (self.is_one_sided || of.low % 2 == 0) && !arena.is_complex(leading) =>
             {
-                // Unlike the sign, this is undefined where the leading term is not the leading one.
+                self.leading(arena, of)?;
                 let sign = formula!(arena, div(leading, abs(leading)));
                 let sign = self.monomial(arena, sign, 0);
                 Ok(if function == Function::Abs { sign.times(arena, of, of.shape) } else { sign })
@@ -188,12 +222,12 @@ impl Expansion {
             (Function::Ln, _) if of.low != 0 => Err(NO_SERIES.into()),
             (Function::Exp, Some(leading)) if of.low < 0 && self.is_one_sided => {
                 let decay = arena.neg(leading);
-                self.guards.push(if_positive(arena, decay));
+                self.require(if_positive(arena, decay));
                 Ok(Series { low: self.length as i64, coefficients: Vec::new(), shape: of.shape })
             }
             (Function::Atan, Some(_)) if of.low < 0 => {
                 let (sign, inverse) =
-                    (self.function(arena, Function::Sign, of)?, of.inverse(arena)?);
+                    (self.function(arena, Function::Sign, of)?, self.inverse(arena, of)?);
                 let right_angle = formula!(arena, half(pi()));
                 let turned = sign.map(arena, of.shape, |arena, it| times(arena, right_angle, it));
                 let rest =
@@ -201,6 +235,13 @@ impl Expansion {
                 Ok(turned.plus(arena, &rest))
             }
             _ => {
+                let centre = of.at(arena, 0);
+                if function == Function::Ln {
+                    self.require_branch(arena, of, centre);
+                } else if function == Function::Atan {
+                    let critical = formula!(arena, add(1, square(centre)));
+                    self.require_branch(arena, of, critical);
+                }
                 self.smooth(arena, std::slice::from_ref(of), |arena, it| arena.map(function, it[0]))
             }
         }
@@ -219,7 +260,7 @@ impl Expansion {
 
     /// Of a smooth function of series without poles.
     fn smooth(
-        &self,
+        &mut self,
         arena: &mut Arena,
         parts: &[Series],
         function: impl FnOnce(&mut Arena, &[Id]) -> Id,
@@ -237,27 +278,32 @@ impl Expansion {
         };
         let values: Vec<Id> = parts.iter().map(polynomial).collect();
         let value = function(arena, &values);
-        self.by_derivatives(arena, value, end, folded_at_zero)
+        let is_partial = matches!(
+            arena.op(value),
+            Op::Power(..) | Op::Map(Function::Ln | Function::LnGamma | Function::Polygamma(_), _)
+        );
+        let series = self.by_derivatives(arena, value, end, folded_at_zero)?;
+        if is_partial {
+            let centre = series.at(arena, 0);
+            self.require(if_defined(arena, centre));
+        }
+        Ok(series)
     }
 
     /// A limit passes into a finite sum or a proper integral of something smooth, and no further.
-    fn under_binder(&self, arena: &mut Arena, id: Id) -> Outcome<Series> {
-        let is_rough = |&part: &Id| match arena.op(part) {
-            Op::Map(Function::Abs | Function::Sign, _) => true,
-            Op::Integral(Integral { from, to, .. }) => from.is_none() || to.is_none(),
-            Op::Sum(it) | Op::Product(it) => {
-                [it.from, it.to].iter().any(|&end| mentions(arena, end, self.small))
-            }
-            _ => false,
-        };
-        let inside = arena.reachable(&[id]);
-        if inside.iter().filter(|&&it| mentions(arena, it, self.small)).any(is_rough) {
-            return Err(NO_SERIES.into());
+    fn under_binder(&mut self, arena: &mut Arena, id: Id) -> Outcome<Series> {
+        for guard in if_smooth_under_binders(arena, id, self.small)? {
+            self.require(guard);
         }
-        self.by_derivatives(arena, id, self.length as i64, |arena, value, small| {
-            let zero = arena.integer(0);
-            arena.substitute_symbol(value, small, zero)
-        })
+        let series =
+            self.by_derivatives(arena, id, self.length as i64, |arena, value, small| {
+                let zero = arena.integer(0);
+                arena.substitute_symbol(value, small, zero)
+            })?;
+        for &coefficient in &series.coefficients {
+            self.require(if_defined(arena, coefficient));
+        }
+        Ok(series)
     }
 
     fn by_derivatives(
@@ -286,39 +332,6 @@ impl Expansion {
     pub fn provide(&self, value: Id) -> Provided {
         Provided::new(value, self.guards.iter().copied().map(Proviso::Tested))
     }
-}
-
-/// What `root` tends to as `small` tends to zero. Where it has a pole, that is undefined.
-pub fn limit(
-    arena: &mut Arena,
-    root: Id,
-    small: SymbolId,
-    is_one_sided: bool,
-) -> Outcome<Provided> {
-    let mut failure = String::from(VANISHES);
-    for length in LENGTHS {
-        let mut expansion = Expansion::new(small, is_one_sided, length);
-        match expansion.of(arena, root) {
-            Ok(series) if series.end() > 0 => {
-                for power in series.low..0 {
-                    let pole = series.at(arena, power);
-                    let pair =
-                        vec![arena.integer(1), formula!(arena, real_part(squared_norm(pole)))];
-                    let pair = arena.blocks(vec![pair]);
-                    expansion.guards.push(arena.routine(Routine::Finite, pair));
-                }
-                let value = series.at(arena, 0);
-                return Ok(expansion.provide(value));
-            }
-            Ok(_) => {}
-            Err(reason) if reason == VANISHES => {}
-            Err(reason) => {
-                failure = reason;
-                break;
-            }
-        }
-    }
-    Err(failure)
 }
 
 /// The nodes that depend on the symbol, children first, but none from within a binder.
@@ -359,16 +372,32 @@ fn plus(arena: &mut Arena, a: Id, b: Id) -> Id {
     if arena.neg(a) == b { arena.zero(arena.shape(a)) } else { arena.add(a, b) }
 }
 
+/// The count of right angles in a plain multiple of π.
+fn right_angles(arena: &Arena, angle: Id) -> Option<i64> {
+    let times = match *arena.op(angle) {
+        Op::Number(_) if arena.is_zero(angle) => return Some(0),
+        Op::Pi => return Some(2),
+        Op::Scale(a, b) | Op::Scale(b, a) if *arena.op(b) == Op::Pi => arena.as_number(a)?,
+        _ => return None,
+    };
+    let count = times * Rational::from(2);
+    count.is_int().then(|| i64::try_from(count.numerator()).ok())?
+}
+
 fn folded_at_zero(arena: &mut Arena, root: Id, small: SymbolId) -> Id {
     arena.rewrite(root, |arena, op| match *op {
         Op::Symbol(symbol, _) if symbol == small => Some(arena.integer(0)),
         Op::Scale(a, b) | Op::Mul(a, b) => Some(times(arena, a, b)),
         Op::Add(a, b) => Some(plus(arena, a, b)),
+        Op::Map(function @ (Function::Sin | Function::Cos), of)
+            if let Some(quarters) = right_angles(arena, of) =>
+        {
+            let turned = quarters.rem_euclid(4) + i64::from(function == Function::Cos);
+            Some(arena.integer([0, 1, 0, -1, 0][turned as usize]))
+        }
         Op::Map(function, of) => match (function, arena.as_integer(of)?) {
-            (Function::Exp | Function::Cos, 0) => Some(arena.integer(1)),
-            (Function::Sin | Function::Atan | Function::Erf, 0) | (Function::Ln, 1) => {
-                Some(arena.integer(0))
-            }
+            (Function::Exp, 0) => Some(arena.integer(1)),
+            (Function::Atan | Function::Erf, 0) | (Function::Ln, 1) => Some(arena.integer(0)),
             _ => None,
         },
         Op::Power(base, exponent) => match (arena.as_integer(base)?, arena.as_integer(exponent)) {

@@ -113,7 +113,7 @@ fn exact_moments_match_quadrature() {
             _ => (None, None),
         };
         let weighted = arena.mul(density, body);
-        let numeric = by_quadrature(arena, symbol, from, to, weighted);
+        let numeric = by_quadrature(arena, symbol, from, to, weighted).unwrap();
         let exact = [
             distribution.expectation(arena, symbol, body),
             over_domain(arena, symbol, support, weighted),

@@ -2,6 +2,7 @@
 //!
 //! `explain` weighs the stories of each link. The other modules index what the text offers it.
 
+mod approaches;
 mod assumptions;
 mod cases;
 mod constants;

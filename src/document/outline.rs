@@ -183,6 +183,7 @@ impl Outline {
         }
         let mut outline = Self { formulas, closing: prose, passages, denials: Denials::default() };
         outline.denials = Denials::of(&outline);
+        super::approaches::declare(&mut outline);
         (outline, problems)
     }
 

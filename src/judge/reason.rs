@@ -89,6 +89,7 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
         Trouble::NoConvergence => {
             return format!("{part} may diverge: no bound on its error was found");
         }
+        Trouble::Unresolved => return format!("no bound on the error of {part} was found"),
         Trouble::Overflow => return format!("{part} is past the limit on exponents (2^50)"),
         Trouble::LongIntegrand => {
             return format!(

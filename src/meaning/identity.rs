@@ -51,7 +51,7 @@ impl Hash for Entry {
 impl Hash for Scope {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.declared.identity, &self.found, &self.random).hash(state);
-        (&self.premise, &self.conditions).hash(state);
+        (&self.premise, &self.conditions, &self.approaches).hash(state);
         self.guesser
             .as_ref()
             .map(|guesser| (guesser.t_transposes(), guesser.dialect()))

@@ -26,7 +26,9 @@ mod stated;
 mod tests;
 mod written;
 
-pub use calculus::{is_derivative, is_moment, is_moment_of_a_name, is_remainder, is_worked_series};
+pub use calculus::{
+    Approach, is_derivative, is_moment, is_moment_of_a_name, is_remainder, is_worked_series,
+};
 pub use claim::{attempt_at_most, canonical_name, declared_symbols, read_expression, resolve};
 pub use complex::unit::{LetterUse, UNIT_LETTERS};
 pub use dialect::{Dialect, Dimensions, Fourier, Usage, Usages};

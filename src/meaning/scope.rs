@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::names::entry::{Binding, Definition, Entry, Fit};
 use super::written::name::{Head, Name, Stem};
 use super::written::rows::{self, Call};
-use super::{Guesser, Side, Stated};
+use super::{Approach, Guesser, Side, Stated};
 use crate::source::{Layout, Place};
 use crate::syntax::{Node, Span};
 
@@ -23,6 +23,8 @@ pub struct Scope {
     pub premise: Option<Stated>,
     /// Equations and ranges that the document states, within which the link is claimed.
     pub conditions: Vec<Stated>,
+    /// Where the text says that variables tend, the nearest statement first.
+    pub approaches: Vec<Approach>,
     /// With a guesser the scope is open: an undeclared name is guessed, and no error.
     pub guesser: Option<Arc<dyn Guesser>>,
 }

@@ -22,6 +22,8 @@ pub enum Trouble {
     Overflow,
     /// No bound was found for an integral or an infinite sum, which may diverge.
     NoConvergence,
+    /// The same for one that has no pole and fades toward its infinite ends, so is merely hard.
+    Unresolved,
     /// An integral or an infinite sum certainly diverges.
     Diverges,
     /// An integrand has too many operations to be bounded.
@@ -48,7 +50,10 @@ impl Trouble {
     /// Whether more precision would meet it again.
     pub fn is_final(self) -> bool {
         self.is_certain()
-            || matches!(self, Self::TooMuchWork | Self::NoConvergence | Self::LongIntegrand)
+            || matches!(
+                self,
+                Self::TooMuchWork | Self::NoConvergence | Self::Unresolved | Self::LongIntegrand
+            )
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Options;
 use crate::document::{self, Block, Conclusion, Explanation};
 use crate::finding::{Cause, Group};
-use crate::meaning::{Link, Scope, Side};
+use crate::meaning::{Approach, Link, Scope, Side};
 use crate::probe::{Depth, Probe, Probed};
 use crate::repair;
 use crate::source::{Body, Derivation, Formula, Problem, Snippet, Step};
@@ -62,6 +62,7 @@ impl Plan {
         {
             let mut scope = scope.clone();
             plan.problems.extend(scope.declare(&step.declarations));
+            scope.approaches = approaches(step);
             links
                 .extend(written(step).into_iter().map(|it| (plan.groups.len(), it, scope.clone())));
             plan.groups.push(Group {
@@ -136,6 +137,13 @@ impl Plan {
 /// Whether a step's link is wrong, and not just false of a model that stands in for the author's.
 fn is_refutable(probed: &Probed) -> bool {
     probed.is_wrong() && probed.reading().is_none_or(|it| it.confirm_only.is_none())
+}
+
+/// What the formula itself says, as in `(x \to \infty)`, and then its note.
+fn approaches(step: &Step) -> Vec<Approach> {
+    let (Formula::Pair(_, snippet) | Formula::Chain(snippet)) = &step.formula;
+    let texts = [Some(snippet.text.as_str()), step.note.as_deref()];
+    texts.into_iter().flatten().flat_map(|text| Approach::all_in(text, snippet)).collect()
 }
 
 fn written(step: &Step) -> Vec<Written> {

@@ -2,7 +2,7 @@
 
 use super::quotient::{Quotient, has_unknown_order, is_derivative, quotient_at, starts_derivative};
 use crate::calculus::{Averaging, Variable, gradient, hidden_symbol, jacobian, mentions, unstack};
-use crate::expr::{Domain, Id, Op, Shape, SymbolId};
+use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
 use crate::meaning::FaultKind;
 use crate::meaning::dialect;
 use crate::meaning::grammar::terms::{Cursor, taken};
@@ -182,6 +182,7 @@ impl Reader<'_> {
             let dependents = self.let_depend(&mut value, by)?;
             self.check_named(value, by, span)?;
             self.check_distributions(value, by, span)?;
+            self.note_conditions(value, by);
             value = self.differentiate_once(value, by, is_spelled_out, span)?;
             value = self.release(value, &dependents);
         }
@@ -210,6 +211,29 @@ impl Reader<'_> {
             return self.computed(Err(reason), span);
         }
         Ok(())
+    }
+
+    /// What the derivative takes for granted of its operand.
+    fn note_conditions(&mut self, body: Id, by: &By) {
+        let (arena, symbol) = (&self.arena, by.variable.symbol);
+        let is_not_analytic = |id| {
+            matches!(arena.op(id), Op::Part(..) | Op::Map(Function::Abs, _))
+                && mentions(arena, id, symbol)
+        };
+        let is_partial = |tail: &[Node]| {
+            rows::is_mark(&tail[0], Mark::Partial) || rows::is_mark(&tail[0], Mark::Nabla)
+        };
+        if arena.symbol(symbol).domain.is_complex()
+            && arena.reachable(&[body]).into_iter().any(is_not_analytic)
+            && !self.link_has(is_partial)
+        {
+            self.assume(
+                "the derivative is Wirtinger's, since its operand need not be analytic".into(),
+            );
+        }
+        if self.has_remainder(body) {
+            self.assume("a remainder may be differentiated term by term".into());
+        }
     }
 
     fn is_indexed(&self, name: &Name) -> bool {

@@ -6,8 +6,9 @@ use super::moment::Moment;
 use super::quotient::{quotient_at, starts_derivative};
 use super::variable::{Bound, locals_of};
 use super::{bracketed, each_tail};
-use crate::calculus::{Variable, gradient, integral};
-use crate::expr::{Id, Shape};
+use crate::calculus::limit::{Target, limit};
+use crate::calculus::{Variable, gradient, integral, mentions};
+use crate::expr::{Function, Id, Op, Shape};
 use crate::meaning::Link;
 use crate::meaning::grammar::constant::is_constant_word;
 use crate::meaning::grammar::terms::Cursor;
@@ -185,6 +186,7 @@ impl Reader<'_> {
     }
 
     /// A limit at infinity is reached by integrating the derivative, which also tells if it exists.
+    /// That would miss a jump, such as that of `\arctan(1/x)`, so what may have one goes by its series.
     fn between_limits(
         &mut self,
         bound: &Bound,
@@ -198,9 +200,33 @@ impl Reader<'_> {
         let (symbol, body) = self.isolate(bound, body);
         let arena = &mut self.arena;
         if let (Some(from), Some(to)) = (from, to) {
-            let [lower, upper] =
-                [from, to].map(|limit| arena.substitute_symbol(body, symbol, limit));
+            let [lower, upper] = [from, to].map(|end| arena.substitute_symbol(body, symbol, end));
             return Ok(arena.sub(upper, lower));
+        }
+        let may_jump = |id| {
+            let is_branched = match *arena.op(id) {
+                Op::Map(Function::Abs | Function::Sign | Function::Atan, _) | Op::Routine(..) => {
+                    true
+                }
+                Op::Map(Function::Ln, of) => arena.is_complex(of),
+                Op::Power(of, exponent) => {
+                    arena.as_number(exponent).is_some_and(|it| !it.is_int()) && arena.is_complex(of)
+                }
+                _ => false,
+            };
+            is_branched && mentions(arena, id, symbol)
+        };
+        if arena.reachable(&[body]).into_iter().any(may_jump) {
+            let mut at = |end: Option<Id>, sign| match end {
+                Some(end) => Ok(self.arena.substitute_symbol(body, symbol, end)),
+                None => {
+                    let target = Target { point: None, sign: Some(sign) };
+                    let value = limit(&mut self.arena, body, symbol, target);
+                    self.computed(value, span).map(|value| self.granted(value))
+                }
+            };
+            let (lower, upper) = (at(from, -1)?, at(to, 1)?);
+            return Ok(self.arena.sub(upper, lower));
         }
         let change = gradient(arena, body, &Variable::whole(symbol))
             .and_then(|rate| integral::between(arena, symbol, from, to, rate));

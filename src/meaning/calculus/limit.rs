@@ -1,13 +1,16 @@
 //! `\lim`, by the series of its operand.
 
 use super::integral::is_infinite;
-use crate::calculus::{formula, hidden_symbol, mentions, taylor};
-use crate::expr::{Domain, Shape};
+use crate::calculus::limit::{self, Target};
+use crate::calculus::mentions;
+use crate::expr::{Domain, Function, Op, Shape, Structure};
 use crate::meaning::grammar::terms::{Cursor, taken};
+use crate::meaning::names::entry::Binding;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows;
-use crate::syntax::{Kind, Node, Operator, Row, Separator, Sign};
+use crate::source::Values;
+use crate::syntax::{Kind, Mark, Node, Operator, Row, Separator, Sign};
 
 pub fn is_limit(node: &Node) -> bool {
     matches!(rows::unscripted(node).0, Kind::Word(word) if word == "lim")
@@ -24,34 +27,58 @@ pub fn read(reader: &mut Reader, head: &Head, rest: Cursor) -> Option<Read> {
     Some(limit(reader, name, target, head, rest))
 }
 
-fn limit(reader: &mut Reader, name: Name, target: &[Node], head: &Head, rest: Cursor) -> Read {
-    let start = *rest;
-    let (symbol, local) = reader.stand_in(name, Domain::Real, Shape::SCALAR);
-    let body = reader.with_locals([local], |reader| reader.term(rest))?.id;
-    let span = head.span.join(taken(start, rest));
-    let is_constant = !mentions(&reader.arena, body, symbol);
-    if is_constant && reader.scope.is_open() && !reader.arena.symbols_in(&[body]).is_empty() {
-        return reader.computed(
-            Err("its operand does not show how it depends on the variable".into()),
-            span,
-        );
+fn limit(reader: &mut Reader, name: Name, written: &[Node], head: &Head, rest: Cursor) -> Read {
+    let (start, target) = (*rest, target(reader, written)?);
+    let is_array = name.stem.is_heavy()
+        || reader.scope.entries().any(|entry| {
+            entry.name == name
+                && matches!(&entry.binding, Binding::Symbol(kind, _) if !kind.sizes.is_empty())
+        });
+    if is_array {
+        return reader.computed(Err("its variable is no scalar".into()), head.span);
     }
-    let small = hidden_symbol(&mut reader.arena, Domain::Real, Shape::SCALAR);
-    let step = reader.arena.value_of(small);
-    let (point, side) = approached(target);
-    let (position, is_one_sided) = if is_infinite(target, Operator::Plus) {
-        (reader.arena.inverse(step), true)
-    } else if is_infinite(target, Operator::Minus) {
-        let arena = &mut reader.arena;
-        (formula!(arena, neg(inverse(step))), true)
-    } else {
-        let point = reader.scalar(&point)?;
-        let step = if side == Some(Operator::Minus) { reader.arena.neg(step) } else { step };
-        (reader.arena.add(point, step), side.is_some())
+    let is_complex = target.point.is_some_and(|point| reader.arena.is_complex(point))
+        || reader.is_guessed_complex(&name)
+        || reader.declared_values(&name) == Some(&Values::Built(Structure::Complex));
+    let domain = if is_complex { Domain::Built(Structure::Complex) } else { Domain::Real };
+    let (symbol, local) = reader.stand_in(name, domain, Shape::SCALAR);
+    let body = reader.with_locals([local], |reader| reader.term(rest))?.id;
+    let (span, arena) = (head.span.join(taken(start, rest)), &reader.arena);
+    if !mentions(arena, body, symbol)
+        && reader.scope.is_open()
+        && !arena.symbols_in(&[body]).is_empty()
+    {
+        let reason = "its operand does not show how it depends on the variable";
+        return reader.computed(Err(reason.into()), span);
+    }
+    // The series is taken along the real axis, which tells all only of an analytic function.
+    let tells_direction = |id| {
+        matches!(arena.op(id), Op::Part(..) | Op::Map(Function::Abs | Function::Sign, _))
+            && mentions(arena, id, symbol)
     };
-    let moved = reader.arena.substitute_symbol(body, symbol, position);
-    let value = taylor::limit(&mut reader.arena, moved, small, is_one_sided);
+    if is_complex && arena.reachable(&[body]).into_iter().any(tells_direction) {
+        let reason = "it may depend on the direction in the complex plane";
+        return reader.computed(Err(reason.into()), span);
+    }
+    // A complex variable has one infinity, in all directions.
+    let target =
+        if is_complex && target.point.is_none() { Target { sign: None, ..target } } else { target };
+    let value = limit::limit(&mut reader.arena, body, symbol, target);
     reader.computed(value, span).map(|value| reader.granted(value))
+}
+
+/// `a`, `a^+`, `a-`, `-\infty` or `\pm\infty`.
+pub(super) fn target(reader: &mut Reader, row: &[Node]) -> Read<Target> {
+    let sign_of = |operator| if operator == Operator::Minus { -1 } else { 1 };
+    if let [.., last] = row
+        && row.len() <= 2
+        && rows::is_mark(last, Mark::Infinity)
+    {
+        let sign = [Operator::Plus, Operator::Minus].into_iter().find(|&it| is_infinite(row, it));
+        return Ok(Target { point: None, sign: sign.map(sign_of) });
+    }
+    let (point, side) = approached(row);
+    Ok(Target { point: Some(reader.scalar(&point)?), sign: side.map(sign_of) })
 }
 
 /// The point of `a`, `a^+` or `a-`, and the side from which it is approached.

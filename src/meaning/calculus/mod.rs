@@ -1,5 +1,6 @@
 //! Derivatives, integrals, special functions and probability, as they are written.
 
+mod approach;
 mod density;
 mod density_letters;
 mod dependence;
@@ -9,6 +10,7 @@ mod distributed;
 mod evaluation;
 mod events;
 mod family;
+mod impulse;
 mod information;
 mod integral;
 mod integrand;
@@ -16,6 +18,7 @@ mod law;
 pub mod limit;
 mod moment;
 mod nabla;
+mod path;
 mod probability;
 mod quotient;
 mod random;
@@ -30,6 +33,7 @@ mod tests;
 pub mod transform;
 mod variable;
 
+pub use approach::Approach;
 pub use family::starts_density;
 pub use quotient::{is_derivative, marked_order};
 pub use remainder::is_remainder;

@@ -3,8 +3,10 @@
 //! A remainder is read as an unknown. The small symbols are then scaled by a common factor, and the
 //! sides are compared in the powers of that factor that no remainder reaches.
 
+use super::limit;
+use super::path::{self, MOST_PATHS, Path, variables};
 use crate::calculus::taylor::{Expansion, LENGTHS, Series};
-use crate::calculus::{Outcome, Provided, formula, hidden_symbol, mentions};
+use crate::calculus::{Outcome, Provided, Proviso, degree, hidden_symbol, mentions};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::names::entry::raised;
@@ -17,7 +19,9 @@ use crate::syntax::{Delimiter, Kind, Mark, Node, Operator, Row, Sign, Span};
 
 /// Terms of an infinite sum that are written out, where it is compared by its series.
 const WRITTEN_TERMS: i64 = 5;
-const MOST_PATHS: usize = 3;
+/// By custom these only tend to zero.
+const SMALL_NAMES: [&str; 7] =
+    ["h", "k", r"\epsilon", r"\varepsilon", r"\delta", r"\Delta", r"\eta"];
 pub const INEXACT: &str = "an approximation has no exact meaning to check";
 
 #[derive(Clone, Debug)]
@@ -34,14 +38,6 @@ enum Bound {
     },
     /// The terms before the dots.
     After(Vec<Id>),
-}
-
-/// How values move as the common factor tends to zero.
-#[derive(Clone, Debug, PartialEq)]
-enum Path {
-    ToZero(Vec<Id>),
-    ToInfinity(Vec<Id>),
-    To(Id, Id),
 }
 
 /// The argument of the `O(…)` or `o(…)` that the row starts with, and whether it is the latter.
@@ -164,12 +160,86 @@ impl Reader<'_> {
         Some(self.expression(&with_dots(&row)).map(|it| it.id))
     }
 
+    pub(super) fn has_remainder(&self, value: Id) -> bool {
+        self.calculus.remainders.iter().any(|it| mentions(&self.arena, value, it.unknown))
+    }
+
+    /// The path that the text gives the remainders' variables, and whether it says so of this link.
+    fn stated_path(
+        &mut self,
+        remainders: &[Remainder],
+        sides: [Id; 2],
+    ) -> Read<Option<(Path, bool)>> {
+        let measures: Vec<_> = remainders.iter().map(Remainder::measure).collect();
+        let own = Some(variables(&self.arena, &measures)).filter(|it| !it.is_empty());
+        let own = own.unwrap_or_else(|| variables(&self.arena, &sides));
+        let (approaches, arena) = (&self.scope.approaches, &self.arena);
+        let stated = |id: Id| Some((id, approaches.iter().find(|it| it.name == arena.show(id))?));
+        let stated: Vec<_> = own.into_iter().filter_map(stated).collect();
+        let Some(&(_, first)) = stated.iter().min_by_key(|(_, it)| !it.is_binding) else {
+            return Ok(None);
+        };
+        let alike = stated.iter().filter(|(_, it)| it.target.text() == first.target.text());
+        let values: Vec<Id> = alike.map(|(id, _)| *id).collect();
+        let target = self.within(&first.target, limit::target).ok().filter(|target| {
+            let is_scalar = values.iter().all(|&it| self.arena.is_scalar(it));
+            is_scalar || target.point.is_none_or(|point| self.arena.is_zero(point))
+        });
+        match target {
+            None if first.is_binding => {
+                Err(self.link_fault(format!("derivcheck cannot tell where `{}` tends", first.name)))
+            }
+            target => Ok(target.map(|target| (Path { values, target }, first.is_binding))),
+        }
+    }
+
+    /// Where the link may be meant: as the text says, or else as the form of its remainder suggests.
+    fn paths(&mut self, remainders: &[Remainder], sides: [Id; 2]) -> Read<Vec<Provided<Path>>> {
+        let Some(last) = remainders.last() else { return Ok(Vec::new()) };
+        let (stated, arena) = (self.stated_path(remainders, sides)?, &mut self.arena);
+        let usual = remainders.iter().map(|it| it.paths(arena)).find(|it| !it.is_empty());
+        let usual = usual.unwrap_or_default();
+        // With no terms before it, nothing in the formula shows that the remainder is small.
+        let unknown = arena.value_of(last.unknown);
+        let is_bare =
+            matches!(last.bound, Bound::Order { of, .. } if arena.mul(of, unknown) == sides[1]);
+        let plain = |path| Provided::new(path, []);
+        let Some((stated, is_binding)) = stated else {
+            let growing =
+                usual.first().filter(|_| is_bare).and_then(|it| growing(arena, it, sides[0]));
+            let growing = growing.map(|path| {
+                let assumed = Proviso::Assumed(path.words(arena));
+                Provided::new(path, [assumed])
+            });
+            return Ok(usual.into_iter().map(plain).chain(growing).collect());
+        };
+        let has_meaning = remainders.iter().all(|it| it.has_meaning_on(arena, &stated));
+        let agrees = |path: &Path| path.target.point == stated.target.point;
+        if has_meaning && (is_binding || usual.iter().all(agrees)) {
+            return Ok(vec![plain(stated)]);
+        }
+        let words = stated.words(arena);
+        if is_binding && !usual.iter().any(agrees) {
+            return Err(
+                self.link_fault(format!("what the link leaves out is not small as {words}"))
+            );
+        }
+        let is_open = is_bare && has_meaning;
+        let offered = usual.into_iter().filter(|path| !is_binding || agrees(path)).map(|path| {
+            let assumed = (!agrees(&path)).then(|| Proviso::Assumed(path.words(arena)));
+            let doubt = is_open.then(|| Proviso::Doubted(format!("it may be meant as {words}")));
+            Provided::new(path, assumed.into_iter().chain(doubt))
+        });
+        let offered: Vec<_> = offered.collect();
+        Ok(offered.into_iter().chain(is_open.then(|| plain(stated))).collect())
+    }
+
     /// Cuts both sides off where the first remainder starts, and tells whether there was one.
     pub fn finish_remainders(&mut self, sides: &mut [Id], is_approximate: bool) -> Read<bool> {
         let remainders = std::mem::take(&mut self.calculus.remainders);
+        let mut paths = self.paths(&remainders, [sides[0], sides[1]])?;
         let arena = &mut self.arena;
-        let Some(mut paths) = remainders.iter().map(|it| it.paths(arena)).find(|it| !it.is_empty())
-        else {
+        if paths.is_empty() {
             let reason = match remainders.first().map(|it| &it.bound) {
                 None => return Ok(false),
                 Some(_) if is_approximate => INEXACT,
@@ -179,18 +249,25 @@ impl Reader<'_> {
                 }
             };
             return Err(self.link_fault(reason.into()));
-        };
+        }
         let is_lone_term = matches!(remainders.last(), Some(Remainder { bound: Bound::After(terms), .. }) if terms.len() == 1);
         if is_approximate && is_lone_term && arena.symbols_in(sides).len() > 2 {
             return Err(self.link_fault(INEXACT.into()));
         }
-        let path =
-            paths.swap_remove(self.choices.choose("small symbol", paths.len().min(MOST_PATHS)));
-        let (cut, end) =
-            cut(&mut self.arena, [sides[0], sides[1]], &remainders, &path).map_err(|reason| {
+        let mut provisos = Vec::new();
+        let choice = self.choices.choose("small symbol", paths.len().min(MOST_PATHS));
+        let path = paths.swap_remove(choice).within(&mut provisos);
+        let (left, right, end) = cut(&mut self.arena, [sides[0], sides[1]], &remainders, &path)
+            .map_err(|reason| {
                 self.link_fault(format!("derivcheck cannot compare the sides as series: {reason}"))
             })?;
-        sides.copy_from_slice(&cut.map(|side| self.granted(side)));
+        let is_uneven = |it: &Remainder| matches!(it.bound, Bound::Order { of, .. } if !path.is_even_in(&mut self.arena, of));
+        if remainders.iter().any(is_uneven) {
+            provisos.push(Proviso::Assumed(format!("{} at one rate", path.words(&self.arena))));
+        }
+        // The conditions go with one side alone, so that the trials see where they fail.
+        let left = left.within(&mut provisos);
+        sides.copy_from_slice(&[self.granted(Provided::new(left, provisos)), right]);
         self.choices.say(format!(
             "the sides are compared below order {end}, as {}",
             path.words(&self.arena)
@@ -204,116 +281,42 @@ impl Reader<'_> {
     }
 }
 
-impl Path {
-    fn apply(&self, arena: &mut Arena, root: Id, factor: Id) -> Id {
-        arena.rewrite(root, |arena, op| {
-            let id = matches!(op, Op::Symbol(..) | Op::Size(_)).then(|| arena.make(op.clone()))?;
-            match *self {
-                Self::ToZero(ref values) if values.contains(&id) => Some(arena.mul(factor, id)),
-                Self::ToInfinity(ref values) if values.contains(&id) => Some(arena.div(id, factor)),
-                Self::To(value, centre) if value == id => {
-                    Some(formula!(arena, add(centre, mul(factor, sub(value, centre)))))
-                }
-                _ => None,
-            }
-        })
-    }
-
-    /// The power of the common factor that a value starts with.
-    fn order_of(&self, arena: &mut Arena, value: Id) -> Option<i64> {
-        let small = hidden_symbol(arena, Domain::Positive, Shape::SCALAR);
-        let factor = arena.value_of(small);
-        let moved = self.apply(arena, value, factor);
-        let series = Expansion::new(small, true, 3).of(arena, moved).ok()?;
-        (!series.coefficients.is_empty()).then_some(series.low)
-    }
-
-    fn words(&self, arena: &Arena) -> String {
-        let listed = |values: &[Id]| {
-            values.iter().map(|&it| format!("`{}`", arena.show(it))).collect::<Vec<_>>().join(", ")
-        };
-        match self {
-            Self::ToZero(values) => format!("{} → 0", listed(values)),
-            Self::ToInfinity(values) => format!("{} → ∞", listed(values)),
-            Self::To(value, centre) => format!("{} → {}", listed(&[*value]), listed(&[*centre])),
-        }
-    }
-}
-
-/// The symbols and sizes in the values, the scalars first.
-fn variables(arena: &Arena, values: &[Id]) -> Vec<Id> {
-    let is_variable = |&id: &Id| match arena.op(id) {
-        Op::Symbol(symbol, indices) => indices.is_empty() && !arena.symbol(*symbol).hidden,
-        op => matches!(op, Op::Size(_)),
-    };
-    let mut variables: Vec<Id> = arena.reachable(values).into_iter().filter(is_variable).collect();
-    variables.sort_by_key(|&it| !arena.is_scalar(it));
-    variables
-}
-
-/// For each `x - a` in the value, the path from `x` to `a`.
-fn centres(arena: &mut Arena, value: Id) -> Vec<Path> {
-    let centre = |id| {
-        let Op::Add(own, shift) = *arena.op(id) else { return None };
-        (variables(arena, &[own]) == [own] && !variables(arena, &[shift]).contains(&own))
-            .then_some((own, shift))
-    };
-    let shifts: Vec<_> = arena.reachable(&[value]).into_iter().filter_map(centre).collect();
-    shifts.into_iter().map(|(own, shift)| Path::To(own, arena.neg(shift))).collect()
-}
-
 impl Remainder {
     /// The paths on which it is smaller than what is shown, the likeliest first.
     fn paths(&self, arena: &mut Arena) -> Vec<Path> {
         match &self.bound {
-            &Bound::Order { of, .. } => {
-                let all = variables(arena, &[of]);
-                let is_count = |&it: &Id| {
-                    matches!(arena.op(it), Op::Size(_)) || ["n", "N"].contains(&&*arena.show(it))
-                };
-                let mut paths = vec![Path::ToZero(all.clone()), Path::ToInfinity(all.clone())];
-                if !all.is_empty() && all.iter().all(is_count) {
-                    return paths.split_off(1);
-                }
-                paths.splice(..0, centres(arena, of));
-                paths.into_iter().find(|it| it.order_of(arena, of) > Some(0)).into_iter().collect()
+            Bound::Order { of, .. } => path::shrinking(arena, *of).into_iter().collect(),
+            Bound::After(terms) => path::continuing(arena, terms),
+        }
+    }
+
+    /// What tells its size.
+    fn measure(&self) -> Id {
+        match &self.bound {
+            Bound::Order { of, .. } => *of,
+            Bound::After(terms) => terms[terms.len() - 1],
+        }
+    }
+
+    fn has_meaning_on(&self, arena: &mut Arena, path: &Path) -> bool {
+        match &self.bound {
+            Bound::Order { of, .. } => {
+                variables(arena, &[*of]).is_empty()
+                    || path.order_of(arena, *of).is_some_and(|it| it != 0)
             }
-            Bound::After(terms) => {
-                let (first, last) = (terms[0], terms[terms.len() - 1]);
-                let each = variables(arena, &[last]).into_iter();
-                let mut paths = centres(arena, last);
-                paths.extend(each.clone().map(|it| Path::ToZero(vec![it])));
-                paths.extend(
-                    each.filter(|&it| arena.is_scalar(it)).map(|it| Path::ToInfinity(vec![it])),
-                );
-                let mut small = variables(arena, terms);
-                small.retain(|&it| {
-                    let orders: Vec<_> = terms
-                        .iter()
-                        .map(|&term| Path::ToZero(vec![it]).order_of(arena, term))
-                        .collect();
-                    orders[0] == Some(0) && orders.iter().any(|it| *it > Some(0))
-                });
-                paths.retain(|path| rises(arena, path, terms));
-                let together = Path::ToZero(small.clone());
-                let is_new = small.len() > 1
-                    && together.order_of(arena, last) > together.order_of(arena, first);
-                paths.truncate(MOST_PATHS - usize::from(is_new));
-                paths.extend(is_new.then_some(together));
-                paths
-            }
+            Bound::After(terms) => path.rises(arena, terms),
         }
     }
 }
 
-/// Whether the last term is of the highest order, and no other is.
-fn rises(arena: &mut Arena, path: &Path, terms: &[Id]) -> bool {
-    let orders = terms.iter().map(|&term| path.order_of(arena, term)).collect::<Option<Vec<_>>>();
-    match orders.as_deref() {
-        Some([only]) => *only > 0,
-        Some([earlier @ .., last]) => earlier.iter().all(|it| it < last),
-        _ => false,
-    }
+/// The order of a polynomial is as often its growth as its vanishing.
+fn growing(arena: &mut Arena, usual: &Path, left: Id) -> Option<Path> {
+    let [value] = usual.values[..] else { return None };
+    let Op::Symbol(symbol, _) = *arena.op(value) else { return None };
+    let is_small = SMALL_NAMES.iter().any(|it| arena.symbol(symbol).name.starts_with(it));
+    let vanishes = usual.target.point.is_some_and(|point| arena.is_zero(point));
+    let is_polynomial = arena.is_scalar(value) && degree(arena, symbol, left).is_some();
+    (vanishes && !is_small && is_polynomial).then(|| Path::to_infinity(vec![value]))
 }
 
 /// The sides without the orders that a remainder reaches, and the first such order.
@@ -322,7 +325,7 @@ fn cut(
     sides: [Id; 2],
     remainders: &[Remainder],
     path: &Path,
-) -> Outcome<([Provided; 2], i64)> {
+) -> Outcome<(Provided, Id, i64)> {
     let small = hidden_symbol(arena, Domain::Positive, Shape::SCALAR);
     let factor = arena.value_of(small);
     let mut sides = sides.map(|side| path.apply(arena, side, factor));
@@ -338,10 +341,18 @@ fn cut(
         .collect::<Option<Vec<Vec<i64>>>>()
         .ok_or("a term has no order")?;
     let highest = shown.iter().flatten().copied().max().unwrap_or(0);
+    let claimed: Vec<_> =
+        remainders.iter().filter(|it| mentions(arena, sides[1], it.unknown)).collect();
+    // A remainder that is only known to be `o(h)` need not be `O(h^2)`.
+    let is_big_claimed =
+        claimed.iter().any(|it| matches!(it.bound, Bound::Order { is_little: false, .. }));
     for (remainder, orders) in remainders.iter().zip(shown) {
+        let is_claimed = claimed.iter().any(|it| it.unknown == remainder.unknown);
         // An odd series goes on at the next odd order, if another one shows the order between.
         let power = match (&remainder.bound, &orders[..]) {
-            (Bound::Order { is_little, .. }, _) => i64::from(*is_little),
+            (Bound::Order { is_little, .. }, _) => {
+                i64::from(*is_little && (is_claimed || !is_big_claimed))
+            }
             (_, [last, before]) => (last + (last - before).max(1)).min(highest + 1),
             (_, orders) => orders[0] + 1,
         };
@@ -363,15 +374,26 @@ fn cut(
             continue;
         };
         let are_orders = remainders.iter().all(|it| matches!(it.bound, Bound::Order { .. }));
-        let has_own = remainders.iter().any(|it| mentions(arena, sides[1], it.unknown));
-        if are_orders && has_own && ends[1] != Some(end) {
+        if are_orders && !claimed.is_empty() && ends[1] != Some(end) {
             return Err("the left side's remainder is coarser than the right side's".into());
         }
-        let cut = [left, right].map(|series| {
-            let head = series.head(arena, end);
-            expansion.provide(head)
-        });
-        return Ok((cut, end));
+        if are_orders
+            && claimed.is_empty()
+            && (end..right.end()).all(|it| {
+                let coefficient = right.at(arena, it);
+                arena.is_zero(coefficient)
+            })
+        {
+            if length < LENGTHS[1] {
+                continue;
+            }
+            return Err("the right side drops the left side's remainder".into());
+        }
+        let unknowns = arena.symbols_in(expansion.guards());
+        if remainders.iter().any(|it| unknowns.contains(&it.unknown)) {
+            return Err("a remainder is bounded from above only, and may vanish".into());
+        }
+        return Ok((expansion.provide(left.head(arena, end)), right.head(arena, end), end));
     }
     Err(format!("the order shown is past the limit of {} terms", LENGTHS[LENGTHS.len() - 1]))
 }

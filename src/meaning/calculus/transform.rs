@@ -1,10 +1,8 @@
 //! Laplace, Fourier, z and discrete Fourier transforms, with the steps and impulses in them.
 
 use super::bracketed;
-use super::integral::Range;
-use super::variable::Bound;
 use crate::calculus::signals::{self, Impulse};
-use crate::calculus::{Outcome, formula, hidden_symbol, integral, mentions};
+use crate::calculus::{Outcome, Provided, formula, hidden_symbol, integral, mentions};
 use crate::expr::{Application, Domain, Id, Op, Shape, SymbolId};
 use crate::meaning::dialect::{self, Fourier};
 use crate::meaning::grammar::terms::Cursor;
@@ -13,7 +11,7 @@ use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Name, Stem};
 use crate::meaning::written::rows::{self, Call};
 use crate::meaning::{Link, Side};
-use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Span};
+use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Sign, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Transform {
@@ -26,9 +24,9 @@ enum Transform {
 /// The hidden symbols that the signals of one link share.
 #[derive(Debug, Default)]
 pub struct Signals {
-    impulse: Option<SymbolId>,
+    pub(super) impulse: Option<SymbolId>,
     /// An inverse transform is its operand times this impulse, until the whole side is transformed.
-    inverted: Option<SymbolId>,
+    pub(super) inverted: Option<SymbolId>,
     /// The parameters of what stands in for each arbitrary signal.
     models: Vec<(char, [Id; 4])>,
 }
@@ -115,6 +113,9 @@ impl Reader<'_> {
     /// A link with an inverse transform is checked by transforming both its sides.
     pub(super) fn transformed(&self, link: &Link) -> Option<Link> {
         let (_, operator) = self.transform_in([&link.left, &link.right], true)?;
+        // Transforms keep no order.
+        matches!(link.sign, Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional)
+            .then_some(())?;
         let [left, right] = [&link.left, &link.right].map(|side| {
             let (kind, span) = (Kind::Bracket(Delimiter::Curly, side.row().to_vec()), side.span);
             side.part(&[Node { span, ..operator.clone() }, Node { kind, span }])
@@ -181,7 +182,7 @@ impl Reader<'_> {
             return self.discrete_fourier(symbol, body, frequency, count, span);
         }
         let value = self.at_frequency(transform, symbol, body, frequency, letter);
-        self.computed(value, span)
+        self.computed(value, span).map(|value| self.granted(value))
     }
 
     fn discrete_fourier(
@@ -225,7 +226,9 @@ impl Reader<'_> {
         body: Id,
         frequency: Id,
         letter: char,
-    ) -> Outcome<Id> {
+    ) -> Outcome<Provided> {
+        let body = if transform.is_discrete() { body } else { self.with_impulses(time, body) };
+        let mut provisos = Vec::new();
         let (mut rest, mut sum) = (body, self.arena.zero(self.arena.shape(body)));
         if let Some(marker) = self.calculus.signals.inverted {
             let (inverses, others) = signals::sift(&mut self.arena, time, rest, marker)?;
@@ -241,18 +244,16 @@ impl Reader<'_> {
             let (impulses, others) = signals::sift(arena, time, rest, impulse)?;
             for Impulse { time: at, slope, weight, .. } in impulses {
                 let one = arena.integer(1);
-                let guard = if transform == Transform::Fourier {
-                    one
-                } else {
-                    signals::if_not_earlier(arena, at)
-                };
+                if transform != Transform::Fourier {
+                    provisos.extend(signals::is_met(arena, at, transform.is_discrete()));
+                }
                 let width = if transform.is_discrete() || slope == one {
                     one
                 } else {
                     formula!(arena, abs(slope))
                 };
                 let kernel = arena.substitute_symbol(kernel, time, at);
-                sum = formula!(arena, add(sum, mul(guard, div(kernel, width), weight)));
+                sum = formula!(arena, add(sum, mul(div(kernel, width), weight)));
             }
             rest = others;
         }
@@ -265,20 +266,21 @@ impl Reader<'_> {
         let (zero, weighted) = (arena.integer(0), arena.mul(kernel, rest));
         let value = match (closed.flatten(), transform) {
             _ if arena.is_zero(rest) => rest,
-            (Some(value), _) => value,
+            (Some(value), _) => value.within(&mut provisos),
             (None, Transform::Laplace) => {
                 integral::between(arena, time, Some(zero), None, weighted)?
             }
             (None, Transform::Fourier) => integral::between(arena, time, None, None, weighted)?,
             (None, _) => integral::series(arena, time, zero, weighted)?,
         };
-        Ok(arena.add(sum, value))
+        Ok(Provided::new(arena.add(sum, value), provisos))
     }
 
     fn kernel(&mut self, transform: Transform, time: SymbolId, frequency: Id, letter: char) -> Id {
         let convention = (transform == Transform::Fourier).then(|| self.fourier_convention(letter));
         if convention.is_none() {
-            self.choices.say("the transform is one-sided".into());
+            self.choices
+                .say("the transform is one-sided, and continued beyond where it converges".into());
         }
         let arena = &mut self.arena;
         let (time, i) = (arena.value_of(time), arena.imaginary_unit());
@@ -335,22 +337,11 @@ impl Reader<'_> {
         }
         let (order, marks) = super::marked_order(head.sup);
         Some(self.scalar(&[bracketed(call.inside, call.span)]).and_then(|at| {
-            let arena = &mut self.arena;
             let value = match modelled.filter(|_| !is_special) {
                 Some(transform) => self.primed(order, at, call.span, &mut |reader, at| {
                     reader.model(transform, letter, at, call.span)
                 })?,
-                None if letter == 'δ' => {
-                    let function =
-                        *self.calculus.signals.impulse.get_or_insert_with(|| {
-                            hidden_symbol(arena, Domain::Real, Shape::SCALAR)
-                        });
-                    arena.make(Op::Apply(Application {
-                        function,
-                        arguments: vec![at],
-                        directions: Vec::new(),
-                    }))
-                }
+                None if letter == 'δ' => self.impulse(at),
                 None => {
                     self.choices.say(format!("`{}` is the unit step", head.name(&[])));
                     if let Op::Add(_, shift) = *self.arena.op(at)
@@ -404,60 +395,6 @@ impl Reader<'_> {
             self.link_has(|tail| rows::is_stem(&tail[0], it) && Call::at(&tail[1..]).is_none())
         });
         let value = self.at_frequency(transform, time, signal, frequency, letter);
-        self.computed(value, span)
-    }
-
-    /// An integral whose integrand has impulses in its variable.
-    pub(super) fn sifted(
-        &mut self,
-        bound: &Bound,
-        range: Range,
-        body: Id,
-        span: Span,
-    ) -> Option<Read> {
-        let impulse =
-            self.calculus.signals.impulse.filter(|&it| mentions(&self.arena, body, it))?;
-        let (symbol, isolated) = self.isolate(bound, body);
-        let sifted = signals::sift(&mut self.arena, symbol, isolated, impulse);
-        Some(self.computed(sifted, span).and_then(|(impulses, rest)| {
-            let (own, arena) = (self.value_of_bound(bound), &mut self.arena);
-            let rest = arena.substitute_symbol(rest, symbol, own);
-            let mut sum =
-                if arena.is_zero(rest) { rest } else { self.integrate(bound, range, rest, span)? };
-            let (from, to) =
-                if let Range::Between(from, to) = range { (from, to) } else { (None, None) };
-            // An impulse at an end counts whole, as in the Laplace transform.
-            let arena = &mut self.arena;
-            for Impulse { time, slope, weight, .. } in impulses {
-                let ends = [
-                    from.filter(|&it| it != time).map(|it| (time, it)),
-                    to.filter(|&it| it != time).map(|it| (it, time)),
-                ];
-                let share = ends.into_iter().flatten().fold(
-                    formula!(arena, inverse(abs(slope))),
-                    |share, (later, earlier)| {
-                        let gap = arena.sub(later, earlier);
-                        let inside = signals::step(arena, gap);
-                        arena.mul(share, inside)
-                    },
-                );
-                sum = formula!(arena, add(sum, mul(share, weight)));
-            }
-            Ok(sum)
-        }))
-    }
-
-    pub(super) fn finish_signals(&mut self, roots: &[Id]) -> Read<()> {
-        let (Signals { impulse, inverted, .. }, sides) =
-            (&self.calculus.signals, &roots[..roots.len().min(2)]);
-        if [impulse, inverted]
-            .into_iter()
-            .flatten()
-            .any(|it| self.arena.symbols_in(sides).contains(it))
-        {
-            return Err(self
-                .link_fault("an impulse has no value outside an integral or a transform".into()));
-        }
-        Ok(())
+        self.computed(value, span).map(|value| self.granted(value))
     }
 }

@@ -76,7 +76,7 @@ pub fn integrate<B: Ball>(
         let x = arms[arm].origin + arms[arm].step * u;
         // The machine knows `(-1)^k` at whole numbers alone.
         if tape.first_of_pair.is_some() {
-            let pair = tape.value(&Interval::of(x)).ok_or(here(Trouble::NoConvergence))?;
+            let pair = tape.value(&Interval::of(x)).ok_or(here(Trouble::Unresolved))?;
             return Ok(pair.to_ball());
         }
         machine.iterate(step, integral.body, x, point)?;
@@ -84,11 +84,13 @@ pub fn integrate<B: Ball>(
     };
     let pieces = plan.map_err(|failure| match failure {
         Failure::Diverges => here(Trouble::Diverges),
-        Failure::Unbounded { arm, at } => {
+        Failure::Unbounded { arm, at, is_pole } => {
             let cause = height(arm, B::exact(if over_integers { at.floor() } else { at })).err();
             let is_no_pole =
                 |it: &Fault| it.trouble.is_certain() && it.trouble != Trouble::Singular;
-            cause.filter(is_no_pole).unwrap_or(here(Trouble::NoConvergence))
+            let converges = !is_pole && planner.fades();
+            let trouble = if converges { Trouble::Unresolved } else { Trouble::NoConvergence };
+            cause.filter(is_no_pole).unwrap_or(here(trouble))
         }
     })?;
     let mut total = B::ZERO;

@@ -14,6 +14,8 @@ const MAX_PIECES: usize = 400;
 const MAX_PIECES_OF_SUM: usize = 100;
 /// No cut lies beyond this, or nearer to zero than its reciprocal.
 const FURTHEST: f64 = (1u128 << 120) as f64;
+/// From here on, only the leading terms of an integrand matter.
+const FAR_OUT: f64 = (1u64 << 50) as f64;
 /// No piece is narrower than this share of its distance from the origin.
 const NARROWEST: f64 = 4.0 * f64::EPSILON;
 /// An expansion starts no sooner.
@@ -68,6 +70,8 @@ pub enum Failure {
     Unbounded {
         arm: usize,
         at: f64,
+        /// The search has closed in on one point, and not just run out of pieces or of range.
+        is_pole: bool,
     },
 }
 
@@ -106,7 +110,8 @@ impl Planner<'_> {
             }
             let cuts = cuts(from, to);
             if least_error <= aim || pieces.len() >= most || cuts.is_empty() {
-                break Failure::Unbounded { arm, at: from.midpoint(to.min(2.0 * from + 1.0)) };
+                let at = from.midpoint(to.min(2.0 * from + 1.0));
+                break Failure::Unbounded { arm, at, is_pole: cuts.is_empty() && to.is_finite() };
             }
             pieces.remove(at);
             let parts = cuts.windows(2).map(|ends| self.piece(arm, ends[0], ends[1]));
@@ -119,6 +124,16 @@ impl Planner<'_> {
             return Err(failure);
         }
         Ok(best.into_iter().map(|piece| (piece, self.method(&piece, best_aim))).collect())
+    }
+
+    /// Whether the integrand is shown to fade fast enough toward each infinite end.
+    pub fn fades(&mut self) -> bool {
+        (0..self.arms.len()).all(|arm| {
+            !self.arms[arm].is_endless
+                || self
+                    .piece(arm, FAR_OUT, f64::INFINITY)
+                    .is_ok_and(|tail| tail.enclosure.is_bounded())
+        })
     }
 
     /// The cheapest method that meets the aim, or else the best.
@@ -168,7 +183,13 @@ impl Planner<'_> {
             Some(value) if value.is_bounded() => piece.mass = (value * length).most(),
             // A short sum is added up in balls, which reach further.
             _ if self.is_short_sum(piece) => {}
-            _ => return Err(Failure::Unbounded { arm: piece.arm, at: middle }),
+            value => {
+                return Err(Failure::Unbounded {
+                    arm: piece.arm,
+                    at: middle,
+                    is_pole: value.is_none(),
+                });
+            }
         }
         // A whole number stands for the unit about it.
         let shift = Interval::point(if self.over_integers { 0.5 } else { 0.0 });

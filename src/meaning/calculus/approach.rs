@@ -1,0 +1,207 @@
+//! Where a text says that a variable tends: "as x → ∞", "for small h", "near x = 0".
+
+use std::sync::Arc;
+
+use crate::meaning::Side;
+use crate::meaning::written::name::Name;
+use crate::meaning::written::rows;
+use crate::source::Snippet;
+
+#[derive(Clone, Debug, Hash)]
+pub struct Approach {
+    /// As an arena has it.
+    pub name: String,
+    pub target: Side,
+    /// It is said of this very formula, and not in an earlier sentence.
+    pub is_binding: bool,
+}
+
+const ARROWS: &[&str] = &[
+    r"\to",
+    r"\rightarrow",
+    r"\longrightarrow",
+    r"\rarr",
+    "→",
+    "⟶",
+    "->",
+    "approaches",
+    "approach",
+    "approaching",
+];
+const VERBS: &[&str] = &[
+    "tends",
+    "tend",
+    "tending",
+    "goes",
+    "go",
+    "going",
+    "grows",
+    "increases",
+    "decreases",
+    "close",
+];
+const BARS: &[&str] = &["|", r"\vert", r"\lvert", r"\rvert", r"\|", r"\lVert", r"\rVert"];
+const LAYOUT: &[&str] = &[r"\,", r"\;", r"\!", r"\ ", "~", "&", r"\left", r"\right"];
+const ENDS: &[&str] =
+    &["$", ",", ";", ":", ".", r"\\", r"\quad", r"\qquad", r"\text", r"\end", r"\tag", r"\label"];
+const INFINITIES: &[&str] = &[r"\infty", "∞", "infinity", "inf", "oo"];
+
+impl Approach {
+    /// Those in a text, in order. The snippet gives the macros of its mathematics.
+    pub fn all_in(text: &str, snippet: &Arc<Snippet>) -> Vec<Self> {
+        let (tokens, mut all) = (tokens(text), Vec::new());
+        for at in 0..tokens.len() {
+            let Some((names, target)) = said_at(&tokens[..at], tokens[at], &tokens[at + 1..])
+            else {
+                continue;
+            };
+            let parse = |latex: String| Side::parse(&snippet.variant(latex));
+            let target = parse(target);
+            let names = names.into_iter().filter_map(|name| Name::of(parse(name).row()));
+            // `x \to -x` is a substitution.
+            let tending = names.filter(|name| {
+                !rows::mentions(target.row(), &name.stem) || Name::of(target.row()).is_some()
+            });
+            all.extend(tending.map(|name| Self {
+                name: name.to_string(),
+                target: target.clone(),
+                is_binding: true,
+            }));
+        }
+        all
+    }
+}
+
+/// Commands, words, numbers and single marks.
+fn tokens(mut text: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(first) = text.chars().next() {
+        let rest = &text[first.len_utf8()..];
+        let run = |is_kept: fn(char) -> bool| rest.len() - rest.trim_start_matches(is_kept).len();
+        let letters = run(|it| it.is_ascii_alphabetic());
+        let more = match first {
+            '\\' if letters == 0 => rest.chars().next().map_or(0, char::len_utf8),
+            '\\' | 'a'..='z' | 'A'..='Z' => letters,
+            '0'..='9' => {
+                rest[..run(|it| it.is_ascii_digit() || it == '.')].trim_end_matches('.').len()
+            }
+            '-' => usize::from(rest.starts_with('>')),
+            _ => 0,
+        };
+        let token;
+        (token, text) = text.split_at(first.len_utf8() + more);
+        tokens.extend((!first.is_whitespace() && !LAYOUT.contains(&token)).then_some(token));
+    }
+    tokens
+}
+
+/// The names and the target, in LaTeX, of the statement that turns on this token.
+fn said_at(before: &[&str], token: &str, after: &[&str]) -> Option<(Vec<String>, String)> {
+    let far = |sign: &str| format!(r"{sign}\infty");
+    let ((names, is_modulus), target) = match (&*token.to_lowercase(), after) {
+        (word, _) if ARROWS.contains(&word) => (names_before(before)?, target(after)?),
+        (word, ["to" | "toward" | "towards", rest @ ..]) if VERBS.contains(&word) => {
+            (names_before(before)?, target(rest)?)
+        }
+        (r"\downarrow" | r"\searrow", _) => (names_before(before)?, target(after)? + "^+"),
+        (r"\gg" | "≫", ["1", ..]) | ("grows", _) => (names_before(before)?, far("")),
+        (r"\ll" | "≪", ["1", ..]) => (names_before(before)?, "0".into()),
+        ("large", ["negative", rest @ ..]) => (name_after(rest)?.0, far("-")),
+        ("large", ["positive", rest @ ..]) => (name_after(rest)?.0, far("")),
+        ("large", _) => (described(before, after)?, far("")),
+        ("small", _) => (described(before, after)?, "0".into()),
+        ("near" | "around" | "about", _) => match name_after(after) {
+            Some((names, ["=", point @ ..])) => (names, target(point)?),
+            _ => (names_before(before.strip_suffix(&["$"]).map(|_| before)?)?, target(after)?),
+        },
+        _ => return None,
+    };
+    Some((names, if is_modulus && target == far("") { far(r"\pm") } else { target }))
+}
+
+/// Names, and whether they stand between bars.
+type Names = (Vec<String>, bool);
+
+/// The `x` of "x is large" or of "large x".
+fn described(before: &[&str], after: &[&str]) -> Option<Names> {
+    let is_filler =
+        |word: &&&str| matches!(**word, "is" | "becomes" | "gets" | "very" | "sufficiently");
+    let fillers = before.iter().rev().take_while(is_filler).count();
+    let is_subject = fillers > 0 || before.last() == Some(&"$");
+    let subject = names_before(&before[..before.len() - fillers])
+        .filter(|(names, _)| is_subject && names[..] != ["a"]);
+    let after =
+        after.strip_prefix(&["values", "of"]).or(after.strip_prefix(&["enough"])).unwrap_or(after);
+    subject.or_else(|| Some(name_after(after)?.0))
+}
+
+fn is_letter(token: &str) -> bool {
+    let mut chars = token.chars();
+    match (chars.next(), chars.next()) {
+        (Some('\\'), Some(next)) => {
+            next.is_alphabetic() && !BARS.contains(&token) && !ENDS.contains(&token)
+        }
+        (Some(only), None) => only.is_alphabetic(),
+        _ => false,
+    }
+}
+
+/// The list of names that the tokens end with, unless it stands in a script, as that of `\lim` does.
+fn names_before(tokens: &[&str]) -> Option<Names> {
+    let mut rest = tokens.strip_suffix(&["$"]).unwrap_or(tokens);
+    let is_modulus = rest.last().is_some_and(|it| BARS.contains(it));
+    rest = &rest[..rest.len() - usize::from(is_modulus)];
+    let mut names = Vec::new();
+    loop {
+        let length = match rest {
+            [.., r"\Delta" | "Δ" | r"\delta", last] if is_letter(last) => 2,
+            [.., stem, "_", _] if is_letter(stem) => 3,
+            [.., last] if is_letter(last) => 1,
+            _ => break,
+        };
+        let (earlier, name) = rest.split_at(rest.len() - length);
+        names.push(name.join(" "));
+        rest = earlier;
+        let Some(listed) = rest.strip_suffix(&[","]) else { break };
+        rest = listed;
+    }
+    let is_part = matches!(rest, [.., "_" | r"\xrightarrow", "{"] | [.., "/" | "^" | "+" | "-"]);
+    (!names.is_empty() && !is_part).then_some((names, is_modulus))
+}
+
+fn name_after<'t, 's>(tokens: &'t [&'s str]) -> Option<(Names, &'t [&'s str])> {
+    let tokens = tokens.strip_prefix(&["$"]).unwrap_or(tokens);
+    let is_modulus = tokens.first().is_some_and(|it| BARS.contains(it));
+    let tokens = &tokens[usize::from(is_modulus)..];
+    let length = match tokens {
+        [r"\Delta" | "Δ", next, ..] if is_letter(next) => 2,
+        [first, ..] if is_letter(first) => 1,
+        _ => return None,
+    };
+    Some(((vec![tokens[..length].join(" ")], is_modulus), &tokens[length..]))
+}
+
+fn target(tokens: &[&str]) -> Option<String> {
+    let tokens = tokens.strip_prefix(&["$"]).unwrap_or(tokens);
+    let (sign, unsigned) = match tokens {
+        ["-" | "−" | "minus" | "negative", rest @ ..] => ("-", rest),
+        ["+" | "plus" | "positive", rest @ ..] => ("", rest),
+        [r"\pm" | "±", rest @ ..] => (r"\pm", rest),
+        _ => ("", tokens),
+    };
+    match unsigned {
+        [first, ..] if INFINITIES.contains(first) => return Some(format!(r"{sign}\infty")),
+        ["zero" | "0", "from", "above", ..] => return Some("0^+".into()),
+        ["zero" | "0", "from", "below", ..] => return Some("0^-".into()),
+        ["zero", ..] => return Some("0".into()),
+        _ => {}
+    }
+    let mut depth = 0;
+    let is_inside = |token: &&&str| {
+        depth += i32::from(matches!(**token, "(" | "{")) - i32::from(matches!(**token, ")" | "}"));
+        let is_word = token.len() > 1 && token.chars().all(|it| it.is_ascii_alphabetic());
+        depth >= 0 && !is_word && !ENDS.contains(*token)
+    };
+    let point: Vec<&str> = tokens.iter().take_while(is_inside).copied().collect();
+    (!point.is_empty()).then(|| point.join(" "))
+}
