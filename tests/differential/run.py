@@ -10,28 +10,30 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from random import Random
 
 from mpmath import mp
 
+import analysis
+import ranks
+from claims import Link, Truth, decimal
 from formulas import Formula, Grammar, Point, Value
 from twins import FAMILIES, Twins
 
 SYMBOLS = "[symbols]\n'x, y' = 'real'\n'c' = 'positive'\n'P, Q' = 'matrix(2, 2)'\n"
+DEFINITIONS = "[define]\n" + "".join(f"'{name}' = '{value}'\n" for name, value in analysis.FREQUENCIES.items())
 POINTS = 12
 # Twins are kept if they are defined, and the wrong one fails, at so many of the points.
 WITNESSES = 4
 LEAST_DECIDED = 0.85
-
-
-@dataclass(frozen=True)
-class Link:
-    family: str
-    math: str
-    is_true: bool
+RIGHT_VERDICTS = {
+    Truth.TRUE: ("proved", "verified", "assumed"),
+    Truth.FALSE: ("refuted",),
+    Truth.CONDITIONAL: ("assumed",),
+}
 
 
 def attempt(formula: Formula, at: Point) -> Value:
@@ -41,10 +43,6 @@ def attempt(formula: Formula, at: Point) -> Value:
         return None
 
 
-def decimal(value: Value) -> str:
-    return str(mp.nstr(value, 30, min_fixed=-mp.inf, max_fixed=mp.inf))
-
-
 def values(family: str, draw: Callable[[], Formula], digits: int) -> Iterator[Link]:
     while True:
         formula = draw()
@@ -52,7 +50,7 @@ def values(family: str, draw: Callable[[], Formula], digits: int) -> Iterator[Li
         if value is not None and abs(value) > 1e-6:
             margin = (1 + abs(value)) / 10**digits
             low, high = decimal(value - margin), decimal(value + margin)
-            yield Link(family, rf"{low} \le {formula.latex} \le {high}", is_true=True)
+            yield Link(family, rf"{low} \le {formula.latex} \le {high}", Truth.TRUE)
 
 
 def point(random: Random) -> Point:
@@ -79,9 +77,15 @@ def verdicts(random: Random) -> Iterator[Link]:
         twins, points = family(grammar), [point(random) for _ in range(POINTS)]
         right, wrong = (failures(twins, side, points) for side in (twins.right, twins.wrong))
         if len(right) >= WITNESSES and not any(right) and sum(wrong) >= WITNESSES:
-            for side, is_true in ((twins.right, True), (twins.wrong, False)):
+            for side, truth in ((twins.right, Truth.TRUE), (twins.wrong, Truth.FALSE)):
                 math = f"{twins.left.latex} {twins.relation} {side.latex}"
-                yield Link(f"{family.__name__}, {str(is_true).lower()}", math, is_true)
+                yield Link(f"{family.__name__}, {truth.value}", math, truth)
+
+
+def drawn(family: Callable[[Random], Iterator[Link]], random: Random) -> Iterator[Link]:
+    while True:
+        with suppress(ArithmeticError):
+            yield from family(random)
 
 
 def links(seed: int, count: int) -> list[Link]:
@@ -92,21 +96,24 @@ def links(seed: int, count: int) -> list[Link]:
         *islice(values("values of integrals", closed.integral, 9), count // 2),
         *islice(values("values of infinite sums", closed.infinite_sum, 9), count // 2),
         *islice(verdicts(random), 3 * count),
+        *(link for it in analysis.FAMILIES + ranks.FAMILIES for link in islice(drawn(it, random), count // 2)),
     ]
 
 
 def check(program: str, cases: list[Link]) -> list[tuple[Link, str, str]]:
-    """Each link with its verdict and message."""
+    """Each link with its verdict, which is `assumed` if it lists a condition, and its message."""
     steps = (f"[[step]]\nid = '{at}'\nmath = '{link.math}'\n" for at, link in enumerate(cases))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "random.toml")
-        path.write_text(SYMBOLS + "".join(steps), encoding="utf-8")
+        path.write_text(SYMBOLS + DEFINITIONS + "".join(steps), encoding="utf-8")
         command = [program, "check", "--format", "json", str(path)]
         report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     results = report["results"]
     if report["errors"] or len({it["step"] for it in results}) != len(cases):
         sys.exit(f"not every step was read: {report['errors']}")
-    return [(cases[int(it["step"])], it["verdict"], it["message"]) for it in results]
+    return [
+        (cases[int(it["step"])], "assumed" if it["assumptions"] else it["verdict"], it["message"]) for it in results
+    ]
 
 
 def main(program: str, seed: str = "0", count: str = "100") -> int:
@@ -114,7 +121,7 @@ def main(program: str, seed: str = "0", count: str = "100") -> int:
     decided: Counter[str] = Counter()
     faults = 0
     for link, verdict, message in check(program, links(int(seed), int(count))):
-        is_right = verdict in (("proved", "verified") if link.is_true else ("refuted",))
+        is_right = verdict in RIGHT_VERDICTS[link.truth] or (link.is_trap and verdict == "unchecked")
         total[link.family] += 1
         decided[link.family] += is_right
         if not is_right:

@@ -40,7 +40,18 @@ fn limit(reader: &mut Reader, name: Name, written: &[Node], head: &Head, rest: C
     let is_complex = target.point.is_some_and(|point| reader.arena.is_complex(point))
         || reader.is_guessed_complex(&name)
         || reader.declared_values(&name) == Some(&Values::Built(Structure::Complex));
-    let domain = if is_complex { Domain::Built(Structure::Complex) } else { Domain::Real };
+    let mut counts_terms = |node: &Node| {
+        rows::is_mark(node, Mark::Sum) && rows::mentions(rows::unscripted(node).2, &name.stem)
+    };
+    let one = reader.arena.integer(1);
+    let domain = match is_complex {
+        true => Domain::Built(Structure::Complex),
+        // The bounds are never drawn from: they only mark the variable as whole.
+        false if target == Target::INFINITY && rows::any(start, &mut counts_terms) => {
+            Domain::Integer(one, one)
+        }
+        false => Domain::Real,
+    };
     let (symbol, local) = reader.stand_in(name, domain, Shape::SCALAR);
     let body = reader.with_locals([local], |reader| reader.term(rest))?.id;
     let (span, arena) = (head.span.join(taken(start, rest)), &reader.arena);

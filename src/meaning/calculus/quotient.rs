@@ -1,5 +1,7 @@
 //! How a derivative is written as a quotient.
 
+use std::borrow::Cow;
+
 use crate::meaning::names::entry::raised;
 use crate::meaning::written::name::Head;
 use crate::meaning::written::rows;
@@ -22,7 +24,21 @@ fn differential_order(node: &Node) -> Option<i64> {
     ((is_d || rows::is_mark(node, Mark::Partial)) && sub.is_empty() && order > 0).then_some(order)
 }
 
+/// `{dx}^2` as `dx^2`.
+fn ungrouped(below: &[Node]) -> Cow<'_, [Node]> {
+    if let [Node { kind: Kind::Scripted { base, sub, sup }, span }] = below
+        && let Kind::Group(row) = &base.kind
+        && let [sign, variable] = &row[..]
+    {
+        let kind =
+            Kind::Scripted { base: Box::new(variable.clone()), sub: sub.clone(), sup: sup.clone() };
+        return Cow::Owned(vec![sign.clone(), Node { kind, span: *span }]);
+    }
+    Cow::Borrowed(below)
+}
+
 fn quotient<'n>(above: &'n [Node], below: &[Node]) -> Option<Quotient<'n>> {
+    let below = &*ungrouped(below);
     let (first, operand) = above.split_first()?;
     let order = differential_order(first).filter(|&order| order <= HIGHEST_ORDER)?;
     differential_order(below.first()?)?;
@@ -82,6 +98,7 @@ pub(super) fn starts_derivative(node: &Node) -> bool {
 /// Whether the node is `d^n/dx^n` with an order that is no number.
 pub(super) fn has_unknown_order(node: &Node) -> bool {
     let Kind::Fraction(above, below) = &node.kind else { return false };
+    let below = ungrouped(below);
     let is_raised = |node: &Node| !rows::unscripted(node).2.is_empty();
     let is_d = |node: &Node| Head::of(node).is_some_and(|d| d.stem.light() == Some('d'));
     let ([sign, ..], [first, .., last]) = (&above[..], &below[..]) else { return false };

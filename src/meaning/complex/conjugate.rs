@@ -55,6 +55,7 @@ pub fn name(reader: &mut Reader, head: &Head, rest: Cursor) -> Option<Read> {
     (has_bar || has_mark).then_some(())?;
     let plain = Head { stem: Stem::Letter(letter), sup: &[], ..head.clone() };
     let is_known = reader.is_known(&plain.name(&[]))
+        || (!reader.scope.is_open() && unit::is_unit(reader, &plain.stem))
         || reader.scope.resolve(&plain, Call::at(rest)).is_some()
         || plain.stem.containers().into_iter().any(|stem| reader.is_known(&Name::bare(stem)));
     let is_euler = plain.stem.light() == Some('e') && head.sup.first().is_some_and(is_h);

@@ -93,7 +93,7 @@ fn use_in_link(reader: &Reader, letter: char) -> Option<LetterUse> {
     sides.map(|side| LetterUse::of(letter, side.row())).chain(definitions).max().flatten()
 }
 
-fn is_unit(reader: &Reader, stem: &Stem) -> bool {
+pub(super) fn is_unit(reader: &Reader, stem: &Stem) -> bool {
     let Some(letter) = stem.light().filter(|letter| UNIT_LETTERS.contains(letter)) else {
         return false;
     };

@@ -5,7 +5,7 @@ use crate::expr::{Function, Id};
 use crate::meaning::builtin::{Builtin, Rule, is_function_name};
 use crate::meaning::complex;
 use crate::meaning::dialect;
-use crate::meaning::names::entry::CallFit;
+use crate::meaning::names::entry::{CallFit, raised};
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
 use crate::meaning::written::name::{Head, Stem};
@@ -48,6 +48,12 @@ impl Reader<'_> {
                 Some(call),
                 rest,
             );
+        }
+        let is_round = |it: &Node| matches!(it.kind, Kind::Bracket(Delimiter::Round, _));
+        if head.sup.first().is_some_and(is_round)
+            && raised(head.sup).and_then(rows::whole_number).is_none()
+        {
+            return self.computed(Err("its order is no small number".into()), head.span);
         }
         let mut power = head.sup;
         if rows::whole_number(power) == Some(-1) && !function.is_one_of(&["det", "tr", "diag"]) {
