@@ -5,6 +5,7 @@ use super::formula::{formula, mentions, sum_of_entries};
 use crate::expr::{Arena, Function, Id, Integral, Op, SymbolId};
 
 pub const NO_SERIES: &str = "a part of it has no power series there";
+pub const NO_PASSAGE: &str = "the limit may not pass into its integral, sum or product";
 
 pub fn if_defined(arena: &mut Arena, value: Id) -> Id {
     let total = if arena.is_scalar(value) { value } else { sum_of_entries(arena, value) };
@@ -58,7 +59,20 @@ pub fn if_smooth_under_binders(arena: &mut Arena, root: Id, small: SymbolId) -> 
     Ok(guards)
 }
 
-const NO_PASSAGE: &str = "the limit may not pass into its integral or infinite sum";
+/// The conditions and the integrals in `root` that have no bound variable and do not involve the
+/// symbol, as guards. Its derivative has lost those that stood in a constant term.
+pub fn constant_conditions(arena: &mut Arena, root: Id, symbol: SymbolId) -> Vec<Id> {
+    let mut parts = arena.reachable(&[root]);
+    parts.retain(|&id| {
+        let may_fail = match *arena.op(id) {
+            Op::Power(_, exponent) => arena.is_zero(exponent) && arena.is_scalar(id),
+            Op::Integral(Integral { from, to, .. }) => from.zip(to).is_none(),
+            _ => false,
+        };
+        may_fail && arena.free_vars(id).is_empty() && !mentions(arena, id, symbol)
+    });
+    parts.into_iter().map(|id| if_defined(arena, id)).collect()
+}
 
 fn if_proper(arena: &mut Arena, integral: Integral, small: SymbolId) -> Option<Vec<Id>> {
     let Integral { var, body, .. } = integral;
@@ -79,6 +93,7 @@ fn if_proper(arena: &mut Arena, integral: Integral, small: SymbolId) -> Option<V
         let critical = arena.substitute_symbol(critical, small, zero);
         for &end in &moving_ends {
             let value = arena.substitute_var(critical, var, end);
+            (!arena.is_zero(value)).then_some(())?;
             guards.push(if_invertible(arena, value));
         }
         if is_moving {

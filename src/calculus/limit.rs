@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::exponentials::with_leaders_factored;
 use super::formula::{formula, hidden_symbol, mentions};
 use super::taylor::{Expansion, LENGTHS, VANISHES};
 use super::{Outcome, Provided, degree, integral};
@@ -36,6 +37,8 @@ pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> O
     let (one, step) = (arena.integer(1), arena.value_of(small));
     let position = target.approach(arena, one, step);
     let moved = arena.substitute_symbol(body, symbol, position);
+    let moved =
+        if target.sign.is_some() { with_leaders_factored(arena, moved, small) } else { moved };
     for length in LENGTHS {
         let mut expansion = Expansion::new(small, target.sign.is_some(), length);
         match expansion.of(arena, moved) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::formula::{formula, if_positive};
 use super::guards::{
-    NO_SERIES, if_defined, if_invertible, if_off_the_cut, if_smooth_under_binders,
+    NO_PASSAGE, NO_SERIES, if_defined, if_invertible, if_off_the_cut, if_smooth_under_binders,
 };
 use super::variable::{Variable, gradient};
 use super::{Outcome, Provided, Proviso};
@@ -300,6 +300,10 @@ impl Expansion {
                 let zero = arena.integer(0);
                 arena.substitute_symbol(value, small, zero)
             })?;
+        let is_pole = |id| matches!(*arena.op(id), Op::Inverse(of) if arena.is_zero(of));
+        if arena.reachable(&series.coefficients).into_iter().any(is_pole) {
+            return Err(NO_PASSAGE.into());
+        }
         for &coefficient in &series.coefficients {
             self.require(if_defined(arena, coefficient));
         }

@@ -121,7 +121,8 @@ impl Search<'_> {
             )
             .with(
                 Feature::OrdersOfGrowth,
-                survey.chain(self.site).sides.iter().any(|it| written::has_growth(it.row())),
+                survey.chain(self.site).sides.iter().any(|it| written::has_growth(it.row()))
+                    && !(form.is_balanced && super::form::tending(&probed).next().is_some()),
             )
             .with(Feature::Renames, self.renames())
             .with(

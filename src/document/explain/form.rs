@@ -66,6 +66,9 @@ impl Form {
                     new.retain(|it| !parameters.contains(it));
                     lost.clear();
                 }
+                // What tends somewhere is not missing from a side that is cut off before it.
+                lost.retain(|name| !tending(probed).any(|it| it == name));
+                new.retain(|name| !tending(probed).any(|it| it == name));
                 (lost, new)
             }
         };
@@ -85,6 +88,7 @@ impl Form {
             !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
         let has_symbols = !left.is_empty()
             || !right.is_empty()
+            || tending(probed).next().is_some()
             || nodes.iter().any(|&id| matches!(arena.op(id), Op::Size(_)));
         Self {
             is_balanced: lost.is_empty() && new.is_empty() && has_symbols && !is_step,
@@ -123,6 +127,11 @@ impl Form {
             self.is_balanced = self.new.is_empty();
         }
     }
+}
+
+/// The names of which the link's own sentence says where they tend.
+pub fn tending(probed: &Probed) -> impl Iterator<Item = &String> {
+    probed.scope.approaches.iter().filter(|it| it.is_binding).map(|it| &it.name)
 }
 
 fn is_worked_out(node: &Node) -> bool {

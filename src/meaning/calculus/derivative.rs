@@ -1,7 +1,10 @@
 //! What a derivative by each sort of variable is, and how it is laid out.
 
 use super::quotient::{Quotient, has_unknown_order, is_derivative, quotient_at, starts_derivative};
-use crate::calculus::{Averaging, Variable, gradient, hidden_symbol, jacobian, mentions, unstack};
+use crate::calculus::{
+    Averaging, Provided, Proviso, Variable, constant_conditions, gradient, hidden_symbol, jacobian,
+    mentions, unstack,
+};
 use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
 use crate::meaning::FaultKind;
 use crate::meaning::dialect;
@@ -182,8 +185,9 @@ impl Reader<'_> {
             let dependents = self.let_depend(&mut value, by)?;
             self.check_named(value, by, span)?;
             self.check_distributions(value, by, span)?;
-            self.note_conditions(value, by);
-            value = self.differentiate_once(value, by, is_spelled_out, span)?;
+            let provisos = self.conditions_of(value, by);
+            let rate = self.differentiate_once(value, by, is_spelled_out, span)?;
+            value = self.granted(Provided::new(rate, provisos));
             value = self.release(value, &dependents);
         }
         for by in by {
@@ -214,7 +218,7 @@ impl Reader<'_> {
     }
 
     /// What the derivative takes for granted of its operand.
-    fn note_conditions(&mut self, body: Id, by: &By) {
+    fn conditions_of(&mut self, body: Id, by: &By) -> Vec<Proviso> {
         let (arena, symbol) = (&self.arena, by.variable.symbol);
         let is_not_analytic = |id| {
             matches!(arena.op(id), Op::Part(..) | Op::Map(Function::Abs, _))
@@ -223,17 +227,18 @@ impl Reader<'_> {
         let is_partial = |tail: &[Node]| {
             rows::is_mark(&tail[0], Mark::Partial) || rows::is_mark(&tail[0], Mark::Nabla)
         };
-        if arena.symbol(symbol).domain.is_complex()
+        let is_wirtingers = arena.symbol(symbol).domain.is_complex()
             && arena.reachable(&[body]).into_iter().any(is_not_analytic)
-            && !self.link_has(is_partial)
-        {
-            self.assume(
-                "the derivative is Wirtinger's, since its operand need not be analytic".into(),
-            );
-        }
-        if self.has_remainder(body) {
-            self.assume("a remainder may be differentiated term by term".into());
-        }
+            && !self.link_has(is_partial);
+        let assumed = [
+            is_wirtingers
+                .then_some("the derivative is Wirtinger's, since its operand need not be analytic"),
+            self.has_remainder(body).then_some("a remainder may be differentiated term by term"),
+        ];
+        let assumed = assumed.into_iter().flatten().map(|it| Proviso::Assumed(it.into()));
+        let tested =
+            constant_conditions(&mut self.arena, body, symbol).into_iter().map(Proviso::Tested);
+        tested.chain(assumed).collect()
     }
 
     fn is_indexed(&self, name: &Name) -> bool {

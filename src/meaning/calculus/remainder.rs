@@ -5,6 +5,7 @@
 
 use super::limit;
 use super::path::{self, MOST_PATHS, Path, variables};
+use crate::calculus::exponentials::with_leaders_factored;
 use crate::calculus::taylor::{Expansion, LENGTHS, Series};
 use crate::calculus::{Outcome, Provided, Proviso, degree, hidden_symbol, mentions};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
@@ -360,6 +361,7 @@ fn cut(
         let scaled = arena.mul(scale, unknown);
         sides = sides.map(|side| arena.substitute_node(side, unknown, scaled));
     }
+    let sides = sides.map(|side| with_leaders_factored(arena, side, small));
     let reached = |arena: &Arena, series: &Series| {
         let is_unknown = |&it: &Id| remainders.iter().any(|own| mentions(arena, it, own.unknown));
         series.coefficients.iter().position(is_unknown).map(|at| series.low + at as i64)

@@ -14,8 +14,8 @@ const MAX_PIECES: usize = 400;
 const MAX_PIECES_OF_SUM: usize = 100;
 /// No cut lies beyond this, or nearer to zero than its reciprocal.
 const FURTHEST: f64 = (1u128 << 120) as f64;
-/// From here on, only the leading terms of an integrand matter.
-const FAR_OUT: f64 = (1u64 << 50) as f64;
+/// Where only the leading terms of an integrand matter; a logarithm needs the second.
+const FAR_OUT: [f64; 2] = [1e15, 1e300];
 /// No piece is narrower than this share of its distance from the origin.
 const NARROWEST: f64 = 4.0 * f64::EPSILON;
 /// An expansion starts no sooner.
@@ -129,10 +129,11 @@ impl Planner<'_> {
     /// Whether the integrand is shown to fade fast enough toward each infinite end.
     pub fn fades(&mut self) -> bool {
         (0..self.arms.len()).all(|arm| {
-            !self.arms[arm].is_endless
-                || self
-                    .piece(arm, FAR_OUT, f64::INFINITY)
-                    .is_ok_and(|tail| tail.enclosure.is_bounded())
+            let is_endless = self.arms[arm].is_endless;
+            let is_bounded = |start| {
+                self.piece(arm, start, f64::INFINITY).is_ok_and(|it| it.enclosure.is_bounded())
+            };
+            !is_endless || FAR_OUT.into_iter().any(is_bounded)
         })
     }
 
@@ -183,13 +184,7 @@ impl Planner<'_> {
             Some(value) if value.is_bounded() => piece.mass = (value * length).most(),
             // A short sum is added up in balls, which reach further.
             _ if self.is_short_sum(piece) => {}
-            value => {
-                return Err(Failure::Unbounded {
-                    arm: piece.arm,
-                    at: middle,
-                    is_pole: value.is_none(),
-                });
-            }
+            _ => return Err(Failure::Unbounded { arm: piece.arm, at: middle, is_pole: false }),
         }
         // A whole number stands for the unit about it.
         let shift = Interval::point(if self.over_integers { 0.5 } else { 0.0 });
