@@ -34,6 +34,15 @@ pub fn arccosine(arena: &mut Arena, x: Id) -> Id {
     formula!(arena, sub(half(pi()), angle))
 }
 
+/// The root of `x² - 1` would be on the wrong branch in the left half plane.
+pub fn arcosh(arena: &mut Arena, x: Id) -> Id {
+    let sinh = match arena.is_complex(x) {
+        true => formula!(arena, mul(sqrt(add(x, 1)), sqrt(sub(x, 1)))),
+        false => formula!(arena, sqrt(sub(square(x), 1))),
+    };
+    formula!(arena, ln(add(x, sinh)))
+}
+
 pub fn larger(arena: &mut Arena, a: Id, b: Id) -> Id {
     formula!(arena, half(add(a, b, abs(sub(a, b)))))
 }

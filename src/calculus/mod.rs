@@ -7,6 +7,7 @@ pub mod elementary;
 mod expectation;
 pub mod exponentials;
 mod families;
+mod folding;
 mod formula;
 mod functions;
 mod gaussian;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::folding::{folded_at_zero, plus, times};
 use super::formula::{formula, if_positive};
 use super::guards::{
     NO_PASSAGE, NO_SERIES, if_defined, if_invertible, if_off_the_cut, if_smooth_under_binders,
@@ -361,53 +362,5 @@ fn convolved(arena: &mut Arena, a: &[Id], b: &[Id], shape: Shape) -> Id {
     a.iter().zip(b.iter().rev()).fold(arena.zero(shape), |sum, (&a, &b)| {
         let product = times(arena, a, b);
         plus(arena, sum, product)
-    })
-}
-
-// The order of a series is told from which coefficients are written as zero, so these fold more
-// than the arena does.
-
-fn times(arena: &mut Arena, a: Id, b: Id) -> Id {
-    let product = arena.mul(a, b);
-    if arena.is_zero(a) || arena.is_zero(b) { arena.zero(arena.shape(product)) } else { product }
-}
-
-fn plus(arena: &mut Arena, a: Id, b: Id) -> Id {
-    if arena.neg(a) == b { arena.zero(arena.shape(a)) } else { arena.add(a, b) }
-}
-
-/// The count of right angles in a plain multiple of π.
-fn right_angles(arena: &Arena, angle: Id) -> Option<i64> {
-    let times = match *arena.op(angle) {
-        Op::Number(_) if arena.is_zero(angle) => return Some(0),
-        Op::Pi => return Some(2),
-        Op::Scale(a, b) | Op::Scale(b, a) if *arena.op(b) == Op::Pi => arena.as_number(a)?,
-        _ => return None,
-    };
-    let count = times * Rational::from(2);
-    count.is_int().then(|| i64::try_from(count.numerator()).ok())?
-}
-
-fn folded_at_zero(arena: &mut Arena, root: Id, small: SymbolId) -> Id {
-    arena.rewrite(root, |arena, op| match *op {
-        Op::Symbol(symbol, _) if symbol == small => Some(arena.integer(0)),
-        Op::Scale(a, b) | Op::Mul(a, b) => Some(times(arena, a, b)),
-        Op::Add(a, b) => Some(plus(arena, a, b)),
-        Op::Map(function @ (Function::Sin | Function::Cos), of)
-            if let Some(quarters) = right_angles(arena, of) =>
-        {
-            let turned = quarters.rem_euclid(4) + i64::from(function == Function::Cos);
-            Some(arena.integer([0, 1, 0, -1, 0][turned as usize]))
-        }
-        Op::Map(function, of) => match (function, arena.as_integer(of)?) {
-            (Function::Exp, 0) => Some(arena.integer(1)),
-            (Function::Atan | Function::Erf, 0) | (Function::Ln, 1) => Some(arena.integer(0)),
-            _ => None,
-        },
-        Op::Power(base, exponent) => match (arena.as_integer(base)?, arena.as_integer(exponent)) {
-            (1, _) | (0, Some(1..)) => Some(base),
-            _ => None,
-        },
-        _ => None,
     })
 }

@@ -37,5 +37,5 @@ def near(family: str, latex: str, value: Value, *, is_trap: bool = False) -> Ite
         number = f"({decimal(mp.re(claimed))})"
         if mp.im(claimed):
             number += rf" - ({decimal(mp.im(claimed))}) \mathrm{{i}}"
-        margin = decimal((1 + abs(value)) / 10**6)
-        yield Link(family, rf"\left| \left({latex}\right) - {number} \right| \le {margin}", truth, is_trap)
+        margin = decimal((1 + abs(value)) ** 2 / 10**12)
+        yield Link(family, rf"\left| \left({latex}\right) - {number} \right|^2 \le {margin}", truth, is_trap)

@@ -53,7 +53,7 @@ pub static BUILTINS: &[Builtin] = &[
     row(&["sech"], Scalar(|a, x| formula!(a, div(2, add(exp(x), exp(neg(x))))))),
     row(&["csch"], Scalar(|a, x| formula!(a, div(2, sub(exp(x), exp(neg(x))))))),
     row(&["arsinh", "arcsinh", "asinh"], Scalar(|a, x| formula!(a, ln(add(x, sqrt(add(square(x), 1))))))),
-    row(&["arcosh", "arccosh", "acosh"], Scalar(|a, x| formula!(a, ln(add(x, sqrt(sub(square(x), 1))))))),
+    row(&["arcosh", "arccosh", "acosh"], Scalar(elementary::arcosh)),
     row(&["artanh", "arctanh", "atanh"], Scalar(|a, x| formula!(a, half(ln(div(add(1, x), sub(1, x))))))),
 
     row(&["re"], Whole(complex::real_part)),
