@@ -25,8 +25,6 @@ const BUDGET_PER_MODEL: u64 = 120_000;
 const FEWEST_COSTLY_TRIALS: usize = 8;
 /// A link with an integral that is left to quadrature runs one trial in this many.
 const QUADRATURE_SHARE: usize = 8;
-/// More integrals without a bound than this are taken to diverge.
-const UNBOUNDED_BY_CHANCE: usize = 1;
 const DEFAULT_TRIALS: usize = 256;
 
 /// What jumps where a matrix loses rank, so that no ordinary value shows how it behaves there.
@@ -71,8 +69,6 @@ pub struct Tally {
     one_sided: BTreeSet<Id>,
     /// The first fault of each other sort that did.
     gaps: Vec<Fault>,
-    /// How often that was, at ordinary values, an integral for which no bound was found.
-    unbounded: usize,
     is_blind: bool,
     pub tied_sizes: TiedSizes,
 }
@@ -218,11 +214,8 @@ impl Tally {
                 !plan.style.is_special()
                     && (is_logarithm || is_reciprocal_of_step(session, fault.node))
             }
-            // Now and then, and at outlying values, it is rather the search for a bound that fails.
-            Trouble::NoConvergence if matches!(plan.style, Style::Moderate | Style::Positive) => {
-                self.unbounded += 1;
-                self.unbounded > UNBOUNDED_BY_CHANCE
-            }
+            // At terms like `0^k`, and at outlying values, it is rather the search for a bound that fails.
+            Trouble::NoConvergence => !plan.style.is_special() && plan.style != Style::Extreme,
             _ => false,
         };
         if is_condition {

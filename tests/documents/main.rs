@@ -24,7 +24,9 @@ struct Post {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut tests = notes::tests();
-    for topic in ["definitions", "equations", "kinds", "cases", "denials", "stances", "alarms"] {
+    for topic in
+        ["definitions", "equations", "kinds", "cases", "denials", "stances", "limits", "alarms"]
+    {
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
         for (name, post) in std::fs::read_to_string(path)?.parse::<toml::Table>()? {
@@ -44,6 +46,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             }));
         }
     }
+    tests.push(Trial::test("undischarged", undischarged));
     libtest_mimic::run(&Arguments::from_args(), tests).exit()
 }
 
@@ -72,6 +75,18 @@ fn check(post: &Post) -> Result<(), Failed> {
     let said = results.iter().flat_map(remarks).collect::<String>().replace(r"\\", r"\");
     match post.says.iter().find(|words| !said.contains(*words)) {
         Some(words) => Err(format!("nothing says {words:?} in {said}").into()),
+        None => Ok(()),
+    }
+}
+
+/// Steps that must be neither refuted nor passed outright.
+fn undischarged() -> Result<(), Failed> {
+    let results = results("steps.toml", include_str!("undischarged.toml"))?;
+    let is_as_named =
+        |it: &&Value| it["step"].as_str().is_some_and(|id| id.starts_with(verdict(it)));
+    match results.iter().find(|it| !is_as_named(it)) {
+        Some(result) => Err(format!("{} is {}", result["step"], verdict(result)).into()),
+        None if results.is_empty() => Err("no step was read".into()),
         None => Ok(()),
     }
 }

@@ -158,6 +158,9 @@ impl Reader<'_> {
         let row: Row = (first..first + WRITTEN_TERMS).flat_map(nth).collect();
         *rest = &rest[term.len()..];
         self.modelled = true;
+        if !self.link_has(is_remainder) {
+            self.assume("the series converges to its function".into());
+        }
         Some(self.expression(&with_dots(&row)).map(|it| it.id))
     }
 

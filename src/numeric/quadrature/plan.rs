@@ -16,6 +16,8 @@ const MAX_PIECES_OF_SUM: usize = 100;
 const FURTHEST: f64 = (1u128 << 120) as f64;
 /// Where only the leading terms of an integrand matter; a logarithm needs the second.
 const FAR_OUT: [f64; 2] = [1e15, 1e300];
+/// Beyond this, a point without a value is taken for a pole only once the cuts have closed in on it.
+const FAR_POLE: f64 = 32.0;
 /// No piece is narrower than this share of its distance from the origin.
 const NARROWEST: f64 = 4.0 * f64::EPSILON;
 /// An expansion starts no sooner.
@@ -184,7 +186,12 @@ impl Planner<'_> {
             Some(value) if value.is_bounded() => piece.mass = (value * length).most(),
             // A short sum is added up in balls, which reach further.
             _ if self.is_short_sum(piece) => {}
-            _ => return Err(Failure::Unbounded { arm: piece.arm, at: middle, is_pole: false }),
+            value => {
+                // Far out, a value is rather lost to the range of `f64`.
+                let is_near = piece.from < FAR_POLE || 2.0 * half <= piece.to / FAR_POLE.powi(4);
+                let is_pole = value.is_none() && is_near && !self.over_integers;
+                return Err(Failure::Unbounded { arm: piece.arm, at: middle, is_pole });
+            }
         }
         // A whole number stands for the unit about it.
         let shift = Interval::point(if self.over_integers { 0.5 } else { 0.0 });
