@@ -90,3 +90,12 @@ fn annotations_name_files_from_the_repositorys_root() {
         Ran::of(&mut command, "").exits(1).says("file=posts/a.md,");
     }
 }
+
+#[test]
+fn empty_notebooks_pass_and_those_of_format_3_are_read() {
+    let cell = serde_json::json!({"cell_type": "markdown", "source": [format!("$${RIGHT}$$")]});
+    let old = serde_json::json!({"nbformat": 3, "worksheets": [{"cells": [cell]}]});
+    let site = Site::with(&[("new.ipynb", ""), ("old.ipynb", &old.to_string())]);
+    site.run("check --allow-empty new.ipynb").exits(0);
+    site.run("check").exits(0).says("1 proved");
+}

@@ -12,8 +12,11 @@ use crate::source::quoted;
 
 #[derive(Deserialize)]
 struct Notebook<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, default)]
     cells: Vec<Cell<'a>>,
+    /// Format 3 keeps its cells in these.
+    #[serde(borrow, default)]
+    worksheets: Vec<Notebook<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +36,9 @@ impl Cell<'_> {
 }
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
+    if source.text.trim().is_empty() {
+        return;
+    }
     let numbers = special_numbers(&source.text);
     let edited =
         (!numbers.is_empty()).then(|| source.edited(numbers.into_iter().map(|it| (it, "0"))));
@@ -43,11 +49,12 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
             let lines = source.text.split_inclusive('\n').take(error.line().saturating_sub(1));
             let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
             let at = source.text.floor_char_boundary(at);
-            let message = format!("this is no notebook of format 4: {error}");
+            let message = format!("this is no notebook: {error}");
             return builder.log.error(source.place(at..at), message);
         }
     };
-    for (index, cell) in notebook.cells.iter().enumerate() {
+    let in_worksheets = notebook.worksheets.iter().flat_map(|sheet| &sheet.cells);
+    for (index, cell) in notebook.cells.iter().chain(in_worksheets).enumerate() {
         builder.cell = Some(index + 1);
         if let Some(value) = cell.source {
             read_cell(cell, || text_of(source, value), builder);
