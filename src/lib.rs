@@ -9,6 +9,8 @@
 #![cfg_attr(not(target_family = "wasm"), forbid(unsafe_code))]
 
 mod calculus;
+#[cfg(feature = "cli")]
+mod comparison;
 mod document;
 mod expr;
 mod finding;

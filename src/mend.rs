@@ -69,8 +69,13 @@ fn attempt(current: &Checked, fixes: &[&Fix], recheck: &Recheck) -> Option<Check
     };
     let wrong = [Verdict::Refuted, Verdict::Invalid, Verdict::Suspect];
     let holding = [Verdict::Proved, Verdict::Verified];
-    let better = links(&next, &wrong) < links(current, &wrong)
-        && links(&next, &holding) >= links(current, &holding)
+    let [wrong, holding] =
+        [&wrong[..], &holding].map(|it| links(&next, it).cmp(&links(current, it)));
+    // A link that has regressed need not count as wrong by itself.
+    let mut findings = current.groups.iter().flat_map(|group| &group.findings);
+    let is_restored = holding.is_gt() && findings.any(|it| it.regression().is_some());
+    let better = (wrong.is_lt() || wrong.is_eq() && is_restored)
+        && holding.is_ge()
         && next.problems.len() <= current.problems.len();
     better.then_some(next)
 }

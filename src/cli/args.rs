@@ -24,6 +24,7 @@ Exit status: 0 nothing fails, 1 a link fails, 2 the run could not be done as ask
 
 const CHECK_EXAMPLES: &str = "Examples:
   derivcheck check                                    everything in this folder
+  derivcheck check --since main                       fail on what an edit has broken
   derivcheck check post.md --watch                    again on every save
   derivcheck check post.md --diff                     the repairs, as a patch
   derivcheck check --format html --output report.html
@@ -82,6 +83,12 @@ pub struct Check {
     /// Check only the step with this id, or the equation with this tag or label
     #[arg(long, value_name = "ID")]
     pub step: Option<String>,
+    /// Also fail on the links that held at this git revision, and that an edit has broken
+    #[arg(long, value_name = "REVISION", allow_hyphen_values = true, conflicts_with = "watch")]
+    pub since: Option<String>,
+    /// The same, but if there is no such revision, warn and check without it
+    #[arg(long, value_name = "REVISION", allow_hyphen_values = true, conflicts_with = "watch")]
+    pub try_since: Option<String>,
     /// Fail on suspect and unchecked links too, and on those that need an assumption
     #[arg(long)]
     pub strict: bool,

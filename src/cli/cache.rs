@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use crate::finding::Checked;
-use crate::pipeline::{self, Options};
-use crate::source::{Derivation, fingerprint};
+use crate::pipeline::{Chapter, Options};
+use crate::source::fingerprint;
 
 /// An entry that has not been written for so long is removed.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -39,26 +39,31 @@ impl Cache {
         }
     }
 
-    pub fn check(&self, derivation: &Derivation, options: &Options) -> Checked {
-        let Options { trials, only } = options;
-        let program = (env!("CARGO_PKG_VERSION"), self.build);
-        let key = fingerprint((program, trials.seed, trials.count, only, derivation));
-        let entry = self.folder.join(format!("{key:016x}.result"));
-        let seal = |body: &[u8]| fingerprint((key, body)).to_le_bytes();
-        let stored = fs::read(&entry).unwrap_or_default();
-        let body = stored.split_first_chunk().filter(|(found, body)| **found == seal(body));
-        body.and_then(|(_, body)| Checked::restored(body, derivation)).unwrap_or_else(|| {
-            let checked = pipeline::check(derivation, options);
-            let store = |body: Vec<u8>| {
-                fs::create_dir_all(&self.folder).ok()?;
-                let mut file = tempfile::NamedTempFile::new_in(&self.folder).ok()?;
-                file.write_all(&[&seal(&body)[..], &body].concat()).ok()?;
-                file.persist(&entry).ok()
-            };
-            checked.stored(derivation).and_then(store);
-            checked
-        })
+    pub fn get(&self, chapter: &Chapter, options: &Options) -> Option<Checked> {
+        let (key, entry) = self.entry(chapter, options);
+        let stored = fs::read(entry).ok()?;
+        let (found, body) = stored.split_first_chunk()?;
+        (*found == seal(key, body)).then(|| Checked::restored(body, &chapter.derivation))?
     }
+
+    pub fn put(&self, chapter: &Chapter, options: &Options, checked: &Checked) -> Option<()> {
+        let (key, entry) = self.entry(chapter, options);
+        let body = checked.stored(&chapter.derivation)?;
+        fs::create_dir_all(&self.folder).ok()?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder).ok()?;
+        file.write_all(&[&seal(key, &body)[..], &body].concat()).ok()?;
+        file.persist(entry).ok().map(drop)
+    }
+
+    fn entry(&self, chapter: &Chapter, Options { trials, only }: &Options) -> (u64, PathBuf) {
+        let program = (env!("CARGO_PKG_VERSION"), self.build);
+        let key = fingerprint((program, trials.seed, trials.count, only, chapter));
+        (key, self.folder.join(format!("{key:016x}.result")))
+    }
+}
+
+fn seal(key: u64, body: &[u8]) -> [u8; 8] {
+    fingerprint((key, body)).to_le_bytes()
 }
 
 #[cfg(test)]
@@ -76,7 +81,8 @@ mod tests {
         let cache = Cache { folder: site.path().join("cache"), build: (0, SystemTime::UNIX_EPOCH) };
         let load = || crate::source::load(&site.path().join("post.md")).derivation.unwrap();
         let options = Options { trials: DEFAULT_TRIALS, only: None };
-        let verdict = |it: &Derivation| cache.check(it, &options).groups[0].findings[0].verdict;
+        let work = crate::cli::results::Work { options: &options, cache: Some(&cache) };
+        let verdict = |it: &_| work.check(&Chapter::all_of(it)[0]).groups[0].findings[0].verdict;
 
         write("macros.tex", r"\newcommand{\kk}{2}");
         let read_before = load();

@@ -1,6 +1,7 @@
 //! `derivcheck check`.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use same_file::is_same_file;
@@ -10,9 +11,9 @@ use super::args::{Check, Format, Output};
 use super::baseline::Baseline;
 use super::cache::Cache;
 use super::console::{self, Stream};
-use super::fix;
-use super::inputs::{Search, error, is_stdin};
-use super::results::Results;
+use super::inputs::{Inputs, Search, error, is_stdin};
+use super::results::{Results, Work};
+use super::{fix, since};
 use crate::report::text::{self, Detail, Style};
 use crate::report::{Run, count, github, html, json, junit, sarif};
 use crate::source::Loader;
@@ -21,22 +22,30 @@ pub fn run(arguments: &Check) -> Ending {
     if arguments.fix && arguments.paths.iter().any(|path| is_stdin(path)) {
         return Err("--fix cannot write to standard input; --diff shows the repairs".into());
     }
+    let mut problems = Vec::new();
+    let revision = since::revision(arguments, &mut problems)?;
     let cache = (!arguments.no_cache).then(Cache::open).flatten();
     let loader = Loader::default();
     let mut inputs = search(arguments).run(&loader);
-    let mut results = Results::of_all(&inputs.files, &loader, arguments, cache.as_ref());
+    let work = Work { options: &arguments.options(), cache: cache.as_ref() };
+    let quiet = arguments.output.quiet;
+    let check = |inputs: &Inputs, loader: &Loader| match &revision {
+        Some(revision) => since::results(inputs, loader, revision, work, quiet),
+        None => Results::of_all(&inputs.files, loader, work, quiet),
+    };
+    let mut results = check(&inputs, &loader);
     if arguments.fix {
         let mended = fix::mend_all(&results.files, arguments);
         let (news, refusals) = fix::write_all(&mended);
         inputs.problems.extend(refusals);
         if !news.is_empty() {
-            results = Results::of_all(&inputs.files, &Loader::default(), arguments, cache.as_ref());
+            results = check(&inputs, &Loader::default());
         }
-        if !arguments.output.quiet {
+        if !quiet {
             console::tell(&news);
         }
     }
-    results.problems.extend(inputs.problems);
+    results.problems.extend(inputs.problems.into_iter().chain(problems));
     conclude(arguments, results)
 }
 
@@ -63,6 +72,7 @@ pub fn conclude(arguments: &Check, mut results: Results) -> Ending {
         problems: &results.problems,
         policy: arguments.policy(),
         trials: arguments.sampling.trials(),
+        effect: results.effect.as_ref(),
     };
     publish(&run, &arguments.output, arguments.output.detail(), stream)
 }
@@ -121,6 +131,9 @@ pub fn publish(run: &Run, output: &Output, detail: Detail, stream: Stream) -> En
         Format::Sarif => sarif::render(run),
         Format::Junit => junit::render(run)?,
     };
+    if output.format == Format::Github {
+        add_to_job_summary(run);
+    }
     match &output.file {
         None => stream.print(&report)?,
         Some(file) => {
@@ -132,4 +145,13 @@ pub fn publish(run: &Run, output: &Output, detail: Detail, stream: Stream) -> En
         }
     }
     Ok(run.status())
+}
+
+/// The annotations and the exit status say enough, so a failure here is only mentioned.
+fn add_to_job_summary(run: &Run) {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") else { return };
+    let file = fs::File::options().append(true).create(true).open(path);
+    if let Err(error) = file.and_then(|mut it| it.write_all(github::job_summary(run).as_bytes())) {
+        console::tell(&format!("warning: cannot write the job summary: {error}\n"));
+    }
 }

@@ -200,6 +200,6 @@ pub fn error(path: &Path, message: impl Into<String>) -> Problem {
     Problem { path: path.into(), place: None, message: message.into(), warning: false }
 }
 
-fn warning(path: &Path, message: &str) -> Problem {
+pub fn warning(path: &Path, message: &str) -> Problem {
     Problem { warning: true, ..error(path, message) }
 }

@@ -7,10 +7,12 @@ mod check;
 mod commands;
 mod console;
 mod fix;
+mod git;
 mod inputs;
 mod panics;
 mod parts;
 mod results;
+mod since;
 mod watch;
 mod write;
 

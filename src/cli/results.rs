@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::args::Check;
 use super::cache::Cache;
 use super::console::Progress;
 use super::inputs::{Input, error, identity};
 use super::parts;
-use crate::finding::Checked;
-use crate::pipeline::{self, Options};
+use crate::finding::{Checked, Effect};
+use crate::pipeline::{self, Chapter, Hooks, Options};
 use crate::probe;
 use crate::source::{Loaded, Loader, Problem};
 
@@ -22,46 +21,103 @@ pub struct Results {
     pub problems: Vec<Problem>,
     /// Every file that was read or looked for.
     pub read: Vec<PathBuf>,
+    /// What the change did, if there was a comparison.
+    pub effect: Option<Effect>,
+}
+
+/// One input, read and ready to be checked.
+pub struct Reading {
+    pub path: PathBuf,
+    loaded: Loaded,
+    chapters: Vec<Chapter>,
+}
+
+impl Reading {
+    pub fn of_all(inputs: &[Input], loader: &Loader) -> Vec<Self> {
+        inputs.par_iter().map(|input| Self::of(&input.path, || input.load(loader))).collect()
+    }
+
+    fn of(path: &Path, load: impl FnOnce() -> Loaded) -> Self {
+        let read = || {
+            let loaded = load();
+            (loaded.derivation.iter().flat_map(Chapter::all_of).collect(), loaded)
+        };
+        let (chapters, loaded) = guarded(path, read).unwrap_or_else(|problem| {
+            (Vec::new(), Loaded { problems: vec![problem], ..Loaded::default() })
+        });
+        Self { path: path.into(), loaded, chapters }
+    }
+
+    pub fn chapters(all: &[Self]) -> Vec<&Chapter> {
+        all.iter().flat_map(|reading| &reading.chapters).collect()
+    }
+
+    /// The files whose formulas it has brought in.
+    pub fn parts(&self) -> impl Iterator<Item = &PathBuf> {
+        self.loaded.derivation.iter().flat_map(|it| &it.parts).map(|part| &part.path)
+    }
+
+    /// Every file that was read or looked for.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.loaded.dependencies.iter().chain([&self.path])
+    }
+}
+
+/// How chapters are checked.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub options: &'a Options,
+    pub cache: Option<&'a Cache>,
+}
+
+impl Work<'_> {
+    pub fn check(self, chapter: &Chapter) -> Checked {
+        let kept = self.cache.and_then(|cache| cache.get(chapter, self.options));
+        kept.unwrap_or_else(|| self.check_afresh(chapter, Hooks::default()))
+    }
+
+    pub fn check_afresh(self, chapter: &Chapter, hooks: Hooks) -> Checked {
+        let check = || {
+            let checked = pipeline::check_chapter(chapter, self.options, hooks);
+            self.cache.and_then(|cache| cache.put(chapter, self.options, &checked));
+            checked
+        };
+        guarded(&chapter.derivation.file.path, check)
+            .unwrap_or_else(|problem| Checked::of(&chapter.derivation, Vec::new(), vec![problem]))
+    }
 }
 
 impl Results {
-    pub fn of_all(
-        inputs: &[Input],
-        loader: &Loader,
-        arguments: &Check,
-        cache: Option<&Cache>,
-    ) -> Self {
-        let options = arguments.options();
-        let of_one = |input: &Input| {
-            let cache = cache.filter(|_| input.piped.is_none());
-            Self::cached(&input.path, || input.load(loader), &options, cache)
-        };
-        in_parallel(inputs, arguments.output.quiet, of_one).into_iter().collect()
+    pub fn of_all(inputs: &[Input], loader: &Loader, work: Work, quiet: bool) -> Self {
+        let readings = Reading::of_all(inputs, loader);
+        let checked = in_parallel(&Reading::chapters(&readings), quiet, |it| work.check(it));
+        Self::of_readings(&readings, checked)
     }
 
     pub fn of(path: &Path, load: impl FnOnce() -> Loaded, options: &Options) -> Self {
-        Self::cached(path, load, options, None)
+        let (reading, work) = (Reading::of(path, load), Work { options, cache: None });
+        let checked = reading.chapters.par_iter().map(|it| work.check(it)).collect();
+        Self::of_readings(&[reading], checked)
     }
 
-    fn cached(
-        path: &Path,
-        load: impl FnOnce() -> Loaded,
-        options: &Options,
-        cache: Option<&Cache>,
-    ) -> Self {
-        let checked = guarded(path, || {
-            let Loaded { derivation, problems, dependencies, .. } = load();
-            let check = |it| {
-                cache.map_or_else(|| pipeline::check(it, options), |cache| cache.check(it, options))
-            };
-            let files =
-                derivation.iter().flat_map(|it| parts::split(check(it), &it.parts)).collect();
-            Self { files, problems, read: dependencies }
-        });
-        let mut results =
-            checked.unwrap_or_else(|problem| Self { problems: vec![problem], ..Self::default() });
-        results.read.push(path.into());
-        results
+    /// `checked` has the results of their chapters, in order.
+    pub fn of_readings(readings: &[Reading], checked: Vec<Checked>) -> Self {
+        let mut checked = checked.into_iter();
+        let of_one = |reading: &Reading| {
+            let Loaded { derivation, problems, .. } = &reading.loaded;
+            let chapters = checked.by_ref().take(reading.chapters.len());
+            let files = derivation
+                .as_ref()
+                .map(|it| parts::split(Checked::joined(it, chapters), &it.parts));
+            let read = reading.files().cloned().collect();
+            Self {
+                files: files.unwrap_or_default(),
+                problems: problems.clone(),
+                read,
+                effect: None,
+            }
+        };
+        readings.iter().map(of_one).collect()
     }
 
     pub fn has_links(&self) -> bool {

@@ -1,18 +1,25 @@
 //! What a run found: the data that every report is made from.
 
 mod cause;
+mod change;
 mod stored;
 
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use cause::{Cause, FlawKind, Reason, Statement, Story};
+pub use change::{Effect, Harm, Lapse, Regression};
 
 use crate::judge::Counterexample;
 use crate::source::{Body, Derivation, Place, Problem, Snippet, SourceFile};
 use crate::symbolic::Proof;
 use crate::syntax::Span;
+
+/// The note on a link whose repairs disagree.
+pub const CONTESTED: &str = "it is not clear which side is wrong, so nothing is fixed for you";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Verdict {
@@ -45,6 +52,16 @@ impl Checked {
             groups,
             problems,
         }
+    }
+
+    /// From the results of its chapters.
+    pub fn joined(derivation: &Derivation, chapters: impl IntoIterator<Item = Self>) -> Self {
+        let mut whole = Self::of(derivation, Vec::new(), Vec::new());
+        for chapter in chapters {
+            whole.groups.extend(chapter.groups);
+            whole.problems.extend(chapter.problems);
+        }
+        whole
     }
 }
 
@@ -102,9 +119,26 @@ pub struct Finding {
     pub internal_error: bool,
     /// A baseline lists it, so it does not fail the run.
     pub accepted: bool,
+    /// The definitions, equations and distributions that a link which holds was judged under.
+    pub grounds: Vec<(PathBuf, Range<usize>)>,
+    /// It fails in its likeliest reading, even if it was not taken for a claim.
+    pub sides_differ: bool,
+    /// A counterexample for such a link, if one was asked for.
+    #[serde(skip)]
+    pub witness: Option<Counterexample>,
+    #[serde(skip)]
+    pub lapse: Option<Box<Lapse>>,
 }
 
 impl Finding {
+    pub fn holds(&self) -> bool {
+        matches!(self.verdict, Verdict::Proved | Verdict::Verified)
+    }
+
+    pub fn regression(&self) -> Option<&Regression> {
+        self.lapse.as_ref()?.regression.as_ref()
+    }
+
     pub fn guessed_symbols(&self) -> impl Iterator<Item = &Symbol> {
         self.symbols.iter().filter(|symbol| symbol.origin == Origin::Guessed)
     }
@@ -144,6 +178,12 @@ pub enum Origin {
 pub struct Excerpt {
     pub snippet: Arc<Snippet>,
     pub span: Span,
+}
+
+impl Excerpt {
+    pub fn text(&self) -> &str {
+        self.snippet.text.get(self.span.range()).unwrap_or_default().trim()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

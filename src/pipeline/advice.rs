@@ -1,7 +1,7 @@
 //! A diagnosis becomes a finding's blame, notes and fixes.
 
 use crate::document::{Conclusion, Explanation};
-use crate::finding::{Finding, Fix, Verdict};
+use crate::finding::{CONTESTED, Finding, Fix, Verdict};
 use crate::probe::Probed;
 use crate::repair::{self, Diagnosis, Repair, Slip};
 use crate::source::Place;
@@ -73,7 +73,7 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
         ));
     }
     if diagnosis.is_contested {
-        notes.push("it is not clear which side is wrong, so nothing is fixed for you".into());
+        notes.push(CONTESTED.into());
     }
     let best = diagnosis.repairs.first();
     if diagnosis.repairs.iter().any(|repair| repair.slip() == Slip::Constant) {

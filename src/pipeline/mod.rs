@@ -1,6 +1,7 @@
 //! The road from a derivation to its findings.
 
 mod advice;
+mod chapters;
 mod mutate;
 mod plan;
 mod show;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 pub use crate::probe::Memo;
+pub use chapters::Chapter;
 pub use mutate::{Mutants, mutate};
 use plan::Plan;
 pub use show::show;
@@ -43,6 +45,8 @@ pub struct Hooks<'h> {
     pub cancel: Option<&'h AtomicBool>,
     /// It is told the steps done and the steps in all.
     pub progress: Option<&'h (dyn Fn(usize, usize) + Sync)>,
+    /// Which of the links that fail without being reported are to have a counterexample.
+    pub wants_witness: Option<&'h (dyn Fn(&Finding) -> bool + Sync)>,
 }
 
 pub fn check(derivation: &Derivation, options: &Options) -> Checked {
@@ -50,6 +54,29 @@ pub fn check(derivation: &Derivation, options: &Options) -> Checked {
 }
 
 pub fn check_with(derivation: &Derivation, options: &Options, hooks: Hooks) -> Checked {
+    let checked: Vec<_> = on_pool(|| {
+        let (chapters, done) = (Chapter::all_of(derivation), AtomicUsize::new(0));
+        // A book's steps are its chapters.
+        let (by_chapter, by_link) =
+            if chapters.len() > 1 { (hooks.progress, None) } else { (None, hooks.progress) };
+        let check = |chapter| {
+            let checked = check_chapter(chapter, options, Hooks { progress: by_link, ..hooks });
+            if let Some(progress) = by_chapter {
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, chapters.len());
+            }
+            checked
+        };
+        chapters.par_iter().map(check).collect()
+    });
+    let is_cancelled = hooks.cancel.is_some_and(|it| it.load(Ordering::Relaxed));
+    if let Some(memo) = hooks.memo.filter(|_| !is_cancelled) {
+        memo.age();
+    }
+    Checked::joined(derivation, checked)
+}
+
+pub fn check_chapter(chapter: &Chapter, options: &Options, hooks: Hooks) -> Checked {
+    let derivation = &chapter.derivation;
     let (own, done) = (Memo::default(), AtomicUsize::new(0));
     let memo = hooks.memo.unwrap_or(&own);
     let mut probe = probe(memo, options);
@@ -61,15 +88,16 @@ pub fn check_with(derivation: &Derivation, options: &Options, hooks: Hooks) -> C
     };
     on_pool(|| {
         let plan = Plan::of(derivation, options, &probe, &advance);
-        let findings = findings(&plan, &probe);
+        let mut findings = findings(&plan, &probe);
+        if let Some(wants) = hooks.wants_witness {
+            let wanted = findings.par_iter_mut().zip(&plan.tasks).filter(|it| wants(it.0));
+            wanted.for_each(|(finding, task)| verdict::add_witness(task, &probe, finding));
+        }
         let Plan { mut groups, tasks, problems, .. } = plan;
         for (task, finding) in tasks.iter().zip(findings) {
             groups[task.group].findings.push(finding);
         }
-        groups.retain(|group| options.wants(group));
-        if !probe.is_cancelled() {
-            memo.age();
-        }
+        groups.retain(|group| chapter.owns(group) && options.wants(group));
         Checked::of(derivation, groups, problems)
     })
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::plan::{Plan, Task};
-use super::{Options, on_pool, probe};
+use super::{Chapter, Options, on_pool, probe};
 use crate::document::{self, Conclusion};
 use crate::probe::{Memo, Outcome, Probe, guarded};
 use crate::repair::{self, Change, Slip};
@@ -35,18 +35,24 @@ pub fn mutate(
     on_pool(|| {
         let memo = Memo::default();
         let probe = probe(&memo, options);
-        let Plan { groups, tasks, is_document, .. } =
-            Plan::of(derivation, options, &probe, &|_| {});
-        let is_wanted = |task: &&Task| {
-            let group = &groups[task.group];
+        let chapters = Chapter::all_of(derivation);
+        let plan = |chapter: &Chapter| Plan::of(&chapter.derivation, options, &probe, &|_| {});
+        let plans: Vec<_> = chapters.par_iter().map(plan).collect();
+        let tasks = chapters
+            .iter()
+            .zip(&plans)
+            .flat_map(|(chapter, plan)| plan.tasks.iter().map(move |task| (chapter, plan, task)));
+        let is_wanted = |(chapter, plan, task): &(&Chapter, &Plan, &Task)| {
+            let group = &plan.groups[task.group];
             matches!(task.explanation.conclusion, Conclusion::Holds)
+                && chapter.owns(group)
                 && !group.expect_failure
                 && (options.wants(group) || task.tag == options.only)
         };
-        let holding: Vec<_> = tasks.iter().filter(is_wanted).collect();
+        let holding: Vec<_> = tasks.filter(is_wanted).collect();
         let done = AtomicUsize::new(0);
-        let fates = holding.par_iter().flat_map_iter(|task| {
-            let fates = fates(task, is_document.then_some(derivation), &probe);
+        let fates = holding.par_iter().flat_map_iter(|(chapter, plan, task)| {
+            let fates = fates(task, plan.is_document.then_some(&chapter.derivation), &probe);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, holding.len());
             fates
         });

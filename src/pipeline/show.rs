@@ -1,7 +1,7 @@
 //! How each link was read, so that a doubtful verdict can be audited.
 
 use super::plan::{Plan, Task};
-use super::{Options, findings, on_pool, probe};
+use super::{Chapter, Options, findings, on_pool, probe};
 use crate::expr::Relation;
 use crate::finding::{Finding, Verdict};
 use crate::meaning::{self, Reading};
@@ -11,20 +11,26 @@ use crate::symbolic;
 
 /// How each side was read, for `derivcheck show`; an error if no step matches.
 pub fn show(derivation: &Derivation, options: &Options) -> Result<String, String> {
-    on_pool(|| {
+    let of_chapter = |chapter: &Chapter| -> Vec<String> {
         let memo = Memo::default();
         let probe = probe(&memo, options);
-        let plan = Plan::of(derivation, options, &probe, &|_| {});
+        let plan = Plan::of(&chapter.derivation, options, &probe, &|_| {});
         let is_wanted = |task: &Task| options.only.is_none() || task.tag == options.only;
         let mut is_shown: Vec<_> = plan.groups.iter().map(|group| options.wants(group)).collect();
         plan.tasks.iter().filter(|it| is_wanted(it)).for_each(|it| is_shown[it.group] = true);
-        if let Some(id) = options.only.as_ref().filter(|_| !is_shown.contains(&true)) {
-            return Err(format!("{} has no step or tag `{id}`", derivation.file.path.display()));
+        let is_shown = |task: &Task| is_shown[task.group] && chapter.owns(&plan.groups[task.group]);
+        if !plan.tasks.iter().any(is_shown) {
+            return Vec::new();
         }
-        let links =
-            plan.tasks.iter().zip(findings(&plan, &probe)).filter(|it| is_shown[it.0.group]);
-        Ok(links.map(|(task, finding)| describe(task, &finding)).collect::<Vec<_>>().join("\n"))
-    })
+        let links = plan.tasks.iter().zip(findings(&plan, &probe)).filter(|it| is_shown(it.0));
+        links.map(|(task, finding)| describe(task, &finding)).collect()
+    };
+    let links: Vec<_> =
+        on_pool(|| Chapter::all_of(derivation).iter().flat_map(of_chapter).collect());
+    match options.only.as_ref().filter(|_| links.is_empty()) {
+        Some(id) => Err(format!("{} has no step or tag `{id}`", derivation.file.path.display())),
+        None => Ok(links.join("\n")),
+    }
 }
 
 /// Labelled entries, each of one or more lines.

@@ -1,8 +1,11 @@
 //! An explanation becomes a finding.
 
+use std::ops::Range;
+use std::path::PathBuf;
+
 use super::plan::Task;
 use super::symbols;
-use crate::document::Conclusion;
+use crate::document::{Conclusion, Explanation};
 use crate::expr::Relation;
 use crate::finding::{Cause, Excerpt, Finding, Verdict};
 use crate::judge;
@@ -49,6 +52,33 @@ fn blank(task: &Task, number: usize) -> Finding {
         fixes: Vec::new(),
         internal_error: false,
         accepted: false,
+        grounds: grounds(&task.explanation),
+        sides_differ: task.explanation.probed.fails(),
+        witness: None,
+        lapse: None,
+    }
+}
+
+fn grounds(Explanation { probed, conclusion, .. }: &Explanation) -> Vec<(PathBuf, Range<usize>)> {
+    let Conclusion::Holds = conclusion else { return Vec::new() };
+    let scope = &probed.scope;
+    let definitions = probed.reading().into_iter().flat_map(|it| &it.definitions);
+    let stated = scope.premise.iter().chain(&scope.conditions).map(|it| &it.right);
+    let sides =
+        definitions.map(|it| &it.body).chain(stated).chain(scope.random.iter().map(|it| &it.1));
+    sides.map(Side::place).map(|place| (place.file.path.clone(), place.range)).collect()
+}
+
+pub fn add_witness(task: &Task, probe: &Probe, finding: &mut Finding) {
+    if finding.sides_differ && finding.counterexample.is_none() && !finding.holds() {
+        let refute = || {
+            let reading = task.explanation.probed.reading().filter(|it| !it.is_shifted)?;
+            judge::refute(&reading.arena, &reading.claim, probe.trials)
+        };
+        match guarded(refute) {
+            Ok(witness) => finding.witness = witness,
+            Err(message) => report_bug(finding, message),
+        }
     }
 }
 

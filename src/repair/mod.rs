@@ -27,6 +27,8 @@ pub use search::MAX_REPAIRS;
 pub use sieve::Chance;
 pub use spelling::squeezed;
 pub use typos::{Slip, Typo};
+#[cfg(feature = "cli")]
+pub use wording::edit as edit_in_words;
 
 use crate::probe::{Probe, Probed};
 

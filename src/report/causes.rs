@@ -124,7 +124,7 @@ impl Story {
 impl Entry<'_> {
     /// The directive that would get the link checked, with `…` for what only the author knows.
     pub fn unblocking(&self) -> Option<String> {
-        let finding = self.finding;
+        let finding = Some(self.finding).filter(|it| it.regression().is_none())?;
         let guessed = || finding.symbols.iter().filter(|it| it.origin == Origin::Guessed);
         let kinds = |wanted: &dyn Fn(&str) -> Option<Option<&'static str>>| {
             let entries = guessed().filter_map(|it| {

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::tally::{VERDICTS, verdict_name};
-use super::wording::{latex, start, value_text};
+use super::wording::{start, value_text};
 use super::{Entry, Rule, Run, Standing};
-use crate::finding::{Cause, Fix, Story};
+use crate::finding::{Cause, Effect, Fix, Story};
 use crate::judge::{Counterexample, Number, Value};
 use crate::source::{Place, Problem};
 
@@ -23,7 +23,17 @@ pub fn render(run: &Run) -> String {
     report["errors"] = problems(false).into();
     report["warnings"] = problems(true).into();
     report["summary"] = summary.into();
+    report["change"] = run.effect.map(effect).into();
     format!("{report:#}\n")
+}
+
+fn effect(effect: &Effect) -> Json {
+    json!({
+        "since": effect.revision,
+        "newly_checked": effect.newly_checked,
+        "broken": effect.broken,
+        "no_longer_checked": effect.no_longer_checked,
+    })
 }
 
 fn result(entry: &Entry) -> Json {
@@ -47,14 +57,16 @@ fn result(entry: &Entry) -> Json {
         "column": column,
         "cell": entry.group.cell,
         "verdict": verdict_name(finding.verdict),
-        "message": finding.message,
+        "message": entry.lapse_headline().unwrap_or_else(|| finding.message.clone()),
         "fails": entry.standing == Standing::Fails,
         "rule": entry.rule.map(Rule::name),
         "expected_failure": entry.standing == Standing::Expected,
         "in_baseline": entry.standing == Standing::Accepted,
-        "lhs": latex(&finding.left),
+        "lhs": finding.left.text(),
         "relation": finding.sign,
-        "rhs": latex(&finding.right),
+        "rhs": finding.right.text(),
+        "was": finding.lapse.as_ref().map(|it| &it.was),
+        "waiver": entry.waiver(),
         "trials": finding.trials,
         "assumptions": finding.assumptions,
         "guesses": finding.all_guesses(),

@@ -21,6 +21,11 @@ pub fn render(run: &Run) -> Result<String, String> {
         suite.add_test_cases(errors.into_iter().map(problem_case));
         report.add_test_suite(suite);
     }
+    if let Some(effect) = run.effect {
+        let mut suite = TestSuite::new("change");
+        suite.set_system_out(effect.to_string());
+        report.add_test_suite(suite);
+    }
     let xml = report.to_string().map_err(|error| error.to_string())?;
     Ok(xml.lines().map(with_skipped).collect())
 }
@@ -35,7 +40,8 @@ fn link_case(entry: &Entry) -> TestCase {
     let mut status = match (entry.standing, entry.rule) {
         (_, Some(Rule::InternalError)) => TestCaseStatus::non_success(NonSuccessKind::Error),
         (Standing::Fails, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        (Standing::Accepted, _) | (_, Some(Rule::Unchecked | Rule::Suspect)) => {
+        (Standing::Accepted, _)
+        | (_, Some(Rule::Unchecked | Rule::Suspect | Rule::NoLongerChecked)) => {
             TestCaseStatus::skipped()
         }
         _ => TestCaseStatus::success(),

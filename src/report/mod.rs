@@ -4,6 +4,7 @@
 //! policy and the text format also serve the test harness, so they need no feature.
 
 mod causes;
+mod change;
 mod policy;
 mod tally;
 pub mod text;
@@ -24,7 +25,7 @@ pub use policy::{Entry, Policy, Rule, Standing, Status, alerts};
 pub use tally::{Outcome, Tally};
 pub use wording::{count, printable, slashed};
 
-use crate::finding::Checked;
+use crate::finding::{Checked, Effect};
 use crate::judge::Trials;
 use crate::source::Problem;
 
@@ -39,11 +40,20 @@ pub struct Run<'a> {
     pub problems: &'a [Problem],
     pub policy: Policy,
     pub trials: Trials,
+    /// What the change did, if the files were compared with an earlier revision.
+    pub effect: Option<&'a Effect>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(files: &'a [Checked], trials: Trials) -> Self {
-        Self { files, problems: &[], policy: Policy::default(), trials }
+        Self { files, problems: &[], policy: Policy::default(), trials, effect: None }
+    }
+
+    /// The counts, and on a second line what the change did.
+    #[cfg(feature = "cli")]
+    fn summary(&self) -> String {
+        let effect = self.effect.map(|it| format!("\n{it}")).unwrap_or_default();
+        format!("{}{effect}", Tally::of(self.entries()))
     }
 
     /// Every link, in reading order.

@@ -30,6 +30,8 @@ pub enum Rule {
     Unproved,
     UnmetExpectation,
     InternalError,
+    Regressed,
+    NoLongerChecked,
 }
 
 impl Rule {
@@ -44,6 +46,8 @@ impl Rule {
             Self::Unproved => "unproved",
             Self::UnmetExpectation => "unmet-expectation",
             Self::InternalError => "internal-error",
+            Self::Regressed => "regressed",
+            Self::NoLongerChecked => "no-longer-checked",
         }
     }
 }
@@ -136,6 +140,15 @@ impl Policy {
                 Some(_) if finding.accepted => Standing::Accepted,
                 Some(rule) => self.standing(rule, checked, group),
             };
+            // A comparison only ever makes a link's standing graver.
+            let (rule, standing) = match (&finding.lapse, rule) {
+                (None, _) | (_, Some(Rule::InternalError)) => (rule, standing),
+                _ if finding.regression().is_some() => (Some(Rule::Regressed), Standing::Fails),
+                _ if standing == Standing::Passes && !finding.holds() && !group.expect_failure => {
+                    (Some(Rule::NoLongerChecked), Standing::Warns)
+                }
+                _ => (rule, standing),
+            };
             Entry { checked, group, finding, rule, standing }
         })
     }
@@ -157,14 +170,14 @@ impl Policy {
 
     fn standing(self, rule: Rule, checked: &Checked, group: &Group) -> Standing {
         match rule {
-            Rule::InternalError | Rule::UnmetExpectation => Standing::Fails,
+            Rule::InternalError | Rule::UnmetExpectation | Rule::Regressed => Standing::Fails,
             Rule::Refuted | Rule::Invalid if group.expect_failure => Standing::Expected,
             _ if group.expect_failure => Standing::Passes,
             Rule::Refuted | Rule::Invalid | Rule::Unproved => Standing::Fails,
             _ if self.strict => Standing::Fails,
             Rule::Unchecked if checked.is_document => Standing::Passes,
             Rule::Unchecked => Standing::Fails,
-            Rule::Suspect | Rule::Assumed => Standing::Warns,
+            Rule::Suspect | Rule::Assumed | Rule::NoLongerChecked => Standing::Warns,
         }
     }
 }
@@ -175,8 +188,11 @@ impl Policy {
 /// the link that reports the typo is in the baseline.
 pub fn alerts<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Vec<Entry<'a>> {
     let mut alerts: Vec<_> = entries.filter(Entry::is_alert).collect();
-    let is_typo =
-        |entry: &&Entry| matches!(entry.rule, Some(Rule::Refuted | Rule::Invalid | Rule::Suspect));
+    // The link that reports the edit names this one, and may be in another file.
+    alerts.retain(|entry| !(entry.rule == Some(Rule::Regressed) && entry.finding.repeats));
+    let is_typo = |entry: &&Entry| {
+        matches!(entry.rule, Some(Rule::Refuted | Rule::Invalid | Rule::Suspect | Rule::Regressed))
+    };
     let reported = alerts.iter().filter(is_typo).filter(|entry| !entry.finding.repeats);
     if let Some(gravest) = reported.map(|entry| entry.standing).min() {
         alerts.retain(|entry| !entry.finding.repeats || entry.standing < gravest);

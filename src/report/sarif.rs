@@ -5,7 +5,6 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 
 use super::policy::alerts;
-use super::tally::Tally;
 use super::wording::start;
 use super::{Entry, Rule, Run, Standing, Status, printable, slashed};
 use crate::finding::Fix;
@@ -14,7 +13,7 @@ use crate::source::{Place, Problem};
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-const RULES: [(Rule, &str); 8] = [
+const RULES: [(Rule, &str); 10] = [
     (Rule::Refuted, "The two sides differ at a confirmed counterexample."),
     (Rule::Invalid, "The formula is malformed: a bracket, a shape or a name is wrong."),
     (Rule::Suspect, "The link fails under guessed kinds, and there is evidence of a typo."),
@@ -23,6 +22,8 @@ const RULES: [(Rule, &str); 8] = [
     (Rule::Unproved, "The link passed its trials, but a proof was required."),
     (Rule::UnmetExpectation, "A step that is expected to fail has no refuted or invalid link."),
     (Rule::InternalError, "The prover and the trials disagree, which is a bug in derivcheck."),
+    (Rule::Regressed, "The link held at the earlier revision, and an edit has broken it."),
+    (Rule::NoLongerChecked, "The link held at the earlier revision, and can no longer be judged."),
 ];
 
 pub fn render(run: &Run) -> String {
@@ -31,8 +32,7 @@ pub fn render(run: &Run) -> String {
         json!({"id": rule.name(), "shortDescription": text, "fullDescription": text, "help": text})
     });
     let entries = run.files.iter().flat_map(|checked| alerts(run.policy.file_entries(checked)));
-    let summary =
-        json!({"level": "note", "message": message(&Tally::of(run.entries()).to_string())});
+    let summary = json!({"level": "note", "message": message(&run.summary())});
     let notifications: Json =
         run.all_problems().into_iter().map(notification).chain([summary]).collect();
     let driver =

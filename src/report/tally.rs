@@ -1,6 +1,6 @@
 //! How many links came to what.
 
-use super::{Entry, Standing};
+use super::{Entry, Rule, Standing};
 use crate::finding::Verdict;
 
 /// Every verdict, in the order in which summaries list them.
@@ -29,6 +29,7 @@ pub fn verdict_name(verdict: Verdict) -> &'static str {
 /// The one heading under which a reader finds a link counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    Regressed,
     Refuted,
     Invalid,
     Suspect,
@@ -43,7 +44,8 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
+        Self::Regressed,
         Self::Refuted,
         Self::Invalid,
         Self::Suspect,
@@ -59,6 +61,7 @@ impl Outcome {
 
     pub fn of(entry: &Entry) -> Self {
         match (entry.finding.verdict, entry.standing) {
+            _ if entry.rule == Some(Rule::Regressed) => Self::Regressed,
             _ if entry.checked.is_document
                 && entry.finding.cause.as_ref().is_some_and(|it| !it.is_of_a_claim()) =>
             {
@@ -81,6 +84,7 @@ impl Outcome {
     /// Reads well after any number.
     pub fn label(self) -> &'static str {
         match self {
+            Self::Regressed => "regressed",
             Self::Refuted => "refuted",
             Self::Invalid => "invalid",
             Self::Suspect => "suspect",

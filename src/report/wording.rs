@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use super::tally::verdict_name;
 use super::{DEFAULT_TRIALS, Entry, Rule};
-use crate::finding::{Excerpt, Finding, Verdict};
+use crate::finding::{Finding, Verdict};
 use crate::judge::{Counterexample, Number, Trials, Value};
 use crate::source::Place;
 
@@ -37,10 +37,6 @@ pub fn slashed(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-pub fn latex(excerpt: &Excerpt) -> &str {
-    excerpt.snippet.text.get(excerpt.span.range()).unwrap_or_default().trim()
-}
-
 impl Entry<'_> {
     /// The rule's name or, where there is nothing against the link, the verdict's.
     pub fn label(&self) -> &'static str {
@@ -50,6 +46,7 @@ impl Entry<'_> {
     pub fn headline(&self) -> String {
         let finding = self.finding;
         match self.rule {
+            _ if let Some(headline) = self.lapse_headline() => headline,
             Some(Rule::Assumed) => format!("holds only if {}", conditions(finding)),
             Some(Rule::Unproved) => {
                 format!(
@@ -84,14 +81,14 @@ impl Entry<'_> {
 
     /// The link as it was written, on one line.
     pub fn formula(&self) -> String {
-        let parts = [latex(&self.finding.left), &self.finding.sign, latex(&self.finding.right)];
+        let parts = [self.finding.left.text(), &self.finding.sign, self.finding.right.text()];
         parts.iter().flat_map(|part| part.split_whitespace()).collect::<Vec<_>>().join(" ")
     }
 
     /// What follows the headline: each remark has a name and one or more printable lines.
     pub fn remarks(&self) -> Vec<(&'static str, Vec<String>)> {
         let finding = self.finding;
-        let mut remarks = Vec::new();
+        let mut remarks = self.lapse_remarks();
         if let Some(counterexample) = &finding.counterexample {
             remarks.extend(counterexample_remarks(counterexample));
         }
@@ -107,6 +104,7 @@ impl Entry<'_> {
             remarks.push(("guessed", packed(&guesses, ";")));
         }
         remarks.extend(self.unblocking().map(|directive| ("to check it", vec![directive])));
+        remarks.extend(self.waiver().map(|advice| ("if it is meant", vec![advice])));
         if finding.internal_error {
             remarks.push(("note", vec!["this is a bug in derivcheck: please report it".into()]));
         }
@@ -138,7 +136,7 @@ impl Entry<'_> {
 
     /// The command that finds this counterexample again, unless the input was no file.
     pub fn repeat_command(&self, trials: Trials) -> Option<String> {
-        self.finding.counterexample.as_ref()?;
+        self.finding.counterexample.as_ref().filter(|_| self.finding.lapse.is_none())?;
         let path = self.has_file().then(|| self.checked.file.path.to_string_lossy())?;
         let here = if path.starts_with('-') { "./" } else { "" };
         let mut command = format!("derivcheck check {here}{}", shell_word(&path));

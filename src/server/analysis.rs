@@ -78,7 +78,7 @@ impl Analysis {
         if loader.is_excluded(&buffer.path) {
             return;
         }
-        let hooks = Hooks { memo: Some(memo), cancel: Some(cancel), progress: None };
+        let hooks = Hooks { memo: Some(memo), cancel: Some(cancel), ..Hooks::default() };
         self.checked =
             derivation.as_ref().map(|it| pipeline::check_with(it, &settings.options(), hooks));
         (self.derivation, self.problems) = (derivation, problems);

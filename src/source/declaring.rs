@@ -44,6 +44,16 @@ pub fn one_line_directive(file: &SourceFile, body: &str) -> (String, usize) {
     }
 }
 
+/// The comment that lets a deliberate edit of this file through.
+pub fn waiver_for(file: &SourceFile) -> String {
+    match &*extension(&file.path) {
+        "toml" | "yml" | "yaml" | "py" => "# derivcheck: changed".into(),
+        "js" => "// derivcheck: changed".into(),
+        "sty" | "cls" => "% derivcheck: changed".into(),
+        _ => one_line_directive(file, "changed").0,
+    }
+}
+
 fn flavour_of(file: &SourceFile) -> Flavour {
     Flavour::by_extension(&extension(&file.path)).unwrap_or_else(|| Flavour::by_content(&file.text))
 }

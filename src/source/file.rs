@@ -38,6 +38,18 @@ pub struct Place {
     pub range: Range<usize>,
 }
 
+impl Place {
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range.clone()]
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.range.start < other.range.end
+            && other.range.start < self.range.end
+            && self.file.path == other.file.path
+    }
+}
+
 impl SourceFile {
     pub fn from_text(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
         Self::new(path.into(), text.into(), Storage::PLAIN, None)

@@ -6,14 +6,15 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::SourceFile;
 use super::file::{check_size, size_limit};
+use super::{Kept, Snapshot, SourceFile};
 
 /// The disk, by default. Texts in memory, such as an editor's unsaved ones, may lie over it.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     texts: Arc<HashMap<PathBuf, Arc<str>>>,
     without_disk: bool,
+    snapshot: Option<Arc<Snapshot>>,
 }
 
 impl Files {
@@ -21,6 +22,22 @@ impl Files {
     #[cfg_attr(not(test), allow(dead_code))]
     pub fn none() -> Self {
         Self { without_disk: true, ..Self::default() }
+    }
+
+    /// The disk, with one folder as it once was.
+    pub fn of(snapshot: Snapshot) -> Self {
+        Self { snapshot: Some(Arc::new(snapshot)), ..Self::default() }
+    }
+
+    pub fn is_in_snapshot(&self, path: &Path) -> bool {
+        self.in_snapshot(path).is_some()
+    }
+
+    /// The snapshot, and the path within it, if it speaks for this path.
+    fn in_snapshot(&self, path: &Path) -> Option<(&Snapshot, PathBuf)> {
+        let snapshot = self.snapshot.as_deref()?;
+        let real = snapshot.resolve(path);
+        snapshot.covers(&real).then_some((snapshot, real))
     }
 
     /// The same files, but the one at `path` exists and holds `text`.
@@ -34,6 +51,12 @@ impl Files {
     pub(super) fn read(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
         if let Some(text) = self.text(path) {
             return SourceFile::decode(path, text.into());
+        }
+        if let Some((snapshot, real)) = self.in_snapshot(path) {
+            let Some(Kept::File(key)) = snapshot.get(&real) else {
+                return Err("there was no such file".into());
+            };
+            return SourceFile::decode(path, snapshot.contents(key)?);
         }
         if self.without_disk {
             return Err("there is no such file here".into());
@@ -51,16 +74,26 @@ impl Files {
     }
 
     /// Whether anything has this name, be it a broken link.
-    pub(super) fn exists(&self, path: &Path) -> bool {
+    pub fn exists(&self, path: &Path) -> bool {
+        if let Some((snapshot, real)) = self.in_snapshot(path) {
+            return snapshot.get(&real).is_some();
+        }
         self.text(path).is_some() || !self.without_disk && path.symlink_metadata().is_ok()
     }
 
     pub(super) fn is_folder(&self, path: &Path) -> bool {
+        if let Some((snapshot, real)) = self.in_snapshot(path) {
+            return matches!(snapshot.get(&real), Some(Kept::Folder));
+        }
         !self.without_disk && path.is_dir()
     }
 
     /// What a folder holds, in order.
     pub(super) fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        if let Some((snapshot, real)) = self.in_snapshot(folder) {
+            let names = snapshot.children(&real).filter_map(|path| path.file_name());
+            return names.map(|name| folder.join(name)).collect();
+        }
         let entries = (!self.without_disk).then(|| fs::read_dir(folder.join(".")).ok()).flatten();
         let on_disk = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
         let real = self.identity(&folder.join("."));
@@ -73,7 +106,10 @@ impl Files {
     }
 
     /// The same for every path that leads to one file.
-    pub(super) fn identity(&self, path: &Path) -> PathBuf {
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        if let Some(snapshot) = &self.snapshot {
+            return snapshot.resolve(path);
+        }
         let real = (!self.without_disk).then(|| path.canonicalize().ok()).flatten();
         real.unwrap_or_else(|| absolute(path))
     }

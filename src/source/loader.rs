@@ -36,6 +36,11 @@ impl Loader {
         self.interpret(path, SourceFile::decode(path, bytes))
     }
 
+    /// Any file's text.
+    pub fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.files.read(path).ok()
+    }
+
     /// Whether the nearest `derivcheck.toml` excludes the file.
     pub fn is_excluded(&self, path: &Path) -> bool {
         let (settings, depth) = self.settings_for(path, &mut Log::default());

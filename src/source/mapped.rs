@@ -22,6 +22,11 @@ impl Snippet {
         Mapped::verbatim(&SourceFile::from_text(name, text)).into_snippet(&Arc::default())
     }
 
+    /// A piece of a file, as it stands there.
+    pub fn at(place: &Place) -> Arc<Self> {
+        Mapped::verbatim(&place.file).slice(place.range.clone()).into_snippet(&Arc::default())
+    }
+
     /// Other text with the same macros. Any place in it is the whole of this snippet.
     pub fn variant(&self, text: String) -> Arc<Self> {
         let source = self.origin.source(0..self.text.len());

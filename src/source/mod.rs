@@ -15,6 +15,7 @@ mod log;
 mod mapped;
 mod quoted;
 mod settings;
+mod snapshot;
 mod steps;
 mod tables;
 #[cfg(test)]
@@ -26,9 +27,9 @@ use std::path::{Path, PathBuf};
 pub use declaring::declaration;
 #[cfg(any(feature = "web", all(test, feature = "cli")))]
 pub use declaring::redeclaration;
-pub use declaring::{one_line_directive, table_entry};
+pub use declaring::{one_line_directive, table_entry, waiver_for};
 pub use derivation::*;
-pub use document::Flavour;
+pub use document::{Flavour, is_waiver};
 #[cfg(any(feature = "web", all(test, feature = "cli")))]
 pub use document::{cell_sources, is_root};
 pub use file::{Place, SourceFile};
@@ -39,6 +40,7 @@ pub use kind::{Kind, Values, parse_kind};
 pub use loader::{Loader, is_checkable};
 pub use mapped::Snippet;
 pub use settings::sidecar_path;
+pub use snapshot::{Kept, Snapshot};
 
 /// What could be read, beside what could not.
 #[derive(Debug, Default)]

@@ -9,5 +9,6 @@ mod init;
 mod inputs;
 mod limits;
 mod server;
+mod since;
 mod site;
 mod watch;

@@ -67,7 +67,10 @@ impl Site {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.0.path());
         command.env("DERIVCHECK_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
-        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("NO_COLOR")
+            .env_remove("GITHUB_STEP_SUMMARY");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

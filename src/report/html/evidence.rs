@@ -19,7 +19,12 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
     let assumptions = finding.assumptions.iter().filter(|_| entry.rule != Some(Rule::Assumed));
     let laws = finding.proof.iter().flat_map(|proof| &proof.laws);
     let conditions = finding.proof.iter().flat_map(|proof| &proof.conditions);
+    let history = entry.lapse_remarks().into_iter().map(|(name, lines)| match name {
+        "was" => format!("was {}", code(&lines.concat())),
+        _ => format!("{name}: {}", prose(&lines.concat())),
+    });
     let parts = [
+        ("Change", list(history)),
         ("Where", list(finding.blame.iter().map(|(place, label)| blame(entry, place, label)))),
         ("Repair", finding.fixes.first().map(|fix| repair(fix, macros)).unwrap_or_default()),
         ("Other repairs", list(finding.fixes.iter().skip(1).map(|fix| fix_sentence(fix, macros)))),
@@ -31,6 +36,7 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
         ("Assuming", remarks(assumptions, macros)),
         ("Guessed", guesses(finding, macros)),
         ("To check it", entry.unblocking().iter().map(|it| code(it)).collect()),
+        ("If it is meant", sentences(&entry.waiver())),
         ("Proof", sentences(laws)),
         ("Wherever", list(conditions.map(|it| condition(it, macros)))),
         ("Repeat", entry.repeat_command(trials).iter().map(|it| code(it)).collect()),

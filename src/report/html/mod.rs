@@ -41,7 +41,7 @@ pub fn render(run: &Run) -> String {
 <header>
 <p class="product">derivcheck</p>
 <h1>{headline}</h1>
-<p class="scope">{links} in {files}</p>
+<p class="scope">{links} in {files}{effect}</p>
 {bar}
 {legend}
 </header>
@@ -56,6 +56,7 @@ pub fn render(run: &Run) -> String {
         style = include_str!("report.css"),
         links = count(tally.links(), "link"),
         files = count(files.len(), "file"),
+        effect = run.effect.map(|it| escaped(&format!("; {it}"))).unwrap_or_default(),
         bar = bar(&tally),
         legend = legend(tally.stated()),
         problems = problems(&run.all_problems()),
@@ -183,7 +184,7 @@ fn mark(outcome: Outcome) -> String {
 /// A class for the colour, and a sign of its own for those who cannot tell the colours apart.
 fn look(outcome: Outcome) -> (&'static str, &'static str) {
     match outcome {
-        Outcome::Refuted => ("refuted", "✕"),
+        Outcome::Regressed | Outcome::Refuted => ("refuted", "✕"),
         Outcome::Invalid => ("invalid", "!"),
         Outcome::Suspect => ("suspect", "?"),
         Outcome::Proved => ("proved", "✓"),

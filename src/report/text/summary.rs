@@ -30,11 +30,12 @@ pub fn render(run: &Run, style: Style) -> String {
 pub fn totals(run: &Run, style: Style) -> String {
     let tally = Tally::of(run.entries());
     let files = run.files.iter().filter(|it| run.policy.file_entries(it).next().is_some());
+    let effect = run.effect.map(|it| format!("{it}\n")).unwrap_or_default();
     if tally.links() == 0 {
-        return format!("{}: no link was checked\n", ending(run, style));
+        return format!("{}: no link was checked\n{effect}", ending(run, style));
     }
     format!(
-        "{}: {} in {}: {}\n",
+        "{}: {} in {}: {}\n{effect}",
         ending(run, style),
         count(tally.links(), "link"),
         count(files.count(), "file"),
@@ -58,7 +59,7 @@ fn counts(counts: impl Iterator<Item = (Outcome, usize)>, style: Style) -> Strin
     let phrase = |(outcome, links): (Outcome, usize)| {
         let ink = match outcome {
             _ if links == 0 => Ink::new(),
-            Outcome::Refuted | Outcome::Invalid => AnsiColor::Red.on_default(),
+            Outcome::Regressed | Outcome::Refuted | Outcome::Invalid => AnsiColor::Red.on_default(),
             Outcome::Suspect | Outcome::Assumed | Outcome::Unchecked => {
                 AnsiColor::Yellow.on_default()
             }

@@ -9,7 +9,8 @@ use crate::source::tables::{DECLARING_KEYS, Toml};
 use crate::source::{Declarations, Place, Snippet};
 
 const NAME: &str = "derivcheck";
-const FORMS: &str = "a directive is `skip`, `wrt = ['…']`, or tables such as `[symbols]`";
+const FORMS: &str =
+    "a directive is `skip`, `changed`, `wrt = ['…']`, or tables such as `[symbols]`";
 
 pub struct Directive {
     /// The word `derivcheck`.
@@ -56,11 +57,15 @@ impl Directive {
         let body = rest.strip_prefix([':', '：']).unwrap_or(rest);
         let has_colon = body.len() < rest.len();
         let body = comment.slice(comment.text.len() - body.len()..comment.text.len()).trimmed();
+        if is_waiver(&body.text) {
+            // It speaks to the comparison of two revisions, which finds it in the text.
+            return None;
+        }
         if is_skip(&body.text) || body.text.contains(['=', '[']) {
             return Some(Self { place, body });
         }
         let word = first_word(&body.text);
-        match nearest(word, ["skip"]) {
+        match nearest(word, ["skip", "changed"]) {
             Some(meant) => log.error(
                 body.whole(),
                 format!("unknown directive `{word}`; did you mean `{meant}`?"),
@@ -115,9 +120,17 @@ impl Directive {
     }
 }
 
-/// `skip`, perhaps with a reason after a `#`.
 pub fn is_skip(body: &str) -> bool {
-    body.strip_prefix("skip")
+    is_word(body, "skip")
+}
+
+pub fn is_waiver(body: &str) -> bool {
+    is_word(body, "changed")
+}
+
+/// The word, perhaps with a reason after a `#`.
+fn is_word(body: &str, word: &str) -> bool {
+    body.strip_prefix(word)
         .map(str::trim_start)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
 }

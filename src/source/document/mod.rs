@@ -31,6 +31,7 @@ mod unread;
 use std::sync::Arc;
 
 use builder::Builder;
+pub use directive::is_waiver;
 pub use preamble::Preamble;
 pub use roots::Roots;
 pub use site::Sites;

@@ -156,6 +156,26 @@ impl Macros {
         tokens.into_iter().filter_map(character).collect()
     }
 
+    /// A macro that `latex` uses, itself or through others, and that `earlier` defines otherwise.
+    pub fn redefined_in<'a>(&'a self, latex: &'a str, earlier: &Self) -> Option<&'a str> {
+        let (mut texts, mut seen) = (vec![latex], rustc_hash::FxHashSet::default());
+        while let Some(text) = texts.pop() {
+            for token in lexer::tokens(text, Span::new(0, text.len())) {
+                let Lexeme::Command(name) = token.lexeme else { continue };
+                let [now, then] = [self, earlier].map(|it| it.definitions.get(name));
+                if format!("{now:?}") != format!("{then:?}") {
+                    return Some(name);
+                }
+                if let Some(Definition::Body { text, .. }) =
+                    self.definitions.get(name).map(|it| &**it)
+                {
+                    texts.extend(seen.insert(name).then_some(&text[..]));
+                }
+            }
+        }
+        None
+    }
+
     /// Takes on what a package changes in commands that mean something without it.
     pub fn use_package(&mut self, package: &str) {
         if package == "physics" {

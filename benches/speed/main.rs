@@ -1,6 +1,9 @@
 //! Times whole processes: `cargo bench --bench speed`, with `-- PATH…` for files of your own.
+//! `-- --edit BOOK.tex` times `--since` on a book of your own.
 //!
 //! The NumPy baseline runs under `$PYTHON`, or `python3`.
+
+mod change;
 
 use std::error::Error;
 use std::ffi::OsStr;
@@ -28,8 +31,12 @@ fn main() -> Result<ExitCode> {
     if !env::args().any(|argument| argument == "--bench") {
         return Ok(ExitCode::SUCCESS);
     }
-    println!("| work | links | hold | time | memory |\n| --- | ---: | ---: | ---: | ---: |");
     let paths: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if env::args().any(|argument| argument == "--edit") {
+        paths.iter().try_for_each(|path| change::of_book(path.as_ref()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    println!("| work | links | hold | time | memory |\n| --- | ---: | ---: | ---: | ---: |");
     for path in &paths {
         Work::new(path).measure(path)?;
         let folder = tempfile::tempdir()?;
@@ -38,6 +45,7 @@ fn main() -> Result<ExitCode> {
     }
     if paths.is_empty() {
         standard_suite()?;
+        change::of_generated_book()?;
     }
     Ok(ExitCode::SUCCESS)
 }

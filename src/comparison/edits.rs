@@ -1,0 +1,102 @@
+//! Whether what was done to a link, and to what it rested on, is a slip or an honest edit.
+
+use rustc_hash::FxHashSet;
+
+use super::pairing::Pairs;
+use super::statements::{Part, Statement, Statements};
+use super::tokens::{self, Token};
+use crate::finding::{Finding, Harm, Verdict};
+
+/// The most tokens that a slip touches, as when a short term or factor is lost.
+const LARGEST_SLIP: usize = 6;
+
+pub struct Revisions<'a> {
+    pub old: &'a Statements<'a>,
+    pub new: &'a Statements<'a>,
+    pub pairs: Pairs,
+}
+
+/// A statement as it was and as it is.
+#[derive(Clone, Copy)]
+pub struct Edit<'a> {
+    pub old: &'a Statement<'a>,
+    pub new: &'a Statement<'a>,
+}
+
+/// Tokens that were taken out, and those that were put in their place.
+type Hunk<'a> = (&'a [Token], &'a [Token]);
+
+impl<'a> Revisions<'a> {
+    /// The edit that did the link its harm, unless the change is an honest one.
+    pub fn slip(&self, earlier: usize, later: usize, harm: Harm) -> Option<Edit<'a>> {
+        let (held, (_, finding)) = (self.old.all[earlier].held()?, self.new.all[later].link?);
+        let symbols = held.symbols.iter().filter_map(|symbol| symbol.place.as_ref());
+        let symbols = symbols.map(|place| (&place.file.path, &place.range));
+        let grounds = held.grounds.iter().map(|(path, range)| (path, range)).chain(symbols);
+        let grounds = grounds.filter_map(|(path, range)| self.old.around(path, range));
+        let (mut edits, mut seen) = (Vec::new(), FxHashSet::default());
+        for old in [earlier].into_iter().chain(grounds).filter(|&at| seen.insert(at)) {
+            // Deleting a definition or a row is no slip, and nothing can be said of what used it.
+            let new = self.pairs.new_of[old].filter(|&new| !self.moves_rows(old, new))?;
+            edits.push(Edit { old: &self.old.all[old], new: &self.new.all[new] });
+        }
+        let before: Vec<_> = edits.iter().flat_map(|it| it.old.tokens().cloned()).collect();
+        let after: Vec<_> = edits.iter().flat_map(|it| it.new.tokens().cloned()).collect();
+        let is_announced = harm == Harm::BecameDefinition && edits[0].changes_sign();
+        if is_announced || tokens::is_renaming(&before, &after) {
+            return None;
+        }
+        let hunks: Vec<_> = edits.iter().flat_map(Edit::hunks).collect();
+        if size(&hunks) > LARGEST_SLIP && !is_plainly_wrong(finding, &before, &after) {
+            return None;
+        }
+        // What was changed in several places was meant, so it is blamed last.
+        let is_lone = |hunk: Hunk| hunks.iter().filter(|other| **other == hunk).count() == 1;
+        let lone = edits.iter().find(|edit| edit.hunks().any(is_lone));
+        lone.or(edits.iter().find(|edit| edit.hunks().next().is_some())).copied()
+    }
+
+    /// Whether a side differs only because rows were added, deleted or reordered around it.
+    fn moves_rows(&self, old: usize, new: usize) -> bool {
+        [0, 2].into_iter().any(|side| {
+            let (before, after) = (&self.old.all[old].parts[side], &self.new.all[new].parts[side]);
+            before.read != after.read
+                && before.typed != after.typed
+                && (self.new.copies(new, before) >= self.old.copies(old, before)
+                    || self.new.copies(new, after) <= self.old.copies(old, after))
+        })
+    }
+}
+
+impl<'a> Edit<'a> {
+    /// The parts that read differently, each as it was and as it is.
+    pub fn parts(&self) -> impl Iterator<Item = (&'a Part, &'a Part)> + use<'a> {
+        self.old.parts.iter().zip(&self.new.parts).filter(|(old, new)| old.read != new.read)
+    }
+
+    fn changes_sign(&self) -> bool {
+        self.old.parts[1].read != self.new.parts[1].read
+    }
+
+    fn hunks(&self) -> impl Iterator<Item = Hunk<'a>> + use<'a> {
+        self.parts().flat_map(|(old, new)| {
+            let hunks = tokens::hunks(&old.read, &new.read).into_iter();
+            hunks.map(|(removed, added)| (&old.read[removed], &new.read[added]))
+        })
+    }
+}
+
+/// In tokens. The same replacement in several places counts once.
+fn size(hunks: &[Hunk]) -> usize {
+    let length = |tokens: &[Token]| tokens.iter().filter(|it| it.is_visible()).count();
+    let distinct: FxHashSet<_> = hunks.iter().collect();
+    distinct.into_iter().map(|(old, new)| length(old).max(length(new))).sum()
+}
+
+/// A row that was written anew may rest on facts that derivcheck does not know. That is unlikely if
+/// it brings in nothing new, or if it looks like a slip even without its history.
+fn is_plainly_wrong(finding: &Finding, before: &[Token], after: &[Token]) -> bool {
+    let is_known = |token: &Token| !token.is_name() || before.contains(token);
+    matches!(finding.verdict, Verdict::Refuted | Verdict::Invalid | Verdict::Suspect)
+        || finding.witness.is_some() && after.iter().all(is_known)
+}
