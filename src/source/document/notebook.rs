@@ -19,6 +19,12 @@ struct Notebook<'a> {
     worksheets: Vec<Notebook<'a>>,
 }
 
+impl<'a> Notebook<'a> {
+    fn cells(&self) -> impl Iterator<Item = &Cell<'a>> {
+        self.cells.iter().chain(self.worksheets.iter().flat_map(|sheet| &sheet.cells))
+    }
+}
+
 #[derive(Deserialize)]
 struct Cell<'a> {
     cell_type: String,
@@ -53,8 +59,7 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
             return builder.log.error(source.place(at..at), message);
         }
     };
-    let in_worksheets = notebook.worksheets.iter().flat_map(|sheet| &sheet.cells);
-    for (index, cell) in notebook.cells.iter().chain(in_worksheets).enumerate() {
+    for (index, cell) in notebook.cells().enumerate() {
         builder.cell = Some(index + 1);
         if let Some(value) = cell.source {
             read_cell(cell, || text_of(source, value), builder);
@@ -95,7 +100,7 @@ pub fn cell_sources(json: &str) -> Option<Vec<(String, Range<usize>)>> {
         let kind = format.map_or(cell.cell_type.clone(), |format| format!("raw {format}"));
         Some((kind, start..start + source.len()))
     };
-    serde_json::from_str::<Notebook>(&plain).ok()?.cells.iter().map(located).collect()
+    serde_json::from_str::<Notebook>(&plain).ok()?.cells().map(located).collect()
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON does not have, and Jupyter reads them back.
