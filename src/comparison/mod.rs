@@ -95,15 +95,16 @@ fn harm(before: &Finding, now: &Finding) -> Option<Harm> {
         (Verdict::Proved | Verdict::Verified, _) => {
             (now.assumptions.len() > before.assumptions.len()).then_some(Harm::NeedsAssumption)
         }
-        (Verdict::Defined, _) => Some(Harm::BecameDefinition),
         (Verdict::Invalid, _) => Some(Harm::Malformed),
         (Verdict::Refuted | Verdict::Suspect, _) => Some(Harm::SidesDiffer),
-        (_, Some(Cause::Statement(_))) => Some(Harm::BecameEquation),
         (_, Some(Cause::Shapes(_))) => Some(Harm::ShapesClash),
         (_, Some(Cause::OnlyScalars(_) | Cause::BothZero | Cause::Rounded)) => {
             Some(Harm::SidesDiffer)
         }
-        _ => now.sides_differ.then_some(Harm::SidesDiffer),
+        _ if !now.fails_as_claim => None,
+        (Verdict::Defined, _) => Some(Harm::BecameDefinition),
+        (_, Some(Cause::Statement(_))) => Some(Harm::BecameEquation),
+        _ => Some(Harm::SidesDiffer),
     }
 }
 

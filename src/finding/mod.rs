@@ -121,8 +121,8 @@ pub struct Finding {
     pub accepted: bool,
     /// The definitions, equations and distributions that a link which holds was judged under.
     pub grounds: Vec<(PathBuf, Range<usize>)>,
-    /// It fails in its likeliest reading, even if it was not taken for a claim.
-    pub sides_differ: bool,
+    /// Its sides differ or do not fit in its likeliest reading, even if it was not taken for a claim.
+    pub fails_as_claim: bool,
     /// A counterexample for such a link, if one was asked for.
     #[serde(skip)]
     pub witness: Option<Counterexample>,

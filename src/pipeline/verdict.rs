@@ -9,7 +9,7 @@ use crate::document::{Conclusion, Explanation};
 use crate::expr::Relation;
 use crate::finding::{Cause, Excerpt, Finding, Verdict};
 use crate::judge;
-use crate::meaning::{Reading, Side, UsedDefinition};
+use crate::meaning::{FaultKind, Reading, Side, UsedDefinition};
 use crate::probe::{Outcome, Probe, Probed, guarded};
 
 pub fn finding(task: &Task, number: usize, is_document: bool, probe: &Probe) -> Finding {
@@ -53,7 +53,8 @@ fn blank(task: &Task, number: usize) -> Finding {
         internal_error: false,
         accepted: false,
         grounds: grounds(&task.explanation),
-        sides_differ: task.explanation.probed.fails(),
+        fails_as_claim: task.explanation.probed.fails()
+            || task.explanation.probed.fault_kind() == Some(FaultKind::Shape),
         witness: None,
         lapse: None,
     }
@@ -70,7 +71,7 @@ fn grounds(Explanation { probed, conclusion, .. }: &Explanation) -> Vec<(PathBuf
 }
 
 pub fn add_witness(task: &Task, probe: &Probe, finding: &mut Finding) {
-    if finding.sides_differ && finding.counterexample.is_none() && !finding.holds() {
+    if finding.fails_as_claim && finding.counterexample.is_none() && !finding.holds() {
         let refute = || {
             let reading = task.explanation.probed.reading().filter(|it| !it.is_shifted)?;
             judge::refute(&reading.arena, &reading.claim, probe.trials)

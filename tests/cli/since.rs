@@ -133,6 +133,9 @@ fn the_summary_counts_what_came_and_went() {
 fn a_link_that_can_no_longer_be_read_is_a_warning() {
     let site = edited(CHAIN, &CHAIN.replace("+ b^3", r"+ \cube{b}"));
     site.run(SINCE).exits(0).says("warning[no-longer-checked]").says("1 no longer checked");
+    let restated = "Let\n\n$$s = u + 2v$$\n\nSo\n\n$$s = 2v + u$$\n";
+    let site = edited(restated, &restated.replace("2v + u", r"\twice{v} + u"));
+    site.run(SINCE).exits(0).says("warning[no-longer-checked]");
 }
 
 #[test]
