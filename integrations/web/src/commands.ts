@@ -27,7 +27,7 @@ async function place(desk: Desk, picked: Picked, mayJoin: boolean): Promise<void
     const added = opened.sheets.map(({ name }) => moves.get(name) ?? name);
     const replaced = added.filter((name) => before.sheets.some((it) => it.name === name));
     desk.load({ ...work, shown: added.includes(work.shown) ? work.shown : (added[0] ?? work.shown) }, "files");
-    const news = `Added ${added.length > 3 ? count(added.length, "file") : listed(added)} to ${caption(before)}.`;
+    const news = `Added ${added.length > 3 ? count(added.length, "file") : listed(added)} ${before.title ? "to" : "beside"} ${caption(before)}.`;
     announce(replaced.length ? `${news} The earlier ${listed(replaced)} can be found under Recent.` : news, ["Open alone", () => void alone()]);
   }
   if (complaints.length) announce(complaints.join(" "));

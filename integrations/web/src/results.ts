@@ -87,13 +87,14 @@ export class Results {
 
   async show(view: View, isProject: boolean): Promise<void> {
     const drawing = ++this.#drawing;
-    const [lead = "", rest = ""] = headline(view).split(/(?<=[,:]) (.*)/);
-    this.#headline.replaceChildren(lead, rest && make("span", {}, ` ${rest}`));
+    const [lead = "", ...clauses] = headline(view).split(/(?<=[,:]) /);
+    this.#headline.replaceChildren(lead, ...clauses.flatMap((clause) => [" ", make("span", {}, clause)]));
     this.#gaps.textContent = gaps(view);
     this.#scope.textContent = isProject ? scope(view) : "";
     this.#totals.innerHTML = view.cards.length ? view.totalsHtml : "";
     this.#legend.replaceChildren(...this.#totals.querySelectorAll(".legend"));
     this.#hasWrong = tally(view.cards).wrong > 0;
+    this.#next.textContent = this.#hasWrong ? "Next mistake" : "Next warning";
     showNotices(view, this.#actions);
     this.#empty.hidden = view.cards.length > 0 || !this.#notices.hidden;
     this.#next.hidden = !view.cards.some((card) => this.#hasMistake(card));

@@ -135,6 +135,13 @@ test("where the format is in doubt and matters, the page asks", async (t) => {
   assert.deepEqual([await count(page, ".link"), await count(page, ".question")], [1, 0]);
 });
 
+test("below a picture that is written into the text, the mark stands beside its line", async (t) => {
+  const page = await open(await visitor(t));
+  await pick(page, { "plot.md": `![plot](data:image/png;base64,${"iVBORw0K".repeat(9000)})\n\n$$${WRONG}$$` });
+  const [mark, line] = await Promise.all([".cm-lint-marker", ".cm-line:has(.cm-lintRange)"].map((it) => page.locator(it).boundingBox()));
+  assert.ok(line.y <= mark.y && mark.y < line.y + line.height && mark.y < 300, `it is at ${mark.y}, and its line at ${line.y}`);
+});
+
 test("a double click applies one repair, and leaves the way back", async (t) => {
   const page = await open(await visitor(t));
   const before = await text(page);
