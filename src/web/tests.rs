@@ -246,8 +246,8 @@ fn a_file_is_saved_as_it_was_stored() {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
     };
     let damaged = |text: &str| ["\u{feff}".as_bytes(), text.as_bytes(), b"\xFF"].concat();
-    let stores: [&dyn Fn(&str) -> Vec<u8>; 3] = [&utf16, &damaged, &|text| text.into()];
-    for stored in stores {
+    let plain = |text: &str| text.as_bytes().to_vec();
+    for stored in [utf16, damaged, plain] {
         let original = stored("é = 1\r\nb\nc\rd = 1\r\ne\n");
         let text = decoded("a.md", &original);
         assert!(text.starts_with("é = 1\nb\nc\nd = 1\ne\n"), "{text}");
