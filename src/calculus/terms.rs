@@ -1,6 +1,7 @@
 //! An integrand as a sum of terms, each a polynomial times an exponential.
 
 use super::formula::{formula, unit};
+use super::jumps::has_spike_in;
 use super::polynomial::{Degrees, MAX_DEPTH, Opener};
 use crate::expr::{Arena, Function, Id, Op, Series, SymbolId, VarId};
 
@@ -41,6 +42,9 @@ pub fn split(
     body: Id,
     pattern: &Pattern,
 ) -> Option<Vec<Term>> {
+    if has_spike_in(arena, body, symbol) {
+        return None;
+    }
     let mut opener = Opener::new(symbol);
     let body = opener.open(arena, body);
     let (variable, degrees) = (arena.value_of(symbol), Degrees::new(symbol, pattern.atoms));

@@ -54,9 +54,27 @@ fn near(outline: &Outline, at: usize) -> Vec<Approach> {
         .find(|&it| has_remainder(&all[it]))
         .is_some_and(|it| !lead_up_to(it).is_empty());
     let sentence = if leads { [before, after] } else { [after, before] };
+    let comment = said(&comment_on(outline, last));
     let remembered = said(&(written(&all[earliest..first]) + earlier)).into_iter().rev();
-    let remembered = remembered.map(|it| Approach { is_binding: false, ..it });
-    said(&own.math.latex.text).into_iter().chain(sentence.concat()).chain(remembered).collect()
+    let remembered = remembered.filter_map(Approach::remembered);
+    said(&own.math.latex.text)
+        .into_iter()
+        .chain(sentence.concat())
+        .chain(comment)
+        .chain(remembered)
+        .collect()
+}
+
+/// The next sentence, if it speaks of this one, as "This holds as x → ∞" does.
+fn comment_on(outline: &Outline, last: usize) -> String {
+    let next = &outline.formulas[last + 1..];
+    let next = &next[..next.iter().take(REACH).take_while(|it| !it.math.display).count()];
+    let text = written(next) + outline.after(last + next.len());
+    let text = text.trim_start_matches(|it: char| it == '.' || it.is_whitespace());
+    let points_back = ["This holds", "This is valid", "This is true", "Here"]
+        .iter()
+        .any(|it| text.starts_with(it));
+    text.split(". ").next().filter(|_| points_back).unwrap_or_default().to_owned()
 }
 
 fn written(formulas: &[Formula]) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::document::written;
 use crate::expr::{Op, SymbolId};
-use crate::meaning::{Head, Link, Name, Reading, rows};
+use crate::meaning::{Approach, Head, Link, Name, Reading, rows};
 use crate::probe::{Probe, Probed};
 use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Sign};
 
@@ -67,8 +67,8 @@ impl Form {
                     lost.clear();
                 }
                 // What tends somewhere is not missing from a side that is cut off before it.
-                lost.retain(|name| !tending(probed).any(|it| it == name));
-                new.retain(|name| !tending(probed).any(|it| it == name));
+                lost.retain(|name| !tending(probed).any(|it| it.is_of(name)));
+                new.retain(|name| !tending(probed).any(|it| it.is_of(name)));
                 (lost, new)
             }
         };
@@ -129,9 +129,9 @@ impl Form {
     }
 }
 
-/// The names of which the link's own sentence says where they tend.
-pub fn tending(probed: &Probed) -> impl Iterator<Item = &String> {
-    probed.scope.approaches.iter().filter(|it| it.is_binding).map(|it| &it.name)
+/// Where the link's own sentence says that its variables tend.
+pub fn tending(probed: &Probed) -> impl Iterator<Item = &Approach> {
+    probed.scope.approaches.iter().filter(|it| it.is_binding)
 }
 
 fn is_worked_out(node: &Node) -> bool {

@@ -9,8 +9,8 @@ use crate::source::Snippet;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Approach {
-    /// As an arena has it.
-    pub name: String,
+    /// As an arena has it. "At infinity" names none, and is said of any.
+    name: Option<String>,
     pub target: Side,
     /// It is said of this very formula, and not in an earlier sentence.
     pub is_binding: bool,
@@ -47,6 +47,15 @@ const ENDS: &[&str] =
 const INFINITIES: &[&str] = &[r"\infty", "∞", "infinity", "inf", "oo"];
 
 impl Approach {
+    pub fn is_of(&self, name: &str) -> bool {
+        self.name.as_ref().is_none_or(|own| own == name)
+    }
+
+    /// The same, as something that an earlier sentence said.
+    pub fn remembered(self) -> Option<Self> {
+        self.name.is_some().then_some(Self { is_binding: false, ..self })
+    }
+
     /// Those in a text, in order. The snippet gives the macros of its mathematics.
     pub fn all_in(text: &str, snippet: &Arc<Snippet>) -> Vec<Self> {
         let (tokens, mut all) = (tokens(text), Vec::new());
@@ -57,13 +66,16 @@ impl Approach {
             };
             let parse = |latex: String| Side::parse(&snippet.variant(latex));
             let target = parse(target);
+            if names.is_empty() {
+                all.push(Self { name: None, target: target.clone(), is_binding: true });
+            }
             let names = names.into_iter().filter_map(|name| Name::of(parse(name).row()));
             // `x \to -x` is a substitution.
             let tending = names.filter(|name| {
                 !rows::mentions(target.row(), &name.stem) || Name::of(target.row()).is_some()
             });
             all.extend(tending.map(|name| Self {
-                name: name.to_string(),
+                name: Some(name.to_string()),
                 target: target.clone(),
                 is_binding: true,
             }));
@@ -110,6 +122,10 @@ fn said_at(before: &[&str], token: &str, after: &[&str]) -> Option<(Vec<String>,
         ("large", ["positive", rest @ ..]) => (name_after(rest)?.0, far("")),
         ("large", _) => (described(before, after)?, far("")),
         ("small", _) => (described(before, after)?, "0".into()),
+        ("at" | "near", ["infinity", ..]) => ((Vec::new(), false), far("")),
+        ("near" | "around", ["zero", ..] | ["the", "origin", ..]) => {
+            (names_before(before).unwrap_or_default(), "0".into())
+        }
         ("near" | "around" | "about", _) => match name_after(after) {
             Some((names, ["=", point @ ..])) => (names, target(point)?),
             _ => (names_before(before.strip_suffix(&["$"]).map(|_| before)?)?, target(after)?),

@@ -178,7 +178,7 @@ impl Reader<'_> {
         let own = Some(variables(&self.arena, &measures)).filter(|it| !it.is_empty());
         let own = own.unwrap_or_else(|| variables(&self.arena, &sides));
         let (approaches, arena) = (&self.scope.approaches, &self.arena);
-        let stated = |id: Id| Some((id, approaches.iter().find(|it| it.name == arena.show(id))?));
+        let stated = |id: Id| Some((id, approaches.iter().find(|it| it.is_of(&arena.show(id)))?));
         let stated: Vec<_> = own.into_iter().filter_map(stated).collect();
         let Some(&(_, first)) = stated.iter().min_by_key(|(_, it)| !it.is_binding) else {
             return Ok(None);
@@ -190,9 +190,8 @@ impl Reader<'_> {
             is_scalar || target.point.is_none_or(|point| self.arena.is_zero(point))
         });
         match target {
-            None if first.is_binding => {
-                Err(self.link_fault(format!("derivcheck cannot tell where `{}` tends", first.name)))
-            }
+            None if first.is_binding => Err(self
+                .link_fault(format!("derivcheck cannot read the limit `{}`", first.target.text()))),
             target => Ok(target.map(|target| (Path { values, target }, first.is_binding))),
         }
     }
