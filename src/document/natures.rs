@@ -57,7 +57,16 @@ impl Natures {
                 Some(OPERATOR) if before.contains("commuting") => Some(commuting),
                 nature => nature,
             };
-            let speaks_of_operators = before.contains("commut") || before.contains("operator");
+            let speaks_of_operators =
+                ["commut", "operator", "quantum"].iter().any(|it| before.contains(it))
+                    || first.math.latex.text.contains("hbar");
+            // "In a noncommutative ring, …" names no letter, and so is about all of them.
+            let lead = before.rsplit('.').next().unwrap_or_default().replace('-', "");
+            if lead.contains("in a noncommutative") {
+                found.extend(
+                    first.letters.iter().map(|(stem, ..)| (first.at, stem.clone(), OPERATOR)),
+                );
+            }
             for formula in group {
                 let mut said: Vec<_> =
                     listed(formula).into_iter().zip(nature.into_iter().cycle()).collect();

@@ -171,7 +171,14 @@ fn dimensions(sentence: &str) -> Option<Dimensions> {
         Some(count) => (count > 0).then_some(Dimensions::Exactly(count)),
         None => ["n", "d", "arbitrary", "any", "higher"].contains(&word).then_some(Dimensions::Any),
     };
-    let is_of_indices = words.iter().any(|it| it.starts_with("indic") || *it == "index");
+    let is_of_indices =
+        words.iter().any(|it| it.starts_with("indic") || ["index", "summation"].contains(it));
+    // "1, 2, 3", but not "1, 2, …".
+    let listed = |values: &[&str]| {
+        let length = values.iter().take_while(|it| it.parse::<u8>().is_ok()).count();
+        let goes_on = values.get(length).is_some_and(|it| it.contains("dots"));
+        (length > 1 && !goes_on).then_some(Dimensions::Exactly(length as i64))
+    };
     (0..words.len()).rev().find_map(|at| match words[at..] {
         [size, "dimensions", ..] | [size, "spatial" | "space", "dimensions", ..] => count(size),
         [size, "dimensional", noun, ..] if SPACES.iter().any(|it| noun.starts_with(it)) => {
@@ -181,6 +188,12 @@ fn dimensions(sentence: &str) -> Option<Dimensions> {
         ["in", "the", "plane", ..] | ["in", "2d", ..] => Some(Dimensions::Exactly(2)),
         ["in", "3d", ..] => Some(Dimensions::Exactly(3)),
         ["in", "spacetime", ..] | ["in", "minkowski", ..] => Some(Dimensions::Exactly(4)),
+        ["in", "mathbb", "r", size, ..] if is_of_indices => count(size),
+        ["i" | "j" | "k" | "mu" | "nu" | "values" | "over", "0" | "1", "1" | "2", ..]
+            if is_of_indices =>
+        {
+            listed(&words[at + 1..])
+        }
         ["from", "1", "to", last, ..] if is_of_indices => count(last),
         ["values" | "over", "1", "and", "2", ..] if is_of_indices => Some(Dimensions::Exactly(2)),
         ["from", "0", "to", last, ..] if is_of_indices => {

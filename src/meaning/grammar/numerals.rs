@@ -5,7 +5,7 @@ use crate::expr::Id;
 use crate::meaning::dialect;
 use crate::meaning::reader::Reader;
 use crate::meaning::written::rows;
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, Operator};
 
 pub const PERCENT: &str = r"\%";
 
@@ -22,16 +22,28 @@ fn is_percent(node: &Node) -> bool {
 
 /// The `100` of `\frac{3}{200} \times 100`, but not that of `\frac{3}{100}`.
 fn multiplies_by_hundred(row: &[Node]) -> bool {
-    let is_hundred = |at: usize| {
-        let is_divisor =
-            at > 0 && rows::operator(&row[at - 1]) == Some(crate::syntax::Operator::Slash);
-        rows::whole_number(&row[at..=at]) == Some(100) && !is_divisor
+    let is_in_product = |term: &[Node]| {
+        let term = &term[usize::from(rows::is_sign(&term[0]))..];
+        let is_hundred = |at: usize| {
+            let is_divisor = at > 0 && rows::operator(&term[at - 1]) == Some(Operator::Slash);
+            rows::whole_number(&term[at..=at]) == Some(100) && !is_divisor
+        };
+        term.len() > 1 && (0..term.len()).any(is_hundred)
     };
     let is_inside = |node: &Node| match &node.kind {
         Kind::Fraction(inside, _) | Kind::Bracket(_, inside) => multiplies_by_hundred(inside),
         _ => false,
     };
-    (row.len() > 1 && (0..row.len()).any(is_hundred)) || row.iter().any(is_inside)
+    rows::terms(row).any(is_in_product) || row.iter().any(is_inside)
+}
+
+/// `100 - 35` may be a sum of percentages, but `1 - 0.35` is one of shares.
+fn may_add_percentages(row: &[Node]) -> bool {
+    let is_share = |node: &Node| matches!(&node.kind, Kind::Number(it) if it.trim_start_matches('0').starts_with('.'));
+    let is_plain = |term: &[Node]| {
+        term.iter().all(|it| rows::is_sign(it) || matches!(it.kind, Kind::Number(_)))
+    };
+    rows::terms(row).count() > 1 && rows::terms(row).all(is_plain) && !row.iter().any(is_share)
 }
 
 impl Reader<'_> {
@@ -42,7 +54,7 @@ impl Reader<'_> {
         let head = self.chain_head().map(|side| side.row()).filter(is_bare);
         let is_converted =
             !bare.is_empty() && bare.iter().copied().chain(head).any(multiplies_by_hundred);
-        let is_sum = bare.iter().any(|row| row.len() > 1 && rows::terms(row).count() > 1);
+        let is_sum = bare.iter().any(|row| may_add_percentages(row));
         let is_label = self.scope.is_open()
             && (is_converted || is_sum)
             && self.choices.follows(&dialect::PERCENT_IS_A_LABEL);
