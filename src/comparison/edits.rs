@@ -40,18 +40,23 @@ impl<'a> Revisions<'a> {
             let new = self.pairs.new_of[old].filter(|&new| !self.moves_rows(old, new))?;
             edits.push(Edit { old: &self.old.all[old], new: &self.new.all[new] });
         }
-        let before: Vec<_> = edits.iter().flat_map(|it| it.old.tokens().cloned()).collect();
-        let after: Vec<_> = edits.iter().flat_map(|it| it.new.tokens().cloned()).collect();
         let is_announced = harm == Harm::BecameDefinition && edits[0].changes_sign();
-        if is_announced || tokens::is_renaming(&before, &after) {
+        // Another symbol on both sides, as `\hat{B}` for `B`, makes another claim and is no slip.
+        let is_restated = edits[0].parts().count() > 1 && is_renaming(&edits[..1]);
+        if is_announced || is_restated || is_renaming(&edits) {
             return None;
         }
         let hunks: Vec<_> = edits.iter().flat_map(Edit::hunks).collect();
-        if size(&hunks) > LARGEST_SLIP && !is_plainly_wrong(finding, &before, &after) {
+        if size(&hunks) > LARGEST_SLIP && !is_plainly_wrong(finding, &edits) {
             return None;
         }
         // What was changed in several places was meant, so it is blamed last.
         let is_lone = |hunk: Hunk| hunks.iter().filter(|other| **other == hunk).count() == 1;
+        let reworked = edits[0].parts().filter(|&parts| hunks_of(parts).any(is_lone));
+        if reworked.count() > 1 && size(&hunks) > 2 {
+            // With neither side left as it was, it is another link.
+            return None;
+        }
         let lone = edits.iter().find(|edit| edit.hunks().any(is_lone));
         lone.or(edits.iter().find(|edit| edit.hunks().next().is_some())).copied()
     }
@@ -79,11 +84,24 @@ impl<'a> Edit<'a> {
     }
 
     fn hunks(&self) -> impl Iterator<Item = Hunk<'a>> + use<'a> {
-        self.parts().flat_map(|(old, new)| {
-            let hunks = tokens::hunks(&old.read, &new.read).into_iter();
-            hunks.map(|(removed, added)| (&old.read[removed], &new.read[added]))
-        })
+        self.parts().flat_map(hunks_of)
     }
+}
+
+fn hunks_of<'a>((old, new): (&'a Part, &'a Part)) -> impl Iterator<Item = Hunk<'a>> {
+    let hunks = tokens::hunks(&old.read, &new.read).into_iter();
+    hunks.map(|(removed, added)| (&old.read[removed], &new.read[added]))
+}
+
+/// Their tokens as they were, and as they are.
+fn versions(edits: &[Edit]) -> [Vec<Token>; 2] {
+    let before = edits.iter().flat_map(|it| it.old.tokens().cloned()).collect();
+    [before, edits.iter().flat_map(|it| it.new.tokens().cloned()).collect()]
+}
+
+fn is_renaming(edits: &[Edit]) -> bool {
+    let [before, after] = versions(edits);
+    tokens::is_renaming(&before, &after)
 }
 
 /// In tokens. The same replacement in several places counts once.
@@ -95,7 +113,8 @@ fn size(hunks: &[Hunk]) -> usize {
 
 /// A row that was written anew may rest on facts that derivcheck does not know. That is unlikely if
 /// it brings in nothing new, or if it looks like a slip even without its history.
-fn is_plainly_wrong(finding: &Finding, before: &[Token], after: &[Token]) -> bool {
+fn is_plainly_wrong(finding: &Finding, edits: &[Edit]) -> bool {
+    let [before, after] = versions(edits);
     let is_known = |token: &Token| !token.is_name() || before.contains(token);
     matches!(finding.verdict, Verdict::Refuted | Verdict::Invalid | Verdict::Suspect)
         || finding.witness.is_some() && after.iter().all(is_known)

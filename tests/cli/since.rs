@@ -17,6 +17,8 @@ $$
 ";
 const DEFINED: &str = "Let\n\n$$s = u + 2v$$\n\nThen\n\n$$(s + v)^2 = u^2 + 6uv + 9v^2$$\n\nand\n\n$$(s - v)^2 = u^2 + 2uv + v^2$$\n";
 
+const USED: &str = "Let\n\n$$s = u + 2v$$\n\nThen\n\n$$s + u = 2u + 2v$$\n";
+
 fn git(site: &Site, line: &str) {
     let settings = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
     let words: Vec<_> = settings.split(' ').chain(line.split(' ')).collect();
@@ -114,6 +116,9 @@ fn honest_edits_pass() {
         (CHAIN, "$$(a - b)^2 = a^2 - 2ab + b^2$$\n".into()),
         (CHAIN, format!("# A title\n\n{DEFINED}\n{CHAIN}")),
         (DEFINED, DEFINED.replace('s', "t_0")),
+        (DEFINED, DEFINED.replace("(s + v)^2 = u^2 + 6uv", "(s + v)^2 = u^2 + 6vu")),
+        ("$$2^{10} = 1024$$\n", "$$\\frac{2^{10}}{3} = 341.34$$\n".into()),
+        (USED, USED.replace("s + u = 2u", r"s + \hat{u} = 2\hat{u}")),
         (DEFINED, DEFINED.replace("$$s = u + 2v$$", "it be so.")),
     ] {
         edited(before, &after).run(SINCE).exits(0).says(" 0 broken");
