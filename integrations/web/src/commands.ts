@@ -12,10 +12,11 @@ import { type Work, caption, isNotebook, isProject, shownSheet } from "./work";
 
 /** Mail and chat programs may cut a longer link. */
 const LONG_LINK = 8000;
+const NO_TEXT = "there is no text in it to check. The page reads LaTeX, Markdown, reStructuredText and notebooks, but not PDF, Word or Typst";
 
 async function place(desk: Desk, picked: Picked, mayJoin: boolean): Promise<void> {
-  const { work: opened, loose, complaints } = await read(picked, desk.errands);
-  if (!opened) throw new Error(complaints.length ? complaints.join(" ").replace(/^.*?: |\.$/g, "") : "there is no text in it");
+  const { work: opened, loose, complaints } = await read(picked, desk.work.sheets, desk.errands);
+  if (!opened) throw new Error(complaints.length ? complaints.join(" ").replace(/^.*?: |\.$/g, "") : NO_TEXT);
   const alone = async (): Promise<void> => desk.load((await arranged(opened, loose, desk.errands)).work, "files");
   const before = desk.work;
   // A text that came from no file is no project to add to, and a zip or a folder is one of its own.
@@ -61,7 +62,8 @@ export async function save(desk: Desk, only?: string): Promise<void> {
   try {
     const { name, recoded } = await (sheet ? saveFile(work, sheet, desk.format ?? "markdown", errands) : saveProject(work, errands));
     if (desk.work.originals === work.originals) desk.markSaved(sheet ? [sheet] : work.sheets);
-    if (recoded.length) announce(`Saved ${listed(recoded)} in UTF-8, since the encoding that it had cannot hold what you typed.`);
+    if (work.hasLostOriginals) announce(`${name} holds only the texts. This browser could not keep the pictures, outputs and other files that came with them.`);
+    else if (recoded.length) announce(`Saved ${listed(recoded)} in UTF-8, since the encoding that it had cannot hold what you typed.`);
     else tell(`${name} is in your downloads.`);
   } catch (error) {
     announce(`Nothing was saved: ${messageOf(error)}.`);

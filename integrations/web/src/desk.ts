@@ -16,6 +16,7 @@ import { type Offer, dismiss, tell } from "./toast";
 import { type Sheet, type Work, inputOf, isNotebook, isProject, newId, shownSheet, untitled, withText } from "./work";
 
 const TYPING_PAUSE_MS = 250;
+const KEPT = "What you had open is kept under Recent.";
 
 /** Where a work comes from: the user's files, the list of recent texts, or the page itself or a link. */
 export type Origin = "files" | "recent" | "page" | "link";
@@ -42,7 +43,11 @@ export class Desk {
   readonly #listener: Listener;
   #origin: Origin = "page";
   /** What was replaced, the latest last. The editor's own history leads back to a text that was pasted over. */
-  readonly #replaced: { work: Work; origin: Origin; isInHistory?: true }[] = [];
+  #replaced: { work: Work; origin: Origin; isInHistory?: true }[] = [];
+  /** What Undo went back from, until something else is edited or shown. */
+  #undone: { work: Work; origin: Origin } | undefined;
+  /** The names of the files that were edited, the latest first. */
+  #edited: string[] = [];
   /** Whether the results describe the text as it is. */
   #isChecked = false;
   /** Counts the texts that were shown. */
@@ -63,7 +68,7 @@ export class Desk {
       progress: (done, total) => this.#results.progress(done, total),
       show: (view) => {
         [this.view, this.#isChecked] = [view, true];
-        void this.#results.show(view, isProject(this.work));
+        void this.#results.show(view, this.work);
         this.#showFindings();
       },
       fail: (cause) => {
@@ -84,11 +89,11 @@ export class Desk {
   }
 
   get canUndo(): boolean {
-    return undoDepth(this.#editor.state) > 0 || this.#replaced.length > 0;
+    return undoDepth(this.#editor.state) > 0 || this.#edited.length > 0 || this.#replaced.length > 0;
   }
 
   get canRedo(): boolean {
-    return redoDepth(this.#editor.state) > 0;
+    return redoDepth(this.#editor.state) > 0 || this.#undone !== undefined;
   }
 
   /** Whether the shown text is the user's own, and so in the list of recent texts. */
@@ -98,6 +103,7 @@ export class Desk {
 
   /** Shows the first work. */
   start(work: Work, origin: Origin): void {
+    [this.#undone, this.#edited] = [undefined, []];
     this.#adopt(work, origin);
     this.#editor.open(shownSheet(work));
     this.#kinds.fold(isProject(work));
@@ -107,23 +113,35 @@ export class Desk {
   /** Shows another work, and says where the user's own has gone. */
   load(work: Work, origin: Origin): void {
     const wasOwn = this.isOwn;
-    this.#replaced.push({ work: this.work, origin: this.#origin });
+    // An older state of this work, once shown again, would be stored over its later edits.
+    this.#replaced = [...this.#replaced, { work: this.work, origin: this.#origin }].filter((it) => it.work.id !== work.id);
     this.start(work, origin);
-    if (wasOwn) tell("What you had open is kept under Recent.", this.#goingBack());
+    if (wasOwn) tell(KEPT, this.#goingBack());
   }
 
   focus(): void {
     this.#editor.view.focus();
   }
 
-  /** Past the first edit of a text, it goes back to what that replaced. */
+  /** Past the shown file's first edit it turns to the other files, and past theirs to what this work replaced. */
   undo(): void {
-    const earlier = undo(this.#editor.view) ? undefined : this.#replaced.pop();
-    if (earlier) this.start(earlier.work, earlier.origin);
+    if (undo(this.#editor.view)) return;
+    const others = this.work.sheets.filter((it) => it.name !== this.work.shown && this.#editor.canUndoIn(it));
+    const edited = this.#edited.find((name) => others.some((it) => it.name === name));
+    if (edited !== undefined) {
+      this.showFile(edited);
+      return this.undo();
+    }
+    const [earlier, left, wasOwn] = [this.#replaced.pop(), { work: this.work, origin: this.#origin }, this.isOwn];
+    if (!earlier) return;
+    this.start(earlier.work, earlier.origin);
+    this.#undone = left;
+    this.#listener.changed();
+    if (wasOwn) tell(KEPT, ["Redo", () => this.redo()]);
   }
 
   redo(): void {
-    redo(this.#editor.view);
+    if (!redo(this.#editor.view) && this.#undone) this.load(this.#undone.work, this.#undone.origin);
   }
 
   showFile(name: string): void {
@@ -211,15 +229,20 @@ export class Desk {
     }
     const text = state.doc.toString();
     const is = (...events: string[]): boolean => transactions.some((it) => events.some((event) => it.isUserEvent(event)));
+    const { shown } = this.work;
+    [this.#undone, this.#edited] = [undefined, [...new Set([shown, ...this.#edited])]];
     const earlier = this.#replaced.at(-1);
     if (is("undo") && earlier?.isInHistory && shownSheet(earlier.work).text === text) {
       this.#replaced.pop();
-      this.#adopt(earlier.work, earlier.origin);
-      return this.#restart();
+      // A file of a project is taken back as by any edit, since the others may have changed meanwhile.
+      if (!isProject(this.work)) {
+        this.#adopt(earlier.work, earlier.origin);
+        return this.#restart();
+      }
     }
     if (is("input", "delete", "redo") && transactions.some(replacesAll)) return this.#replaceShown(text);
     dismiss();
-    this.#change(withText(this.work, this.work.shown, text));
+    this.#change(withText(this.work, shown, text));
     this.#recheck(is("input.type", "delete") ? TYPING_PAUSE_MS : 0);
   }
 

@@ -1,6 +1,6 @@
 // The shown text, with the wrong terms underlined. Each file has its own history.
 
-import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory, undoDepth } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
@@ -69,6 +69,12 @@ export class Editor {
     this.clearMarks();
     this.view.scrollDOM.scrollTop = 0;
     if (isCurrent) this.#reveal(this.state.selection.main.head);
+  }
+
+  /** Of a file that is not shown. */
+  canUndoIn({ name, text }: Sheet): boolean {
+    const state = this.#states.get(name);
+    return state !== undefined && undoDepth(state) > 0 && state.doc.toString() === text;
   }
 
   /** As one step of the history. */

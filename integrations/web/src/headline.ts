@@ -2,8 +2,12 @@
 
 import { count, listed } from "./dom";
 import type { Card, Claim, View } from "./protocol";
+import type { Sheet } from "./work";
 
 const MOST_NAMED = 3;
+const DOCUMENT = /\.(tex|ltx|md|markdown|qmd|rmd|mdx|rst|ipynb)$/i;
+/** An `=` soon after a formula has opened. */
+const EQUATION = /(\$|\\[[(]|\\begin\{(equation|align|gather|multline|eqnarray)|math(::|[:}]))[^$]{0,300}=/;
 
 /** For one claim, and for several. */
 const WORDS: Record<Claim, [string, string]> = {
@@ -43,12 +47,22 @@ export function headline({ cards, problems, missing }: View): string {
   return cards.length ? "Nothing was checked: no equation here makes a claim" : "No equation yet";
 }
 
+function named(names: string[], noun: string): string {
+  return names.length > MOST_NAMED ? count(names.length, noun) : listed(names);
+}
+
+const was = (number: number): string => (number === 1 ? "was" : "were");
+
 /** What the counts leave out. */
-export function gaps({ problems, missing }: View): string {
-  const names = missing.map((it) => it.name);
-  const lost = names.length > MOST_NAMED ? count(names.length, "input file") : listed(names);
+export function gaps({ cards, files, problems, missing }: View, sheets: Sheet[]): string {
+  const lost = missing.map((it) => it.name);
+  const isAside = ({ name, text }: Sheet): boolean => DOCUMENT.test(name) && !files.some((it) => it.name === name) && EQUATION.test(text);
+  const aside = sheets.filter(isAside).map((it) => it.name);
+  const stated = cards.flatMap((card) => card.links).filter((it) => it.verdict === "unchecked" && !it.claim).length;
   return [
-    names.length ? `${lost} ${names.length === 1 ? "was" : "were"} not found.` : "",
-    problems.length ? `${count(problems.length, "problem")} in reading the text may hide more.` : "",
-  ].join(" ").trim();
+    lost.length && `${named(lost, "input file")} ${was(lost.length)} not found.`,
+    aside.length && `The equations in ${named(aside, "other file")} are not part of this check.`,
+    stated && `${count(stated, "equation")} ${was(stated)} taken to make no claim.`,
+    problems.length && `${count(problems.length, "problem")} in reading the text may hide more.`,
+  ].filter(Boolean).join(" ");
 }

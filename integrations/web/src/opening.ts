@@ -5,11 +5,14 @@ import { type Checker, messageOf } from "./checker";
 import { checkLimits } from "./limits";
 import type { Picked } from "./picking";
 import type { Bytes } from "./protocol";
-import { type Originals, type Sheet, type Work, inputOf, isNotebook, newId, shownSheet, untitled } from "./work";
+import { type Originals, type Sheet, type Work, baseName, inputOf, isNotebook, newId, shownSheet, untitled } from "./work";
 
 export const CHECKABLE = /\.(md|markdown|qmd|rmd|mdx|tex|ltx|ipynb|rst|toml|txt|sty|cls)$/i;
-/** Pictures, data and what a compiler leaves behind. Any other file may be input, if it is text. */
-const NEVER_READ = /\.(png|jpe?g|gif|webp|svg|pdf|e?ps|bib|bst|bbl|blg|aux|log|out|toc|fls|fdb_latexmk|gz|zip|csv|tsv|dat)$|(^|\/)(__MACOSX\/|\.[^/]*$)/i;
+/** Pictures, other formats and the bibliography. Any other file may be input, if it is text. */
+const NEVER_READ = /\.(png|jpe?g|gif|webp|svg|pdf|e?ps|docx?|odt|typ|bib|bst|blg|fls|fdb_latexmk|gz|zip)$|(^|\/)(__MACOSX\/|\.[^/]*$)/i;
+/** Data and what a compiler leaves behind, which are read only if a text inputs them. */
+const SELDOM_READ = /\.(bbl|aux|log|out|toc|csv|tsv|dat)$/i;
+const INPUT = /\\(input|include|(sub)?import)[^\n]*/gi;
 
 export interface Opened {
   /** Undefined if no file is text. */
@@ -30,15 +33,16 @@ function numbered(name: string, taken: Map<string, unknown>): string {
   return free;
 }
 
-export async function read({ folder, files }: Picked, checker: Checker): Promise<Opened> {
+/** `present` are the texts that the files may join. */
+export async function read({ folder, files }: Picked, present: Sheet[], checker: Checker): Promise<Opened> {
   checkLimits(files.length, files.reduce((sum, it) => sum + it.file.size, 0));
   const zipped = folder ? undefined : files.find(({ name }) => /^[^/]*\.zip$/i.test(name));
   const archive = zipped ? await bytesOf(zipped.file) : null;
   const originals: Originals = { id: newId(), archive, files: new Map() };
   const [sheets, loose, complaints]: [Sheet[], string[], string[]] = [[], [], []];
-  const take = async (member: Member, isInArchive: boolean): Promise<void> => {
+  const take = async (member: Member, isInArchive: boolean, isWanted: boolean): Promise<void> => {
     const name = numbered(member.name, originals.files);
-    const isRead = !NEVER_READ.test(name);
+    const isRead = isWanted && !NEVER_READ.test(name);
     const bytes = isRead || !isInArchive ? ((await member.read?.()) ?? null) : null;
     originals.files.set(name, { bytes, isInArchive });
     if (!isRead || !bytes) return;
@@ -50,8 +54,11 @@ export async function read({ folder, files }: Picked, checker: Checker): Promise
       if (CHECKABLE.test(name) || files.length === 1 && !archive) complaints.push(`${name} cannot be checked: ${messageOf(error)}.`);
     }
   };
-  for (const member of archive ? await unzip(archive) : []) await take(member, true);
-  for (const it of files) if (it !== zipped) await take({ name: it.name, read: () => bytesOf(it.file) }, false);
+  const packed = archive ? await unzip(archive) : [];
+  const members = [...packed, ...files.filter((it) => it !== zipped).map(({ name, file }) => ({ name, read: () => bytesOf(file) }))];
+  for (const it of members) if (!SELDOM_READ.test(it.name)) await take(it, packed.includes(it), true);
+  const inputs = [...present, ...sheets].flatMap(({ text }) => text.match(INPUT) ?? []).join("\n");
+  for (const it of members) if (SELDOM_READ.test(it.name)) await take(it, packed.includes(it), inputs.includes(baseName(it.name)));
   const work = { ...untitled(""), title: zipped?.name ?? folder, sheets, shown: sheets[0]?.name ?? "", originals };
   return { work: sheets.length ? work : undefined, loose, complaints };
 }

@@ -4,6 +4,7 @@ import { count, find, isSplit, make } from "./dom";
 import { gaps, headline, tally } from "./headline";
 import { type NoticeActions, showNotices } from "./notices";
 import type { Card, Fix, Link, View } from "./protocol";
+import { type Work, isProject } from "./work";
 
 /** Cards are laid down for this long at a stretch, so that typing goes on. */
 const SLICE_MS = 12;
@@ -48,9 +49,9 @@ export class Results {
   }
 
   /** Another work is about to be checked. Of a project, the mistakes are shown first. */
-  restart(isProject: boolean): void {
+  restart(isOfProject: boolean): void {
     this.#clear("Checking…");
-    this.#onlyAlerts.checked = isProject;
+    this.#onlyAlerts.checked = isOfProject;
     this.outdate();
   }
 
@@ -85,12 +86,12 @@ export class Results {
     this.#pane.ariaBusy = "false";
   }
 
-  async show(view: View, isProject: boolean): Promise<void> {
+  async show(view: View, work: Work): Promise<void> {
     const drawing = ++this.#drawing;
     const [lead = "", ...clauses] = headline(view).split(/(?<=[,:]) /);
     this.#headline.replaceChildren(lead, ...clauses.flatMap((clause) => [" ", make("span", {}, clause)]));
-    this.#gaps.textContent = gaps(view);
-    this.#scope.textContent = isProject ? scope(view) : "";
+    this.#gaps.textContent = gaps(view, work.sheets);
+    this.#scope.textContent = isProject(work) ? scope(view) : "";
     this.#totals.innerHTML = view.cards.length ? view.totalsHtml : "";
     this.#legend.replaceChildren(...this.#totals.querySelectorAll(".legend"));
     this.#hasWrong = tally(view.cards).wrong > 0;
@@ -106,7 +107,7 @@ export class Results {
     }
     let deadline = performance.now() + SLICE_MS;
     for (const [nth, card] of view.cards.entries()) {
-      this.#draw(nth, card, isProject);
+      this.#draw(nth, card, isProject(work));
       this.#list.children[nth]?.classList.toggle("alert", this.#hasMistake(card));
       if (performance.now() < deadline) continue;
       await new Promise((resume) => setTimeout(resume));

@@ -38,10 +38,13 @@ async function encode(work: Work, { name, text }: Sheet, checker: Checker): Prom
   return { bytes, isChanged, isRecoded: isChanged && !isUtf8(original) && isUtf8(bytes) && bytes.some((it) => it > 127) };
 }
 
-function download(name: string, contents: BlobPart): void {
+/** Gives the name of the download. What lacks a part of the original does not take its name. */
+function download(work: Work, wanted: string, contents: BlobPart): string {
+  const name = work.hasLostOriginals ? wanted.replace(/(\.[^.]*)?$/, "-text-only$1") : wanted;
   const href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return name;
 }
 
 export async function saveFile(work: Work, sheet: Sheet, format: Format, checker: Checker): Promise<Saved> {
@@ -51,8 +54,7 @@ export async function saveFile(work: Work, sheet: Sheet, format: Format, checker
   const name = isOpened || CHECKABLE.test(given) ? given : `${given}.${EXTENSIONS[format]}`;
   // A typed text can be saved even when the checker cannot run.
   const encoded = sheet.name ? await encode(work, sheet, checker) : undefined;
-  download(name, encoded?.bytes ?? sheet.text);
-  return { name, recoded: encoded?.isRecoded ? [name] : [] };
+  return { name: download(work, name, encoded?.bytes ?? sheet.text), recoded: encoded?.isRecoded ? [name] : [] };
 }
 
 export async function saveProject(work: Work, checker: Checker): Promise<Saved> {
@@ -65,6 +67,5 @@ export async function saveProject(work: Work, checker: Checker): Promise<Saved> 
     if (isRecoded) recoded.push(sheet.name);
   }
   const name = /\.zip$/i.test(work.title) ? work.title : `${work.title || "project"}.zip`;
-  download(name, await zip(work.originals?.archive ?? null, files));
-  return { name, recoded };
+  return { name: download(work, name, await zip(work.originals?.archive ?? null, files)), recoded };
 }

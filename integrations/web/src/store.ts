@@ -58,6 +58,7 @@ export async function get(id: string): Promise<Work | undefined> {
   const store = await database();
   const [summary, work] = await Promise.all([store.get("summaries", id), store.get("works", id)]);
   const originals = summary?.originals ? await store.get("originals", summary.originals) : undefined;
+  if (work && summary?.originals && !originals) return { ...work, hasLostOriginals: true };
   return work && { ...work, originals: originals ?? null };
 }
 

@@ -30,6 +30,8 @@ export interface Work {
   /** As the user chose it for a single text. */
   format: Format | null;
   originals: Originals | null;
+  /** The browser kept the texts, but had no room for the files that they came from. */
+  hasLostOriginals?: true;
 }
 
 export function newId(): string {

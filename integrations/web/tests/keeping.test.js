@@ -51,6 +51,19 @@ for (const [way, replace] of Object.entries(REPLACEMENTS)) {
   });
 }
 
+test("going back with Undo never puts an older state of a text over a newer", async (t) => {
+  const page = await open(await visitor(t));
+  await paste(page, MINE);
+  await button(page, "New").click();
+  await bringBack(page, "My own");
+  await typeAtEnd(page, " Later.");
+  await button(page, "New").click();
+  for (let step = 0; step < 3; step++) await page.click("#undo");
+  await typeAtEnd(page, "x");
+  await bringBack(page, "My own");
+  assert.equal(await text(page), `${MINE} Later.`);
+});
+
 test("no tab writes over the text of another", async (t) => {
   const context = await visitor(t);
   const first = await open(context);

@@ -117,6 +117,7 @@ test("the headline counts every claim, and never says that all is well when noth
     [unjudged, "Nothing was checked: 1 claim was not judged", ""],
     [`$$${RIGHT}`, "Nothing was checked", "1 problem in reading the text may hide more."],
     ["\\section{A}\n\\input{one}", "Nothing was checked", "one.tex was not found."],
+    [`$$${RIGHT}$$\n\nSolve $$x^2 + 3x = 7$$`, "1 claim holds, none looks wrong", "1 equation was taken to make no claim."],
     ["2x + 3 = 11", "1 claim looks wrong", ""],
   ];
   for (const [pasted, ...wanted] of headlines) {

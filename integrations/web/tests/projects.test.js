@@ -153,6 +153,65 @@ test("a link takes only the files that the check needs, and names them", async (
   assert.match((await copyLink(author)).message, /of main\.tex, and no other file/);
 });
 
+test("Undo takes back a repair in another file before it leaves the paper, and Redo returns", async (t) => {
+  const page = await open(await visitor(t));
+  await pick(page, { "paper.zip": zipped(PAPER) });
+  for (const name of ["Next mistake", /^Apply/, "Next mistake"]) await button(page, name).click().then(() => settled(page));
+  assert.equal(await words(page, "#name"), "sections/two.tex");
+  await page.click("#undo");
+  await settled(page);
+  assert.deepEqual([await words(page, "#name"), await words(page, "#headline")], ["sections/one.tex", "2 claims look wrong, 1 holds"]);
+  await page.click("#undo");
+  assert.match(await words(page, "#toast"), /kept under Recent/);
+  await page.click("#redo");
+  assert.equal(await words(page, "#name"), "sections/one.tex");
+});
+
+test("taking back a paste over one file leaves the later edits of another", async (t) => {
+  const page = await open(await visitor(t));
+  await pick(page, { "paper.zip": zipped(PAPER) });
+  await button(page, /^sections\/one\.tex:/).click();
+  await paste(page, "Something else.");
+  await button(page, /^sections\/two\.tex:/).click();
+  await typeAtEnd(page, "Later.");
+  await button(page, /^sections\/one\.tex:/).click();
+  await page.click("#undo");
+  assert.deepEqual(contentsOf((await saved(page)).bytes), inHex({ ...PAPER, "sections/two.tex": `${PAPER["sections/two.tex"]}Later.` }));
+});
+
+test("whatever the paper inputs is checked, and a document that it leaves aside is named", async (t) => {
+  const paper = (body) => `\\documentclass{article}\n\\begin{document}\n${body}\n\\end{document}\n`;
+  const files = { "main.tex": paper("\\input{made/result.out}"), "made/result.out": `\\[ ${WRONG} \\]`, "main.log": "$x = 1$", "supplement.tex": paper("$1 + 1 = 3$") };
+  const page = await open(await visitor(t));
+  await pick(page, { "paper.zip": zipped(files) });
+  assert.deepEqual(await fileList(page), ["main.tex: no claims", "supplement.tex: not part of this check", "made/result.out: 1 claim looks wrong"]);
+  assert.equal(await words(page, "#gaps"), "The equations in supplement.tex are not part of this check.");
+});
+
+test("Typst, a PDF and a Word file are refused, with what to give instead", async (t) => {
+  const page = await open(await visitor(t));
+  for (const name of ["paper.typ", "paper.pdf", "paper.docx"]) {
+    await pick(page, { [name]: "$ y^12 = 2 y $" });
+    assert.match(await words(page, "#toast"), new RegExp(`^${name} was not opened.*reads LaTeX`));
+  }
+});
+
+test("a zip that the browser had no room for is not saved as if it were whole", async (t) => {
+  const page = await open(await visitor(t));
+  await page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (value) {
+      if (this.name === "originals") throw new DOMException("It is full.", "QuotaExceededError");
+      return put.call(this, value);
+    };
+  });
+  await pick(page, { "paper.zip": zipped(PAPER) });
+  await page.locator("#unkept").waitFor();
+  const later = await open(page.context());
+  assert.equal((await saved(later)).name, "paper-text-only.zip");
+  assert.match(await words(later, "#toast"), /holds only the texts/);
+});
+
 test("a file is mended and saved as it was stored, even after a reload", async (t) => {
   const stored = (formula) => Buffer.from(`\ufeff# Carré\r\n\n$$${formula}$$\r\nThe end.\r`, "utf16le");
   const page = await open(await visitor(t));
