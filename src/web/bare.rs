@@ -14,8 +14,18 @@ const JOINTS: [&str; 19] = [
 
 /// What makes LaTeX of them.
 pub fn delimiters(text: &str) -> Vec<Splice> {
-    let round = |it: Range<usize>| [(it.start..it.start, r"\[ "), (it.end..it.end, r" \]")];
-    formulas(text).into_iter().flat_map(round).map(|(at, text)| (at, text.into())).collect()
+    let round = |Range { start, end }| {
+        let signs = text[start..end].match_indices('%').map(move |(at, _)| start + at);
+        let escapes = signs.filter(|&at| ends_with_number(&text[..at])).map(|at| (at, r"\"));
+        [(start, r"\[ ")].into_iter().chain(escapes).chain([(end, r" \]")])
+    };
+    formulas(text).into_iter().flat_map(round).map(|(at, text)| (at..at, text.into())).collect()
+}
+
+/// A `%` that follows is a per cent sign, and starts no comment.
+fn ends_with_number(text: &str) -> bool {
+    let rest = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    rest.len() < text.len() && !rest.ends_with(['^', '_'])
 }
 
 /// Whether anything in it opens a formula, be it never closed.
@@ -66,8 +76,8 @@ pub fn formulas(text: &str) -> Vec<Range<usize>> {
 }
 
 fn without_comment(line: &str) -> &str {
-    let comment = line.match_indices('%').find(|(at, _)| !line[..*at].ends_with('\\'));
-    comment.map_or(line, |(at, _)| &line[..at])
+    let mut befores = line.match_indices('%').map(|(at, _)| &line[..at]);
+    befores.find(|before| !before.ends_with('\\') && !ends_with_number(before)).unwrap_or(line)
 }
 
 fn is_prose(line: &str) -> bool {

@@ -140,8 +140,10 @@ fn the_table_and_the_results_name_a_size_alike() {
 
 #[test]
 fn a_pasted_text_is_read_as_what_it_is() {
-    let cases: [(&str, &str, &[&str]); 10] = [
+    let cases: [(&str, &str, &[&str]); 12] = [
         ("formula", WRONG, &["wrong"]),
+        ("formula", "100 * 5% = 50\n1 + 1 = 2", &["wrong", "holds"]),
+        ("formula", "x x = x^2% so 1 = 2", &["holds"]),
         ("formula", "2x + 3 = 11", &["wrong"]),
         (
             "markdown",
@@ -175,6 +177,12 @@ fn a_pasted_text_is_read_as_what_it_is() {
         assert_eq!(view["doubt"], Json::Null, "{text}");
         assert!(!view["problems"].to_string().contains(r"\\["), "{text}");
     }
+}
+
+#[test]
+fn a_formula_that_is_never_closed_is_one_problem() {
+    let view = check(draft(r"\begin{align} (a+b)^2 &= a^2+2ab+b^2"));
+    assert_eq!(view["problems"].as_array().map(Vec::len), Some(1), "{}", view["problems"]);
 }
 
 #[test]

@@ -150,6 +150,7 @@ impl<'a> Builder<'a> {
         let message =
             format!("this `{}` is never closed, so its formula is not checked", delimiter.text);
         self.warn(delimiter.whole(), message);
+        self.unread.explain();
     }
 
     /// Adds a formula, less the macros that it defines, and gives its index.

@@ -33,6 +33,11 @@ impl Unread {
         found
     }
 
+    /// Another warning already says why this paragraph is not read.
+    pub fn explain(&mut self) {
+        (self.is_reported, self.line_has_text) = (true, true);
+    }
+
     fn verdict(&mut self) -> Option<Place> {
         let place = self.sign.take_if(|_| self.has_equals && !self.is_reported)?;
         self.is_reported = true;
