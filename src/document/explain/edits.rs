@@ -194,6 +194,9 @@ impl<'c> Editor<'c> {
         let is_unread = written.fault_kind() == Some(FaultKind::Unsupported);
         let restates = self.survey.defined_here(search.site).is_some();
         let is_empty = search.vanishes(&repair.mended, true);
+        // What the notation itself takes for granted is no mark against the edit.
+        let granted = written.reading().map_or(&[][..], |it| &it.assumptions);
+        let assumes_more = repair.mended.assumptions().iter().any(|it| !granted.contains(it));
         let story = story
             .with(
                 Feature::MendsAnother,
@@ -205,7 +208,7 @@ impl<'c> Editor<'c> {
             .with(Feature::LosesAName, repair.loses_a_name)
             .with(Feature::WritesAnOddity, is_odd)
             .with(Feature::DropsAName, drops_a_name)
-            .with(Feature::Assume, !repair.mended.assumptions().is_empty())
+            .with(Feature::Assume, assumes_more)
             .with(Feature::Reread, repair.mended.is_reread())
             .with(Feature::BothZero, is_empty)
             .saying(format!("the author slipped: {}", repair.changes[0].description()));
