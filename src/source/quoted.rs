@@ -21,11 +21,18 @@ pub fn contents(source: &Mapped, range: Range<usize>) -> Mapped {
     match quote {
         "'''" => inside.inside(Container::LongLiteral),
         "'" => inside.inside(Container::Literal),
-        _ => {
-            let edits = escapes(&inside.text).map(|(range, c)| (range, String::from_iter(c)));
-            inside.edited(edits).inside(Container::Quoted)
-        }
+        _ => without_escapes(&inside),
     }
+}
+
+/// The same for a string whose backslashes escape in either kind of quotes, as R's do.
+pub fn unescaped(source: &Mapped, range: Range<usize>) -> Mapped {
+    without_escapes(&source.slice(range.start + 1..range.end - 1))
+}
+
+fn without_escapes(inside: &Mapped) -> Mapped {
+    let edits = escapes(&inside.text).map(|(range, c)| (range, String::from_iter(c)));
+    inside.edited(edits).inside(Container::Quoted)
 }
 
 /// The first piece of LaTeX in the TOML string `raw` that is taken for an escape.

@@ -10,13 +10,20 @@ pub fn of<'a>(header: &'a str, body: &'a str) -> Option<Result<Vec<String>, &'a 
 
 /// The text from an option's value on: in the header, or in the lines that start with `#|`.
 fn option<'a>(name: &str, header: &'a str, body: &'a str) -> Option<&'a str> {
+    [header, option_lines(body)].into_iter().find_map(|text| Some(&text[option_at(name, text)?..]))
+}
+
+pub fn option_lines(body: &str) -> &str {
     let is_option = |line: &&str| line.trim_start().starts_with("#|");
-    let lines = body.split_inclusive('\n').take_while(is_option).map(str::len).sum();
-    [header, &body[..lines]].into_iter().find_map(|text| {
-        text.match_indices(name).find_map(|(at, _)| {
-            let value = text[at + name.len()..].trim_start().strip_prefix(['=', ':'])?;
-            text[..at].ends_with([' ', ',', '|']).then(|| value.trim_start_matches(' '))
-        })
+    &body[..body.split_inclusive('\n').take_while(is_option).map(str::len).sum()]
+}
+
+/// Where an option's value starts.
+pub fn option_at(name: &str, text: &str) -> Option<usize> {
+    text.match_indices(name).find_map(|(at, _)| {
+        let value = text[at + name.len()..].trim_start().strip_prefix(['=', ':'])?;
+        let start = text.len() - value.trim_start_matches(' ').len();
+        text[..at].ends_with([' ', ',', '|']).then_some(start)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::is_language;
-use super::{Reader, children};
+use super::{Reader, captions, children};
 use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::passages::is_statement;
 use crate::source::document::sphinx::{self, Options};
@@ -91,6 +91,11 @@ impl Reader<'_, '_> {
             self.read_nested(&body.slice(start..body.text.len()), self.flavour);
             self.builder.passages.close(passage);
         } else {
+            if is_language(&name) {
+                for caption in captions::of(&self.source.slice(head), &body) {
+                    super::read_text(&caption, self.builder);
+                }
+            }
             return false;
         }
         true

@@ -2,6 +2,7 @@
 //! since every site has delimiters of its own, and a formula's rows may look like a list.
 
 mod blocks;
+mod captions;
 mod children;
 mod dialect;
 mod disguise;

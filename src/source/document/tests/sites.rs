@@ -97,3 +97,15 @@ fn a_chapter_that_the_root_only_mentions_has_its_macros() {
     }
     assert_expands(&[("b/one.tex", r"$\v$"), ("main.tex", &root("one"))], r"\v");
 }
+
+#[test]
+fn the_caption_of_a_chunk_is_read_and_its_code_is_not() {
+    for (name, text) in [
+        ("a.qmd", "```{r}\n#| fig-cap: \"With $\\\\alpha$\"\nx$b$c\n```"),
+        ("a.qmd", "```{python}\n#| label: one\n#| tbl-cap: With $\\alpha$\n```"),
+        ("a.qmd", "```{r}\n#| fig-cap: 'With $\\alpha$'\n```"),
+        ("a.Rmd", "```{r one, fig.cap='With $\\\\alpha$', echo=FALSE}\nx$b$c\n```"),
+    ] {
+        assert_expands(&[(name, text)], r"\alpha");
+    }
+}
