@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Outcome;
 use super::formula::{entrywise, formula, unstack};
 use super::guards::if_defined;
-use super::jumps::{spike, spike_at};
+use super::jumps::{spike, spike_at, turns_of_quotient};
 use crate::expr::{
     Application, Arena, Function, Id, Integral, Op, Rational, Routine, Series, SymbolId,
 };
@@ -92,7 +92,10 @@ impl Pass<'_> {
         }
         Ok(match op {
             Op::Apply(call) => self.of_application(&call),
-            Op::Scale(a, b) | Op::Mul(a, b) => self.bilinear(a, b, Arena::mul),
+            Op::Scale(a, b) | Op::Mul(a, b) => {
+                let terms = [self.bilinear(a, b, Arena::mul), self.of_hidden_jumps(id)];
+                self.total(terms)
+            }
             Op::Kronecker(a, b) => self.bilinear(a, b, Arena::kronecker),
             Op::Hadamard(a, b) => self.bilinear(a, b, Arena::hadamard),
             Op::Inverse(a)
@@ -158,6 +161,18 @@ impl Pass<'_> {
         let left = self.rate(a).map(|rate| times(self.arena, rate, b));
         let right = self.rate(b).map(|rate| times(self.arena, a, rate));
         self.total([left, right])
+    }
+
+    /// How high a quotient jumps is not known, so its spike is squared, and no integral takes it.
+    fn of_hidden_jumps(&mut self, id: Id) -> Option<Id> {
+        let turns = turns_of_quotient(self.arena, id, |it| it == id || self.rate(it).is_some());
+        let term = |at| {
+            let (rate, arena) = (self.rate(at)?, &mut *self.arena);
+            let spike = spike(arena, at);
+            Some(formula!(arena, mul(spike, spike, rate, id)))
+        };
+        let terms: Vec<_> = turns.into_iter().map(term).collect();
+        self.total(terms)
     }
 
     /// A derivative of a function moves with its point, and is linear in each list of directions.

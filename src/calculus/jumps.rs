@@ -1,7 +1,11 @@
 //! The derivative of a jump. It is zero wherever it has a value, but an integral must see its impulse.
 
+use std::collections::BTreeSet;
+
 use super::formula::{formula, mentions};
 use crate::expr::{Arena, Function, Id, Op, SymbolId};
+
+pub const AWAY_FROM_JUMPS: &str = "no derivative is taken at a jump";
 
 /// The sign of a scalar, but undefined at zero, where conventions differ.
 pub fn strict_sign(arena: &mut Arena, at: Id) -> Id {
@@ -26,6 +30,38 @@ pub fn spike_at(arena: &Arena, op: &Op) -> Option<Id> {
 /// The scalars at whose zeros the roots have spikes.
 pub fn spikes(arena: &Arena, roots: &[Id]) -> Vec<Id> {
     arena.reachable(roots).into_iter().filter_map(|id| spike_at(arena, arena.op(id))).collect()
+}
+
+/// The scalars at whose zeros a product of scalars may jump, as `x / |x|` and `|x| / x` do.
+pub fn turns_of_quotient(arena: &Arena, product: Id, moves: impl Fn(Id) -> bool) -> Vec<Id> {
+    let (mut pending, mut factors) = (vec![(product, false)], BTreeSet::new());
+    let mut seen = BTreeSet::new();
+    while let Some((id, divides)) = pending.pop() {
+        match *arena.op(id) {
+            _ if !moves(id) || !arena.is_scalar(id) || !seen.insert((id, divides)) => {}
+            Op::Scale(a, b) => pending.extend([(a, divides), (b, divides)]),
+            Op::Neg(a) => pending.push((a, divides)),
+            Op::Inverse(a) => pending.push((a, !divides)),
+            _ => _ = factors.insert((id, divides)),
+        }
+    }
+    let has_opposite = |divides: bool| factors.iter().any(|other| other.1 != divides);
+    let opposed = factors.iter().filter(|(_, divides)| has_opposite(*divides));
+    opposed.filter_map(|&(id, _)| under_modulus(arena, id)).collect()
+}
+
+/// The real `x` of `|x|` or of `\sqrt{x^2}`, unless that is a sign.
+fn under_modulus(arena: &Arena, id: Id) -> Option<Id> {
+    let inner = match *arena.op(id) {
+        Op::Map(Function::Abs, inner) => inner,
+        Op::Power(square, root) if arena.as_number(root).is_some_and(|it| !it.is_int()) => {
+            let Op::Power(inner, two) = *arena.op(square) else { return None };
+            (arena.as_integer(two) == Some(2)).then_some(inner)?
+        }
+        _ => return None,
+    };
+    (!arena.is_complex(inner) && !matches!(arena.op(inner), Op::Map(Function::Sign, _)))
+        .then_some(inner)
 }
 
 pub fn has_spike_in(arena: &Arena, root: Id, symbol: SymbolId) -> bool {

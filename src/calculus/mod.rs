@@ -31,7 +31,9 @@ pub use derivative::{Motion, directional};
 pub use distribution::Distribution;
 pub use expectation::Independent;
 pub(crate) use formula::formula;
-pub use formula::{hidden_symbol, mentions, replace_members, required_definite, unstack};
+pub use formula::{
+    hidden_symbol, if_positive, mentions, replace_members, required_definite, unstack,
+};
 pub use functions::make_concrete;
 pub use guards::constant_conditions;
 pub use joint::{Joint, Slot};

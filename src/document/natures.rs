@@ -15,6 +15,7 @@ const OPERATOR: Nature = Nature::Operator(None);
 #[rustfmt::skip]
 const NOUNS: &[(&str, Nature)] = &[
     ("operator", OPERATOR), ("observable", OPERATOR), ("quaternion", OPERATOR),
+    ("permutation", OPERATOR), ("group element", OPERATOR),
     ("演算子", OPERATOR), ("算符", OPERATOR),
     ("random variable", Nature::Random), ("random vector", Nature::Random),
     ("random matrix", Nature::Random), ("random matrices", Nature::Random),
@@ -27,6 +28,8 @@ const NOT_COMMUTING: &[&str] = &[
     "n't commute",
     "noncommut",
     "non-commut",
+    "nonabelian",
+    "non-abelian",
     "anticommut",
     "anti-commut",
     "elements of a ring",

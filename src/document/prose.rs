@@ -150,7 +150,8 @@ fn phrase_before(outline: &Outline, at: usize) -> Option<Phrase> {
         .unwrap_or(0);
     let text = &text[cut..];
     let sizes = size.filter(|_| text.contains(SIZE));
-    let is_described = NOUNS.iter().any(|(noun, _)| text.ends_with(noun))
+    let is_described = matches!(text.trim(), "complex" | "all complex" | "any complex")
+        || NOUNS.iter().any(|(noun, _)| text.ends_with(noun))
         || sizes
             .as_ref()
             .is_some_and(|sizes| sizes.len() == 2 && text.split_whitespace().count() <= 4);
@@ -163,6 +164,13 @@ fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
     let mut text = normalised(start(outline.after(at)));
     if size.is_some() {
         text = format!("{text}{SIZE}{}", normalised(start(outline.after(at + 1))));
+    }
+    if ["", "is ", "be ", "lies ", "lie ", "are "].iter().any(|verb| {
+        text.trim_start()
+            .strip_prefix(verb)
+            .is_some_and(|it| it.starts_with("in the complex plane"))
+    }) {
+        text = "is a complex number".into();
     }
     let after = |copulas: &[&str]| copulas.iter().find_map(|it| text.trim_start().strip_prefix(it));
     let denied = after(DENYING_COPULAS);
@@ -218,7 +226,7 @@ impl Phrase {
         if properties.is_empty() || class == Some(Class::Identity) {
             properties.extend(class.map(|class| (name.clone(), Property::Is(class))));
         }
-        if COMPLEX.iter().any(|word| self.text.contains(word)) {
+        if self.text.trim() == "complex" || COMPLEX.iter().any(|word| self.text.contains(word)) {
             properties.push((name.clone(), Property::Complex));
         }
         properties.extend(values.map(|values| (name.clone(), Property::Values(values))));

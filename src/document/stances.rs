@@ -48,7 +48,11 @@ const RIVALS: &[(usize, [Side; 2])] = &[
     ]),
     (SECTION, [
         (Usage::Independent, &["independent", "independence", "uncorrelated", "i i d", "iid", "white noise", "random sample", "独立"]),
-        (Usage::Dependent, &["dependent", "correlated", "autocorrelated"]),
+        (Usage::Dependent, &["dependent", "correlated", "autocorrelated", "have correlation", "with correlation"]),
+    ]),
+    (SECTION, [
+        (Usage::OneSided, &["transform+one sided", "transform+unilateral"]),
+        (Usage::TwoSided, &["transform+two sided", "transform+bilateral"]),
     ]),
 ];
 

@@ -99,6 +99,14 @@ pub const NOUNS: &[(&str, Option<Class>)] = &[
     ("scalars", Some(Class::Scalar)),
     ("real number", Some(Class::Scalar)),
     ("real numbers", Some(Class::Scalar)),
+    ("complex number", Some(Class::Scalar)),
+    ("complex numbers", Some(Class::Scalar)),
+    ("complex variable", Some(Class::Scalar)),
+    ("complex variables", Some(Class::Scalar)),
+    ("complex constant", Some(Class::Scalar)),
+    ("complex constants", Some(Class::Scalar)),
+    ("複素数", Some(Class::Scalar)),
+    ("复数", Some(Class::Scalar)),
     ("スカラー", Some(Class::Scalar)),
     ("スカラ", Some(Class::Scalar)),
     ("実数", Some(Class::Scalar)),
@@ -167,8 +175,17 @@ pub const ADJECTIVES: &[(&[&str], Values)] = &[
     (&["general ", "arbitrary ", "一般の", "任意"], Values::Real),
 ];
 
-pub const COMPLEX: &[&str] =
-    &["complex ", "hermitian", "unitary", "複素", "エルミート", "ユニタリ", "复数", "酉"];
+pub const COMPLEX: &[&str] = &[
+    "complex ",
+    "complex-valued",
+    "hermitian",
+    "unitary",
+    "複素",
+    "エルミート",
+    "ユニタリ",
+    "复数",
+    "酉",
+];
 
 /// Copulas that deny the adjective after them.
 pub const DENYING_COPULAS: &[&str] =

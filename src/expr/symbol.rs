@@ -16,13 +16,16 @@ pub struct Symbol {
     pub family: Vec<(Id, Id)>,
     /// Made up to model something else, such as an arbitrary function, and never shown.
     pub hidden: bool,
+    /// Hidden, but in the place of one of the author's symbols, and so drawn as widely.
+    pub stands_in: bool,
     /// The symbol of a built kind that this is a part of.
     pub whole: Option<SymbolId>,
 }
 
 impl Symbol {
     pub fn new(name: impl Into<String>, domain: Domain, shape: Shape) -> Self {
-        Self { name: name.into(), domain, shape, family: Vec::new(), hidden: false, whole: None }
+        let (name, family) = (name.into(), Vec::new());
+        Self { name, domain, shape, family, hidden: false, stands_in: false, whole: None }
     }
 }
 

@@ -156,10 +156,14 @@ impl<'a> Session<'a> {
             && self.tester.trial(&self.points, Effort::Quick, true) == Outcome::Differs
     }
 
-    /// The free values of the first point, by symbol and position, but for those of stand-ins.
+    /// The free values of the first point, by symbol and position, but for those of models.
     pub fn coordinates(&self) -> Vec<(SymbolId, usize)> {
-        let shown = self.space.symbols.iter().filter(|&&id| !self.arena.symbol(id).hidden);
-        shown.flat_map(|&id| self.points[0].drawn(id).positions().map(move |at| (id, at))).collect()
+        let is_input =
+            |&&id: &&SymbolId| !self.arena.symbol(id).hidden || self.arena.symbol(id).stands_in;
+        let inputs = self.space.symbols.iter().filter(is_input);
+        inputs
+            .flat_map(|&id| self.points[0].drawn(id).positions().map(move |at| (id, at)))
+            .collect()
     }
 
     /// Moves one coordinate, unless that would leave its kind. Returns whether it moved.

@@ -394,6 +394,9 @@ impl Reader<'_> {
                     self.arena.show_dim(size)
                 ));
                 self.unify(dim, size);
+            } else if self.scope.is_open() && self.arena.is_scalar(roots[0]) {
+                let reason = "nothing in the link gives the size of its identity or vector of ones";
+                self.confirm_only.get_or_insert_with(|| reason.into());
             }
         }
     }

@@ -65,6 +65,8 @@ pub enum Usage {
     Qubits,
     Independent,
     Dependent,
+    OneSided,
+    TwoSided,
 }
 
 /// The sides that the text takes.

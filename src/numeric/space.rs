@@ -251,7 +251,9 @@ impl<'a> Space<'a> {
             // What stands in for an arbitrary function is best left generic. The values and weights
             // of an arbitrary distribution, which are families, must not be bounded.
             let symbol = self.arena.symbol(id);
-            let is_hidden = symbol.hidden && (symbol.family.is_empty() || style != Style::Extreme);
+            let is_hidden = symbol.hidden
+                && !symbol.stands_in
+                && (symbol.family.is_empty() || style != Style::Extreme);
             for member in 0..members {
                 let free = &mut drawn.free[member * matrices.len()..][..matrices.len()];
                 match &start {

@@ -287,6 +287,7 @@ fn between(arena: &mut Arena, symbol: SymbolId, low: Option<Id>, high: Option<Id
     let is_fixed = |arena: &Arena, id| arena.symbols_in(&[id]).is_empty();
     let mut drawn = |domain| {
         let symbol = hidden_symbol(arena, domain, Shape::SCALAR);
+        arena.symbol_mut(symbol).stands_in = true;
         arena.value_of(symbol)
     };
     let (share, gap) = (drawn(Domain::Interval(zero, one)), drawn(Domain::Positive));

@@ -10,6 +10,8 @@ use crate::meaning::Reading;
 
 /// Sums in the premise whose roots are tried, the outermost first.
 const MOST_SUMS: usize = 8;
+/// Zeros and poles of a factor that may together account for its sign.
+const MOST_PLACES: usize = 5;
 /// Trials in which a factor must keep its sign.
 const TRIALS: usize = 64;
 
@@ -134,19 +136,41 @@ impl Step {
         roots
     }
 
-    fn keeps_its_sign(&mut self, factor: Id) -> bool {
-        let (zero, trials) = (self.arena.integer(0), Trials { seed: self.seed, count: TRIALS });
-        [Relation::Greater, Relation::Less].into_iter().any(|relation| {
-            let claim = Claim::new(factor, relation, zero);
-            matches!(judge::decide(&self.arena, &claim, trials), Decision::Holds { .. })
+    fn keeps_its_sign(&self, value: Id, zero: Id, relations: [Relation; 2]) -> bool {
+        let trials = Trials { seed: self.seed, count: TRIALS };
+        relations.into_iter().any(|relation| {
+            let claim = Claim::new(value, relation, zero);
+            judge::screen(&self.arena, &claim, self.seed) == Screening::Plausible
+                && matches!(judge::decide(&self.arena, &claim, trials), Decision::Holds { .. })
         })
     }
 
-    /// Whether the factor vanishes at one of the places that were tried, or has a pole at zero.
+    /// Whether the factor has zeros or poles at places that were tried, and changes sign nowhere
+    /// else, as `\sin x` does.
     fn is_explained(&mut self, factor: Id, zeros: &[Shift], roots: &[Shift]) -> bool {
-        let sides = [factor, self.arena.integer(0)];
-        zeros.iter().any(|&it| self.at(it, sides) != Screening::Differs)
-            || roots.iter().any(|&it| self.at(it, sides) == Screening::Plausible)
+        let zero = self.arena.integer(0);
+        let mut places = [zeros, roots].concat();
+        places.retain(|&it| self.at(it, [factor, zero]) != Screening::Differs);
+        let arena = &mut self.arena;
+        let distance = |place: &Shift| match *place {
+            Shift::Scaled(symbol, _) => {
+                let own = arena.symbol(symbol);
+                (own.shape.is_scalar() && own.family.is_empty()).then(|| arena.value_of(symbol))
+            }
+            Shift::To(symbol, root) => {
+                let own = arena.value_of(symbol);
+                Some(arena.sub(own, root))
+            }
+            _ => None,
+        };
+        let distances: Vec<_> = places.iter().filter_map(distance).take(MOST_PLACES).collect();
+        let mut products = vec![factor];
+        for distance in distances {
+            let more: Vec<_> = products.iter().map(|&it| arena.mul(it, distance)).collect();
+            products.extend(more);
+        }
+        let relations = [Relation::AtLeast, Relation::AtMost];
+        !places.is_empty() && products.iter().any(|&it| self.keeps_its_sign(it, zero, relations))
     }
 
     /// Whether the premise has no solutions but the link's and those that were tried.
@@ -162,7 +186,9 @@ impl Step {
                 return true;
             }
             if !has_zero_side && self.agree(crossed) {
-                return self.keeps_its_sign(factor) || self.is_explained(factor, zeros, roots);
+                let (zero, strictly) = (self.arena.integer(0), [Relation::Greater, Relation::Less]);
+                return self.keeps_its_sign(factor, zero, strictly)
+                    || self.is_explained(factor, zeros, roots);
             }
         }
         let premise = Claim::new(a, Relation::Equal, b);

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod follow;
+mod joins;
 mod lost_solutions;
 mod memo;
 mod rounding;
@@ -398,7 +399,7 @@ fn glance_at(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
     match screening {
         Screening::Plausible => Outcome::Holds {
             trials: 0,
-            assumptions: reading.assumptions.clone(),
+            assumptions: joins::assumptions(reading, seed),
             notes: Vec::new(),
         },
         Screening::Differs => Outcome::Fails { trials: 0 },
@@ -407,9 +408,9 @@ fn glance_at(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
 }
 
 fn decide(reading: &Reading, trials: Trials) -> Outcome {
-    let holds = |trials, own: Vec<String>, notes| Outcome::Holds {
-        trials,
-        assumptions: [own, reading.assumptions.clone()].concat(),
+    let holds = |count, own: Vec<String>, notes| Outcome::Holds {
+        trials: count,
+        assumptions: [own, joins::assumptions(reading, trials.seed)].concat(),
         notes,
     };
     match judge::decide(&reading.arena, &reading.claim, trials) {

@@ -79,7 +79,7 @@ fn check(post: &Post) -> Result<(), Failed> {
     }
 }
 
-/// Steps that must be neither refuted nor passed outright.
+/// Steps for which it matters whether they are unchecked, assumed or passed outright.
 fn undischarged() -> Result<(), Failed> {
     let results = results("steps.toml", include_str!("undischarged.toml"))?;
     let is_as_named =

@@ -110,7 +110,20 @@ fn tokens(mut text: &str) -> Vec<&str> {
 /// The names and the target, in LaTeX, of the statement that turns on this token.
 fn said_at(before: &[&str], token: &str, after: &[&str]) -> Option<(Vec<String>, String)> {
     let far = |sign: &str| format!(r"{sign}\infty");
+    let opens_clause = before.last().is_none_or(|it| [".", ",", ";", ":"].contains(it));
     let ((names, is_modulus), target) = match (&*token.to_lowercase(), after) {
+        ("close", ["to", "zero", ..] | ["to", "the", "origin", ..]) if opens_clause => {
+            (Names::default(), "0".into())
+        }
+        ("far", ["from", "zero", ..] | ["from", "the", "origin", ..] | ["away" | "out", ..])
+            if opens_clause =>
+        {
+            (Names::default(), far(""))
+        }
+        // A count only grows.
+        ("number", ["$", _, "$", "of", ..]) if matches!(before, [.., "the" | "The"]) => {
+            (name_after(after)?.0, far(""))
+        }
         (word, _) if ARROWS.contains(&word) => (names_before(before)?, target(after)?),
         (word, ["to" | "toward" | "towards", rest @ ..]) if VERBS.contains(&word) => {
             (names_before(before)?, target(rest)?)
@@ -120,8 +133,10 @@ fn said_at(before: &[&str], token: &str, after: &[&str]) -> Option<(Vec<String>,
         (r"\ll" | "≪", ["1", ..]) => (names_before(before)?, "0".into()),
         ("large", ["negative", rest @ ..]) => (name_after(rest)?.0, far("-")),
         ("large", ["positive", rest @ ..]) => (name_after(rest)?.0, far("")),
-        ("large", _) => (described(before, after)?, far("")),
-        ("small", _) => (described(before, after)?, "0".into()),
+        ("large" | "big" | "huge", _) => (described(before, after)?, far("")),
+        ("small" | "tiny" | "vanishing" | "infinitesimal", _) => {
+            (described(before, after)?, "0".into())
+        }
         ("at" | "near", ["infinity", ..]) => ((Vec::new(), false), far("")),
         ("near" | "around", ["zero", ..] | ["the", "origin", ..]) => {
             (names_before(before).unwrap_or_default(), "0".into())
@@ -209,7 +224,7 @@ fn target(tokens: &[&str]) -> Option<String> {
         [first, ..] if INFINITIES.contains(first) => return Some(format!(r"{sign}\infty")),
         ["zero" | "0", "from", "above", ..] => return Some("0^+".into()),
         ["zero" | "0", "from", "below", ..] => return Some("0^-".into()),
-        ["zero", ..] => return Some("0".into()),
+        ["zero", ..] | ["the", "origin", ..] => return Some("0".into()),
         _ => {}
     }
     let mut depth = 0;

@@ -50,14 +50,31 @@ impl Reader<'_> {
             return None;
         }
         self.choices.say(format!("`{}` is a density", Name::bare(head.stem.clone())));
+        let is_merged = |other: &Head| {
+            other.stem != head.stem && matches!(other.stem.light(), Some('p' | 'f' | 'π'))
+        };
+        if letter != 'Q' && self.has_namesake(call, is_merged) {
+            self.assume("densities with the same arguments are one, whatever their letters".into());
+        }
         *rest = &row[1..];
         // Likelihood, prior and policy belong to one model, whatever their letters.
         let stem = if letter == 'Q' { head.stem.clone() } else { Stem::plain('p') };
         Some(self.general_density(&Head { stem, ..head }, call, rest))
     }
 
+    /// Whether the link has another such name with the same arguments. An author who writes both
+    /// most likely tells them apart.
+    fn has_namesake(&self, call: Call, is_such: impl Fn(&Head) -> bool) -> bool {
+        let arguments = syntax::print(call.inside);
+        self.link_has(|tail| {
+            Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
+                is_such(&other) && syntax::print(call.inside) == arguments
+            })
+        })
+    }
+
     /// Beside `p_\theta(x | z)`, a bare `p(z)` is often of the same model.
-    pub(super) fn leaves_parameter_out(&mut self, head: &Head) -> bool {
+    pub(super) fn leaves_parameter_out(&mut self, head: &Head, call: Call) -> bool {
         let is_bare = |tail: &[Node]| {
             probability_at(tail)
                 .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
@@ -75,7 +92,12 @@ impl Reader<'_> {
             && self.choices.other("parameters of densities");
         if is_left_out {
             let (full, bare) = (head.name(&[]), Name::bare(head.stem.clone()));
-            self.choices.say(format!("`{full}` and `{bare}` are one distribution"));
+            let liberty = format!("`{full}` and `{bare}` are one distribution");
+            if self.has_namesake(call, |other| other.stem == head.stem && other.is_bare()) {
+                self.assume(liberty);
+            } else {
+                self.choices.say(liberty);
+            }
         }
         is_left_out
     }

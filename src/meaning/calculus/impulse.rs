@@ -7,8 +7,7 @@ use crate::calculus::signals::{self, Impulse};
 use crate::calculus::{Provided, Proviso, formula, hidden_symbol, jumps, mentions};
 use crate::expr::{Application, Arena, Domain, Id, Op, Shape, SymbolId};
 use crate::meaning::reader::{Read, Reader};
-use crate::meaning::written::rows;
-use crate::syntax::{Delimiter, Kind, Node, Span};
+use crate::syntax::Span;
 
 impl Reader<'_> {
     fn impulse_symbol(&mut self) -> SymbolId {
@@ -80,18 +79,10 @@ impl Reader<'_> {
                 .link_fault("an impulse has no value outside an integral or a transform".into()));
         }
         let spikes = jumps::spikes(&self.arena, sides);
-        if !self.arena.symbols_in(&spikes).is_empty() && !self.names_its_pieces() {
-            self.assume("no derivative is taken at a jump".into());
+        if !self.arena.symbols_in(&spikes).is_empty() {
+            self.assume(jumps::AWAY_FROM_JUMPS.into());
         }
         Ok(())
-    }
-
-    /// Cases are differentiated piece by piece, and most of them join without a jump.
-    fn names_its_pieces(&self) -> bool {
-        let mut is_cases =
-            |node: &Node| matches!(rows::unscripted(node).0, Kind::Bracket(Delimiter::Cases, _));
-        let mut sides = self.sides().iter().chain(self.definitions.iter().map(|used| &used.body));
-        sides.any(|side| rows::any(side.row(), &mut is_cases))
     }
 }
 

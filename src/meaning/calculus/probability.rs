@@ -110,7 +110,7 @@ impl Reader<'_> {
             name.stem.letter().is_some_and(|letter| ('α'..='ϵ').contains(&letter.symbol))
         };
         let is_implied = names_its_variables(head, &call)
-            || (Name::of(head.sub).is_some_and(is_greek) && self.leaves_parameter_out(head));
+            || (Name::of(head.sub).is_some_and(is_greek) && self.leaves_parameter_out(head, call));
         let is_parameter =
             Name::of(head.sub).is_some_and(is_greek) || self.mentions_bound_index(head.sub);
         if is_parameter && !is_implied && !given.iter().any(|item| key_of(item) == key_of(head.sub))

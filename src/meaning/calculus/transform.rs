@@ -1,10 +1,11 @@
 //! Laplace, Fourier, z and discrete Fourier transforms, with the steps and impulses in them.
 
 use super::bracketed;
+use super::quotient::starts_derivative;
 use crate::calculus::signals::{self, Impulse};
 use crate::calculus::{Outcome, Provided, formula, hidden_symbol, integral, mentions};
 use crate::expr::{Application, Domain, Id, Op, Shape, SymbolId};
-use crate::meaning::dialect::{self, Fourier};
+use crate::meaning::dialect::{self, Fourier, Usage};
 use crate::meaning::grammar::terms::Cursor;
 use crate::meaning::reader::{Read, Reader};
 use crate::meaning::shapes::Typed;
@@ -227,6 +228,9 @@ impl Reader<'_> {
         frequency: Id,
         letter: char,
     ) -> Outcome<Provided> {
+        if transform != Transform::Fourier && self.dialect().usages.has(Usage::TwoSided) {
+            return Err("the text speaks of a two-sided transform".into());
+        }
         let body = if transform.is_discrete() { body } else { self.with_impulses(time, body) };
         let mut provisos = Vec::new();
         let (mut rest, mut sum) = (body, self.arena.zero(self.arena.shape(body)));
@@ -330,7 +334,14 @@ impl Reader<'_> {
         let is_step = "uHεϵθΘ".contains(letter)
             && !(letter.is_ascii() && has_partner)
             && (self.dialect().has_steps || !self.scope.is_open());
-        let is_special = may_integrate && head.sup.is_empty() && (letter == 'δ' || is_step);
+        // A step file has no words to announce a step with.
+        let is_plain_step = letter == 'u'
+            && !self.scope.is_open()
+            && self.link_has(|tail| {
+                rows::is_mark(&tail[0], Mark::Integral) || starts_derivative(&tail[0])
+            });
+        let is_special =
+            (may_integrate || is_plain_step) && head.sup.is_empty() && (letter == 'δ' || is_step);
         let modelled = transform.filter(|it| !it.is_discrete() && letter.is_ascii());
         if self.local(&head.name(&[])).is_some() || (!is_special && modelled.is_none()) {
             return None;

@@ -225,6 +225,8 @@ impl Enclosure for Growth {
             Function::Ln => self.ln(),
             Function::Abs => Some(self.scaled(self.sign().unwrap_or(Interval::within(1.0)))),
             Function::Sign => self.sign().map(|sign| self.constant(sign)),
+            // In one term there is no room for how it nears its limit.
+            Function::Erf | Function::Atan if self.most_terms == 1 => None,
             _ if grows => self.far_out(function),
             _ => self.near_its_limit(function),
         };

@@ -135,8 +135,17 @@ impl Planner<'_> {
             let is_bounded = |start| {
                 self.piece(arm, start, f64::INFINITY).is_ok_and(|it| it.enclosure.is_bounded())
             };
-            !is_endless || FAR_OUT.into_iter().any(is_bounded)
+            !is_endless || FAR_OUT.into_iter().any(is_bounded) || self.fades_roughly(arm)
         })
+    }
+
+    /// The same by one term alone, since several may not be told apart if their rates are blurred.
+    fn fades_roughly(&self, arm: usize) -> bool {
+        let (Arm { origin, step, .. }, t) =
+            (self.arms[arm], Growth::power_of_t(1.0, FAR_OUT[0], 1));
+        let value = self.tape.value(&t.scaled(step).plus(&t.constant(origin)));
+        self.tape.first_of_pair.is_none()
+            && value.and_then(|it| it.tail(self.over_integers)).is_some_and(Interval::is_bounded)
     }
 
     /// The cheapest method that meets the aim, or else the best.
@@ -230,7 +239,14 @@ impl Planner<'_> {
         if value.diverges() {
             return Err(Failure::Diverges);
         }
-        Ok(value.tail(self.over_integers).map_or(Interval::ALL, |tail| tail * self.stride(piece)))
+        // A pair has no common scale where the rates of its terms are lost in rounding.
+        let term_by_term = || {
+            let (first, second) = (&values[self.tape.first_of_pair?], values.last()?);
+            Some(first.tail(true)? + second.tail(true)?)
+        };
+        let tail =
+            value.tail(self.over_integers).filter(|it| it.is_bounded()).or_else(term_by_term);
+        Ok(tail.map_or(Interval::ALL, |tail| tail * self.stride(piece)))
     }
 }
 
