@@ -129,6 +129,7 @@ fn no_safe_fix_edits_the_first_side_or_a_definition() {
         (r"a^2 - 7a + 12 &= a^2 + 3a + 4a + 12 \\ &= (a + 3)(a + 4)", ""),
         (r"(a + b)^2) = a^2 + 2ab + b^2", ""),
         (r"P S = I + \Lambda S \\ P - \Lambda = S^{-1}", r"define = { P = 'S + \Lambda' }"),
+        (r"P^{-1} S x = x", r"define = { P = 'U S' }"),
     ];
     for (math, more) in cases {
         let checked = check(math, more);
