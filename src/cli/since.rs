@@ -70,12 +70,13 @@ pub fn results(
     let mut checked = in_parallel(&new_chapters, quiet, check);
 
     let changed = new_chapters.iter().copied().zip(&mut checked).filter(|it| is_new(it.0));
-    let effect = comparison::compare(
+    let (effect, warnings) = comparison::compare(
         &version(gone.iter().copied().zip(&mut then), &before, &old_loader),
         &mut version(changed, &now, loader),
     );
     let mut results = Results::of_readings(&now, checked);
     results.effect = Some(Effect { revision: revision.name.clone(), ..effect });
+    results.problems.extend(warnings);
     let name = &revision.name;
     let outside = now.iter().filter(|it| !revision.files.is_in_snapshot(&it.path));
     results.problems.extend(outside.map(|it| {

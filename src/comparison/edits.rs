@@ -1,5 +1,7 @@
 //! Whether what was done to a link, and to what it rested on, is a slip or an honest edit.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::pairing::Pairs;
@@ -40,6 +42,9 @@ impl<'a> Revisions<'a> {
             let new = self.pairs.new_of[old].filter(|&new| !self.moves_rows(old, new))?;
             edits.push(Edit { old: &self.old.all[old], new: &self.new.all[new] });
         }
+        if edits.iter().all(|it| it.hunks().next().is_none()) {
+            edits.extend(self.stated_shapes(earlier));
+        }
         let is_announced = harm == Harm::BecameDefinition && edits[0].changes_sign();
         // Another symbol on both sides, as `\hat{B}` for `B`, makes another claim and is no slip.
         let is_restated = edits[0].parts().count() > 1 && is_renaming(&edits[..1]);
@@ -59,6 +64,22 @@ impl<'a> Revisions<'a> {
         }
         let lone = edits.iter().find(|edit| edit.hunks().any(is_lone));
         lone.or(edits.iter().find(|edit| edit.hunks().next().is_some())).copied()
+    }
+
+    /// For each name in the link, the last formula such as `X \in \mathbb{R}^{N \times M}` before it.
+    fn stated_shapes(&self, link: usize) -> Vec<Edit<'a>> {
+        let (before, after) = (&self.old.all, &self.new.all);
+        let stating = |name: &Token| {
+            let in_file =
+                (0..link).rev().take_while(|&at| before[at].path() == before[link].path());
+            in_file
+                .filter(|&at| before[at].parts[1].typed == r"\in")
+                .find(|&at| before[at].parts[0].read.contains(name))
+        };
+        let names = before[link].tokens().filter(|it| it.is_name());
+        let stated: BTreeSet<_> = names.filter_map(stating).collect();
+        let edit = |at: usize| Some(Edit { old: &before[at], new: &after[self.pairs.new_of[at]?] });
+        stated.into_iter().filter_map(edit).collect()
     }
 
     /// Whether a side differs only because rows were added, deleted or reordered around it.

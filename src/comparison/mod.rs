@@ -13,6 +13,7 @@ mod pairing;
 mod restoring;
 mod statements;
 mod tokens;
+mod unread;
 mod waiver;
 
 use std::collections::BTreeMap;
@@ -27,7 +28,7 @@ use statements::{Address, Statements};
 use crate::finding::{
     CONTESTED, Cause, Checked, Effect, Finding, Harm, Lapse, Regression, Verdict,
 };
-use crate::source::{Derivation, Loader, Place};
+use crate::source::{Derivation, Loader, Place, Problem};
 
 /// What differs from the other revision.
 pub struct Version<'a> {
@@ -45,8 +46,9 @@ struct Loss {
     blamed: Option<(Harm, Culprit)>,
 }
 
-/// Marks the findings of `now` that held `before`, and no longer do.
-pub fn compare(before: &Version, now: &mut Version) -> Effect {
+/// Marks the findings of `now` that held `before`, and no longer do. The warnings are for links
+/// that have no finding now.
+pub fn compare(before: &Version, now: &mut Version) -> (Effect, Vec<Problem>) {
     let (old, new) = (Statements::of(before), Statements::of(now));
     let revisions = Revisions { pairs: pairing::pair(&old.all, &new.all), old: &old, new: &new };
     let definitions = macros::Definitions::new(before, now, &new);
@@ -75,9 +77,10 @@ pub fn compare(before: &Version, now: &mut Version) -> Effect {
     let still_hold = losses.iter().filter(|it| !is_broken(it) && new.link(it.address).holds());
     let held = old.all.iter().filter_map(|it| it.held()).count();
     effect.no_longer_checked = held - kept - effect.broken - still_hold.count();
+    let warnings = unread::warnings(&revisions, now.loader);
     drop((definitions, revisions));
     record(losses, now);
-    effect
+    (effect, warnings)
 }
 
 /// Tells the links that may have held `before` from those that are known not to have.
@@ -93,7 +96,7 @@ pub fn may_have_held(before: &[Checked]) -> impl Fn(&Finding) -> bool + Sync + u
 fn harm(before: &Finding, now: &Finding) -> Option<Harm> {
     match (now.verdict, &now.cause) {
         (Verdict::Proved | Verdict::Verified, _) => {
-            (now.assumptions.len() > before.assumptions.len()).then_some(Harm::NeedsAssumption)
+            assumes_more(before, now).then_some(Harm::NeedsAssumption)
         }
         (Verdict::Invalid, _) => Some(Harm::Malformed),
         (Verdict::Refuted | Verdict::Suspect, _) => Some(Harm::SidesDiffer),
@@ -106,6 +109,17 @@ fn harm(before: &Finding, now: &Finding) -> Option<Harm> {
         (_, Some(Cause::Statement(_))) => Some(Harm::BecameEquation),
         _ => Some(Harm::SidesDiffer),
     }
+}
+
+/// An assumption's words change with a renaming or a move, which makes it no other.
+fn assumes_more(before: &Finding, now: &Finding) -> bool {
+    let without_lines = |text: &str| text.replace(|it: char| it.is_ascii_digit(), "");
+    let is_known = |name: &str| before.symbols.iter().any(|symbol| symbol.name == name);
+    let is_other = |assumption: &String| {
+        assumption.split('`').skip(1).step_by(2).all(is_known)
+            && !before.assumptions.iter().any(|it| without_lines(it) == without_lines(assumption))
+    };
+    now.assumptions.len() > before.assumptions.len() || now.assumptions.iter().any(is_other)
 }
 
 /// Each edit is reported with the first link that it broke.

@@ -1,8 +1,8 @@
 //! A book is checked chapter by chapter, so that an edit costs its chapter and not the book.
 //!
 //! A chapter has the declarations in force where it starts. From the text before it, it borrows
-//! the equations that it cites, and the statements of names that no other formula states: a letter
-//! that is defined again and again is each chapter's own.
+//! the equations that it cites, and the statements of names that were stated only once: a letter
+//! that is defined again and again is each chapter's own, unless it is declared.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::finding::Group;
-use crate::source::{Body, Derivation, Item, Passage, Place, SourceFile, Unit};
-use crate::syntax::{self, Kind, Node, Sign};
+use crate::source::{Body, Declarations, Derivation, Item, Passage, Place, SourceFile, Unit};
+use crate::syntax::{self, Kind, Node, Sign, Span};
 
 /// Statements before a chapter that it may borrow from, as many as a link looks through.
 const REACH: usize = 300;
@@ -129,7 +129,13 @@ impl<'a> Book<'a> {
             }
         }
         let files: Vec<_> = files.into_values().collect();
-        let mut earlier = self.borrowed(&own, &files);
+        let directives = self.directives.iter().filter_map(|&at| match &self.items[at] {
+            Item::Declare(tables) if at < own.end => Some(Names::declared(tables)),
+            _ => None,
+        });
+        let settings = whole.declarations.iter().map(Names::declared);
+        let declared: Vec<_> = settings.chain(directives).flatten().collect();
+        let mut earlier = self.borrowed(&own, &files, &declared);
         let is_in_force = |at: &&usize| {
             let mut files = self.open[**at].iter().filter(is_file);
             **at < own.start && files.all(|it| self.open[own.start].iter().any(|o| o.id == it.id))
@@ -157,18 +163,25 @@ impl<'a> Book<'a> {
         Chapter { derivation, files, borrowed }
     }
 
-    fn borrowed(&self, own: &Range<usize>, files: &[Arc<SourceFile>]) -> BTreeSet<usize> {
+    fn borrowed(
+        &self,
+        own: &Range<usize>,
+        files: &[Arc<SourceFile>],
+        declared: &[String],
+    ) -> BTreeSet<usize> {
         let references = files.iter().flat_map(|file| file.text.split("ref{").skip(1));
         let cited: FxHashSet<_> = references.filter_map(|it| it.split('}').next()).collect();
         let mut used: FxHashSet<_> =
             self.names[own.clone()].iter().flat_map(|it| &it.used).collect();
-        let is_only = |name: &Stated| {
-            self.statements[name].iter().filter(|at| !own.contains(at)).nth(1).is_none()
+        // A link among declared names can be refuted, so it must not lack a definition.
+        let reaches = |name: &Stated| {
+            self.statements[name].get(1).is_none_or(|&second| second >= own.start)
+                || declared.iter().any(|letter| name.0.starts_with(letter))
         };
         let (mut borrowed, mut passed) = (BTreeSet::new(), 0);
         for (at, names) in self.names[..own.start].iter().enumerate().rev() {
             if names.labels.iter().any(|label| cited.contains(&label[..]))
-                || names.stated.iter().any(|name| used.contains(&name.0) && is_only(name))
+                || names.stated.iter().any(|name| used.contains(&name.0) && reaches(name))
             {
                 borrowed.insert(at);
                 used.extend(&names.used);
@@ -199,6 +212,19 @@ impl Names {
         }
         names.stated.dedup();
         names
+    }
+
+    fn declared(tables: &Declarations) -> Vec<String> {
+        let mut names = Self::default();
+        for list in tables.symbols.iter().map(|entry| &entry.names) {
+            let mut start = 0;
+            for piece in list.text.split(',') {
+                let span = Span::new(start, start + piece.len());
+                names.note(&syntax::parse_row(&list.text, span, &list.macros).unwrap_or_default());
+                start = span.end + 1;
+            }
+        }
+        names.used
     }
 
     fn note(&mut self, row: &[Node]) {

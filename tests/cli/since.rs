@@ -210,6 +210,72 @@ fn a_directive_lets_one_change_through() {
 }
 
 #[test]
+fn a_directive_hides_no_other_typo() {
+    const WAIVER: &str = "<!-- derivcheck: changed -->\n";
+    let typo = CHAIN.replace("2ab", "3ab");
+    let inline = "So $(a+b)^2 = a^2+2ab+b^2$.\n\nLater, $(x-y)^2 = x^2-2xy+y^2$.\n";
+    let meant = format!("{WAIVER}{}", inline.replace("+b^2", "+c^2"));
+    for (before, after, status) in [
+        (CHAIN.into(), format!("Using derivcheck changed\nmy habits.\n\n{typo}"), 1),
+        (format!("{WAIVER}$$x + x = 2x$$\n\n{CHAIN}"), format!("{WAIVER}{typo}"), 1),
+        (format!("{WAIVER}{CHAIN}"), format!("{WAIVER}{WAIVER}{typo}"), 0),
+        (inline.into(), meant.replace("2xy", "3xy"), 1),
+        (inline.into(), meant, 0),
+    ] {
+        edited(&before, &after).run(SINCE).exits(status);
+    }
+}
+
+#[test]
+fn a_link_that_is_no_link_now_is_a_warning() {
+    let before = format!("So $(a+b)^2 = a^2+2ab+b^2$ it is.\n\n{DEFINED}");
+    for (old, new) in [("b^2$", "b^2"), ("= a^2", "- a^2")] {
+        let ran = edited(&before, &before.replace(old, new)).run(SINCE).exits(0);
+        ran.says("held, and is no longer read as a link").says("a.md:1:");
+    }
+    assert_eq!(report(&edited(&before, DEFINED))["warnings"], json!([]));
+}
+
+#[test]
+fn another_assumption_fails_and_a_renamed_one_does_not() {
+    let before = "Expanding,\n\n$$(A + B)^T = A + B^T$$\n";
+    let site = edited(before, &before.replace("A + B^T", "A^T + B"));
+    site.run(SINCE).exits(1).says("needs a further assumption");
+    site.write("a.md", before.replace('A', "S").replace("S + B^T", "B^T + S"));
+    site.run(SINCE).exits(0);
+}
+
+#[test]
+fn a_shape_that_the_text_states_is_blamed() {
+    let before = r"Let $X \in \mathbb{R}^{N \times M}$, $w \in \mathbb{R}^M$ and $y \in \mathbb{R}^N$.
+
+$$y^T X w = w^T X^T y$$
+";
+    let site = edited(before, &before.replace(r"N \times M", r"M \times N"));
+    site.run(SINCE).exits(1).says("error[regressed]").says("--> a.md:1:");
+}
+
+#[test]
+fn a_chapter_is_not_refuted_for_want_of_a_definition() {
+    let root =
+        r"\documentclass{book} \begin{document} \input{a} \input{b} \input{c} \end{document}";
+    let uses = r"\chapter{B} Expanding, \begin{align} (s+u)^2 + v^2 &= s^2 + 2su + u^2 + v^2 \\
+        &= s(u+2v) + 2su + u^2 + v^2 \end{align}";
+    for (earlier, settings) in
+        [("", ""), (r"Let \[ s = u \] and then instead", "[symbols]\n'u, v, s' = 'real'\n")]
+    {
+        let site = Site::with(&[
+            ("derivcheck.toml", settings),
+            ("book.tex", root),
+            ("a.tex", &format!(r"\chapter{{A}} {earlier} let \[ s = u + 2v \]")),
+            ("b.tex", uses),
+            ("c.tex", r"\chapter{C} Let \[ s = 3t \]"),
+        ]);
+        site.run("check").exits(0).says("1 true under an assumption");
+    }
+}
+
+#[test]
 fn nothing_that_fails_without_it_is_excused() {
     let site = committed(&[("a.md", &post(WRONG)), ("b.toml", &steps(RIGHT))]);
     site.run(SINCE).exits(1).says("error[refuted]");
