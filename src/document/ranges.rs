@@ -145,7 +145,10 @@ impl Survey {
 fn inequalities(chain: &Chain) -> Vec<Stated> {
     let mut stated = Vec::new();
     for (left, sign, right) in chain.pairs() {
-        let mut bound = |sign, right| stated.push(Stated { left: left.clone(), sign, right });
+        let mut bound = |sign, right: Side| {
+            let lefts = each_name(left).into_iter();
+            stated.extend(lefts.map(|left| Stated { left, sign, right: right.clone() }));
+        };
         if sign.is_order() {
             bound(sign, right.clone());
         } else if let (Sign::In, Some(ends)) = (sign, interval(right)) {
@@ -157,6 +160,15 @@ fn inequalities(chain: &Chain) -> Vec<Stated> {
         }
     }
     stated
+}
+
+/// The names of a side such as the `x, y` of `x, y < 0`, or else the side itself.
+fn each_name(side: &Side) -> Vec<Side> {
+    let items: Vec<_> = rows::split(side.row(), Separator::Comma).collect();
+    match items.len() > 1 && items.iter().all(|item| written::lone_name(item).is_some()) {
+        true => items.into_iter().map(|item| side.part(item)).collect(),
+        false => vec![side.clone()],
+    }
 }
 
 /// The ends of `[a, b]` or `(a, b)`.

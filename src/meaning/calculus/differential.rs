@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::each_tail;
-use crate::calculus::{Motion, Variable, directional};
+use crate::calculus::{Motion, Provided, Proviso, Variable, directional};
 use crate::expr::{Domain, Op, Symbol, SymbolId};
 use crate::meaning::Side;
 use crate::meaning::grammar::terms::{Cursor, taken};
@@ -56,11 +56,10 @@ impl Reader<'_> {
         let used = self.plain_variables(body).into_iter().map(|variable| variable.symbol);
         let (varied, constant): (BTreeSet<_>, _) =
             used.partition(|symbol| moving.is_empty() || moving.contains(symbol));
-        for symbol in constant {
-            self.assume(format!("`{}` is constant", self.arena.symbol(symbol).name));
-        }
+        let held = |it| Proviso::Assumed(format!("`{}` is constant", self.arena.symbol(it).name));
+        let mut provisos: Vec<_> = constant.into_iter().map(held).collect();
         if varied.is_empty() {
-            self.doubt("a differential is of nothing that varies");
+            provisos.push(Proviso::Doubted("a differential is of nothing that varies".into()));
         }
         let motion = |symbol| {
             let Symbol { domain, shape, .. } = *self.arena.symbol(symbol);
@@ -74,7 +73,8 @@ impl Reader<'_> {
         };
         let motions: Vec<_> = varied.into_iter().map(motion).collect();
         let rate = directional(&mut self.arena, body, &motions);
-        self.computed(rate, taken(start, rest))
+        let rate = self.computed(rate, taken(start, rest))?;
+        Ok(self.granted(Provided::new(rate, provisos)))
     }
 
     /// The symbols that stand right after a `d` somewhere in the link.

@@ -158,10 +158,10 @@ impl Reader<'_> {
         let row: Row = (first..first + WRITTEN_TERMS).flat_map(nth).collect();
         *rest = &rest[term.len()..];
         self.modelled = true;
-        if !self.link_has(is_remainder) {
-            self.assume("the series converges to its function".into());
-        }
-        Some(self.expression(&with_dots(&row)).map(|it| it.id))
+        let converges = (!self.link_has(is_remainder))
+            .then(|| Proviso::Assumed("the series converges to its function".into()));
+        let terms = self.expression(&with_dots(&row));
+        Some(terms.map(|it| self.granted(Provided::new(it.id, converges))))
     }
 
     pub(super) fn has_remainder(&self, value: Id) -> bool {

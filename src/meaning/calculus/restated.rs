@@ -1,7 +1,7 @@
 //! Links that are checked through a consequence: an optimum by its stationarity, and a law by its
 //! moments.
 
-use crate::calculus::{Variable, gradient, mentions};
+use crate::calculus::{Provided, Proviso, Variable, gradient, mentions};
 use crate::expr::{Function, Id, Op};
 use crate::meaning::grammar::optimum::optimum;
 use crate::meaning::reader::{Read, Reader};
@@ -43,11 +43,14 @@ impl Reader<'_> {
         })?;
         let slope =
             gradient(&mut self.arena, body, &variable).map_err(|reason| self.link_fault(reason))?;
-        self.assume("the stationary point is the optimum".into());
         self.choices.say("the sides are the objective's gradient at the point, and zero".into());
-        if self.scope.is_open() {
-            self.doubt("the gradient is not zero there, but the optimum may be constrained");
-        }
-        Ok([variable.assign(&mut self.arena, slope, at), self.arena.zero(self.arena.shape(slope))])
+        let mut provisos = vec![Proviso::Assumed("the stationary point is the optimum".into())];
+        provisos.extend(self.scope.is_open().then(|| {
+            Proviso::Doubted(
+                "the gradient is not zero there, but the optimum may be constrained".into(),
+            )
+        }));
+        let there = Provided::new(variable.assign(&mut self.arena, slope, at), provisos);
+        Ok([self.granted(there), self.arena.zero(self.arena.shape(slope))])
     }
 }
