@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::{Result, link, median_time};
+use crate::{Result, link, median_time, median_time_after};
 
 /// The book is copied, with all that is in its folder.
 pub fn of_book(root: &Path) -> Result<()> {
@@ -39,8 +39,12 @@ pub fn of_book(root: &Path) -> Result<()> {
         let chapter = Path::new(link["file"].as_str().ok_or("no file")?);
         let (alone, _) = median_time(&mut check(chapter, &["--no-cache"]))?;
         let (path, original) = (copy.path().join(chapter), fs::read(copy.path().join(chapter))?);
-        fs::write(&path, with_typo(str::from_utf8(&original)?, link).ok_or("no such place")?)?;
-        let (since, _) = median_time(&mut check(name.as_ref(), &["--since", "HEAD"]))?;
+        // Each run gets a new typo, or all but the first would come from the cache.
+        let edit = |run: usize| {
+            let text = with_term(str::from_utf8(&original)?, link, run + 1);
+            Ok(fs::write(&path, text.ok_or("no such place")?)?)
+        };
+        let (since, _) = median_time_after(edit, &mut check(name.as_ref(), &["--since", "HEAD"]))?;
         fs::write(&path, original)?;
         println!("| {} | {alone:.2} s | {since:.2} s | {:.1} |", chapter.display(), since / alone);
     }
@@ -63,9 +67,9 @@ pub fn of_generated_book() -> Result<()> {
 }
 
 /// With a term too many on the link's right side.
-fn with_typo(text: &str, link: &Value) -> Option<String> {
+fn with_term(text: &str, link: &Value, term: usize) -> Option<String> {
     let [line, column] = ["line", "column"].map(|it| Some(link[it].as_u64()? as usize - 1));
     let start: usize = text.split_inclusive('\n').take(line?).map(str::len).sum();
     let at = start + text[start..].char_indices().nth(column?)?.0;
-    Some(format!("{}1 + {}", &text[..at], &text[at..]))
+    Some(format!("{}{term} + {}", &text[..at], &text[at..]))
 }

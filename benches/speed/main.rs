@@ -167,8 +167,17 @@ impl Work {
 
 /// In seconds, with the last run's output.
 fn median_time(command: &mut Command) -> Result<(f64, Output)> {
+    median_time_after(|_| Ok(()), command)
+}
+
+/// The same, with something done before each run, given its number.
+fn median_time_after(
+    prepare: impl Fn(usize) -> Result<()>,
+    command: &mut Command,
+) -> Result<(f64, Output)> {
     let (began, mut times) = (Instant::now(), Vec::new());
     loop {
+        prepare(times.len())?;
         let start = Instant::now();
         let output = command.output()?;
         times.push(start.elapsed());
