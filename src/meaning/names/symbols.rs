@@ -135,6 +135,10 @@ impl Reader<'_> {
         if call.is_some() && marks == 0 && super::entry::raised(fit.power).is_some() {
             return Err(self.unreadable(head.span));
         }
+        if call.is_some() && marks > 0 && entry.verbatim {
+            let message = format!("`{}` is one value, and gives no derivative", entry.spelling);
+            return Err(self.unsupported(head.span, message));
+        }
         let arguments = match call {
             Some(call) if fit.call == CallFit::ByPosition || marks > 0 => {
                 Some(self.arguments(&call)?)
