@@ -81,7 +81,7 @@ impl Checked {
 impl Serialize for Place {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match TEXTS.with_borrow(|texts| texts.files.contains_key(&self.file.path)) {
-            true => (&self.file.path, self.range.start, self.range.end).serialize(out),
+            true => (&self.file.path, self.by_line()).serialize(out),
             false => Err(S::Error::custom("a place in another file")),
         }
     }
@@ -89,10 +89,9 @@ impl Serialize for Place {
 
 impl<'de> Deserialize<'de> for Place {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let (path, start, end) = <(PathBuf, usize, usize)>::deserialize(from)?;
+        let (path, by_line) = <(PathBuf, [usize; 3])>::deserialize(from)?;
         let file = TEXTS.with_borrow(|texts| texts.files.get(&path).cloned());
-        let file = file.filter(|file| file.text.get(start..end).is_some());
-        file.map(|file| Self { file, range: start..end })
+        file.and_then(|file| Self::from_line(file, by_line))
             .ok_or_else(|| D::Error::custom("no such place"))
     }
 }

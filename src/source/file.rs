@@ -43,6 +43,20 @@ impl Place {
         &self.file.text[self.range.clone()]
     }
 
+    /// Its line from 0, its bytes from the start of that, and its length. Unlike the range, these
+    /// outlast an edit within another line.
+    pub fn by_line(&self) -> [usize; 3] {
+        let starts = &self.file.index().line_starts;
+        let line = starts.partition_point(|&start| start <= self.range.start) - 1;
+        [line, self.range.start - starts[line], self.range.len()]
+    }
+
+    pub fn from_line(file: Arc<SourceFile>, [line, bytes, length]: [usize; 3]) -> Option<Self> {
+        let start = file.index().line_starts.get(line)?.checked_add(bytes)?;
+        let range = start..start.checked_add(length)?;
+        file.text.get(range.clone()).is_some().then_some(Self { file, range })
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.range.start < other.range.end
             && other.range.start < self.range.end
@@ -106,12 +120,16 @@ impl SourceFile {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let bytes = self.text.as_bytes();
         let offset = offset.min(bytes.len());
-        let index = self.index.get_or_init(|| Index::new(bytes));
+        let index = self.index();
         let line = index.line_starts.partition_point(|&start| start <= offset);
         let before = |at: usize| {
             index.characters_before_block[at / BLOCK] + characters(&bytes[at - at % BLOCK..at])
         };
         (line, before(offset) - before(index.line_starts[line - 1]) + 1)
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.text.as_bytes()))
     }
 
     /// How the first line ends.

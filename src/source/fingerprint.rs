@@ -21,7 +21,7 @@ impl Hash for SourceFile {
 impl Hash for Place {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self { file, range } = self;
-        (file.path.as_os_str(), range, file.position(range.start)).hash(state);
+        (file.path.as_os_str(), self.by_line(), file.position(range.start)).hash(state);
         file.text.get(range.clone()).hash(state);
     }
 }
