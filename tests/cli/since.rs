@@ -335,7 +335,7 @@ fn an_edit_of_a_book_costs_the_chapters_that_it_reaches() {
         \\input{one}\n\\input{two}\n\\input{three}\n\\end{document}\n";
     let site = committed(&[
         ("book.tex", root),
-        ("one.tex", "\\chapter{One}\nLet\n\\[ s = u + 2v \\]\n"),
+        ("one.tex", "\\chapter{One} Take $u$.\nLet\n\\[ s = u + 2v \\]\n"),
         ("two.tex", "\\chapter{Two}\nSo\n\\[ (s + v)^2 = u^2 + 6uv + 9v^2 \\]\n"),
         ("three.tex", &format!("\\chapter{{Three}}\nAnd\n\\[ {RIGHT} \\]\n")),
     ]);
@@ -352,4 +352,11 @@ fn an_edit_of_a_book_costs_the_chapters_that_it_reaches() {
     git(&site, "checkout .");
     edit(&site, "one.tex", "2v", "3v");
     check(1, 7).says("--> one.tex:3:");
+
+    // An edit above the borrowed formula moves its bytes, and costs no other chapter.
+    edit(&site, "one.tex", "Take", "To begin with, take");
+    check(1, 8).says("--> one.tex:3:");
+    let mut cached = site.command(&["check", "--format", "json"]);
+    let cached = Ran::of(cached.env("DERIVCHECK_CACHE_DIR", cache.path("")), "").json();
+    assert_eq!(cached, site.run("check --format json --no-cache").json());
 }
