@@ -55,21 +55,24 @@ pub fn results(
     let before = earlier(&now, inputs, revision, &old_loader);
     let [old_chapters, new_chapters] = [&before, &now].map(|it| Reading::chapters(it));
     let [old_keys, new_keys] = [&old_chapters, &new_chapters]
-        .map(|chapters| chapters.par_iter().map(fingerprint).collect::<HashSet<_>>());
-    let is_new = |chapter: &Chapter| !old_keys.contains(&fingerprint(chapter));
+        .map(|chapters| chapters.par_iter().map(fingerprint).collect::<Vec<_>>());
+    let [had, has] = [&old_keys, &new_keys].map(|keys| keys.iter().collect::<HashSet<_>>());
+    let gone = old_chapters.into_iter().zip(&old_keys).filter(|(_, key)| !has.contains(key));
+    let gone: Vec<_> = gone.map(|(chapter, _)| chapter).collect();
+    let are_new = new_keys.iter().map(|key| !had.contains(key));
+    let current: Vec<_> = new_chapters.into_iter().zip(are_new).collect();
 
-    let gone: Vec<_> =
-        old_chapters.into_iter().filter(|it| !new_keys.contains(&fingerprint(it))).collect();
     let mut then = in_parallel(&gone, quiet, |chapter| work.check(chapter));
     let may_have_held = comparison::may_have_held(&then);
     let hooks = Hooks { wants_witness: Some(&may_have_held), ..Hooks::default() };
-    let check = |chapter: &&Chapter| match is_new(chapter) {
+    let check = |&(chapter, is_new): &(&Chapter, bool)| match is_new {
         true => work.check_afresh(chapter, hooks),
         false => work.check(chapter),
     };
-    let mut checked = in_parallel(&new_chapters, quiet, check);
+    let mut checked = in_parallel(&current, quiet, check);
 
-    let changed = new_chapters.iter().copied().zip(&mut checked).filter(|it| is_new(it.0));
+    let changed = (current.iter().zip(&mut checked))
+        .filter_map(|(&(chapter, is_new), checked)| is_new.then_some((chapter, checked)));
     let (effect, warnings) = comparison::compare(
         &version(gone.iter().copied().zip(&mut then), &before, &old_loader),
         &mut version(changed, &now, loader),
