@@ -211,13 +211,15 @@ impl Probed {
         if self.scope.premise.is_none() || !self.assumptions().is_empty() {
             return Vec::new();
         }
-        let provisos = || {
-            let link = rounding::as_equation(&self.link, &self.scope);
-            let read = meaning::attempt_at_most(&link, &self.scope, self.depth.readings()).readings;
-            let reading = read.ok()?.into_iter().nth(self.answer.which)?;
-            Some(lost_solutions::provisos(conditions::met(reading, self.seed), self.seed))
-        };
-        provisos().unwrap_or_default()
+        let reading = self.readings().ok().and_then(|all| all.into_iter().nth(self.answer.which));
+        let provisos = |it| lost_solutions::provisos(conditions::met(it, self.seed), self.seed);
+        reading.map(provisos).unwrap_or_default()
+    }
+
+    /// Before their conditions are met and their premise is taken in.
+    fn readings(&self) -> Result<Vec<Reading>, Fault> {
+        let link = rounding::as_equation(&self.link, &self.scope);
+        meaning::attempt_at_most(&link, &self.scope, self.depth.readings()).readings
     }
 
     fn read(&self) -> Option<&Result<Reading, Fault>> {
@@ -225,8 +227,7 @@ impl Probed {
             if matches!(self.outcome(), Outcome::Broken(_)) {
                 return None;
             }
-            let link = rounding::as_equation(&self.link, &self.scope);
-            let read = meaning::attempt_at_most(&link, &self.scope, self.depth.readings()).readings;
+            let read = self.readings();
             read.map(|all| claims(all, self.depth, self.seed).nth(self.answer.which)).transpose()
         };
         self.read.get_or_init(again).as_ref()
