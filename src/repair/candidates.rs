@@ -175,7 +175,7 @@ pub fn doubles(progress: &[Candidate], singles: &[Candidate]) -> Vec<Candidate> 
     for first in progress {
         pairs.extend(singles.iter().take(AFTER_PROGRESS).map(|second| pair(first, second, 10)));
     }
-    let is_likely = |it: &&Candidate| it.changes[0].typo.slip.cost() <= Slip::Order.cost();
+    let is_likely = |it: &&Candidate| it.changes[0].typo.slip.is_common();
     let likeliest: Vec<_> = singles.iter().filter(is_likely).take(PAIRED_EDITS).collect();
     for (index, first) in likeliest.iter().enumerate() {
         pairs.extend(likeliest[..index].iter().map(|second| pair(second, first, 0)));

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Case, Change, Failure, Repair, Slip, changed, conditions, gap, is_same_side, search};
+use super::{Case, Change, Failure, Repair, changed, conditions, gap, is_same_side, search};
 use crate::meaning::Side;
 use crate::probe::{Probe, Probed, guarded};
 use crate::source::Place;
@@ -124,7 +124,7 @@ fn mend_chain(
         let diagnosis = match (&again, above) {
             (Some(again), _) if !again.is_wrong() && definition.is_some() => Diagnosis {
                 repairs: definition.into_iter().cloned().collect(),
-                is_safe: definition.is_some_and(|it| it.is_harmless() && is_common(it)),
+                is_safe: definition.is_some_and(|it| it.is_harmless() && it.slip().is_common()),
                 ..Diagnosis::default()
             },
             (Some(again), Some(above)) if !again.is_wrong() => {
@@ -159,11 +159,6 @@ fn hides_another(written: &Probed, mended: &Probed) -> bool {
     })
 }
 
-/// With a letter, a factor or a bracket more or less, many a false formula can be made a true one.
-fn is_common(repair: &Repair) -> bool {
-    repair.slip().cost() <= Slip::Order.cost()
-}
-
 /// Repairs of one side all come to the same value; a rival is one that blames another side.
 fn examine(failure: &Failure, probe: &mut Probe) -> Diagnosis {
     /// A lead in rank that takes more than the habit of looking at the right side first.
@@ -177,7 +172,7 @@ fn examine(failure: &Failure, probe: &mut Probe) -> Diagnosis {
     let is_rival = |other: &Repair| {
         !other.changes[0].is_in(&best.changes[0].side) && other.rank < best.rank + LEAD
     };
-    let is_likely = is_common(best)
+    let is_likely = best.slip().is_common()
         || best.mends > 0
         || diagnosis.skips_next_row
         || (failure.current.fault_kind().is_some() && others.is_empty());
@@ -187,7 +182,7 @@ fn examine(failure: &Failure, probe: &mut Probe) -> Diagnosis {
     diagnosis.is_safe = is_likely
         && best.is_harmless()
         && !diagnosis.is_contested
-        && (!edits_a_definition || (!failure.current.fails() && is_common(best)));
+        && (!edits_a_definition || (!failure.current.fails() && best.slip().is_common()));
     diagnosis
 }
 

@@ -120,7 +120,7 @@ impl<'c> Editor<'c> {
                 && !is_duty
                 && written::is_zero(link.right.row())
                 && rows::terms(link.left.row()).count() == 1)
-                && (!is_duty || slip.cost() <= Slip::Order.cost())
+                && (!is_duty || slip.is_common())
                 && slip_story(slip, cost).is_some_and(|it| it.cost() < room)
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {

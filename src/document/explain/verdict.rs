@@ -157,8 +157,7 @@ impl Search<'_> {
             };
             let is_corroborated = best.mends > 0 || self.skips_next_row;
             diagnosis.is_contested = others.iter().any(is_rival) || best.may_follow_a_slip;
-            diagnosis.is_safe = (is_corroborated
-                || (is_certain && best.slip().cost() <= crate::repair::Slip::Order.cost()))
+            diagnosis.is_safe = (is_corroborated || (is_certain && best.slip().is_common()))
                 && best.is_harmless()
                 && best.changes.iter().all(|it| !it.in_definition)
                 && (is_certain || is_plain_slip(&slip.story))

@@ -42,6 +42,12 @@ pub enum Slip {
 }
 
 impl Slip {
+    /// With a letter, a factor or a bracket more or less, many a false formula can be made a true
+    /// one. These slips are likelier than that.
+    pub const fn is_common(self) -> bool {
+        self.cost() <= Self::Order.cost()
+    }
+
     /// How seldom such an edit is the true cause, rather than one that happens to fit.
     pub const fn cost(self) -> i32 {
         match self {
