@@ -8,16 +8,26 @@
 // A WebAssembly module must name its exports, which counts as unsafe.
 #![cfg_attr(not(target_family = "wasm"), forbid(unsafe_code))]
 
+mod alphabet;
+mod assumption;
+mod bind;
 mod calculus;
 #[cfg(feature = "cli")]
 mod comparison;
+mod declare;
 mod document;
 mod expr;
+mod facts;
 mod finding;
+mod infer;
 mod judge;
-mod meaning;
+mod lint;
+mod lower;
+
 mod mend;
 mod numeric;
+mod obstacle;
+mod outline;
 mod pipeline;
 mod probe;
 mod repair;
@@ -27,6 +37,7 @@ mod server;
 mod source;
 mod symbolic;
 mod syntax;
+mod term;
 #[cfg(any(feature = "web", all(test, feature = "cli")))]
 mod web;
 

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Outcome;
+use super::Rewritten;
 use super::formula::{entrywise, formula, unstack};
-use super::guards::if_defined;
+use super::guards::{if_defined, may_diverge, singular_where_zero};
 use super::jumps::{spike, spike_at, turns_of_quotient};
 use crate::expr::{
     Application, Arena, Function, Id, Integral, Op, Rational, Routine, Series, SymbolId,
@@ -29,7 +29,7 @@ impl Motion {
 }
 
 /// The rate at which `root` changes under all the motions at once.
-pub fn directional(arena: &mut Arena, root: Id, motions: &[Motion]) -> Outcome<Id> {
+pub fn directional(arena: &mut Arena, root: Id, motions: &[Motion]) -> Rewritten<Id> {
     // Fresh stand-ins keep the binders under `root` from capturing the motions' variables.
     let mut motions = motions.to_vec();
     let mut stand_ins = Vec::new();
@@ -41,10 +41,12 @@ pub fn directional(arena: &mut Arena, root: Id, motions: &[Motion]) -> Outcome<I
             stand_ins.push((fresh, arena.var(var)));
         }
     }
+    let may_move = |id| motions.iter().any(|motion| arena.may_mention(id, motion.symbol));
+    let nodes = arena.reachable_through(&[root], may_move);
     let mut pass = Pass { arena, motions: &motions, rates: FxHashMap::default() };
-    for id in pass.arena.reachable(&[root]) {
+    for id in nodes {
         if pass.arena.node_count() > MAX_NODES {
-            return Err(format!("a derivative takes more than {MAX_NODES} operations"));
+            return Err(format!("a derivative takes more than {MAX_NODES} operations").into());
         }
         if let Some(rate) = pass.rate_of(id)?.filter(|&rate| !pass.arena.is_zero(rate)) {
             pass.rates.insert(id, rate);
@@ -76,7 +78,7 @@ impl Pass<'_> {
         terms.into_iter().flatten().reduce(|a, b| self.arena.add(a, b))
     }
 
-    fn rate_of(&mut self, id: Id) -> Outcome<Option<Id>> {
+    fn rate_of(&mut self, id: Id) -> Rewritten<Option<Id>> {
         let op = self.arena.op(id).clone();
         if let Op::Symbol(symbol, indices) = &op {
             self.require_still(indices)?;
@@ -136,7 +138,7 @@ impl Pass<'_> {
         })
     }
 
-    fn require_still(&self, whole_numbers: &[Id]) -> Outcome<()> {
+    fn require_still(&self, whole_numbers: &[Id]) -> Rewritten<()> {
         if whole_numbers.iter().any(|&id| self.rate(id).is_some()) {
             return Err("a derivative is taken by something that serves as an index".into());
         }
@@ -203,7 +205,7 @@ impl Pass<'_> {
         self.total([by_base, by_exponent])
     }
 
-    fn of_matrix_power(&mut self, base: Id, exponent: Id) -> Outcome<Id> {
+    fn of_matrix_power(&mut self, base: Id, exponent: Id) -> Rewritten<Id> {
         if self.rate(exponent).is_some() {
             return Err("a matrix power is differentiated by its exponent".into());
         }
@@ -226,7 +228,7 @@ impl Pass<'_> {
         }
     }
 
-    fn of_function(&mut self, function: Function, a: Id) -> Outcome<Option<Id>> {
+    fn of_function(&mut self, function: Function, a: Id) -> Rewritten<Option<Id>> {
         let (rate, arena) = (self.rates[&a], &mut *self.arena);
         let slope = match function {
             Function::Abs if arena.is_complex(a) => {
@@ -260,7 +262,7 @@ impl Pass<'_> {
         Ok(Some(arena.hadamard(slope, rate)))
     }
 
-    fn of_routine(&mut self, routine: Routine, a: Id) -> Outcome<Id> {
+    fn of_routine(&mut self, routine: Routine, a: Id) -> Rewritten<Id> {
         let (rate, arena) = (self.rates[&a], &mut *self.arena);
         match routine {
             Routine::Angle => {
@@ -280,7 +282,7 @@ impl Pass<'_> {
         }
     }
 
-    fn of_product(&mut self, Series { var, from, to, body }: Series) -> Outcome<Id> {
+    fn of_product(&mut self, Series { var, from, to, body }: Series) -> Rewritten<Id> {
         self.require_still(&[from, to])?;
         let (rate, arena) = (self.rates[&body], &mut *self.arena);
         let moving = arena.fresh_var();
@@ -294,11 +296,14 @@ impl Pass<'_> {
     }
 
     /// Leibniz's rule, which does not hold across a jump that moves.
-    fn of_integral(&mut self, id: Id, integral: Integral) -> Outcome<Option<Id>> {
+    fn of_integral(&mut self, id: Id, integral: Integral) -> Rewritten<Option<Id>> {
         let Integral { var, from, to, body, over_integers } = integral;
+        let moves = |id| self.rate(id).is_some() && self.arena.free_vars(id).contains(&var);
+        let is_moving_pole = |id| singular_where_zero(self.arena, id).is_some_and(moves);
         let is_moving_jump = |id| match *self.arena.op(id) {
-            Op::Map(Function::Sign, a) => {
-                self.rate(a).is_some() && self.arena.free_vars(a).contains(&var)
+            Op::Map(Function::Sign, a) | Op::Routine(Routine::Angle, a) => moves(a),
+            Op::Map(Function::Atan, a) => {
+                self.arena.reachable(&[a]).into_iter().any(is_moving_pole)
             }
             _ => false,
         };
@@ -308,13 +313,11 @@ impl Pass<'_> {
         let with = |body| Op::Integral(Integral { body, ..integral });
         let inside = self.rate(body).map(|rate| self.arena.make(with(rate)));
         // The derivative's terms may converge where the terms themselves do not.
-        let inside = inside.map(|rate| {
-            let converges = if_defined(self.arena, id);
-            if from.zip(to).is_some() { rate } else { self.arena.mul(converges, rate) }
-        });
+        let converges = may_diverge(self.arena, integral).then(|| if_defined(self.arena, id));
+        let guarded = |arena: &mut Arena, rate| converges.map_or(rate, |it| arena.mul(it, rate));
         if over_integers {
             self.require_still(from.as_slice())?;
-            return Ok(inside);
+            return Ok(inside.map(|rate| guarded(self.arena, rate)));
         }
         let [lower, upper] = [from, to].map(|limit| {
             let rate = self.rate(limit?)?;
@@ -322,7 +325,7 @@ impl Pass<'_> {
             Some(self.arena.mul(height, rate))
         });
         let lower = lower.map(|term| self.arena.neg(term));
-        Ok(self.total([inside, upper, lower]))
+        Ok(self.total([inside, upper, lower]).map(|rate| guarded(self.arena, rate)))
     }
 }
 

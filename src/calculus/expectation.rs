@@ -1,6 +1,6 @@
 //! Expectations, entropies and divergences under the named distributions.
 
-use super::Outcome;
+use super::Rewritten;
 use super::distribution::Distribution;
 use super::formula::{formula, hidden_symbol, if_positive, mentions, unstack};
 use super::integral::{by_quadrature, over_domain, series};
@@ -12,7 +12,7 @@ use crate::expr::{Arena, Domain, Id, Op, Series, SymbolId};
 
 impl Distribution {
     /// The mean of `body` when `symbol`, which is no family, has this distribution.
-    pub fn expectation(self, arena: &mut Arena, symbol: SymbolId, body: Id) -> Outcome<Id> {
+    pub fn expectation(self, arena: &mut Arena, symbol: SymbolId, body: Id) -> Rewritten<Id> {
         // The parameters may themselves mention the symbol.
         let (symbol, body) = Variable::whole(symbol).isolate(arena, body);
         if let Some(moment) = self.of_polynomial(arena, symbol, &[], body) {
@@ -64,7 +64,7 @@ impl Distribution {
         symbol: SymbolId,
         body: Id,
         function: impl FnOnce(&mut Arena, Id) -> Id,
-    ) -> Outcome<Id> {
+    ) -> Rewritten<Id> {
         let (draw, value) = self.draw(arena);
         let value = function(arena, value);
         let body = arena.substitute_symbol(body, symbol, value);
@@ -86,7 +86,7 @@ impl Distribution {
         symbol: SymbolId,
         members: &[Binder],
         body: Id,
-    ) -> Option<Outcome<Id>> {
+    ) -> Option<Rewritten<Id>> {
         if !mentions(arena, body, symbol) {
             return Some(Ok(body));
         }
@@ -117,7 +117,7 @@ impl Distribution {
     }
 
     /// The mean of `-ln other`, for a distribution of the same shape. With itself, the entropy.
-    pub fn cross_entropy(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
+    pub fn cross_entropy(self, arena: &mut Arena, other: Self) -> Rewritten<Id> {
         self.may_lie_within(arena, other)?;
         let (symbol, x) = self.draw(arena);
         let (base, kernel) = (other.log_base(arena, x), self.log_kernel_of(arena, other, x));
@@ -126,7 +126,7 @@ impl Distribution {
     }
 
     /// The Kullback–Leibler divergence `KL(self ‖ other)`, of two distributions of one shape.
-    pub fn divergence(self, arena: &mut Arena, other: Self) -> Outcome<Id> {
+    pub fn divergence(self, arena: &mut Arena, other: Self) -> Rewritten<Id> {
         self.may_lie_within(arena, other)?;
         let (symbol, x) = self.draw(arena);
         let [own_base, other_base] = [self, other].map(|d| d.log_base(arena, x));
@@ -139,7 +139,7 @@ impl Distribution {
     }
 
     /// The formula of a density goes on beyond its support, where the density itself is zero.
-    fn may_lie_within(self, arena: &mut Arena, other: Self) -> Outcome<()> {
+    fn may_lie_within(self, arena: &mut Arena, other: Self) -> Rewritten<()> {
         let counts = |it: Self| {
             matches!(
                 it,
@@ -193,7 +193,7 @@ fn student(
     symbol: SymbolId,
     body: Id,
     [mean, precision, freedom]: [Id; 3],
-) -> Outcome<Id> {
+) -> Rewritten<Id> {
     let shape = formula!(arena, half(freedom));
     let mixing = Distribution::InverseGamma { shape, scale: shape };
     let (scaling, scale) = mixing.draw(arena);
@@ -230,7 +230,7 @@ pub struct Independent {
 }
 
 impl Independent {
-    pub fn expectation(&self, arena: &mut Arena, body: Id) -> Outcome<Id> {
+    pub fn expectation(&self, arena: &mut Arena, body: Id) -> Rewritten<Id> {
         let mut steps = 0;
         self.by_linearity(arena, body, &mut steps)
     }
@@ -240,7 +240,7 @@ impl Independent {
         arena.reachable(&[body]).into_iter().any(|id| {
             mentions(arena, id, self.symbol)
                 && !self.is_linear(arena, arena.op(id))
-                && self.only_member(arena, id).is_none()
+                && only_member(arena, self.symbol, id).is_none()
         })
     }
 
@@ -259,13 +259,13 @@ impl Independent {
         }
     }
 
-    fn by_linearity(&self, arena: &mut Arena, body: Id, steps: &mut usize) -> Outcome<Id> {
+    fn by_linearity(&self, arena: &mut Arena, body: Id, steps: &mut usize) -> Rewritten<Id> {
         if let Some(moment) =
             self.distribution.of_polynomial(arena, self.symbol, &self.members, body)
         {
             return moment;
         }
-        if let Some(member) = self.only_member(arena, body) {
+        if let Some(member) = only_member(arena, self.symbol, body) {
             return self.of_member(arena, &member, body);
         }
         *steps += 1;
@@ -275,7 +275,9 @@ impl Independent {
             Op::Product(Series { var, from, to, body }) => {
                 let is_own =
                     |member: Variable| member.indices.iter().any(|&i| *arena.op(i) == Op::Var(var));
-                !varies(from) && !varies(to) && self.only_member(arena, body).is_some_and(is_own)
+                !varies(from)
+                    && !varies(to)
+                    && only_member(arena, self.symbol, body).is_some_and(is_own)
             }
             _ => self.is_linear(arena, &op),
         };
@@ -285,27 +287,24 @@ impl Independent {
             );
         }
         let means = op.children().into_iter().map(|child| self.by_linearity(arena, child, steps));
-        let mut means = means.collect::<Outcome<Vec<_>>>()?.into_iter();
+        let mut means = means.collect::<Rewritten<Vec<_>>>()?.into_iter();
         Ok(arena.make(op.map(|child| means.next().unwrap_or(child))))
     }
 
-    /// The one member that the body uses, if its indices are bound outside.
-    fn only_member(&self, arena: &Arena, body: Id) -> Option<Variable> {
-        let nodes = arena.reachable(&[body]);
-        let mut uses = nodes
-            .iter()
-            .filter(|&&id| matches!(arena.op(id), Op::Symbol(s, _) if *s == self.symbol));
-        let (&member, None) = (uses.next()?, uses.next()) else { return None };
-        let binds_index = |&id| {
-            arena.op(id).binder().is_some_and(|(var, _)| arena.free_vars(member).contains(&var))
-        };
-        Variable::of(arena, member).filter(|_| !nodes.iter().any(binds_index))
-    }
-
-    fn of_member(&self, arena: &mut Arena, member: &Variable, body: Id) -> Outcome<Id> {
+    fn of_member(&self, arena: &mut Arena, member: &Variable, body: Id) -> Rewritten<Id> {
         let (symbol, body) = member.isolate(arena, body);
         let mean = self.distribution.expectation(arena, symbol, body)?;
         let indices = self.members.iter().zip(&member.indices);
         Ok(indices.fold(mean, |mean, (&(var, ..), &index)| arena.substitute_var(mean, var, index)))
     }
+}
+
+/// The one member that the body uses, if its indices are bound outside.
+pub(super) fn only_member(arena: &Arena, family: SymbolId, body: Id) -> Option<Variable> {
+    let nodes = arena.reachable(&[body]);
+    let mut uses = nodes.iter().filter(|&&id| arena.op(id).symbol() == Some(family));
+    let (&member, None) = (uses.next()?, uses.next()) else { return None };
+    let binds_index =
+        |&id| arena.op(id).binder().is_some_and(|(var, _)| arena.free_vars(member).contains(&var));
+    Variable::of(arena, member).filter(|_| !nodes.iter().any(binds_index))
 }

@@ -3,7 +3,7 @@
 //! A term `P(T) exp(c + η · T)`, with `T` the family's statistics, comes to `exp(c + A(η)) E P`.
 //! Only the log-normaliser `A` is written here: every moment comes from differentiating it.
 
-use super::Outcome;
+use super::Rewritten;
 use super::formula::{
     at_zero, formula, hidden_symbol, if_positive, if_positive_definite, mentions,
 };
@@ -30,7 +30,7 @@ pub enum Family {
 
 impl Family {
     /// `None` if the body is not a sum of this family's terms.
-    pub fn integrate(self, arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<Id>> {
+    pub fn integrate(self, arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Rewritten<Id>> {
         let x = arena.value_of(symbol);
         let statistics = self.statistics(arena, x);
         let mut atoms = statistics.clone();
@@ -78,7 +78,7 @@ impl Family {
         reciprocal: Option<&SymbolId>,
         term: &Term,
         degree: u32,
-    ) -> Option<Outcome<Id>> {
+    ) -> Option<Rewritten<Id>> {
         let natural =
             statistics.iter().map(|&s| gradient(arena, term.exponent, &Variable::whole(s)).ok());
         let natural: Vec<_> = natural.collect::<Option<_>>()?;

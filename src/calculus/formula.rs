@@ -91,14 +91,14 @@ pub fn replace_members(
     symbol: SymbolId,
     mut member: impl FnMut(&mut Arena, &[Id]) -> Id,
 ) -> Id {
-    arena.rewrite(root, |arena, op| match op {
-        Op::Symbol(used, indices) if *used == symbol => Some(member(arena, indices)),
+    arena.rewrite_uses(root, symbol, |arena, op| match op {
+        Op::Symbol(_, indices) => Some(member(arena, indices)),
         _ => None,
     })
 }
 
 pub fn mentions(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
-    arena.symbols_in(&[root]).contains(&symbol)
+    arena.may_mention(root, symbol) && arena.symbols_in(&[root]).contains(&symbol)
 }
 
 /// One where the scalar, or its real part, is positive, and undefined elsewhere.

@@ -2,19 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::Outcome;
+use super::Rewritten;
 use super::derivative::{Motion, directional};
 use super::formula::{entrywise, formula, hidden_symbol, hidden_value, sum_of_entries};
 use crate::expr::{Application, Arena, Claim, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
 
 /// Replaces every arbitrary function by something that can be drawn, so that no `Op::Apply` is
 /// left.
-pub fn make_concrete(arena: &mut Arena, claim: &Claim) -> Outcome<Claim> {
+pub fn make_concrete(arena: &mut Arena, claim: &Claim) -> Rewritten<Claim> {
     let mut claim = claim.clone();
-    while let Some(first) = applications(arena, &claim).first() {
-        let function = first.function;
-        let mut calls = applications(arena, &claim);
-        calls.retain(|call| call.function == function);
+    loop {
+        let calls = arena.ops_under(&[claim.left, claim.right]);
+        let mut calls = calls
+            .filter_map(|op| if let Op::Apply(call) = op { Some(call) } else { None })
+            .peekable();
+        let Some(function) = calls.peek().map(|call| call.function) else { return Ok(claim) };
+        let calls: Vec<_> = calls.filter(|call| call.function == function).cloned().collect();
         if calls.iter().all(|call| is_at_free_point(arena, call)) {
             name_values(arena, &mut claim, &calls);
             continue;
@@ -31,15 +34,6 @@ pub fn make_concrete(arena: &mut Arena, claim: &Claim) -> Outcome<Claim> {
         }
         claim.modelled = true;
     }
-    Ok(claim)
-}
-
-fn applications(arena: &Arena, claim: &Claim) -> Vec<Application> {
-    let call = |id| match arena.op(id) {
-        Op::Apply(call) => Some(call.clone()),
-        _ => None,
-    };
-    arena.reachable(&[claim.left, claim.right]).into_iter().filter_map(call).collect()
 }
 
 /// Rebuilds `root` with `value` in place of each application of a function, innermost first.
@@ -47,11 +41,11 @@ pub fn replace_calls(
     arena: &mut Arena,
     root: Id,
     function: SymbolId,
-    mut value: impl FnMut(&mut Arena, &Application) -> Outcome<Id>,
-) -> Outcome<Id> {
+    mut value: impl FnMut(&mut Arena, &Application) -> Rewritten<Id>,
+) -> Rewritten<Id> {
     let mut failure = None;
-    let replaced = arena.rewrite(root, |arena, op| match op {
-        Op::Apply(call) if call.function == function && failure.is_none() => {
+    let replaced = arena.rewrite_uses(root, function, |arena, op| match op {
+        Op::Apply(call) if failure.is_none() => {
             value(arena, call).map_err(|reason| failure = Some(reason)).ok()
         }
         _ => None,
@@ -98,12 +92,10 @@ fn name_values(arena: &mut Arena, claim: &mut Claim, calls: &[Application]) {
     }
     claim.wrt.retain(|&symbol| symbol != function);
     for side in [&mut claim.left, &mut claim.right] {
-        *side = arena.rewrite(*side, |arena, op| match op {
-            Op::Apply(call) if call.function == function => {
-                let (arguments, indices) = point_of(arena, call);
-                Some(arena.make(Op::Symbol(values[&arguments], indices)))
-            }
-            _ => None,
+        *side = arena.rewrite_uses(*side, function, |arena, op| {
+            let Op::Apply(call) = op else { return None };
+            let (arguments, indices) = point_of(arena, call);
+            Some(arena.make(Op::Symbol(values[&arguments], indices)))
         });
     }
 }
@@ -128,7 +120,7 @@ pub struct Lambda {
 
 impl Lambda {
     /// The value, or the derivative, that `call` asks for.
-    pub fn apply(&self, arena: &mut Arena, call: &Application) -> Outcome<Id> {
+    pub fn apply(&self, arena: &mut Arena, call: &Application) -> Rewritten<Id> {
         let mut value = self.body;
         for directions in &call.directions {
             let moving = self.parameters.iter().zip(directions);
@@ -143,7 +135,7 @@ impl Lambda {
     /// A random smooth function: a combination of waves `u sin u`, each `u` affine in the
     /// arguments. There are more waves than entries in and out, so no Jacobian or table of values
     /// lacks rank.
-    fn generic(arena: &mut Arena, function: SymbolId, shapes: &[Shape]) -> Self {
+    pub fn generic(arena: &mut Arena, function: SymbolId, shapes: &[Shape]) -> Self {
         let Symbol { domain, shape, .. } = *arena.symbol(function);
         let mut sizes = vec![arena.fixed_dim(2)];
         sizes.extend(shapes.iter().chain([&shape]).map(|s| arena.dim_product(s.rows, s.cols)));

@@ -1,6 +1,6 @@
 //! Integrals over all of space of a function times the exponential of a quadratic.
 
-use super::Outcome;
+use super::Rewritten;
 use super::formula::{at_zero, formula, hidden_symbol, if_positive_definite, mentions, unstack};
 use super::integral::by_quadrature;
 use super::moments::{Cumulants, MAX_DEGREE};
@@ -11,7 +11,7 @@ use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
 
 /// `None` if the integrand is not of this form. A factor is a polynomial, or any function of one
 /// affine scalar.
-pub fn integrate(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<Id>> {
+pub fn integrate(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Rewritten<Id>> {
     let shape = arena.symbol(symbol).shape;
     if !shape.is_column() {
         let entries = Shape::column(arena.dim_product(shape.rows, shape.cols));
@@ -36,7 +36,7 @@ pub fn integrate(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcom
 
 /// Completes the square of `c + bᵀx - xᵀAx/2`. Unless `A` is positive definite, the integral
 /// diverges.
-fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Outcome<Id> {
+fn of_term(arena: &mut Arena, symbol: SymbolId, term: &Term) -> Rewritten<Id> {
     let variable = Variable::whole(symbol);
     let slope = gradient(arena, term.exponent, &variable)?;
     let curvature = jacobian(arena, slope, &variable)?;
@@ -76,7 +76,7 @@ fn scalar_expectation(
     body: Id,
     mean: Id,
     variance: Id,
-) -> Outcome<Id> {
+) -> Rewritten<Id> {
     let standard = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
     let z = arena.value_of(standard);
     let x = formula!(arena, add(mean, mul(sqrt(variance), z)));
@@ -93,7 +93,7 @@ fn projected_expectation(
     body: Id,
     mean: Id,
     covariance: Id,
-) -> Outcome<Id> {
+) -> Rewritten<Id> {
     const REASON: &str =
         "a Gaussian integral is of neither a polynomial nor a function of one projection";
     let mut degrees = Degrees::new(symbol, &[]);

@@ -1,7 +1,7 @@
 //! Conditions that each trial tests: scalars that are one where they hold, and undefined elsewhere.
 
-use super::Outcome;
 use super::formula::{formula, mentions, sum_of_entries};
+use super::{Provided, Proviso, Rewritten};
 use crate::expr::{Arena, Function, Id, Integral, Op, SymbolId};
 
 pub const NO_SERIES: &str = "a part of it has no power series there";
@@ -37,7 +37,7 @@ pub fn if_whole(arena: &mut Arena, value: Id) -> Id {
 /// What makes the sums, products and integrals in `root` smooth in `small` at zero, beyond their
 /// derivatives' being defined there: a finite range with whole ends that stay put, and an integrand
 /// that has no singularity on its closed range that `small` could move or reach.
-pub fn if_smooth_under_binders(arena: &mut Arena, root: Id, small: SymbolId) -> Outcome<Vec<Id>> {
+pub fn if_smooth_under_binders(arena: &mut Arena, root: Id, small: SymbolId) -> Rewritten<Vec<Id>> {
     let mut guards = Vec::new();
     let mut moving = arena.reachable(&[root]);
     moving.retain(|&id| mentions(arena, id, small));
@@ -66,12 +66,46 @@ pub fn constant_conditions(arena: &mut Arena, root: Id, symbol: SymbolId) -> Vec
     parts.retain(|&id| {
         let may_fail = match *arena.op(id) {
             Op::Power(_, exponent) => arena.is_zero(exponent) && arena.is_scalar(id),
-            Op::Integral(Integral { from, to, .. }) => from.zip(to).is_none(),
+            Op::Integral(integral) => may_diverge(arena, integral),
             _ => false,
         };
         may_fail && arena.free_vars(id).is_empty() && !mentions(arena, id, symbol)
     });
     parts.into_iter().map(|id| if_defined(arena, id)).collect()
+}
+
+/// All that a derivative loses of its operand's domain: `u'/u` has a value where `ln u` has none.
+pub fn lost_conditions(arena: &mut Arena, root: Id, symbol: SymbolId) -> Vec<Id> {
+    let mut logarithms = arena.reachable(&[root]);
+    logarithms.retain(|&id| {
+        matches!(*arena.op(id), Op::Map(Function::Ln, of) if !arena.is_complex(of))
+            && arena.free_vars(id).is_empty()
+            && mentions(arena, id, symbol)
+    });
+    let mut guards = constant_conditions(arena, root, symbol);
+    guards.extend(logarithms.into_iter().map(|id| if_defined(arena, id)));
+    guards
+}
+
+/// Whether its range is endless, or its integrand may be singular somewhere.
+pub fn may_diverge(arena: &Arena, Integral { var, from, to, body, .. }: Integral) -> bool {
+    let may_be_singular =
+        |id| singular_where_zero(arena, id).is_some_and(|it| arena.free_vars(it).contains(&var));
+    from.zip(to).is_none() || arena.reachable(&[body]).into_iter().any(may_be_singular)
+}
+
+/// A derivative at a point. Leibniz's rule can fail at special points of an improper integral or an
+/// infinite sum, which random inputs avoid and a written number may not.
+pub fn rate_at(arena: &mut Arena, rate: Id, symbol: SymbolId, point: Id) -> Provided {
+    let is_improper = |id| matches!(*arena.op(id), Op::Integral(it) if mentions(arena, it.body, symbol) && may_diverge(arena, it));
+    let is_special = arena.symbols_in(&[point]).is_empty()
+        && arena.reachable(&[rate]).into_iter().any(is_improper);
+    let provisos = [
+        Proviso::Assumed("the derivative passes under its integral or sum at that point".into()),
+        Proviso::Doubted("the derivative may not pass under its integral or sum there".into()),
+    ];
+    let value = arena.substitute_symbol(rate, symbol, point);
+    Provided::new(value, provisos.into_iter().filter(|_| is_special))
 }
 
 fn if_proper(arena: &mut Arena, integral: Integral, small: SymbolId) -> Option<Vec<Id>> {
@@ -107,7 +141,7 @@ fn if_proper(arena: &mut Arena, integral: Integral, small: SymbolId) -> Option<V
 }
 
 /// The operand of an operation that is smooth except where that is zero.
-fn singular_where_zero(arena: &Arena, id: Id) -> Option<Id> {
+pub fn singular_where_zero(arena: &Arena, id: Id) -> Option<Id> {
     match *arena.op(id) {
         Op::Power(_, exponent) if arena.as_integer(exponent).is_some_and(|it| it >= 0) => None,
         Op::Map(

@@ -1,6 +1,7 @@
 //! Integrals and infinite series: exact where their form is known, else left to quadrature.
 
-use super::Outcome;
+use super::Rewritten;
+use super::elementary::{larger, lesser};
 use super::families::Family;
 use super::formula::{at_zero, entrywise, formula, mentions};
 use super::gaussian;
@@ -13,7 +14,7 @@ use crate::expr::{Arena, Domain, Function, Id, Op, SymbolId};
 const MAX_CORNERS: usize = 4;
 
 /// The integral over all the values of the symbol's domain. Over whole numbers it is a sum.
-pub fn over_domain(arena: &mut Arena, symbol: SymbolId, domain: Domain, body: Id) -> Outcome<Id> {
+pub fn over_domain(arena: &mut Arena, symbol: SymbolId, domain: Domain, body: Id) -> Rewritten<Id> {
     let exact = match domain {
         _ if arena.symbol(symbol).shape.is_scalar() => {
             return over_scalars(arena, symbol, domain, body);
@@ -28,7 +29,7 @@ pub fn over_domain(arena: &mut Arena, symbol: SymbolId, domain: Domain, body: Id
     })
 }
 
-fn over_scalars(arena: &mut Arena, symbol: SymbolId, domain: Domain, body: Id) -> Outcome<Id> {
+fn over_scalars(arena: &mut Arena, symbol: SymbolId, domain: Domain, body: Id) -> Rewritten<Id> {
     let (from, to) = match domain {
         Domain::Real | Domain::Symmetric | Domain::Diagonal => (None, None),
         Domain::Positive | Domain::Spd | Domain::PositiveDiagonal | Domain::Lower => {
@@ -58,7 +59,7 @@ pub fn between(
     from: Option<Id>,
     to: Option<Id>,
     body: Id,
-) -> Outcome<Id> {
+) -> Rewritten<Id> {
     let limits = [from, to].map(|limit| limit.map(|id| arena.as_integer(id)));
     let exact = match limits {
         [None, None] => gaussian::integrate(arena, symbol, body),
@@ -69,13 +70,13 @@ pub fn between(
     exact.and_then(Result::ok).map_or_else(|| by_quadrature(arena, symbol, from, to, body), Ok)
 }
 
-fn gamma_like(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<Id>> {
+fn gamma_like(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Rewritten<Id>> {
     let direct = Family::Gamma.integrate(arena, symbol, body);
     direct.or_else(|| Family::InverseGamma.integrate(arena, symbol, body))
 }
 
 /// The sum over the whole numbers from `from` on.
-pub fn series(arena: &mut Arena, symbol: SymbolId, from: Id, body: Id) -> Outcome<Id> {
+pub fn series(arena: &mut Arena, symbol: SymbolId, from: Id, body: Id) -> Rewritten<Id> {
     let shifted = formula!(arena, add(value_of(symbol), from));
     let shifted = arena.substitute_symbol(body, symbol, shifted);
     if let Some(Ok(sum)) = series_from_zero(arena, symbol, shifted) {
@@ -94,7 +95,7 @@ pub fn series(arena: &mut Arena, symbol: SymbolId, from: Id, body: Id) -> Outcom
     Ok(arena.sub(whole, head))
 }
 
-fn series_from_zero(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Outcome<Id>> {
+fn series_from_zero(arena: &mut Arena, symbol: SymbolId, body: Id) -> Option<Rewritten<Id>> {
     let k = arena.value_of(symbol);
     // One spelling of `ln k!`.
     let body = arena.rewrite(body, |arena, op| {
@@ -123,7 +124,7 @@ pub fn by_quadrature(
     from: Option<Id>,
     to: Option<Id>,
     body: Id,
-) -> Outcome<Id> {
+) -> Rewritten<Id> {
     if has_spike_in(arena, body, symbol) {
         return Err("the derivative of a jump is integrated".into());
     }
@@ -183,6 +184,5 @@ fn in_order(arena: &mut Arena, a: Id, b: Id) -> (Id, Id) {
     if let (Some(x), Some(y)) = (arena.as_number(a), arena.as_number(b)) {
         return if x <= y { (a, b) } else { (b, a) };
     }
-    let (sum, gap) = (arena.add(a, b), formula!(arena, abs(sub(a, b))));
-    (formula!(arena, half(sub(sum, gap))), formula!(arena, half(add(sum, gap))))
+    (lesser(arena, a, b), larger(arena, a, b))
 }

@@ -2,13 +2,15 @@
 //!
 //! A law such as `p` is a generic positive weight of all its variables. A marginal sums the weight
 //! over the points of the variables that it leaves out, and so does an integral. The weight is a
-//! smooth function, so a density can be differentiated, and taken at any value.
+//! smooth function, so a density can be differentiated, and taken at any value. Where variables are
+//! independent, it is a product of such weights, each normalised given its parents.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Outcome;
+use super::Rewritten;
 use super::formula::{formula, hidden_symbol, hidden_value};
 use super::functions::{Lambda, affine, replace_calls};
+use super::independences::Factor;
 use super::integral::finite_sum;
 use crate::expr::{Application, Arena, Domain, Id, Op, Shape, SymbolId};
 
@@ -27,6 +29,8 @@ struct Axis {
     shape: Shape,
     points: Points,
     is_summed: bool,
+    /// The variable whose values it takes, as `x'` takes those of `x`.
+    ranges_over: Slot,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +51,6 @@ pub struct Joint {
     width: Option<SymbolId>,
     /// That length is not one, so a density may be above one.
     pub is_continuous: bool,
-    independent: Option<[BTreeSet<Slot>; 2]>,
 }
 
 impl Joint {
@@ -64,8 +67,25 @@ impl Joint {
             Domain::Integer(low, high) if shape.is_scalar() => Points::Whole(low, high),
             _ => Points::Drawn(hidden_symbol(arena, domain, shape)),
         };
-        self.axes.push(Axis { name: name.to_owned(), shape, points, is_summed: false });
-        Slot(self.axes.len() - 1)
+        let slot = Slot(self.axes.len());
+        self.axes.push(Axis {
+            name: name.to_owned(),
+            shape,
+            points,
+            is_summed: false,
+            ranges_over: slot,
+        });
+        slot
+    }
+
+    /// Another variable with the same values, which has so many primes.
+    pub fn primed(&mut self, slot: Slot, primes: usize) -> Slot {
+        let name = format!("{}{}", self.name(slot), "'".repeat(primes));
+        let known = self.axes.iter().position(|it| it.ranges_over == slot && it.name == name);
+        Slot(known.unwrap_or_else(|| {
+            self.axes.push(Axis { name, ..self.axes[slot.0].clone() });
+            self.axes.len() - 1
+        }))
     }
 
     /// Says that a scalar takes these whole values, unless it has been summed over others.
@@ -80,23 +100,24 @@ impl Joint {
         &self.axes[slot.0].name
     }
 
-    /// The density of `outcome` given `given`, each a list of variables with their values.
+    /// The density of `outcome` given `given`, each a list of variables with their values. It is the
+    /// quotient of two marginals.
     pub fn density(
         &mut self,
         arena: &mut Arena,
         law: &str,
         outcome: &[(Slot, Id)],
         given: &[(Slot, Id)],
-    ) -> Outcome<Id> {
+    ) -> Rewritten<Id> {
         let above = self.marginal(arena, law, [outcome, given].concat())?;
         let below = self.marginal(arena, law, given.to_vec())?;
         Ok(arena.div(above, below))
     }
 
-    fn marginal(&mut self, arena: &mut Arena, law: &str, mut at: Vec<(Slot, Id)>) -> Outcome<Id> {
+    fn marginal(&mut self, arena: &mut Arena, law: &str, mut at: Vec<(Slot, Id)>) -> Rewritten<Id> {
         at.sort_unstable();
         if let Some(pair) = at.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(format!("`{}` stands twice in one density", self.name(pair[0].0)));
+            return Err(format!("`{}` stands twice in one density", self.name(pair[0].0)).into());
         }
         let (slots, arguments) = at.into_iter().unzip();
         let known = self.marginals.entry((law.to_owned(), slots));
@@ -107,7 +128,7 @@ impl Joint {
 
     /// Whether an undefined density under `body` depends on the symbol.
     pub fn has_density_of(&self, arena: &Arena, body: Id, symbol: SymbolId) -> bool {
-        arena.reachable(&[body]).into_iter().any(|id| match arena.op(id) {
+        arena.ops_under(&[body]).any(|op| match op {
             Op::Apply(call) if self.marginals.values().any(|&f| f == call.function) => {
                 arena.symbols_in(&call.arguments).contains(&symbol)
             }
@@ -122,6 +143,7 @@ impl Joint {
 
     /// The sum of `body` as `symbol` runs over the variable's points.
     pub fn total(&mut self, arena: &mut Arena, slot: Slot, symbol: SymbolId, body: Id) -> Id {
+        let slot = self.axes[slot.0].ranges_over;
         let is_first = !std::mem::replace(&mut self.axes[slot.0].is_summed, true);
         match self.axes[slot.0].points {
             Points::Whole(low, high) => finite_sum(arena, symbol, low, high, body),
@@ -147,23 +169,31 @@ impl Joint {
         }
     }
 
-    /// Makes two sets of variables independent of each other, under every law.
-    pub fn make_independent(&mut self, sets: [BTreeSet<Slot>; 2]) {
-        self.independent = Some(sets);
-    }
-
-    /// Puts the model in place of the marginals.
-    pub fn resolve(mut self, arena: &mut Arena, roots: &mut [Id]) -> Outcome<()> {
+    /// The variables of each law.
+    pub fn laws(&self) -> BTreeMap<String, BTreeSet<Slot>> {
         let mut laws = BTreeMap::<String, BTreeSet<Slot>>::new();
         for (law, slots) in self.marginals.keys() {
             laws.entry(law.clone()).or_default().extend(slots);
         }
+        laws
+    }
+
+    /// Puts the model in place of the marginals, with the factors that `factors_of` gives each law.
+    pub fn resolve(
+        mut self,
+        arena: &mut Arena,
+        roots: &mut [Id],
+        factors_of: &BTreeMap<String, Vec<Factor<Slot>>>,
+    ) -> Rewritten<()> {
+        let laws = self.laws();
         let most = laws.values().map(BTreeSet::len).max().unwrap_or(0);
         if most > MAX_VARIABLES {
-            return Err(format!("an undefined density has more than {MAX_VARIABLES} variables"));
+            return Err(
+                format!("an undefined density has more than {MAX_VARIABLES} variables").into()
+            );
         }
-        for (law, slots) in &laws {
-            self.resolve_law(arena, law, slots, roots)?;
+        for (law, factors) in factors_of {
+            self.resolve_law(arena, law, factors, roots)?;
         }
         let (first, last) =
             (arena.integer(1), arena.integer(if most > FEW_VARIABLES { 2 } else { 3 }));
@@ -185,17 +215,30 @@ impl Joint {
         &mut self,
         arena: &mut Arena,
         law: &str,
-        slots: &BTreeSet<Slot>,
+        factors: &[Factor<Slot>],
         roots: &mut [Id],
-    ) -> Outcome<()> {
+    ) -> Rewritten<()> {
         let parameter =
             |&slot: &Slot| (slot, hidden_symbol(arena, Domain::Real, self.axes[slot.0].shape));
-        let parameters: BTreeMap<_, _> = slots.iter().map(parameter).collect();
-        let weight = self.weight(arena, &parameters);
+        let parameters: BTreeMap<_, _> =
+            factors.iter().flat_map(|it| &it.own).map(parameter).collect();
+        let weights: Vec<_> = factors
+            .iter()
+            .map(|it| self.weight(arena, &parameters, it, factors.len() > 1))
+            .collect();
         for ((_, kept), function) in
             self.marginals.clone().into_iter().filter(|(key, _)| key.0 == law)
         {
-            let body = self.sum_out(arena, &parameters, weight, |slot| !kept.contains(slot));
+            // A factor that nothing kept depends on sums to one.
+            let (mut needed, mut body) = (BTreeSet::from_iter(&kept), arena.integer(1));
+            for (factor, &weight) in factors.iter().zip(&weights).rev() {
+                if factors.len() == 1 || factor.own.iter().any(|it| needed.contains(it)) {
+                    needed.extend(&factor.parents);
+                    let is_summed = |slot: &Slot| factor.own.contains(slot) && !kept.contains(slot);
+                    let product = arena.mul(weight, body);
+                    body = self.sum_out(arena, &parameters, product, is_summed);
+                }
+            }
             let marginal =
                 Lambda { parameters: kept.iter().map(|slot| parameters[slot]).collect(), body };
             for root in roots.iter_mut() {
@@ -218,18 +261,21 @@ impl Joint {
         summed.fold(body, |body, (&slot, &symbol)| self.total(arena, slot, symbol, body))
     }
 
-    fn weight(&mut self, arena: &mut Arena, parameters: &BTreeMap<Slot, SymbolId>) -> Id {
-        let among = |set: &BTreeSet<Slot>| -> Vec<_> {
-            set.iter().filter_map(|s| parameters.get(s).copied()).collect()
-        };
-        let all: Vec<_> = parameters.values().copied().collect();
-        let weight = generic_weight(arena, &all);
-        let Some([first, second]) = self.independent.clone() else { return weight };
-        let is_rest = |slot: &Slot| !first.contains(slot) && !second.contains(slot);
-        let total = self.sum_out(arena, parameters, weight, is_rest);
-        let (first, second) =
-            (generic_weight(arena, &among(&first)), generic_weight(arena, &among(&second)));
-        formula!(arena, mul(first, second, div(weight, total)))
+    fn weight(
+        &mut self,
+        arena: &mut Arena,
+        parameters: &BTreeMap<Slot, SymbolId>,
+        factor: &Factor<Slot>,
+        is_normalised: bool,
+    ) -> Id {
+        let symbols: Vec<_> =
+            factor.own.iter().chain(&factor.parents).map(|it| parameters[it]).collect();
+        let weight = generic_weight(arena, &symbols);
+        if !is_normalised {
+            return weight;
+        }
+        let total = self.sum_out(arena, parameters, weight, |slot| factor.own.contains(slot));
+        arena.div(weight, total)
     }
 }
 

@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use super::formula::{formula, mentions};
 use crate::expr::{Arena, Function, Id, Op, SymbolId};
 
-pub const AWAY_FROM_JUMPS: &str = "no derivative is taken at a jump";
-
 /// The sign of a scalar, but undefined at zero, where conventions differ.
 pub fn strict_sign(arena: &mut Arena, at: Id) -> Id {
     formula!(arena, inverse(sign(at)))
@@ -29,7 +27,7 @@ pub fn spike_at(arena: &Arena, op: &Op) -> Option<Id> {
 
 /// The scalars at whose zeros the roots have spikes.
 pub fn spikes(arena: &Arena, roots: &[Id]) -> Vec<Id> {
-    arena.reachable(roots).into_iter().filter_map(|id| spike_at(arena, arena.op(id))).collect()
+    arena.ops_under(roots).filter_map(|op| spike_at(arena, op)).collect()
 }
 
 /// The scalars at whose zeros a product of scalars may jump, as `x / |x|` and `|x| / x` do.

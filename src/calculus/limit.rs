@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::exponentials::with_leaders_factored;
 use super::formula::{formula, hidden_symbol, mentions};
 use super::taylor::{Expansion, LENGTHS, VANISHES};
-use super::{Outcome, Provided, degree, integral};
+use super::{Provided, Rewritten, constant_conditions, degree, integral};
 use crate::expr::{Arena, Domain, Id, Integral, Op, Routine, Series, Shape, SymbolId, VarId};
 
 /// Where a variable tends.
@@ -31,8 +31,9 @@ impl Target {
 }
 
 /// What `body` tends to with the symbol. Where it has a pole, that is undefined.
-pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> Outcome<Provided> {
+pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> Rewritten<Provided> {
     let body = with_ends_reached(arena, body, symbol, target)?;
+    let constants = constant_conditions(arena, body, symbol);
     let small = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
     let (one, step) = (arena.integer(1), arena.value_of(small));
     let position = target.approach(arena, one, step);
@@ -49,9 +50,10 @@ pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> O
                     let pair = arena.blocks(vec![vec![one, size]]);
                     expansion.require(arena.routine(Routine::Finite, pair));
                 }
+                constants.iter().for_each(|&guard| expansion.require(guard));
                 return Ok(expansion.provide(series.at(arena, 0)));
             }
-            Err(reason) if reason != VANISHES => return Err(reason),
+            Err(reason) if reason != VANISHES.into() => return Err(reason),
             _ => {}
         }
     }
@@ -60,7 +62,7 @@ pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> O
 
 /// `∫_0^T f` as `∫_0^∞ f`, and the like. Nothing tells how fast those converge, so they are taken
 /// only from terms with constant factors.
-fn with_ends_reached(arena: &mut Arena, id: Id, symbol: SymbolId, target: Target) -> Outcome<Id> {
+fn with_ends_reached(arena: &mut Arena, id: Id, symbol: SymbolId, target: Target) -> Rewritten<Id> {
     let moves = |arena: &Arena, part| mentions(arena, part, symbol);
     let (variable, mut reached) = (arena.value_of(symbol), FxHashMap::<Id, Id>::default());
     for term in arena.reachable(&[id]) {

@@ -3,7 +3,7 @@
 //! With `κₖ(∂)` the `k`th cumulant applied to `k` derivatives, `E P = exp(Σₖ κₖ(∂) / k!) P` at the
 //! mean, for `k ≥ 2`. The series ends at the degree of `P`.
 
-use super::Outcome;
+use super::Rewritten;
 use super::derivative::{Motion, directional};
 use super::formula::{at_zero, formula, hidden_symbol, replace_members, unit};
 use super::terms::{Binder, sum_over};
@@ -30,12 +30,12 @@ impl Cumulants {
         arena: &mut Arena,
         statistics: &[SymbolId],
         generating: impl FnOnce(&mut Arena, &[Id]) -> Id,
-    ) -> Outcome<Self> {
+    ) -> Rewritten<Self> {
         let duals: Vec<_> = statistics.iter().map(|&statistic| dual_of(arena, statistic)).collect();
         let arguments: Vec<_> = duals.iter().map(|&dual| arena.value_of(dual)).collect();
         let generating = generating(arena, &arguments);
         let means = duals.iter().map(|&dual| gradient(arena, generating, &Variable::whole(dual)));
-        let means = means.collect::<Outcome<_>>()?;
+        let means = means.collect::<Rewritten<_>>()?;
         Ok(Self { statistics: statistics.to_vec(), duals, means, members: Vec::new() })
     }
 
@@ -50,9 +50,9 @@ impl Cumulants {
         Self { members: members.to_vec(), ..self }
     }
 
-    pub fn expectation(&self, arena: &mut Arena, polynomial: Id, degree: u32) -> Outcome<Id> {
+    pub fn expectation(&self, arena: &mut Arena, polynomial: Id, degree: u32) -> Rewritten<Id> {
         if degree > MAX_DEGREE {
-            return Err(format!("a moment of an order above {MAX_DEGREE} is needed"));
+            return Err(format!("a moment of an order above {MAX_DEGREE} is needed").into());
         }
         // The part `Gₙ` of the series with `n` derivatives has `n Gₙ = Σₖ κₖ(∂) Gₙ₋ₖ / (k - 1)!`.
         let zero = arena.zero(arena.shape(polynomial));
@@ -91,7 +91,7 @@ impl Cumulants {
     }
 
     /// Independent members have no joint cumulants, so the members' own are just summed.
-    fn apply_cumulant(&self, arena: &mut Arena, order: usize, polynomial: Id) -> Outcome<Id> {
+    fn apply_cumulant(&self, arena: &mut Arena, order: usize, polynomial: Id) -> Rewritten<Id> {
         let binders: Vec<_> =
             self.members.iter().map(|&(_, from, to)| (arena.fresh_var(), from, to)).collect();
         let indices: Vec<_> = binders.iter().map(|&(var, ..)| arena.var(var)).collect();
@@ -110,7 +110,7 @@ impl Cumulants {
         polynomial: Id,
         means: &[Id],
         indices: &[Id],
-    ) -> Outcome<Id> {
+    ) -> Rewritten<Id> {
         let motion = |symbol, direction| Motion { symbol, indices: indices.to_vec(), direction };
         let mut total = arena.zero(arena.shape(polynomial));
         if arena.is_zero(polynomial) || means.iter().all(|&mean| arena.is_zero(mean)) {
@@ -128,7 +128,7 @@ impl Cumulants {
             let rate = directional(arena, polynomial, &[motion(statistic, direction)])?;
             let along = [Motion::new(dual, direction)];
             let means = means.iter().map(|&mean| directional(arena, mean, &along));
-            let means = means.collect::<Outcome<Vec<_>>>()?;
+            let means = means.collect::<Rewritten<Vec<_>>>()?;
             let term = self.contract(arena, order - 1, rate, &means, indices)?;
             if !arena.is_zero(term) {
                 let sum = sum_over(arena, &binders, term);

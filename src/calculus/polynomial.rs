@@ -27,6 +27,8 @@ impl Degrees {
         while let Some((node, is_ready)) = pending.pop() {
             if is_ready {
                 self.known.insert(node, self.next(arena, node));
+            } else if !arena.may_mention(node, self.symbol) {
+                self.known.insert(node, Some(0));
             } else if !self.known.contains_key(&node) {
                 pending.push((node, true));
                 pending.extend(arena.op(node).children().into_iter().map(|child| (child, false)));

@@ -1,11 +1,12 @@
 //! Signals made of powers, exponentials, steps and impulses, and their Laplace and z transforms.
 
+use super::elementary::larger;
 use super::formula::{at_zero, formula, hidden_symbol, if_positive, mentions};
 use super::guards::if_whole;
 use super::integral::as_line;
 use super::jumps::strict_sign;
 use super::variable::{Variable, gradient};
-use super::{Outcome, Provided, Proviso};
+use super::{Provided, Proviso, Rewritten};
 use crate::expr::{Arena, Domain, Function, Id, Op, Shape, SymbolId};
 
 const MOST_WAVES: usize = 64;
@@ -35,7 +36,7 @@ pub fn sift(
     time: SymbolId,
     body: Id,
     impulse: SymbolId,
-) -> Outcome<(Vec<Impulse>, Id)> {
+) -> Rewritten<(Vec<Impulse>, Id)> {
     let (mut rest, mut calls) = (body, Vec::new());
     for id in arena.reachable(&[body]) {
         if let Op::Apply(call) = arena.op(id).clone()
@@ -214,7 +215,7 @@ fn product(arena: &mut Arena, first: &[Wave], second: &[Wave]) -> Option<Vec<Wav
         degree: a.degree + b.degree,
         rate: arena.add(a.rate, b.rate),
         start: match (a.start, b.start) {
-            (Some(a), Some(b)) if a != b => Some(formula!(arena, half(add(a, b, abs(sub(a, b)))))),
+            (Some(a), Some(b)) if a != b => Some(larger(arena, a, b)),
             (a, b) => a.or(b),
         },
     };

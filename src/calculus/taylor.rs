@@ -8,8 +8,9 @@ use super::guards::{
     NO_PASSAGE, NO_SERIES, if_defined, if_invertible, if_off_the_cut, if_smooth_under_binders,
 };
 use super::variable::{Variable, gradient};
-use super::{Outcome, Provided, Proviso};
+use super::{Provided, Proviso, Rewritten};
 use crate::expr::{Arena, Function, Id, Op, Rational, Routine, Shape, SymbolId};
+use crate::obstacle::Obstacle;
 
 /// The lengths of series that are tried in turn, since cancellation uses up terms.
 pub const LENGTHS: [usize; 4] = [4, 7, 11, 16];
@@ -71,7 +72,7 @@ impl Series {
         Self::new(arena, self.low + other.low, coefficients, shape)
     }
 
-    fn inverse(&self, arena: &mut Arena) -> Outcome<Self> {
+    fn inverse(&self, arena: &mut Arena) -> Rewritten<Self> {
         let (&first, rest) = self.coefficients.split_first().ok_or(VANISHES)?;
         let mut inverse = vec![arena.inverse(first)];
         for k in 1..=rest.len() {
@@ -101,10 +102,12 @@ impl Expansion {
         Self { small, is_one_sided, length, guards: Vec::new(), done: FxHashMap::default() }
     }
 
-    pub fn of(&mut self, arena: &mut Arena, root: Id) -> Outcome<Series> {
+    pub fn of(&mut self, arena: &mut Arena, root: Id) -> Rewritten<Series> {
         for id in dependents(arena, root, self.small) {
             if arena.node_count() > MOST_NODES {
-                return Err(format!("its series is past the limit of {MOST_NODES} operations"));
+                return Err(Obstacle::limit(format!(
+                    "its series is past the limit of {MOST_NODES} operations"
+                )));
             }
             if !self.done.contains_key(&id) {
                 let series = self.step(arena, id)?;
@@ -125,13 +128,13 @@ impl Expansion {
     }
 
     /// The leading coefficient, which must not be a zero in disguise.
-    fn leading(&mut self, arena: &mut Arena, series: &Series) -> Outcome<Id> {
+    fn leading(&mut self, arena: &mut Arena, series: &Series) -> Rewritten<Id> {
         let leading = *series.coefficients.first().ok_or(VANISHES)?;
         self.require(if_invertible(arena, leading));
         Ok(leading)
     }
 
-    fn inverse(&mut self, arena: &mut Arena, series: &Series) -> Outcome<Series> {
+    fn inverse(&mut self, arena: &mut Arena, series: &Series) -> Rewritten<Series> {
         self.leading(arena, series)?;
         series.inverse(arena)
     }
@@ -154,7 +157,7 @@ impl Expansion {
         Series::new(arena, power, coefficients, shape)
     }
 
-    fn step(&mut self, arena: &mut Arena, id: Id) -> Outcome<Series> {
+    fn step(&mut self, arena: &mut Arena, id: Id) -> Rewritten<Series> {
         let (op, shape) = (arena.op(id).clone(), arena.shape(id));
         if op.binder().is_some() {
             return self.under_binder(arena, id);
@@ -190,7 +193,7 @@ impl Expansion {
         }
     }
 
-    fn power(&mut self, arena: &mut Arena, base: &Series, exponent: Id) -> Outcome<Series> {
+    fn power(&mut self, arena: &mut Arena, base: &Series, exponent: Id) -> Rewritten<Series> {
         if let Some(whole) = arena.as_integer(exponent).filter(|it| it.abs() <= HIGHEST_POWER) {
             let base = if whole < 0 { self.inverse(arena, base)? } else { base.clone() };
             let one = arena.identity(base.shape.rows);
@@ -208,7 +211,12 @@ impl Expansion {
         Ok(Series { low: power.low + low, ..power })
     }
 
-    fn function(&mut self, arena: &mut Arena, function: Function, of: &Series) -> Outcome<Series> {
+    fn function(
+        &mut self,
+        arena: &mut Arena,
+        function: Function,
+        of: &Series,
+    ) -> Rewritten<Series> {
         let leading = of.coefficients.first().copied();
         match (function, leading) {
             (Function::Abs | Function::Sign, Some(leading))
@@ -265,7 +273,7 @@ impl Expansion {
         arena: &mut Arena,
         parts: &[Series],
         function: impl FnOnce(&mut Arena, &[Id]) -> Id,
-    ) -> Outcome<Series> {
+    ) -> Rewritten<Series> {
         let end = parts.iter().map(Series::end).fold(self.length as i64, i64::min);
         if parts.iter().any(|part| part.low < 0) || end <= 0 {
             return Err(NO_SERIES.into());
@@ -292,7 +300,7 @@ impl Expansion {
     }
 
     /// A limit passes into a finite sum or a proper integral of something smooth, and no further.
-    fn under_binder(&mut self, arena: &mut Arena, id: Id) -> Outcome<Series> {
+    fn under_binder(&mut self, arena: &mut Arena, id: Id) -> Rewritten<Series> {
         for guard in if_smooth_under_binders(arena, id, self.small)? {
             self.require(guard);
         }
@@ -317,7 +325,7 @@ impl Expansion {
         mut value: Id,
         end: i64,
         at_zero: fn(&mut Arena, Id, SymbolId) -> Id,
-    ) -> Outcome<Series> {
+    ) -> Rewritten<Series> {
         let (shape, mut share, mut coefficients) = (arena.shape(value), Rational::ONE, Vec::new());
         for order in 0..end {
             if order > 0 {

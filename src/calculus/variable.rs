@@ -1,6 +1,6 @@
 //! What a derivative or an integral is taken by, and derivatives laid out as matrices.
 
-use super::Outcome;
+use super::Rewritten;
 use super::derivative::{Motion, directional};
 use super::formula::{formula, hidden_symbol, replace_members, unit};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
@@ -53,7 +53,7 @@ impl Variable {
         arena.mul(change, place)
     }
 
-    fn rate(&self, arena: &mut Arena, body: Id, direction: Id) -> Outcome<Id> {
+    fn rate(&self, arena: &mut Arena, body: Id, direction: Id) -> Rewritten<Id> {
         let direction = self.spread(arena, direction);
         let along = |arena: &mut Arena, direction| {
             directional(
@@ -115,7 +115,7 @@ impl Variable {
     }
 
     /// `body` where a slice of this variable has another value.
-    pub fn assign_slice(&self, arena: &mut Arena, body: Id, slice: Id, value: Id) -> Outcome<Id> {
+    pub fn assign_slice(&self, arena: &mut Arena, body: Id, slice: Id, value: Id) -> Rewritten<Id> {
         let change = hidden_symbol(arena, Domain::Real, arena.shape(slice));
         // This gradient puts each entry of the change where the slice took its own from.
         let pairing = formula!(arena, inner_product(value_of(change), slice));
@@ -135,7 +135,7 @@ impl Variable {
 }
 
 /// The derivative of anything by a scalar, or of a scalar by anything, in the shape of the other.
-pub fn gradient(arena: &mut Arena, body: Id, variable: &Variable) -> Outcome<Id> {
+pub fn gradient(arena: &mut Arena, body: Id, variable: &Variable) -> Rewritten<Id> {
     let shape = variable.shape(arena);
     if shape.is_scalar() {
         let one = arena.integer(1);
@@ -153,7 +153,7 @@ pub fn gradient(arena: &mut Arena, body: Id, variable: &Variable) -> Outcome<Id>
 }
 
 /// The derivative of a vector by a vector, with a column for each entry of the variable.
-pub fn jacobian(arena: &mut Arena, body: Id, variable: &Variable) -> Outcome<Id> {
+pub fn jacobian(arena: &mut Arena, body: Id, variable: &Variable) -> Rewritten<Id> {
     let shape = variable.shape(arena);
     let count = if shape.is_column() { shape.rows } else { shape.cols };
     let body = if arena.shape(body).is_column() { body } else { arena.transpose(body) };

@@ -146,6 +146,9 @@ pub struct Equation {
     /// A kind ('A, B: spd(M)'), a definition ('S = A + B') or a size ('M = 2..4')
     #[arg(long = "let", value_name = "DECLARATION")]
     pub declarations: Vec<String>,
+    /// An equation or an inequality that the symbols meet ('0 < \eta \le 1/L')
+    #[arg(long, value_name = "HYPOTHESIS", allow_hyphen_values = true)]
+    pub assume: Vec<String>,
     /// A symbol that `+ const` and `\propto` are relative to
     #[arg(long, value_name = "SYMBOL")]
     pub wrt: Vec<String>,

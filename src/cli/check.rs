@@ -11,7 +11,7 @@ use super::args::{Check, Format, Output};
 use super::baseline::Baseline;
 use super::cache::Cache;
 use super::console::{self, Stream};
-use super::inputs::{Inputs, Search, error, is_stdin};
+use super::inputs::{Inputs, Selection, error, is_stdin};
 use super::results::{Results, Work};
 use super::{fix, since};
 use crate::report::text::{self, Detail, Style};
@@ -49,9 +49,9 @@ pub fn run(arguments: &Check) -> Ending {
     conclude(arguments, results)
 }
 
-pub fn search(arguments: &Check) -> Search<'_> {
+pub fn search(arguments: &Check) -> Selection<'_> {
     let stdin_name = arguments.stdin_filename.as_deref();
-    Search { paths: &arguments.paths, stdin_name, lenient: arguments.allow_empty }
+    Selection { paths: &arguments.paths, stdin_name, lenient: arguments.allow_empty }
 }
 
 /// Reports `results` as the arguments ask.

@@ -8,7 +8,7 @@ use clap_complete::Shell;
 
 use super::args::{Arguments, Equation, Init, Mutate, Show};
 use super::console::{self, Progress, Stream};
-use super::inputs::{Input, Search, is_stdin};
+use super::inputs::{Input, Selection, is_stdin};
 use super::results::{Results, guarded};
 use super::{Ending, check, write};
 use crate::document;
@@ -17,8 +17,9 @@ use crate::report::{DEFAULT_TRIALS, Policy, Run, Status, count, printable, text}
 use crate::source::{self, Body, Derivation, Loader, Problem};
 
 pub fn equation(arguments: &Equation) -> Ending {
-    let Equation { formula, declarations, wrt, require_proof, sampling, output } = arguments;
-    let load = || source::load_formula(formula, declarations, wrt);
+    let Equation { formula, declarations, assume, wrt, require_proof, sampling, output } =
+        arguments;
+    let load = || source::load_formula(formula, declarations, assume, wrt);
     let results = Results::of(Path::new("<formula>"), load, &sampling.options(None));
     if !results.has_links() && !results.has_errors() {
         return Err("nothing to check: the formula has no relation such as `=`".into());
@@ -44,7 +45,8 @@ pub fn show(arguments: &Show) -> Ending {
 
 pub fn mutate(arguments: &Mutate) -> Ending {
     let loader = Loader::default();
-    let inputs = Search { paths: &arguments.paths, stdin_name: None, lenient: false }.run(&loader);
+    let inputs =
+        Selection { paths: &arguments.paths, stdin_name: None, lenient: false }.run(&loader);
     let options = arguments.sampling.options(arguments.step.clone());
     let (mut all, mut problems) = (Mutants::default(), inputs.problems);
     let progress = Progress::new(0, "links", false);
@@ -89,7 +91,7 @@ fn mutation_report(Mutants { caught, harmless, survivors }: &Mutants) -> String 
 
 pub fn init(Init { paths }: &Init) -> Ending {
     let loader = Loader::default();
-    let inputs = Search { paths, stdin_name: None, lenient: false }.run(&loader);
+    let inputs = Selection { paths, stdin_name: None, lenient: false }.run(&loader);
     let mut status = tell_problems(&inputs.problems);
     for input in &inputs.files {
         let loaded = input.load(&loader);

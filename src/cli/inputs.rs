@@ -65,7 +65,7 @@ pub fn with_dashed_files(arguments: impl Iterator<Item = OsString>) -> Vec<OsStr
 
 /// What to look for.
 #[derive(Clone, Copy, Debug)]
-pub struct Search<'a> {
+pub struct Selection<'a> {
     pub paths: &'a [PathBuf],
     pub stdin_name: Option<&'a Path>,
     /// The paths come from a hook, which also names files that are none of our business.
@@ -81,7 +81,7 @@ pub struct Inputs {
     seen: BTreeSet<PathBuf>,
 }
 
-impl Search<'_> {
+impl Selection<'_> {
     pub fn run(self, loader: &Loader) -> Inputs {
         let mut inputs = Inputs::default();
         if self.paths.is_empty() {

@@ -52,6 +52,12 @@ pub fn run(arguments: &Check) -> Ending {
         let loader = Loader::default();
         let inputs = check::search(arguments).run(&loader);
         memos = refreshed(&inputs.files, &memos, &loader, arguments);
+        // A file that was removed after it was listed is no error.
+        if inputs.files.iter().any(|input| !input.path.exists())
+            && check::search(arguments).run(&loader).files.len() < inputs.files.len()
+        {
+            continue;
+        }
         let read = memos.values().flat_map(|memo| &memo.results.read);
         let folders = folders(&inputs, read.chain(&arguments.baseline));
         for folder in &folders {

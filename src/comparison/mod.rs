@@ -14,30 +14,23 @@ mod restoring;
 mod statements;
 mod tokens;
 mod unread;
+mod version;
 mod waiver;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
 use edits::Revisions;
 use restoring::Culprit;
 use statements::{Address, Statements};
+pub use version::Version;
 
+use crate::assumption::Assumption;
 use crate::finding::{
     CONTESTED, Cause, Checked, Effect, Finding, Harm, Lapse, Regression, Verdict,
 };
-use crate::source::{Derivation, Loader, Place, Problem};
-
-/// What differs from the other revision.
-pub struct Version<'a> {
-    /// Each with its findings.
-    pub texts: Vec<(&'a Derivation, &'a mut Checked)>,
-    /// The files that went into them.
-    pub read: Vec<&'a PathBuf>,
-    pub loader: &'a Loader,
-}
+use crate::source::{Place, Problem};
 
 /// A link that held and no longer does.
 struct Loss {
@@ -113,11 +106,10 @@ fn harm(before: &Finding, now: &Finding) -> Option<Harm> {
 
 /// An assumption's words change with a renaming or a move, which makes it no other.
 fn assumes_more(before: &Finding, now: &Finding) -> bool {
-    let without_lines = |text: &str| text.replace(|it: char| it.is_ascii_digit(), "");
     let is_known = |name: &str| before.symbols.iter().any(|symbol| symbol.name == name);
-    let is_other = |assumption: &String| {
-        assumption.split('`').skip(1).step_by(2).all(is_known)
-            && !before.assumptions.iter().any(|it| without_lines(it) == without_lines(assumption))
+    let is_other = |assumption: &Assumption| {
+        assumption.names().into_iter().all(is_known)
+            && !before.assumptions.iter().any(|it| it.is_like(assumption))
     };
     now.assumptions.len() > before.assumptions.len() || now.assumptions.iter().any(is_other)
 }

@@ -147,11 +147,17 @@ impl<'a> Statements<'a> {
         }
     }
 
+    fn add_hypothesis(&mut self, snippet: &Arc<Snippet>) {
+        let excerpt = |span| Excerpt { snippet: snippet.clone(), span };
+        self.all.push(Statement::new(&excerpt(Span::new(0, 0)), "", &excerpt(snippet.whole())));
+    }
+
     fn add_declarations(&mut self, tables: &Declarations) {
         let whole = |it: &Arc<Snippet>| Excerpt { snippet: it.clone(), span: it.whole() };
         for (head, body) in tables.definitions.iter().chain(&tables.random) {
             self.all.push(Statement::new(&whole(head), "", &whole(body)));
         }
+        tables.assumed.iter().for_each(|it| self.add_hypothesis(it));
         for entry in &tables.symbols {
             let kind = whole(&Snippet::at(&entry.kind_place));
             let mut statement = Statement::new(&whole(&entry.names), "", &kind);
@@ -209,9 +215,10 @@ impl Part {
     fn new(excerpt: Excerpt) -> Self {
         let Excerpt { snippet, span } = &excerpt;
         let mut read = Vec::new();
-        match syntax::parse_row(&snippet.text, *span, &snippet.macros) {
-            Ok(row) => tokens::read(&row, &mut read),
-            Err(_) => read.extend(tokens::typed(excerpt.text()).into_iter().map(unread)),
+        let side = crate::term::Side::parse_part(snippet, *span);
+        match side.error() {
+            None => tokens::read(&side.term, &mut read),
+            Some(_) => read.extend(tokens::typed(excerpt.text()).into_iter().map(unread)),
         }
         let typed = excerpt.text().split_whitespace().collect();
         Self { place: snippet.place(*span), typed, read, excerpt }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
-use crate::syntax::{self, Kind, Node};
+use crate::term::{Form, Stem, Term};
 
 /// A piece of a formula as it is read, so without its layout and with its macros expanded.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,39 +44,38 @@ pub fn typed(latex: &str) -> Vec<(&str, Range<usize>)> {
     tokens
 }
 
-pub fn read(row: &[Node], tokens: &mut Vec<Token>) {
+pub fn read(term: &Term, tokens: &mut Vec<Token>) {
     let other = |text: &str| Token::Other(text.into());
-    let braced = |row: &[Node], tokens: &mut Vec<Token>| {
+    let braced = |part: &Term, tokens: &mut Vec<Token>| {
         tokens.push(Token::Open);
-        read(row, tokens);
+        read(part, tokens);
         tokens.push(Token::Close);
     };
-    for node in row {
-        let printed = || syntax::print(std::slice::from_ref(node));
-        match &node.kind {
-            Kind::Letter(_) => tokens.push(Token::Name(printed())),
-            Kind::Scripted { base, sub, sup } => {
-                read(std::slice::from_ref(base), tokens);
-                for (mark, script) in [("_", sub), ("^", sup)] {
-                    if !script.is_empty() {
-                        tokens.push(other(mark));
-                        braced(script, tokens);
-                    }
+    for piece in term.pieces() {
+        match (piece.form(), piece.children()) {
+            (Form::Name(Stem::Letter(_)), _) => tokens.push(Token::Name(piece.to_string())),
+            (Form::Scripted, [base, sub, sup]) => {
+                read(base, tokens);
+                for (mark, script) in
+                    [("_", sub), ("^", sup)].into_iter().filter(|(_, script)| !script.is_empty())
+                {
+                    tokens.push(other(mark));
+                    braced(script, tokens);
                 }
             }
-            Kind::Bracket(delimiter, row) => {
+            (Form::Bracket(delimiter), [inside]) => {
                 tokens.push(other(delimiter.spellings().0));
-                read(row, tokens);
+                read(inside, tokens);
                 tokens.push(other(delimiter.spellings().1));
             }
-            kind if !node.rows().is_empty() => {
-                tokens.push(match kind {
-                    Kind::Accented(accent, _) => Token::Other(format!("{accent:?}")),
-                    _ => Token::Other(format!("{:?}", std::mem::discriminant(kind))),
-                });
-                node.rows().into_iter().for_each(|row| braced(row, tokens));
+            (_, []) => tokens.push(Token::Other(piece.to_string())),
+            (_, parts) if piece.operator_head().is_some() => {
+                parts.iter().for_each(|part| read(part, tokens))
             }
-            _ => tokens.push(Token::Other(printed())),
+            (form, parts) => {
+                tokens.push(Token::Other(format!("{form:?}")));
+                parts.iter().for_each(|part| braced(part, tokens));
+            }
         }
     }
 }

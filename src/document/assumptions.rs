@@ -3,10 +3,12 @@
 use super::evidence::Belief;
 use super::fitting::Fitted;
 use super::guesses::Guesses;
+use crate::alphabet::Sign;
 use crate::expr::{Domain, Symbol, SymbolId};
-use crate::meaning::{Class, Name, Reading, Stated, rows};
+use crate::infer::Class;
+use crate::lower::Reading;
 use crate::source::Values;
-use crate::syntax::Sign;
+use crate::term::{Name, Stated, Term};
 
 /// The customary names of rotations and of matrices of eigenvectors.
 const ORTHOGONAL_LETTERS: &str = "UVQOPREΓ";
@@ -24,7 +26,7 @@ pub fn possible(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values,
         let fitting = reading.guessed.iter().filter(|(name, symbol)| {
             may_have(&values, name, reading.arena.symbol(*symbol), &guesses.belief(name))
         });
-        let names: Vec<_> = fitting.map(|(name, _)| name.clone()).collect();
+        let names: Vec<_> = fitting.map(|(name, _)| *name).collect();
         (!names.is_empty()).then_some((names, values, words))
     };
     groups.into_iter().filter_map(group).collect()
@@ -56,7 +58,8 @@ fn bounds_below(range: &Stated, name: &Name) -> bool {
         Sign::Less | Sign::AtMost => (&range.right, &range.left),
         _ => return false,
     };
-    Name::of(larger.row()).as_ref() == Some(name) && !smaller.row().iter().any(rows::is_sign)
+    Name::of(&larger.term).as_ref() == Some(name)
+        && !smaller.term.pieces().iter().any(Term::is_sign)
 }
 
 /// What a reading takes a name to be although the text says otherwise.

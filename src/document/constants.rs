@@ -1,38 +1,39 @@
 //! What `+ const` and `\propto` are relative to, where the chain's head does not say.
 
-use super::definitions::{self, Site};
 use super::survey::Survey;
-use super::{prose, written};
-use crate::meaning::rows::{self, Call};
-use crate::meaning::{self, Link, Side};
-use crate::syntax::{Kind, Sign};
+use crate::alphabet::Sign;
+use crate::facts::definitions::{self};
+use crate::outline::Site;
+use crate::term::{Call, Form, Link, Side, statistics, written};
 
 impl Survey {
     /// The arguments of the chain's head, or what the text or an earlier head names.
     pub fn likely_variables(&self, site: Site, link: &Link) -> Option<Side> {
         let subjects = |head: &Side| {
-            let call = head
-                .row()
-                .iter()
-                .rposition(|node| matches!(node.kind, Kind::Bracket(..)))
-                .and_then(|at| Call::at(&head.row()[at..]))?;
-            definitions::definable(head)
-                .map(|_| head.part(call.conditional().map_or(call.inside, |(before, _)| before)))
+            let call = written::on_line(&head.term)
+                .into_iter()
+                .rfind(|it| matches!(it.form(), Form::Bracket(_)))
+                .and_then(Call::of)?;
+            definitions::definable(head).map(|_| head.with(call.subject().clone()))
         };
         let at = self.formula(site).at;
-        let earlier = self.outline.formulas[..site.0].iter().rev().take(40).take_while(|formula| {
-            formula.at.section == at.section && formula.at.displays + 3 >= at.displays
-        });
+        let earlier =
+            self.outline.formulas[..site.formula].iter().rev().take(40).take_while(|formula| {
+                formula.at.section == at.section && formula.at.displays + 3 >= at.displays
+            });
         let heads = earlier
             .filter(|formula| formula.math.display)
             .flat_map(|formula| formula.chains.iter().rev())
             .filter(|chain| chain.pairs().any(|(_, sign, _)| sign == Sign::Proportional));
         let density = || {
-            let variables = meaning::implied_variables(link.right.row())?;
-            variables.first().filter(|_| variables.len() == 1).map(|it| link.right.part(it))
+            let variables = statistics::implied_variables(&link.right.term)?;
+            variables
+                .first()
+                .filter(|_| variables.len() == 1)
+                .map(|it| Side::built(&link.right.snippet, it))
         };
         subjects(&link.head)
-            .or_else(|| prose::named_variables(&self.outline, site.0))
+            .or_else(|| crate::facts::descriptions::named_variables(&self.outline, site.formula))
             .or_else(density)
             .or_else(|| heads.filter_map(|chain| subjects(&chain.head)).next())
     }
@@ -42,10 +43,9 @@ impl Survey {
 pub fn shared_names(link: &Link) -> Vec<Side> {
     const MOST_NAMES: usize = 6;
     let mut names: Vec<Side> = Vec::new();
-    rows::any(link.right.row(), &mut |node| {
-        let row = std::slice::from_ref(node);
-        if written::lone_name(row).is_some_and(|name| rows::mentions(link.left.row(), &name.stem)) {
-            let side = link.right.part(row);
+    link.right.term.any(&mut |part| {
+        if written::lone_name(part).is_some_and(|name| link.left.term.mentions(&name.stem)) {
+            let side = link.right.with(part.clone());
             names.extend(
                 Some(side).filter(|it| names.iter().all(|known| known.text() != it.text())),
             );

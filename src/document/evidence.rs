@@ -1,26 +1,16 @@
 //! What a document says about its names, and the guess that this makes at each place.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::denials::Denials;
-use super::outline::Position;
-use super::passages::{Passages, Reach};
-use crate::meaning::{Class, Guess, Name, Stem};
+use crate::alphabet::{Accents, Font, Letter};
+use crate::facts::kinds::weight;
+use crate::facts::{Conventions, Fact, Kind, Property};
+use crate::infer::{Class, Dialect, Guess, Nature};
+use crate::outline::{Outline, Position};
 use crate::source::Values;
-use crate::syntax::Font;
-
-/// How far each kind of evidence counts.
-pub mod weight {
-    /// The text says so.
-    pub const STATED: f32 = 8.0;
-    /// Bold type, or a use that only one sort of thing allows, such as a transpose.
-    pub const SHOWN: f32 = 6.0;
-    /// A usual use, or the guess with which another link held.
-    pub const LIKELY: f32 = 4.0;
-    pub const HINTED: f32 = 2.0;
-    /// The case of the letter.
-    pub const DEFAULT: f32 = 1.0;
-}
+use crate::term::{Name, Stem};
 
 /// For this many displays, what the text states of a name cannot be overruled by its use.
 const FIRM_DISPLAYS: usize = 2;
@@ -28,53 +18,27 @@ const FIRM_DISPLAYS: usize = 2;
 /// Facts about one letter that are weighed on each side of a place.
 const NEAREST_FACTS: usize = 48;
 
-#[derive(Clone, Debug)]
-pub struct Fact {
-    pub name: Name,
-    pub at: Position,
-    pub weight: f32,
-    pub claim: Property,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Property {
-    Is(Class),
-    /// A vector or a matrix: the case of the letter says which.
-    NoScalar,
-    Transposed,
-    Square,
-    Values(Values),
-    /// The text takes these values back.
-    Not(Values),
-    Sizes([Option<Name>; 2]),
-    Complex,
-    Negative,
-    /// It stands beside its own transpose, which nobody writes of a symmetric matrix.
-    Gram,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     /// By stem without accents, in the document's order.
-    facts: FxHashMap<Stem, Vec<Fact>>,
+    facts: FxHashMap<Stem, Vec<Fact<Kind>>>,
     /// How often a name stands before arguments, and how often in a formula without any.
     pub calls: FxHashMap<Name, (usize, usize)>,
     pub primes_transpose: bool,
     pub t_transposes: bool,
-    pub clues: super::dialect::Clues,
-    pub denials: Denials,
-    pub passages: Passages,
+    pub conventions: Conventions,
+    pub outline: Arc<Outline>,
 }
 
 impl Evidence {
-    pub fn extend(&mut self, facts: impl IntoIterator<Item = Fact>) {
+    pub fn extend(&mut self, facts: impl IntoIterator<Item = Fact<Kind>>) {
         for fact in facts {
             self.facts.entry(without_accents(&fact.name.stem)).or_default().push(fact);
         }
         for facts in self.facts.values_mut() {
             facts.sort_by_key(|fact| fact.at);
             facts.dedup_by(|a, b| {
-                a.at == b.at && a.name == b.name && a.claim == b.claim && a.weight <= b.weight
+                a.at == b.at && a.name == b.name && a.property == b.property && a.weight <= b.weight
             });
         }
     }
@@ -84,7 +48,7 @@ impl Evidence {
         &'e self,
         name: &'e Name,
         at: Position,
-    ) -> impl Iterator<Item = (&'e Fact, f32)> {
+    ) -> impl Iterator<Item = (&'e Fact<Kind>, f32)> {
         let facts = self.facts.get(&without_accents(&name.stem)).map_or(&[][..], Vec::as_slice);
         let here = facts.partition_point(|fact| fact.at < at);
         let is_near = move |index: usize| index.abs_diff(here) <= NEAREST_FACTS;
@@ -102,11 +66,12 @@ impl Evidence {
         .filter(|(_, weight)| *weight > 0.0)
     }
 
-    /// A letter stays a covariance throughout a book, but is diagonal, say, only where that is said.
-    fn carries(&self, values: &Values, from: Position, to: Position) -> bool {
-        matches!(values, Values::Positive | Values::Spd)
-            || from.section <= to.section
-                && self.passages.reach(from.passage, to.passage) < Reach::Closed
+    pub fn dialect(&self, at: Position) -> Dialect {
+        self.conventions.dialect(&self.outline, at)
+    }
+
+    pub fn nature(&self, name: &Name, at: Position) -> Option<Nature> {
+        self.conventions.nature(&self.outline, &name.stem, at)
     }
 
     pub fn belief(&self, name: &Name, at: Position) -> Belief {
@@ -119,15 +84,21 @@ impl Evidence {
                 && fact.weight >= weight::STATED
                 && fact.at.section == at.section
                 && (fact.at.displays..=fact.at.displays + FIRM_DISPLAYS).contains(&at.displays);
-            match &fact.claim {
+            match &fact.property {
                 Property::Values(_) | Property::Negative
-                    if !self.denials.stands(fact.at.formula, at.formula) => {}
-                Property::Values(known) if !self.carries(known, fact.at, at) => {}
-                Property::Not(denied)
-                    if is_own && fact.at < at && entails(&belief.values, denied) =>
-                {
-                    (values, belief.values, has_firm_values) = (0.0, Values::Real, false)
+                    if fact.via(&self.outline, at.into()).is_none() => {}
+                Property::Not(denied) | Property::NeedNot(denied) if is_own && fact.at < at => {
+                    if entails(&belief.values, denied) {
+                        (values, belief.values, has_firm_values) = (0.0, Values::Real, false);
+                        belief.values_stated_at = None;
+                    }
+                    let is_denied = is_firm && matches!(fact.property, Property::Not(_));
+                    belief.denied.extend(is_denied.then(|| denied.clone()));
                 }
+                Property::General if is_firm && fact.at < at => {
+                    belief.denied = vec![Values::Symmetric, Values::Orthogonal]
+                }
+                Property::Anew if is_own && fact.at < at => belief.denied.clear(),
                 Property::Is(class) if is_firm => {
                     firm = Some(*class);
                     belief.raise(*class, weight);
@@ -148,20 +119,28 @@ impl Evidence {
                 Property::Values(Values::Symmetric | Values::Orthogonal) if fact.at == at => {}
                 // "A general matrix `A`" takes back what was just said of it.
                 Property::Values(Values::Real) if is_firm && fact.at < at && weight >= values => {
-                    (values, belief.values, has_firm_values) = (weight, Values::Real, true)
+                    (values, belief.values, has_firm_values) = (weight, Values::Real, true);
+                    belief.values_stated_at = None;
                 }
                 // `\Sigma_{12}` is a block of a covariance, and not one itself.
                 Property::Values(known)
                     if weight > values && (is_own || name.sub.chars().count() <= 1) =>
                 {
-                    (values, belief.values, has_firm_values) = (weight, known.clone(), is_firm)
+                    (values, belief.values, has_firm_values) = (weight, known.clone(), is_firm);
+                    belief.values_stated_at =
+                        (fact.weight >= weight::STATED).then_some(fact.at.formula);
                 }
                 Property::Sizes(known)
                     if weight > sizes && is_own && weight >= weight::HINTED * 2.0 =>
                 {
-                    (sizes, belief.sizes, belief.has_firm_sizes) = (weight, known.clone(), is_firm)
+                    (sizes, belief.sizes, belief.has_firm_sizes) = (weight, *known, is_firm)
                 }
-                Property::Values(_) | Property::Not(_) | Property::Sizes(_) => {}
+                Property::Values(_)
+                | Property::Not(_)
+                | Property::NeedNot(_)
+                | Property::General
+                | Property::Anew
+                | Property::Sizes(_) => {}
             }
         }
         let is_symmetric =
@@ -184,12 +163,10 @@ fn entails(values: &Values, other: &Values) -> bool {
 
 fn without_accents(stem: &Stem) -> Stem {
     match stem {
-        Stem::Letter(letter) => Stem::Letter(crate::syntax::Letter {
-            accents: Vec::new(),
-            bold: stem.is_heavy(),
-            ..letter.clone()
-        }),
-        word => word.clone(),
+        Stem::Letter(letter) => {
+            Stem::Letter(Letter { accents: Accents::NONE, bold: stem.is_heavy(), ..*letter })
+        }
+        word => *word,
     }
 }
 
@@ -256,6 +233,10 @@ pub struct Belief {
     pub is_stated: bool,
     pub complex: bool,
     pub negative: bool,
+    /// The formula beside which the text states its values.
+    pub values_stated_at: Option<usize>,
+    /// What the text has just said that it is not.
+    denied: Vec<Values>,
 }
 
 impl Belief {
@@ -270,6 +251,8 @@ impl Belief {
             is_stated: false,
             complex: false,
             negative: false,
+            values_stated_at: None,
+            denied: Vec::new(),
         };
         let letter = name.stem.letter();
         let is_entry = index_count(name) == 2
@@ -289,6 +272,11 @@ impl Belief {
             belief.values = Values::Positive;
         }
         belief
+    }
+
+    /// Whether the text has just ruled these values out.
+    pub fn denies(&self, values: &Values) -> bool {
+        self.denied.iter().any(|it| entails(values, it))
     }
 
     fn raise(&mut self, class: Class, weight: f32) {
@@ -329,7 +317,7 @@ impl Belief {
             (Values::Positive, Class::Vector | Class::Row) if !is_likeliest => Values::Real,
             (values, _) => values.clone(),
         };
-        Guess { class, values, sizes: if is_likeliest { self.sizes.clone() } else { [None, None] } }
+        Guess { class, values, sizes: if is_likeliest { self.sizes } else { [None, None] } }
     }
 
     /// The other classes that the evidence allows, each with how much it speaks against them.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::evidence::weight;
 use super::guesses::Guesses;
-
-use crate::meaning::{Class, FaultKind, Guesser, Link, Name, Scope};
+use crate::facts::kinds::weight;
+use crate::infer::{Class, FaultKind, Guesser, Scope};
+use crate::outline::Position;
 use crate::probe::{Depth, Probe, Probed};
+use crate::term::{Link, Name};
 
 /// Readings of a link while its shapes are fitted in one scope.
 const ATTEMPTS_FOR_SHAPES: usize = 40;
@@ -19,7 +20,7 @@ pub struct Fitted {
     pub probed: Probed,
     pub guesses: Guesses,
     /// How much the evidence speaks against the guesses that were overruled.
-    pub strain: f32,
+    pub counterevidence: f32,
 }
 
 impl Fitted {
@@ -31,13 +32,28 @@ impl Fitted {
         probe: &mut Probe,
     ) -> Self {
         let probed = probe.ask(link, &scope.with_guesser(Arc::new(guesses.clone())), depth);
-        Self { probed, guesses, strain: 0.0 }
+        Self { probed, guesses, counterevidence: 0.0 }
+    }
+
+    /// A link of which nothing is guessed.
+    pub fn declared(probed: Probed) -> Self {
+        let guesses = Guesses::new(&Arc::default(), Position::default());
+        Self { probed, guesses, counterevidence: 0.0 }
     }
 
     /// The same link under other guesses, against which the evidence speaks by so much more.
-    pub fn with(&self, guesses: Guesses, strain: f32, depth: Depth, probe: &mut Probe) -> Self {
+    pub fn with(
+        &self,
+        guesses: Guesses,
+        counterevidence: f32,
+        depth: Depth,
+        probe: &mut Probe,
+    ) -> Self {
         let Probed { link, scope, .. } = &self.probed;
-        Self { strain: self.strain + strain, ..Self::of(link, scope, guesses, depth, probe) }
+        Self {
+            counterevidence: self.counterevidence + counterevidence,
+            ..Self::of(link, scope, guesses, depth, probe)
+        }
     }
 
     pub fn is_misshapen(&self) -> bool {
@@ -49,17 +65,18 @@ impl Fitted {
         let (mut attempts, mut current) = (0, self.clone());
         loop {
             let mut next: Option<Self> = None;
-            for (guesses, strain) in changes(&current) {
+            for (guesses, counterevidence) in changes(&current) {
                 attempts += 1;
                 if attempts > ATTEMPTS_FOR_SHAPES || probe.budget.is_spent() {
                     break;
                 }
-                let changed = current.with(guesses, strain, WHILE_FITTING, probe);
+                let changed = current.with(guesses, counterevidence, WHILE_FITTING, probe);
                 let is_read = changed.probed.fault_kind().is_none();
-                if is_read || (!changed.is_misshapen() && changed.strain < weight::LIKELY) {
+                if is_read || (!changed.is_misshapen() && changed.counterevidence < weight::LIKELY)
+                {
                     return Some(changed.with(changed.guesses.clone(), 0.0, depth, probe));
                 }
-                let merit = |it: &Self| it.probed.progress() as f32 - it.strain;
+                let merit = |it: &Self| it.probed.progress() as f32 - it.counterevidence;
                 if changed.probed.progress() > current.probed.progress()
                     && next.as_ref().is_none_or(|next| merit(&changed) > merit(next))
                 {
@@ -77,18 +94,19 @@ impl Fitted {
         let mut fitted: Option<Self> = None;
         for _ in 0..4 {
             let current = fitted.as_ref().unwrap_or(self);
-            let (mut guesses, mut strain) = (current.guesses.clone(), 0.0);
+            let (mut guesses, mut counterevidence) = (current.guesses.clone(), 0.0);
             for name in current.probed.asked().iter().filter(|it| !current.guesses.is_overruled(it))
             {
                 let alternatives = guesses.belief(name).alternatives(name);
                 if let Some((_, against)) = alternatives.iter().find(|it| it.0 == Class::Scalar) {
-                    (guesses, strain) = (guesses.with_class(name, Class::Scalar), strain + against);
+                    (guesses, counterevidence) =
+                        (guesses.with_class(name, Class::Scalar), counterevidence + against);
                 }
             }
             if guesses.overruled.len() == current.guesses.overruled.len() {
                 break;
             }
-            fitted = Some(current.with(guesses, strain, depth, probe));
+            fitted = Some(current.with(guesses, counterevidence, depth, probe));
         }
         fitted
     }
@@ -125,13 +143,13 @@ pub fn shaped(
     first.is_misshapen().then(|| first.refitted(depth, probe)).flatten().unwrap_or(first)
 }
 
-/// Each single change of a guess, the least strained first.
+/// Each single change of a guess that the clash names, the likeliest first.
 fn changes(fitted: &Fitted) -> Vec<(Guesses, f32)> {
     let guesses = &fitted.guesses;
     let mut changes = Vec::new();
     // The name that was met last is the likeliest to be at fault.
     for (distance, name) in
-        fitted.probed.asked().iter().rev().filter(|name| !guesses.is_overruled(name)).enumerate()
+        fitted.probed.suspects().iter().rev().filter(|name| !guesses.is_overruled(name)).enumerate()
     {
         let alternatives = guesses.belief(name).alternatives(name);
         changes.extend(alternatives.into_iter().map(|(class, against)| {

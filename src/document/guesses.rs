@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::evidence::{Belief, Evidence};
-use super::outline::Position;
-use crate::meaning::{Class, Dialect, Guess, Guesser, Name, Nature};
+use crate::infer::{Class, Dialect, Guess, Guesser, Nature};
+use crate::outline::Position;
 use crate::source::Values;
+use crate::term::Name;
 
 /// The guesses at one place, some of them overruled by a search.
 #[derive(Clone, Debug)]
@@ -29,7 +30,7 @@ impl Guesses {
             beliefs: Arc::default(),
             overruled: Vec::new(),
             any_sizes: false,
-            dialect: evidence.clues.dialect(at),
+            dialect: evidence.dialect(at),
         }
     }
 
@@ -39,14 +40,14 @@ impl Guesses {
             return known.clone();
         }
         let belief = Arc::new(self.evidence.belief(name, self.at));
-        beliefs.insert(name.clone(), belief.clone());
+        beliefs.insert(*name, belief.clone());
         belief
     }
 
     pub fn with(&self, name: &Name, guess: Guess) -> Self {
         let mut guesses = self.clone();
         guesses.overruled.retain(|(known, _)| known != name);
-        guesses.overruled.push((name.clone(), guess));
+        guesses.overruled.push((*name, guess));
         guesses
     }
 
@@ -84,13 +85,13 @@ impl Guesser for Guesses {
 
     fn is_function(&self, name: &Name) -> bool {
         let (called, bare) =
-            self.evidence.calls.get(&Name::bare(name.stem.clone())).copied().unwrap_or_default();
+            self.evidence.calls.get(&Name::bare(name.stem)).copied().unwrap_or_default();
         (called > 0 && 2 * called >= bare)
             || (bare == 0 && matches!(name.stem.unaccented(), Some('f' | 'g' | 'h' | 'φ' | 'ϕ')))
     }
 
     fn nature(&self, name: &Name) -> Option<Nature> {
-        let nature = self.evidence.clues.natures.at(name, self.at)?;
+        let nature = self.evidence.nature(name, self.at)?;
         let belief = self.belief(name);
         let is_number =
             self.dialect.is_naive || (belief.is_stated && belief.class() == Class::Scalar);

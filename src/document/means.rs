@@ -2,68 +2,44 @@
 
 use std::sync::Arc;
 
-use super::definitions;
-use crate::meaning::{Entry, Head, Link, Side, rows};
-use crate::syntax::{self, Accent, Kind, Mark, Node, Row, Sign};
+use crate::alphabet::{Accent, Letter, Mark, Sign};
+use crate::facts::definitions;
+use crate::infer::Entry;
+use crate::term::{Form, Head, Link, Pieces, Side, Stem, Term, written};
 
 /// `\bar{x} = \frac{1}{n} \sum_{i=1}^n x_i`, for each `\bar{x}` beside such a sum.
 pub fn customary(link: &Link) -> Vec<Arc<Entry>> {
-    let (mut barred, mut sums): (Vec<Node>, Vec<(Node, Row)>) = (Vec::new(), Vec::new());
-    let mut pending = vec![link.left.row(), link.right.row()];
-    while let Some(row) = pending.pop() {
-        for (at, node) in row.iter().enumerate() {
-            pending.extend(node.rows().into_iter().skip(usize::from(Head::of(node).is_some())));
-            if rows::is_mark(node, Mark::Sum) {
-                sums.push((
-                    node.clone(),
-                    row[at + 1..][..rows::term_length(&row[at + 1..])].to_vec(),
-                ));
-            }
-            barred.extend(without_power(node).filter(|_| unbarred(node).is_some()));
-        }
+    let (sides, mut sums) = ([&link.right.term, &link.left.term], Vec::new());
+    for side in sides {
+        side.each_tail(|tail| {
+            let is_sum = tail[0].form() == Form::Series && tail[0].is_mark(Mark::Sum);
+            sums.extend(is_sum.then(|| tail[0].clone()));
+        });
     }
     let mut entries: Vec<Arc<Entry>> = Vec::new();
-    for name in &barred {
-        let entry = sums.iter().find_map(|(sum, term)| mean(name, sum, term, &link.right));
+    for name in sides.into_iter().flat_map(written::heads) {
+        let Some(body) = sums.iter().find_map(|sum| mean(&name, sum)) else { continue };
+        let [key, body] = [name.unraised(), body].map(|it| Side::built(&link.right.snippet, &it));
+        let entry = definitions::entry(&key, &[], &body, &|_| false);
         entries
             .extend(entry.filter(|new| entries.iter().all(|it| it.name != new.name)).map(Arc::new));
     }
     entries
 }
 
-fn unbarred(node: &Node) -> Option<syntax::Letter> {
-    let mut letter = Head::of(node)?.stem.letter()?.clone();
-    letter.accents.pop_if(|it| *it == Accent::Bar).map(|_| letter)
-}
-
-fn without_power(node: &Node) -> Option<Node> {
-    let head = Head::of(node)?;
-    let base = head.stem.node(node.span);
-    let kind =
-        Kind::Scripted { base: Box::new(base.clone()), sub: head.sub.to_vec(), sup: Row::new() };
-    Some(if head.sub.is_empty() { base } else { Node { kind, span: node.span } })
-}
-
-fn mean(name: &Node, sum: &Node, term: &[Node], side: &Side) -> Option<Entry> {
-    let (_, [index, equals, first], count @ [_, ..]) = rows::unscripted(sum) else { return None };
-    (rows::relation(equals) == Some(Sign::Equal)
-        && rows::whole_number(std::slice::from_ref(first)) == Some(1))
-    .then_some(())?;
-    let (letter, index, own) = (unbarred(name)?, Head::of(index)?.stem, Head::of(name)?.sub);
-    let mut member = None;
-    rows::any(term, &mut |node| {
-        let is_member = Head::of(node).is_some_and(|head| {
-            let others: Row =
-                head.sub.iter().filter(|it| !rows::is_stem(it, &index)).cloned().collect();
-            head.stem.letter() == Some(&letter)
-                && others.len() < head.sub.len()
-                && syntax::print(&others) == syntax::print(own)
-        });
-        member = without_power(node).filter(|_| is_member);
-        is_member
-    });
-    let [name, sum, member] =
-        [name, sum, &member?].map(|it| syntax::print(std::slice::from_ref(it)));
-    let body = side.variant(format!(r"\frac{{1}}{{{}}} {sum} {member}", syntax::print(count)));
-    definitions::entry(&side.variant(name), &[], &body, &|_| false)
+fn mean(barred: &Head, sum: &Term) -> Option<Term> {
+    let letter = barred.stem.letter()?;
+    let stem = Stem::Letter(Letter { accents: letter.accents.below(Accent::Bar)?, ..*letter });
+    let [operator, body] = sum.children() else { return None };
+    let (_, range, count @ [_, ..]) = operator.unscripted() else { return None };
+    let (index, first) = range.sides_of(Sign::Equal)?;
+    let index = Head::of(index).filter(|_| first.whole_number() == Some(1))?.stem;
+    let is_member = |head: &Head| {
+        let (own, others): (Vec<_>, Vec<_>) =
+            head.sub.pieces().into_iter().partition(|it| it.is_stem(&index));
+        head.stem == stem && !own.is_empty() && others == barred.sub.pieces()
+    };
+    let member = written::heads(body.terms().first()?).into_iter().find(is_member)?.unraised();
+    let share = Term::around(Form::Fraction, [Term::number(1, sum.span()), count.joined()]);
+    Some(Term::product([share, sum.with_children([operator.clone(), member])]))
 }

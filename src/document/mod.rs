@@ -1,52 +1,35 @@
 //! What a document leaves unsaid: each link's role, the scope as it grows, guessed kinds.
 //!
-//! `explain` weighs the stories of each link. The other modules index what the text offers it.
+//! `explain` weighs the stories of each link. It draws on the `facts` in force, and on the kinds
+//! that the other modules guess.
 
-mod approaches;
 mod assumptions;
-mod cases;
 mod constants;
-mod cues;
-mod definitions;
-mod denials;
-mod derived;
-mod dialect;
 mod evidence;
 mod explain;
-mod factorisations;
-mod facts;
 mod fitting;
 mod guesses;
-mod in_force;
-mod laws;
+mod linting;
 mod means;
-mod natures;
-mod outline;
-mod overhangs;
-mod passages;
-mod prose;
-mod ranges;
 mod sidecar;
-mod stances;
 mod survey;
 mod transposes;
 mod usage;
-mod vocabulary;
-mod written;
 
-pub use explain::{Conclusion, Explanation};
-use outline::Outline;
+use crate::outline::{self, Outline, Site};
+pub use explain::{Conclusion, Explanation, explain_claims};
 pub use sidecar::{declaration, sidecar};
 use survey::Survey;
 pub use survey::with_itself;
 
 use std::sync::Arc;
 
-use crate::meaning::Link;
+use crate::lint::{Alarm, Lint};
 use crate::probe::Probe;
 use crate::repair::{self, Change};
 use crate::source::{Body, Derivation, Item, Math, Problem};
 use crate::syntax::WrittenRelation;
+use crate::term::Link;
 
 /// A block of a document, understood.
 #[derive(Clone, Debug)]
@@ -54,6 +37,7 @@ pub struct Block {
     pub math: Math,
     pub tag: Option<String>,
     pub statements: Vec<Statement>,
+    pub alarms: Vec<(&'static Lint, Alarm)>,
 }
 
 /// One written link and what became of it.
@@ -74,19 +58,26 @@ pub fn understand(
     let (outline, problems) = Outline::of(derivation);
     let mut survey = Survey::of(outline, probe);
     let explanations = explain::explain(&mut survey, derivation.is_one_formula(), probe, advance);
-    let block = |formula: &outline::Formula| Block {
+    let block = |(formula, alarms): (&outline::Formula, _)| Block {
         math: formula.math.clone(),
         tag: formula.tag.clone(),
         statements: Vec::new(),
+        alarms,
     };
-    let mut blocks: Vec<_> = survey.outline.formulas.iter().map(block).collect();
-    let mut previous = None;
-    for (site @ (formula, number, index), explanation) in explanations {
+    let mut blocks: Vec<_> =
+        survey.outline.formulas.iter().zip(linting::alarms(&survey)).map(block).collect();
+    let mut next_in_chain = None;
+    for (site, explanation) in explanations {
         let chain = survey.chain(site);
-        let continues_chain = index > 0 && previous == Some((formula, number, index - 1));
-        let (link, relation) = (chain.link(index, &[]), chain.relations[index].clone());
-        blocks[formula].statements.push(Statement { link, relation, continues_chain, explanation });
-        previous = Some(site);
+        let continues_chain = next_in_chain == Some(site);
+        let (link, relation) = (chain.link(site.link, &[]), chain.relations[site.link].clone());
+        blocks[site.formula].statements.push(Statement {
+            link,
+            relation,
+            continues_chain,
+            explanation,
+        });
+        next_in_chain = Some(Site { link: site.link + 1, ..site });
     }
     (blocks, problems)
 }

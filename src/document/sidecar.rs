@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::definitions::Strength;
-use super::outline::Outline;
 use super::survey::Survey;
-use super::written::letter;
 use super::{Conclusion, Explanation, explain};
 use crate::expr::{Arena, Dim, Domain, Op, Symbol, SymbolId};
+use crate::facts::definitions::Strength;
+use crate::infer::{ANY_INDEX, Scope};
 use crate::judge::Trials;
-use crate::meaning::{Name, Reading, Scope};
+use crate::lower::Reading;
+use crate::outline::Outline;
 use crate::probe::{Budget, Memo, Probe};
 use crate::source::{Declarations, Derivation, Snippet, SymbolEntry, parse_kind};
+use crate::term::Name;
+use crate::term::written::letter;
 
 const HEADER: &str = "\
 # The kinds that derivcheck guessed. Correct what is wrong and delete what you are unsure of:
@@ -150,15 +152,16 @@ fn defined_names<'s>(survey: &'s Survey, explanations: &[Explanation]) -> Vec<&'
     let held = explanations.iter().filter(|it| holds(it));
     let used: FxHashSet<_> =
         held.flat_map(|it| &it.probed.scope.found).map(|entry| &entry.name).collect();
-    let full = survey.definitions.iter().filter(|found| found.strength == Strength::Full);
+    let full = survey.facts.definitions.iter().filter(|found| found.strength == Strength::Full);
     full.map(|found| &found.entry.name).filter(|name| used.contains(name)).collect()
 }
 
 /// Withdraws the least supported declaration that bears on a link, or all. Returns how many.
 fn withdraw(spoilt: &Explanation, lines: &mut BTreeMap<String, Line>, is_careful: bool) -> usize {
     let link = &spoilt.probed.link;
-    let written =
-        [&link.left, &link.right].into_iter().flat_map(|side| super::written::names(side.row()));
+    let written = [&link.left, &link.right]
+        .into_iter()
+        .flat_map(|side| crate::term::written::names(&side.term));
     let letters: Vec<_> =
         written.chain(spoilt.probed.asked().iter().cloned()).map(|it| letter(&it)).collect();
     let mut involved: Vec<_> =
@@ -293,9 +296,9 @@ fn key_and_kind(name: &str, line: &Line, sizes: &Sizes) -> (String, String) {
     // A guessed family has the same stand-in for each index; a declared one needs them distinct.
     let indices = &["i", "j", "k", "l"][..line.symbol.family.len().min(4)];
     let scripts = name.find(['_', '^']).unwrap_or(name.len());
-    let key = indices.iter().fold(name[scripts..].to_owned(), |key, index| {
-        key.replacen(crate::meaning::ANY_INDEX, index, 1)
-    });
+    let key = indices
+        .iter()
+        .fold(name[scripts..].to_owned(), |key, index| key.replacen(ANY_INDEX, index, 1));
     let ranges: Vec<_> = indices
         .iter()
         .enumerate()

@@ -4,37 +4,50 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cues::{Cue, Cues};
-use super::definitions::{self, Found, Site, Strength};
-use super::evidence::{Evidence, Fact, Property, weight};
-use super::fitting;
+use super::evidence::Evidence;
 use super::guesses::Guesses;
-use super::laws::Laws;
-use super::outline::{self, Chain, Formula, Outline};
-use super::{prose, usage, written};
-use crate::meaning::{Class, Entry, FaultKind, Link, Name, Scope, Side, Stem, rows};
+use super::{fitting, usage};
+use crate::alphabet::Sign;
+use crate::facts::definitions::{self, Strength};
+use crate::facts::kinds::weight;
+use crate::facts::{Conventions, Definition, Fact, Facts, Kind, Property, approaches};
+use crate::infer::{Class, Entry, FaultKind, Scope};
+use crate::outline::{self, Chain, Cue, Cues, Formula, Outline, Site, cases};
 use crate::probe::{Depth, Probe};
-use crate::syntax::{self, Sign};
+use crate::source::Role;
+use crate::term::{Form, Link, Name, Side, Stem, Term, written};
 
 pub struct Survey {
-    pub outline: Outline,
+    pub outline: Arc<Outline>,
+    pub facts: Facts,
     pub evidence: Arc<Evidence>,
-    pub definitions: Vec<Found>,
-    laws: Laws,
 }
 
 impl Survey {
-    pub fn of(outline: Outline, probe: &Probe) -> Self {
-        let mut evidence = Evidence::default();
-        usage::gather(&outline, &mut evidence);
-        evidence.extend(prose::gather(&outline));
-        evidence.extend(outline.formulas.iter().flat_map(harmonics).collect::<Vec<_>>());
-        let is_size = |name: &_, at| evidence.belief(name, at).class() == Class::Size;
-        let definitions = definitions::find(&outline, &is_size);
-        let laws = Laws::of(&outline);
-        let mut survey = Self { outline, evidence: Arc::new(evidence), definitions, laws };
+    pub fn of(mut outline: Outline, probe: &Probe) -> Self {
+        approaches::declare(&mut outline);
+        let (outline, mut evidence) = (Arc::new(outline), Evidence::default());
+        let mut shown = usage::gather(&outline, &mut evidence);
+        shown.extend(outline.formulas.iter().flat_map(harmonics));
+        let (mut facts, kinds) = Facts::of(outline.clone(), shown);
+        (evidence.conventions, evidence.outline) =
+            (Conventions::of(&outline, &facts.voices), outline.clone());
+        evidence.extend(kinds);
+        facts.find_definitions(&|name, at| evidence.belief(name, at).class() == Class::Size);
+        let mut survey = Self { outline, facts, evidence: Arc::new(evidence) };
         survey.vet_definitions(probe);
         survey
+    }
+
+    /// What a directive makes of a link. A condition or a "where" beside a claim is none itself.
+    pub fn role(&self, site: Site) -> Option<Role> {
+        let chain = self.chain(site);
+        let is_beside = site.chain > 0
+            && (chain.is_aside
+                || Cues::of(&chain.lead).has(Cue::Where)
+                || (cases::is_condition(chain)
+                    && self.outline.share_a_row(site.in_chain(site.chain - 1), site)));
+        self.formula(site).math.role.filter(|it| *it == Role::Given || !is_beside)
     }
 
     /// Every link, in reading order.
@@ -43,10 +56,15 @@ impl Survey {
         for formula in &self.outline.formulas {
             for (number, chain) in formula.chains.iter().enumerate() {
                 let links = chain.pairs().enumerate().filter(|(_, (left, sign, right))| {
-                    outline::is_link(left, *sign, right, formula.math.display)
-                        || (*sign == Sign::Distributed && self.claims_a_law(formula, left))
+                    outline::is_link(
+                        left,
+                        *sign,
+                        right,
+                        formula.math.display || formula.math.role.is_some(),
+                    ) || (*sign == Sign::Distributed && self.claims_a_law(formula, left))
                 });
-                sites.extend(links.map(|(index, _)| (formula.at.formula, number, index)));
+                let site = |link| Site { formula: formula.at.formula, chain: number, link };
+                sites.extend(links.map(|(link, _)| site(link)));
             }
         }
         sites
@@ -54,21 +72,19 @@ impl Survey {
 
     /// Whether what stands before a `\sim` is made of other variables, so that it has a law already.
     fn claims_a_law(&self, formula: &Formula, left: &Side) -> bool {
-        let laws = self.laws.at(&self.outline, formula.at.formula);
+        let laws = self.facts.laws(formula.at);
         let is_drawn = |name: &Name| {
             laws.iter().any(|(own, _)| !own.is_at(left) && written::variables([own]).contains(name))
         };
-        let Some(name) = written::lone_name(left.row()) else {
-            let is_formula = left.row().len() > 1
-                && left.row().iter().any(|it| {
-                    rows::operator(it).is_some() || Name::of(std::slice::from_ref(it)).is_none()
-                });
+        let Some(name) = written::lone_name(&left.term) else {
+            let line = written::on_line(&left.term);
+            let is_formula = line.len() > 1 && line.iter().any(|it| Name::of(it).is_none());
             return is_formula
-                && !rows::has_separator(left.row())
+                && !left.term.has_separator()
                 && written::variables([left]).iter().any(is_drawn);
         };
-        let before = &self.definitions
-            [..self.definitions.partition_point(|it| it.site.0 < formula.at.formula)];
+        let before = &self.facts.definitions
+            [..self.facts.definitions.partition_point(|it| it.at.formula < formula.at.formula)];
         let near = before
             .iter()
             .rev()
@@ -77,23 +93,12 @@ impl Survey {
         near.filter(|it| it.entry.name == name).take(1).any(|it| it.used.iter().any(is_drawn))
     }
 
-    /// Whether the prose around a formula speaks of a property that makes terms vanish or move.
-    pub fn mentions_a_property(&self, site: Site) -> bool {
-        const NEAR: usize = 250;
-        let (before, after) = (&self.formula(site).before, self.outline.after(site.0));
-        let near = [
-            &before[before.floor_char_boundary(before.len().saturating_sub(NEAR))..],
-            &after[..after.floor_char_boundary(NEAR)],
-        ];
-        near.into_iter().any(|text| Cues::of(text).has(Cue::Property))
-    }
-
     pub fn formula(&self, site: Site) -> &Formula {
-        &self.outline.formulas[site.0]
+        &self.outline.formulas[site.formula]
     }
 
     pub fn chain(&self, site: Site) -> &Chain {
-        &self.formula(site).chains[site.1]
+        &self.formula(site).chains[site.chain]
     }
 
     pub fn guesses(&self, site: Site) -> Guesses {
@@ -102,35 +107,44 @@ impl Survey {
 
     /// The declarations, and the distributions in reach.
     pub fn plain_scope(&self, site: Site) -> Scope {
-        let mut scope =
-            Scope::with_guesser(&self.formula(site).declared, Arc::new(self.guesses(site)));
-        let mut laws = self.laws.at(&self.outline, site.0);
-        // A law that is claimed is no reason for itself.
-        let claimed = self.formula(site).chains.get(site.1).and_then(|it| it.pairs().nth(site.2));
-        if let Some((left, Sign::Distributed, _)) = claimed {
-            laws.retain(|(names, _)| syntax::print(names.row()) != syntax::print(left.row()));
+        let claimed =
+            self.chain(site).pairs().nth(site.link).filter(|it| it.1 == Sign::Distributed);
+        let mut scope = self.scope_of(self.formula(site), claimed.map(|it| it.0));
+        if self.chain(site).relations.get(site.link).is_some_and(|it| it.sign.is_any_order()) {
+            self.facts.add_properties(site, &mut scope);
         }
-        scope.random.splice(..0, laws);
         scope
     }
 
-    pub fn defined_here(&self, site: Site) -> Option<&Found> {
-        self.definitions
-            .binary_search_by_key(&site, |found| found.site)
-            .ok()
-            .map(|at| &self.definitions[at])
+    /// A law that is `claimed` for some names is no reason for itself.
+    fn scope_of(&self, formula: &Formula, claimed: Option<&Side>) -> Scope {
+        let guesses = Guesses::new(&self.evidence, formula.at);
+        let mut scope = Scope::with_guesser(&formula.declared, Arc::new(guesses));
+        let mut laws = self.facts.laws(formula.at);
+        if let Some(left) = claimed {
+            laws.retain(|(names, _)| names.term != left.term);
+        }
+        scope.random.splice(..0, laws);
+        scope.assumed.extend(self.facts.independences(formula.at));
+        scope
+    }
+
+    pub fn defined_here(&self, site: Site) -> Option<&Fact<Definition>> {
+        self.facts.defined_here(site)
     }
 
     /// A definition that has no reading is of no use, and the others show what their names are.
     fn vet_definitions(&mut self, probe: &Probe) {
-        let vet_both = |found: &Found| {
+        let vet_both = |found: &Fact<Definition>| {
             let concluded =
                 found.concluded.as_ref().and_then(|entry| self.vet(found, entry, probe));
             (self.vet(found, &found.entry, probe), concluded)
         };
-        let vetted: Vec<_> = self.definitions.par_iter().map(vet_both).collect();
+        let vetted: Vec<_> = self.facts.definitions.par_iter().map(vet_both).collect();
         let mut facts = Vec::new();
-        for (found, (stated, concluded)) in self.definitions.iter_mut().zip(vetted) {
+        for (Fact { content: found, .. }, (stated, concluded)) in
+            self.facts.definitions.iter_mut().zip(vetted)
+        {
             found.concluded = found.concluded.take().filter(|_| concluded.is_some());
             if let (None, Some(entry)) = (&stated, &found.concluded) {
                 found.entry = entry.clone();
@@ -142,9 +156,15 @@ impl Survey {
     }
 
     /// What the definition's body shows of its name, or `None` if the body cannot be read.
-    fn vet(&self, found: &Found, entry: &Entry, probe: &Probe) -> Option<Vec<Fact>> {
+    fn vet(
+        &self,
+        found: &Fact<Definition>,
+        entry: &Entry,
+        probe: &Probe,
+    ) -> Option<Vec<Fact<Kind>>> {
         let definition = entry.definition()?;
-        let (scope, guesses) = (self.plain_scope(found.site), self.guesses(found.site));
+        let scope = self.scope_of(&self.outline.formulas[found.at.formula], None);
+        let guesses = Guesses::new(&self.evidence, found.at);
         let fitted = fitting::shaped(
             &with_itself(&definition.body),
             &scope,
@@ -165,12 +185,11 @@ impl Survey {
             _ => Class::Matrix,
         };
         let is_telling = found.strength == Strength::Full && definition.solved.is_empty();
-        Some(Vec::from_iter(is_telling.then(|| Fact {
-            name: entry.name.clone(),
-            at: found.at,
-            weight: weight::HINTED * 1.5,
-            claim: Property::Is(class),
-        })))
+        Some(Vec::from_iter(
+            is_telling.then(|| {
+                Fact::kind(entry.name, found.at, weight::HINTED * 1.5, Property::Is(class))
+            }),
+        ))
     }
 }
 
@@ -181,27 +200,23 @@ pub fn with_itself(side: &Side) -> Link {
 }
 
 /// The `n` of `\sin(n \pi x)` is whole, and so is that of `\sin(n t)` beside a `\pi`.
-fn harmonics(formula: &Formula) -> Vec<Fact> {
-    let (mut facts, has_pi) =
-        (Vec::new(), formula.letters.iter().any(|it| it.0.light() == Some('π')));
-    let mut pending: Vec<_> =
-        formula.chains.iter().flat_map(|it| &it.sides).map(|it| (it.row(), false)).collect();
-    while let Some((row, is_angle)) = pending.pop() {
-        for (at, node) in row.iter().enumerate() {
-            let is_wave = at > 0
-                && matches!(&row[at - 1].kind, syntax::Kind::Word(word) if word == "sin" || word == "cos");
-            pending.extend(node.rows().into_iter().map(|inner| (inner, is_angle || is_wave)));
-            let is_turn = is_angle && has_pi;
-            if let (Some(letter @ ('n' | 'm')), true) = (rows::light_letter(node), is_turn) {
-                let name = Name::bare(Stem::plain(letter));
-                facts.push(Fact {
-                    name,
-                    at: formula.at,
-                    weight: weight::LIKELY,
-                    claim: Property::Is(Class::Size),
-                });
+fn harmonics(formula: &Formula) -> Vec<Fact<Kind>> {
+    let has_pi = formula.letters.iter().any(|it| it.0.light() == Some('π'));
+    let has_in_angle = |letter: &Stem| {
+        let mut is_wave = |it: &Term| match (it.form(), it.children()) {
+            (Form::Apply, [function, angle])
+                if matches!(function.stem().and_then(|it| it.word()), Some("sin" | "cos")) =>
+            {
+                angle
+                    .factors()
+                    .first()
+                    .is_some_and(|it| it.children().iter().any(|it| it.mentions(letter)))
             }
-        }
-    }
-    facts
+            _ => false,
+        };
+        has_pi && formula.chains.iter().flat_map(|it| &it.sides).any(|it| it.term.any(&mut is_wave))
+    };
+    let fact =
+        |stem| Fact::kind(Name::bare(stem), formula.at, weight::LIKELY, Property::Is(Class::Size));
+    ['n', 'm'].map(Stem::plain).into_iter().filter(has_in_angle).map(fact).collect()
 }

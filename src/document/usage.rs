@@ -1,59 +1,60 @@
 //! Evidence from formulas: what is transposed is no scalar, a covariance is positive definite,
 //! and `\in \mathbb{R}^{N \times M}` says it outright.
 
-use super::evidence::{Evidence, Fact, Property, weight};
-use super::outline::{Formula, Outline, Position};
+use super::evidence::Evidence;
 use super::transposes::Transposes;
-use super::written::{self, Size, is_capital, listed, lone_name, name_in, sized};
-use crate::meaning::rows::{self, Call};
-use crate::meaning::{self, Class, Head, Name};
+use crate::alphabet::{Delimiter, Font, Mark, Sign};
+use crate::facts::kinds::{sized, weight};
+use crate::facts::{Fact, Kind, Property};
+use crate::infer::Class;
+use crate::outline::{Formula, Outline, Position};
 use crate::source::Values;
-use crate::syntax::{Delimiter, Font, Kind, Mark, Node, Separator, Sign};
+use crate::term::written::{self, Size, is_capital, listed, lone_name, name_in};
+use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, scripts, statistics};
 
-pub fn gather(outline: &Outline, evidence: &mut Evidence) {
+/// What the formulas show of their names. How names are called and transposed goes into `evidence`.
+pub fn gather(outline: &Outline, evidence: &mut Evidence) -> Vec<Fact<Kind>> {
     let spelling = Transposes::of(outline);
     (evidence.primes_transpose, evidence.t_transposes) = (spelling.are_primes(), spelling.are_t());
-    (evidence.denials, evidence.passages) = (outline.denials.clone(), outline.passages.clone());
-    evidence.clues = super::dialect::Clues::of(outline);
-    let mut facts = super::factorisations::gather(outline);
+    let mut facts = Vec::new();
     for formula in &outline.formulas {
         Walk { at: formula.at, facts: &mut facts, evidence }.formula(formula);
     }
-    evidence.extend(facts);
+    facts
 }
 
 struct Walk<'w> {
     at: Position,
-    facts: &'w mut Vec<Fact>,
+    facts: &'w mut Vec<Fact<Kind>>,
     evidence: &'w mut Evidence,
 }
 
 impl Walk<'_> {
     fn note(&mut self, name: &Name, weight: f32, claim: Property) {
-        self.facts.push(Fact { name: name.clone(), at: self.at, weight, claim });
+        self.facts.push(Fact::kind(*name, self.at, weight, claim));
     }
 
     fn formula(&mut self, formula: &Formula) {
         for chain in &formula.chains {
             for (left, sign, right) in chain.pairs() {
-                if let Some(name) =
-                    orthogonal(left.row(), right.row()).filter(|_| sign == Sign::Equal)
+                if let Some(name) = orthogonal(left.term.factors(), right.term.factors())
+                    .filter(|_| sign == Sign::Equal)
                 {
                     self.matrix(&name, weight::STATED, Values::Orthogonal);
                 }
-                for name in rows::split(left.row(), Separator::Comma).filter_map(lone_name) {
-                    self.relation(&name, sign, right.row());
+                for name in left.term.list().iter().filter_map(lone_name) {
+                    self.relation(&name, sign, &right.term);
                 }
             }
             for side in chain.sides.iter().skip(usize::from(chain.resumes)) {
-                if side.row().len() > 1 || lone_name(side.row()).is_none() {
-                    self.row(side.row());
+                if lone_name(&side.term).is_none() {
+                    self.walk(&side.term);
                 }
             }
         }
     }
 
-    fn relation(&mut self, name: &Name, sign: Sign, right: &[Node]) {
+    fn relation(&mut self, name: &Name, sign: Sign, right: &Term) {
         let is_zero = written::is_zero(right);
         match sign {
             Sign::In => self.membership(name, right),
@@ -78,12 +79,10 @@ impl Walk<'_> {
         self.note(name, weight, Property::Values(values));
     }
 
-    fn membership(&mut self, name: &Name, set: &[Node]) {
-        let Some(Head { stem, sub, sup, .. }) =
-            set.first().and_then(Head::of).filter(|_| set.len() == 1)
-        else {
-            if let [Node { kind: Kind::Bracket(Delimiter::Curly, values), .. }] = set
-                && crate::syntax::print(values).replace(' ', "") == "0,1"
+    fn membership(&mut self, name: &Name, set: &Term) {
+        let Some(Head { stem, sub, sup, .. }) = Head::of(set) else {
+            if let Some(values) = set.inside(Delimiter::Curly)
+                && values.list().iter().map(Term::whole_number).eq([Some(0), Some(1)])
             {
                 self.note(name, weight::STATED, Property::Is(Class::Scalar));
                 self.note(
@@ -94,11 +93,13 @@ impl Walk<'_> {
             }
             return;
         };
-        let is_positive = sub.iter().chain(sup).next().is_some_and(|node| {
-            rows::is_sign(node) || rows::has_separator(std::slice::from_ref(node))
-        });
-        let mut sizes =
-            if sup.is_empty() || rows::is_sign(&sup[0]) { Vec::new() } else { written::sizes(sup) };
+        let first = [sub].into_iter().chain(sup).flat_map(Term::pieces).next();
+        let is_positive = first.is_some_and(|it| it.is_sign() || it.has_separator());
+        let mut sizes = if sup.is_empty() || sup[0].is_sign() {
+            Vec::new()
+        } else {
+            written::sizes(&sup.joined())
+        };
         if stem.unaccented() == Some('C')
             && stem.letter().is_some_and(|it| it.font == Font::DoubleStruck)
         {
@@ -129,11 +130,14 @@ impl Walk<'_> {
     }
 
     /// A normal variable is a vector if its covariance is a matrix.
-    fn distributed(&mut self, name: &Name, law: &[Node]) {
-        let covariance = normal_arguments(law).and_then(|arguments| arguments.last().copied());
+    fn distributed(&mut self, name: &Name, law: &Term) {
+        let covariance =
+            normal_arguments(law.factors()).and_then(|arguments| arguments.last().copied());
         if let Some(covariance) = covariance {
-            let is_matrix =
-                covariance.iter().filter_map(Head::of).any(|head| is_capital(&head.stem));
+            let is_matrix = written::on_line(covariance)
+                .into_iter()
+                .filter_map(Head::of)
+                .any(|head| is_capital(&head.stem));
             self.note(
                 name,
                 weight::LIKELY * 1.6,
@@ -143,27 +147,29 @@ impl Walk<'_> {
     }
 
     /// `x = (x_1, …, x_D)`, `A = A^\top`, and `i = 1, …, N`.
-    fn spelled_out(&mut self, name: &Name, right: &[Node]) {
-        if let [.., dots, _, last] = right
-            && rows::is_mark(dots, Mark::Dots)
-            && let Some(size) = lone_name(std::slice::from_ref(last))
-            && rows::has_separator(right)
+    fn spelled_out(&mut self, name: &Name, right: &Term) {
+        if let [.., dots, _, last] = &right.pieces()[..]
+            && dots.is_mark(Mark::Dots)
+            && let Some(size) = lone_name(last)
+            && right.has_separator()
         {
             self.note(&size, weight::SHOWN, Property::Is(Class::Size));
         }
-        let [only] = right else { return };
-        if name_in(only).is_some_and(|(other, power)| {
-            other == *name && matches!(power, [mark] if rows::is_transpose(mark))
+        if name_in(right).is_some_and(|(other, power)| {
+            other == *name && matches!(power, [mark] if mark.is_transpose())
         }) {
             self.matrix(name, weight::STATED, Values::Symmetric);
         }
-        match written::typical_entry(name, only) {
+        match written::typical_entry(name, right) {
             Some(2) => self.note(name, weight::STATED, Property::Is(Class::Matrix)),
             Some(_) => self.note(name, weight::SHOWN, Property::NoScalar),
             None => {}
         }
-        let Some(items) = listed(only) else { return };
-        let last = items.last().and_then(|item| item.first()).and_then(Head::of);
+        let Some(items) = listed(right) else { return };
+        let last = items
+            .last()
+            .and_then(|item| written::on_line(item).first().copied())
+            .and_then(Head::of);
         let are_scalars =
             last.as_ref().is_some_and(|head| !head.stem.is_heavy() && !is_capital(&head.stem));
         if are_scalars
@@ -171,9 +177,7 @@ impl Walk<'_> {
             && last.as_ref().is_some_and(|head| head.stem.unaccented() == name.stem.unaccented())
         {
             let size = last
-                .and_then(|head| {
-                    rows::index_parts(head.sub).last().map(|part| written::sizes(part))
-                })
+                .and_then(|head| scripts::index_parts(head.sub).last().map(written::sizes))
                 .unwrap_or_default();
             for (name, property) in
                 sized(name, &size).into_iter().filter(|_| matches!(size[..], [Size::Named(_)]))
@@ -183,52 +187,62 @@ impl Walk<'_> {
         }
     }
 
-    fn row(&mut self, row: &[Node]) {
-        for (at, node) in row.iter().enumerate() {
-            let (base, sub, sup) = rows::unscripted(node);
-            match base {
-                Kind::Letter(_) => self.letter(node, row[..at].last(), &row[at + 1..]),
-                Kind::Word(word) => self.operator(word, &row[..at], &row[at + 1..]),
-                Kind::Mark(Mark::Sum | Mark::Product) => self.sizes(sup),
-                Kind::Fraction(_, below) => self.scalars(below, weight::LIKELY),
-                Kind::Root { body, .. } => self.scalars(body, weight::HINTED),
-                Kind::Bracket(delimiter, inside) => self.bracket(*delimiter, inside, sup),
+    fn walk(&mut self, term: &Term) {
+        let factors = term.factors();
+        for (at, factor) in factors.iter().enumerate() {
+            let ((base, sub, sup), before) = (factor.unscripted(), factors[..at].last());
+            match (base.form(), base.children()) {
+                (Form::Name(Stem::Letter(_)), _) => self.letter(factor, before, &factors[at + 1..]),
+                (Form::Apply, [function, operand]) => self.function(function, operand, before),
+                (Form::Mark(Mark::Sum | Mark::Product), _) => self.sizes(sup),
+                (Form::Fraction, [_, below]) => self.scalars(below, weight::LIKELY),
+                (Form::Root, [_, body]) => self.scalars(body, weight::HINTED),
+                (Form::Bracket(delimiter), [inside]) => self.bracket(delimiter, inside, sup),
+                (Form::Derivative { .. }, [_, first, second, ..]) if first == second => {
+                    if let Some(name) = lone_name(first).filter(|it| !is_capital(&it.stem)) {
+                        self.note(&name, weight::SHOWN, Property::Is(Class::Scalar));
+                    }
+                }
                 _ => {}
             }
-            if let Some(arguments) = normal_arguments(&row[at..]) {
+            if let Some(arguments) = normal_arguments(&factors[at..]) {
                 self.normal(&arguments);
             }
-            if !matches!(base, Kind::Mark(_))
-                && meaning::marked_label_length(sup) == 0
-                && (Head::of(node).is_none() || sup.len() > 1)
+            if !sup.is_empty()
+                && !matches!(base.form(), Form::Mark(_))
+                && scripts::marked_label_length(sup) == 0
             {
-                self.scalars(sup, weight::LIKELY);
+                let power = sup.joined();
+                if Head::of(factor).is_none() || written::on_line(&power).len() > 1 {
+                    self.scalars(&power, weight::LIKELY);
+                }
             }
-            let inner = node.rows().into_iter().filter(|inner| !std::ptr::eq(*inner, sub));
-            inner.skip(usize::from(Head::of(node).is_some())).for_each(|inner| self.row(inner));
+            written::parts(factor).iter().filter(|it| !it.is(sub)).for_each(|it| self.walk(it));
         }
     }
 
-    fn is_transposing(&self, sup: &[Node]) -> bool {
+    fn is_transposing(&self, sup: &[Term]) -> bool {
         sup.last().is_some_and(|last| {
-            rows::is_transpose(last)
+            last.is_transpose()
                 || (self.evidence.t_transposes
                     && sup.len() == 1
-                    && rows::light_letter(last) == Some('t'))
-                || (self.evidence.primes_transpose && rows::is_mark(last, Mark::Prime))
+                    && last.light_letter() == Some('t'))
+                || (self.evidence.primes_transpose && last.is_mark(Mark::Prime))
         })
     }
 
-    fn letter(&mut self, node: &Node, before: Option<&Node>, after: &[Node]) {
-        let Some((name, power)) = name_in(node) else { return };
-        let is_called = Call::at(after).is_some_and(|call| meaning::holds_arguments(&call));
-        let counts = self.evidence.calls.entry(Name::bare(name.stem.clone())).or_default();
-        counts.0 += usize::from(is_called && !power.iter().any(rows::is_transpose));
+    fn letter(&mut self, factor: &Term, before: Option<&Term>, after: &[Term]) {
+        let Some((name, power)) = name_in(factor) else { return };
+        let is_called = Call::at(after).is_some_and(|call| call.holds_arguments());
+        let counts = self.evidence.calls.entry(Name::bare(name.stem)).or_default();
+        counts.0 += usize::from(is_called && !power.iter().any(Term::is_transpose));
         counts.1 += usize::from(Call::at(after).is_none());
-        let exponent = rows::whole_number(power);
-        if self.is_transposing(power) && !(is_called && rows::is_mark(&power[0], Mark::Prime)) {
+        let exponent = power.whole_number();
+        let is_last =
+            after.first().is_none_or(|it| Head::of(it.operator_head().unwrap_or(it)).is_none());
+        if self.is_transposing(power) && !(is_called && power[0].is_mark(Mark::Prime)) {
             self.note(&name, weight::SHOWN, Property::Transposed);
-            if after.get(..1).and_then(lone_name).is_some_and(|next| next == name) {
+            if after.first().and_then(lone_name) == Some(name) {
                 self.note(&name, weight::SHOWN, Property::Gram);
             }
         } else if exponent == Some(-1) && is_capital(&name.stem) {
@@ -237,163 +251,155 @@ impl Walk<'_> {
         } else if exponent.is_some() && !is_capital(&name.stem) && !is_called {
             self.note(&name, weight::SHOWN, Property::Is(Class::Scalar));
         } else if name.stem.light() == Some('I') {
-            self.sizes(rows::unscripted(node).1);
+            self.sizes(factor.unscripted().1.factors());
         } else if !is_called
             && before.is_some_and(|before| self.awaits_matrix(before))
-            && (is_capital(&name.stem) || after.first().is_none_or(|next| Head::of(next).is_none()))
+            && (is_capital(&name.stem) || is_last)
         {
             self.note(&name, weight::HINTED * 1.5, Property::NoScalar);
         }
     }
 
     /// Whether the factor is one that a vector or a matrix usually follows.
-    fn awaits_matrix(&self, node: &Node) -> bool {
-        let (base, _, sup) = rows::unscripted(node);
-        let is_inverted = rows::whole_number(sup) == Some(-1)
-            && Head::of(node).is_some_and(|head| is_capital(&head.stem));
-        !matches!(base, Kind::Mark(_)) && (self.is_transposing(sup) || is_inverted)
+    fn awaits_matrix(&self, factor: &Term) -> bool {
+        let last = written::on_line(factor).pop().unwrap_or(factor);
+        let (base, _, sup) = last.unscripted();
+        let is_inverted = sup.whole_number() == Some(-1)
+            && Head::of(last).is_some_and(|head| is_capital(&head.stem));
+        !matches!(base.form(), Form::Mark(_)) && (self.is_transposing(sup) || is_inverted)
     }
 
-    fn operator(&mut self, word: &str, before: &[Node], after: &[Node]) {
-        let operand = Call::at(after).map_or(&after[..after.len().min(1)], |call| call.inside);
-        match word.to_ascii_lowercase().as_str() {
-            "det" | "tr" | "trace" => self.squares(operand, weight::SHOWN),
-            "ln" | "log" if is_two_pi(operand) || is_two_pi(&after[..after.len().min(2)]) => {
-                let factor = before.last().map(|node| match &node.kind {
-                    Kind::Fraction(above, _) => above.as_slice(),
-                    _ => std::slice::from_ref(node),
-                });
-                self.sizes(factor.unwrap_or_default());
+    fn function(&mut self, function: &Term, operand: &Term, before: Option<&Term>) {
+        let Some(first) = written::on_line(operand).into_iter().next() else { return };
+        let argument = Call::of(first).map_or(first, |call| call.inside);
+        match &*function.word().unwrap_or_default().to_ascii_lowercase() {
+            "det" | "tr" | "trace" => self.square(argument, weight::SHOWN),
+            "ln" | "log"
+                if is_two_pi(argument.factors())
+                    || operand.factors().get(..2).is_some_and(is_two_pi) =>
+            {
+                let count = before
+                    .map(|it| if it.form() == Form::Fraction { &it.children()[0] } else { it });
+                self.sizes(count.map_or(&[], Term::factors));
             }
-            "ln" | "log" => self.scalars(operand, weight::HINTED),
+            "ln" | "log" => self.scalars(argument, weight::HINTED),
             _ => {}
         }
     }
 
-    fn bracket(&mut self, delimiter: Delimiter, inside: &[Node], sup: &[Node]) {
-        if is_two_pi(inside) {
-            self.sizes(
-                sup.first()
-                    .and_then(|node| node.rows().first().copied())
-                    .filter(|_| sup.len() == 1)
-                    .unwrap_or(sup),
-            );
+    fn bracket(&mut self, delimiter: Delimiter, inside: &Term, sup: &[Term]) {
+        if is_two_pi(inside.factors()) {
+            self.sizes(match sup {
+                [only] if only.form() != Form::Sum => only.children().get(..1).unwrap_or(sup),
+                _ => sup,
+            });
         }
         match delimiter {
-            Delimiter::Bars => self.squares(inside, weight::LIKELY),
+            Delimiter::Bars => self.square(inside, weight::LIKELY),
             Delimiter::DoubleBars => self.vectors(inside),
-            Delimiter::Angle if rows::has_separator(inside) => {
-                rows::split(inside, Separator::Comma).for_each(|item| self.vectors(item))
+            Delimiter::Angle if inside.has_separator() => {
+                inside.list().iter().for_each(|it| self.vectors(it))
             }
-            _ if self.is_transposing(sup) && !rows::has_separator(inside) => self.vectors(inside),
+            _ if self.is_transposing(sup) && !inside.has_separator() => self.vectors(inside),
             _ => {}
         }
     }
 
-    /// Each term of the row is no scalar: so its only name, or else its last, is none.
-    fn vectors(&mut self, row: &[Node]) {
-        for term in rows::terms(row) {
-            let factors = &term[usize::from(rows::is_sign(&term[0]))..];
-            let has_heavy = factors.iter().filter_map(Head::of).any(|head| head.stem.is_heavy());
-            if let Some((name, _)) = factors.last().and_then(name_in).filter(|_| !has_heavy) {
-                self.note(
-                    &name,
-                    if factors.len() == 1 { weight::SHOWN } else { weight::HINTED * 1.5 },
-                    Property::NoScalar,
-                );
+    /// Each term of the sum is no scalar: so its only name, or else its last, is none.
+    fn vectors(&mut self, sum: &Term) {
+        for term in sum.terms() {
+            let factors = written::on_line(term).split_off(term.signed().0.len());
+            let has_heavy =
+                factors.iter().copied().filter_map(Head::of).any(|head| head.stem.is_heavy());
+            if let Some((name, _)) =
+                factors.last().copied().and_then(name_in).filter(|_| !has_heavy)
+            {
+                let weight = if factors.len() == 1 { weight::SHOWN } else { weight::HINTED * 1.5 };
+                self.note(&name, weight, Property::NoScalar);
             }
         }
     }
 
-    fn squares(&mut self, row: &[Node], weight: f32) {
-        let names: Vec<_> = row
-            .iter()
-            .filter_map(name_in)
-            .map(|(name, _)| name)
-            .filter(|name| is_capital(&name.stem) && name.stem.light() != Some('N'))
-            .collect();
-        if let ([only], true) = (&names[..], row.len() == 1) {
-            self.note(only, weight, Property::Is(Class::Matrix));
-            self.note(only, weight, Property::Square);
+    fn square(&mut self, term: &Term, weight: f32) {
+        if let Some((name, _)) = name_in(term)
+            && is_capital(&name.stem)
+            && name.stem.light() != Some('N')
+        {
+            self.note(&name, weight, Property::Is(Class::Matrix));
+            self.note(&name, weight, Property::Square);
         }
     }
 
-    /// The names in a row that is scalar arithmetic and nothing else.
-    fn scalars(&mut self, row: &[Node], weight: f32) {
-        let is_matrix_algebra = |node: &Node| {
-            let (base, _, sup) = rows::unscripted(node);
-            matches!(
-                base,
-                Kind::Word(_)
-                    | Kind::Separator(_)
-                    | Kind::Mark(Mark::Partial | Mark::Top)
-                    | Kind::Bracket(Delimiter::Bars | Delimiter::DoubleBars | Delimiter::Angle, _)
-            ) || self.is_transposing(sup)
-                || Head::of(node).is_some_and(|head| {
-                    head.stem.is_heavy()
-                        || head.stem.light() == Some('d')
-                            && row.len() > 1
-                            && std::ptr::eq(node, &row[0])
-                })
+    /// The names in a term that is scalar arithmetic and nothing else.
+    fn scalars(&mut self, term: &Term, weight: f32) {
+        let mut is_matrix_algebra = |part: &Term| {
+            part.has_separator()
+                || matches!(
+                    part.form(),
+                    Form::Name(Stem::Word(_))
+                        | Form::Derivative { .. }
+                        | Form::Evaluated
+                        | Form::Mark(Mark::Partial | Mark::Top)
+                        | Form::Bracket(Delimiter::Bars | Delimiter::DoubleBars | Delimiter::Angle)
+                )
+                || self.is_transposing(part.unscripted().2)
+                || part.stem().is_some_and(|it| it.is_heavy())
         };
-        if self.is_transposing(row) || rows::any(row, &mut |node| is_matrix_algebra(node)) {
+        let line = written::on_line(term);
+        let is_differential =
+            matches!(line[..], [d, _, ..] if d.unscripted().0.light_letter() == Some('d'));
+        if is_differential
+            || self.is_transposing(&term.pieces())
+            || term.any(&mut is_matrix_algebra)
+        {
             return;
         }
-        for (at, node) in row.iter().enumerate() {
-            match (name_in(node), &node.kind) {
-                (Some((name, _)), _) => self.note(&name, weight, Property::Is(Class::Scalar)),
-                (_, Kind::Fraction(above, _)) => self.scalars(above, weight),
-                _ if at == 0 || Head::of(&row[at - 1]).is_none() => Call::at(&row[at..])
-                    .into_iter()
-                    .for_each(|call| self.scalars(call.inside, weight)),
+        for (at, factor) in line.iter().enumerate() {
+            match (name_in(factor), factor.form(), Call::of(factor)) {
+                (Some((name, _)), ..) => self.note(&name, weight, Property::Is(Class::Scalar)),
+                (_, Form::Fraction, _) => self.scalars(&factor.children()[0], weight),
+                (.., Some(call)) if at == 0 || Head::of(line[at - 1]).is_none() => {
+                    self.scalars(call.inside, weight)
+                }
                 _ => {}
             }
         }
     }
 
-    fn sizes(&mut self, row: &[Node]) {
-        for name in row.iter().filter_map(name_in).map(|(name, _)| name) {
-            let is_size = name
-                .stem
-                .light()
-                .is_some_and(|letter| letter.is_ascii_alphabetic() && !"ij".contains(letter));
-            if is_size {
+    fn sizes(&mut self, parts: &[Term]) {
+        for (name, _) in parts.iter().flat_map(written::on_line).filter_map(name_in) {
+            if name.stem.light().is_some_and(|it| it.is_ascii_alphabetic() && !"ij".contains(it)) {
                 self.note(&name, weight::SHOWN, Property::Is(Class::Size));
             }
         }
     }
 
-    fn normal(&mut self, arguments: &[&[Node]]) {
-        let Some((covariance, means)) = arguments.split_last() else { return };
-        let factors = Call::at(covariance)
-            .filter(|_| covariance.len() == 1)
-            .map_or(*covariance, |call| call.inside);
-        let names: Vec<_> = factors.iter().filter_map(name_in).collect();
+    fn normal(&mut self, arguments: &[&Term]) {
+        let Some((&covariance, means)) = arguments.split_last() else { return };
+        let factors = written::on_line(Call::of(covariance).map_or(covariance, |call| call.inside));
+        let names: Vec<_> = factors.iter().copied().filter_map(name_in).collect();
         let capitals = names
             .iter()
             .filter(|(name, _)| is_capital(&name.stem) && name.stem.unaccented() != Some('N'))
             .count();
         if capitals <= 1
-            && !factors.iter().any(rows::is_sign)
+            && !factors.iter().any(|it| it.is_sign())
             && !names.iter().any(|(_, power)| self.is_transposing(power))
         {
             for (name, power) in &names {
                 if is_capital(&name.stem) {
                     self.note(name, weight::LIKELY, Property::Square);
                 }
-                if rows::whole_number(power) != Some(2)
+                if power.whole_number() != Some(2)
                     && (is_capital(&name.stem) || !name.stem.is_heavy())
                 {
                     self.note(name, weight::SHOWN, Property::Values(Values::Positive));
                 }
             }
         }
-        let has_matrix = rows::any(covariance, &mut |node| {
-            Head::of(node).is_some_and(|head| {
-                is_capital(&head.stem)
-                    && (head.stem.is_heavy()
-                        || matches!(head.stem.unaccented(), Some('Σ' | 'Λ' | 'I')))
-            })
+        let has_matrix = written::heads(covariance).iter().any(|Head { stem, .. }| {
+            is_capital(stem)
+                && (stem.is_heavy() || matches!(stem.unaccented(), Some('Σ' | 'Λ' | 'I')))
         });
         for name in means.iter().filter_map(|mean| lone_name(mean)).filter(|_| has_matrix) {
             self.note(&name, weight::LIKELY * 1.6, Property::Is(Class::Vector));
@@ -401,33 +407,28 @@ impl Walk<'_> {
     }
 }
 
-fn is_two_pi(row: &[Node]) -> bool {
-    row.len() == 2
-        && rows::whole_number(&row[..1]) == Some(2)
-        && rows::light_letter(&row[1]) == Some('π')
+fn is_two_pi(factors: &[Term]) -> bool {
+    matches!(factors, [two, pi] if two.whole_number() == Some(2) && pi.light_letter() == Some('π'))
 }
 
-/// The arguments of the normal distribution that the row starts with.
-fn normal_arguments(row: &[Node]) -> Option<Vec<&[Node]>> {
-    let head = Head::of(row.first()?).filter(meaning::is_normal)?;
-    let arguments = Call::at(&row[1..])?.arguments();
-    (arguments.len() > 1
-        && (head.stem.letter().is_none_or(|letter| letter.font != Font::Plain)
-            || arguments.len() < 4))
-        .then_some(arguments)
+/// The arguments of the normal distribution that the factors start with.
+fn normal_arguments(factors: &[Term]) -> Option<Vec<&Term>> {
+    let head = Head::of(factors.first()?).filter(statistics::is_normal)?;
+    let arguments = Call::at(&factors[1..])?.arguments();
+    let is_plain = head.stem.letter().is_some_and(|letter| letter.font == Font::Plain);
+    (arguments.len() > 1 && (!is_plain || arguments.len() < 4)).then_some(arguments)
 }
 
 /// The matrix of `U^\top U = U U^\top` or of `U^\top = U^{-1}`.
-fn orthogonal(left: &[Node], right: &[Node]) -> Option<Name> {
+fn orthogonal(left: &[Term], right: &[Term]) -> Option<Name> {
     let factors: Vec<_> = left.iter().chain(right).map(name_in).collect::<Option<_>>()?;
     let (name, _) = factors.first().filter(|(first, _)| factors.iter().all(|it| it.0 == *first))?;
-    let mark = |(_, power): &(Name, &[Node])| match power {
+    let mark = |(_, power): &(Name, &[Term])| match power {
         [] => '1',
-        [only] if rows::is_transpose(only) => 'T',
-        _ if rows::whole_number(power) == Some(-1) => '-',
+        [only] if only.is_transpose() => 'T',
+        _ if power.whole_number() == Some(-1) => '-',
         _ => '?',
     };
     let marks: String = factors.iter().map(mark).collect();
-    (left.len() == right.len() && matches!(&*marks, "T11T" | "1TT1" | "T-" | "-T"))
-        .then(|| name.clone())
+    (left.len() == right.len() && matches!(&*marks, "T11T" | "1TT1" | "T-" | "-T")).then_some(*name)
 }

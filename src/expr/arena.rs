@@ -1,13 +1,13 @@
 //! The store of nodes, symbols and sizes, and the questions that it answers.
 
 use std::collections::BTreeSet;
-use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{
-    Dim, Domain, Function, Id, Op, Part, Polynomial, Rational, Routine, Shape, Size, SizeId,
+    Dim, Domain, Function, Given, Id, Op, Part, Polynomial, Rational, Routine, Shape, Size, SizeId,
     Symbol, SymbolId, VarId,
 };
 
@@ -21,13 +21,16 @@ struct Node {
     op: Op,
     shape: Shape,
     is_complex: bool,
-    free_vars: SmallVec<[VarId; 2]>,
+    /// The [`bit`] of each symbol and function under it.
+    symbols: u64,
+    free_vars: SmallVec<[VarId; 4]>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Arena {
     nodes: Vec<Node>,
-    node_ids: FxHashMap<Op, Id>,
+    /// By the hash of the operation, or the next number that was free.
+    node_ids: FxHashMap<u32, Id>,
     dims: Vec<Polynomial>,
     symbols: Vec<Symbol>,
     sizes: Vec<Size>,
@@ -36,6 +39,8 @@ pub struct Arena {
     has_built_values: bool,
     /// The nodes that stand for a complex value, as its parts side by side.
     pairs: Vec<Id>,
+    /// Every judge takes the symbols to meet this.
+    pub given: Given,
 }
 
 impl Default for Arena {
@@ -49,6 +54,7 @@ impl Default for Arena {
             next_var: FIRST_FRESH_VAR,
             has_built_values: false,
             pairs: Vec::new(),
+            given: Given::default(),
         }
     }
 }
@@ -77,13 +83,8 @@ impl Arena {
 
     /// Whether the judges do not know this operation, whatever its children are.
     pub fn is_built(&self, op: &Op) -> bool {
-        match op {
-            Op::Imaginary | Op::Part(..) => true,
-            Op::Symbol(symbol, _) | Op::Apply(super::Application { function: symbol, .. }) => {
-                matches!(self.symbol(*symbol).domain, Domain::Built(_))
-            }
-            _ => false,
-        }
+        matches!(op, Op::Imaginary | Op::Part(..))
+            || op.symbol().is_some_and(|it| matches!(self.symbol(it).domain, Domain::Built(_)))
     }
 
     fn gives_complex(&self, op: &Op) -> bool {
@@ -143,28 +144,45 @@ impl Arena {
 
     /// Every node under the roots, children first.
     pub fn reachable(&self, roots: &[Id]) -> Vec<Id> {
-        let Some(last) = roots.iter().max() else { return Vec::new() };
+        self.reachable_through(roots, |_| true)
+    }
+
+    /// The same without the nodes that are not `wanted`, and what only they lead to.
+    pub fn reachable_through(&self, roots: &[Id], wanted: impl Fn(Id) -> bool) -> Vec<Id> {
+        let Some(last) = roots.iter().filter(|&&root| wanted(root)).max() else {
+            return Vec::new();
+        };
         let mut seen = vec![false; last.index() + 1];
-        roots.iter().for_each(|root| seen[root.index()] = true);
+        roots.iter().filter(|&root| root <= last).for_each(|root| seen[root.index()] = true);
         let mut found = Vec::with_capacity(seen.len());
         for index in (0..seen.len()).rev() {
-            if seen[index] {
+            if seen[index] && wanted(Id(index as u32)) {
                 found.push(Id(index as u32));
-                self.nodes[index].op.children().iter().for_each(|child| seen[child.index()] = true);
+                self.nodes[index].op.for_each_child(|child| seen[child.index()] = true);
             }
         }
         found.reverse();
         found
     }
 
+    /// The operations of [`Self::reachable`].
+    pub fn ops_under(&self, roots: &[Id]) -> impl Iterator<Item = &Op> + use<'_> {
+        self.reachable(roots).into_iter().map(|id| self.op(id))
+    }
+
     /// The symbols and arbitrary functions that are written under the roots.
     pub fn symbols_in(&self, roots: &[Id]) -> BTreeSet<SymbolId> {
-        let symbol = |id| match self.op(id) {
-            Op::Symbol(symbol, _) => Some(*symbol),
-            Op::Apply(call) => Some(call.function),
-            _ => None,
-        };
-        self.reachable(roots).into_iter().filter_map(symbol).collect()
+        self.ops_under(roots).filter_map(Op::symbol).collect()
+    }
+
+    /// False only if the symbol is not written under the node.
+    pub fn may_mention(&self, id: Id, symbol: SymbolId) -> bool {
+        self.nodes[id.index()].symbols & bit(symbol) != 0
+    }
+
+    /// False only if `part` is not under the node.
+    pub(super) fn may_hold(&self, id: Id, part: Id) -> bool {
+        id >= part && self.nodes[part.index()].symbols & !self.nodes[id.index()].symbols == 0
     }
 
     pub fn add_symbol(&mut self, symbol: Symbol) -> SymbolId {
@@ -285,34 +303,47 @@ impl Arena {
         VarId(self.next_var)
     }
 
-    pub(super) fn intern(&mut self, op: Op, shape: Shape) -> Id {
-        let id = Id(self.nodes.len() as u32);
-        let op = match self.node_ids.entry(op) {
-            Entry::Occupied(known) => return *known.get(),
-            Entry::Vacant(new) => new.insert_entry(id).key().clone(),
-        };
-        let free_vars = self.vars_free_in(&op);
-        self.has_built_values |= self.is_built(&op);
-        let is_complex = self.has_built_values && self.gives_complex(&op);
-        self.nodes.push(Node { op, shape, is_complex, free_vars });
-        id
+    /// With room for a usual link, so that its tables need not grow.
+    pub fn roomy() -> Self {
+        const NODES: usize = 96;
+        let mut arena = Self::default();
+        arena.nodes.reserve(NODES);
+        arena.node_ids.reserve(NODES);
+        arena
     }
 
-    fn vars_free_in(&self, op: &Op) -> SmallVec<[VarId; 2]> {
-        let mut free = SmallVec::new();
-        let mut children = op.children();
+    pub(super) fn intern(&mut self, op: Op, shape: Shape) -> Id {
+        let id = Id(self.nodes.len() as u32);
+        let mut key = FxBuildHasher.hash_one(&op) as u32;
+        loop {
+            match *self.node_ids.entry(key).or_insert(id) {
+                new if new == id => break,
+                known if self.nodes[known.index()].op == op => return known,
+                _ => key = key.wrapping_add(1),
+            }
+        }
+        let (mut symbols, mut free_vars) = (op.symbol().map_or(0, bit), SmallVec::<[_; 4]>::new());
+        op.for_each_child(|child| {
+            let node = &self.nodes[child.index()];
+            symbols |= node.symbols;
+            node.free_vars.iter().for_each(|&var| free_vars.push(var));
+        });
+        // The body comes last, and a limit may have a free variable of the same id.
+        if let Some((var, body)) = op.binder()
+            && let Some(at) = self.free_vars(body).iter().position(|&it| it == var)
+        {
+            free_vars.remove(free_vars.len() - self.free_vars(body).len() + at);
+        }
         if let Op::Var(var) = op {
-            free.push(*var);
-        } else if let Some((var, body)) = op.binder() {
-            children.pop();
-            free.extend(self.free_vars(body).iter().copied().filter(|&v| v != var));
+            free_vars.push(var);
+        } else if free_vars.len() > 1 {
+            free_vars.sort_unstable();
+            free_vars.dedup();
         }
-        for child in children {
-            free.extend_from_slice(self.free_vars(child));
-        }
-        free.sort_unstable();
-        free.dedup();
-        free
+        self.has_built_values |= self.is_built(&op);
+        let is_complex = self.has_built_values && self.gives_complex(&op);
+        self.nodes.push(Node { op, shape, is_complex, symbols, free_vars });
+        id
     }
 
     /// An arena with the same sizes, dimensions and symbols, and no nodes.
@@ -325,8 +356,9 @@ impl Arena {
             ..Self::default()
         }
     }
+}
 
-    pub(super) fn set_symbol_shape(&mut self, id: SymbolId, shape: Shape) {
-        self.symbols[id.0 as usize].shape = shape;
-    }
+/// Symbols share bits once there are many, so a set of them may seem to hold more than it does.
+fn bit(symbol: SymbolId) -> u64 {
+    1 << (symbol.0 % u64::BITS)
 }

@@ -42,9 +42,14 @@ impl Arena {
 
     /// The principal argument of a scalar.
     pub fn argument(&mut self, a: Id) -> Id {
+        self.of_parts(Routine::Angle, a)
+    }
+
+    /// A routine of a scalar's two parts.
+    pub fn of_parts(&mut self, routine: Routine, a: Id) -> Id {
         let parts = vec![self.real_part(a), self.imaginary_part(a)];
         let point = self.blocks(vec![parts]);
-        self.routine(Routine::Angle, point)
+        self.routine(routine, point)
     }
 
     /// The inner product that is linear in `b`.

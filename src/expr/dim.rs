@@ -1,6 +1,6 @@
 //! Symbolic sizes, and the shapes that are made of them.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// A named size, such as `N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,11 +78,11 @@ type Term = (SmallVec<[SizeId; 4]>, i64);
 
 impl Polynomial {
     pub fn constant(value: i64) -> Self {
-        Self::from_terms([(SmallVec::new(), value)])
+        if value == 0 { Self::default() } else { Self(smallvec![(SmallVec::new(), value)]) }
     }
 
     pub fn size(size: SizeId) -> Self {
-        Self::from_terms([(SmallVec::from_slice(&[size]), 1)])
+        Self(smallvec![(smallvec![size], 1)])
     }
 
     fn from_terms(terms: impl IntoIterator<Item = Term>) -> Self {

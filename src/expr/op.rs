@@ -9,6 +9,7 @@ use super::{Dim, Rational, Shape, SymbolId};
 pub struct Id(pub u32);
 
 impl Id {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -150,6 +151,41 @@ pub enum Routine {
     PseudoInverse,
 }
 
+/// Calls `visit` with a reference to each child in order, which is as mutable as that to `op`.
+macro_rules! each_child {
+    ($op:expr, $visit:ident) => {
+        match $op {
+            Op::Number(_) | Op::Pi | Op::Imaginary | Op::Size(_) | Op::Var(_) => {}
+            Op::Identity(_) | Op::Zero(_) | Op::Ones(_) => {}
+            Op::Symbol(_, indices) => indices.into_iter().for_each($visit),
+            Op::Apply(Application { arguments, directions, .. }) => {
+                arguments.into_iter().chain(directions.into_iter().flatten()).for_each($visit)
+            }
+            Op::Neg(a) | Op::Inverse(a) | Op::Transpose(a) | Op::Det(a) | Op::Trace(a) => $visit(a),
+            Op::Diag(a) | Op::Vec(a) | Op::Map(_, a) | Op::Part(_, a) => $visit(a),
+            Op::Routine(_, a) | Op::Columns { body: a, .. } => $visit(a),
+            Op::Add(a, b)
+            | Op::Scale(a, b)
+            | Op::Mul(a, b)
+            | Op::Power(a, b)
+            | Op::Kronecker(a, b)
+            | Op::Hadamard(a, b)
+            | Op::Delta(a, b) => {
+                $visit(a);
+                $visit(b)
+            }
+            Op::Entry(a, row, col) => [a, row, col].into_iter().for_each($visit),
+            Op::Blocks(rows) => rows.into_iter().flatten().for_each($visit),
+            Op::Sum(Series { from, to, body, .. }) | Op::Product(Series { from, to, body, .. }) => {
+                [from, to, body].into_iter().for_each($visit)
+            }
+            Op::Integral(Integral { from, to, body, .. }) => {
+                from.into_iter().chain(to).chain([body]).for_each($visit)
+            }
+        }
+    };
+}
+
 impl Op {
     /// The variable that this operation binds, and the one child in which it is bound.
     pub fn binder(&self) -> Option<(VarId, Id)> {
@@ -162,92 +198,33 @@ impl Op {
         }
     }
 
+    /// The symbol or the arbitrary function that this operation names.
+    pub fn symbol(&self) -> Option<SymbolId> {
+        match *self {
+            Self::Symbol(symbol, _) | Self::Apply(Application { function: symbol, .. }) => {
+                Some(symbol)
+            }
+            _ => None,
+        }
+    }
+
     /// The children from left to right; a binder's body comes last.
     pub fn children(&self) -> SmallVec<[Id; 3]> {
-        match *self {
-            Self::Number(_)
-            | Self::Pi
-            | Self::Imaginary
-            | Self::Size(_)
-            | Self::Var(_)
-            | Self::Identity(_)
-            | Self::Zero(_)
-            | Self::Ones(_) => SmallVec::new(),
-            Self::Symbol(_, ref indices) => SmallVec::from_slice(indices),
-            Self::Apply(ref call) => {
-                call.arguments.iter().chain(call.directions.iter().flatten()).copied().collect()
-            }
-            Self::Neg(a)
-            | Self::Inverse(a)
-            | Self::Transpose(a)
-            | Self::Det(a)
-            | Self::Trace(a)
-            | Self::Diag(a)
-            | Self::Vec(a)
-            | Self::Map(_, a)
-            | Self::Part(_, a)
-            | Self::Routine(_, a)
-            | Self::Columns { body: a, .. } => SmallVec::from_slice(&[a]),
-            Self::Add(a, b)
-            | Self::Scale(a, b)
-            | Self::Mul(a, b)
-            | Self::Power(a, b)
-            | Self::Kronecker(a, b)
-            | Self::Hadamard(a, b)
-            | Self::Delta(a, b) => SmallVec::from_slice(&[a, b]),
-            Self::Entry(a, row, col) => SmallVec::from_buf([a, row, col]),
-            Self::Blocks(ref rows) => rows.iter().flatten().copied().collect(),
-            Self::Sum(s) | Self::Product(s) => SmallVec::from_buf([s.from, s.to, s.body]),
-            Self::Integral(i) => i.from.into_iter().chain(i.to).chain([i.body]).collect(),
-        }
+        let mut children = SmallVec::new();
+        self.for_each_child(|child| children.push(child));
+        children
+    }
+
+    #[inline]
+    pub fn for_each_child(&self, mut visit: impl FnMut(Id)) {
+        let mut visit = |id: &Id| visit(*id);
+        each_child!(self, visit)
     }
 
     /// The same operation on other children, which are asked for in the order of [`Self::children`].
     pub fn map(&self, mut child: impl FnMut(Id) -> Id) -> Self {
-        let mut op = self.clone();
-        let replace = |id: &mut Id| *id = child(*id);
-        match &mut op {
-            Self::Number(_)
-            | Self::Pi
-            | Self::Imaginary
-            | Self::Size(_)
-            | Self::Var(_)
-            | Self::Identity(_)
-            | Self::Zero(_)
-            | Self::Ones(_) => {}
-            Self::Symbol(_, indices) => indices.iter_mut().for_each(replace),
-            Self::Apply(call) => call
-                .arguments
-                .iter_mut()
-                .chain(call.directions.iter_mut().flatten())
-                .for_each(replace),
-            Self::Neg(a)
-            | Self::Inverse(a)
-            | Self::Transpose(a)
-            | Self::Det(a)
-            | Self::Trace(a)
-            | Self::Diag(a)
-            | Self::Vec(a)
-            | Self::Map(_, a)
-            | Self::Part(_, a)
-            | Self::Routine(_, a)
-            | Self::Columns { body: a, .. } => [a].into_iter().for_each(replace),
-            Self::Add(a, b)
-            | Self::Scale(a, b)
-            | Self::Mul(a, b)
-            | Self::Power(a, b)
-            | Self::Kronecker(a, b)
-            | Self::Hadamard(a, b)
-            | Self::Delta(a, b) => [a, b].into_iter().for_each(replace),
-            Self::Entry(a, row, col) => [a, row, col].into_iter().for_each(replace),
-            Self::Blocks(rows) => rows.iter_mut().flatten().for_each(replace),
-            Self::Sum(s) | Self::Product(s) => {
-                [&mut s.from, &mut s.to, &mut s.body].into_iter().for_each(replace)
-            }
-            Self::Integral(i) => {
-                i.from.iter_mut().chain(&mut i.to).chain([&mut i.body]).for_each(replace)
-            }
-        }
+        let (mut op, mut replace) = (self.clone(), |id: &mut Id| *id = child(*id));
+        each_child!(&mut op, replace);
         op
     }
 

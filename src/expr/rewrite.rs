@@ -13,20 +13,46 @@ impl Arena {
         root: Id,
         mut replace: impl FnMut(&mut Self, &Op) -> Option<Id>,
     ) -> Id {
-        let mut rebuilt = vec![root; root.index() + 1];
-        for id in self.reachable(&[root]) {
+        self.rebuild(root, self.reachable(&[root]), |arena, _, op| replace(arena, op))
+    }
+
+    /// The same, where `replace` sees only the uses of one symbol or function.
+    pub fn rewrite_uses(
+        &mut self,
+        root: Id,
+        symbol: SymbolId,
+        mut replace: impl FnMut(&mut Self, &Op) -> Option<Id>,
+    ) -> Id {
+        let nodes = self.reachable_through(&[root], |id| self.may_mention(id, symbol));
+        self.rebuild(root, nodes, |arena, _, op| {
+            (op.symbol() == Some(symbol)).then(|| replace(arena, op)).flatten()
+        })
+    }
+
+    /// Only `nodes`, which ascend, may change.
+    fn rebuild(
+        &mut self,
+        root: Id,
+        nodes: Vec<Id>,
+        mut replace: impl FnMut(&mut Self, Id, &Op) -> Option<Id>,
+    ) -> Id {
+        let Some(&first) = nodes.first() else { return root };
+        let mut rebuilt: Vec<Id> = (first.0..=root.0).map(Id).collect();
+        let offset = |id: Id| id.index().wrapping_sub(first.index());
+        for id in nodes {
             let mut has_changed = false;
             let op = self.op(id).map(|child| {
-                has_changed |= rebuilt[child.index()] != child;
-                rebuilt[child.index()]
+                let new = rebuilt.get(offset(child)).copied().unwrap_or(child);
+                has_changed |= new != child;
+                new
             });
-            rebuilt[id.index()] = match replace(self, &op) {
+            rebuilt[offset(id)] = match replace(self, id, &op) {
                 Some(new) => new,
                 None if has_changed => self.make(op),
                 None => id,
             };
         }
-        rebuilt[root.index()]
+        rebuilt[offset(root)]
     }
 
     /// Puts `value` wherever `var` is free, renaming the binders that would capture it.
@@ -85,31 +111,9 @@ impl Arena {
             carried = self.substitute_var(carried, var, renamed);
             stand_ins.push((fresh, self.var(var)));
         }
-        let replaced = self.replace_node(root, target, carried);
+        let nodes = self.reachable_through(&[root], |id| self.may_hold(id, target));
+        let replaced = self.rebuild(root, nodes, |_, id, _| (id == target).then_some(carried));
         stand_ins.into_iter().fold(replaced, |id, (fresh, var)| self.substitute_var(id, fresh, var))
-    }
-
-    /// Like a [`Self::rewrite`] of one node, but quick: no node older than `target` can hold it.
-    fn replace_node(&mut self, root: Id, target: Id, value: Id) -> Id {
-        let offset = |id: Id| id.index().checked_sub(target.index());
-        let Some(last) = offset(root) else { return root };
-        let mut is_wanted = vec![false; last + 1];
-        is_wanted[last] = true;
-        let mut rebuilt: Vec<Id> = (target.0..=root.0).map(Id).collect();
-        for at in (1..=last).rev() {
-            if is_wanted[at] {
-                let children = self.op(rebuilt[at]).children();
-                children.into_iter().filter_map(offset).for_each(|child| is_wanted[child] = true);
-            }
-        }
-        rebuilt[0] = value;
-        for at in (1..=last).filter(|&at| is_wanted[0] && is_wanted[at]) {
-            let (op, new) = (self.op(rebuilt[at]), |id| offset(id).map_or(id, |at| rebuilt[at]));
-            if op.children().into_iter().any(|child| new(child) != child) {
-                rebuilt[at] = self.make(op.map(new));
-            }
-        }
-        rebuilt[last]
     }
 
     /// A copy in which every dimension is `resize` of what it was, with the copies of `roots`.
@@ -126,14 +130,13 @@ impl Arena {
                 resize(&mut copy, symbol.shape.rows),
                 resize(&mut copy, symbol.shape.cols),
             );
-            copy.set_symbol_shape(id, shape);
+            copy.symbol_mut(id).shape = shape;
             let ranges = symbol.family.iter().copied().chain(symbol.domain.bounds());
             wanted.extend(ranges.flat_map(<[Id; 2]>::from));
         }
-        let wanted = self.reachable(&wanted);
-        let mut copied = FxHashMap::with_capacity_and_hasher(wanted.len(), Default::default());
-        for id in wanted {
-            let mut op = self.op(id).map(|child| copied[&child]);
+        let mut copied = vec![Id(0); self.node_count()];
+        for id in self.reachable(&wanted) {
+            let mut op = self.op(id).map(|child| copied[child.index()]);
             match &mut op {
                 Op::Size(dim) | Op::Identity(dim) | Op::Columns { count: dim, .. } => {
                     *dim = resize(&mut copy, *dim)
@@ -144,17 +147,17 @@ impl Arena {
                 }
                 _ => {}
             }
-            copied.insert(id, copy.make(op));
+            copied[id.index()] = copy.make(op);
         }
         for (id, _) in self.symbols() {
             let symbol = copy.symbol_mut(id);
             for (first, last) in &mut symbol.family {
-                (*first, *last) = (copied[first], copied[last]);
+                (*first, *last) = (copied[first.index()], copied[last.index()]);
             }
             if let Domain::Interval(low, high) | Domain::Integer(low, high) = &mut symbol.domain {
-                (*low, *high) = (copied[low], copied[high]);
+                (*low, *high) = (copied[low.index()], copied[high.index()]);
             }
         }
-        (copy, roots.iter().map(|root| copied[root]).collect())
+        (copy, roots.iter().map(|root| copied[root.index()]).collect())
     }
 }

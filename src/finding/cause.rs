@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::obstacle::Obstacle;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cause {
     /// It claims nothing.
@@ -13,12 +15,12 @@ pub enum Cause {
     /// This piece of a step stands in no link.
     Stray(String),
     /// The reader's own account of what it cannot read.
-    Unreadable(String),
+    Unreadable(Obstacle),
     /// The shapes clash, as described, under guessed kinds.
     Shapes(String),
     Uninformative,
     /// The judge's own account of why the trials decide nothing.
-    Undecided(String),
+    Undecided(Obstacle),
     /// It fails for some functions or distributions, as described, which the author's need not be.
     Abstract(String),
     /// It is no identity. These symbols stand only on the left, and only on the right.
@@ -42,6 +44,13 @@ pub enum Cause {
     Internal(String),
 }
 
+impl Cause {
+    /// Whether the link was too large, so that no declaration would get it checked.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::Unreadable(reason) | Self::Undecided(reason) if reason.is_limit)
+    }
+}
+
 /// An equation that is put forward, and not claimed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Statement {
@@ -52,22 +61,29 @@ pub enum Statement {
     /// This name stands on both sides.
     Update(String),
     Condition,
+    /// A directive says so.
+    Given,
+    /// It only says again what this line states.
+    Repeats {
+        line: usize,
+    },
 }
 
 /// A slip that shows without any claim failing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FlawKind {
-    Dangling,
-    Miscopied,
-    StrayIndex(String),
     Mislabelled(String),
     Unnormalised,
     Misshapen,
-    Doubled,
-    LostCaret,
-    IndexedLimit,
-    SameNumber,
-    Unsolved { line: usize },
+
+    /// It would hold with this fact, which the text denies or has taken back.
+    Denied(String),
+    Unsolved {
+        line: usize,
+    },
+    Underived {
+        line: usize,
+    },
 }
 
 impl Cause {

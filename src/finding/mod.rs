@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use cause::{Cause, FlawKind, Reason, Statement, Story};
 pub use change::{Effect, Harm, Lapse, Regression};
 
+use crate::assumption::Assumption;
 use crate::judge::Counterexample;
 use crate::source::{Body, Derivation, Place, Problem, Snippet, SourceFile};
 use crate::symbolic::Proof;
@@ -95,13 +96,19 @@ pub struct Finding {
     pub continues_chain: bool,
     pub verdict: Verdict,
     pub message: String,
+    /// The lint that made it suspect.
+    pub lint: Option<String>,
     /// Why it is unchecked.
     pub cause: Option<Cause>,
     /// In a document, the story that won and its nearest rival.
     pub stories: Vec<Story>,
+    /// For an unchecked link, a directive's body with which it was seen to hold.
+    pub remedy: Option<String>,
     pub trials: usize,
+    /// The stated facts that it was judged under. If it holds, it needs each of them.
+    pub given: Vec<Given>,
     /// Conditions beyond the kinds, without which the link does not hold.
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     pub symbols: Vec<Symbol>,
     /// What the verdict takes for granted beside the guessed kinds of its symbols.
     pub guesses: Vec<String>,
@@ -117,13 +124,17 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     /// The prover and the trials disagree.
     pub internal_error: bool,
+    /// A directive makes it a claim, so it fails the run even if its kinds were guessed.
+    pub is_claimed: bool,
     /// A baseline lists it, so it does not fail the run.
     pub accepted: bool,
     /// The definitions, equations and distributions that a link which holds was judged under.
     pub grounds: Vec<(PathBuf, Range<usize>)>,
     /// Its sides differ or do not fit in its likeliest reading, even if it was not taken for a claim.
     pub fails_as_claim: bool,
-    /// A counterexample for such a link, if one was asked for.
+    /// It was taken for an equation or a new definition, but may be meant to follow.
+    pub may_be_claim: bool,
+    /// A counterexample for a link that fails as a claim, if one was asked for.
     #[serde(skip)]
     pub witness: Option<Counterexample>,
     #[serde(skip)]
@@ -131,6 +142,56 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Of which nothing is known yet.
+    pub fn new(link: usize, left: Excerpt, right: Excerpt) -> Self {
+        Self {
+            step: None,
+            link,
+            place: right.snippet.place(right.span),
+            left,
+            right,
+            sign: String::new(),
+            continues_chain: false,
+            verdict: Verdict::Unchecked,
+            message: String::new(),
+            lint: None,
+            cause: None,
+            stories: Vec::new(),
+            remedy: None,
+            trials: 0,
+            given: Vec::new(),
+            is_claimed: false,
+            assumptions: Vec::new(),
+            symbols: Vec::new(),
+            guesses: Vec::new(),
+            notes: Vec::new(),
+            counterexample: None,
+            proof: None,
+            blame: Vec::new(),
+            repeats: false,
+            fixes: Vec::new(),
+            internal_error: false,
+            accepted: false,
+            grounds: Vec::new(),
+            fails_as_claim: false,
+            may_be_claim: false,
+            witness: None,
+            lapse: None,
+        }
+    }
+
+    pub fn is_wrong(&self) -> bool {
+        matches!(self.verdict, Verdict::Refuted | Verdict::Invalid | Verdict::Suspect)
+    }
+
+    /// By how much its cheapest slip is dearer than the story that won, if a slip was found.
+    pub fn margin(&self) -> Option<f32> {
+        Some(
+            self.stories.iter().find(|it| it.is_slip)?.cost
+                - self.stories.iter().find(|it| !it.is_slip)?.cost,
+        )
+    }
+
     pub fn holds(&self) -> bool {
         matches!(self.verdict, Verdict::Proved | Verdict::Verified)
     }
@@ -143,11 +204,35 @@ impl Finding {
         self.symbols.iter().filter(|symbol| symbol.origin == Origin::Guessed)
     }
 
+    /// Each fact that it was given, with where that stands.
+    pub fn all_given(&self) -> Vec<String> {
+        let described = |Given { text, place }: &Given| {
+            let (line, path) = (place.file.position(place.range.start).0, &place.file.path);
+            match *path == self.place.file.path {
+                true => format!("{text} (line {line})"),
+                false => format!("{text} ({}:{line})", path.display()),
+            }
+        };
+        self.given.iter().map(described).collect()
+    }
+
     /// Every guess as a clause, the kinds last.
+    /// Its assumptions in words.
+    pub fn assumed(&self) -> Vec<String> {
+        self.assumptions.iter().map(Assumption::to_string).collect()
+    }
+
     pub fn all_guesses(&self) -> Vec<String> {
         let kinds = self.guessed_symbols().map(|it| format!("`{}` is {}", it.name, it.kind));
         self.guesses.iter().cloned().chain(kinds).collect()
     }
+}
+
+/// A fact, in words that are true of the verdict whatever the text meant.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Given {
+    pub text: String,
+    pub place: Place,
 }
 
 /// A name in a link, and what it was taken for.

@@ -46,6 +46,7 @@ impl Texts {
             it.symbols
                 .iter()
                 .map(|it| &it.names)
+                .chain(&it.assumed)
                 .chain(it.definitions.iter().chain(&it.random).map(|it| &it.1))
         });
         let files = declared

@@ -8,29 +8,22 @@ use crate::judge::Trials;
 use crate::pipeline::{self, Options};
 use crate::report::{Run, text};
 use crate::source::{Body, Formula, Item, Loaded, Loader, Place, Snippet};
-use crate::syntax::{self, Macros, Node, Span};
+use crate::syntax::{self, Macros, Span};
+use crate::term::Side;
 
-/// The parser's spans lie in the text.
+/// The spans of a formula's terms lie in its text, and each term can be printed and read again.
 pub fn formula(bytes: &[u8]) {
-    fn check_spans(row: &[Node], text: &str) {
-        for node in row {
-            assert!(text.get(node.span.range()).is_some(), "{node:?}");
-            node.rows().into_iter().for_each(|inner| check_spans(inner, text));
-        }
-    }
     let text = String::from_utf8_lossy(bytes);
+    let snippet = Snippet::standalone("", &text);
     let block = syntax::parse_block(&text, &Macros::default());
     for chain in &block.chains {
         assert_eq!(chain.sides.len(), chain.relations.len() + 1);
         for side in &chain.sides {
             assert!(text.get(side.span.range()).is_some(), "{side:?}");
-            match &side.nodes {
-                Ok(row) => {
-                    check_spans(row, &text);
-                    syntax::parse_block(&syntax::print(row), &Macros::default());
-                }
-                Err(error) => assert!(text.get(error.span.range()).is_some(), "{error:?}"),
-            }
+            let side = Side::new(&snippet, side);
+            assert!(!side.term.any(&mut |it| text.get(it.span().range()).is_none()), "{side:?}");
+            assert!(side.error().is_none_or(|it| text.get(it.span.range()).is_some()), "{side:?}");
+            side.variant(side.term.to_string());
         }
     }
 }

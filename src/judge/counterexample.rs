@@ -1,15 +1,17 @@
 //! A failing point as names and numbers for a reader.
 
+use super::plain::{Counterexample, Number, SecondPoint, Value};
 use super::session::Session;
-use super::{Counterexample, Number, SecondPoint, Value};
 use crate::calculus;
-use crate::expr::{Arena, Op, Shape, SymbolId};
-use crate::numeric::{Ball, Long192, Machine, Point, Program, Widest};
+use crate::expr::{Arena, Id, Op, Shape, SymbolId};
+use crate::numeric::{Ball, Long192, Machine, Point, Program, Space, Widest};
 
 /// Significant digits, unless more are needed to tell the sides apart.
 const DIGITS: usize = 6;
 /// Enough to read an `f64` back.
 const INPUT_DIGITS: usize = 17;
+/// Of an input that was computed from others.
+const COMPUTED_DIGITS: usize = 10;
 
 /// Describes the session's points, at which the sides have these entries.
 pub fn describe(session: &Session, [left, right]: &[Vec<Widest>; 2]) -> Counterexample {
@@ -91,6 +93,22 @@ pub fn values(arena: &Arena, point: &Point, symbols: &[SymbolId]) -> Vec<(String
     values
 }
 
+/// The value of a node at the session's point. `arena` is the session's, perhaps with more nodes.
+pub fn computed(session: &Session, arena: &Arena, node: Id) -> Option<Value> {
+    let space = Space::new(arena, &[node]);
+    let is_drawn = space.symbols.iter().all(|it| session.space.symbols.contains(it))
+        && space.sizes.iter().all(|it| session.space.sizes.contains(it));
+    let program = Program::compile(arena, &[node], &[]).ok().filter(|_| is_drawn)?;
+    let mut machine = Machine::<Long192>::new(&program);
+    machine.evaluate(&session.points[0]);
+    let entries = machine.result(0).ok()?.map(Ball::to_widest);
+    Some(value(
+        arena.shape(node),
+        entries.nrows(),
+        &numbers(entries.as_slice(), false, COMPUTED_DIGITS),
+    ))
+}
+
 /// The name and value of a symbol of a built kind, or of one member of its family.
 fn built(
     arena: &Arena,
@@ -112,7 +130,7 @@ fn built(
 
 /// `y_n` becomes `y_2`, `r_{nk}` becomes `r_{1,2}`, `x^{(i)}` becomes `x^{(2)}`, and `f(x_n)`
 /// becomes `f(x_2)`.
-fn member_name(name: &str, indices: &[i64]) -> String {
+pub fn member_name(name: &str, indices: &[i64]) -> String {
     if indices.is_empty() {
         return name.into();
     }

@@ -10,7 +10,7 @@ use crate::numeric::{Sizing, Style, below};
 const WALKS_FOR_ORDERS: usize = 8;
 const WALKS_FOR_SWITCHES: usize = 4;
 /// A walk looks at so many points, along at most so many lines.
-const GLANCES: usize = 192;
+const QUICK_TRIALS: usize = 192;
 const MOST_LINES: usize = 48;
 /// How often the stretch on which a condition turns is halved.
 const BISECTIONS: usize = 24;
@@ -85,7 +85,7 @@ impl Line {
 impl Walk<'_, '_> {
     fn run(&mut self) -> Result<(), Stop> {
         let coordinates = self.session.coordinates();
-        let mut height = self.glance()?;
+        let mut height = self.quick_height()?;
         if let Gauge::Switch(_, sign) = &mut self.gauge {
             (*sign, height) = (height.signum(), height.abs());
         }
@@ -97,18 +97,18 @@ impl Walk<'_, '_> {
             let is_geometric = index / coordinates.len() == 1 && start != 0.0;
             let is_whole = matches!(self.session.arena.symbol(symbol).domain, Domain::Integer(..));
             let line = Line { coordinate, start, is_geometric, is_whole };
-            height = self.descend(&line, height, GLANCES / lines)?;
+            height = self.descend(&line, height, QUICK_TRIALS / lines)?;
         }
         Ok(())
     }
 
     /// Moves to the lowest point found: by ever longer strides, and then by golden sections.
-    fn descend(&mut self, line: &Line, height: f64, glances: usize) -> Result<f64, Stop> {
+    fn descend(&mut self, line: &Line, height: f64, trials: usize) -> Result<f64, Stop> {
         let mut stride = 0.5f64.powi(below(&mut self.session.rng, 4) as i32);
         let (mut best, mut least) = (0.0, height);
         // On each side of the best, the nearest parameter that is known to be no better.
         let (mut lower, mut upper): (Option<f64>, Option<f64>) = (None, None);
-        for _ in 0..glances {
+        for _ in 0..trials {
             let next = match (lower, upper) {
                 (_, None) => best + stride,
                 (None, _) => best - stride,
@@ -145,10 +145,10 @@ impl Walk<'_, '_> {
     fn height_at(&mut self, line: &Line, parameter: f64) -> Result<f64, Stop> {
         let value = line.at(parameter);
         let has_moved = value.is_finite() && self.session.set(line.coordinate, value);
-        if has_moved { self.glance() } else { Ok(f64::INFINITY) }
+        if has_moved { self.quick_height() } else { Ok(f64::INFINITY) }
     }
 
-    fn glance(&mut self) -> Result<f64, Stop> {
+    fn quick_height(&mut self) -> Result<f64, Stop> {
         if self.session.tester.spent > self.budget {
             return Err(Stop::Done);
         }

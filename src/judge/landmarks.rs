@@ -1,10 +1,10 @@
 //! Tries the values at which formulas break: their own constants, zero, whole numbers and halves.
 
 use super::session::{Plan, Session};
+use super::shrink::SIMPLE_VALUES;
 use crate::expr::{Arena, Domain, Function, Id, Op};
 use crate::numeric::{Sizing, Style, below};
 
-const USUAL: [f64; 8] = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5, -0.5];
 const MOST_POINTS: usize = 512;
 /// The search may cost this much, in operations on `f64` balls, and half of what the trials did.
 const LEAST_BUDGET: u64 = 60_000;
@@ -24,7 +24,7 @@ pub fn find_a_failure(session: &mut Session) -> bool {
             break;
         }
         let coordinates = session.coordinates();
-        let pool = if own.is_empty() || index % 4 < 2 { &USUAL[..] } else { &own };
+        let pool = if own.is_empty() || index % 4 < 2 { &SIMPLE_VALUES[..] } else { &own };
         for &coordinate in &coordinates {
             let value = pool[below(&mut session.rng, pool.len() as u64) as usize];
             session.set(coordinate, value);
@@ -33,7 +33,7 @@ pub fn find_a_failure(session: &mut Session) -> bool {
             return true;
         }
         // By then a link with few coordinates has met every choice several times.
-        let choices = (USUAL.len() + own.len()).saturating_pow(coordinates.len() as u32);
+        let choices = (SIMPLE_VALUES.len() + own.len()).saturating_pow(coordinates.len() as u32);
         if session.space.sizes.is_empty() && index >= choices.saturating_mul(12) {
             break;
         }

@@ -1,8 +1,8 @@
 //! Tries sizes beyond the usual range: past the numbers that a link compares them with.
 
 use super::session::{Plan, Session};
-use crate::expr::{Function, Op, Routine};
-use crate::numeric::{Effort, Outcome, Sizing, Style};
+use crate::expr::{Function, Id, Op, Routine};
+use crate::numeric::{Effort, Sizing, Style, TrialResult};
 
 /// What an inequality or a branch is tried at beside its own numbers, while that stays cheap.
 const LADDER: [i64; 8] = [8, 16, 32, 64, 256, 4096, 1 << 20, 1 << 40];
@@ -35,15 +35,10 @@ pub fn search(session: &mut Session) -> Reached {
         || ops().any(|op| {
             matches!(op, Op::Map(Function::Abs | Function::Sign, _) | Op::Routine(Routine::Rank, _))
         });
-    let counts = ops().any(|op| matches!(op, Op::Routine(Routine::Rank, _)))
-        || session.program.steps.iter().any(|step| {
-            let is_size = |&id| matches!(arena.op(id), Op::Size(_));
-            let op = arena.op(step.node);
-            op.binder().is_none() && op.children().iter().any(is_size)
-        })
-        || [session.claim.left, session.claim.right]
-            .iter()
-            .any(|&id| matches!(arena.op(id), Op::Size(_)));
+    let is_size = |&id: &Id| matches!(arena.op(id), Op::Size(_));
+    let counts = session.program.has_routine(&[Routine::Rank])
+        || ops().any(|op| op.binder().is_none() && op.children().iter().any(is_size))
+        || [session.claim.left, session.claim.right].iter().any(is_size);
     let past = |op: &Op| match op {
         Op::Number(number) => Some((number.to_f64().value().abs() as i64).saturating_add(1)),
         _ => None,
@@ -65,11 +60,13 @@ pub fn search(session: &mut Session) -> Reached {
             {
                 break;
             }
-            match session.trial(Effort::Glance, plan) {
-                Outcome::Differs if session.trial(Effort::Quick, plan) == Outcome::Differs => {
+            match session.trial(Effort::Quick, plan) {
+                TrialResult::Differs
+                    if session.trial(Effort::Usual, plan) == TrialResult::Differs =>
+                {
                     return Reached::Failure;
                 }
-                Outcome::Agrees => {
+                TrialResult::Agrees => {
                     let drawn = session.space.sizes.iter().map(|&id| session.points[0].size(id));
                     reached = drawn.fold(reached, i64::max);
                 }

@@ -7,6 +7,7 @@ use super::tally::Tally;
 use crate::calculus;
 use crate::expr::{Arena, Function, Id, Op, Routine, SymbolId};
 use crate::numeric::{Fault, MAX_INTEGRAND, MAX_STEPS, Trouble};
+use crate::obstacle::Obstacle;
 
 /// A part of a formula is cut to this many characters.
 const LONGEST_QUOTE: usize = 80;
@@ -16,7 +17,7 @@ fn quote(arena: &Arena, id: Id) -> String {
         return "a part with an arbitrary function or distribution".into();
     }
     // No author wrote a matrix that is built column by column.
-    if arena.reachable(&[id]).into_iter().any(|id| matches!(arena.op(id), Op::Columns { .. })) {
+    if arena.ops_under(&[id]).any(|op| matches!(op, Op::Columns { .. })) {
         let symbols = arena.symbols_in(&[id]).into_iter();
         let names: Vec<_> = symbols.map(|id| format!("`{}`", arena.symbol(id).name)).collect();
         return match names.join(", ") {
@@ -38,7 +39,7 @@ fn definite_matrix(arena: &Arena, node: Id) -> Option<String> {
     let matrix = calculus::required_definite(arena, minor)?;
     let is_alike = |&part: &Id| {
         arena.shape(part) == arena.shape(matrix)
-            && (0..3).all(|seed| match &super::sample(arena, &[part, matrix], seed)[..] {
+            && (0..3).all(|seed| match &super::plain::sample(arena, &[part, matrix], seed)[..] {
                 [Some(a), Some(b)] => (a.normalize() - b.normalize()).norm() < 1e-9,
                 _ => false,
             })
@@ -60,13 +61,13 @@ pub fn independent(arena: &Arena, wrt: &[SymbolId]) -> String {
     format!("neither side depends on {}", names.join(" or "))
 }
 
-pub fn too_costly() -> String {
-    "enough trials would be past the limit on work for one link".into()
+pub fn too_costly() -> Obstacle {
+    Obstacle::limit("enough trials would be past the limit on work for one link")
 }
 
-pub fn fault(arena: &Arena, fault: Fault) -> String {
+pub fn fault(arena: &Arena, fault: Fault) -> Obstacle {
     if let Some(matrix) = definite_matrix(arena, fault.node) {
-        return format!("an integral diverges: {matrix} is not positive definite");
+        return format!("an integral diverges: {matrix} is not positive definite").into();
     }
     let part = quote(arena, fault.node);
     let is_inverse = matches!(arena.op(fault.node), Op::Inverse(_));
@@ -85,25 +86,27 @@ pub fn fault(arena: &Arena, fault: Fault) -> String {
         Trouble::NotReal => "complex numbers are not ordered",
         Trouble::BadIndex => "an index is out of range or not whole",
         Trouble::Diverges if is_limit(arena, fault.node) => return "a limit is not finite".into(),
-        Trouble::Diverges => return format!("{part} diverges"),
+        Trouble::Diverges => return format!("{part} diverges").into(),
         Trouble::NoConvergence => {
-            return format!("{part} may diverge: no bound on its error was found");
+            return format!("{part} may diverge: no bound on its error was found").into();
         }
-        Trouble::Unresolved => return format!("no bound on the error of {part} was found"),
-        Trouble::Overflow => return format!("{part} is past the limit on exponents (2^50)"),
+        Trouble::Unresolved => return format!("no bound on the error of {part} was found").into(),
+        Trouble::Overflow => {
+            return Obstacle::limit(format!("{part} is past the limit on exponents (2^50)"));
+        }
         Trouble::LongIntegrand => {
-            return format!(
+            return Obstacle::limit(format!(
                 "{part} is past the limit of {MAX_INTEGRAND} operations in an integrand"
-            );
+            ));
         }
         Trouble::TooMuchWork => {
-            return format!(
+            return Obstacle::limit(format!(
                 "{part} is past the limit on terms in sums and matrix operations \
                  ({MAX_STEPS} steps in one trial)"
-            );
+            ));
         }
     };
-    format!("{part} is undefined: {cause}")
+    format!("{part} is undefined: {cause}").into()
 }
 
 /// The note on trials in which just one side had a value.
@@ -121,7 +124,7 @@ pub fn generic(session: &Session) -> String {
 }
 
 /// Why the trials make no verdict, though none of them failed.
-pub fn shortfall(session: &Session, tally: &Tally) -> String {
+pub fn shortfall(session: &Session, tally: &Tally) -> Obstacle {
     let undefined: usize = tally.faults.iter().map(|(_, count)| count).sum();
     let counts = [undefined, tally.still, tally.swamped, tally.ties, tally.no_ratio];
     let blurred = tally.trials - tally.agreed - counts.iter().sum::<usize>();
@@ -131,7 +134,7 @@ pub fn shortfall(session: &Session, tally: &Tally) -> String {
             .into();
     }
     if tally.still == most {
-        return independent(session.arena, &session.claim.wrt);
+        return independent(session.arena, &session.claim.wrt).into();
     }
     let tied = tally.tied_sizes.forced().map(|pair| pair.map(|id| &session.arena.size(id).name));
     let cause = match tally.faults.iter().max_by_key(|(_, count)| count) {
@@ -143,15 +146,17 @@ pub fn shortfall(session: &Session, tally: &Tally) -> String {
     if let Some([a, b]) = tied.filter(|_| tally.agreed > 0) {
         return format!(
             "no trial was informative unless the sizes `{a}` and `{b}` were equal, because {cause}"
-        );
+        )
+        .into();
     }
     match (tally.agreed, tally.deep) {
-        (0, _) => format!("no trial was informative, because {cause}"),
+        (0, _) => format!("no trial was informative, because {cause}").into(),
         (_, 0) if !session.space.sizes.is_empty() => {
-            format!("no trial at sizes above 1 was informative, because {cause}")
+            format!("no trial at sizes above 1 was informative, because {cause}").into()
         }
         (agreed, _) => {
             format!("only {agreed} of {} trials were informative, because {cause}", tally.trials)
+                .into()
         }
     }
 }

@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::expr::{Arena, Claim, SymbolId};
-use crate::numeric::{Effort, NoPoint, Outcome, Points, Program, Sizing, Space, Style, Tester};
+use crate::numeric::{Effort, NoPoint, Points, Program, Sizing, Space, Style, Tester, TrialResult};
 
 /// How often a second point is drawn while it comes out the same as the first.
 const REDRAWS: usize = 4;
@@ -152,8 +152,8 @@ impl<'a> Session<'a> {
 
     /// Whether the sides differ at the points. Unless `f64` balls say so, no longer ones are asked.
     pub fn differs(&mut self) -> bool {
-        self.tester.differs_at_a_glance(&self.points)
-            && self.tester.trial(&self.points, Effort::Quick, true) == Outcome::Differs
+        self.tester.plainly_differs(&self.points)
+            && self.tester.trial(&self.points, Effort::Usual, true) == TrialResult::Differs
     }
 
     /// The free values of the first point, by symbol and position, but for those of models.
@@ -177,7 +177,7 @@ impl<'a> Session<'a> {
         fits
     }
 
-    pub fn trial(&mut self, effort: Effort, plan: Plan) -> Outcome {
+    pub fn trial(&mut self, effort: Effort, plan: Plan) -> TrialResult {
         self.tester.trial(&self.points, effort, plan.style.is_special())
     }
 }

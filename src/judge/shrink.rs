@@ -2,7 +2,7 @@
 
 use super::session::Session;
 use crate::expr::SymbolId;
-use crate::numeric::{Effort, Outcome, Point, Style, Widest};
+use crate::numeric::{Effort, Point, Style, TrialResult, Widest};
 
 /// The most combinations of sizes that are tried, and what is drawn at each.
 const MOST_SIZINGS: usize = 160;
@@ -20,13 +20,13 @@ const STYLES: [Style; 8] = [
 const MOST_TRIALS: usize = 3000;
 const BUDGET: u64 = 30_000_000;
 /// The simplest first.
-const SIMPLE_VALUES: [f64; 8] = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5, -0.5];
+pub const SIMPLE_VALUES: [f64; 8] = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5, -0.5];
 
 /// Moves the session's points, at which the last trial differed, to simpler ones that do too.
 /// Returns the sides' entries there, from long balls.
 pub fn shrink(session: &mut Session) -> [Vec<Widest>; 2] {
     let (found, sides) = (session.points.clone(), session.tester.sides());
-    let is_subtle = !session.tester.differs_at_a_glance(&found);
+    let is_subtle = !session.tester.plainly_differs(&found);
     let budget = session.tester.spent + BUDGET;
     let mut shrinker = Shrinker { session, is_subtle, budget, trials: 0 };
     shrinker.shrink_sizes();
@@ -34,7 +34,7 @@ pub fn shrink(session: &mut Session) -> [Vec<Widest>; 2] {
     for _ in 0..2 {
         shrinker.shrink_values();
     }
-    if session.tester.trial(&session.points, Effort::Deep, true) == Outcome::Differs {
+    if session.tester.trial(&session.points, Effort::Deep, true) == TrialResult::Differs {
         return session.tester.sides();
     }
     session.points = found;
@@ -61,9 +61,9 @@ impl Shrinker<'_, '_> {
         self.trials += 1;
         let Session { tester, points, .. } = self.session;
         if self.is_subtle {
-            tester.trial(points, Effort::Deep, true) == Outcome::Differs
+            tester.trial(points, Effort::Deep, true) == TrialResult::Differs
         } else {
-            tester.differs_at_a_glance(points)
+            tester.plainly_differs(points)
         }
     }
 

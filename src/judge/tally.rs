@@ -7,7 +7,8 @@ use super::session::{Plan, Reach, Session};
 use super::tied::TiedSizes;
 use super::{descent, landmarks, large, reason};
 use crate::expr::{Function, Id, Op, Routine};
-use crate::numeric::{Effort, Fault, NoPoint, Outcome, Sizing, Style, Trouble};
+use crate::numeric::{Effort, Fault, NoPoint, Sizing, Style, TrialResult, Trouble};
+use crate::obstacle::Obstacle;
 
 /// So many trials must agree in long balls, at sizes above 1.
 const DEEP_TRIALS: usize = 2;
@@ -37,11 +38,11 @@ pub enum Conclusion {
     /// The sides agree as far as any precision can see, which by itself is not far enough.
     Swamped {
         reserves: Reserves,
-        reason: String,
+        reason: Obstacle,
     },
     /// At the session's points. If those are degenerate, what the link holds with elsewhere.
     Differed(Option<Reserves>),
-    Undecided(String),
+    Undecided(Obstacle),
 }
 
 /// What trials that agreed leave open.
@@ -166,32 +167,32 @@ impl Tally {
         let effort = match (is_deep, self.is_blind) {
             (true, _) => Effort::Deep,
             (false, true) => Effort::Careful,
-            (false, false) => Effort::Quick,
+            (false, false) => Effort::Usual,
         };
         let outcome = session.trial(effort, plan);
         self.is_blind |= is_deep && session.tester.depth > BLIND_DEPTH;
         self.tied_sizes.note(outcome, &session.points[0]);
         match outcome {
-            Outcome::Differs => return Some(Conclusion::Differed(None)),
-            Outcome::Agrees => {
+            TrialResult::Differs => return Some(Conclusion::Differed(None)),
+            TrialResult::Agrees => {
                 self.agreed += 1;
                 self.deep += usize::from(is_deep);
             }
-            Outcome::Still => self.still += 1,
-            Outcome::Swamped => self.swamped += 1,
-            Outcome::NoRatio => self.no_ratio += 1,
-            Outcome::Blurred => {}
-            Outcome::Tie => {
+            TrialResult::Still => self.still += 1,
+            TrialResult::Swamped => self.swamped += 1,
+            TrialResult::NoRatio => self.no_ratio += 1,
+            TrialResult::Blurred => {}
+            TrialResult::Tie => {
                 self.ties += 1;
                 self.plain_ties += usize::from(plan.style.is_special());
             }
             // Quadrature may need many steps at an awkward point, and few at the others.
-            Outcome::Undefined { fault, .. }
+            TrialResult::Undefined { fault, .. }
                 if fault.trouble == Trouble::TooMuchWork && !session.program.has_integral() =>
             {
                 return Some(Conclusion::Undecided(reason::fault(session.arena, fault)));
             }
-            Outcome::Undefined { fault, one_sided } => {
+            TrialResult::Undefined { fault, one_sided } => {
                 if one_sided {
                     self.note_one_sided(session, fault, plan);
                 }
@@ -252,10 +253,6 @@ impl Tally {
 
 fn is_reciprocal_of_step(session: &Session, node: Id) -> bool {
     let Op::Inverse(of) = *session.arena.op(node) else { return false };
-    session.arena.is_scalar(of)
-        && session
-            .arena
-            .reachable(&[of])
-            .into_iter()
-            .any(|it| matches!(session.arena.op(it), Op::Delta(..) | Op::Map(Function::Sign, _)))
+    let is_step = |op: &Op| matches!(op, Op::Delta(..) | Op::Map(Function::Sign, _));
+    session.arena.is_scalar(of) && session.arena.ops_under(&[of]).any(is_step)
 }

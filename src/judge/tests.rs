@@ -1,6 +1,6 @@
 use super::{Counterexample, Decision, Screening, Trials, Value, decide, refute, sample, screen};
-use crate::meaning::Reading;
-use crate::meaning::fixtures::{readings, scope};
+use crate::lower::Reading;
+use crate::lower::fixtures::{readings, scope};
 
 const MODEL: &str = r#"
 [sizes]

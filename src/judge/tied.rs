@@ -3,7 +3,7 @@
 //! `(X (XᵀX)⁻¹ Xᵀ)⁻¹` exists only for a square `X`. What agrees there says nothing of the others.
 
 use crate::expr::SizeId;
-use crate::numeric::{Outcome, Point};
+use crate::numeric::{Point, TrialResult};
 
 /// So many undefined trials with two sizes apart, and none that agrees, are no accident.
 const WITNESSES: usize = 4;
@@ -18,11 +18,11 @@ impl TiedSizes {
         Self(sizes.iter().enumerate().flat_map(later).collect())
     }
 
-    pub fn note(&mut self, outcome: Outcome, point: &Point) {
+    pub fn note(&mut self, outcome: TrialResult, point: &Point) {
         let is_apart = |[a, b]: [SizeId; 2]| point.size(a) != point.size(b);
         match outcome {
-            Outcome::Agrees => self.0.retain(|(pair, _)| !is_apart(*pair)),
-            Outcome::Undefined { .. } => {
+            TrialResult::Agrees => self.0.retain(|(pair, _)| !is_apart(*pair)),
+            TrialResult::Undefined { .. } => {
                 self.0.iter_mut().for_each(|(pair, count)| *count += usize::from(is_apart(*pair)));
             }
             _ => {}

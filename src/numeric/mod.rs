@@ -30,4 +30,4 @@ pub use property::Draws;
 pub use quadrature::MAX_INTEGRAND;
 pub use space::{NoPoint, Sizing, Space};
 pub use strategy::{Kind, Matrices, Style, below};
-pub use tester::{Effort, Outcome, Tester};
+pub use tester::{Effort, Tester, TrialResult};

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::expr::{Arena, Dim, Function, Id, Op, Routine, SymbolId, VarId};
+use crate::obstacle::Obstacle;
 
 /// The most sums, products and integrals inside one another.
 pub const MAX_NESTING: usize = 32;
@@ -53,7 +54,7 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn compile(arena: &'a Arena, roots: &[Id], wrt: &[SymbolId]) -> Result<Self, String> {
+    pub fn compile(arena: &'a Arena, roots: &[Id], wrt: &[SymbolId]) -> Result<Self, Obstacle> {
         let program = Self {
             arena,
             steps: Vec::with_capacity(arena.node_count().min(256)),
@@ -124,7 +125,7 @@ struct Compiler<'a, 'b> {
 
 impl Compiler<'_, '_> {
     /// Recurses only into loops, since a long sum is a deep tree.
-    fn compile(&mut self, root: Id) -> Result<Id, String> {
+    fn compile(&mut self, root: Id) -> Result<Id, Obstacle> {
         let mut pending: SmallVec<[Id; 32]> = SmallVec::from_slice(&[root]);
         while let Some(&node) = pending.last() {
             if self.step_of(node).is_some() {
@@ -159,7 +160,7 @@ impl Compiler<'_, '_> {
         }
     }
 
-    fn add(&mut self, node: Id, mut operands: SmallVec<[Id; 3]>) -> Result<(), String> {
+    fn add(&mut self, node: Id, mut operands: SmallVec<[Id; 3]>) -> Result<(), Obstacle> {
         let op = self.program.arena.op(node);
         operands.iter_mut().for_each(|id| *id = self.step_of(*id).unwrap_or(*id));
         if !super::shapes::fit(self.program.arena, node) {
@@ -224,9 +225,11 @@ impl Compiler<'_, '_> {
     }
 
     /// The loop's steps, and the one that computes `inner`.
-    fn compile_loop(&mut self, node: Id, var: VarId, inner: Id) -> Result<(Vec<Id>, Id), String> {
+    fn compile_loop(&mut self, node: Id, var: VarId, inner: Id) -> Result<(Vec<Id>, Id), Obstacle> {
         if self.loops.len() == MAX_NESTING {
-            return Err(format!("sums and integrals are nested past the limit of {MAX_NESTING}"));
+            return Err(Obstacle::limit(format!(
+                "sums and integrals are nested past the limit of {MAX_NESTING}"
+            )));
         }
         let (op, operands, body) = (Op::Var(var), SmallVec::new(), Vec::new());
         let holder =
@@ -236,9 +239,11 @@ impl Compiler<'_, '_> {
         Ok((self.loops.pop().map(|done| done.steps).unwrap_or_default(), result))
     }
 
-    fn push(&mut self, step: Step) -> Result<Id, String> {
+    fn push(&mut self, step: Step) -> Result<Id, Obstacle> {
         if self.program.steps.len() == MAX_OPERATIONS {
-            return Err(format!("the sides are past the limit of {MAX_OPERATIONS} operations"));
+            return Err(Obstacle::limit(format!(
+                "the sides are past the limit of {MAX_OPERATIONS} operations"
+            )));
         }
         self.program.steps.push(step);
         Ok(Id(self.program.steps.len() as u32 - 1))

@@ -76,7 +76,7 @@ impl<'a> Strategy for Draws<'a> {
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let mut point = Point::default();
         let drawn = self.space.draw(&mut point, (self.sizing, self.style, false), runner.rng());
-        drawn.map_err(|failure| self.space.explain(failure))?;
+        drawn.map_err(|failure| self.space.explain(failure).to_string())?;
         let rng = runner.rng().clone();
         Ok(Smaller { draws: *self, rng, point, before: None, redraws: REDRAWS })
     }

@@ -10,6 +10,7 @@ use super::point::{Drawn, Point, Ranges};
 use super::scalar;
 use super::strategy::{Kind, Matrices, Style, below};
 use crate::expr::{Arena, Dim, Domain, Id, Op, SizeId, SymbolId};
+use crate::obstacle::Obstacle;
 
 /// The most rows, or columns, of any matrix.
 pub const MAX_DIMENSION: i64 = 4096;
@@ -41,7 +42,7 @@ pub enum NoPoint {
     /// This range was empty, which other sizes may mend.
     Empty(Part),
     /// Past a limit, or beyond derivcheck: the reason.
-    Refused(String),
+    Refused(Obstacle),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -221,10 +222,10 @@ impl<'a> Space<'a> {
             return Err(NoPoint::Empty(Part::Dim(if height < 1 { rows } else { cols })));
         }
         if height.max(width) > MAX_DIMENSION || height * width > MAX_ENTRIES {
-            return Err(NoPoint::Refused(format!(
+            return Err(NoPoint::Refused(Obstacle::limit(format!(
                 "a {height}×{width} matrix is past the limit on matrix size \
                  ({MAX_DIMENSION} rows or columns, {MAX_ENTRIES} entries)"
-            )));
+            ))));
         }
         Ok(())
     }
@@ -282,16 +283,17 @@ impl<'a> Space<'a> {
     }
 
     /// Why no point could be drawn, as a sentence.
-    pub fn explain(&self, failure: NoPoint) -> String {
+    pub fn explain(&self, failure: NoPoint) -> Obstacle {
         let name = match failure {
             NoPoint::Refused(reason) => return reason,
             NoPoint::Empty(Part::Dim(dim)) => {
-                return format!("the size `{}` is never above zero", self.arena.show_dim(dim));
+                return format!("the size `{}` is never above zero", self.arena.show_dim(dim))
+                    .into();
             }
             NoPoint::Empty(Part::Size(size)) => &self.arena.size(size).name,
             NoPoint::Empty(Part::Symbol(symbol)) => &self.arena.symbol(symbol).name,
         };
-        format!("no value could be drawn from the range of `{name}`")
+        format!("no value could be drawn from the range of `{name}`").into()
     }
 
     /// A symbol's kind, shape and index ranges at a point.
@@ -305,10 +307,10 @@ impl<'a> Space<'a> {
             let count = (last - first + 1).max(0);
             entries = entries.max(1).saturating_mul(count);
             if entries > MAX_ENTRIES {
-                return Err(NoPoint::Refused(format!(
+                return Err(NoPoint::Refused(Obstacle::limit(format!(
                     "the family `{}` is past the limit of {MAX_ENTRIES} entries",
                     symbol.name
-                )));
+                ))));
             }
             ranges.push((first, count as usize));
         }
@@ -342,9 +344,9 @@ impl<'a> Space<'a> {
             Domain::Simplex => Kind::Simplex,
             Domain::Built(_) => {
                 let (name, kind) = (&self.arena.symbol(id).name, self.arena.show_kind(id));
-                return Err(NoPoint::Refused(format!(
-                    "`{name}` is {kind}, which only links can draw"
-                )));
+                return Err(NoPoint::Refused(
+                    format!("`{name}` is {kind}, which only links can draw").into(),
+                ));
             }
         })
     }
@@ -367,7 +369,9 @@ impl<'a> Space<'a> {
         self.value(point, bound, MAX_BOUND_DEPTH).filter(|value| value.is_finite()).ok_or_else(
             || {
                 let (bound, name) = (self.arena.show(bound), &self.arena.symbol(symbol).name);
-                NoPoint::Refused(format!("the bound `{bound}` of `{name}` could not be worked out"))
+                NoPoint::Refused(
+                    format!("the bound `{bound}` of `{name}` could not be worked out").into(),
+                )
             },
         )
     }

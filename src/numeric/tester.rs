@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::ball::{Ball, Fast, Long192, Long384, Magnitude, Widest};
 use super::compare::{Comparer, Look, Observation, Points};
-use super::fault::Fault;
+use super::fault::{Fault, Trouble};
 use super::program::Program;
 use crate::expr::{Id, Relation};
 
@@ -21,7 +21,7 @@ const CURIOSITY: u64 = 20_000_000;
 /// No trial is run at the top precision if it would cost more than this.
 const DEAREST_TRIAL: u64 = 60_000_000;
 /// The same for any longer precision, in a search.
-const DEAREST_GLANCE: u64 = 1_500_000;
+const DEAREST_QUICK_TRIAL: u64 = 1_500_000;
 /// An `f64` ball around zero with such a radius, as a power of two, is narrow but has not underflowed.
 const NARROW_ZERO: RangeInclusive<i64> = -500..=-FAST_BITS;
 /// Trials stop climbing once the top precision has failed this much more often than it has helped.
@@ -39,9 +39,9 @@ enum Precision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
     /// For searches: `f64` balls may settle it either way, and it stops at 384 bits.
-    Glance,
-    /// `f64` balls may find agreement; a difference is confirmed in long balls.
     Quick,
+    /// `f64` balls may find agreement; a difference is confirmed in long balls.
+    Usual,
     /// Long balls, which must resolve the smallest term of every sum.
     Careful,
     /// Long balls, which must if they can resolve that term's cube too.
@@ -49,7 +49,7 @@ pub enum Effort {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub enum TrialResult {
     Agrees,
     Differs,
     /// Neither side changed with the `wrt` symbols.
@@ -68,6 +68,12 @@ pub enum Outcome {
     },
 }
 
+impl TrialResult {
+    fn is_unsure(self) -> bool {
+        matches!(self, Self::Undefined { fault, .. } if fault.trouble == Trouble::Unsure)
+    }
+}
+
 pub struct Tester<'a> {
     fast: Comparer<'a, Fast>,
     long192: Comparer<'a, Long192>,
@@ -78,6 +84,8 @@ pub struct Tester<'a> {
     last_precision: Precision,
     zeros_at_the_top: usize,
     fruitless_climbs: i64,
+    /// The last trial was a quick trial that could not tell whether the sides have values.
+    was_unsure: bool,
     has_agreed: bool,
     /// The cost of all trials so far, in operations on `f64` balls.
     pub spent: u64,
@@ -106,6 +114,7 @@ impl<'a> Tester<'a> {
             last_precision: Precision::Fast,
             zeros_at_the_top: 0,
             fruitless_climbs: 0,
+            was_unsure: false,
             has_agreed: false,
             spent: 0,
             depth: 0,
@@ -113,9 +122,9 @@ impl<'a> Tester<'a> {
     }
 
     /// `is_special` says that the point is made of small whole numbers.
-    pub fn trial(&mut self, points: &Points, effort: Effort, is_special: bool) -> Outcome {
+    pub fn trial(&mut self, points: &Points, effort: Effort, is_special: bool) -> TrialResult {
         let mut climb = Climb { effort, is_special, first_zero: None };
-        let mut outcome = Outcome::Blurred;
+        let mut outcome = TrialResult::Blurred;
         for precision in [Precision::Fast, Precision::Long192, Precision::Long384, Precision::Top] {
             let seen = self.observe(precision, points);
             let is_settled;
@@ -125,14 +134,15 @@ impl<'a> Tester<'a> {
                 self.fruitless_climbs += if is_settled { -1 } else { 1 };
             }
             let is_too_dear = match effort {
-                Effort::Glance => next_cost(seen, precision) > DEAREST_GLANCE,
+                Effort::Quick => next_cost(seen, precision) > DEAREST_QUICK_TRIAL,
                 _ => precision == Precision::Long384 && next_cost(seen, precision) > DEAREST_TRIAL,
             };
             if is_settled || is_too_dear || !self.may_climb(precision, outcome, &climb) {
                 break;
             }
         }
-        self.has_agreed |= outcome == Outcome::Agrees;
+        self.was_unsure = effort == Effort::Quick && outcome.is_unsure();
+        self.has_agreed |= outcome == TrialResult::Agrees;
         outcome
     }
 
@@ -147,11 +157,11 @@ impl<'a> Tester<'a> {
     }
 
     /// Whether `f64` balls alone show that the relation fails.
-    pub fn differs_at_a_glance(&mut self, points: &Points) -> bool {
+    pub fn plainly_differs(&mut self, points: &Points) -> bool {
         self.observe(Precision::Fast, points).look == Look::Fails
     }
 
-    /// Roughly the value that a scalar step had at the last glance.
+    /// Roughly the value that a scalar step had at the last quick trial.
     pub fn glimpse(&self, step: Id) -> Option<f64> {
         self.fast.estimate(step)
     }
@@ -168,36 +178,43 @@ impl<'a> Tester<'a> {
         seen
     }
 
-    fn may_climb(&self, from: Precision, outcome: Outcome, climb: &Climb) -> bool {
-        let is_singular = matches!(outcome, Outcome::Undefined { .. } | Outcome::NoRatio);
+    fn may_climb(&self, from: Precision, outcome: TrialResult, climb: &Climb) -> bool {
+        let is_singular = matches!(outcome, TrialResult::Undefined { .. } | TrialResult::NoRatio);
         let is_futile = self.fruitless_climbs >= FRUITLESS_CLIMBS;
         match from {
+            // A divisor that is zero everywhere would send each quick trial of a search up in vain.
+            _ if self.was_unsure && climb.effort == Effort::Quick && outcome.is_unsure() => false,
             Precision::Fast => {
-                let is_in_vain = self.has_integral && is_futile && outcome == Outcome::Blurred;
+                let is_in_vain = self.has_integral && is_futile && outcome == TrialResult::Blurred;
                 !is_in_vain || self.has_agreed
             }
             // Quadrature's error does not shrink with the precision.
             _ if self.has_integral => false,
             _ if is_singular && (climb.is_special || is_futile) => false,
             Precision::Long192 => true,
-            _ => climb.effort > Effort::Glance && !is_futile,
+            _ => climb.effort > Effort::Quick && !is_futile,
         }
     }
 
     /// What the trial comes to if it stops here, and whether that is settled.
-    fn weigh(&mut self, seen: Observation, at: Precision, climb: &mut Climb) -> (Outcome, bool) {
+    fn weigh(
+        &mut self,
+        seen: Observation,
+        at: Precision,
+        climb: &mut Climb,
+    ) -> (TrialResult, bool) {
         let is_long = at > Precision::Fast;
-        let agreement = if seen.moved { Outcome::Agrees } else { Outcome::Still };
+        let agreement = if seen.moved { TrialResult::Agrees } else { TrialResult::Still };
         let bits = match seen.look {
-            Look::Fails => return (Outcome::Differs, is_long || climb.effort == Effort::Glance),
-            Look::Holds => return (agreement, is_long || climb.effort <= Effort::Quick),
-            Look::NoRatio => return (Outcome::NoRatio, false),
-            Look::Blurred => return (Outcome::Blurred, false),
+            Look::Fails => return (TrialResult::Differs, is_long || climb.effort == Effort::Quick),
+            Look::Holds => return (agreement, is_long || climb.effort <= Effort::Usual),
+            Look::NoRatio => return (TrialResult::NoRatio, false),
+            Look::Blurred => return (TrialResult::Blurred, false),
             Look::Undefined { fault, one_sided } => {
-                return (Outcome::Undefined { fault, one_sided }, fault.trouble.is_final());
+                return (TrialResult::Undefined { fault, one_sided }, fault.trouble.is_final());
             }
             Look::Close(bits) => bits,
-            Look::Zero(radius) if radius.has_vanished() => return (Outcome::Swamped, true),
+            Look::Zero(radius) if radius.has_vanished() => return (TrialResult::Swamped, true),
             Look::Zero(radius) => self.bits_of_zero(radius, at, climb),
         };
         let is_zero = matches!(seen.look, Look::Zero(_));
@@ -207,20 +224,20 @@ impl<'a> Tester<'a> {
                 _ => bits >= FAST_BITS,
             };
             let is_settled =
-                is_narrow && climb.effort <= Effort::Quick && !self.relation.is_order();
-            return (if is_settled { agreement } else { Outcome::Blurred }, is_settled);
+                is_narrow && climb.effort <= Effort::Usual && !self.relation.is_order();
+            return (if is_settled { agreement } else { TrialResult::Blurred }, is_settled);
         }
         let (least, depth) =
             if self.has_integral { (QUADRATURE_BITS, 0) } else { (LONG_BITS, seen.depth) };
         let needs_depth = is_zero || climb.effort >= Effort::Careful;
         if bits < least {
-            return (Outcome::Blurred, false);
+            return (TrialResult::Blurred, false);
         }
         if needs_depth && bits - least < depth {
-            return (Outcome::Swamped, false);
+            return (TrialResult::Swamped, false);
         }
         if matches!(self.relation, Relation::Less | Relation::Greater) {
-            return (Outcome::Tie, false);
+            return (TrialResult::Tie, false);
         }
         if at == Precision::Top {
             self.zeros_at_the_top += usize::from(is_zero);
@@ -229,7 +246,7 @@ impl<'a> Tester<'a> {
         let wants_cube = climb.effort == Effort::Deep && bits - least < 3 * depth;
         let wants_top = is_zero && !climb.is_special && self.zeros_at_the_top < ZEROS_AT_THE_TOP;
         let is_curious = (wants_cube || wants_top) && self.spent + next_cost(seen, at) <= CURIOSITY;
-        (agreement, climb.effort == Effort::Glance || !is_curious)
+        (agreement, climb.effort == Effort::Quick || !is_curious)
     }
 
     /// Zero has no size to be narrow beside, so what counts is how far its ball has shrunk.

@@ -35,7 +35,6 @@ pub fn advise(finding: &mut Finding, explanation: &Explanation, earlier: &[Findi
     finding.fixes = diagnosis.repairs.iter().enumerate().filter_map(fix).collect();
     if let Some(flaw) = flaw.as_ref().filter(|_| finding.fixes.is_empty()) {
         finding.blame = vec![(flaw.place.clone(), "the mistake seems to be here".into())];
-        finding.fixes.extend(repair::fix(flaw.change.as_slice()));
     }
 }
 

@@ -9,12 +9,14 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::finding::Group;
 use crate::source::{Body, Declarations, Derivation, Item, Passage, Place, SourceFile, Unit};
-use crate::syntax::{self, Kind, Node, Sign, Span};
+use crate::syntax::{self, Sign};
+use crate::term::{Form, Side, Term};
+
+use rayon::prelude::*;
 
 /// Statements before a chapter that it may borrow from, as many as a link looks through.
 const REACH: usize = 300;
@@ -200,11 +202,14 @@ impl Names {
         let mut names = Self::default();
         let Item::Math(math) = item else { return names };
         for chain in syntax::parse_block(&math.latex.text, &math.latex.macros).chains {
-            let rows = || chain.sides.iter().map(|side| side.nodes.as_deref().unwrap_or_default());
-            rows().for_each(|row| names.note(row));
+            let sides: Vec<_> =
+                chain.sides.iter().map(|side| Side::new(&math.latex, side).term).collect();
+            sides.iter().for_each(|side| names.note(side));
             names.labels.extend(chain.relations.iter().filter_map(|it| it.tag.clone()));
             if let Some(relation) = chain.relations.first()
-                && let Some([head] | [head, Node { kind: Kind::Bracket(..), .. }]) = rows().next()
+                && let [head, call @ ..] = sides[0].factors()
+                && call.len() < 2
+                && call.iter().all(|it| matches!(it.form(), Form::Bracket(_)))
             {
                 let is_equation = matches!(relation.sign, Sign::Equal | Sign::Defines);
                 names.stated.extend(name(head).map(|name| (name, is_equation)));
@@ -217,31 +222,21 @@ impl Names {
     fn declared(tables: &Declarations) -> Vec<String> {
         let mut names = Self::default();
         for list in tables.symbols.iter().map(|entry| &entry.names) {
-            let mut start = 0;
-            for piece in list.text.split(',') {
-                let span = Span::new(start, start + piece.len());
-                names.note(&syntax::parse_row(&list.text, span, &list.macros).unwrap_or_default());
-                start = span.end + 1;
-            }
+            names.note(&Side::parse(list).term);
         }
         names.used
     }
 
-    fn note(&mut self, row: &[Node]) {
-        for node in row {
-            self.used.extend(name(node));
-            node.rows().into_iter().for_each(|row| self.note(row));
-        }
+    fn note(&mut self, term: &Term) {
+        self.used.extend(name(term));
+        term.children().iter().for_each(|child| self.note(child));
     }
 }
 
 /// A letter or a word, with its subscript.
-fn name(node: &Node) -> Option<String> {
-    match &node.kind {
-        Kind::Letter(_) | Kind::Word(_) => Some(syntax::print(std::slice::from_ref(node))),
-        Kind::Scripted { base, sub, .. } => Some(name(base)? + &syntax::print(sub)),
-        _ => None,
-    }
+fn name(term: &Term) -> Option<String> {
+    let (base, sub, _) = term.unscripted();
+    Some(format!("{}{sub}", base.stem()?))
 }
 
 /// So that a passage that is added to one chapter changes no other.

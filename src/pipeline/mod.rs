@@ -2,8 +2,10 @@
 
 mod advice;
 mod chapters;
+mod lints;
 mod mutate;
 mod plan;
+mod remedy;
 mod show;
 mod symbols;
 #[cfg(test)]
@@ -13,18 +15,19 @@ mod verdict;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
-pub use crate::probe::Memo;
-pub use chapters::Chapter;
-pub use mutate::{Mutants, mutate};
 use plan::Plan;
-pub use show::show;
 
 use crate::finding::{Checked, Finding};
 use crate::judge::Trials;
 use crate::probe::{Budget, Probe};
 use crate::source::Derivation;
+
+use rayon::prelude::*;
+
+pub use crate::probe::Memo;
+pub use chapters::Chapter;
+pub use mutate::{Mutants, mutate};
+pub use show::show;
 
 /// Formulas are walked by recursion, as deep as the nesting limits allow.
 const STACK_BYTES: usize = 32 << 20;
@@ -93,11 +96,14 @@ pub fn check_chapter(chapter: &Chapter, options: &Options, hooks: Hooks) -> Chec
             let wanted = findings.par_iter_mut().zip(&plan.tasks).filter(|it| wants(it.0));
             wanted.for_each(|(finding, task)| verdict::add_witness(task, &probe, finding));
         }
-        let Plan { mut groups, tasks, problems, .. } = plan;
+        let Plan { mut groups, tasks, alarms, problems, .. } = plan;
         for (task, finding) in tasks.iter().zip(findings) {
             groups[task.group].findings.push(finding);
         }
-        groups.retain(|group| chapter.owns(group) && options.wants(group));
+        lints::record(&mut groups, alarms);
+        groups.retain(|group| {
+            !group.findings.is_empty() && chapter.owns(group) && options.wants(group)
+        });
         Checked::of(derivation, groups, problems)
     })
 }
@@ -118,7 +124,7 @@ fn probe<'m>(memo: &'m Memo, options: &Options) -> Probe<'m> {
 fn findings(plan: &Plan, probe: &Probe) -> Vec<Finding> {
     let groups = plan.tasks.chunk_by(|a, b| a.group == b.group);
     let numbered: Vec<_> = groups.flat_map(|group| group.iter().zip(1..)).collect();
-    let finding = |&(task, number)| verdict::finding(task, number, plan.is_document, probe);
+    let finding = |&(task, number)| verdict::finding(task, number, probe);
     let mut findings: Vec<Finding> = numbered.par_iter().map(finding).collect();
     for (index, task) in plan.tasks.iter().enumerate() {
         let (earlier, rest) = findings.split_at_mut(index);

@@ -2,14 +2,15 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::plan::{Plan, Task};
 use super::{Chapter, Options, on_pool, probe};
+use crate::assumption::Assumption;
 use crate::document::{self, Conclusion};
 use crate::probe::{Memo, Outcome, Probe, guarded};
-use crate::repair::{self, Change, Slip};
+use crate::repair::{self, Change};
 use crate::source::{Derivation, Place};
+
+use rayon::prelude::*;
 
 /// What became of the typos planted in one file.
 #[derive(Clone, Debug, Default)]
@@ -73,8 +74,7 @@ pub fn mutate(
 fn fates(task: &Task, document: Option<&Derivation>, probe: &Probe) -> Vec<(Change, Fate)> {
     /// In a document each mutant is a search of its own, so only a few of each link's are planted.
     const MOST_IN_A_DOCUMENT: usize = 8;
-    let mut changes =
-        repair::mutants(&task.explanation.probed, Slip::Constant.cost() - 1, &mut probe.clone());
+    let mut changes = repair::mutants(&task.explanation.probed, &mut probe.clone());
     // A row between two links is planted in once, as the first one's right side.
     changes.retain(|change| !task.continues_chain || change.is_in(&task.link.right));
     let stride = document.map_or(1, |_| changes.len().div_ceil(MOST_IN_A_DOCUMENT).max(1));
@@ -92,7 +92,7 @@ fn fates(task: &Task, document: Option<&Derivation>, probe: &Probe) -> Vec<(Chan
 /// In a step file even an unchecked link fails the run.
 fn fate_in_step(task: &Task, change: &Change, probe: &mut Probe) -> Fate {
     let (link, scope) = repair::changed(&task.link, &task.explanation.probed.scope, &[change]);
-    if probe.glance(&link, &scope).is_wrong() {
+    if probe.quick(&link, &scope).is_wrong() {
         return Fate::Caught;
     }
     match probe.verdict(&link, &scope).outcome() {
@@ -128,7 +128,7 @@ fn fate_in_document(task: &Task, change: &Change, derivation: &Derivation, probe
     }
 }
 
-fn fate_of_holding(task: &Task, assumptions: &[String]) -> Fate {
+fn fate_of_holding(task: &Task, assumptions: &[Assumption]) -> Fate {
     let new = assumptions.iter().find(|it| !task.explanation.assumptions.contains(it));
     new.map_or(Fate::Harmless, |assumption| Fate::Survived(format!("it holds if {assumption}")))
 }

@@ -2,22 +2,26 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Options;
 use crate::document::{self, Block, Conclusion, Explanation};
 use crate::finding::{Cause, Group};
-use crate::meaning::{Approach, Link, Scope, Side};
+use crate::infer::{Approach, Scope};
+use crate::lint::{Alarm, Lint};
 use crate::probe::{Depth, Probe, Probed};
 use crate::repair;
 use crate::source::{Body, Derivation, Formula, Problem, Snippet, Step};
-use crate::syntax::{self, Chain, Kind, Node, Sign, Span};
+use crate::syntax::{self, Chain, Sign, Span};
+use crate::term::{Form, Link, Side, Stem, Term};
+
+use rayon::prelude::*;
 
 #[derive(Default)]
 pub struct Plan {
     /// Still without findings.
     pub groups: Vec<Group>,
     pub tasks: Vec<Task>,
+    /// Each with its place in [`Self::groups`].
+    pub alarms: Vec<(usize, &'static Lint, Alarm)>,
     pub problems: Vec<Problem>,
     pub is_document: bool,
 }
@@ -57,11 +61,15 @@ impl Plan {
         };
         let (mut plan, mut scope, mut links) = (Self::default(), Scope::default(), Vec::new());
         plan.problems.extend(derivation.declarations.iter().flat_map(|it| scope.declare(it)));
+        plan.problems.extend(
+            derivation.declarations.iter().flat_map(|it| scope.undeclared_in_hypotheses(it)),
+        );
         for step in
             steps.iter().filter(|step| options.only.as_ref().is_none_or(|id| *id == step.id))
         {
             let mut scope = scope.clone();
             plan.problems.extend(scope.declare(&step.declarations));
+            plan.problems.extend(scope.undeclared_in_hypotheses(&step.declarations));
             scope.approaches = approaches(step);
             links
                 .extend(written(step).into_iter().map(|it| (plan.groups.len(), it, scope.clone())));
@@ -88,32 +96,25 @@ impl Plan {
             .zip(&links)
             .map(|it| repair::Case { probed: it.0, is_wrong: is_wrong(it) });
         let cases: Vec<_> = cases.collect();
-        for (((group, written, _), case), diagnosis) in
-            links.into_iter().zip(&cases).zip(repair::diagnose(&cases, probe))
-        {
-            let conclusion = match written.no_claim {
-                Some(cause) => Conclusion::Unchecked(cause),
-                None if case.is_wrong => Conclusion::Wrong {
-                    is_certain: true,
-                    diagnosis: Box::new(diagnosis),
-                    flaw: None,
-                },
-                None if case.probed.holds() => Conclusion::Holds,
-                None => Conclusion::Unchecked(case.probed.cause()),
-            };
-            let Written { link, sign, continues_chain, .. } = written;
-            let (tag, explanation) =
-                (plan.groups[group].id.clone(), Explanation::new(case.probed.clone(), conclusion));
+        let explanations = document::explain_claims(&cases, probe);
+        for ((group, written, _), mut explanation) in links.into_iter().zip(explanations) {
+            let Written { link, sign, continues_chain, no_claim } = written;
+            if let Some(cause) = no_claim {
+                explanation.conclusion = Conclusion::Unchecked(cause);
+            }
+            let tag = plan.groups[group].id.clone();
             plan.tasks.push(Task { group, tag, link, sign, continues_chain, explanation });
         }
         plan
     }
 
     fn add_block(&mut self, block: Block) {
-        let Block { math, tag, statements } = block;
-        if statements.is_empty() {
+        let Block { math, tag, statements, alarms } = block;
+        if statements.is_empty() && alarms.is_empty() {
             return;
         }
+        self.alarms
+            .extend(alarms.into_iter().map(|(lint, alarm)| (self.groups.len(), lint, alarm)));
         let tag = tag.or(math.label);
         self.tasks.extend(statements.into_iter().map(|statement| Task {
             group: self.groups.len(),
@@ -201,7 +202,7 @@ fn lone(side: &Side, no_claim: Option<Cause>) -> Written {
 
 /// A formula that has no links is still one result: its syntax error, or that it claims nothing.
 fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain]) -> Written {
-    match chains.iter().flat_map(|chain| &chain.sides).find(|side| side.nodes.is_err()) {
+    match chains.iter().flat_map(|chain| &chain.sides).find(|side| side.error().is_some()) {
         Some(faulty) => lone(&Side::new(snippet, faulty), None),
         None => lone(&Side::parse(snippet), Some(Cause::NoRelation)),
     }
@@ -211,8 +212,8 @@ fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain]) -> Written {
 fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<Written> {
     let ([side], "") = (&chain.sides[..], chain.lead.as_str()) else { return None };
     let side = Side::new(snippet, side);
-    let is_prose = |node: &Node| matches!(node.kind, Kind::Word(_) | Kind::Text(_));
-    let is_mathematics = side.nodes.is_err() || !side.row().iter().all(is_prose);
+    let is_prose = |it: &Term| matches!(it.form(), Form::Name(Stem::Word(_)) | Form::Text(_));
+    let is_mathematics = side.error().is_some() || !side.term.factors().iter().all(is_prose);
     is_mathematics
         .then(|| lone(&side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
 }

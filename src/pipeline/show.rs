@@ -4,7 +4,7 @@ use super::plan::{Plan, Task};
 use super::{Chapter, Options, findings, on_pool, probe};
 use crate::expr::Relation;
 use crate::finding::{Finding, Verdict};
-use crate::meaning::{self, Reading};
+use crate::lower::Reading;
 use crate::probe::Memo;
 use crate::source::Derivation;
 use crate::symbolic;
@@ -45,10 +45,14 @@ fn describe(task: &Task, finding: &Finding) -> String {
         let difference = symbolic::difference(&reading.arena, &reading.claim, &reading.names());
         table.push(("difference", difference.into_iter().collect()));
     }
-    table.extend([("guessed", finding.all_guesses()), ("assumed", finding.assumptions.clone())]);
+    table.extend([
+        ("given", finding.all_given()),
+        ("guessed", finding.all_guesses()),
+        ("assumed", finding.assumed()),
+    ]);
     table.extend(["story", "rival"].into_iter().zip(finding.stories.iter().map(|it| it.lines())));
     if let Some(proof) = &finding.proof {
-        table.extend([("proof", proof.laws.clone()), ("given", proof.conditions.clone())]);
+        table.extend([("proof", proof.laws.clone()), ("wherever", proof.conditions.clone())]);
     }
     table.push(("repair", finding.fixes.iter().take(1).map(|fix| fix.message.clone()).collect()));
     let mut text = heading(finding);
@@ -73,9 +77,9 @@ fn heading(finding: &Finding) -> String {
 }
 
 fn as_written(task: &Task) -> Table {
-    let side = |side: &meaning::Side| match &side.nodes {
-        Ok(row) => vec![crate::syntax::print(row)],
-        Err(error) => vec![format!("({})", error.message)],
+    let side = |side: &crate::term::Side| match side.error() {
+        None => vec![side.term.to_string()],
+        Some(error) => vec![format!("({})", error.message)],
     };
     vec![("left", side(&task.link.left)), ("right", side(&task.link.right))]
 }
@@ -91,7 +95,7 @@ fn as_read(reading: &Reading) -> Table {
         )]
     };
     let definitions = definitions.iter().rev().map(|it| match it.has_parameters {
-        true => format!("{} = {}", it.name, crate::syntax::print(it.body.row())),
+        true => format!("{} = {}", it.name, it.body.term),
         false => format!("{} = {}", it.name, arena.show_naming(it.value, &names)),
     });
     let symbols = arena.symbols_in(&[claim.left, claim.right]).into_iter();

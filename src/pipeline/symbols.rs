@@ -1,16 +1,17 @@
 //! The symbols of a link: what each was taken for, and who said so.
 
 use crate::finding::{Origin, Symbol};
-use crate::meaning::{self, Binding, Guesser, Head, Name, rows};
+use crate::infer::{Binding, FaultKind, Guesser};
 use crate::probe::Probed;
 use crate::source::{Place, parse_kind};
+use crate::term::{Head, Name};
 
 pub fn of(probed: &Probed) -> Vec<Symbol> {
     let mut symbols = guessed(probed);
     for side in [&probed.link.left, &probed.link.right] {
-        rows::any(side.row(), &mut |node| {
+        side.term.any(&mut |node| {
             if let Some(head) = Head::of(node).filter(|_| side.snippet.is_in_file()) {
-                note_use(&head, side.snippet.place(node.span), probed, &mut symbols);
+                note_use(&head, side.snippet.place(node.span()), probed, &mut symbols);
             }
             false
         });
@@ -21,19 +22,13 @@ pub fn of(probed: &Probed) -> Vec<Symbol> {
 fn guessed(probed: &Probed) -> Vec<(Name, Symbol)> {
     let symbol = |name: &Name, kind, declaration| {
         let (origin, uses) = (Origin::Guessed, Vec::new());
-        (
-            name.clone(),
-            Symbol { name: name.to_string(), kind, origin, place: None, declaration, uses },
-        )
+        (*name, Symbol { name: name.to_string(), kind, origin, place: None, declaration, uses })
     };
     let Some(reading) = probed.reading() else {
         let class = |name: &Name, guesser: &dyn Guesser| {
             format!("{:?}", guesser.guess(name).class).to_lowercase()
         };
-        let asked = probed
-            .asked()
-            .iter()
-            .filter(|_| probed.fault_kind() == Some(meaning::FaultKind::Shape));
+        let asked = probed.asked().iter().filter(|_| probed.fault_kind() == Some(FaultKind::Shape));
         let unsized_symbol = |name| {
             let kind = class(name, probed.scope.guesser.as_deref()?);
             Some(symbol(name, kind, Some((name.to_string(), "…".into()))))
@@ -54,9 +49,9 @@ fn note_use(head: &Head, place: Place, probed: &Probed, symbols: &mut Vec<(Name,
     if let Some(entry) = entry.as_ref().filter(|it| symbols.iter().all(|known| known.0 != it.name))
     {
         let (origin, kind) = match &entry.binding {
-            Binding::Symbol(_, kind) => (
+            Binding::Symbol(kind) => (
                 Origin::Declared,
-                kind.file.text[kind.range.clone()].trim_matches(['\'', '"']).to_owned(),
+                kind.place.file.text[kind.place.range.clone()].trim_matches(['\'', '"']).to_owned(),
             ),
             Binding::Definition(definition) => {
                 (Origin::Defined, definition.body.text().trim().to_owned())
@@ -64,11 +59,11 @@ fn note_use(head: &Head, place: Place, probed: &Probed, symbols: &mut Vec<(Name,
         };
         let (name, place) = (entry.spelling.trim().to_owned(), Some(entry.place.clone()));
         symbols.push((
-            entry.name.clone(),
+            entry.name,
             Symbol { name, kind, origin, place, declaration: None, uses: Vec::new() },
         ));
     }
-    let name = entry.map_or_else(|| head.name(&[]), |entry| entry.name.clone());
+    let name = entry.map_or_else(|| head.name(&[]), |entry| entry.name);
     let alike = symbols.iter_mut().filter(|(known, _)| known.stem == name.stem);
     let likeness = |known: &Name| (*known == name, known.sub.is_empty() == name.sub.is_empty());
     if let Some((_, symbol)) = alike.max_by_key(|(known, _)| likeness(known)) {

@@ -4,23 +4,20 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::plan::Task;
-use super::symbols;
+use super::{remedy, symbols};
 use crate::document::{Conclusion, Explanation};
 use crate::expr::Relation;
-use crate::finding::{Cause, Excerpt, Finding, Verdict};
+use crate::finding::{Cause, Excerpt, Finding, Given, Statement, Verdict};
+use crate::infer::FaultKind;
 use crate::judge;
-use crate::meaning::{FaultKind, Reading, Side, UsedDefinition};
+use crate::lower::Reading;
 use crate::probe::{Outcome, Probe, Probed, guarded};
+use crate::term::Side;
 
-pub fn finding(task: &Task, number: usize, is_document: bool, probe: &Probe) -> Finding {
+pub fn finding(task: &Task, number: usize, probe: &Probe) -> Finding {
     let mut finding = blank(task, number);
-    let explanation = &task.explanation;
-    let bug = match &explanation.conclusion {
-        Conclusion::Wrong { diagnosis, .. } => diagnosis.bug.clone().or(explanation.bug.clone()),
-        _ => explanation.bug.clone(),
-    };
-    let recorded = guarded(|| record(task, is_document, probe, &mut finding));
-    if let Some(message) = recorded.err().or(bug) {
+    let recorded = guarded(|| record(task, probe, &mut finding));
+    if let Some(message) = recorded.err().or_else(|| task.explanation.bug.clone()) {
         report_bug(&mut finding, message);
     }
     finding
@@ -28,36 +25,32 @@ pub fn finding(task: &Task, number: usize, is_document: bool, probe: &Probe) -> 
 
 fn blank(task: &Task, number: usize) -> Finding {
     let excerpt = |side: &Side| Excerpt { snippet: side.snippet.clone(), span: side.span };
+    let Explanation { probed, conclusion, .. } = &task.explanation;
     Finding {
         step: task.tag.clone(),
-        link: number,
-        place: task.link.right.place(),
-        left: excerpt(&task.link.left),
-        right: excerpt(&task.link.right),
         sign: task.sign.clone(),
         continues_chain: task.continues_chain,
-        verdict: Verdict::Unchecked,
-        message: String::new(),
-        cause: None,
         stories: task.explanation.stories.clone(),
-        trials: 0,
+        given: task.explanation.given.clone(),
+        is_claimed: task.explanation.is_claimed,
         assumptions: task.explanation.assumptions.clone(),
-        symbols: Vec::new(),
         guesses: task.explanation.guesses.clone(),
-        notes: Vec::new(),
-        counterexample: None,
-        proof: None,
-        blame: Vec::new(),
-        repeats: false,
-        fixes: Vec::new(),
-        internal_error: false,
-        accepted: false,
         grounds: grounds(&task.explanation),
-        fails_as_claim: task.explanation.probed.fails()
-            || task.explanation.probed.fault_kind() == Some(FaultKind::Shape),
-        witness: None,
-        lapse: None,
+        fails_as_claim: probed.fails() || probed.fault_kind() == Some(FaultKind::Shape),
+        may_be_claim: may_be_claim(conclusion),
+        ..Finding::new(number, excerpt(&task.link.left), excerpt(&task.link.right))
     }
+}
+
+/// Whether it is only a guess that the link claims nothing.
+fn may_be_claim(conclusion: &Conclusion) -> bool {
+    matches!(
+        conclusion,
+        Conclusion::Defines { is_anew: true, .. }
+            | Conclusion::Unchecked(Cause::Statement(
+                Statement::Condition | Statement::Differential | Statement::Update(_)
+            ))
+    )
 }
 
 fn grounds(Explanation { probed, conclusion, .. }: &Explanation) -> Vec<(PathBuf, Range<usize>)> {
@@ -83,7 +76,7 @@ pub fn add_witness(task: &Task, probe: &Probe, finding: &mut Finding) {
     }
 }
 
-fn record(task: &Task, is_document: bool, probe: &Probe, finding: &mut Finding) {
+fn record(task: &Task, probe: &Probe, finding: &mut Finding) {
     let (probed, conclusion) = (&task.explanation.probed, &task.explanation.conclusion);
     if probe.is_cancelled() {
         return;
@@ -98,7 +91,6 @@ fn record(task: &Task, is_document: bool, probe: &Probe, finding: &mut Finding) 
         finding
             .notes
             .extend(reading.choices.iter().map(|choice| format!("as read here, {choice}")));
-        finding.notes.extend(definitions_used(reading).filter(|_| is_document));
     }
     finding.notes.extend(task.explanation.notes.iter().cloned());
     if let Outcome::Holds { trials, .. }
@@ -107,11 +99,19 @@ fn record(task: &Task, is_document: bool, probe: &Probe, finding: &mut Finding) 
     {
         finding.trials = *trials;
     }
+    if matches!(conclusion, Conclusion::Holds | Conclusion::Wrong { flaw: None, .. }) {
+        let given = |(text, place)| Given { text: format!("`{text}`"), place };
+        let hypotheses = [probed.hypotheses(probe.trials), probed.hypotheses_of_chance(probe)];
+        finding.given.extend(hypotheses.into_iter().flatten().map(given));
+    }
     match conclusion {
         Conclusion::Holds => record_holding(probed, finding),
         Conclusion::Unchecked(Cause::Internal(message)) => report_bug(finding, message.clone()),
         Conclusion::Unchecked(cause) => {
             (finding.message, finding.cause) = (cause.to_string(), Some(cause.clone()));
+            if matches!(cause, Cause::Unstated { .. } | Cause::CloseCall { .. }) {
+                finding.remedy = remedy::of(probed, probe);
+            }
             let fault = probed.fault().filter(|_| matches!(cause, Cause::Unreadable(_)));
             finding.blame.extend(fault.map(|fault| (fault.place.clone(), String::new())));
         }
@@ -140,7 +140,7 @@ fn record_failure(probed: &Probed, is_certain: bool, probe: &Probe, finding: &mu
     finding.verdict = Verdict::Suspect;
     let Some(reading) = probed.reading().filter(|_| probed.fails()) else {
         finding.message =
-            probed.fault().map_or_else(|| probed.cause().to_string(), |it| it.message.clone());
+            probed.fault().map_or_else(|| probed.cause().to_string(), |it| it.message.to_string());
         if let Some(fault) = probed.fault().filter(|_| is_certain) {
             (finding.verdict, finding.place) = (Verdict::Invalid, fault.place.clone());
         }
@@ -171,14 +171,4 @@ fn record_failure(probed: &Probed, is_certain: bool, probe: &Probe, finding: &mu
 fn report_bug(finding: &mut Finding, message: String) {
     (finding.verdict, finding.message) = (Verdict::Unchecked, message.clone());
     (finding.cause, finding.internal_error) = (Some(Cause::Internal(message)), true);
-}
-
-/// In a document it is a guess which definitions are in force, so the result names them.
-fn definitions_used(reading: &Reading) -> Option<String> {
-    let described = |used: &UsedDefinition| {
-        let place = used.body.place();
-        format!("`{}` (line {})", used.name, place.file.position(place.range.start).0)
-    };
-    let used: Vec<_> = reading.definitions.iter().rev().map(described).collect();
-    (!used.is_empty()).then(|| format!("definitions used: {}", used.join(", ")))
 }

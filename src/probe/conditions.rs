@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::calculus::{hidden_symbol, mentions, replace_members};
 use crate::expr::{Arena, Claim, Dim, Domain, Id, Op, Relation, Shape, Symbol, SymbolId};
 use crate::judge::{self, Screening};
-use crate::meaning::Reading;
+use crate::lower::Reading;
 
 /// Symbols that are tried for one equation.
 const MOST_UNKNOWNS: usize = 4;
@@ -23,7 +23,13 @@ pub fn met(mut reading: Reading, seed: u64) -> Reading {
             }
             None => meet(&mut reading.arena, &condition.claim, seed),
         };
-        let Some(shift) = shift else { continue };
+        let Some(shift) = shift else {
+            if in_order(&condition.claim).is_some() && reading.guessed.is_empty() {
+                let reason = format!("no inputs were found that meet `{}`", condition.text);
+                reading.confirm_only.get_or_insert(reason);
+            }
+            continue;
+        };
         reading.choices.push(format!("`{}`, as the text states", condition.text));
         reading.is_shifted |= !matches!(shift, Shift::None);
         reading.map_values(|arena, value| shift.apply(arena, value));

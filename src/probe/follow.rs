@@ -3,7 +3,7 @@
 use super::conditions::{self, Shift};
 use crate::expr::{Arena, Claim, Id, Op, Relation};
 use crate::judge::{self, Screening};
-use crate::meaning::Reading;
+use crate::lower::Reading;
 
 /// A larger link, as one with expectations is, is not solved for its symbols.
 pub const MOST_NODES_SOLVED: usize = 600;

@@ -2,10 +2,11 @@
 //! weigh nothing, and the link need not assume that it stays away from them.
 
 use super::follow::compared;
+use crate::assumption::Assumption;
 use crate::calculus::{formula, hidden_symbol, if_positive, jumps};
 use crate::expr::{Arena, Domain, Function, Id, Op, Shape};
 use crate::judge::Screening;
-use crate::meaning::Reading;
+use crate::lower::Reading;
 
 /// Parts of a condition that are looked at for one to solve it for.
 const MOST_PARTS: usize = 16;
@@ -13,8 +14,9 @@ const MOST_PARTS: usize = 16;
 const BESIDE: u64 = 1 << 20;
 
 /// The reading's assumptions, without that about jumps if it has none.
-pub fn assumptions(reading: &Reading, seed: u64) -> Vec<String> {
-    let is_needless = |it: &&String| *it == jumps::AWAY_FROM_JUMPS && all_join(reading, seed);
+pub fn assumptions(reading: &Reading, seed: u64) -> Vec<Assumption> {
+    let is_needless =
+        |it: &&Assumption| **it == Assumption::AwayFromJumps && all_join(reading, seed);
     reading.assumptions.iter().filter(|it| !is_needless(it)).cloned().collect()
 }
 

@@ -6,7 +6,7 @@ use super::follow::{MOST_NODES_SOLVED, NO_OTHER_SOLUTION, compared};
 use crate::calculus::{hidden_symbol, mentions};
 use crate::expr::{Arena, Claim, Domain, Id, Op, Relation, Shape, SymbolId};
 use crate::judge::{self, Decision, Screening, Trials};
-use crate::meaning::Reading;
+use crate::lower::Reading;
 
 /// Sums in the premise whose roots are tried, the outermost first.
 const MOST_SUMS: usize = 8;

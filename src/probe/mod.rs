@@ -2,30 +2,36 @@
 
 mod conditions;
 mod follow;
+mod given;
 mod joins;
 mod lost_solutions;
 mod memo;
 mod rounding;
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-pub use conditions::on_inputs_that_meet_all;
-pub use memo::Memo;
-
+use crate::alphabet::Sign;
+use crate::assumption::Assumption;
 use crate::expr::{Arena, Claim, Id, Relation, SymbolId};
 use crate::finding::Cause;
+use crate::infer::guesses::opinions::Opinion;
+use crate::infer::{Fault, FaultKind, Scope};
 use crate::judge::{self, Decision, Screening, Trials};
-use crate::meaning::{self, Fault, FaultKind, Link, Name, Reading, Scope};
-use crate::syntax::Sign;
+use crate::lower::{self, Reading};
+use crate::term::{Link, Name};
+
+pub use conditions::on_inputs_that_meet_all;
+pub use memo::Memo;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Holds {
         trials: usize,
-        assumptions: Vec<String>,
+        assumptions: Vec<Assumption>,
         notes: Vec<String>,
     },
     /// Under every reading.
@@ -61,17 +67,17 @@ pub enum Depth {
     /// Only whether it can be read.
     Shapes(usize),
     /// A few cheap trials, which is what searches can afford.
-    Glance(usize),
+    Quick(usize),
     /// The full trials.
     Verdict,
 }
 
 impl Depth {
-    pub const GLANCE: Self = Self::Glance(usize::MAX);
+    pub const QUICK: Self = Self::Quick(usize::MAX);
 
     fn readings(self) -> usize {
         match self {
-            Self::Shapes(readings) | Self::Glance(readings) => readings,
+            Self::Shapes(readings) | Self::Quick(readings) => readings,
             Self::Verdict => usize::MAX,
         }
     }
@@ -99,6 +105,9 @@ struct Answer {
     which: usize,
     is_rounded: bool,
     asked: Vec<Name>,
+    /// It stands for as long as these do.
+    opinions: Vec<Arc<Opinion>>,
+    suspects: Option<Vec<Name>>,
     progress: usize,
     cost: usize,
     proof: OnceLock<Option<crate::symbolic::Proof>>,
@@ -141,7 +150,7 @@ impl Probed {
         self.fails() || self.fault_kind().is_some_and(|kind| kind != FaultKind::Unsupported)
     }
 
-    pub fn assumptions(&self) -> &[String] {
+    pub fn assumptions(&self) -> &[Assumption] {
         match self.outcome() {
             Outcome::Holds { assumptions, .. } => assumptions,
             _ => &[],
@@ -163,6 +172,11 @@ impl Probed {
         &self.answer.asked
     }
 
+    /// The names whose guesses may be why its shapes clash.
+    pub fn suspects(&self) -> &[Name] {
+        self.answer.suspects.as_deref().unwrap_or(self.asked())
+    }
+
     /// How many factors the first reading got through.
     pub fn progress(&self) -> usize {
         self.answer.progress
@@ -170,6 +184,11 @@ impl Probed {
 
     pub fn reading(&self) -> Option<&Reading> {
         self.fault_kind().is_none().then(|| self.read()?.as_ref().ok())?
+    }
+
+    /// Frees the reading, which is made again if it is asked for.
+    pub fn forget_reading(&mut self) {
+        self.read = Arc::default();
     }
 
     pub fn fault(&self) -> Option<&Fault> {
@@ -180,7 +199,7 @@ impl Probed {
     pub fn cause(&self) -> Cause {
         match (self.outcome(), self.fault()) {
             (_, Some(Fault { kind: FaultKind::Shape, message, .. })) => {
-                Cause::Shapes(message.clone())
+                Cause::Shapes(message.to_string())
             }
             (_, Some(fault)) => Cause::Unreadable(fault.message.clone()),
             (Outcome::Undecided { cause: Cause::Uninformative, .. }, _) => {
@@ -211,15 +230,24 @@ impl Probed {
         if self.scope.premise.is_none() || !self.assumptions().is_empty() {
             return Vec::new();
         }
-        let reading = self.readings().ok().and_then(|all| all.into_iter().nth(self.answer.which));
+        let reading = self.plain_reading().ok().flatten();
         let provisos = |it| lost_solutions::provisos(conditions::met(it, self.seed), self.seed);
         reading.map(provisos).unwrap_or_default()
     }
 
-    /// Before their conditions are met and their premise is taken in.
-    fn readings(&self) -> Result<Vec<Reading>, Fault> {
-        let link = rounding::as_equation(&self.link, &self.scope);
-        meaning::attempt_at_most(&link, &self.scope, self.depth.readings()).readings
+    /// The one that speaks for the link, before its conditions are met and its premise is taken in.
+    fn plain_reading(&self) -> Result<Option<Reading>, Fault> {
+        let (link, mut all) = (rounding::as_equation(&self.link, &self.scope), Vec::new());
+        let take = |reading| {
+            all.push(reading);
+            if all.len() > self.answer.which {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        lower::attempt_until(&link, &self.scope, self.depth.readings(), take).readings?;
+        Ok(all.into_iter().nth(self.answer.which))
     }
 
     fn read(&self) -> Option<&Result<Reading, Fault>> {
@@ -227,8 +255,10 @@ impl Probed {
             if matches!(self.outcome(), Outcome::Broken(_)) {
                 return None;
             }
-            let read = self.readings();
-            read.map(|all| claims(all, self.depth, self.seed).nth(self.answer.which)).transpose()
+            let read = self.plain_reading().transpose()?.map(|it| claim(it, self.depth, self.seed));
+            Some(read.and_then(|it| {
+                it.unless_it_holds.clone().filter(|_| !self.holds()).map_or(Ok(it), Err)
+            }))
         };
         self.read.get_or_init(again).as_ref()
     }
@@ -255,8 +285,8 @@ impl<'m> Probe<'m> {
         self.cancel.is_some_and(|it| it.load(Ordering::Relaxed))
     }
 
-    pub fn glance(&mut self, link: &Link, scope: &Scope) -> Probed {
-        self.ask(link, scope, Depth::GLANCE)
+    pub fn quick(&mut self, link: &Link, scope: &Scope) -> Probed {
+        self.ask(link, scope, Depth::QUICK)
     }
 
     pub fn verdict(&mut self, link: &Link, scope: &Scope) -> Probed {
@@ -274,7 +304,7 @@ impl<'m> Probe<'m> {
 
     pub fn ask(&mut self, link: &Link, scope: &Scope, depth: Depth) -> Probed {
         let (trials, read) = (self.trials, OnceLock::new());
-        let fresh = |scope: &Scope| {
+        let fresh = || {
             let (answer, reading) = guarded(|| answer(link, scope, depth, trials))
                 .unwrap_or_else(|message| (Answer::bare(Outcome::Broken(message)), None));
             read.get_or_init(|| reading);
@@ -328,16 +358,26 @@ impl<'m> Probe<'m> {
 impl Answer {
     fn bare(outcome: Outcome) -> Self {
         let (asked, proof) = (Vec::new(), OnceLock::new());
-        Self { outcome, which: 0, is_rounded: false, asked, progress: 0, cost: 1, proof }
+        Self {
+            outcome,
+            which: 0,
+            is_rounded: false,
+            asked,
+            opinions: Vec::new(),
+            suspects: None,
+            progress: 0,
+            cost: 1,
+            proof,
+        }
     }
 }
 
-/// What each reading claims once its conditions are met and its premise is taken in.
-fn claims(readings: Vec<Reading>, depth: Depth, seed: u64) -> impl Iterator<Item = Reading> {
-    readings.into_iter().map(move |reading| match depth {
+/// What a reading claims once its conditions are met and its premise is taken in.
+fn claim(reading: Reading, depth: Depth, seed: u64) -> Reading {
+    match depth {
         Depth::Shapes(_) => reading,
         _ => follow::step(conditions::met(reading, seed), seed),
-    })
+    }
 }
 
 fn answer(
@@ -346,31 +386,23 @@ fn answer(
     depth: Depth,
     trials: Trials,
 ) -> (Answer, Option<Result<Reading, Fault>>) {
-    /// What the full trials are charged, since most of a glance is the reading.
-    const GLANCES_IN_A_VERDICT: usize = 8;
+    /// What the full trials are charged, since most of a quick check is the reading.
+    const QUICK_CHECKS_IN_A_VERDICT: usize = 8;
     let is_rough = link.sign == Sign::Approximate;
     let link = &*rounding::as_equation(link, scope);
-    let attempt = meaning::attempt_at_most(link, scope, depth.readings());
-    let mut answer = Answer {
-        asked: attempt.asked,
-        progress: attempt.progress,
-        cost: attempt.cost + (link.left.text().len() + link.right.text().len()) / 32 + 4,
-        ..Answer::bare(Outcome::UNTRIED)
-    };
-    let readings = match attempt.readings {
-        Ok(readings) => readings,
-        Err(fault) => {
-            answer.outcome = Outcome::Faulty(fault.kind);
-            return (answer, Some(Err(fault)));
-        }
-    };
-    let mut best = None;
-    for (which, reading) in claims(readings, depth, trials.seed).enumerate() {
-        let mut glance = || glance_at(&reading, trials.seed, &mut answer.cost);
+    let mut answer = Answer::bare(Outcome::UNTRIED);
+    answer.cost = (link.left.text().len() + link.right.text().len()) / 32 + 4;
+    let (mut best, mut places) = (None, 0..);
+    let attempt = lower::attempt_until(link, scope, depth.readings(), |reading| {
+        let (which, reading) =
+            (places.next().unwrap_or_default(), claim(reading, depth, trials.seed));
+        let mut quick = || quick_check(&reading, trials.seed, &mut answer.cost);
         let outcome = match depth {
             Depth::Shapes(_) => Outcome::UNTRIED,
-            Depth::Glance(_) => glance(),
-            Depth::Verdict if which > 0 && matches!(glance(), Outcome::Fails { .. }) => continue,
+            Depth::Quick(_) => quick(),
+            Depth::Verdict if which > 0 && matches!(quick(), Outcome::Fails { .. }) => {
+                return ControlFlow::Continue(());
+            }
             Depth::Verdict => decide(&reading, trials),
         };
         // Only the most usual reading keeps a failing link from being wrong by being undecided.
@@ -378,12 +410,18 @@ fn answer(
         if which == 0 || (outcome.precedence() < answer.outcome.precedence() && !is_idle) {
             (answer.outcome, answer.which, best) = (outcome, which, Some(reading));
         }
-        if answer.outcome.precedence() == 0 || matches!(depth, Depth::Shapes(_)) {
-            break;
-        }
+        let is_enough = answer.outcome.precedence() == 0 || matches!(depth, Depth::Shapes(_));
+        if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    (answer.asked, answer.opinions, answer.suspects) =
+        (attempt.asked, attempt.opinions, attempt.suspects);
+    (answer.progress, answer.cost) = (attempt.progress, answer.cost + attempt.cost);
+    if let Err(fault) = attempt.readings {
+        answer.outcome = Outcome::Faulty(fault.kind);
+        return (answer, Some(Err(fault)));
     }
     if depth == Depth::Verdict {
-        answer.cost *= GLANCES_IN_A_VERDICT;
+        answer.cost *= QUICK_CHECKS_IN_A_VERDICT;
     }
     if matches!(answer.outcome, Outcome::Fails { .. })
         && let Some(outcome) =
@@ -391,10 +429,16 @@ fn answer(
     {
         (answer.outcome, answer.is_rounded) = (outcome, true);
     }
+    if let Some(fault) = best.as_ref().and_then(|it| it.unless_it_holds.clone())
+        && !matches!(answer.outcome, Outcome::Holds { .. })
+    {
+        answer.outcome = Outcome::Faulty(fault.kind);
+        return (answer, Some(Err(fault)));
+    }
     (answer, best.map(Ok))
 }
 
-fn glance_at(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
+fn quick_check(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
     let (screening, work) = judge::screen_with_cost(&reading.arena, &reading.claim, seed);
     *cost += work;
     match screening {
@@ -411,7 +455,11 @@ fn glance_at(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
 fn decide(reading: &Reading, trials: Trials) -> Outcome {
     let holds = |count, own: Vec<String>, notes| Outcome::Holds {
         trials: count,
-        assumptions: [own, joins::assumptions(reading, trials.seed)].concat(),
+        assumptions: own
+            .into_iter()
+            .map(Assumption::from)
+            .chain(joins::assumptions(reading, trials.seed))
+            .collect(),
         notes,
     };
     match judge::decide(&reading.arena, &reading.claim, trials) {

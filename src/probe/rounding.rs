@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use nalgebra::DMatrix;
 
 use super::Outcome;
+use crate::alphabet::{Operator, Sign};
 use crate::finding::Cause;
+use crate::infer::Scope;
 use crate::judge;
-use crate::meaning::{self, Head, Link, Reading, Scope, Side, rows};
-use crate::syntax::{Delimiter, Kind, Node, Operator, Row, Sign};
+use crate::lower::{self, Reading};
+use crate::term::{Form, Head, Link, Pieces, Side, Term, Unread, words};
 
 /// Decimals of one link whose rounding is followed through.
 const MOST_DECIMALS: usize = 24;
@@ -19,9 +21,14 @@ const ROUGHLY: f64 = 0.05;
 pub fn as_equation<'l>(link: &'l Link, scope: &Scope) -> Cow<'l, Link> {
     let is_worked = link.sign == Sign::Approximate
         && is_numeral(&link.right)
-        && meaning::read_expression(&link.left, scope).is_ok_and(|(arena, left)| {
-            arena.symbols_in(&[left]).is_empty() && arena.sizes().count() == 0
-        });
+        && lower::attempt_at_most(&Link { sign: Sign::Equal, ..link.clone() }, scope, 1)
+            .readings
+            .is_ok_and(|all| {
+                all.iter().all(|it| {
+                    it.arena.symbols_in(&[it.claim.left]).is_empty()
+                        && it.arena.sizes().count() == 0
+                })
+            });
     if is_worked {
         Cow::Owned(Link { sign: Sign::Equal, ..link.clone() })
     } else {
@@ -31,15 +38,15 @@ pub fn as_equation<'l>(link: &'l Link, scope: &Scope) -> Cow<'l, Link> {
 
 /// Whether the side is one number, perhaps with a sign or a power of ten.
 fn is_numeral(side: &Side) -> bool {
-    let is_digits = |node: &Node| matches!(rows::unscripted(node).0, Kind::Number(_));
     let is_percent =
-        |node: &Node| matches!(&node.kind, Kind::Unknown(it) if it == meaning::PERCENT);
-    let row = side.row();
-    rows::terms(row).count() == 1
-        && row
-            .iter()
-            .all(|node| is_digits(node) || rows::operator(node).is_some() || is_percent(node))
-        && row.iter().filter(|node| matches!(node.kind, Kind::Number(_))).count() == 1
+        |it: &Term| matches!(it.form(), Form::Opaque(Unread::Command(it)) if it == words::PERCENT);
+    let factors = side.term.factors();
+    factors.iter().all(|it| {
+        it.unscripted().0.is_number()
+            || it.operator().is_some()
+            || is_percent(it)
+            || matches!(it.form(), Form::Unit(_))
+    }) && factors.iter().filter(|it| it.is_number()).count() == 1
 }
 
 /// What a link that fails comes to if its decimals are rounded; `None` if it still fails.
@@ -61,10 +68,10 @@ pub fn excuse(
     let mut decimals = Vec::new();
     for (at, side) in sides.iter().enumerate() {
         let is_result = at < 2 && is_numeral(side);
-        rows::any(side.row(), &mut |node| {
+        side.term.any(&mut |node| {
             let unit = last_unit(node).filter(|_| has_point(node) || (is_rough && at == 1));
             decimals.extend(
-                unit.map(|unit| (at, node.span, unit, is_result, significant_digits(node))),
+                unit.map(|unit| (at, node.clone(), unit, is_result, significant_digits(node))),
             );
             is_result && unit.is_some()
         });
@@ -75,16 +82,17 @@ pub fn excuse(
     let (gap, size) = gap_of(reading, seed)?;
     let (mut own, mut carried) = (gap.map(|_| 0.0), gap.map(|_| 0.0));
     // A lone digit such as the 0.5 of `1.96 \times 0.5` is exact, unless it is the result.
-    for (at, span, unit, is_result, _) in decimals.into_iter().filter(|it| it.3 || it.4 > 1) {
-        let moved = sides[at].part(&nudged(sides[at].row(), span, unit));
+    for (at, number, unit, is_result, _) in decimals.into_iter().filter(|it| it.3 || it.4 > 1) {
+        let moved = sides[at].with(nudged(&sides[at].term, &number, unit));
         let (link, scope) = match at {
             0 => (Link { left: moved, ..link.clone() }, scope.clone()),
             1 => (Link { right: moved, ..link.clone() }, scope.clone()),
             _ => (link.clone(), scope.with_body(sides[at], moved)),
         };
-        let readings = meaning::attempt_at_most(&link, &scope, 1).readings.ok()?;
-        let (other, _) =
-            gap_of(readings.first()?, seed).filter(|it| it.0.shape() == gap.shape())?;
+        let readings = lower::attempt_at_most(&link, &scope, 1).readings.ok()?;
+        // Only a reading with the same symbols shows what the rounding does.
+        let moved = readings.first().filter(|it| it.guessed.len() == reading.guessed.len())?;
+        let (other, _) = gap_of(moved, seed).filter(|it| it.0.shape() == gap.shape())?;
         *(if is_result { &mut own } else { &mut carried }) += (other - &gap).abs();
     }
     let is_within = |slack: DMatrix<f64>| {
@@ -110,23 +118,23 @@ fn gap_of(reading: &Reading, seed: u64) -> Option<(DMatrix<f64>, f64)> {
     (left.shape() == right.shape()).then(|| (left - right, left.amax()))
 }
 
-fn digits(node: &Node) -> Option<&str> {
-    match &node.kind {
-        Kind::Number(digits) => Some(digits),
+fn digits(node: &Term) -> Option<&str> {
+    match node.form() {
+        Form::Number(digits) => Some(digits.as_str()),
         _ => None,
     }
 }
 
-fn has_point(node: &Node) -> bool {
+fn has_point(node: &Term) -> bool {
     digits(node).is_some_and(|digits| digits.contains('.'))
 }
 
-fn significant_digits(node: &Node) -> usize {
+fn significant_digits(node: &Term) -> usize {
     digits(node).map_or(0, |it| it.trim_start_matches(['0', '.']).replace('.', "").len())
 }
 
 /// The power of ten of the last digit. The zeros that end a whole number are no digits.
-fn last_unit(node: &Node) -> Option<i32> {
+fn last_unit(node: &Term) -> Option<i32> {
     let digits = digits(node)?;
     i32::try_from(match digits.split_once('.') {
         Some((_, decimals)) => -i64::try_from(decimals.len()).ok()?,
@@ -135,25 +143,19 @@ fn last_unit(node: &Node) -> Option<i32> {
     .ok()
 }
 
-/// The row with half a unit of the last digit added to the number at `span`.
-fn nudged(row: &[Node], span: crate::syntax::Span, unit: i32) -> Row {
+/// The term with half a unit of the last digit added to one number in it.
+fn nudged(term: &Term, number: &Term, unit: i32) -> Term {
+    if Head::of(term).is_some_and(|name| name.sup.is_empty()) {
+        return term.clone();
+    }
+    if !term.is(number) {
+        return term.map(|child| nudged(child, number, unit));
+    }
     let zeros = |count: i32| "0".repeat(usize::try_from(count).unwrap_or(0));
     let half =
         if unit > 0 { format!("5{}", zeros(unit - 1)) } else { format!("0.{}5", zeros(-unit)) };
-    let nudge = |node: &Node| {
-        if node.span == span && last_unit(node) == Some(unit) {
-            let sum =
-                [node.kind.clone(), Kind::Operator(Operator::Plus), Kind::Number(half.clone())];
-            let sum = sum.into_iter().map(|kind| Node { kind, span }).collect();
-            return Node { kind: Kind::Bracket(Delimiter::Round, sum), span };
-        }
-        if Head::of(node).is_some() && rows::unscripted(node).2.is_empty() {
-            return node.clone();
-        }
-        rows::with_inner_rows(
-            node,
-            node.rows().into_iter().map(|it| nudged(it, span, unit)).collect(),
-        )
-    };
-    row.iter().map(nudge).collect()
+    let span = term.span();
+    [term.clone(), Term::sign(Operator::Plus, span), Term::leaf(Form::Number(half.into()), span)]
+        .joined()
+        .bracketed(span)
 }

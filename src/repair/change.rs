@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::spelling::squeezed;
-use super::typos::{Slip, Typo, spliced};
+use super::spelling::{self, Splice, spliced, squeezed};
+use super::typos::{Run, Slip, Typo};
 use super::wording;
 use crate::finding::{Edit, Fix};
-use crate::meaning::{Link, Scope, Side, Stated};
+use crate::infer::Scope;
 use crate::source::Place;
 use crate::syntax::Span;
+use crate::term::{Link, Side, Stated, Term};
 
 /// A typo in a side. Its spans are always those of the text as the author wrote it.
 #[derive(Clone, Debug)]
@@ -24,15 +25,48 @@ pub fn is_same_side(a: &Side, b: &Side) -> bool {
     a.span == b.span && Arc::ptr_eq(&a.snippet, &b.snippet)
 }
 
+/// Equal for the same slip made in two places: what was there, and what comes.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Key {
+    Atoms(Slip, Run, Vec<Term>),
+    Text(String, String),
+}
+
 impl Change {
-    pub fn texts(&self) -> (&str, String) {
-        self.typo.texts(&self.side.snippet.text)
+    fn splices(&self) -> Option<Vec<Splice>> {
+        spelling::splices(&self.typo, &self.side.snippet.text)
     }
 
-    /// Equal for the same slip made in two places.
-    pub fn key(&self) -> (Slip, String, String) {
+    /// The site's text before and after the edit.
+    fn texts(&self) -> (&str, String) {
+        let (text, site) = (&self.side.snippet.text, self.typo.site);
+        (
+            text.get(site.range()).unwrap_or_default(),
+            spliced(text, site, &self.splices().unwrap_or_default()),
+        )
+    }
+
+    /// What becomes of the typo's part.
+    pub fn new_part(&self) -> Vec<Term> {
+        let edited = |atoms: Vec<Term>, edit: &super::edit::Edit| {
+            edit.among(atoms.clone(), &self.side.snippet).unwrap_or(atoms)
+        };
+        self.typo.edits.iter().fold(self.typo.part.to_vec(), edited)
+    }
+
+    pub fn key(&self) -> Key {
+        if !self.typo.is_retyping() {
+            return Key::Atoms(self.typo.slip, self.typo.part.clone(), self.new_part());
+        }
         let (old, new) = self.texts();
-        (self.typo.slip, squeezed(old), squeezed(&new))
+        Key::Text(squeezed(old), squeezed(&new))
+    }
+
+    /// Whether it has a text, in a side whose text alone gives its term, as that of `\mathbf{a = b}` does not.
+    pub fn can_be_written(&self) -> bool {
+        let side = &self.side;
+        self.splices().is_some()
+            && (side.error().is_some() || side.variant(side.text().into()).term == side.term)
     }
 
     pub fn is_in(&self, side: &Side) -> bool {
@@ -45,9 +79,9 @@ impl Change {
 
     pub fn collides_with(&self, other: &Self) -> bool {
         let meet = |a: Span, b: Span| a.start == b.start || (a.start < b.end && b.start < a.end);
-        let (own, others) = (&self.typo.splices, &other.typo.splices);
+
         Arc::ptr_eq(&self.side.snippet, &other.side.snippet)
-            && own.iter().any(|(a, _)| others.iter().any(|(b, _)| meet(*a, *b)))
+            && self.typo.footprint().any(|a| other.typo.footprint().any(|b| meet(a, b)))
     }
 
     pub fn description(&self) -> String {
@@ -59,19 +93,49 @@ impl Change {
     }
 }
 
-/// The side's text with those of the changes that are in it; `None` if there are none.
+/// The side's text with those of the changes that are in it. `None` if they do not go together.
 fn changed_text(side: &Side, changes: &[&Change]) -> Option<String> {
-    let own = changes.iter().filter(|change| is_same_side(&change.side, side));
-    let mut splices: Vec<_> = own.flat_map(|change| &change.typo.splices).collect();
+    let mut splices = Vec::new();
+    for change in changes.iter().filter(|change| change.is_in(side)) {
+        splices.extend(change.splices()?);
+    }
     splices.sort_by_key(|(span, _)| *span);
-    (!splices.is_empty()).then(|| spliced(&side.snippet.text, side.span, splices))
+    spelling::are_apart(&splices).then(|| spliced(&side.snippet.text, side.span, &splices))
 }
 
+/// The side as it would be read with the changes typed into it.
 pub fn changed_side(side: &Side, changes: &[&Change]) -> Side {
-    changed_text(side, changes).map_or_else(|| side.clone(), |text| side.variant(text))
+    let text = changes.iter().any(|it| it.is_in(side)).then(|| changed_text(side, changes));
+    text.flatten().map_or_else(|| side.clone(), |text| side.variant(text))
 }
 
+/// The side with the changes made to its term. Its text stays as it was.
+pub fn edited_side(side: &Side, changes: &[&Change]) -> Side {
+    let own = || changes.iter().filter(|change| change.is_in(side));
+    if own().any(|change| change.typo.is_retyping()) {
+        return changed_side(side, changes);
+    }
+    let mut edits = own().flat_map(|change| &change.typo.edits);
+    let term = edits.try_fold(side.term.clone(), |term, edit| edit.applied(&term, &side.snippet));
+    Side { term: term.unwrap_or_else(|| side.term.clone()), ..side.clone() }
+}
+
+/// The link and its scope, read again from their text with the changes. This is what counts.
 pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link, Cow<'a, Scope>) {
+    with_each_side(link, scope, changes, changed_side)
+}
+
+/// The same without any text, which is what a search can afford.
+pub fn edited<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link, Cow<'a, Scope>) {
+    with_each_side(link, scope, changes, edited_side)
+}
+
+fn with_each_side<'a>(
+    link: &Link,
+    scope: &'a Scope,
+    changes: &[&Change],
+    changed_side: fn(&Side, &[&Change]) -> Side,
+) -> (Link, Cow<'a, Scope>) {
     let left = changed_side(&link.left, changes);
     let is_first = is_same_side(&link.head, &link.left);
     let head = if is_first { left.clone() } else { changed_side(&link.head, changes) };
@@ -95,10 +159,8 @@ pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link,
 /// The changes as a fix that is not yet known to be safe, unless the file cannot hold their text.
 pub fn fix(changes: &[Change]) -> Option<Fix> {
     let mut edits = Vec::new();
-    for Change { side, typo, .. } in changes {
-        for (span, replacement) in
-            typo.splices.iter().filter(|(s, r)| s.start < s.end || !r.is_empty())
-        {
+    for change @ Change { side, .. } in changes {
+        for (span, replacement) in &change.splices()? {
             let (span, replacement) = narrowed(&side.snippet.text, *span, replacement);
             edits.push(Edit {
                 place: side.snippet.place(span),

@@ -1,7 +1,7 @@
 //! "Holds if": the mistake may be a declaration that is too general.
 
 use crate::expr::{Arena, Domain, Symbol, SymbolId};
-use crate::meaning::Reading;
+use crate::lower::Reading;
 use crate::probe::{Probe, Probed};
 
 /// How many conditions are named for one link.
@@ -80,7 +80,7 @@ fn on_sizes(Probed { link, scope, .. }: &Probed, probe: &mut Probe) -> Option<St
         .flat_map(|(index, a)| sizes[index + 1..].iter().map(move |b| (a, b)));
     pairs.find_map(|(a, b)| {
         let scope = scope.with_equal_sizes(a, b);
-        let holds = probe.glance(link, &scope).holds() && probe.verdict(link, &scope).holds();
+        let holds = probe.quick(link, &scope).holds() && probe.verdict(link, &scope).holds();
         holds.then(|| format!("the sizes `{a}` and `{b}` are equal"))
     })
 }

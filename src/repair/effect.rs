@@ -4,25 +4,24 @@
 use rustc_hash::FxHashSet;
 
 use super::Failure;
+use super::atoms::{Lines, is_letter, parts};
 use super::candidates::Candidate;
 use super::change::{self, Change};
-use super::spelling::{Parts, is_transpose, squeezed};
 use super::typos::Slip;
-use crate::meaning::{Link, Side};
-use crate::probe::{Depth, Probe, Probed};
-use crate::syntax::{self, Kind, Letter, Node};
+use crate::probe::{Probe, Probed};
+use crate::term::{Link, Side, Term};
 
 /// How many edits of the same kind are tried in a row that a repair would break.
 const MAX_ECHOES: usize = 24;
 /// How many other users of a definition are asked about a repair of it.
 const MAX_USERS: usize = 12;
 
-/// Changes with which a link passes a full check.
+/// Changes with which a link holds.
 #[derive(Clone, Debug)]
 pub struct Repair {
     pub changes: Vec<Change>,
-    /// The lower, the better.
-    pub rank: i32,
+    /// The link has passed a full check with it, and not just a quick one.
+    pub is_confirmed: bool,
     /// How many other links hold with it that did not, and the reverse.
     pub mends: usize,
     pub breaks: usize,
@@ -44,20 +43,18 @@ pub struct Repair {
 }
 
 impl Repair {
-    pub fn confirmed(failure: &Failure, candidate: &Candidate, probe: &mut Probe) -> Option<Self> {
-        let (link, scope) = failure.changed(failure.index, &candidate.changes);
-        let mended = Some(probe.confirm(&link, &scope)).filter(Probed::holds)?;
+    pub fn new(failure: &Failure, changes: Vec<Change>, mended: Probed, probe: &mut Probe) -> Self {
         let mut repair = Self {
-            changes: candidate.changes.clone(),
-            rank: candidate.rank,
+            changes,
+            is_confirmed: false,
             mends: 0,
             breaks: 0,
             carried: 0,
-            is_trivial: is_trivial(&link),
+            is_trivial: is_trivial(&mended.link),
             edits_the_given: false,
             may_follow_a_slip: false,
             says_nothing: says_nothing(&mended, probe),
-            loses_a_name: shared_names(&link) < shared_names(failure.link()),
+            loses_a_name: shared_names(&mended.link) < shared_names(failure.link()),
             mended,
         };
         repair.follow_chain(failure, true, probe);
@@ -72,13 +69,7 @@ impl Repair {
             && failure.written.fails()
             && failure.neighbour(true).is_some_and(|it| failure.cases[it].probed.holds());
         repair.ask_users(failure, probe);
-        let count = |links: usize| links.min(3) as i32;
-        repair.rank += 30 * count(repair.breaks) - 8 * count(repair.mends)
-            + 3 * count(repair.carried)
-            + 8 * i32::from(repair.is_trivial)
-            + 6 * i32::from(repair.loses_a_name)
-            + 8 * i32::from(!repair.mended.assumptions().is_empty());
-        Some(repair)
+        repair
     }
 
     /// The kind of its first edit.
@@ -97,16 +88,16 @@ impl Repair {
             && self.mended.reading().is_some_and(|it| !it.claim.relation.is_order())
     }
 
-    /// Whether the candidate comes to the same text, or is this repair with an idle edit.
+    /// Whether the candidate comes to the same term, or is this repair with an idle edit.
     pub fn covers(&self, candidate: &Candidate) -> bool {
-        let text = |changes: &[Change]| {
-            let side = change::changed_side(&changes[0].side, &changes.iter().collect::<Vec<_>>());
-            (changes[0].side.span, squeezed(&side.snippet.text))
+        let term = |changes: &[Change]| {
+            let side = change::edited_side(&changes[0].side, &changes.iter().collect::<Vec<_>>());
+            (changes[0].side.span, side.term)
         };
         let is_padded = candidate.changes.len() > 1
             && self.changes.len() == 1
             && candidate.changes.iter().any(|change| change.collides_with(&self.changes[0]));
-        is_padded || text(&self.changes) == text(&candidate.changes)
+        is_padded || term(&self.changes) == term(&candidate.changes)
     }
 
     fn edits(&self, side: &Side) -> bool {
@@ -126,13 +117,12 @@ impl Repair {
                 return;
             }
             let is_settled = !down && !failure.settled.is_empty();
-            let held = case.probed.holds()
-                || (is_settled && failure.ask(next, &[], Depth::GLANCE, probe).holds());
+            let held =
+                case.probed.holds() || (is_settled && failure.holding(next, &[], probe).is_some());
             if !held && !case.is_wrong {
                 return;
             }
-            let edited = failure.ask(next, &self.changes, Depth::GLANCE, probe);
-            if edited.holds() {
+            if let Some(edited) = failure.holding(next, &self.changes, probe) {
                 self.mends += usize::from(!held);
                 self.says_nothing |= !held && says_nothing(&edited, probe);
                 return;
@@ -162,41 +152,52 @@ impl Repair {
         let alike =
             far.iter().flat_map(|far| failure.changes(far, &|slip, _| slip == first.typo.slip));
         let alike = alike.map(|change| Change { in_definition: false, ..change });
-        let (same, others): (Vec<_>, Vec<_>) =
-            alike.partition(|change| change.key() == first.key());
+        let key = first.key();
+        let (same, others): (Vec<_>, Vec<_>) = alike.partition(|change| change.key() == key);
         let others = others.into_iter().filter(|_| held);
         let singles = same.iter().cloned().chain(others).map(|change| vec![change]);
         let everywhere = (same.len() > 1).then(|| same.clone());
         let mends = |echo: &Vec<Change>| {
-            failure.ask(link, &[&self.changes[..], echo].concat(), Depth::GLANCE, probe).holds()
+            failure.holding(link, &[&self.changes[..], echo].concat(), probe).is_some()
         };
         let found = everywhere.into_iter().chain(singles).take(MAX_ECHOES).find(mends);
         // A name that is wrong in one row is wrong in the next, even if that has another typo too.
         let is_banished = || near.iter().any(|near| self.banishes_name(failure, near));
-        found.or_else(|| (!held && !same.is_empty() && is_banished()).then_some(same))
+        found.or_else(|| {
+            (!held && !same.is_empty() && is_banished() && same.iter().all(Change::can_be_written))
+                .then_some(same)
+        })
     }
 
     /// Whether the repair replaces a name that then no longer occurs in the row.
     fn banishes_name(&self, failure: &Failure, row: &Side) -> bool {
         let all: Vec<&Change> = failure.settled.iter().chain(&self.changes).collect();
-        let mended = squeezed(&change::changed_side(row, &all).snippet.text);
-        let (slip, old, new) = self.changes[0].key();
-        matches!(slip, Slip::Decoration | Slip::Symbol) && !mended.replace(&new, "").contains(&old)
+        let typo = &self.changes[0].typo;
+        let (Slip::Decoration | Slip::Symbol, [old]) = (typo.slip, &typo.part[..]) else {
+            return false;
+        };
+        let mended = Lines::of([&change::edited_side(row, &all).term]);
+        // The old name may be a part of the new one.
+        let new = self.changes[0].new_part();
+        mended.count(&typo.part)
+            <= mended.count(&new) * Lines::among(&new).count(std::slice::from_ref(old))
     }
 
     fn ask_users(&mut self, failure: &Failure, probe: &mut Probe) {
         let Some(change) = self.changes.iter().find(|change| change.in_definition) else { return };
         let users: Vec<usize> = failure.users_of(&change.side).take(MAX_USERS).collect();
         for user in users {
-            let holds = failure.ask(user, &self.changes, Depth::GLANCE, probe).holds();
+            let holds = failure.holding(user, &self.changes, probe).is_some();
             self.mends += usize::from(holds && failure.cases[user].is_wrong);
-            self.breaks += usize::from(!holds && failure.cases[user].probed.holds());
+            // What is worked out from a wrong result agrees with it.
+            self.breaks +=
+                usize::from(!holds && failure.cases[user].probed.holds() && !failure.is_stand_in());
         }
     }
 }
 
 fn is_trivial(link: &Link) -> bool {
-    syntax::print(link.left.row()) == syntax::print(link.right.row())
+    link.left.term == link.right.term
 }
 
 fn says_nothing(held: &Probed, probe: &Probe) -> bool {
@@ -205,21 +206,18 @@ fn says_nothing(held: &Probed, probe: &Probe) -> bool {
 
 /// How many names stand on both sides.
 fn shared_names(link: &Link) -> usize {
-    let right = names_in(link.right.row());
-    names_in(link.left.row()).intersection(&right).count()
+    let [left, right] = [&link.left, &link.right].map(|side| {
+        let mut names = FxHashSet::default();
+        collect_names(&side.term, &mut names);
+        names
+    });
+    left.intersection(&right).count()
 }
 
-fn names_in(row: &[Node]) -> FxHashSet<(Letter, String)> {
-    let mut names = FxHashSet::default();
-    for node in row {
-        let Parts { base, sub, sup } = Parts::of(node);
-        match &base.kind {
-            Kind::Letter(letter) => drop(names.insert((letter.clone(), syntax::print(sub)))),
-            _ => names.extend(base.rows().into_iter().flat_map(names_in)),
-        }
-        if !is_transpose(sup) {
-            names.extend(names_in(sup));
-        }
-    }
-    names
+/// Each letter with its subscript.
+fn collect_names<'t>(term: &'t Term, names: &mut FxHashSet<(&'t Term, &'t Term)>) {
+    let (base, sub, sup) = parts(term);
+    names.extend(is_letter(base).then_some((base, sub)));
+    let power = Some(sup).filter(|it| !it.is_empty() && !it.is_transpose());
+    base.children().iter().chain(power).for_each(|inner| collect_names(inner, names));
 }

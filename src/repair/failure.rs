@@ -1,12 +1,13 @@
 //! One failing link in its surroundings, as a search for its repair sees it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::change::{self, Change, is_same_side};
-use super::spelling::Habits;
+use super::habits::Habits;
 use super::typos::{Model, Slip};
-use crate::meaning::{Link, Scope, Side};
+use crate::infer::{Entry, Scope};
 use crate::probe::{Depth, Probe, Probed};
+use crate::term::{Link, Side};
 
 /// How many of the definitions that a link uses are searched, the outermost first.
 const MAX_DEFINITIONS: usize = 6;
@@ -31,7 +32,11 @@ impl Case<'_> {
 
     pub fn uses(&self, body: &Side) -> bool {
         let scope = &self.probed.scope;
-        let may_use = !scope.is_open() || scope.definition_at(&body.place()).is_some();
+        let is_found =
+            |it: &Arc<Entry>| it.definition().is_some_and(|it| is_same_side(&it.body, body));
+        // This spares most links from being read again.
+        let may_use =
+            !scope.is_open() || scope.has_declarations() || scope.found.iter().any(is_found);
         may_use && definitions_of(self.probed).iter().any(|used| is_same_side(used, body))
     }
 
@@ -53,6 +58,22 @@ fn definitions_of(probed: &Probed) -> Vec<Side> {
     }
 }
 
+/// What becomes of a link once the changes are typed into it and it is read again. No edit of a
+/// term is believed before this.
+pub fn as_typed(
+    written: &Probed,
+    changes: &[&Change],
+    depth: Depth,
+    probe: &mut Probe,
+) -> Option<Probed> {
+    changes.iter().all(|change| change.can_be_written()).then_some(())?;
+    let (link, scope) = change::changed(&written.link, &written.scope, changes);
+    let budget = probe.budget;
+    let typed = probe.ask(&link, &scope, depth);
+    probe.budget = budget;
+    Some(typed)
+}
+
 pub struct Failure<'a> {
     /// All the links of the file.
     pub cases: &'a [Case<'a>],
@@ -66,7 +87,8 @@ pub struct Failure<'a> {
     pub definitions: Vec<Side>,
     /// The left side agrees with the row after the right side.
     pub skips_next_row: bool,
-    habits: OnceLock<Habits>,
+    /// With whether the link has matrices.
+    habits: OnceLock<(Habits, bool)>,
 }
 
 impl<'a> Failure<'a> {
@@ -111,6 +133,11 @@ impl<'a> Failure<'a> {
         &self.written.link
     }
 
+    /// Whether the link is not the author's, but one that must hold if theirs is right.
+    pub fn is_stand_in(&self) -> bool {
+        !self.link().right.snippet.is_in_file()
+    }
+
     pub fn scope(&self) -> &'a Scope {
         &self.written.scope
     }
@@ -136,7 +163,7 @@ impl<'a> Failure<'a> {
         let (below, above) = (case(index.max(other))?, case(index.min(other))?.probed);
         // An equation in another formula may be an approximation of this one, or another case.
         let is_close = is_same_side(&above.link.right, &below.probed.link.left)
-            || std::sync::Arc::ptr_eq(&above.link.right.snippet, &below.probed.link.right.snippet);
+            || Arc::ptr_eq(&above.link.right.snippet, &below.probed.link.right.snippet);
         (is_close && below.follows(above)).then_some(other)
     }
 
@@ -147,15 +174,16 @@ impl<'a> Failure<'a> {
     }
 
     pub fn model<'m>(&'m self, admits: &'m dyn Fn(Slip, i32) -> bool) -> Model<'m> {
-        let habits = self.habits.get_or_init(|| {
-            let beside: Vec<_> = self.surroundings().collect();
-            Habits::of(&[&self.link().right, &self.link().left], &beside, self.scope())
+        let (habits, has_matrices) = self.habits.get_or_init(|| {
+            let has_matrices = self.current.reading().is_none_or(|reading| {
+                let nodes = reading.arena.reachable(&[reading.claim.left, reading.claim.right]);
+                nodes.into_iter().any(|id| !reading.arena.is_scalar(id))
+            });
+            let (near, beside) =
+                ([&self.link().right, &self.link().left], Vec::from_iter(self.surroundings()));
+            (Habits::of(&near, &beside, self.scope(), has_matrices), has_matrices)
         });
-        let has_matrices = self.current.reading().is_none_or(|reading| {
-            let nodes = reading.arena.reachable(&[reading.claim.left, reading.claim.right]);
-            nodes.into_iter().any(|id| !reading.arena.is_scalar(id))
-        });
-        Model { habits, admits, has_matrices }
+        Model { habits, admits, has_matrices: *has_matrices }
     }
 
     /// The admitted edits of a side that leave the settled changes alone.
@@ -167,17 +195,13 @@ impl<'a> Failure<'a> {
         changes.filter(|change| !self.settled.iter().any(|it| it.collides_with(change))).collect()
     }
 
-    /// This link or another, with the settled changes and these.
-    pub fn changed(&self, index: usize, changes: &[Change]) -> (Link, Scope) {
+    /// This link or another with the settled changes and these, if it holds so.
+    pub fn holding(&self, index: usize, changes: &[Change], probe: &mut Probe) -> Option<Probed> {
         let probed = if index == self.index { self.written } else { self.cases[index].probed };
         let all: Vec<&Change> = self.settled.iter().chain(changes).collect();
-        let (link, scope) = change::changed(&probed.link, &probed.scope, &all);
-        (link, scope.into_owned())
-    }
-
-    pub fn ask(&self, index: usize, changes: &[Change], depth: Depth, probe: &mut Probe) -> Probed {
-        let (link, scope) = self.changed(index, changes);
-        probe.ask(&link, &scope, depth)
+        let (link, scope) = change::edited(&probed.link, &probed.scope, &all);
+        let edited = probe.quick(&link, &scope);
+        edited.holds().then(|| as_typed(probed, &all, Depth::QUICK, probe))?.filter(Probed::holds)
     }
 
     fn agrees_with_next_row(&self, probe: &mut Probe) -> bool {
@@ -191,7 +215,7 @@ impl<'a> Failure<'a> {
         let left = if is_row { &link.left } else { &next.left };
         let skipping = Link { left: left.clone(), right: next.right.clone(), ..link.clone() };
         let settled: Vec<&Change> = self.settled.iter().collect();
-        let (skipping, scope) = change::changed(&skipping, self.scope(), &settled);
-        (is_row || scope.premise.is_some()) && probe.glance(&skipping, &scope).holds()
+        let (skipping, scope) = change::edited(&skipping, self.scope(), &settled);
+        (is_row || scope.premise.is_some()) && probe.quick(&skipping, &scope).holds()
     }
 }

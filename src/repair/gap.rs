@@ -4,10 +4,11 @@ use nalgebra::DMatrix;
 
 use crate::expr::{Arena, Claim, Id, Relation};
 use crate::judge;
-use crate::meaning::{Link, Reading};
+use crate::lower::Reading;
 use crate::probe::Probe;
 use crate::source::Place;
 use crate::symbolic;
+use crate::term::Link;
 
 /// More terms than this that do not cancel point at nothing.
 const MAX_BLAMED_TERMS: usize = 4;
@@ -41,7 +42,7 @@ pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
     if lefts.len() == left.len() || places.len() > MAX_BLAMED_TERMS { Vec::new() } else { places }
 }
 
-fn is_close(a: &DMatrix<f64>, b: &DMatrix<f64>) -> bool {
+pub fn is_close(a: &DMatrix<f64>, b: &DMatrix<f64>) -> bool {
     (a - b).amax() <= 1e-9 * a.amax()
 }
 

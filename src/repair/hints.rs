@@ -1,17 +1,30 @@
-//! What the text around a side, and the place of a fault, say for an edit of it and against it.
+//! What the formulas around a side, and the place of a fault, say for an edit of it and against it.
 
 use super::Failure;
+use super::atoms::{Lines, parts};
 use super::change::{Change, is_same_side};
-use super::spelling::squeezed;
+use super::edit::Edit;
 use super::typos::Slip;
-use crate::meaning::{Fault, Side};
+use crate::infer::Fault;
+use crate::term::{Form, Pieces, Side, Term};
 
 pub struct Hints<'a> {
-    /// The link's other side. This and the next are without spaces and braces.
-    other: String,
+    /// The link's other side.
+    other: Lines,
     /// Both sides, the rows beside them, and the definitions that they use.
-    around: String,
+    around: Lines,
     fault: Option<&'a Fault>,
+}
+
+/// What is known of one edit.
+#[derive(Clone, Copy, Default)]
+pub struct Hint {
+    /// How much later it is tried. An edit in an unlikely place, once confirmed, is as good as any.
+    pub delay: i32,
+    /// Something in the text speaks for it.
+    pub is_suggested: bool,
+    /// What it writes stands on the other side too.
+    pub is_echoed: bool,
 }
 
 impl<'a> Hints<'a> {
@@ -19,60 +32,56 @@ impl<'a> Hints<'a> {
         let link = failure.link();
         let other = if is_same_side(side, &link.left) { &link.right } else { &link.left };
         let around = [&link.left, &link.right].into_iter().chain(failure.surroundings());
-        let fault = failure.current.fault();
-        let around = around.map(|side| squeezed(side.text()) + " ").collect();
-        Self { other: squeezed(other.text()), around, fault }
+        let around = Lines::of(around.map(|side| &side.term));
+        Self { other: Lines::of([&other.term]), around, fault: failure.current.fault() }
     }
 
-    /// How much likelier an edit is for making the side more like the other.
-    pub fn pull(&self, change: &Change) -> i32 {
-        let (slip, old, new) = change.key();
-        let was_as_close = old.contains(&new) && self.other.contains(&old);
-        let brings_closer = new.len() > 2 && self.other.contains(&new) && !was_as_close;
-        3 * i32::from(brings_closer && slip != Slip::Unbalanced)
-    }
-
-    /// How much later an edit is tried for being in an unlikely place.
-    pub fn delay(&self, change: &Change) -> i32 {
-        if change.typo.slip == Slip::Unbalanced {
-            return 0;
+    pub fn on(&self, change: &Change) -> Hint {
+        let typo = &change.typo;
+        if typo.slip == Slip::Unbalanced {
+            return Hint { is_suggested: !change.in_definition, ..Hint::default() };
         }
-        let term = squeezed(&change.side.snippet.text[change.typo.term.range()]);
-        let is_copied = term.len() > 6 && self.other.contains(&term);
-        let is_far_from_fault = self.fault.is_some() && !self.is_near_fault(change);
-        3 * i32::from(is_copied) + 5 * i32::from(is_far_from_fault)
-    }
-
-    fn is_near_fault(&self, change: &Change) -> bool {
-        self.fault.is_some_and(|fault| {
-            let term = change.side.snippet.place(change.typo.term.join(change.typo.site)).range;
+        let (old, new) = (&typo.part[..], change.new_part());
+        let is_echoed = length(&new) > 2
+            && self.other.has(&new)
+            && !(self.other.has(old) && Lines::among(old).has(&new));
+        let is_near_fault = self.fault.map(|fault| {
+            let site =
+                if typo.term.is_empty() { typo.site } else { typo.term.span().join(typo.site) };
+            let term = change.side.snippet.place(site).range;
             fault.place.range.start <= term.end && term.start <= fault.place.range.end
-        })
-    }
-
-    /// Whether the edit transposes where shapes clash, turns a written sign, takes away what
-    /// stands nowhere else, or writes something that does.
-    pub fn suggest(&self, change: &Change) -> bool {
-        let (slip, old, new) = change.key();
-        match slip {
-            _ if change.in_definition => self.pull(change) > 0,
-            Slip::Sign => change.typo.cost == slip.cost(),
-            Slip::Unbalanced => true,
-            Slip::Transpose if self.is_near_fault(change) => true,
-            _ if new.len() < old.len() => self.around.matches(&old).count() == 1,
-            _ => self.around.contains(excerpt(&old, &new)),
-        }
+        });
+        // It transposes where shapes clash, turns a written sign, takes away what stands nowhere
+        // else, or writes something that does.
+        let is_suggested = match (typo.slip, &typo.edits[0]) {
+            _ if change.in_definition => is_echoed,
+            (Slip::Sign, _) => typo.oddness == 0,
+            (Slip::Transpose, _) if is_near_fault == Some(true) => true,
+            _ if length(&new) < length(old) => self.around.count(old) == 1,
+            (_, Edit::Before(next, phrase)) => {
+                self.around.has(&[phrase.atoms(), std::slice::from_ref(next)].concat())
+            }
+            _ => self.around.has(&new),
+        };
+        let is_copied = length(&typo.term) > 6 && self.other.has(&typo.term);
+        let delay = 3 * i32::from(is_copied) + 5 * i32::from(is_near_fault == Some(false));
+        Hint { delay, is_suggested, is_echoed }
     }
 }
 
-/// What `new` has that `old` has not, with a little of the text that it clings to.
-fn excerpt<'t>(old: &str, new: &'t str) -> &'t str {
-    const CONTEXT: usize = 3;
-    let start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
-    let kept = old.bytes().skip(start).rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b);
-    let end = new.len() - kept.count();
-    let is_script = new.as_bytes().get(start).is_some_and(|first| b"^_'".contains(first));
-    let (start, end) =
-        if is_script { (start.saturating_sub(CONTEXT), end) } else { (start, end + CONTEXT) };
-    &new[new.floor_char_boundary(start)..new.ceil_char_boundary(end.min(new.len()))]
+/// About how many keys it takes to type the atoms.
+fn length(atoms: &[Term]) -> usize {
+    const COMMAND: usize = 5;
+    let own = |atom: &Term| match atom.form() {
+        Form::Empty | Form::Sum | Form::Product => 0,
+        Form::Number(digits) => digits.len(),
+        Form::Operator(_) | Form::Separator(_) => 1,
+        Form::Scripted => {
+            usize::from(!parts(atom).1.is_empty()) + usize::from(!parts(atom).2.is_empty())
+        }
+        Form::Bracket(_) => 2,
+        _ if atom.light_letter().is_some_and(|it| it.is_ascii()) => 1,
+        _ => COMMAND,
+    };
+    atoms.iter().map(|atom| own(atom) + length(atom.children())).sum()
 }

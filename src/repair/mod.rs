@@ -1,15 +1,19 @@
 //! The typo model: edits, blame, "holds if" and mutants.
 
+mod atoms;
 mod candidates;
 mod change;
 mod conditions;
 mod diagnosis;
+mod edit;
 mod effect;
 mod failure;
 mod gap;
+mod habits;
 mod hints;
+mod phrase;
 mod result;
-mod search;
+
 mod sieve;
 mod spelling;
 #[cfg(test)]
@@ -18,25 +22,30 @@ mod typos;
 mod wording;
 
 pub use candidates::{Candidate, singles};
-pub use change::{Change, changed, changed_side, fix, is_same_side};
-pub use diagnosis::{Diagnosis, diagnose};
+pub use change::{Change, changed, changed_side, edited, fix, is_same_side};
+pub use diagnosis::Diagnosis;
 pub use effect::Repair;
-pub use failure::{Case, Failure};
+pub use failure::{Case, Failure, as_typed};
 pub use result::worked_result;
-pub use search::MAX_REPAIRS;
+
 pub use sieve::Chance;
-pub use spelling::squeezed;
 pub use typos::{Slip, Typo};
 #[cfg(feature = "cli")]
 pub use wording::edit as edit_in_words;
+pub use wording::edit as describe_edit;
 
 use crate::probe::{Probe, Probed};
 
-/// Each typo of the model that costs at most `max_cost`, planted in either side of a link.
-pub fn mutants(probed: &Probed, max_cost: i32, probe: &mut Probe) -> Vec<Change> {
+/// Each typo of the model but a missing or extra term, planted in either side of a link.
+pub fn mutants(probed: &Probed, probe: &mut Probe) -> Vec<Change> {
     let cases = [Case { probed, is_wrong: false }];
     let failure = Failure::new(&cases, 0, probed, probe);
     let sides = [&probed.link.left, &probed.link.right].into_iter();
-    let changes = sides.flat_map(|side| failure.changes(side, &|_, cost| cost <= max_cost));
-    changes.map(|change| Change { in_definition: false, ..change }).collect()
+    let changes = sides.flat_map(|side| {
+        failure.changes(side, &|slip, _| !matches!(slip, Slip::Constant | Slip::Term))
+    });
+    changes
+        .filter(Change::can_be_written)
+        .map(|change| Change { in_definition: false, ..change })
+        .collect()
 }

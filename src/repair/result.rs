@@ -1,10 +1,9 @@
 //! The number that a calculation comes to, where another stands at its end.
 
-use super::{Candidate, Chance, Change, Failure, Slip, Typo};
+use super::{Candidate, Change, Failure, Slip, Typo};
 use crate::expr::Relation;
 use crate::judge;
-use crate::meaning::rows;
-use crate::syntax::Kind;
+use crate::term::Form;
 
 const FEWEST_DIGITS: usize = 3;
 /// Beyond these an `f64` estimate is no longer right.
@@ -14,13 +13,12 @@ const MOST_DIGITS: usize = 9;
 /// or a percent sign after the number stays.
 pub fn worked_result(failure: &Failure, seed: u64) -> Option<Candidate> {
     let (side, reading) = (&failure.link().right, failure.current.reading()?);
-    let (number, rest) = side.row().split_first()?;
-    let Kind::Number(digits) = &number.kind else { return None };
+    let number = side.term.factors().first()?;
+    let Form::Number(digits) = number.form() else { return None };
     let sides = [reading.claim.left, reading.claim.right];
     let is_plain = reading.claim.relation == Relation::Equal
         && reading.arena.symbols_in(&sides).is_empty()
         && sides.iter().all(|&it| reading.arena.is_scalar(it))
-        && !rest.iter().any(rows::is_sign)
         && side.snippet.is_in_file();
     is_plain.then_some(())?;
     let [Some(left), Some(right)] = &judge::estimate(&reading.arena, &sides, seed, true)[..] else {
@@ -29,22 +27,8 @@ pub fn worked_result(failure: &Failure, seed: u64) -> Option<Candidate> {
     let value = digits.parse::<f64>().ok()? * left[0] / right[0];
     let shown = digits.trim_start_matches(['0', '.']).replace('.', "").len();
     let text = rounded(value, shown.clamp(FEWEST_DIGITS, MOST_DIGITS))?;
-    let typo = Typo {
-        slip: Slip::Number,
-        cost: Slip::Number.cost(),
-        site: number.span,
-        term: number.span,
-        splices: vec![(number.span, text)],
-        effect: None,
-    };
-    Some(Candidate {
-        rank: typo.cost,
-        changes: vec![Change { side: side.clone(), in_definition: false, typo }],
-        delay: 0,
-        is_hinted: true,
-        is_echoed: false,
-        chance: Chance::Good,
-    })
+    let typo = Typo::retyping(Slip::Number, number.span(), number.span(), text);
+    Some(Candidate::solved(vec![Change { side: side.clone(), in_definition: false, typo }]))
 }
 
 /// With so many significant digits, and all those before the point.

@@ -1,27 +1,36 @@
-//! Which edits can mend a link, told from its resolved tree: all of them are evaluated at one
-//! point, and only those that fit there are written out and read. The same values give the missing
+//! Which edits can mend a link: the edited terms are lowered beside it and evaluated at one point,
+//! and only those that fit there are tried in earnest. The same values give the missing
 //! coefficient, and the two edits that add up to the difference of the sides.
 
 use nalgebra::DMatrix;
+use rustc_hash::FxHashMap;
 
 use super::Failure;
-use super::change::{Change, is_same_side};
-use super::gap::simple_fraction;
-use super::spelling::{Parts, squeezed};
-use super::typos::{Effect, Model, Slip};
-use crate::expr::{Arena, Id, Op, Relation, SymbolId};
+use super::change::{Change, edited_side, is_same_side};
+use super::edit::Edit;
+use super::gap::{is_close, simple_fraction};
+use super::phrase::Phrase;
+use super::typos::{Model, Slip, Valued};
+use crate::alphabet::{Mark, Operator};
+use crate::expr::{Claim, Id, Relation, SymbolId};
+use crate::infer::{Class, Fault, FaultKind, Scope};
 use crate::judge;
-use crate::meaning::{self, Fault, FaultKind, Link, Reading, Role, Side, rows};
+use crate::lower::{self, Reading, Variant, Variants};
 use crate::probe;
-use crate::syntax::{self, Kind, Node, Operator, Span};
+use crate::term::{Form, Head, Link, Side, Stem, Term};
 
 /// With more readings than this, an edit may hold in one that was not looked at.
 const MOST_READINGS: usize = 4;
+/// Among guesses, an edit that needs a rare reading too is not worth the work.
+const MOST_GUESSED_READINGS: usize = 2;
+/// Of one side in a document, the likeliest first. The rest are left to the search and its budget.
+const MOST_SIEVED: usize = 600;
 /// Edits among which pairs are sought, and how many pairs are offered.
 const MOST_PAIRED: usize = 200;
 const MOST_PAIRS: usize = 6;
-/// Sides that differ by more than this share of their size do so beyond rounding.
-const NOISE: f64 = 1e-8;
+/// Edits are lowered and evaluated so many at a time, and fewer where a side has many nodes.
+const EDITS_AT_A_TIME: std::ops::RangeInclusive<usize> = 8..=120;
+const NODES_AT_A_TIME: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Chance {
@@ -35,39 +44,62 @@ pub enum Chance {
 
 pub struct Sieve<'a> {
     link: &'a Link,
+    scope: &'a Scope,
     fault: Option<&'a Fault>,
-    readings: Vec<Reading>,
-    /// Whether the left and the right side have each name on which the other's value depends.
-    is_complete: [bool; 2],
+    /// How many readings are looked at. With none, no edit is sieved.
+    readings: usize,
+    /// For the left and the right side, the names that it lacks, if the other's value depends on them.
+    lacking: [Vec<Stem>; 2],
+    /// The link's other guessed names.
+    guessed: Vec<Stem>,
     /// Likely edits that are no repairs, with the difference of the sides before and after each.
     gaps: Vec<(Change, Gap, Gap)>,
     seed: u64,
 }
 
-#[derive(Clone)]
-struct Gap {
-    value: DMatrix<f64>,
-    noise: f64,
+/// The difference of the sides at one point. What is within its error bound is zero.
+type Gap = DMatrix<f64>;
+
+/// What one reading makes of some edits of a side.
+struct Values {
+    /// The side as written, the other, and their difference.
+    sides: [Gap; 2],
+    before: Gap,
+    /// The difference with each edit, or else what is known without it.
+    after: Vec<Result<Gap, Chance>>,
 }
 
 impl<'a> Sieve<'a> {
     pub fn of(failure: &Failure<'a>, seed: u64) -> Self {
         let (link, scope) = (failure.link(), failure.scope());
         let is_written = failure.settled.is_empty() && failure.current.fails();
-        let attempt = is_written.then(|| meaning::resolve(link, scope, MOST_READINGS + 1));
-        let readings = attempt.and_then(|it| it.readings.ok()).unwrap_or_default();
-        let is_complete = [0, 1].map(|side| {
-            let lacks = |it: &Reading| lacks_a_name(it, link, side, seed);
-            !scope.is_open() || readings.is_empty() || !readings.iter().all(lacks)
+        let attempt = is_written.then(|| lower::attempt_at_most(link, scope, MOST_READINGS + 1));
+        let all = attempt.and_then(|it| it.readings.ok()).unwrap_or_default();
+        let lacking = [0, 1].map(|side| {
+            let lacked =
+                all.iter().filter(|_| scope.is_open()).map(|it| lacked_names(it, link, side, seed));
+            lacked.collect::<Option<Vec<_>>>().unwrap_or_default().concat()
         });
-        let is_exact = (readings.len() <= MOST_READINGS || scope.is_open()) && !is_loose(failure);
-        let readings = readings.into_iter().take(MOST_READINGS).map(|reading| {
-            (is_exact && reading.claim.relation == Relation::Equal)
-                .then(|| probe::on_inputs_that_meet_all(reading, seed))?
-        });
-        let readings = readings.collect::<Option<_>>().unwrap_or_default();
+        let guessed = all.iter().flat_map(|it| &it.guessed).map(|(name, _)| name.stem).collect();
+        let readings = match all.len() {
+            _ if is_loose(failure) || all.iter().any(|it| it.claim.relation != Relation::Equal) => {
+                0
+            }
+            // What is random, and what is not, is left to the readings.
+            2.. if !scope.found.is_empty() && all.iter().any(|it| it.confirm_only.is_some()) => {
+                2 * MOST_READINGS
+            }
+            count if scope.is_open() => count.min(MOST_GUESSED_READINGS),
+            count => {
+                if count <= MOST_READINGS {
+                    count
+                } else {
+                    0
+                }
+            }
+        };
         let fault = failure.current.fault().filter(|_| scope.is_open());
-        Self { link, fault, readings, is_complete, gaps: Vec::new(), seed }
+        Self { link, scope, fault, readings, lacking, guessed, gaps: Vec::new(), seed }
     }
 
     fn index_of(&self, side: &Side) -> Option<usize> {
@@ -77,15 +109,6 @@ impl<'a> Sieve<'a> {
     /// What can be said without the edit's value, and so of any number of edits like it.
     pub fn chance_of_any(&self, side: &Side, change: &Change) -> Chance {
         let slip = change.typo.slip;
-        let brings_a_name = matches!(
-            slip,
-            Slip::Decoration
-                | Slip::Index
-                | Slip::Symbol
-                | Slip::Factor
-                | Slip::Term
-                | Slip::Constant
-        );
         let may_mend = match self.fault {
             Some(Fault { kind: FaultKind::Malformed, .. }) => true,
             Some(Fault { kind: FaultKind::Shape | FaultKind::Undeclared, .. }) => {
@@ -98,96 +121,195 @@ impl<'a> Sieve<'a> {
                     && place.range.start <= site.end
             }
             None => match self.index_of(side) {
-                Some(side) => self.is_complete[side] || brings_a_name,
-                None => self.is_complete.contains(&true),
+                Some(side) => self.lacking[side].is_empty() || self.may_supply(side, change),
+                None => self.lacking.iter().any(Vec::is_empty),
             },
         };
         if may_mend { Chance::Unknown } else { Chance::None }
     }
 
+    /// Whether the edit brings a name that the side lacks, or one that may be defined by it.
+    fn may_supply(&self, side: usize, change: &Change) -> bool {
+        let mut is_wanted = |term: &Term| {
+            term.stem()
+                .is_some_and(|it| self.lacking[side].contains(&it) || !self.guessed.contains(&it))
+        };
+        let phrases = change.typo.edits.iter().filter_map(Edit::phrase);
+        matches!(
+            change.typo.slip,
+            Slip::Decoration
+                | Slip::Index
+                | Slip::Symbol
+                | Slip::Factor
+                | Slip::Term
+                | Slip::Constant
+        ) && phrases.flat_map(|it| it.atoms()).any(|atom| atom.any(&mut is_wanted))
+    }
+
+    /// A scalar in place of a vector or a matrix makes another formula, and is no slip.
+    fn changes_a_shape(&self, change: &Change) -> bool {
+        let (Slip::Symbol, [Edit::Rename(old, new)]) = (change.typo.slip, &change.typo.edits[..])
+        else {
+            return false;
+        };
+        let is_scalar = |atom: &Term| {
+            let name = Head::of(atom)?.name(&[]);
+            let guessed = || {
+                Some(matches!(
+                    self.scope.guesser.as_ref()?.guess(&name).class,
+                    Class::Scalar | Class::Size
+                ))
+            };
+            self.scope.kind_of(&name).map(|kind| kind.sizes.is_empty()).or_else(guessed)
+        };
+        is_scalar(old).zip(is_scalar(&new.atoms()[0])).is_some_and(|(old, new)| old != new)
+    }
+
     pub fn chances(&mut self, side: &Side, changes: &[Change]) -> Vec<Chance> {
         let mut chances: Vec<_> = changes.iter().map(|it| self.chance_of_any(side, it)).collect();
-        let Some(index) = self.index_of(side).filter(|_| !self.readings.is_empty()) else {
+        let Some(index) = self.index_of(side).filter(|_| self.readings > 0) else {
             return chances;
         };
-        let open: Vec<usize> =
-            (0..changes.len()).filter(|&at| chances[at] != Chance::None).collect();
-        open.iter().for_each(|&at| chances[at] = Chance::None);
-        for (number, reading) in self.readings.iter_mut().enumerate() {
-            let names = Names::of(self.link, reading);
-            let effects = open.iter().map(|&at| changes[at].typo.effect.as_ref());
-            let varied: Vec<_> = effects.map(|it| varied(reading, index, it?, &names)).collect();
-            let (before, gaps) = gaps(reading, index, &varied, self.seed);
-            for (&at, gap) in open.iter().zip(gaps) {
-                let chance = match &gap {
-                    Some(gap) if gap.value.amax() <= gap.noise => Chance::Good,
-                    Some(_) => Chance::None,
-                    None if number > 0 => Chance::None,
-                    None => Chance::Unknown,
-                };
-                chances[at] = chances[at].max(chance);
-                let is_likely = number == 0 && changes[at].typo.cost <= Slip::Two.cost() + 1;
-                if let (Some(before), Some(gap)) =
-                    (&before, gap.filter(|_| is_likely && chance == Chance::None))
-                {
-                    self.gaps.push((changes[at].clone(), before.clone(), gap));
-                }
-            }
+        for (chance, _) in chances.iter_mut().zip(changes).filter(|it| self.changes_a_shape(it.1)) {
+            *chance = Chance::None;
+        }
+        let is_open =
+            |at: &usize| chances[*at] != Chance::None && !changes[*at].typo.needs_own_reading;
+        let mut open: Vec<usize> = (0..changes.len()).filter(is_open).collect();
+        if self.scope.is_open() {
+            open.sort_by_key(|&at| changes[at].typo.slip as i32 + 2 * changes[at].typo.oddness);
+            open.truncate(MOST_SIEVED);
+        }
+        let mut known = FxHashMap::from_iter([(side.term.clone(), Chance::None)]);
+        for batch in open.chunks(batch_size(side)) {
+            let terms: Vec<_> =
+                batch.iter().map(|&at| edited_side(side, &[&changes[at]]).term).collect();
+            let mut is_new = |term: &Term| {
+                !known.contains_key(term) && known.insert(term.clone(), Chance::Unknown).is_none()
+            };
+            let (new, new_terms): (Vec<usize>, Vec<Term>) = batch
+                .iter()
+                .zip(&terms)
+                .filter(|it| is_new(it.1))
+                .map(|(at, term)| (*at, term.clone()))
+                .unzip();
+            let found = self.sieved(index, &new_terms, new.iter().map(|&at| &changes[at]));
+            known.extend(new_terms.into_iter().zip(found));
+            batch.iter().zip(&terms).for_each(|(&at, term)| chances[at] = known[term]);
         }
         chances
     }
 
-    /// For each term that a simple coefficient would mend, the edit that writes it.
-    pub fn rescalings(&mut self, side: &Side, model: Model) -> Vec<Change> {
-        let (Some(index), Some(reading)) = (self.index_of(side), self.readings.first_mut()) else {
-            return Vec::new();
+    /// The chance of each term, which its change makes of the side.
+    fn sieved<'c>(
+        &mut self,
+        side: usize,
+        terms: &[Term],
+        changes: impl Iterator<Item = &'c Change>,
+    ) -> Vec<Chance> {
+        let mut readings = self.values(side, terms, self.readings).into_iter();
+        let Some(Some(Values { before, after, .. })) = readings.next() else {
+            return vec![Chance::Unknown; terms.len()];
         };
-        let parts = reading.tree.parts().iter();
-        let terms: Vec<Span> = parts
-            .filter(|it| it.side == index && it.role == Role::Term)
-            .map(|it| it.span)
-            .collect();
-        let doubled = |&term| varied(reading, index, &Effect::Scale(term, 2, 1), &Names::default());
-        let doubled: Vec<_> = terms.iter().map(doubled).collect();
-        let (Some(before), gaps) = gaps(reading, index, &doubled, self.seed) else {
-            return Vec::new();
-        };
-        let rescaling = |(term, gap): (Span, Option<Gap>)| {
-            let at = before.value.iamax_full();
-            let (above, below) =
-                simple_fraction(1.0 - before.value[at] / (gap?.value[at] - before.value[at]))?;
-            let is_new = above > 0 && !matches!((above, below), (1, 1 | 2) | (2, 1));
-            let typo =
-                is_new.then(|| model.rescaling(side, term, (above, below.cast_signed())))??;
-            Some(Change { side: side.clone(), in_definition: false, typo })
-        };
-        let mut changes: Vec<_> = terms.into_iter().zip(gaps).filter_map(rescaling).collect();
-        let sides = [reading.claim.left, reading.claim.right];
-        let whole = match &judge::estimate(
-            &reading.arena,
-            &[sides[index], sides[1 - index]],
-            self.seed,
-            true,
-        )[..]
-        {
-            [Some(own), Some(other)] if own.shape() == other.shape() => {
-                simple_fraction(other[own.iamax_full()] / own[own.iamax_full()])
+        let others: Vec<_> = readings.flatten().collect();
+        let fits = |gap: &Result<Gap, Chance>| gap.as_ref().is_ok_and(|it| it.amax() == 0.0);
+        let chance = |(at, (gap, change)): (usize, (Result<Gap, Chance>, &Change))| match gap {
+            _ if fits(&gap) || others.iter().any(|it| fits(&it.after[at])) => Chance::Good,
+            Ok(gap) => {
+                let is_likely = change.typo.slip <= Slip::Decoration && change.typo.oddness <= 2;
+                if is_likely && gap.shape() == before.shape() && self.gaps.len() < MOST_PAIRED {
+                    self.gaps.push((change.clone(), before.clone(), gap));
+                }
+                Chance::None
             }
-            _ => None,
+            Err(chance) => chance,
         };
-        let typo = whole.filter(|it| it.0 != 0).and_then(|by| model.scaling_all(side, by));
-        changes.extend(typo.map(|typo| Change { side: side.clone(), in_definition: false, typo }));
-        changes
+        after.into_iter().zip(changes).enumerate().map(chance).collect()
+    }
+
+    /// For each of so many readings, the values with these terms for one side.
+    fn values(&self, side: usize, terms: &[Term], readings: usize) -> Vec<Option<Values>> {
+        let readings =
+            lower::with_variants(self.link, self.scope, Variants { side, terms, readings });
+        readings.into_iter().map(|it| Values::of(it, side, terms.len(), self.seed)).collect()
+    }
+
+    /// The edits that write a missing coefficient, factor or term, as the values give it.
+    pub fn worked_out(&self, side: &Side, model: Model) -> Vec<Change> {
+        let is_near = |at: &usize| {
+            self.readings > 0 && self.lacking[*at].iter().all(|it| *it == self.lacking[*at][0])
+        };
+        let Some(index) = self.index_of(side).filter(is_near) else { return Vec::new() };
+        let may_be_lost = (model.admits)(Slip::Factor, 0);
+        let bases = if may_be_lost {
+            model.bases(side, [&self.link.right, &self.link.left][index])
+        } else {
+            Vec::new()
+        };
+        let (mut typos, mut doublings) = (Vec::new(), Model::doublings(side));
+        doublings.truncate(*EDITS_AT_A_TIME.end());
+        for (number, batch) in doublings.chunks(batch_size(side)).enumerate() {
+            let edits = batch.iter().map(|it| &it.1).chain(bases.iter().map(|it| &it.1));
+            let edited = |edit: &Edit| {
+                edit.applied(&side.term, &side.snippet).unwrap_or_else(|| side.term.clone())
+            };
+            let terms: Vec<_> = edits.map(edited).collect();
+            let Some(Some(Values { sides: [own, other], before, after })) =
+                self.values(index, &terms, 1).pop()
+            else {
+                break;
+            };
+            let (at, largest) = (before.iamax_full(), own.iamax_full());
+            let gap =
+                |nth: usize| after[nth].as_ref().ok().filter(|it| it.shape() == before.shape());
+            let valued = |(nth, (base, _)): (usize, &(Phrase, _))| {
+                let multiple = gap(batch.len() + nth)? + &other;
+                let value = multiple[largest] / own[largest];
+                (value.is_finite() && is_close(&multiple, &(&own * value)))
+                    .then(|| (base.clone(), value))
+            };
+            let bases: Vec<Valued> = bases.iter().enumerate().filter_map(valued).collect();
+            // A size is a small whole number at this point, so a ratio may be either.
+            for (nth, (term, _)) in batch.iter().enumerate() {
+                let Some(gap) = gap(nth) else { continue };
+                let ratio = 1.0 - before[at] / (gap[at] - before[at]);
+                let is_new = |by: &(i64, u64)| by.0 > 0 && !matches!(by, (1, 1 | 2) | (2, 1));
+                let by = simple_fraction(ratio).filter(is_new);
+                typos.extend(
+                    by.and_then(|by| model.rescaling(side, term, (by.0, by.1.cast_signed()))),
+                );
+                typos.extend(model.lost_factor(side, Some(term), ratio, &bases));
+            }
+            if number == 0 {
+                let ratio = other[largest] / own[largest];
+                typos.extend(simple_fraction(ratio).and_then(|by| model.scaling_all(side, by)));
+                typos.extend(model.lost_factor(side, None, ratio, &bases));
+                // The equation before gives the other side a value.
+                let is_solved = self.scope.premise.is_some()
+                    && self.scope.found.is_empty()
+                    && !model.has_matrices;
+                typos.extend(is_solved.then(|| model.other_value(side, other[0])).flatten());
+                // Between vectors and in sums, a cross term often vanishes for a reason that is not stated.
+                let is_plain = !model.has_matrices
+                    && [&self.link.left, &self.link.right].iter().all(|it| {
+                        !it.term.has_mark(Mark::Sum) && !it.term.has_mark(Mark::Integral)
+                    });
+                typos.extend(is_plain.then(|| model.lost_term(side, -before[0], &bases)).flatten());
+            }
+        }
+        typos
+            .into_iter()
+            .map(|typo| Change { side: side.clone(), in_definition: false, typo })
+            .collect()
     }
 
     /// Two edits of one side whose effects add up to the difference of the sides.
     pub fn pairs(&self) -> Vec<Vec<Change>> {
-        let gaps = &self.gaps[..self.gaps.len().min(MOST_PAIRED)];
+        let gaps = &self.gaps;
         let mut pairs = Vec::new();
         for (index, (first, before, a)) in gaps.iter().enumerate() {
             for (second, _, b) in gaps[index + 1..].iter().filter(|it| it.0.is_in(&first.side)) {
-                let rest = a.value.iter().zip(&b.value).zip(&before.value);
-                if rest.into_iter().all(|((a, b), gap)| (a + b - gap).abs() <= before.noise) {
+                if a.shape() == b.shape() && is_close(before, &(a + b)) {
                     pairs.push(vec![first.clone(), second.clone()]);
                 }
             }
@@ -201,158 +323,60 @@ impl<'a> Sieve<'a> {
 /// and it may give only one of its premise's solutions.
 fn is_loose(failure: &Failure) -> bool {
     let has_premise = failure.scope().premise.is_some();
-    let mut is_loose = |node: &Node| match &node.kind {
-        Kind::Number(digits) => digits.contains('.'),
-        Kind::Root { .. } | Kind::Operator(Operator::PlusMinus | Operator::MinusPlus) => {
-            has_premise
-        }
+    let mut is_loose = |term: &Term| match term.form() {
+        Form::Number(digits) => digits.contains('.'),
+        Form::Root | Form::Operator(Operator::PlusMinus | Operator::MinusPlus) => has_premise,
         _ => false,
     };
-    [&failure.link().left, &failure.link().right]
-        .iter()
-        .any(|side| rows::any(side.row(), &mut is_loose))
+    [&failure.link().left, &failure.link().right].iter().any(|side| side.term.any(&mut is_loose))
 }
 
-/// The values that the link's factors and names have, by how they are written.
-#[derive(Default)]
-struct Names {
-    factors: Vec<(String, Id)>,
-    bases: Vec<(syntax::Letter, String, Id)>,
-    /// The factors that have a superscript.
-    raised: Vec<(usize, Span)>,
+fn batch_size(side: &Side) -> usize {
+    let mut nodes = 0;
+    side.term.each_tail(|_| nodes += 1);
+    (NODES_AT_A_TIME / nodes.max(1)).clamp(*EDITS_AT_A_TIME.start(), *EDITS_AT_A_TIME.end())
 }
 
-impl Names {
-    fn of(link: &Link, reading: &Reading) -> Self {
-        let mut names = Self::default();
-        for (index, side) in [&link.left, &link.right].into_iter().enumerate() {
-            rows::any(side.row(), &mut |node| {
-                let Some(part) = reading.tree.find(index, Role::Factor, node.span) else {
-                    return false;
-                };
-                let (Parts { base, sub, sup }, value) =
-                    (Parts::of(node), reading.tree.parts()[part].value);
-                let text = side.snippet.text.get(node.span.range()).unwrap_or_default();
-                names.factors.push((squeezed(text), value));
-                names.raised.extend((!sup.is_empty()).then_some((index, node.span)));
-                let bare =
-                    if sup.is_empty() { Some(value) } else { base_of(&reading.arena, value) };
-                if let (Kind::Letter(letter), Some(bare)) = (&base.kind, bare) {
-                    names.bases.push((letter.clone(), syntax::print(sub), bare));
-                }
-                false
-            });
-        }
-        names
+impl Values {
+    fn of(reading: Reading, side: usize, count: usize, seed: u64) -> Option<Self> {
+        let Claim { left, right, .. } = reading.claim;
+        let is_alike = reading.arena.shape(left) == reading.arena.shape(right);
+        (is_alike && reading.variants.len() == count).then_some(())?;
+        let Reading { mut arena, claim, variants, .. } =
+            probe::on_inputs_that_meet_all(reading, seed)?;
+        let (own, other) = ([claim.left, claim.right][side], [claim.right, claim.left][side]);
+        let gaps = variants
+            .iter()
+            .filter_map(|it| if let Variant::Gap(gap) = it { Some(*gap) } else { None });
+        let roots: Vec<Id> = [own, other, arena.sub(own, other)].into_iter().chain(gaps).collect();
+        let at_a_point = |positive| judge::estimate(&arena, &roots, seed, positive);
+        let values = Some(at_a_point(true)).filter(|it| it[..2].iter().all(Option::is_some));
+        let mut values = values.unwrap_or_else(|| at_a_point(false)).into_iter();
+        let sides = [values.next()??, values.next()??];
+        // Where the sides agree as written, this point says nothing.
+        let before = values.next()?.filter(|it| it.amax() > 0.0)?;
+        let after = variants.iter().map(|variant| match variant {
+            Variant::Gap(_) => values.next().flatten().ok_or(Chance::Unknown),
+            Variant::Faulty => Err(Chance::None),
+            Variant::Open => Err(Chance::Unknown),
+        });
+        Some(Self { sides, before, after: after.collect() })
     }
 }
 
-fn base_of(arena: &Arena, raised: Id) -> Option<Id> {
-    match *arena.op(raised) {
-        Op::Power(base, _) | Op::Transpose(base) | Op::Inverse(base) => Some(base),
-        _ => None,
-    }
-}
-
-/// The side's value with the effect.
-fn varied(reading: &mut Reading, side: usize, effect: &Effect, names: &Names) -> Option<Id> {
-    let Reading { arena, tree, claim, .. } = reading;
-    let (role, span) = match effect {
-        Effect::Scale(span, ..) | Effect::Times(span, _) => (Role::Term, *span),
-        Effect::Raise(span, _)
-        | Effect::Transpose(span)
-        | Effect::Lower(span)
-        | Effect::Number(span, _)
-        | Effect::Rename(span, ..) => (Role::Factor, *span),
-    };
-    let part = tree.find(side, role, span)?;
-    let old = tree.parts()[part].value;
-    let new = match effect {
-        Effect::Scale(_, above, below) => {
-            let by = arena.fraction(*above, *below);
-            arena.mul(by, old)
-        }
-        Effect::Times(_, factor) => {
-            let factor = squeezed(factor);
-            let by = names.factors.iter().find(|(text, _)| *text == factor)?.1;
-            arena.is_scalar(by).then(|| arena.mul(by, old))?
-        }
-        // A vector has no inverse, so the link stays as wrong as it is.
-        Effect::Raise(_, -1)
-            if !arena.is_scalar(old)
-                && (arena.shape(old).is_column() || arena.shape(old).is_row()) =>
-        {
-            old
-        }
-        Effect::Raise(_, exponent) => {
-            arena.shape(old).is_square().then(|| arena.powi(old, *exponent))?
-        }
-        Effect::Transpose(_) => arena.transpose(old),
-        Effect::Lower(_) => base_of(arena, old)?,
-        Effect::Number(_, value) => arena.integer(*value),
-        Effect::Rename(_, letter, index) => {
-            let other = names.bases.iter().find(|it| it.0 == *letter && it.1 == *index)?.2;
-            let is_raised = names.raised.contains(&(side, span));
-            let own = if is_raised { base_of(arena, old)? } else { old };
-            // A scalar in place of a vector or a matrix makes another formula, and is no slip.
-            match (
-                arena.is_scalar(own) == arena.is_scalar(other),
-                arena.shape(own) == arena.shape(other),
-            ) {
-                (false, _) => old,
-                (_, false) => return None,
-                _ if is_raised => {
-                    arena.make(arena.op(old).map(|it| if it == own { other } else { it }))
-                }
-                _ => other,
-            }
-        }
-    };
-    let root = [claim.left, claim.right][side];
-    if new == old { Some(root) } else { tree.varied(arena, root, part, new) }
-}
-
-/// The difference of the sides as written, and with each other value of one side.
-fn gaps(
-    reading: &Reading,
-    side: usize,
-    varied: &[Option<Id>],
-    seed: u64,
-) -> (Option<Gap>, Vec<Option<Gap>>) {
-    let sides = [reading.claim.left, reading.claim.right];
-    let roots: Vec<Id> = [sides[1 - side], sides[side]]
-        .into_iter()
-        .chain(varied.iter().flatten().copied())
-        .collect();
-    let at_a_point = |positive| judge::estimate(&reading.arena, &roots, seed, positive);
-    let values = Some(at_a_point(true)).filter(|it| it[..2].iter().all(Option::is_some));
-    let values = values.unwrap_or_else(|| at_a_point(false));
-    let gap = |own: &Option<DMatrix<f64>>| {
-        let (other, own) = (values[0].as_ref()?, own.as_ref()?);
-        let noise = NOISE * own.amax().max(other.amax()).max(values[1].as_ref()?.amax());
-        (own.shape() == other.shape()).then(|| Gap { value: own - other, noise })
-    };
-    // Where the sides agree as written, this point says nothing.
-    let before = gap(&values[1]).filter(|it| it.value.amax() > it.noise);
-    let mut rest = values[2..].iter();
-    let after =
-        varied.iter().map(|it| it.and_then(|_| gap(rest.next()?)).filter(|_| before.is_some()));
-    let after = after.collect();
-    (before, after)
-}
-
-/// Whether the other side's value depends on a symbol that this side does not so much as mention.
-fn lacks_a_name(reading: &Reading, link: &Link, side: usize, seed: u64) -> bool {
+/// The names that this side does not so much as mention, if the other side's value depends on them.
+fn lacked_names(reading: &Reading, link: &Link, side: usize, seed: u64) -> Option<Vec<Stem>> {
     let Reading { arena, claim, .. } = reading;
     let (own, other) = ([claim.left, claim.right][side], [claim.right, claim.left][side]);
     let (here, there) = (arena.symbols_in(&[own]), arena.symbols_in(&[other]));
     let counts = |symbol: &SymbolId| !claim.relation.needs_wrt() || claim.wrt.contains(symbol);
-    let foreign: Vec<SymbolId> = (reading.guessed.iter())
+    let (names, foreign): (Vec<Stem>, Vec<SymbolId>) = (reading.guessed.iter())
         .filter(|(_, symbol)| there.contains(symbol) && !here.contains(symbol) && counts(symbol))
-        .filter(|(name, _)| !rows::mentions([&link.left, &link.right][side].row(), &name.stem))
-        .map(|(_, symbol)| *symbol)
-        .collect();
+        .filter(|(name, _)| ![&link.left, &link.right][side].term.mentions(&name.stem))
+        .map(|(name, symbol)| (name.stem, *symbol))
+        .unzip();
     let is_tied = reading.premise.is_some()
         || reading.conditions.iter().any(|it| it.claim.relation == Relation::Equal);
-    !is_tied && !foreign.is_empty() && judge::varies_with(arena, other, foreign, seed)
+    (!is_tied && !foreign.is_empty() && judge::varies_with(arena, other, foreign, seed))
+        .then_some(names)
 }

@@ -1,240 +1,216 @@
-//! How the author spells things, so that an edit reads as if they had typed it.
+//! An edit as changes of the text, so that it reads as if the author had typed it.
 
-use crate::meaning::{Scope, Side, rows};
-use crate::syntax::{self, Kind, Letter, Macros, Mark, Node, Span};
+use super::atoms::{is_plus_or_minus, parts};
+use super::edit::{Edit, at, closer, is_label};
+use super::phrase::{Phrase, script_span};
+use super::typos::Typo;
+use crate::syntax::Span;
+use crate::term::{Form, Pieces, Term};
 
-/// What the text around a link offers to an edit.
-#[derive(Default)]
-pub struct Habits {
-    /// With its `^`.
-    pub transpose: String,
-    /// The text around has a transpose, or declares its symbols.
-    pub transposes: bool,
-    pub names: Vec<Name>,
-    /// Whole factors of the link, such as `\Sigma^{-1}`.
-    pub factors: Vec<String>,
-    /// What takes an argument in the link, such as `\ln` or `\sum_{n=1}^N`.
-    pub operators: Vec<String>,
-    pub numbers: Vec<String>,
-    /// The terms of the sums in and beside the link, without their signs.
-    pub terms: Vec<String>,
-    /// The arguments of the link's probabilities.
-    pub events: Vec<String>,
-    /// The names of the sizes, as printed.
-    pub sizes: Vec<String>,
-    /// Letters that have their superscript before their subscript.
-    pub raised_first: Vec<Letter>,
-    /// Superscripts that are labels, such as `^*`, and their letters.
-    pub labels: Vec<(Letter, String)>,
+pub type Splice = (Span, String);
+
+/// The typo's changes to the text, in order. `None` if they cannot be made there, as within a macro.
+pub fn splices(typo: &Typo, text: &str) -> Option<Vec<Splice>> {
+    let speller = Speller { text, site: typo.site, term: typo.term.span() };
+    let mut splices = Vec::new();
+    for edit in &typo.edits {
+        splices.extend(speller.splices(edit)?);
+    }
+    splices.retain(|(span, new)| span.start < span.end || !new.is_empty());
+    splices.sort_by_key(|(span, _)| *span);
+    for (span, new) in &mut splices {
+        *new = speller.spaced(*span, new)?;
+    }
+    are_apart(&splices).then_some(splices)
 }
 
-/// A letter with its subscript.
-pub struct Name {
-    pub letter: Letter,
-    pub base: String,
-    /// With its `_`, or empty.
-    pub subscript: String,
-    /// The subscript whatever its spelling.
-    pub index: String,
-    /// It stands in the link itself.
-    pub is_near: bool,
+pub fn are_apart(splices: &[Splice]) -> bool {
+    splices.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start)
 }
 
-/// How a file may spell the transpose, the default last.
-const TRANSPOSES: [&str; 8] = [
-    r"^\intercal",
-    r"^{\mathsf{T}}",
-    r"^{\mathrm{T}}",
-    r"^\mathrm{T}",
-    "^{T}",
-    "^T",
-    r"^{\top}",
-    r"^\top",
-];
+/// `text[span]` with the splices, which are in order and do not overlap.
+pub fn spliced(text: &str, span: Span, splices: &[Splice]) -> String {
+    let mut result = String::with_capacity(span.range().len() + 16);
+    let mut at = span.start;
+    for (replaced, replacement) in splices {
+        result.extend([text.get(at..replaced.start).unwrap_or_default(), replacement]);
+        at = replaced.end;
+    }
+    result + text.get(at..span.end).unwrap_or_default()
+}
 
-impl Habits {
-    /// From a link's sides, the rows beside them, and the names in scope.
-    pub fn of(near: &[&Side], beside: &[&Side], scope: &Scope) -> Self {
-        let mut habits = Self { sizes: scope.size_names(), ..Self::default() };
-        for (sides, is_near) in [(near, true), (beside, false)] {
-            for side in sides {
-                habits.learn(side.row(), &side.snippet.text, &side.snippet.macros, is_near);
-                habits.learn_terms(side);
-            }
-        }
-        let Some(snippet) = near.first().map(|side| &side.snippet) else { return habits };
-        for name in &[scope.spellings(), scope.size_names()].concat() {
-            let row = syntax::parse_row(name, Span::new(0, name.len()), &snippet.macros);
-            if let Some(node) = row.unwrap_or_default().first() {
-                habits.learn_name(node, name, &snippet.macros, false);
-            }
-        }
-        habits.transposes = true;
-        if habits.transpose.is_empty() {
-            let around = snippet.place(snippet.whole()).range;
-            let text = &snippet.file.text;
-            let start = text.floor_char_boundary(around.start.saturating_sub(10_000));
-            let text = &text[start..text.floor_char_boundary(around.end + 10_000)];
-            let usual = TRANSPOSES.into_iter().max_by_key(|form| text.matches(form).count());
-            habits.transpose = usual.unwrap_or_default().into();
-            habits.transposes =
-                !scope.is_open() || text.contains(&habits.transpose) || text.contains(r"\T");
-        }
-        habits
+struct Speller<'a> {
+    text: &'a str,
+    site: Span,
+    term: Span,
+}
+
+impl Speller<'_> {
+    fn source(&self, span: Span) -> Option<&str> {
+        self.text.get(span.range())
     }
 
-    fn learn_terms(&mut self, side: &Side) {
-        const MOST_TERMS: usize = 12;
-        for term in rows::terms(side.row()).filter(|term| term.len() < side.row().len()) {
-            let unsigned = Span::of(&term[usize::from(rows::is_sign(&term[0]))..]);
-            let text = side.snippet.text.get(unsigned.range()).unwrap_or_default();
-            let is_whole = !text.is_empty() && !text.contains('&') && !text.contains(r"\\");
-            if is_whole && self.terms.len() < MOST_TERMS && !self.terms.iter().any(|it| it == text)
-            {
-                self.terms.push(text.into());
+    fn splices(&self, edit: &Edit) -> Option<Vec<Splice>> {
+        let (start, end) = (|it: &Term| at(it.span().start), |it: &Term| at(it.span().end));
+        Some(match edit {
+            Edit::Retype(span, new) => vec![(*span, new.clone())],
+            Edit::Before(atom, phrase) => vec![(start(atom), self.before(atom, phrase)?)],
+            Edit::After(atom, phrase) => {
+                let is_tight = matches!(phrase.atoms().first()?.form(), Form::Separator(_));
+                vec![(end(atom), format!("{}{}", if is_tight { "" } else { " " }, phrase.text()))]
             }
-        }
+            Edit::Replace(atom, phrase) => {
+                let (span, new) = (self.written(atom)?, phrase.text());
+                // Only braces hold more than one digit in a script.
+                let is_script = self.text[..span.start].ends_with(['^', '_']);
+                let is_long = new.chars().count() > 1 && !new.starts_with(['\\', '{']);
+                vec![(span, if is_script && is_long { format!("{{{new}}}") } else { new })]
+            }
+            Edit::Remove(first, last) => {
+                let span = match first.is(last) {
+                    true => self.written(first)?,
+                    false => first.span().join(last.span()),
+                };
+                vec![(self.with_space_after(span), String::new())]
+            }
+            Edit::Enclose { first, last, lead, script } => vec![
+                (start(first), lead.as_ref().map(Phrase::text).unwrap_or_default() + "("),
+                (
+                    end(last),
+                    format!("){}", script.as_ref().map(Phrase::script_text).unwrap_or_default()),
+                ),
+            ],
+            Edit::Spread(first, last) => vec![
+                (start(first), "(".into()),
+                (at(script_span(last, 2, self.text)?.start), ")".into()),
+            ],
+            Edit::Unbracket(atom) => {
+                let bracket = parts(atom).0;
+                let opener = Span::new(bracket.span().start, bracket.children().span().start);
+                vec![(opener, String::new()), (closer(bracket), String::new())]
+            }
+            Edit::Close { bracket, after } => vec![
+                (closer(bracket), String::new()),
+                (end(after), self.source(closer(bracket))?.into()),
+            ],
+            Edit::Raise(atom, script) => self.raised(atom, script.script_text())?,
+            Edit::Superscript(atom, script) => vec![(
+                script_span(atom, 2, self.text)?,
+                script.as_ref().map(Phrase::script_text).unwrap_or_default(),
+            )],
+            Edit::Rename(atom, name) => self.renamed(atom, name)?,
+            Edit::Flip(atom) if atom.form() == Form::Scripted => {
+                let script =
+                    script_span(atom, 2, self.text).filter(|it| it.end == atom.span().end)?;
+                let base = self.source(Span::new(atom.span().start, script.start))?;
+                vec![(atom.span(), format!("{}^{{{base}}}", self.source(parts(atom).2.span())?))]
+            }
+            Edit::Flip(atom) => {
+                let [above, below] =
+                    [atom.children().first()?, atom.children().last()?].map(Term::span);
+                vec![(above, self.source(below)?.into()), (below, self.source(above)?.into())]
+            }
+            Edit::Halve(atom) => {
+                vec![(atom.span(), format!(r"\frac{{{}}}{{2}}", self.source(atom.span())?))]
+            }
+        })
     }
 
-    fn learn(&mut self, row: &[Node], text: &str, macros: &Macros, is_near: bool) {
-        for (at, node) in row.iter().enumerate() {
-            let Parts { base, sub, sup } = Parts::of(node);
-            self.learn_probability(&row[at..], text, is_near);
-            self.learn_name(node, text, macros, is_near);
-            if self.transpose.is_empty() && is_transpose(sup) && !is_operator(base) {
-                let spelling = script_span(node, sup, text).map(|span| &text[span.range()]);
-                self.transpose = spelling.unwrap_or_default().into();
-            }
-            let list = match base.kind {
-                Kind::Number(_) => Some(&mut self.numbers),
-                Kind::Letter(_) => Some(&mut self.factors),
-                _ => is_operator(base).then_some(&mut self.operators),
-            };
-            if let Some(list) = list.filter(|_| is_near) {
-                let spelling = standalone(node, text, macros);
-                if !list.contains(&spelling) {
-                    list.push(spelling);
-                }
-            }
-            let inner = if matches!(base.kind, Kind::Scripted { .. }) {
-                vec![std::slice::from_ref(base)]
-            } else {
-                base.rows()
-            };
-            let exponent = (!is_transpose(sup)).then_some(sup);
-            for row in inner.into_iter().chain(exponent) {
-                self.learn(row, text, macros, is_near);
-            }
-            sub.iter().for_each(|index| self.learn_name(index, text, macros, is_near));
-        }
-    }
-
-    /// A probability may be a missing factor, and so may that of one of its conditions.
-    fn learn_probability(&mut self, row: &[Node], text: &str, is_near: bool) {
-        let Some(call) = super::typos::probability_at(row).filter(|_| is_near) else { return };
-        let source = |row: &[Node]| text.get(Span::of(row).range()).unwrap_or_default();
-        let given = call
-            .conditional()
-            .map(|(_, given)| format!("{}({})", source(&row[..1]), source(given)));
-        let learn = |list: &mut Vec<String>, new: String| {
-            list.extend((!list.contains(&new)).then_some(new))
-        };
-        given.into_iter().for_each(|it| learn(&mut self.factors, it));
-        call.arguments().into_iter().for_each(|it| learn(&mut self.events, source(it).into()));
-    }
-
-    fn learn_name(&mut self, node: &Node, text: &str, macros: &Macros, is_near: bool) {
-        let Parts { base, sub, sup } = Parts::of(node);
-        let Kind::Letter(letter) = &base.kind else { return };
-        if !sub.is_empty() && !sup.is_empty() && Span::of(sup).start < Span::of(sub).start {
-            self.raised_first.push(letter.clone());
-        }
-        if is_label(sup)
-            && let Some(span) = script_span(node, sup, text)
+    /// The atom's own text, which for a sign or a number is without the braces and spaces around it.
+    fn written(&self, atom: &Term) -> Option<Span> {
+        let (span, written) = (atom.span(), self.source(atom.span())?);
+        if let Form::Number(digits) = atom.form()
+            && let Some(at) = written.rfind(&*digits)
         {
-            let label = (letter.clone(), text[span.range()].to_owned());
-            if !self.labels.contains(&label) {
-                self.labels.push(label);
+            return Some(Span::new(span.start + at, span.start + at + digits.len()));
+        }
+        if !is_plus_or_minus(atom) {
+            return Some(span);
+        }
+        let start = span.start + written.rfind(['+', '-', '−'])?;
+        Some(Span::new(start, self.text.ceil_char_boundary(start + 1)))
+    }
+
+    /// With the space after it, if there is one before it too.
+    fn with_space_after(&self, span: Span) -> Span {
+        let is_spaced = self.text[..span.start].ends_with([' ', '\n', '\'', '(', '{', '['])
+            && self.text[span.end..].starts_with(' ')
+            && span.end < self.site.end;
+        Span::new(span.start, span.end + usize::from(is_spaced))
+    }
+
+    /// The phrase, set apart from the atom as the words around it are.
+    fn before(&self, atom: &Term, phrase: &Phrase) -> Option<String> {
+        let (word, (before, after)) =
+            (phrase.text(), self.text.split_at_checked(atom.span().start)?);
+        let is_coefficient = word.ends_with(|last: char| last.is_ascii_digit())
+            && !word.contains(['_', '^'])
+            && !after.starts_with('\\');
+        let is_tight = match phrase.atoms() {
+            [sign] if sign.is_sign() => !before.ends_with(' '),
+            _ => {
+                is_coefficient
+                    || word.ends_with(' ')
+                    || after.starts_with(' ')
+                    || !self.source(self.term)?.contains(' ')
             }
-        }
-        let index = syntax::print(sub);
-        if self.names.iter().any(|name| name.letter == *letter && name.index == index) {
-            return;
-        }
-        let subscript = match script_span(node, sub, text) {
-            Some(span) => text[span.range()].into(),
-            None if sub.is_empty() => String::new(),
-            None => format!("_{{{index}}}"),
         };
-        let base = standalone(base, text, macros);
-        self.names.push(Name { letter: letter.clone(), base, subscript, index, is_near });
+        Some(word + if is_tight { "" } else { " " })
     }
-}
 
-/// A node seen as a base with scripts, which may be empty.
-pub struct Parts<'a> {
-    pub base: &'a Node,
-    pub sub: &'a [Node],
-    pub sup: &'a [Node],
-}
+    /// A second superscript needs braces around the first or, if that is a power, brackets.
+    fn raised(&self, atom: &Term, script: String) -> Option<Vec<Splice>> {
+        let ((base, sub, sup), span) = (parts(atom), atom.span());
+        let (open, close) = match self.source(span)? {
+            _ if sup.is_empty() => {
+                // Some write the superscript of a letter before its subscript.
+                let is_raised_first = format!("{}{script}_", self.source(base.span())?);
+                let index = script_span(atom, 1, self.text)
+                    .filter(|_| !sub.is_empty() && self.text.contains(&is_raised_first));
+                return Some(vec![(at(index.map_or(span.end, |it| it.start)), script)]);
+            }
+            written if written.ends_with('\'') || is_braced(atom, written) => ("", ""),
+            _ if is_label(sup) => ("{", "}"),
+            _ => ("(", ")"),
+        };
+        Some(vec![(at(span.start), open.into()), (at(span.end), format!("{close}{script}"))])
+    }
 
-impl<'a> Parts<'a> {
-    pub fn of(node: &'a Node) -> Self {
-        match &node.kind {
-            Kind::Scripted { base, sub, sup } => Self { base, sub, sup },
-            _ => Self { base: node, sub: &[], sup: &[] },
+    fn renamed(&self, atom: &Term, name: &Phrase) -> Option<Vec<Splice>> {
+        let (new, source) = (&name.atoms()[0], name.source());
+        let ((base, sub, _), (letter, index, _)) = (parts(atom), parts(new));
+        let mut splices = Vec::new();
+        if base != letter {
+            let quoted = |it| Phrase::quoted(std::slice::from_ref(letter), it).text();
+            splices.push((base.span(), source.map_or_else(|| letter.to_string(), quoted)));
         }
+        if sub != index {
+            let old = match sub.is_empty() {
+                true => at(base.span().end),
+                false => script_span(atom, 1, self.text)?,
+            };
+            let written = source.and_then(|it| it.text.get(script_span(new, 1, &it.text)?.range()));
+            let printed = || if index.is_empty() { String::new() } else { format!("_{{{index}}}") };
+            splices.push((old, written.map_or_else(printed, String::from)));
+        }
+        Some(splices)
+    }
+
+    /// The replacement, with a space wherever it would run into a command.
+    fn spaced(&self, span: Span, replacement: &str) -> Option<String> {
+        self.source(span)?;
+        let (before, after) = (&self.text[..span.start], &self.text[span.end..]);
+        let first = if replacement.is_empty() { after } else { replacement };
+        let space = |left, right| if runs_together(left, right) { " " } else { "" };
+        Some([space(before, first), replacement, space(replacement, after)].concat())
     }
 }
 
-pub fn is_transpose(script: &[Node]) -> bool {
-    let [node] = script else { return false };
-    matches!(node.kind, Kind::Mark(Mark::Top) | Kind::Letter(Letter { symbol: 'T', .. }))
-}
-
-fn is_label(script: &[Node]) -> bool {
-    let [node] = script else { return false };
-    !is_transpose(script) && matches!(node.kind, Kind::Mark(_) | Kind::Bracket(..) | Kind::Word(_))
-}
-
-/// Whether the node acts on what follows it.
-pub fn is_operator(node: &Node) -> bool {
-    match &node.kind {
-        Kind::Word(word) => !word.to_lowercase().starts_with("const"),
-        kind => matches!(kind, Kind::Mark(Mark::Sum | Mark::Product | Mark::Integral)),
-    }
-}
-
-/// The node as written if that can be moved elsewhere, as half of `\mathbf{AB}` cannot; else as printed.
-fn standalone(node: &Node, text: &str, macros: &Macros) -> String {
-    let printed = syntax::print(std::slice::from_ref(node));
-    match syntax::parse_row(text, node.span, macros) {
-        Ok(row) if syntax::print(&row) == printed => text[node.span.range()].into(),
-        _ => printed,
-    }
-}
-
-/// Where a script of `node` is written, with its `^` or `_` and its braces.
-pub fn script_span(node: &Node, script: &[Node], text: &str) -> Option<Span> {
-    let (inner, base) = (Span::of(script), Parts::of(node).base.span);
-    if script.is_empty() || inner.start <= base.start {
-        return None;
-    }
-    let before = text.get(..inner.start)?.trim_end();
-    let (before, is_braced) =
-        before.strip_suffix('{').map_or((before, false), |b| (b.trim_end(), true));
-    let before = before.trim_end_matches(r"\rm").trim_end_matches(r"\sf");
-    let Some(before) = before.strip_suffix(['^', '_']) else {
-        // A prime, a macro or a Unicode superscript, unless something else intervenes.
-        let after_switch = text[base.start..inner.start].rfind(['^', '_']).filter(|_| {
-            text.get(inner.end..).is_some_and(|after| after.starts_with('}'))
-                && inner.end < node.span.end
-        });
-        return Some(after_switch.map_or(inner, |at| Span::new(base.start + at, inner.end + 1)));
-    };
-    let start = before.strip_suffix('\\').unwrap_or(before).len();
-    let closer = if is_braced { text[inner.end..].find('}')? + 1 } else { 0 };
-    Some(Span::new(start, inner.end + closer))
+/// Whether the atom is written in braces that can take another superscript, as `{x^{-1}}` is.
+pub fn is_braced(atom: &Term, written: &str) -> bool {
+    written.starts_with('{')
+        && written.ends_with("}}")
+        && parts(atom).2.span().end + 1 < atom.span().end
 }
 
 /// The text without what does not tell formulas apart.

@@ -100,6 +100,22 @@ fn a_typo_in_one_row_is_reported_once_and_is_safe_to_fix() {
 }
 
 #[test]
+fn two_typos_in_one_row_are_mended_but_not_safely() {
+    let math = r"(S_N x)^\top y + 2a = x^\top S_M y + 3a";
+    assert_eq!(mended(math), r"(S_N x)^\top y + 2a = x^\top S_N y + 2a");
+    assert!(reported(&check(math, ""))[0].fixes.iter().all(|fix| !fix.safe));
+}
+
+#[test]
+fn a_typo_is_found_at_the_end_of_a_long_sum() {
+    let sum = |term: fn(usize) -> String| (2..35).map(term).collect::<Vec<_>>().join(" + ");
+    let (left, right) =
+        (sum(|k| format!("{k} a^{{{}}} b", k % 5)), sum(|k| format!("{k} b a^{{{}}}", k % 5)));
+    let math = |sign| format!("{left} + c = {right} {sign} c");
+    assert_eq!(mended(&math('-')), math('+'));
+}
+
+#[test]
 fn a_typo_carried_down_a_chain_is_one_fix() {
     assert_eq!(
         mended(r"c (a + b) &= c (b + a) \\ &= cb - ca \\ &= bc - ac"),

@@ -24,7 +24,8 @@ impl fmt::Display for Cause {
             Self::Stray(text) => format!(
                 "`{text}` is no side of a relation; if it continues a row, start it with `&` or an operator"
             ),
-            Self::Unreadable(words) | Self::Undecided(words) | Self::Abstract(words) | Self::Internal(words) => {
+            Self::Unreadable(reason) | Self::Undecided(reason) => reason.to_string(),
+Self::Abstract(words) | Self::Internal(words) => {
                 words.clone()
             }
             Self::Shapes(clash) => format!("the guessed shapes do not fit: {clash}"),
@@ -53,6 +54,8 @@ impl fmt::Display for Statement {
             Self::TwoNumbers => {
                 write!(out, "it sets two numbers equal, as a contradiction or a convention does")
             }
+            Self::Given => write!(out, "it is given, and no claim"),
+            Self::Repeats { line } => write!(out, "it only repeats line {line}"),
             Self::Differential => write!(out, "it is a differential equation, and no claim"),
             Self::Update(name) => {
                 write!(out, "`{name}` stands on both sides, so this is an update or an equation")
@@ -67,21 +70,18 @@ impl fmt::Display for Statement {
 impl fmt::Display for FlawKind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Dangling => write!(out, "an operator has nothing after it"),
-            Self::Miscopied => write!(out, "a term seems to have been copied with a change"),
-            Self::StrayIndex(name) => write!(out, "nothing binds the index `{name}`"),
             Self::Unsolved { line } => {
                 write!(out, "put back into the equation in line {line}, this does not solve it")
+            }
+            Self::Underived { line } => {
+                write!(out, "this does not follow from the definition in line {line}")
             }
             Self::Mislabelled(name) => {
                 write!(out, "this is labelled `{name}`, which was defined as something else")
             }
-            Self::Doubled => write!(out, "this stands twice in a row"),
-            Self::LostCaret => write!(out, "a `^` seems to be missing after this"),
-            Self::IndexedLimit => {
-                write!(out, "the letter that counts the sum's terms has the sum's index")
+            Self::Denied(fact) => {
+                write!(out, "this needs {fact}, which the text does not grant here")
             }
-            Self::SameNumber => write!(out, "the row above defines the same name"),
             Self::Misshapen => write!(out, "the shapes do not fit"),
             Self::Unnormalised => write!(out, "this distribution does not add up to one"),
         }
@@ -125,6 +125,9 @@ impl Entry<'_> {
     /// The directive that would get the link checked, with `…` for what only the author knows.
     pub fn unblocking(&self) -> Option<String> {
         let finding = Some(self.finding).filter(|it| it.regression().is_none())?;
+        if let Some(remedy) = &finding.remedy {
+            return self.has_file().then(|| one_line_directive(&finding.place.file, remedy).0);
+        }
         let guessed = || finding.symbols.iter().filter(|it| it.origin == Origin::Guessed);
         let kinds = |wanted: &dyn Fn(&str) -> Option<Option<&'static str>>| {
             let entries = guessed().filter_map(|it| {

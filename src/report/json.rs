@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::tally::{VERDICTS, verdict_name};
 use super::wording::{start, value_text};
 use super::{Entry, Rule, Run, Standing};
-use crate::finding::{Cause, Effect, Fix, Story};
+use crate::finding::{Cause, Effect, Fix, Given, Story};
 use crate::judge::{Counterexample, Number, Value};
 use crate::source::{Place, Problem};
 
@@ -60,6 +60,8 @@ fn result(entry: &Entry) -> Json {
         "message": entry.lapse_headline().unwrap_or_else(|| finding.message.clone()),
         "fails": entry.standing == Standing::Fails,
         "rule": entry.rule.map(Rule::name),
+        "lint": finding.lint,
+        "may_be_claim": entry.is_unjudged(),
         "expected_failure": entry.standing == Standing::Expected,
         "in_baseline": entry.standing == Standing::Accepted,
         "lhs": finding.left.text(),
@@ -68,7 +70,8 @@ fn result(entry: &Entry) -> Json {
         "was": finding.lapse.as_ref().map(|it| &it.was),
         "waiver": entry.waiver(),
         "trials": finding.trials,
-        "assumptions": finding.assumptions,
+        "assumptions": finding.assumed(),
+        "given": finding.given.iter().map(given).collect::<Json>(),
         "guesses": finding.all_guesses(),
         "notes": finding.notes,
         "proof": proof,
@@ -80,6 +83,10 @@ fn result(entry: &Entry) -> Json {
         "repeats": finding.repeats,
         "fixes": finding.fixes.iter().map(fix).collect::<Json>(),
     })
+}
+
+fn given(Given { text, place }: &Given) -> Json {
+    json!({"text": text, "file": place.file.path.to_string_lossy(), "line": start(place).0})
 }
 
 fn story(story: &Story) -> Json {

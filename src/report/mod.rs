@@ -22,8 +22,10 @@ pub mod junit;
 pub mod sarif;
 
 pub use policy::{Entry, Policy, Rule, Standing, Status, alerts};
-pub use tally::{Outcome, Tally};
-pub use wording::{count, printable, slashed};
+pub use tally::{Heading, Tally};
+pub use wording::{count, lint_switch, slashed};
+
+pub use crate::alphabet::printable::printable;
 
 use crate::finding::{Checked, Effect};
 use crate::judge::Trials;

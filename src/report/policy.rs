@@ -138,6 +138,8 @@ impl Policy {
             let standing = match rule {
                 None => Standing::Passes,
                 Some(_) if finding.accepted => Standing::Accepted,
+                Some(Rule::Suspect) if finding.is_claimed => Standing::Fails,
+                Some(Rule::Unchecked) if finding.is_claimed && !self.strict => Standing::Warns,
                 Some(rule) => self.standing(rule, checked, group),
             };
             // A comparison only ever makes a link's standing graver.

@@ -16,7 +16,7 @@ const SCHEMA: &str =
 const RULES: [(Rule, &str); 10] = [
     (Rule::Refuted, "The two sides differ at a confirmed counterexample."),
     (Rule::Invalid, "The formula is malformed: a bracket, a shape or a name is wrong."),
-    (Rule::Suspect, "The link fails under guessed kinds, and there is evidence of a typo."),
+    (Rule::Suspect, "The link fails under guessed kinds, or a lint sees a typo in its form."),
     (Rule::Unchecked, "The link could not be judged."),
     (Rule::Assumed, "The link holds only under a condition beyond the kinds of its symbols."),
     (Rule::Unproved, "The link passed its trials, but a proof was required."),

@@ -28,7 +28,7 @@ pub fn verdict_name(verdict: Verdict) -> &'static str {
 
 /// The one heading under which a reader finds a link counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Heading {
     Regressed,
     Refuted,
     Invalid,
@@ -43,7 +43,7 @@ pub enum Outcome {
     Unchecked,
 }
 
-impl Outcome {
+impl Heading {
     pub const ALL: [Self; 12] = [
         Self::Regressed,
         Self::Refuted,
@@ -100,38 +100,56 @@ impl Outcome {
     }
 }
 
+impl Entry<'_> {
+    /// Whether it is a claim or may be one, and was not judged.
+    pub fn is_unjudged(&self) -> bool {
+        self.finding.may_be_claim || Heading::of(self) == Heading::Unchecked
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    by_outcome: [usize; Outcome::ALL.len()],
+    by_heading: [usize; Heading::ALL.len()],
     pub failing: usize,
+    /// The links that are claims or may be, and were not judged.
+    pub unjudged: usize,
 }
 
 impl Tally {
     pub fn of<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Self {
         let mut tally = Self::default();
         for entry in entries {
-            tally.by_outcome[Outcome::of(&entry) as usize] += 1;
+            tally.by_heading[Heading::of(&entry) as usize] += 1;
+            tally.unjudged += usize::from(entry.is_unjudged());
             tally.failing += usize::from(entry.standing == Standing::Fails);
         }
         tally
     }
 
     pub fn links(&self) -> usize {
-        self.by_outcome.iter().sum()
+        self.by_heading.iter().sum()
     }
 
-    pub fn get(&self, outcome: Outcome) -> usize {
-        self.by_outcome[outcome as usize]
+    pub fn get(&self, heading: Heading) -> usize {
+        self.by_heading[heading as usize]
+    }
+
+    /// What must follow any words that say that nothing failed.
+    pub fn caveat(&self) -> Option<String> {
+        let noun =
+            if self.unjudged > self.get(Heading::Unchecked) { "possible claim" } else { "claim" };
+        (self.unjudged > 0)
+            .then(|| format!(", but {} went unjudged", super::count(self.unjudged, noun)))
     }
 
     /// The counts above zero.
-    pub fn found(&self) -> impl Iterator<Item = (Outcome, usize)> {
-        Outcome::ALL.into_iter().zip(self.by_outcome).filter(|&(_, links)| links > 0)
+    pub fn found(&self) -> impl Iterator<Item = (Heading, usize)> {
+        Heading::ALL.into_iter().zip(self.by_heading).filter(|&(_, links)| links > 0)
     }
 
     /// Also the links that were not checked when there are none, so that the reader can tell.
-    pub fn stated(&self) -> impl Iterator<Item = (Outcome, usize)> {
-        let none_unchecked = (self.get(Outcome::Unchecked) == 0).then_some((Outcome::Unchecked, 0));
+    pub fn stated(&self) -> impl Iterator<Item = (Heading, usize)> {
+        let none_unchecked = (self.get(Heading::Unchecked) == 0).then_some((Heading::Unchecked, 0));
         self.found().chain(none_unchecked)
     }
 }

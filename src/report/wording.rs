@@ -4,32 +4,14 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use super::tally::verdict_name;
 use super::{DEFAULT_TRIALS, Entry, Rule};
+use crate::alphabet::printable::printable;
 use crate::finding::{Finding, Verdict};
 use crate::judge::{Counterexample, Number, Trials, Value};
-use crate::source::Place;
+use crate::source::{Place, one_line_directive};
 
 /// `1 link`, `2 links`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// `text` on one line, with nothing in it that a terminal, a log or an XML parser would act on.
-pub fn printable(text: &str) -> String {
-    text.chars().map(printable_char).collect()
-}
-
-pub fn printable_char(character: char) -> char {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    match character {
-        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(' '),
-        '\x7f'..='\u{9f}'
-        | '\u{202a}'..='\u{202e}'
-        | '\u{2066}'..='\u{2069}'
-        | '\u{fffe}'
-        | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    }
 }
 
 /// A path as other tools want it: forward slashes, and no leading `./`.
@@ -41,6 +23,14 @@ impl Entry<'_> {
     /// The rule's name or, where there is nothing against the link, the verdict's.
     pub fn label(&self) -> &'static str {
         self.rule.map_or(verdict_name(self.finding.verdict), Rule::name)
+    }
+
+    /// The label, with the name of the lint that spoke.
+    pub fn code(&self) -> String {
+        match self.finding.lint.as_ref().filter(|_| self.rule == Some(Rule::Suspect)) {
+            Some(lint) => format!("{}/{lint}", self.label()),
+            None => self.label().into(),
+        }
     }
 
     pub fn headline(&self) -> String {
@@ -95,6 +85,7 @@ impl Entry<'_> {
         if self.rule == Some(Rule::UnmetExpectation) && finding.verdict == Verdict::Unchecked {
             remarks.push(("unchecked", vec![finding.message.clone()]));
         }
+        remarks.extend(finding.all_given().into_iter().map(|it| ("given", vec![it])));
         if self.rule != Some(Rule::Assumed) && !finding.assumptions.is_empty() {
             remarks.push(("assuming", vec![conditions(finding)]));
         }
@@ -104,6 +95,7 @@ impl Entry<'_> {
             remarks.push(("guessed", packed(&guesses, ";")));
         }
         remarks.extend(self.unblocking().map(|directive| ("to check it", vec![directive])));
+        remarks.extend(self.silencing().map(|directive| ("to allow it", vec![directive])));
         remarks.extend(self.waiver().map(|advice| ("if it is meant", vec![advice])));
         if finding.internal_error {
             remarks.push(("note", vec!["this is a bug in derivcheck: please report it".into()]));
@@ -129,6 +121,12 @@ impl Entry<'_> {
         lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
     }
 
+    /// The directive that turns the finding's lint off.
+    pub fn silencing(&self) -> Option<String> {
+        let body = lint_switch(self.finding.lint.as_ref().filter(|_| self.has_file())?);
+        Some(one_line_directive(&self.finding.place.file, &body).0)
+    }
+
     /// False for input with a stand-in name, such as `<stdin>`.
     pub fn has_file(&self) -> bool {
         !self.checked.file.path.to_string_lossy().starts_with('<')
@@ -152,13 +150,18 @@ impl Entry<'_> {
     }
 }
 
+/// What a directive says to turn a lint off.
+pub fn lint_switch(lint: &str) -> String {
+    format!("lints = {{ {lint} = false }}")
+}
+
 /// Line and column.
 pub fn start(place: &Place) -> (usize, usize) {
     place.file.position(place.range.start)
 }
 
 fn conditions(finding: &Finding) -> String {
-    finding.assumptions.join(" and ")
+    finding.assumed().join(" and ")
 }
 
 /// Guesses with the symbols of one kind together: the names, and the rest of their sentence.

@@ -11,15 +11,15 @@ use similar::TextDiff;
 
 use super::analysis::Analysis;
 use super::buffer::Part;
+use super::client::FIX_ALL;
 use super::directives::{self, Insertion};
 use super::text::difference;
 use super::{diagnostics, links};
 use crate::finding::{Edit, Fix, Origin, Symbol, Verdict};
 use crate::pipeline::{self, Hooks};
-use crate::report::{Entry, Rule, printable};
+use crate::report::{Entry, Rule, lint_switch, printable};
 use crate::{mend, source};
 
-pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.derivcheck");
 const FIX_ALL_TITLE: &str = "Apply all of derivcheck's safe repairs";
 /// Writing a directive means reading the file again, so a long selection gets only so many.
 const MAX_DIRECTIVES: usize = 3;
@@ -51,6 +51,7 @@ pub fn offered(analysis: &Analysis, params: CodeActionParams) -> Vec<CodeAction>
             let guessed = entry.finding.guessed_symbols().take(MAX_DIRECTIVES);
             actions.extend(guessed.filter_map(|symbol| declaring(analysis, entry, symbol)));
             actions.extend(excuse(analysis, entry));
+            actions.extend(silencing(analysis, entry));
         }
     }
     let is_listed = actions.iter().any(|action| action.title == FIX_ALL_TITLE);
@@ -116,6 +117,13 @@ fn excuse(analysis: &Analysis, entry: &Entry) -> Option<CodeAction> {
         return None;
     };
     Some(quick_fix(analysis, Some(entry), title.into(), inserting(analysis, &insertion)))
+}
+
+fn silencing(analysis: &Analysis, entry: &Entry) -> Option<CodeAction> {
+    let lint = entry.finding.lint.as_ref()?;
+    let insertion = directives::declare(analysis, &entry.finding.place, &lint_switch(lint))?;
+    let title = format!("Turn off `{lint}` from here on");
+    Some(quick_fix(analysis, Some(entry), title, inserting(analysis, &insertion)))
 }
 
 fn inserting(analysis: &Analysis, insertion: &Insertion) -> Vec<(Url, TextEdit)> {

@@ -3,9 +3,10 @@
 use lsp_types::{ClientCapabilities, CodeActionKind, MarkupKind, TextDocumentSyncKind};
 use serde_json::{Value, json};
 
-use super::actions::FIX_ALL;
-use super::commands;
 use super::text::Encoding;
+
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.derivcheck");
+pub const APPLY: &str = "derivcheck.applyEdit";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Client {
@@ -82,7 +83,7 @@ impl Client {
         if !self.takes_action_literals {
             let capabilities = &mut offer["capabilities"];
             capabilities["codeActionProvider"] = self.applies_edits.into();
-            capabilities["executeCommandProvider"] = json!({ "commands": [commands::APPLY] });
+            capabilities["executeCommandProvider"] = json!({ "commands": [APPLY] });
         }
         offer
     }

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use super::actions;
 use super::analysis::Analysis;
-
-pub const APPLY: &str = "derivcheck.applyEdit";
+use super::client::APPLY;
 
 /// The actions at a place, in the form that the client takes.
 pub fn offered(analysis: &Analysis, params: CodeActionParams) -> Vec<CodeActionOrCommand> {

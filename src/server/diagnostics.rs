@@ -61,7 +61,7 @@ pub fn of_link(analysis: &Analysis, entry: &Entry) -> Option<Mark> {
         })
         .collect();
     let fails = entry.standing == Standing::Fails;
-    let mut mark = mark(analysis.location(place)?, entry.label(), fails, message, text_at(place));
+    let mut mark = mark(analysis.location(place)?, &entry.code(), fails, message, text_at(place));
     mark.diagnostic.related_information = (!related.is_empty()).then_some(related);
     mark.is_malformed = matches!(entry.rule, Some(Rule::Invalid | Rule::Unchecked));
     Some(mark)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::analysis::Analysis;
 use super::diagnostics::underlined;
 use crate::finding::{Excerpt, Finding, Symbol};
-use crate::report::{Entry, Outcome};
+use crate::report::{Entry, Heading};
 use crate::source::Place;
 use crate::syntax::Span;
 
@@ -69,6 +69,6 @@ pub fn touching<'a>(analysis: &'a Analysis, selection: &Range<usize>) -> Vec<Ent
 
 /// With no assumption.
 pub fn holds(entry: &Entry) -> bool {
-    matches!(Outcome::of(entry), Outcome::Proved | Outcome::Verified)
+    matches!(Heading::of(entry), Heading::Proved | Heading::Verified)
         && !entry.finding.internal_error
 }

@@ -19,7 +19,7 @@ use super::document::Document;
 use super::sources::Sources;
 use super::typing::Typing;
 use super::{Event, links, requests, transport};
-use crate::report::{Outcome, Tally};
+use crate::report::{Heading, Tally};
 
 /// How often the few files that open documents depend on are looked at. Not every editor can
 /// watch files, and those that can see only the project's folder.
@@ -192,7 +192,7 @@ fn send_status(uri: &Url, document: &Document) {
         "warnings": document.shown.len() - errors,
         "links": tally.links(),
         "holding": analysis.run().entries().filter(links::holds).count(),
-        "unchecked": tally.get(Outcome::Unchecked),
+        "unchecked": tally.get(Heading::Unchecked),
         "summary": tally.to_string(),
     });
     transport::send(Notification::new("derivcheck/status".into(), status));

@@ -32,6 +32,10 @@ pub fn table_entry(key: &str, value: &str) -> String {
     format!("{} = {}", quoted(key, '\''), quoted(value, '"'))
 }
 
+pub fn list_entry(key: &str, latex: &str) -> String {
+    format!("{key} = [{}]", quoted(latex, '\''))
+}
+
 /// The comment that says `body` in this file, and how many line ends must follow it.
 pub fn one_line_directive(file: &SourceFile, body: &str) -> (String, usize) {
     match flavour_of(file) {

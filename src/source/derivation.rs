@@ -38,7 +38,10 @@ pub struct Declarations {
     pub definitions: Vec<(Arc<Snippet>, Arc<Snippet>)>,
     /// Names and their distribution.
     pub random: Vec<(Arc<Snippet>, Arc<Snippet>)>,
+    /// Hypotheses.
+    pub assumed: Vec<Arc<Snippet>>,
     pub layout: Option<Layout>,
+    pub lints: Vec<LintEntry>,
 }
 
 impl Declarations {
@@ -47,7 +50,9 @@ impl Declarations {
             && self.symbols.is_empty()
             && self.definitions.is_empty()
             && self.random.is_empty()
+            && self.assumed.is_empty()
             && self.layout.is_none()
+            && self.lints.is_empty()
     }
 }
 
@@ -66,6 +71,14 @@ pub struct SymbolEntry {
     pub names: Arc<Snippet>,
     pub kind: Kind,
     pub kind_place: Place,
+}
+
+/// `stray-name = false`.
+#[derive(Clone, Debug, Hash)]
+pub struct LintEntry {
+    pub name: String,
+    pub is_on: bool,
+    pub place: Place,
 }
 
 /// How derivatives are laid out. In the denominator layout a gradient has its variable's shape.
@@ -139,8 +152,17 @@ pub struct Math {
     pub cell: Option<usize>,
     pub wrt: Vec<Arc<Snippet>>,
     pub skip: bool,
+    pub role: Option<Role>,
     /// A bracket opens in it and closes in a formula just after it, or the other way round.
     pub shares_brackets: bool,
+}
+
+/// What a directive says that a formula is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Claim,
+    /// A definition or a hypothesis.
+    Given,
 }
 
 /// Bad input that is not one link's fault. An error makes the exit status 2.

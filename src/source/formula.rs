@@ -11,7 +11,7 @@ use super::{
 };
 
 /// A document of one display formula. Each of `lets` is `A, B: spd(M)`, `S = A + B` or `N = 2..4`.
-pub fn load_formula(latex: &str, lets: &[String], wrt: &[String]) -> Loaded {
+pub fn load_formula(latex: &str, lets: &[String], assumed: &[String], wrt: &[String]) -> Loaded {
     let mut log = Log::default();
     let mut declarations = Declarations::default();
     for text in lets {
@@ -20,6 +20,7 @@ pub fn load_formula(latex: &str, lets: &[String], wrt: &[String]) -> Loaded {
             log.error(source.whole(), message);
         }
     }
+    declarations.assumed = assumed.iter().map(|it| Snippet::standalone("<--assume>", it)).collect();
     let file = SourceFile::from_text("<formula>", latex);
     let latex = document::pasted(&Mapped::of(&file)).into_snippet(&Arc::default());
     let wrt = wrt.iter().map(|name| Snippet::standalone("<--wrt>", name)).collect();
@@ -30,6 +31,7 @@ pub fn load_formula(latex: &str, lets: &[String], wrt: &[String]) -> Loaded {
         cell: None,
         wrt,
         skip: false,
+        role: None,
         shares_brackets: false,
     };
     let body = Body::Document(vec![Item::Math(math)]);

@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::log::nearest;
-use crate::expr::Structure;
+use crate::expr::{Structure, Trait};
 
 /// A kind as it was written. Sizes and bounds are LaTeX: `M`, `3`, `N+1`, `-0.5`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub struct Kind {
     pub sizes: Vec<String>,
     /// `for n = 1..N, k = 1..K`.
     pub family: Vec<IndexRange>,
+    /// Of a function: `convex and smooth(L)`.
+    pub traits: Vec<Trait<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,11 +30,24 @@ pub enum Values {
     Lower,
     Orthogonal,
     Simplex,
+    /// A set of indices that is not empty.
+    Subset,
     Built(Structure),
     /// An arbitrary function of place and time.
     Field,
     /// An index from 1 to this, which is summed where a term repeats it.
     Summed(String),
+}
+
+impl Values {
+    /// The bounds that it names, in order.
+    pub fn bounds(&self) -> Vec<&str> {
+        match self {
+            Self::Interval(low, high) | Self::Integer(low, high) => vec![low, high],
+            Self::Summed(last) => vec![last],
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +58,7 @@ pub struct IndexRange {
 }
 
 /// Each kind's name, and how it is written.
-const FORMS: [(&str, &str); 30] = [
+const FORMS: [(&str, &str); 38] = [
     ("real", "real"),
     ("positive", "positive"),
     ("integer", "integer(a, b)"),
@@ -74,6 +89,14 @@ const FORMS: [(&str, &str); 30] = [
     ("field", "field"),
     ("vector field", "vector field"),
     ("summed", "summed(N)"),
+    ("subset", "subset(N)"),
+    ("convex", "convex"),
+    ("concave", "concave"),
+    ("increasing", "increasing"),
+    ("decreasing", "decreasing"),
+    ("lipschitz", "lipschitz(G)"),
+    ("smooth", "smooth(L)"),
+    ("strongly convex", "strongly convex(m)"),
 ];
 
 /// The size of the one space that operators and kets share.
@@ -97,18 +120,60 @@ pub fn parse_kind(text: &str) -> Result<Kind, String> {
         Some(at) => (&text[..at], split_at_commas(&text[at + " for ".len()..])),
         None => (&*text, Vec::new()),
     };
-    let (name, arguments) = match member.split_once('(') {
-        None => (member, Vec::new()),
-        Some((name, rest)) => match rest.strip_suffix(')') {
-            Some(arguments) => (name.trim_end(), split_at_commas(arguments)),
-            None => return Err(format!("the kind `{member}` should end with `)`")),
-        },
+    let parts = member.split(" and ").map(name_and_arguments).collect::<Result<Vec<_>, _>>()?;
+    let (values, sizes, traits) = match &parts[..] {
+        [(name, arguments)] if function_trait(name, arguments).is_err() => {
+            let (values, sizes) = values_and_sizes(name, arguments)?;
+            (values, sizes, Vec::new())
+        }
+        _ => (Values::Real, Vec::new(), traits(&parts)?),
     };
-    let (values, sizes) =
-        values_and_sizes(&name.to_lowercase().replace(['_', '-'], " "), &arguments)?;
     sizes.iter().try_for_each(|size| check_size(size))?;
     let family = family.into_iter().map(index_range).collect::<Result<_, _>>()?;
-    Ok(Kind { values, sizes: sizes.into_iter().map(Into::into).collect(), family })
+    Ok(Kind { values, sizes: sizes.into_iter().map(Into::into).collect(), family, traits })
+}
+
+fn name_and_arguments(text: &str) -> Result<(String, Vec<&str>), String> {
+    let (name, arguments) = match text.split_once('(') {
+        None => (text, Vec::new()),
+        Some((name, rest)) => match rest.strip_suffix(')') {
+            Some(arguments) => (name.trim_end(), split_at_commas(arguments)),
+            None => return Err(format!("the kind `{text}` should end with `)`")),
+        },
+    };
+    Ok((name.to_lowercase().replace(['_', '-'], " "), arguments))
+}
+
+fn traits(parts: &[(String, Vec<&str>)]) -> Result<Vec<Trait<String>>, String> {
+    let mut traits = Vec::new();
+    for (name, arguments) in parts {
+        if values_and_sizes(name, arguments).is_ok() {
+            return Err(format!("`and` joins kinds of functions, and `{name}` is none"));
+        }
+        let new = function_trait(name, arguments)?;
+        if new.constant().and_then(|it| number(it)).is_some_and(|it| it <= 0.0) {
+            return Err(format!("the constant of `{name}` must be positive"));
+        }
+        traits.push(new);
+    }
+    if !Trait::are_compatible(&traits) {
+        return Err("no function is of all these kinds, unless it is affine or constant".into());
+    }
+    Ok(traits)
+}
+
+fn function_trait(name: &str, arguments: &[&str]) -> Result<Trait<String>, String> {
+    Ok(match (name, arguments) {
+        (_, [""]) => return Err(misuse(name)),
+        ("convex", []) => Trait::Convex,
+        ("concave", []) => Trait::Concave,
+        ("increasing", []) => Trait::Increasing,
+        ("decreasing", []) => Trait::Decreasing,
+        ("lipschitz", &[constant]) => Trait::Lipschitz(constant.into()),
+        ("smooth", &[constant]) => Trait::Smooth(constant.into()),
+        ("strongly convex", &[constant]) => Trait::StronglyConvex(constant.into()),
+        _ => return Err(misuse(name)),
+    })
 }
 
 /// The ends of a size's range: `3`, `2..5` or `M..8`.
@@ -147,6 +212,7 @@ fn values_and_sizes<'a>(
         ("integer", &[low, high]) => (Values::Integer(low.into(), high.into()), vec![]),
         ("vector", &[size]) => (Values::Real, vec![size]),
         ("positive vector", &[size]) => (Values::Positive, vec![size]),
+        ("subset", &[size]) => (Values::Subset, vec![size]),
         ("simplex", &[size]) => (Values::Simplex, vec![size]),
         ("matrix", &[rows, columns]) => (Values::Real, vec![rows, columns]),
         ("symmetric", &[size]) => (Values::Symmetric, vec![size; 2]),

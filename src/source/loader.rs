@@ -1,14 +1,14 @@
 //! Finds what surrounds a file, and hands it to the reader for its format.
 
-use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::document::{self, Flavour, Preamble, Roots, Sites};
 use super::files::absolute;
 use super::log::Log;
-use super::settings::{self, Settings};
-use super::{Body, Derivation, Files, Loaded, SourceFile, extension, folder_of, steps};
+use super::nearby::{Cache, folders_above};
+use super::settings::{self, Settings, Surroundings};
+use super::{Body, Derivation, Files, Loaded, SourceFile, extension, steps};
 
 /// Loads files. What many of them share is read once, so a loader serves one run only.
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl Loader {
             self.sites.preamble(&file.path, log).map(|site| site.under(&settings.preamble))
         };
         let preamble = preamble.unwrap_or_else(|| settings.preamble.clone());
-        let sidecar = Settings::of_document(&self.files, &file.path, preamble);
+        let sidecar = self.sidecar(&file.path, preamble);
         log.append(&sidecar.log);
         let document::Document { items, macros, parts } =
             document::read(file, flavour, sidecar.preamble.clone(), self, log);
@@ -110,18 +110,28 @@ impl Loader {
             body: Body::Document(items),
         }
     }
+}
 
-    /// The nearest settings, and how many folders above the file's own they stand.
-    pub(super) fn settings_for(&self, path: &Path, log: &mut Log) -> (Arc<Settings>, usize) {
+impl Surroundings for Loader {
+    fn settings_for(&self, path: &Path, log: &mut Log) -> (Arc<Settings>, usize) {
         for (depth, folder) in folders_above(path).enumerate() {
             let candidate = folder.join(settings::FILE_NAME);
             log.depend_on(&candidate);
             if self.files.exists(&candidate) {
-                let read = || Settings::of_folder(&self.files, &candidate);
+                let read =
+                    || Settings::of_folder(&self.files, &candidate, document::learn_macro_file);
                 return (self.settings.get(&candidate, read), depth);
             }
         }
         (Arc::default(), 0)
+    }
+
+    fn sidecar(&self, path: &Path, preamble: Preamble) -> Settings {
+        Settings::of_document(&self.files, path, preamble, document::learn_macro_file)
+    }
+
+    fn excludes(&self, path: &Path) -> bool {
+        self.is_excluded(path)
     }
 }
 
@@ -139,31 +149,4 @@ fn is_settings(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.strip_suffix(settings::FILE_NAME)
         .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-}
-
-/// The file's folder and each one above it, spelled as in `path` as far as that goes.
-pub(super) fn folders_above(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let up = |folder: &PathBuf| match folder.components().next_back() {
-        Some(Component::Normal(_)) => folder.parent().map(Into::into),
-        _ => absolute(folder).parent().map(Into::into),
-    };
-    std::iter::successors(Some(folder_of(path).to_owned()), up)
-}
-
-/// One value for each path, made by the first thread that asks.
-pub(super) struct Cache<T>(Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<T>>>>>);
-
-impl<T> Default for Cache<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Cache<T> {
-    pub fn get(&self, path: &Path, make: impl FnOnce() -> T) -> Arc<T> {
-        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = cells.entry(path.into()).or_default().clone();
-        drop(cells);
-        cell.get_or_init(|| Arc::new(make())).clone()
-    }
 }

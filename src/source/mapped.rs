@@ -71,6 +71,11 @@ impl Snippet {
         self.text.get(offset(place.range.start)..offset(place.range.end))
     }
 
+    /// A piece in backticks, on one line and cut short.
+    pub fn quote(&self, span: Span) -> String {
+        format!("`{}`", crate::syntax::excerpt(self.text.get(span.range()).unwrap_or_default()))
+    }
+
     pub fn whole(&self) -> Span {
         Span::new(0, self.text.len())
     }

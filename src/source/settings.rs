@@ -6,11 +6,11 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use toml::de::DeTable;
 
-use super::document::{self, Preamble};
+use super::document::preamble::Preamble;
 use super::log::Log;
 use super::mapped::Mapped;
 use super::tables::{DECLARING_KEYS, Toml, list};
-use super::{Declarations, Files, folder_of};
+use super::{Declarations, Files, SourceFile, folder_of};
 use crate::syntax::Macros;
 
 pub const FILE_NAME: &str = "derivcheck.toml";
@@ -24,6 +24,18 @@ pub struct Settings {
     exclude: GlobSet,
 }
 
+/// Finds the settings of any file, for a document that inputs it.
+pub trait Surroundings {
+    /// The nearest settings, and how many folders above the file's own they stand.
+    fn settings_for(&self, path: &Path, log: &mut Log) -> (Arc<Settings>, usize);
+    /// The file's sidecar, whose macros add to `preamble`.
+    fn sidecar(&self, path: &Path, preamble: Preamble) -> Settings;
+    fn excludes(&self, path: &Path) -> bool;
+}
+
+/// Learns the macros of a file that the settings name.
+type Learn = fn(&Arc<SourceFile>, &mut Preamble, &mut Log);
+
 /// Where the declarations for the whole of `document` stand.
 pub fn sidecar_path(document: &Path) -> PathBuf {
     let mut name = document.as_os_str().to_owned();
@@ -33,30 +45,39 @@ pub fn sidecar_path(document: &Path) -> PathBuf {
 }
 
 impl Settings {
-    pub fn of_folder(files: &Files, path: &Path) -> Self {
-        Self::read(files, path, Preamble::default(), &["exclude"])
+    pub fn of_folder(files: &Files, path: &Path, learn: Learn) -> Self {
+        Self::read(files, path, Preamble::default(), &["exclude"], learn)
     }
 
     /// The sidecar of `document`, whose macros add to `preamble`.
-    pub fn of_document(files: &Files, document: &Path, preamble: Preamble) -> Self {
-        Self::read(files, &sidecar_path(document), preamble, &[])
+    pub fn of_document(files: &Files, document: &Path, preamble: Preamble, learn: Learn) -> Self {
+        Self::read(files, &sidecar_path(document), preamble, &[], learn)
     }
 
-    fn read(files: &Files, path: &Path, preamble: Preamble, more_keys: &[&str]) -> Self {
+    fn read(
+        files: &Files,
+        path: &Path,
+        preamble: Preamble,
+        more_keys: &[&str],
+        learn: Learn,
+    ) -> Self {
         let mut settings = Self { preamble, log: Log::new(files), ..Self::default() };
         let Some(file) = settings.log.read_optional(path) else { return settings };
         let source = Mapped::of(&file);
         let mut toml = Toml { source: &source, log: &mut settings.log };
         let table = toml.parse();
         if toml.log.errors == 0 {
-            toml.allow_only(&table, &[&DECLARING_KEYS, &["macros", "macro-files"], more_keys]);
+            toml.allow_only(
+                &table,
+                &[&DECLARING_KEYS, &["macros", "macro-files", "lints"], more_keys],
+            );
         }
         for value in list(&table, "macro-files") {
             let Some(name) = toml.text(value) else { continue };
             if let Some(file) = toml.log.read_named(&folder_of(path).join(name), toml.place(value))
             {
                 let before = settings.preamble.size();
-                document::learn_macro_file(&file, &mut settings.preamble, toml.log);
+                learn(&file, &mut settings.preamble, toml.log);
                 if settings.preamble.size() == before {
                     toml.log.warn(toml.place(value), "no macro was found in this file");
                 }

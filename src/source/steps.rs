@@ -37,7 +37,7 @@ fn opens_step(line: &str) -> bool {
 }
 
 pub fn read(file: &Arc<SourceFile>, settings: &Settings, log: &mut Log) -> Derivation {
-    let mut reader = Reader {
+    let mut reader = StepFileReader {
         macros: settings.preamble.macros(),
         declarations: Vec::new(),
         open: Vec::new(),
@@ -58,7 +58,7 @@ pub fn read(file: &Arc<SourceFile>, settings: &Settings, log: &mut Log) -> Deriv
     }
 }
 
-struct Reader {
+struct StepFileReader {
     macros: Arc<Macros>,
     declarations: Vec<Declarations>,
     /// The files being read, the outermost first: each as it was named and as it really is.
@@ -69,7 +69,7 @@ struct Reader {
     steps: Vec<Step>,
 }
 
-impl Reader {
+impl StepFileReader {
     fn file(&mut self, file: &Arc<SourceFile>, log: &mut Log) {
         self.open.push((file.path.clone(), log.files.identity(&file.path)));
         let source = Mapped::of(file);

@@ -9,13 +9,13 @@ use toml::de::{DeTable, DeValue};
 use super::kind::{parse_kind, parse_size_range};
 use super::log::{Log, nearest};
 use super::mapped::Mapped;
-use super::{Declarations, Layout, Place, SizeEntry, Snippet, SymbolEntry, quoted};
+use super::{Declarations, Layout, LintEntry, Place, SizeEntry, Snippet, SymbolEntry, quoted};
 use crate::syntax::Macros;
 
 pub type Value<'a> = Spanned<DeValue<'a>>;
 
-/// The keys that [`Toml::declarations`] reads.
-pub const DECLARING_KEYS: [&str; 5] = ["sizes", "symbols", "define", "random", "layout"];
+/// The keys that [`Toml::declarations`] reads, but for a document's `lints`.
+pub const DECLARING_KEYS: [&str; 6] = ["sizes", "symbols", "define", "random", "assume", "layout"];
 
 /// Reads values out of parsed TOML. What is wrong goes to the log, and the rest is still read.
 pub struct Toml<'a> {
@@ -179,8 +179,16 @@ impl<'a> Toml<'a> {
         }
         declarations.definitions = self.pairs(table, "define", macros);
         declarations.random = self.pairs(table, "random", macros);
+        declarations.assumed = self.snippets(table, "assume", macros);
         declarations.layout =
             table.get("layout").and_then(|value| self.parsed(value, parse_layout));
+        for (name, value) in self.entries(table, "lints") {
+            if let Some(is_on) =
+                value.get_ref().as_bool().or_else(|| self.mismatch(value, "`true` or `false`"))
+            {
+                declarations.lints.push(LintEntry { place: name.whole(), name: name.text, is_on });
+            }
+        }
         declarations
     }
 

@@ -169,7 +169,7 @@ fn kinds_may_be_typed_loosely() {
     let sizes = vec!["d_{x,y}".into(); 2];
     assert_eq!(
         parse_kind("lower(d_{x,y}) for t = 0..T-1"),
-        Ok(Kind { values: Values::Lower, sizes, family })
+        Ok(Kind { values: Values::Lower, sizes, family, traits: Vec::new() })
     );
 }
 
@@ -291,9 +291,9 @@ fn the_nearest_settings_exclude() {
 #[test]
 fn a_formula_from_the_shell_takes_three_sorts_of_declaration() {
     let lets = ["A, B: spd(M)", "S = A + B", "M = 2..3"].map(String::from);
-    let loaded = load_formula("S = S", &lets, &[]);
+    let loaded = load_formula("S = S", &lets, &[], &[]);
     assert_eq!(symbols(&loaded), ["A, B"]);
     let tables = &loaded.derivation.unwrap().declarations[0];
     assert_eq!([&tables.definitions[0].1.text, &tables.sizes[0].high], ["A + B", "3"]);
-    assert_one_problem(&load_formula("A = A", &["A".into()], &[]), 1, "`NAME: KIND`");
+    assert_one_problem(&load_formula("A = A", &["A".into()], &[], &[]), 1, "`NAME: KIND`");
 }

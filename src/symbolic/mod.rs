@@ -8,6 +8,7 @@
 mod algebra;
 mod difference;
 mod export;
+mod given;
 mod proof;
 #[cfg(test)]
 mod tests;
@@ -18,8 +19,9 @@ use std::collections::BTreeSet;
 use self::algebra::poly::Poly;
 use self::algebra::{Algebra, Attempt};
 pub use self::difference::difference;
-use self::proof::Law;
+pub use self::given::{contradiction, follows, prove_from_given, stationary_point};
 pub use self::proof::Proof;
+use self::proof::{LONGEST_SHOWN, Law, Names};
 use self::translate::Translator;
 use crate::calculus;
 use crate::expr::{Arena, Claim, Id, Op};
@@ -32,11 +34,6 @@ const MOST_QUICK_STEPS: usize = 5_000;
 const COMPLETION_ROUNDS: [usize; 5] = [6, 10, 16, 32, 48];
 /// How often the sides are translated between two rounds of completion.
 const MOST_PASSES: usize = 3;
-/// The most characters of an expression that a reader is shown.
-const LONGEST_SHOWN: usize = 120;
-
-/// The nodes that the author has defined, with their names.
-type Names = [(Id, String)];
 
 /// A proof that the claim holds at all sizes, wherever both sides are defined.
 pub fn prove(arena: &Arena, claim: &Claim) -> Option<Proof> {

@@ -5,8 +5,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LONGEST_SHOWN, Names};
-use crate::expr::{Arena, Id, Op};
+use crate::expr::{Arena, Given, Id, Op, Origin};
+
+/// The most characters of an expression that a reader is shown.
+pub(super) const LONGEST_SHOWN: usize = 120;
+
+/// The nodes that the author has defined, with their names.
+pub type Names = [(Id, String)];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Proof {
@@ -14,6 +19,9 @@ pub struct Proof {
     pub laws: Vec<String>,
     /// What was taken to be invertible or positive because the sides are defined.
     pub conditions: Vec<String>,
+    /// The statements that it rests on.
+    #[serde(skip)]
+    pub given: Vec<Origin>,
     #[serde(skip)]
     premises: Vec<Premise>,
 }
@@ -24,7 +32,20 @@ pub type Premise = (Id, &'static str);
 impl Proof {
     pub(super) fn new(arena: &Arena, laws: &BTreeSet<Law>, premises: Vec<Premise>) -> Self {
         let laws = laws.iter().map(|law| law.text().into()).collect();
-        Self { laws, conditions: Vec::new(), premises }.naming(arena, &[])
+        Self { laws, premises, ..Self::default() }.naming(arena, &[])
+    }
+
+    /// A proof whose conditions keep their words, since they are about nodes that the caller's arena lacks.
+    pub(super) fn in_words(arena: &Arena, laws: &BTreeSet<Law>, premises: Vec<Premise>) -> Self {
+        Self { premises: Vec::new(), ..Self::new(arena, laws, premises) }
+    }
+
+    pub(super) fn resting_on(mut self, given: &Given) -> Self {
+        self.given = given.origins().into_iter().collect();
+        let named =
+            self.given.iter().map(|&origin| format!("by hypothesis, {}", given.texts[origin]));
+        self.laws.splice(..0, named);
+        self
     }
 
     /// The proof of a claim that was made real. Its conditions keep their words, since they are
@@ -107,6 +128,22 @@ pub enum Law {
     Constant,
     Proportional,
     Signs,
+    Tangent,
+    StrongConvexity,
+    Descent,
+    Smoothness,
+    Cocoercivity,
+    Lipschitz,
+    Monotone,
+    CauchySchwarz,
+    Triangle,
+    Logarithm,
+    Waves,
+    InverseOrder,
+    CommutingProduct,
+    Squares,
+    Squaring,
+    Cases,
 }
 
 impl Law {
@@ -142,6 +179,26 @@ impl Law {
             Self::Constant => "what is left of the difference is constant",
             Self::Proportional => "the ratio of the sides is a constant that is not zero",
             Self::Signs => "the sign of the difference follows from the kinds",
+            Self::Tangent => "a convex function lies above its tangents, and a concave one below",
+            Self::StrongConvexity => "strong convexity: f(y) ≥ f(x) + ⟨∇f(x), y - x⟩ + m‖y - x‖²/2",
+            Self::Descent => "the descent lemma: |f(y) - f(x) - ⟨∇f(x), y - x⟩| ≤ L‖y - x‖²/2",
+            Self::Smoothness => "smoothness: ‖∇f(y) - ∇f(x)‖ ≤ L‖y - x‖",
+            Self::Cocoercivity => "co-coercivity of the gradient of a smooth convex function",
+            Self::Lipschitz => "a Lipschitz function has |f(y) - f(x)| ≤ G‖y - x‖ and ‖∇f‖ ≤ G",
+            Self::Monotone => {
+                "a monotone function keeps or turns an order, and its slope has one sign"
+            }
+            Self::CauchySchwarz => "the Cauchy–Schwarz inequality",
+            Self::Triangle => "the triangle inequality",
+            Self::Logarithm => "1 - 1/x ≤ ln x ≤ x - 1, and 1 + x ≤ exp x",
+            Self::Waves => "sines and cosines lie between -1 and 1",
+            Self::InverseOrder => "inversion turns the order of positive definite matrices round",
+            Self::CommutingProduct => {
+                "semidefinite matrices that commute have a semidefinite product"
+            }
+            Self::Squares => "complete a square, as in Young's inequality",
+            Self::Squaring => "compare the squares of values that are not negative",
+            Self::Cases => "|t| is the larger of t and -t",
         }
     }
 }

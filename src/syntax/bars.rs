@@ -35,7 +35,7 @@ pub fn paired(items: Vec<Item>) -> Result<Row, SyntaxError> {
     if count == 0 {
         return rows::scripted(items);
     }
-    let mut search = Search { items: &items, choices: Vec::new(), open: Vec::new(), steps: 0 };
+    let mut search = Pairing { items: &items, choices: Vec::new(), open: Vec::new(), steps: 0 };
     let found = count <= MAX_BARS && (0..=count).any(|lone| search.assign(0, lone));
     if !found && (count > MAX_BARS || search.steps > MAX_PAIRINGS) {
         let span = items.iter().map(|item| item.span).reduce(Span::join).unwrap_or_default();
@@ -48,14 +48,14 @@ pub fn paired(items: Vec<Item>) -> Result<Row, SyntaxError> {
     build(items, &choices)
 }
 
-struct Search<'a> {
+struct Pairing<'a> {
     items: &'a [Item],
     choices: Vec<Choice>,
     open: Vec<Bar>,
     steps: usize,
 }
 
-impl Search<'_> {
+impl Pairing<'_> {
     /// Gives the bars from `start` on their roles, with at most `lone` of them separators.
     fn assign(&mut self, start: usize, lone: usize) -> bool {
         self.steps += 1;

@@ -23,6 +23,8 @@ pub fn block(read: Read, context: Context) -> Block {
         .enumerate()
         .map(|(at, draft)| draft.finish(&tags, at == 0))
         .collect();
+    let side = |row: super::Row| WrittenSide { span: Span::of(&row), nodes: Ok(row) };
+    let braces = braces.into_iter().map(|(body, label)| [body, label].map(side)).collect();
     Block { chains, tag: tags.first(|_| true), braces }
 }
 

@@ -19,7 +19,13 @@ pub fn reversed(items: &[Item]) -> Option<Span> {
             matches!(item.part, Part::Stop | Part::Script(_))
                 || matches!(
                     item.kind(),
-                    Some(Kind::Operator(_) | Kind::Separator(_) | Kind::Unknown(_) | Kind::Text(_))
+                    Some(
+                        Kind::Operator(_)
+                            | Kind::Separator(_)
+                            | Kind::Unknown(_)
+                            | Kind::UnknownOver(..)
+                            | Kind::Text(_)
+                    )
                 )
         })
     };

@@ -9,15 +9,18 @@
 
 mod bars;
 mod chains;
+mod context;
 mod dirac;
 mod excerpt;
 mod intervals;
 mod item;
 mod lexer;
+mod limits;
 mod macros;
+pub mod mathml;
 mod pieces;
 mod prescripts;
-mod print;
+
 mod reader;
 mod remarks;
 mod rows;
@@ -29,24 +32,13 @@ mod unicode;
 mod unseen;
 mod vocabulary;
 
+use context::Context;
 pub use excerpt::excerpt;
+use limits::{MAX_LENGTH, MAX_NESTING, too_deep};
 pub use macros::{Definer, Macros};
-pub use print::print;
+
 pub use tree::*;
 pub use vocabulary::is_mathematical;
-
-/// The longest formula, in bytes.
-const MAX_LENGTH: usize = 50_000;
-/// How deeply brackets, braces and scripts may nest.
-const MAX_NESTING: usize = 64;
-
-/// Where a formula stands. A step has no labels or reasons in symbols, as a document may.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Context {
-    #[default]
-    Document,
-    Step,
-}
 
 /// Splits a block into chains. Never fails as a whole: an error costs only its own side.
 pub fn parse_block(text: &str, macros: &Macros) -> Block {
@@ -110,9 +102,4 @@ fn with_tokens<T>(
     }
     let macros = macros.with_those_of(text);
     Ok(read(macros.expand(lexer::tokens(text, span))))
-}
-
-fn too_deep(span: Span) -> SyntaxError {
-    let message = format!("the formula is past the nesting limit of {MAX_NESTING} levels");
-    SyntaxError::past_limit(message, span)
 }

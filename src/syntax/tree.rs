@@ -3,6 +3,8 @@
 //! A row is flat, like TeX's own list: `a + b c` is four nodes. How far an operator reaches, and
 //! whether `f(x)` is a call or a product, depends on what is declared, and is decided later.
 
+pub use crate::alphabet::{Accent, Delimiter, Font, Letter, Mark, Operator, Separator, Sign};
+
 /// Byte offsets in the text that was parsed. What a macro's body made has the span of the call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -76,161 +78,8 @@ pub enum Kind {
     Matrix(Vec<Vec<Row>>),
     /// A command or environment that derivcheck does not know, as it was written.
     Unknown(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Letter {
-    /// Greek is in Unicode. Variant forms (`\varepsilon`, `\varphi`) are letters of their own.
-    pub symbol: char,
-    pub bold: bool,
-    pub font: Font,
-    /// Innermost first.
-    pub accents: Vec<Accent>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Font {
-    /// Italic, and also `\mathbf` and `\boldsymbol`, which differ from it only in weight.
-    Plain,
-    /// `\mathrm`, `\text` or `\operatorname` around one letter.
-    Roman,
-    Sans,
-    Typewriter,
-    /// `\mathcal` and `\mathscr`.
-    Calligraphic,
-    DoubleStruck,
-    Fraktur,
-}
-
-/// The wide and narrow forms of an accent are one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Accent {
-    Hat,
-    Bar,
-    Tilde,
-    Arrow,
-    Dot,
-    DoubleDot,
-    Check,
-    Breve,
-    Ring,
-    Underline,
-    /// The `\Delta` of `\Delta x`, once that is known to be no factor.
-    Increment,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Mark {
-    /// `\top` or `\intercal`. A `T` in any font stays a letter.
-    Top,
-    Prime,
-    /// `*`, `\ast` or `\star`, even between two values.
-    Star,
-    Dagger,
-    Perp,
-    Factorial,
-    Infinity,
-    Partial,
-    Nabla,
-    /// Any horizontal ellipsis, `...` included.
-    Dots,
-    VerticalDots,
-    DiagonalDots,
-    Sum,
-    Product,
-    Integral,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Plus,
-    Minus,
-    PlusMinus,
-    MinusPlus,
-    /// `\cdot` or `\bullet`; also the placeholder in `f(\cdot)`.
-    Dot,
-    Times,
-    /// `/` or `\div`.
-    Slash,
-    Kronecker,
-    /// `\odot`.
-    Hadamard,
-    /// `\oslash`.
-    EntrywiseSlash,
-    /// `\circ`.
-    Circle,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Separator {
-    Comma,
-    Semicolon,
-    Colon,
-    /// A bar that has no partner.
-    Bar,
-    /// A double bar that has no partner, as in a divergence.
-    DoubleBar,
-    Relation(Sign),
-}
-
-/// A relation sign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sign {
-    /// `=`, also with a remark set over or under it.
-    Equal,
-    /// `:=`, `\triangleq`, `\equiv`, or `=` under "def".
-    Defines,
-    /// `=:`.
-    DefinedBy,
-    /// `=` under `!` or "set": an equation to be solved.
-    Required,
-    /// `=` under `c` or `+`: equal but for a constant term.
-    UpToConstant,
-    Proportional,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-    NotEqual,
-    /// `\approx`, `\simeq` and the like.
-    Approximate,
-    /// `\sim`.
-    Distributed,
-    In,
-    /// `\succ`.
-    Succeeds,
-    /// `\succeq`.
-    SucceedsOrEqual,
-    /// `\to` and `\mapsto`.
-    To,
-    /// `\leftarrow`: an update.
-    Gets,
-    /// Any other relation, such as `\subset` or `\ll`.
-    Other,
-}
-
-impl Sign {
-    pub fn is_order(self) -> bool {
-        matches!(self, Self::Less | Self::AtMost | Self::Greater | Self::AtLeast)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Delimiter {
-    Round,
-    Square,
-    Curly,
-    Angle,
-    Bars,
-    DoubleBars,
-    Floor,
-    Ceiling,
-    /// `\langle a|`.
-    Bra,
-    /// `|a\rangle`.
-    Ket,
-    /// The brace of a case distinction, around a matrix of values and conditions.
-    Cases,
+    /// Such a command, with the rows in the braces that follow it.
+    UnknownOver(String, Vec<Row>),
 }
 
 /// One formula block, split into chains.
@@ -240,7 +89,7 @@ pub struct Block {
     /// The first `\tag` or, failing that, `\label`.
     pub tag: Option<String>,
     /// Each `\underbrace` or `\overbrace` whose label is a formula: the body, then the label.
-    pub braces: Vec<(Row, Row)>,
+    pub braces: Vec<[WrittenSide; 2]>,
 }
 
 /// Sides with a relation between each two. A formula without a relation is a chain of one side.
@@ -263,6 +112,12 @@ pub struct WrittenSide {
     /// From the side's first byte to its last, without the layout, tags and remarks around it.
     pub span: Span,
     pub nodes: Result<Row, SyntaxError>,
+}
+
+impl WrittenSide {
+    pub fn error(&self) -> Option<&SyntaxError> {
+        self.nodes.as_ref().err()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -306,6 +161,10 @@ impl SyntaxError {
         Self { message, span, kind: ErrorKind::PastLimit }
     }
 
+    pub fn is_limit(&self) -> bool {
+        self.kind == ErrorKind::PastLimit
+    }
+
     pub fn is_malformed(&self) -> bool {
         matches!(self.kind, ErrorKind::Malformed | ErrorKind::Unclosed | ErrorKind::Unopened)
     }
@@ -320,27 +179,9 @@ impl Node {
             Kind::Fraction(a, b) | Kind::Binomial(a, b) | Kind::Root { degree: a, body: b } => {
                 vec![a, b]
             }
+            Kind::UnknownOver(_, rows) => rows.iter().map(Vec::as_slice).collect(),
             Kind::Matrix(rows) => rows.iter().flatten().map(Vec::as_slice).collect(),
             _ => Vec::new(),
-        }
-    }
-}
-
-impl Delimiter {
-    /// The opening and the closing bracket, in LaTeX.
-    pub fn spellings(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Round => ("(", ")"),
-            Self::Square => ("[", "]"),
-            Self::Curly => (r"\{", r"\}"),
-            Self::Angle => (r"\langle", r"\rangle"),
-            Self::Bars => ("|", "|"),
-            Self::DoubleBars => (r"\|", r"\|"),
-            Self::Floor => (r"\lfloor", r"\rfloor"),
-            Self::Ceiling => (r"\lceil", r"\rceil"),
-            Self::Bra => (r"\langle", "|"),
-            Self::Ket => ("|", r"\rangle"),
-            Self::Cases => (r"\left\{", r"\right."),
         }
     }
 }

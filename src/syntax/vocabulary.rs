@@ -3,6 +3,9 @@
 use super::item::{Bar, Facing, Infix, QUAD};
 use super::signatures::{self, Shows};
 use super::{Accent, Delimiter, Font, Mark, Operator, Separator, Sign};
+pub use crate::alphabet::spelling::{
+    LETTERS, is_customary_function, is_function, is_name, is_standard_function,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Entry {
@@ -72,47 +75,6 @@ impl Entry {
 pub enum Style {
     Bold,
     Font(Font),
-}
-
-/// Letters that have a command, for reading and for printing.
-#[rustfmt::skip]
-pub const LETTERS: [(&str, char); 46] = [
-    ("alpha", 'α'), ("beta", 'β'), ("gamma", 'γ'), ("delta", 'δ'), ("epsilon", 'ϵ'),
-    ("varepsilon", 'ε'), ("zeta", 'ζ'), ("eta", 'η'), ("theta", 'θ'), ("vartheta", 'ϑ'),
-    ("iota", 'ι'), ("kappa", 'κ'), ("varkappa", 'ϰ'), ("lambda", 'λ'), ("mu", 'μ'), ("nu", 'ν'),
-    ("xi", 'ξ'), ("omicron", 'ο'), ("pi", 'π'), ("varpi", 'ϖ'), ("rho", 'ρ'), ("varrho", 'ϱ'),
-    ("sigma", 'σ'), ("varsigma", 'ς'), ("tau", 'τ'), ("upsilon", 'υ'), ("phi", 'ϕ'),
-    ("varphi", 'φ'), ("chi", 'χ'), ("psi", 'ψ'), ("omega", 'ω'), ("Gamma", 'Γ'), ("Delta", 'Δ'),
-    ("Theta", 'Θ'), ("Lambda", 'Λ'), ("Xi", 'Ξ'), ("Pi", 'Π'), ("Sigma", 'Σ'), ("Upsilon", 'Υ'),
-    ("Phi", 'Φ'), ("Psi", 'Ψ'), ("Omega", 'Ω'), ("ell", 'ℓ'), ("hbar", 'ℏ'), ("digamma", 'ϝ'),
-    ("aleph", 'ℵ'),
-];
-
-/// LaTeX's own operator names.
-#[rustfmt::skip]
-pub fn is_standard_function(name: &str) -> bool {
-    matches!(name,
-        "ln" | "log" | "lg" | "exp" | "det" | "sin" | "cos" | "tan" | "cot" | "sec" | "csc"
-        | "sinh" | "cosh" | "tanh" | "coth" | "arcsin" | "arccos" | "arctan" | "max" | "min"
-        | "sup" | "inf" | "lim" | "limsup" | "liminf" | "arg" | "dim" | "ker" | "deg" | "gcd" | "Pr")
-}
-
-/// Operator names that packages define, or that authors take to be defined.
-#[rustfmt::skip]
-fn is_customary_function(name: &str) -> bool {
-    matches!(name,
-        "tr" | "Tr" | "trace" | "Trace" | "diag" | "Diag" | "rank" | "sgn" | "sign" | "erf" | "erfc"
-        | "argmax" | "argmin" | "softmax" | "sigmoid" | "logit" | "Var" | "Cov" | "cov" | "KL"
-        | "sech" | "const")
-}
-
-pub fn is_function(name: &str) -> bool {
-    name != "const" && (is_standard_function(name) || is_customary_function(name))
-}
-
-/// Whether these letters, set together in any font, are a name and not a product.
-pub fn is_name(letters: &str) -> bool {
-    is_function(letters) || matches!(letters, "const" | "Const" | "vec" | "var")
 }
 
 /// Whether LaTeX has the command already.
@@ -323,12 +285,15 @@ fn sign(name: &str) -> Option<Entry> {
         | "thickapprox" => Sign::Approximate,
         "sim" | "thicksim" => Sign::Distributed,
         "in" | "isin" => Sign::In,
+        "notin" => Sign::NotIn,
+        "prec" => Sign::Precedes,
+        "preceq" | "preccurlyeq" => Sign::PrecedesOrEqual,
         "succ" => Sign::Succeeds,
         "succeq" | "succcurlyeq" => Sign::SucceedsOrEqual,
         "to" | "rightarrow" | "longrightarrow" | "mapsto" | "longmapsto" | "rarr" => Sign::To,
         "gets" | "leftarrow" | "longleftarrow" | "larr" => Sign::Gets,
-        "subset" | "subseteq" | "supset" | "supseteq" | "subsetneq" | "notin" | "ni" | "ll" | "gg"
-        | "prec" | "preceq" | "preccurlyeq" | "lesssim" | "gtrsim" | "nleq" | "ngeq" => Sign::Other,
+        "subset" | "subseteq" | "supset" | "supseteq" | "subsetneq" | "ni" | "ll" | "gg"
+        | "lesssim" | "gtrsim" | "nleq" | "ngeq" => Sign::Other,
         "Rightarrow" | "Longrightarrow" | "implies" | "iff" | "Leftrightarrow" | "Longleftrightarrow"
         | "leftrightarrow" | "longleftrightarrow" | "Leftarrow" | "Longleftarrow" | "impliedby"
         | "therefore" | "leadsto" | "rArr" | "Rarr" | "ArrowBetweenLines" => return Some(Entry::Implies),

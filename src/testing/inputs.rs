@@ -4,9 +4,9 @@ use std::fmt;
 
 use nalgebra::{DMatrix, DVector, Dim, Matrix, RawStorage};
 
+use crate::declare::canonical_name;
 use crate::expr::Arena;
 use crate::judge::{self, Number, Value};
-use crate::meaning::canonical_name;
 use crate::numeric::Point;
 
 /// The values of a model's sizes and symbols in one trial.

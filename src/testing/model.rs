@@ -5,12 +5,14 @@ use std::path::Path;
 use super::trial::{self, Computed, Contender};
 use super::{Error, Inputs, Output};
 use crate::expr::{Arena, Op};
+use crate::infer::Scope;
 use crate::judge::Trials;
-use crate::meaning::{self, Scope, Side};
+use crate::lower;
 use crate::numeric::{Ball, Long384, Machine, Program, Space};
 use crate::source::{self, Loaded, Problem, Snippet};
+use crate::term::Side;
 
-/// The sizes, symbols and definitions of a step file. Its steps are ignored, and it needs none.
+/// The sizes, symbols, definitions and hypotheses of a step file. Its steps are ignored, and it needs none.
 #[derive(Clone, Debug)]
 pub struct Model {
     scope: Scope,
@@ -33,13 +35,14 @@ impl Model {
         let (mut scope, mut problems) = (Scope::default(), loaded.problems);
         for declarations in loaded.derivation.iter().flat_map(|read| &read.declarations) {
             problems.extend(scope.declare(declarations));
+            problems.extend(scope.undeclared_in_hypotheses(declarations));
         }
         let errors: Vec<_> = problems.iter().filter(|found| !found.warning).map(describe).collect();
         if !errors.is_empty() {
             return Err(Error::Invalid(errors.join("\n")));
         }
-        let symbols =
-            meaning::declared_symbols(&scope).map_err(|fault| Error::Invalid(fault.message))?;
+        let symbols = lower::declared_symbols(&scope)
+            .map_err(|fault| Error::Invalid(fault.message.into()))?;
         Ok(Self { scope, symbols, trials: Trials { seed: 0, count: 256 } })
     }
 
@@ -78,8 +81,8 @@ impl Model {
     ) -> Result<(), Error> {
         let invalid = |reason: String| Error::Invalid(format!("`{latex}`: {reason}"));
         let side = Side::parse(&Snippet::standalone("formula", latex));
-        let (arena, root) =
-            meaning::read_expression(&side, &self.scope).map_err(|fault| invalid(fault.message))?;
+        let (arena, root) = lower::read_expression(&side, &self.scope)
+            .map_err(|fault| invalid(fault.message.into()))?;
         let is_open = |id| match arena.op(id) {
             Op::Symbol(symbol, _) => arena.symbol(*symbol).hidden,
             op => matches!(op, Op::Apply(_)),
@@ -89,7 +92,7 @@ impl Model {
                 "code cannot be given an arbitrary function or distribution".into(),
             ));
         }
-        let program = Program::compile(&arena, &[root], &[]).map_err(invalid)?;
+        let program = Program::compile(&arena, &[root], &[]).map_err(|it| invalid(it.into()))?;
         let (space, mut machine) = (Space::new(&arena, &[root]), Machine::<Long384>::new(&program));
         let mut formula = |at: &Inputs| {
             machine.evaluate(&space.import(at.arena, at.point).ok()?);
@@ -101,7 +104,7 @@ impl Model {
     }
 
     fn compare(&self, contenders: [Contender; 2]) -> Result<(), Error> {
-        trial::run(&Space::whole(&self.symbols), self.trials, contenders)
+        trial::run(&self.symbols, self.trials, contenders)
     }
 }
 

@@ -2,10 +2,11 @@ use nalgebra::{DMatrix, DVector};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestCaseError, TestError, TestRng, TestRunner};
 
-use super::*;
-use crate::meaning::declared_symbols;
-use crate::meaning::fixtures::scope;
+use crate::lower::declared_symbols;
+use crate::lower::fixtures::scope;
 use crate::numeric::{Point, Sizing, Space, Style};
+
+use super::*;
 
 fn model() -> Model {
     let toml = r#"
@@ -126,4 +127,18 @@ fn each_strategy_draws_what_a_trial_draws() {
             assert_eq!(strategy.new_tree(&mut runner).unwrap().current(), in_a_trial, "{kind}");
         }
     }
+}
+
+#[test]
+fn code_gets_inputs_that_meet_the_hypotheses() {
+    let symbols = "[symbols]\n'x' = 'real'\n'w_i' = 'real for i = 1..N'";
+    let model = |assumed: &str| Model::parse(&format!("assume = [{assumed}]\n{symbols}"));
+    let total = |at: &Inputs| at.family("w_i").iter().map(|it| it[0]).sum::<f64>();
+    let (free, bound) = (model("").unwrap(), model(r"'x \ge 2', '\sum_{i=1}^N w_i = x'").unwrap());
+    assert!(free.check_formula("|x|", total).is_err());
+    bound.check_formula("|x|", total).unwrap();
+    assert!(bound.check_formula("|x - 3|", |at| at.scalar("x") - 3.0).is_err());
+    assert!(
+        matches!(model("'x > 1', 'x < 0'"), Err(Error::Invalid(it)) if it.contains("no values"))
+    );
 }

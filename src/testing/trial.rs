@@ -9,7 +9,8 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::{Error, Inputs, Output};
-use crate::judge::Trials;
+use crate::expr::Arena;
+use crate::judge::{Admission, Trials};
 use crate::numeric::{Ball, Draws, Kind, Point, Sizing, Space, Style};
 
 /// Beyond their estimated errors, values may differ by this share of the largest entry.
@@ -83,18 +84,28 @@ fn nudged(at: &Inputs, round: usize) -> Point {
     point
 }
 
-enum Outcome {
+enum Comparison {
     Agrees,
     Differs(String),
     SaysNothing,
 }
 
-pub fn run(space: &Space, trials: Trials, mut contenders: [Contender; 2]) -> Result<(), Error> {
+pub fn run(symbols: &Arena, trials: Trials, mut contenders: [Contender; 2]) -> Result<(), Error> {
+    let admission = (!symbols.given.is_empty()).then(|| Admission::new(symbols, trials.seed));
+    let admission = admission.transpose().map_err(Error::Invalid)?;
+    let space = &Space::whole(admission.as_ref().map_or(symbols, Admission::arena));
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &trials.seed.to_le_bytes().repeat(4));
     // Nothing in the configuration bears on these strategies, so `PROPTEST_*` changes no result.
     let mut runner = TestRunner::new_with_rng(Config::default(), rng);
-    let mut trial =
-        |point: Point| compare(&Inputs { arena: space.arena, point: &point }, &mut contenders);
+    let mut trial = |drawn: Point| {
+        let point = match &admission {
+            Some(admission) => admission.admit(drawn),
+            None => Some(drawn),
+        };
+        point.map_or(Comparison::SaysNothing, |point| {
+            compare(&Inputs { arena: space.arena, point: &point }, &mut contenders)
+        })
+    };
     let mut agreed = 0;
     for index in 0..trials.count {
         let sizing = if index == 0 { Sizing::Distinct } else { Sizing::Any };
@@ -102,11 +113,11 @@ pub fn run(space: &Space, trials: Trials, mut contenders: [Contender; 2]) -> Res
         let drawn = Draws { space, sizing, style }.new_tree(&mut runner);
         let mut tree = drawn.map_err(|reason| Error::Invalid(reason.message().into()))?;
         match trial(tree.current()) {
-            Outcome::Agrees => agreed += 1,
-            Outcome::SaysNothing => {}
-            Outcome::Differs(mut report) => {
+            Comparison::Agrees => agreed += 1,
+            Comparison::SaysNothing => {}
+            Comparison::Differs(mut report) => {
                 while tree.simplify() {
-                    if let Outcome::Differs(smaller) = trial(tree.current()) {
+                    if let Comparison::Differs(smaller) = trial(tree.current()) {
                         report = smaller;
                     } else {
                         tree.complicate();
@@ -126,29 +137,29 @@ pub fn run(space: &Space, trials: Trials, mut contenders: [Contender; 2]) -> Res
     Ok(())
 }
 
-fn compare(at: &Inputs, [first, second]: &mut [Contender; 2]) -> Outcome {
+fn compare(at: &Inputs, [first, second]: &mut [Contender; 2]) -> Comparison {
     let Some((left, right)) = first.1(at).and_then(|left| Some((left, second.1(at)?))) else {
-        return Outcome::SaysNothing;
+        return Comparison::SaysNothing;
     };
     let differs = match (left.is_finite(), right.is_finite()) {
         _ if left.value.shape() != right.value.shape() => true,
-        (false, false) => return Outcome::SaysNothing,
+        (false, false) => return Comparison::SaysNothing,
         (true, true) => {
             let scale = if left.vanishes { 1.0 } else { left.value.amax().max(right.value.amax()) };
             let error = left.error + right.error;
             let differs =
                 abs_diff_ne!(left.value, right.value, epsilon = error + TOLERANCE * scale);
             if scale < f64::MIN_POSITIVE || (!differs && error > BLURRED * scale) {
-                return Outcome::SaysNothing;
+                return Comparison::SaysNothing;
             }
             differs
         }
         _ => true,
     };
     if !differs {
-        return Outcome::Agrees;
+        return Comparison::Agrees;
     }
     let (a, b) = (first.0, second.0);
     let (left, right) = (left.text(), right.text());
-    Outcome::Differs(format!("{a} and {b} differ at\n{at:?}{a}: {left}\n{b}: {right}"))
+    Comparison::Differs(format!("{a} and {b} differ at\n{at:?}{a}: {left}\n{b}: {right}"))
 }

@@ -10,7 +10,7 @@ use super::sheet::Sheet;
 use super::{kinds, sizes};
 use crate::finding::{Checked, Finding, Fix, Group};
 use crate::report::html::parts;
-use crate::report::{DEFAULT_TRIALS, Entry, Outcome, Run, Standing, slashed};
+use crate::report::{DEFAULT_TRIALS, Entry, Heading, Run, Standing, slashed};
 use crate::source::{Place, Problem};
 
 pub fn of(project: &Project, documents: &[Document], checked: Vec<Checked>) -> Json {
@@ -116,7 +116,7 @@ fn link(project: &Project, entry: &Entry) -> Json {
     json!({
         "verdict": format!("{:?}", finding.verdict).to_lowercase(),
         "claim": claim(entry),
-        "assumptions": finding.assumptions,
+        "assumptions": finding.assumed(),
         "message": entry.headline(),
         "severity": severity,
         "spot": project.spot(&finding.place),
@@ -127,12 +127,12 @@ fn link(project: &Project, entry: &Entry) -> Json {
 
 /// Under which words the headline counts a link. A definition, for one, claims nothing.
 fn claim(entry: &Entry) -> Option<&'static str> {
-    match Outcome::of(entry) {
-        Outcome::Unchecked => Some("unjudged"),
-        Outcome::Assumed => Some("assumed"),
-        Outcome::Expected => Some("expected"),
+    match Heading::of(entry) {
+        Heading::Unchecked => Some("unjudged"),
+        Heading::Assumed => Some("assumed"),
+        Heading::Expected => Some("expected"),
         _ if entry.is_alert() => Some("wrong"),
-        Outcome::Proved | Outcome::Verified => Some("holds"),
+        Heading::Proved | Heading::Verified => Some("holds"),
         _ => None,
     }
 }

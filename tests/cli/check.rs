@@ -15,8 +15,8 @@ fn the_exit_status_follows_the_verdicts_and_the_flags() {
         ("a.md", post(UNKNOWN), "--strict", 1),
         ("a.toml", steps(assumed), "", 0),
         ("a.toml", steps(assumed), "--strict", 1),
-        ("a.toml", steps(r"e^a \ge 1 + a"), "", 0),
-        ("a.toml", steps(r"e^a \ge 1 + a"), "--require-proof", 1),
+        ("a.toml", steps(r"e^a \ge 1 + a + a^2/2 + a^3/6"), "", 0),
+        ("a.toml", steps(r"e^a \ge 1 + a + a^2/2 + a^3/6"), "--require-proof", 1),
         ("a.toml", expecting(WRONG), "--strict", 0),
         ("a.toml", expecting(RIGHT), "", 1),
         ("a.toml", expecting(UNKNOWN), "", 1),
@@ -154,4 +154,80 @@ fn a_kept_result_serves_only_while_nothing_that_it_rests_on_changes() {
         reports.push(fresh);
     }
     assert_ne!(reports[0], reports[1]);
+}
+
+#[test]
+fn a_lint_is_named_and_the_nearest_setting_switches_it() {
+    let slip = "$$r = \\sum_{i=1}^d |g_k|$$\n";
+    let site = Site::with(&[("a.md", slip)]);
+    site.run("check a.md").exits(0).says("warning[suspect/unused-index]");
+    site.run("check a.md --format html").says("<dt>Lint</dt>");
+    site.write("derivcheck.toml", "[lints]\nunused-index = false\nunbound-index = false\n");
+    site.run("check a.md --strict").exits(0);
+    site.write("a.md", format!("<!-- derivcheck: lints = {{ unused-index = true }} -->\n\n{slip}"));
+    site.run("check a.md --strict").exits(1);
+    site.run("check a.md --fix --unsafe-fixes").exits(0);
+    assert!(site.read("a.md").contains("|g_i|"));
+    site.write("derivcheck.toml", "[lints]\nunused-indx = false\n");
+    site.run("check a.md").exits(2).says("did you mean `unused-index`?");
+    site.write("derivcheck.toml", "[lints]\nunused-index = 0\n");
+    site.run("check a.md").exits(2).says("expected `true` or `false`");
+}
+
+#[test]
+fn a_pass_says_what_went_unjudged_and_the_likeliest_slip_is_listed_first() {
+    let site = Site::with(&[("a.md", &post(RIGHT)), ("b.md", &post(UNKNOWN))]);
+    site.run("check a.md").says("passed: 1 link");
+    site.run("check b.md").exits(0).says("passed, but 1 claim went unjudged: 1 link");
+    site.write("c.md", "Suppose that\n\n$$u^2 + v^2 = 1$$\n");
+    let listed =
+        site.run("check b.md c.md --show unchecked").says("2 possible claims went unjudged");
+    assert!(listed.out.starts_with("c.md:3:") && listed.out.contains("\nb.md:"), "{}", listed.out);
+}
+
+#[test]
+fn a_hypothesis_that_is_malformed_or_never_met_is_an_error_at_its_place() {
+    for (assumed, said) in [
+        (r"'a + 1'", "needs a relation"),
+        (r"'a \le (1'", "never closed"),
+        (r"'q > 0'", "`q`"),
+        (r"'a > 0 \quad \forall a'", "a quantifier goes first"),
+        (r"'a = v'", "shapes differ"),
+        (r"'a > 1', 'a < 0'", "together with `a > 1`"),
+        (r"'a^2 = -1'", "no values of these kinds"),
+    ] {
+        let symbols = "[symbols]\na = 'real'\nv = 'vector(D)'";
+        let text = format!("assume = [{assumed}]\n{symbols}\n[[step]]\nid = 's'\nmath = 'a = a'");
+        Site::with(&[("a.toml", &text)]).run("check a.toml").exits(2).says("a.toml:1:").says(said);
+    }
+}
+
+#[test]
+fn eq_takes_hypotheses_and_never_judges_beyond_them() {
+    let site = Site::with(&[]);
+    let check = |math: &str, assumed: &str| {
+        let arguments = ["eq", math, "--let", "a: real", "--assume", assumed];
+        crate::site::Ran::of(&mut site.command(&arguments), "")
+    };
+    check(r"a^2 \le a", r"a \in [0, 1]").exits(0).says("proved");
+    check(r"a^2 < a", r"a \in (0, 1)").exits(0).says("proved");
+    check(r"a^2 < a", r"0 < a \le 1").exits(1).says("a = 1");
+    check("a = 0", r"\exp(a) + a = 1").exits(1).says("trials cannot cover");
+    check("a = 5", "a^2 < 0").exits(2).says("no values");
+}
+
+#[test]
+fn the_hypothesis_that_is_offered_settles_its_link() {
+    let rows = [
+        (r"t (t + s) &= t^2 + t s \\ &\le t + t s", r"assume = ['0 \le t \le 1']"),
+        (r"2 f(\frac{a + b}{2}) &= 2 f(\frac{b + a}{2}) \\ &\le f(a) + f(b)", r#"= "convex""#),
+    ];
+    for (chain, offered) in rows {
+        let post = format!("$$\\begin{{aligned}} {chain} \\end{{aligned}}$$\n");
+        let ran = Site::with(&[("a.md", &post)]).run("check a.md --show unchecked").says(offered);
+        let directive = &ran.out[ran.out.find("<!--").unwrap()..ran.out.find("-->").unwrap() + 3];
+        Site::with(&[("a.md", &format!("{directive}\n{post}"))])
+            .run("check a.md --strict")
+            .exits(0);
+    }
 }

@@ -1,5 +1,6 @@
 //! Short posts with the verdict that each link must get, one named test a post.
 
+mod lints;
 mod notes;
 mod slips;
 
@@ -20,13 +21,27 @@ struct Post {
     /// What some message, assumption, guess, note or fix must say.
     #[serde(default)]
     says: Vec<String>,
+    /// All that the links were given, in order.
+    given: Option<Vec<String>>,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut tests = notes::tests();
-    for topic in
-        ["definitions", "equations", "kinds", "cases", "denials", "stances", "limits", "alarms"]
-    {
+    tests.extend(lints::tests()?);
+    for topic in [
+        "definitions",
+        "equations",
+        "kinds",
+        "cases",
+        "denials",
+        "facts",
+        "inequalities",
+        "stances",
+        "limits",
+        "alarms",
+        "notation",
+        "independence",
+    ] {
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/documents/{topic}.toml"));
         for (name, post) in std::fs::read_to_string(path)?.parse::<toml::Table>()? {
@@ -50,7 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     libtest_mimic::run(&Arguments::from_args(), tests).exit()
 }
 
-fn results(name: &str, text: &str) -> Result<Vec<Value>, Failed> {
+fn report(name: &str, text: &str) -> Result<Value, Failed> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join(name);
     std::fs::write(&path, text)?;
@@ -59,8 +74,11 @@ fn results(name: &str, text: &str) -> Result<Vec<Value>, Failed> {
         .args(["check", "--format", "json", "--trials", "32", "--no-cache"])
         .arg(path)
         .output()?;
-    let report: Value = serde_json::from_slice(&output.stdout)?;
-    Ok(report["results"].as_array().ok_or("the report has no results")?.clone())
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+fn results(name: &str, text: &str) -> Result<Vec<Value>, Failed> {
+    Ok(report(name, text)?["results"].as_array().ok_or("the report has no results")?.clone())
 }
 
 fn check(post: &Post) -> Result<(), Failed> {
@@ -69,8 +87,14 @@ fn check(post: &Post) -> Result<(), Failed> {
     if verdicts != post.verdicts {
         return Err(format!("expected `{}`, got `{verdicts}`", post.verdicts).into());
     }
+    let given = results.iter().filter_map(|it| it["given"].as_array()).flatten();
+    let given: Vec<_> = given.filter_map(|it| it["text"].as_str()).collect();
+    if let Some(expected) = post.given.as_ref().filter(|it| **it != given) {
+        return Err(format!("expected to be given {expected:?}, got {given:?}").into());
+    }
     let remarks = |result: &Value| {
-        ["message", "assumptions", "guesses", "notes", "fixes"].map(|it| result[it].to_string())
+        ["message", "given", "assumptions", "guesses", "notes", "fixes"]
+            .map(|it| result[it].to_string())
     };
     let said = results.iter().flat_map(remarks).collect::<String>().replace(r"\\", r"\");
     match post.says.iter().find(|words| !said.contains(*words)) {

@@ -18,7 +18,7 @@ fn name_of(at: usize, mark: &[&str]) -> String {
 }
 
 /// The text with one slip or none, and the bytes of that slip.
-fn version(marked: &str, slip: Option<&str>) -> (String, Vec<Range<usize>>) {
+pub fn version(marked: &str, slip: Option<&str>) -> (String, Vec<Range<usize>>) {
     let (mut text, mut places) = (String::new(), Vec::new());
     for (at, mark) in pieces(marked) {
         let is_wrong = at % 2 == 1 && Some(name_of(at, &mark).as_str()) == slip;

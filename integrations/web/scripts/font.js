@@ -22,7 +22,7 @@ export const subsetting = {
   name: "subset-font",
   setup(build) {
     const inRanges = RANGES.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, nth) => first + nth));
-    const characters = String.fromCodePoint(...inRanges) + readFileSync(join(ROOT, "src/report/html/glyphs.rs"), "utf8");
+    const characters = String.fromCodePoint(...inRanges) + readFileSync(join(ROOT, "src/alphabet/glyphs.rs"), "utf8");
     build.onLoad({ filter: /\.woff2$/ }, async ({ path }) => ({
       contents: await subsetFont(readFileSync(path), characters, { targetFormat: "woff2" }),
       loader: "file",

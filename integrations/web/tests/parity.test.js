@@ -53,7 +53,12 @@ test("tests/documents/", async (context) => {
   const topics = filesBelow("tests/documents").filter(({ name }) => name.endsWith(".toml"));
   // A document with marked slips is a bare string, and is compared as it is meant and with all its slips.
   const versions = (marked) => ["$1", "$2"].map((side) => marked.replace(/«([^¦»]*)¦([^¦»]*)[^»]*»/g, side));
-  const documentsOf = ([title, post]) => (post.text ? [[`${title}.md`, post.text]] : versions(post).map((text) => [title, text]));
+  const documentsOf = ([title, post]) => {
+    if (typeof post === "string") return versions(post).map((text) => [title, text]);
+    // A lint has lists of marked documents.
+    const texts = post.text ? [post.text] : Object.values(post).flat().flatMap(versions);
+    return texts.map((text) => [`${title}.md`, text]);
+  };
   const posts = topics.flatMap(({ text }) => (parse(text).step ? [["steps.toml", text]] : Object.entries(parse(text)).flatMap(documentsOf)));
   const drafts = posts.map(([title, text], nth) => ({ name: `${nth}-${title.replace(/[^\w.-]/g, "")}`, text }));
   for (const { name, text } of drafts) writeFileSync(join(scratch, name), text);

@@ -5,20 +5,21 @@ mod split;
 
 use split::Splitter;
 
-use super::Outcome;
+use super::Rewritten;
 use crate::expr::{Arena, Claim, Domain, Id, Op, Relation, Routine, Structure, Symbol, SymbolId};
 
 /// Whether anything under the roots is beyond the judges until it is made real.
 pub fn needs_making_real(arena: &Arena, roots: &[Id]) -> bool {
-    arena.has_built_values()
-        && arena.reachable(roots).into_iter().any(|id| arena.is_built(arena.op(id)))
+    arena.has_built_values() && arena.ops_under(roots).any(|op| arena.is_built(op))
 }
 
 /// The same claim about real values. Complex sides become their two parts, side by side.
-pub fn make_real(arena: &mut Arena, claim: &Claim) -> Outcome<Claim> {
+pub fn make_real(arena: &mut Arena, claim: &Claim) -> Rewritten<Claim> {
     let mut sides = [claim.left, claim.right].map(|side| with_parts(arena, side));
     if claim.relation.is_order() {
-        sides = sides.map(|side| if arena.is_complex(side) { if_real(arena, side) } else { side });
+        let if_real =
+            |it| if arena.is_complex(it) { arena.of_parts(Routine::RealValue, it) } else { it };
+        sides = sides.map(if_real);
     }
     if claim.relation == Relation::Proportional && sides.iter().any(|&id| arena.is_complex(id)) {
         return Err("derivcheck does not check `\\propto` between complex values".into());
@@ -32,7 +33,7 @@ pub fn make_real(arena: &mut Arena, claim: &Claim) -> Outcome<Claim> {
 }
 
 /// If any root is complex, each becomes its two parts side by side, so that they stay comparable.
-pub fn real_roots(arena: &mut Arena, roots: &[Id]) -> Outcome<Vec<Id>> {
+pub fn real_roots(arena: &mut Arena, roots: &[Id]) -> Rewritten<Vec<Id>> {
     let roots: Vec<_> = roots.iter().map(|&root| with_parts(arena, root)).collect();
     let are_pairs = roots.iter().any(|&root| arena.is_complex(root));
     let mut splitter = Splitter::new(arena);
@@ -41,13 +42,6 @@ pub fn real_roots(arena: &mut Arena, roots: &[Id]) -> Outcome<Vec<Id>> {
         Ok(if are_pairs { splitter.arena.pair(real, imaginary) } else { real })
     };
     roots.iter().map(real).collect()
-}
-
-/// The scalar where it is real, and undefined elsewhere.
-fn if_real(arena: &mut Arena, value: Id) -> Id {
-    let parts = vec![arena.real_part(value), arena.imaginary_part(value)];
-    let point = arena.blocks(vec![parts]);
-    arena.routine(Routine::RealValue, point)
 }
 
 /// `root` with each symbol of a built kind in terms of its parts.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::calculus::Outcome;
+use crate::calculus::Rewritten;
 use crate::calculus::formula::{entrywise, formula};
 use crate::expr::{Arena, Domain, Function, Id, Op, Part, Routine, Series, Shape};
 
@@ -22,7 +22,7 @@ impl<'a> Splitter<'a> {
         Self { arena, known: FxHashMap::default() }
     }
 
-    pub fn parts(&mut self, root: Id) -> Outcome<Parts> {
+    pub fn parts(&mut self, root: Id) -> Rewritten<Parts> {
         for id in self.arena.reachable(&[root]) {
             if !self.known.contains_key(&id) {
                 let parts = self.split(id)?;
@@ -40,7 +40,7 @@ impl<'a> Splitter<'a> {
         self.arena.is_zero(self.known[&id][1])
     }
 
-    fn split(&mut self, id: Id) -> Outcome<Parts> {
+    fn split(&mut self, id: Id) -> Rewritten<Parts> {
         let op = self.arena.op(id).clone();
         match op {
             Op::Imaginary => return Ok([self.arena.integer(0), self.arena.integer(1)]),
@@ -99,13 +99,13 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    fn real_value(&self, id: Id) -> Outcome<Id> {
+    fn real_value(&self, id: Id) -> Rewritten<Id> {
         let reason = "an index, a limit or the exponent of a matrix is complex";
         self.is_real(id).then(|| self.known[&id][0]).ok_or_else(|| reason.into())
     }
 
     /// An operation that is linear in all its children, or in one while the others are real.
-    fn linear(&mut self, op: &Op, only: Option<usize>) -> Outcome<Parts> {
+    fn linear(&mut self, op: &Op, only: Option<usize>) -> Rewritten<Parts> {
         let is_linear = |at: usize| only.is_none_or(|only| only == at);
         for (_, &child) in op.children().iter().enumerate().filter(|(at, _)| !is_linear(*at)) {
             self.real_value(child)?;
@@ -181,7 +181,7 @@ impl<'a> Splitter<'a> {
         self.product(scale, conjugate, Arena::mul)
     }
 
-    fn power(&mut self, base: Id, exponent: Id) -> Outcome<Parts> {
+    fn power(&mut self, base: Id, exponent: Id) -> Rewritten<Parts> {
         let is_scalar = self.arena.is_scalar(base);
         match self.arena.as_integer(exponent) {
             Some(n @ 2..=LARGEST_EXPANDED_POWER) => return Ok(self.repeated(self.known[&base], n)),
@@ -218,7 +218,7 @@ impl<'a> Splitter<'a> {
         if count % 2 == 0 { square } else { self.product(square, base, Arena::mul) }
     }
 
-    fn function(&mut self, function: Function, z: Id) -> Outcome<Parts> {
+    fn function(&mut self, function: Function, z: Id) -> Rewritten<Parts> {
         let [x, y] = self.known[&z];
         if function == Function::Abs {
             let square = self.squared_modulus([x, y]);

@@ -4,13 +4,12 @@
 use super::readings;
 use super::search::Search;
 use super::verdict::{Conclusion, Explanation};
-use crate::document::definitions::Site;
-use crate::document::facts::Equation;
 use crate::document::survey::Survey;
 use crate::finding::Cause;
-use crate::meaning::{Link, Side};
+use crate::outline::Site;
 use crate::probe::Probe;
 use crate::repair::{Case, Change, Repair, is_same_side};
+use crate::term::{Link, Side};
 
 /// Links after a slip that are asked whether it is theirs too.
 const NEAREST_LINKS: usize = 150;
@@ -19,7 +18,7 @@ pub struct Aftermath<'a> {
     pub survey: &'a Survey,
     pub sites: &'a [Site],
     pub cases: &'a [Case<'a>],
-    pub equations: &'a [Equation],
+
     pub is_asked: bool,
     pub probe: &'a Probe<'a>,
 }
@@ -68,7 +67,7 @@ impl Aftermath<'_> {
         let link = Link { left, ..self.cases[index].probed.link.clone() };
         let mut search = Search::of_link(survey, self.sites[index], link, self.probe);
         if !search.is_settled() {
-            search.with_facts(survey, self.equations);
+            search.with_facts(survey);
         }
         let (probed, is_wrong) = search.standing(survey);
         let mut cases = self.cases.to_vec();
@@ -80,11 +79,9 @@ impl Aftermath<'_> {
     fn mark_what_rests_on(&self, slip: &Explanation, index: usize, later: &mut [Explanation]) {
         let Conclusion::Wrong { diagnosis, flaw, .. } = &slip.conclusion else { return };
         let (first, skips_next_row) = (diagnosis.cause.unwrap_or(index), diagnosis.skips_next_row);
-        let best = diagnosis.repairs.first().map(|it| it.changes.clone());
-        let changes: Vec<Change> =
-            best.unwrap_or_else(|| flaw.iter().filter_map(|it| it.change.clone()).collect());
+        let changes = diagnosis.repairs.first().map_or(&[][..], |it| &it.changes);
         let (row, line) = (&slip.probed.link.right, readings::line(&slip.probed.link.right));
-        let is_misspelt = row.nodes.is_err() || flaw.as_ref().is_some_and(|it| it.change.is_none());
+        let is_misspelt = row.error().is_some() || flaw.is_some();
         for (at, other) in (index + 1..).zip(later).take(NEAREST_LINKS) {
             let case = Case { probed: &other.probed, is_wrong: self.cases[at].is_wrong };
             let is_next = at == index + 1 && case.follows(&slip.probed);

@@ -9,6 +9,8 @@ pub const NEGLIGIBLE: f32 = 1.0;
 pub const GRANTED: f32 = 2.0;
 /// A repair that costs less than this more than the best one is its rival.
 pub const RIVAL: f32 = 2.0;
+/// The same in a step file, where no innocent story stands between a repair and `--fix`.
+pub const RIVAL_IN_STEPS: f32 = 2.6;
 /// What every innocent story must cost for a link to be refuted, and a repair's margin to be safe.
 pub const CERTAIN: f32 = 13.0;
 pub const SAFE_MARGIN: f32 = 4.0;
@@ -72,7 +74,6 @@ features! {
     DefineUnnormalised = 7.0, "a density that does not integrate to one";
     DefineComputed = 3.6, "a moment or a probability that has a value already";
     DefineUnsolved = 7.1, "it is given as the solution of an equation";
-    DefineStrayIndex = 8.0, "an index that nothing binds";
 
     // Positing.
     Posit = 5.3, "an equation or a condition";
@@ -113,8 +114,8 @@ features! {
     UnstatedAbstract = -0.6, "it has probabilities or functions that are not written out";
     UnstatedUnread = -0.9, "it could not be evaluated";
     UnstatedCued = -1.1, "a remark, or words such as \"substituting\"";
-    UnstatedTied = -1.8, "an equation or an unread definition nearby ties its symbols";
-    UnstatedProperty = -1.5, "the text nearby speaks of orthogonality, independence or the like";
+    UnstatedTied = -1.8, "an equation, or a definition or a sentence that was not read, ties its symbols";
+
     UnstatedConvention = -5.0, "its numbers may follow a convention, such as degrees or another base";
     UnstatedNeighbourHolds = 0.5, "the link beside it holds";
 
@@ -127,8 +128,8 @@ features! {
     Renames = -7.0, "each side is the same name, with other arguments";
     Misshapen = 5.9, "shapes that do not fit as the text states them";
     ShapesClash = 2.0, "no guess was found under which its shapes fit";
-    Misprinted = 7.0, "it has what looks like a misprint";
     Mislabelled = 7.0, "what stands over a label is not what the label was defined as";
+    NearMiss = 4.0, "one small edit would make it hold, and by no accident";
     Denied = -3.0, "words such as \"false\" or \"wrong\"";
 
     // Slipping.
@@ -149,11 +150,13 @@ features! {
     SlipFactor = 8.0, "a missing or extra factor";
     SlipOperator = 7.0, "a missing or extra operator";
     SlipTerm = 9.6, "a missing or extra term";
+    SlipConstant = 9.6, "a missing constant";
     SlipUnusual = 0.6, "an unusual form of that slip";
     SlipTwice = 3.5, "a second slip";
     SlipEverywhere = 1.0, "the same slip in several places";
     SlipOnTheLeft = 0.6, "it is on the left side";
     SlipElsewhere = 1.8, "it is in an earlier formula";
+    SlipVouched = 2.5, "it is in a row or a definition that other links bear out";
     SlipToZero = 2.5, "it makes a side vanish, as many edits can";
     SlipInOrder = 1.0, "it is in an inequality, which many edits make true";
     SlipInRemainder = 3.0, "it is in the order of a remainder, which can always be loosened";
@@ -173,12 +176,8 @@ features! {
     WritesAnOddity = 4.5, "nobody sets out to write the mended form";
     ManyRepairs = 0.8, "unrelated edits work too";
     SlipLaw = 6.0, "a law of real numbers, used where it fails";
+    SlipDenied = 5.5, "a fact is used that the text denies or has taken back";
+    SlipDirection = 4.5, "an inequality that holds the other way round";
     SlipShapes = 9.1, "a mistake that makes the shapes clash";
-    SlipMisprint = 6.0, "a misprint";
     SlipUnknown = 12.5, "a mistake that no small edit mends";
-    Miscopied = 8.7, "a term that was copied with a change";
-    MiscopiedBetween = -3.4, "the rows above and below both have it unchanged";
-    MiscopiedAlone = -2.0, "all the rest of the row is the same";
-    Dangling = 5.0, "an operator with nothing after it";
-    StrayIndex = 7.0, "an index in place of the one that the sum binds";
 }

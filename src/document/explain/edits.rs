@@ -2,13 +2,14 @@
 
 use super::costs::Feature;
 use super::search::{Move, Others, Search};
-use super::story::{End, Story};
+use super::story::{End, Story, Told};
 use crate::document::survey::Survey;
-use crate::document::{definitions, written};
-use crate::meaning::{self, FaultKind, Link, Name, Side, rows};
+use crate::facts::definitions;
+use crate::finding::FlawKind;
+use crate::infer::FaultKind;
 use crate::probe::{Budget, Depth, Outcome, Probed};
 use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
-use crate::syntax::Span;
+use crate::term::{self, Link, Name, Pieces, Side, Term, notation, written};
 
 /// States of one link in which edits are tried.
 const EDITED_STATES: usize = 3;
@@ -19,11 +20,13 @@ const FOR_BRACKETS: Budget = Budget(40_000);
 /// More is spent where every innocent story costs this much.
 const FOR_CLAIMS: Budget = Budget(36_000);
 const PLAINLY_A_CLAIM: f32 = 8.5;
+/// A link of a step file has no other story, and gets this for single edits and again for pairs.
+pub const FOR_STEPS: Budget = Budget(100_000);
 /// At this many nodes a link is neither short nor long.
 const USUAL_SIZE: f32 = 16.0;
 
 impl Search<'_> {
-    pub fn open_edits(&mut self) {
+    pub fn open_edits(&mut self, others: Others) {
         self.probe.budget = if self.is_malformed() {
             FOR_BRACKETS
         } else if self.limit() >= PLAINLY_A_CLAIM {
@@ -32,18 +35,23 @@ impl Search<'_> {
             FOR_EDITS
         };
         let mut states = self.likeliest_states(EDITED_STATES);
-        // A typo may be what strained the guesses, so the unstrained ones are worth a try too.
-        let is_unstrained =
+        // A typo may be why guesses were overruled, so the first ones are worth a try too.
+        let is_as_first_guessed =
             |at: &usize| self.states[*at].fitted.is_misshapen() && !states.contains(at);
-        let is_strained =
+        let is_overruled =
             states.first().is_some_and(|&it| !self.states[it].fitted.guesses.overruled.is_empty());
-        let unstrained =
-            (0..self.states.len()).filter(is_unstrained).take(2).filter(|_| is_strained);
-        states.extend(unstrained.collect::<Vec<_>>());
+        let as_first_guessed =
+            (0..self.states.len()).filter(is_as_first_guessed).take(2).filter(|_| is_overruled);
+        states.extend(as_first_guessed.collect::<Vec<_>>());
         // A definition can bring in the variable that a constant must be free of.
         let is_relative = definitions::is_up_to_constant(&self.link);
         if is_relative && !states.contains(&0) && !states.is_empty() {
             states.push(0);
+        }
+        self.look_for_near_misses(&states, others);
+        // The states share the allowance, so a further one must not starve the first.
+        if self.probe.budget.0 == FOR_CLAIMS.0 && states.len() > 1 {
+            self.probe.budget.0 += FOR_EDITS.0;
         }
         for (place, &state) in states.iter().enumerate() {
             let probed = &self.states[state].fitted.probed;
@@ -51,10 +59,47 @@ impl Search<'_> {
             let is_hopeless = !probed.fails()
                 && probed.fault_kind().is_none_or(|it| it == FaultKind::Unsupported);
             if (place == 0 || !is_hopeless) && !states[..place].iter().any(is_covered) {
-                self.push_with(self.states[state].story.clone(), Move::Edits(state), 0.0, 0.0);
+                self.push(self.states[state].story.clone(), Move::Edits(state));
             }
         }
     }
+
+    /// Gives full trials to the cheapest repairs, `most` of them and none dearer than `limit`. One
+    /// that fails them is struck out, and the next takes its place.
+    pub fn confirm_repairs(&mut self, most: usize, limit: f32) {
+        loop {
+            let is_wanted =
+                |it: &(usize, &Told)| matches!(it.1.end, End::Mended(..)) && it.1.cost() < limit;
+            let mut cheapest: Vec<_> = self.told.iter().enumerate().filter(is_wanted).collect();
+            cheapest.sort_by(|a, b| a.1.cost().total_cmp(&b.1.cost()));
+            let is_open = |it: &(usize, &Told)| matches!(&it.1.end, End::Mended(_, repair) if !repair.is_confirmed);
+            let Some((at, _)) = cheapest.into_iter().take(most).find(is_open) else { return };
+            let Told { story, end: End::Mended(state, repair) } = &mut self.told[at] else {
+                return;
+            };
+            let mended = self.probe.clone().confirm(&repair.mended.link, &repair.mended.scope);
+            if let Outcome::Broken(bug) = mended.outcome() {
+                self.probe.bug.get_or_insert_with(|| bug.clone());
+            }
+            if !mended.holds() {
+                self.told.remove(at);
+                continue;
+            }
+            // What the notation itself takes for granted is no mark against the edit.
+            let written = self.states[*state].fitted.probed.reading();
+            let granted = written.map_or(&[][..], |it| &it.assumptions);
+            *story = std::mem::take(story)
+                .with(Feature::Assume, mended.assumptions().iter().any(|it| !granted.contains(it)))
+                .with(Feature::Reread, mended.is_reread());
+            (repair.mended, repair.is_confirmed) = (mended, true);
+        }
+    }
+}
+
+/// In `[\beta_0; \beta_1]` the `\beta_1` is no first entry, so another number would only seem to mend it.
+fn lists_from_zero(term: &Term) -> bool {
+    let has = |at| term.any(&mut |it| it.unscripted().1.whole_number() == Some(at));
+    term.form() == term::Form::Matrix && has(0) && has(1)
 }
 
 /// Whether one scope only adds definitions to the other. What holds without them nearly always
@@ -69,59 +114,93 @@ fn covers(wider: &Probed, narrower: &Probed) -> bool {
 }
 
 pub struct Editor<'c> {
-    survey: &'c Survey,
+    /// The document around the link. A step file has none.
+    survey: Option<&'c Survey>,
     others: Others<'c>,
+    /// The repairs of earlier typos, which the states have in them already.
+    settled: &'c [Change],
     /// The readings of the states, apart from the search, which changes as they are edited.
     states: Vec<Probed>,
 }
 
 impl<'c> Editor<'c> {
-    pub fn new(survey: &'c Survey, others: Others<'c>, search: &Search) -> Self {
+    pub fn new(
+        survey: Option<&'c Survey>,
+        others: Others<'c>,
+        settled: &'c [Change],
+        search: &Search,
+    ) -> Self {
         Self {
             survey,
             others,
+            settled,
             states: search.states.iter().map(|it| it.fitted.probed.clone()).collect(),
         }
     }
 
-    fn failure(&self, search: &mut Search, state: usize) -> Failure<'_> {
-        Failure::new(self.others.0, self.others.1, &self.states[state], &mut search.probe)
+    /// A state without the settled changes, since edits are made in the author's text.
+    fn written(&self, state: usize) -> &Probed {
+        if self.settled.is_empty() {
+            &self.states[state]
+        } else {
+            self.others.0[self.others.1].probed
+        }
+    }
+
+    pub fn failure(&self, search: &mut Search, state: usize) -> Failure<'_> {
+        let ((cases, index), current) = (self.others, &self.states[state]);
+        Failure::after(self.settled, current, cases, index, self.written(state), &mut search.probe)
     }
 
     pub fn list(&self, search: &mut Search, state: usize) {
         let failure = self.failure(search, state);
-        let (link, scope, is_duty) =
-            (failure.link(), failure.scope(), search.states[state].duty.is_some());
+        let (link, scope, is_stand_in) =
+            (failure.link(), failure.scope(), search.states[state].flaw_if_false.is_some());
+        let is_derived =
+            matches!(search.states[state].flaw_if_false, Some(FlawKind::Underived { .. }));
         let leans = scope.premise.is_some() || !scope.found.is_empty();
         let story = sized(search.states[state].story.clone(), &failure)
             .with(
                 Feature::SlipToZero,
-                !is_duty && scope.premise.is_none() && written::is_zero(link.right.row()),
+                !is_stand_in && scope.premise.is_none() && written::is_zero(&link.right.term),
             )
-            .with(Feature::SlipInOrder, link.sign.is_order())
+            .with(Feature::SlipInOrder, link.sign.is_any_order())
             .with(Feature::SlipUnread, failure.written.fault_kind() == Some(FaultKind::Unsupported))
             .with(
                 Feature::SlipInlineInContext,
-                leans && !self.survey.formula(search.site).math.display,
+                leans && self.survey.is_some_and(|it| !it.formula(search.site).math.display),
             );
         let is_wrong = |it: Option<usize>| it.is_some_and(|it| failure.cases[it].is_wrong);
         let mends = |down| {
             if is_wrong(failure.neighbour(down)) { -Feature::MendsAnother.cost() } else { 0.0 }
         };
         let discounts = [mends(false), mends(true)];
-        let strays = self.survey.stray_names(search.site, failure.link());
-        let room = search.limit_for_slips() - story.cost() + discounts[0].max(discounts[1])
+        let strays = self.survey.map_or_else(Vec::new, |it| it.stray_names(search.site, link));
+        let room = search.limit_for(&Move::Edits(state)) - story.cost()
+            + discounts[0].max(discounts[1])
             - Feature::Echoed.cost();
-        let admits = |slip: Slip, cost: i32| {
+        // `df/dx = 0` only announces the step, however it marks the root.
+        if scope.premise.is_some()
+            && written::is_zero(&link.right.term)
+            && matches!(link.left.term.form(), term::Form::Derivative { follows: false, .. })
+        {
+            return;
+        }
+        let counts_from_zero = scope.is_open()
+            && [&link.left, &link.right].iter().any(|it| it.term.any(&mut lists_from_zero));
+        let admits = |slip: Slip, oddness: i32| {
             let room = room
                 - if renames(slip) && !strays.is_empty() { Feature::StrayName.cost() } else { 0.0 };
             // A factor makes no difference to an equation with zero.
             !(slip == Slip::Two
-                && !is_duty
-                && written::is_zero(link.right.row())
-                && rows::terms(link.left.row()).count() == 1)
-                && (!is_duty || slip.is_common())
-                && slip_story(slip, cost).is_some_and(|it| it.cost() < room)
+                && !is_stand_in
+                && written::is_zero(&link.right.term)
+                && link.left.term.terms().len() == 1)
+                && (!is_stand_in || slip.is_common() || (is_derived && slip == Slip::Grouping))
+                && !(slip == Slip::Number && counts_from_zero)
+                // What a constant is relative to may be a guess, with which almost anything would hold.
+                && (slip != Slip::Constant || !scope.is_open())
+                && slip_story(slip, oddness).cost() < room
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {
             return;
@@ -144,7 +223,10 @@ impl<'c> Editor<'c> {
             // An edit that fits at one point is tried first, and a blind one last.
             let delay = match candidate.chance {
                 Chance::Good => -10.0,
-                _ => 0.5 * candidate.delay as f32 + if candidate.is_hinted { 0.0 } else { 1.5 },
+                _ => {
+                    0.5 * candidate.hint.delay as f32
+                        + if candidate.hint.is_suggested { 0.0 } else { 1.5 }
+                }
             };
             search.push_with(
                 story,
@@ -155,48 +237,83 @@ impl<'c> Editor<'c> {
         }
     }
 
+    /// Any edit after one that got past a fault, and the likeliest common slips with each other.
+    pub fn list_pairs(&self, search: &mut Search, state: usize) {
+        const AFTER_AN_ADVANCE: usize = 300;
+        const PAIRED: usize = 40;
+        /// So many edits are tried after each advance before any other pair.
+        const HEAD_START: usize = 150;
+        let failure = self.failure(search, state);
+        let price = |it: Candidate| Some((priced(Story::default(), &it, &failure, &[])?, it));
+        let singles = repair::singles(&failure, &|_, _| true, search.probe.trials.seed);
+        let mut singles: Vec<_> = singles.into_iter().filter_map(price).collect();
+        // What the text hints at says more of a pair than the kinds of its slips do.
+        singles.sort_by_key(|(_, it)| it.implausibility() + it.hint.delay);
+        let advances = std::mem::take(&mut search.states[state].advances);
+        let advances: Vec<_> = advances.into_iter().filter_map(price).collect();
+        let mut pair = |first: &(Story, Candidate), second: &(Story, Candidate), turn: usize| {
+            let Some(both) = first.1.and(&second.1) else { return };
+            let is_apart = !first.1.changes[0].is_in(&second.1.changes[0].side);
+            let story = first.0.clone().and(&second.0).with(Feature::SlipTwice, true);
+            let story = story.with(Feature::SlipElsewhere, is_apart);
+            let delay = turn as f32 - story.cost();
+            search.push_with(story, Move::Edit(state, Box::new(both)), 0.0, delay);
+        };
+        for first in &advances {
+            for (place, second) in singles.iter().enumerate().take(AFTER_AN_ADVANCE) {
+                pair(first, second, place);
+            }
+        }
+        singles.retain(|it| it.1.changes[0].typo.slip.is_common());
+        for (place, second) in singles.iter().enumerate().take(PAIRED) {
+            singles[..place].iter().for_each(|first| pair(first, second, HEAD_START + place));
+        }
+    }
+
     pub fn try_edit(&self, search: &mut Search, state: usize, candidate: &Candidate, story: Story) {
-        let written = &self.states[state];
-        let (link, scope) = repair::changed(
-            &written.link,
-            &written.scope,
-            &candidate.changes.iter().collect::<Vec<_>>(),
-        );
-        let depth = Depth::Glance(
-            if candidate.is_hinted || candidate.chance == Chance::Good || !written.fails() {
-                4
-            } else {
-                2
-            },
-        );
-        if !matches!(search.probe.ask(&link, &scope, depth).outcome(), Outcome::Holds { .. }) {
+        const MOST_ADVANCES: usize = 5;
+        let (written, current) = (self.written(state), &self.states[state]);
+        let changes: Vec<_> = self.settled.iter().chain(&candidate.changes).collect();
+        let (link, scope) = repair::edited(&written.link, &written.scope, &changes);
+        let is_promising = candidate.hint.is_suggested || !current.fails();
+        let depth = match scope.is_open() && candidate.chance != Chance::Good {
+            true => Depth::Quick(if is_promising { 4 } else { 2 }),
+            false => Depth::QUICK,
+        };
+        let edited = search.probe.ask(&link, &scope, depth);
+        if !edited.holds() {
+            let advances = &mut search.states[state].advances;
+            if advances.len() < MOST_ADVANCES && gets_past_the_fault(current, candidate, &edited) {
+                advances.push(candidate.clone());
+            }
             return;
         }
         let is_known = |end: &End| matches!(end, End::Mended(_, known) if known.covers(candidate));
         if search.told.iter().any(|it| is_known(&it.end) && it.cost() <= story.cost() + 1.0) {
             return;
         }
-        // Confirming a repair is never cut short, since what it breaks may be what clears the link.
+        let typed = repair::as_typed(written, &changes, depth, &mut search.probe);
+        let Some(edited) = typed.filter(Probed::holds) else { return };
+        // Asking the other links is never cut short, since what an edit breaks may be what clears the link.
         let budget = search.probe.budget;
         let failure = self.failure(search, state);
-        let repair = Repair::confirmed(&failure, candidate, &mut search.probe);
+        let repair = Repair::new(&failure, candidate.changes.clone(), edited, &mut search.probe);
         search.probe.budget = budget;
         search.probe.budget.spend(FOR_EDITS.0 / 12);
-        let Some(repair) = repair else { return };
+
         let names = |link: &Link| written::variables([&link.left, &link.right]).len();
         let drops_a_name = matches!(repair.slip(), Slip::Symbol | Slip::Factor | Slip::Term)
             && !story.has(Feature::StrayName)
             && !repair.loses_a_name
-            && names(&link) < names(&written.link);
+            && names(&repair.mended.link) < names(&written.link);
         let oddities =
-            |link: &Link| written::oddities(link.left.row()) + written::oddities(link.right.row());
-        let is_odd = !search.is_malformed() && oddities(&link) > oddities(&written.link);
+            |link: &Link| written::oddities(&link.left.term) + written::oddities(&link.right.term);
+        let is_odd =
+            !search.is_malformed() && oddities(&repair.mended.link) > oddities(&written.link);
         let is_unread = written.fault_kind() == Some(FaultKind::Unsupported);
-        let restates = self.survey.defined_here(search.site).is_some();
+        let restates = self.survey.is_some_and(|it| it.defined_here(search.site).is_some());
         let is_empty = search.vanishes(&repair.mended, true);
-        // What the notation itself takes for granted is no mark against the edit.
-        let granted = written.reading().map_or(&[][..], |it| &it.assumptions);
-        let assumes_more = repair.mended.assumptions().iter().any(|it| !granted.contains(it));
+
         let story = story
             .with(
                 Feature::MendsAnother,
@@ -204,16 +321,31 @@ impl<'c> Editor<'c> {
             )
             .times(Feature::Carried, repair.carried.min(3) as f32)
             .with(Feature::BreaksAnother, repair.breaks > 0)
-            .with(Feature::SameText, repair.is_trivial && search.states[state].duty.is_none())
+            .with(
+                Feature::SameText,
+                repair.is_trivial && search.states[state].flaw_if_false.is_none(),
+            )
             .with(Feature::LosesAName, repair.loses_a_name)
             .with(Feature::WritesAnOddity, is_odd)
             .with(Feature::DropsAName, drops_a_name)
-            .with(Feature::Assume, assumes_more)
-            .with(Feature::Reread, repair.mended.is_reread())
             .with(Feature::BothZero, is_empty)
             .saying(format!("the author slipped: {}", repair.changes[0].description()));
         search.tell(story, End::Mended(state, Box::new(repair)));
+        let excuse = search.best(false).map_or(f32::INFINITY, Told::cost);
+        search.confirm_repairs(1, excuse.max(search.near_limit));
     }
+}
+
+fn gets_past_the_fault(faulty: &Probed, candidate: &Candidate, edited: &Probed) -> bool {
+    let Some(fault) = faulty.fault_kind() else { return false };
+    let is_renaming =
+        matches!(candidate.changes[0].typo.slip, Slip::Decoration | Slip::Index | Slip::Symbol);
+    let is_further = |other| {
+        matches!(other, FaultKind::Shape | FaultKind::Undeclared)
+            && fault != FaultKind::Shape
+            && (other != fault || (is_renaming && edited.progress() > faulty.progress()))
+    };
+    edited.fails() || edited.fault_kind().is_some_and(is_further)
 }
 
 fn renames(slip: Slip) -> bool {
@@ -224,19 +356,20 @@ fn renames(slip: Slip) -> bool {
 fn sized(story: Story, failure: &Failure) -> Story {
     let link = failure.link();
     let premise = failure.scope().premise.iter().flat_map(|it| [&it.left, &it.right]);
-    let is_named = [&link.left, &link.right].iter().any(|side| side.row().len() <= 2);
+    let is_named =
+        [&link.left, &link.right].iter().any(|side| written::on_line(&side.term).len() <= 2);
     let bodies = failure.definitions.iter().take(usize::from(is_named));
     let size: usize = [&link.left, &link.right]
         .into_iter()
         .chain(premise)
         .chain(bodies)
-        .map(|it| written::size(it.row()))
+        .map(|it| written::size(&it.term))
         .sum();
     let length = (size as f32 / USUAL_SIZE).ln();
     story.times(Feature::Shortness, -length).times(Feature::Length, length.min(2.0))
 }
 
-fn slip_story(slip: Slip, cost: i32) -> Option<Story> {
+fn slip_story(slip: Slip, oddness: i32) -> Story {
     let feature = match slip {
         Slip::Sign => Feature::SlipSign,
         Slip::Transpose => Feature::SlipTranspose,
@@ -255,10 +388,9 @@ fn slip_story(slip: Slip, cost: i32) -> Option<Story> {
         Slip::Factor => Feature::SlipFactor,
         Slip::Operator => Feature::SlipOperator,
         Slip::Term => Feature::SlipTerm,
-        // What a constant is relative to is a guess, with which almost anything would hold.
-        Slip::Constant => return None,
+        Slip::Constant => Feature::SlipConstant,
     };
-    Some(Story::of(feature).times(Feature::SlipUnusual, (cost - slip.cost()) as f32))
+    Story::of(feature).times(Feature::SlipUnusual, oddness as f32)
 }
 
 fn priced(
@@ -269,6 +401,8 @@ fn priced(
 ) -> Option<Story> {
     let (first, link) = (&candidate.changes[0], failure.link());
     let is_twice = candidate.slips() > 1;
+    // In a document a lone name may be being defined, and a remainder be meant loosely.
+    let is_open = failure.scope().is_open();
     // What is checked in place of a definition stands in no file.
     let is_own = first.is_in(&link.left)
         || first.is_in(&link.right)
@@ -279,44 +413,43 @@ fn priced(
         .any(|it| story.has(it));
     (is_own || !is_far).then_some(())?;
     let story = story
-        .and(&slip_story(first.typo.slip, first.typo.cost)?)
+        .and(&slip_story(first.typo.slip, first.typo.oddness))
         .with(Feature::SlipTwice, is_twice)
         .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))
         .with(Feature::SlipElsewhere, !is_own)
-        .with(Feature::SlipInLoneName, changes_a_lone_name(first))
-        .with(Feature::SlipInRemainder, is_in_a_remainder(first))
-        .with(Feature::Echoed, candidate.is_echoed)
+        .with(Feature::SlipVouched, candidate.is_vouched && !is_open)
+        .with(Feature::SlipInLoneName, is_open && changes_a_lone_name(first))
+        .with(Feature::SlipInRemainder, is_open && is_in_a_remainder(first))
+        .with(Feature::Echoed, candidate.hint.is_echoed)
         .with(Feature::StrayName, renames(first.typo.slip) && removes_stray(first, strays));
     Some(story)
 }
 
 /// Whether the side is one name, or the edit is at the name of a side such as `y[2]`.
 fn changes_a_lone_name(change: &Change) -> bool {
-    match change.side.row() {
-        row @ [_] => Name::of(row).is_some(),
-        row @ [name, _] if written::is_call(row) => {
-            change.typo.splices.iter().any(|(span, _)| span.start <= name.span.end)
+    match change.side.term.factors() {
+        [name] => Name::of(name).is_some(),
+        [name, _] if written::is_call(&change.side.term) => {
+            change.typo.footprint().any(|span| span.start <= name.span().end)
         }
         _ => false,
     }
 }
 
 fn is_in_a_remainder(change: &Change) -> bool {
-    rows::terms(change.side.row()).any(|term| {
-        let unsigned = &term[usize::from(term.len() > 1 && rows::is_sign(&term[0]))..];
-        meaning::is_remainder(unsigned)
-            && Span::of(unsigned).range().contains(&change.typo.site.start)
+    change.side.term.terms().iter().map(|term| term.signed().1).any(|unsigned| {
+        notation::order_at(unsigned).is_some()
+            && unsigned.span().range().contains(&change.typo.site.start)
     })
 }
 
-pub fn removes_stray(change: &Change, strays: &[(Name, Side)]) -> bool {
+fn removes_stray(change: &Change, strays: &[(Name, Side)]) -> bool {
     let is_inside = |stray: &Side| {
         change
             .typo
-            .splices
-            .iter()
-            .any(|(span, _)| span.start < stray.span.end && stray.span.start < span.end)
+            .footprint()
+            .any(|span| span.start < stray.span.end && stray.span.start < span.end)
     };
     strays.iter().any(|(_, stray)| {
         std::sync::Arc::ptr_eq(&stray.snippet, &change.side.snippet) && is_inside(stray)

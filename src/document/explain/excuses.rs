@@ -5,16 +5,19 @@ use super::costs::Feature;
 use super::form::{Form, has_remark, may_be_conventional};
 use super::search::{Others, Search, State};
 use super::story::{End, Story};
-use crate::document::cues::{Cue, Cues};
-use crate::document::definitions::{Found, Strength};
+use crate::alphabet::{Operator, Sign};
 use crate::document::fitting::Fitted;
-use crate::document::in_force::MOST_REACHED;
 use crate::document::survey::Survey;
-use crate::document::written;
+use crate::facts::definitions::Strength;
+use crate::facts::dependencies::MOST_REACHED;
+use crate::facts::{Definition, Fact};
 use crate::finding::{Cause, Statement};
-use crate::meaning::{FaultKind, Side, rows};
-use crate::probe::{Outcome, Probed};
-use crate::syntax::{self, Kind, Node, Sign};
+use crate::infer::FaultKind;
+use crate::obstacle::Obstacle;
+use crate::outline::{Cue, Cues};
+use crate::probe::Outcome;
+use crate::term::assumed::is_about_chance;
+use crate::term::{self, Head, Side, statistics, written};
 
 impl Search<'_> {
     pub fn is_malformed(&self) -> bool {
@@ -25,9 +28,9 @@ impl Search<'_> {
 
     /// The states in which the link comes nearest to being a claim that fails, the likeliest first.
     pub fn likeliest_states(&self, most: usize) -> Vec<usize> {
-        let oddness = |State { fitted, story, .. }: &State| {
+        let oddness = |State { fitted, story, misfit, .. }: &State| {
             let probed = &fitted.probed;
-            let misfit = match probed.outcome() {
+            let misfit = misfit.get_or_init(|| match probed.outcome() {
                 Outcome::Fails { .. } => {
                     let form = Form::of(probed);
                     let loose = (form.lost.len() + form.new.len()).min(3) as f32;
@@ -39,12 +42,23 @@ impl Search<'_> {
                 Outcome::Undecided { .. } | Outcome::Broken(_) | Outcome::Holds { .. } => 4.0,
                 Outcome::Faulty(FaultKind::Shape) => 5.0,
                 Outcome::Faulty(_) => 7.0,
-            };
-            // With more of its definitions a link is likelier as it was meant.
-            story.cost() + misfit - 0.3 * probed.scope.found.len().min(4) as f32
+            });
+            // With more of its definitions a link is likelier as it was meant, as is an inequality with its hypotheses.
+            let assumed = probed.scope.assumed.iter().filter(|it| !is_about_chance(&it.term));
+            let facts = probed.scope.conditions.len() + assumed.count();
+            let facts =
+                if self.link.sign.is_any_order() && probed.fails() { facts.min(4) } else { 0 };
+            story.cost() + misfit
+                - 0.3 * probed.scope.found.len().min(4) as f32
+                - 1.1 * facts as f32
         };
-        let mut states: Vec<_> =
-            self.states.iter().take_while(|it| it.duty.is_none()).map(oddness).zip(0..).collect();
+        let mut states: Vec<_> = self
+            .states
+            .iter()
+            .take_while(|it| it.flaw_if_false.is_none())
+            .map(oddness)
+            .zip(0..)
+            .collect();
         states.sort_by(|a, b| a.0.total_cmp(&b.0));
         states.into_iter().take(most).map(|(_, state)| state).collect()
     }
@@ -58,13 +72,16 @@ impl Search<'_> {
 
     /// Whether one letter names two functions, as in `x(kT) = x[k]` and `G(z) = G(s)|_{s = …}`.
     pub fn renames(&self) -> bool {
-        let [left, right] = [&self.link.left, &self.link.right].map(Side::row);
-        let is_substituted =
-            right.len() == 3 && matches!(rows::unscripted(&right[2]), (_, [_, _, ..], []));
-        let right = if is_substituted { &right[..2] } else { right };
-        written::is_call(left)
-            && written::is_call(right)
-            && syntax::print(&left[..1]) == syntax::print(&right[..1])
+        let (left, right) = (&self.link.left.term, &self.link.right.term);
+        let right = match (right.form(), right.children()) {
+            (term::Form::Evaluated, [body, point, end])
+                if end.is_empty() && point.pieces().len() > 1 =>
+            {
+                body
+            }
+            _ => right,
+        };
+        written::is_call(left) && written::is_call(right) && left.factors()[0] == right.factors()[0]
     }
 
     pub fn excuse(&mut self, survey: &Survey, others: Others) {
@@ -78,9 +95,9 @@ impl Search<'_> {
             form.forget_what_cancels(&probed, &self.probe);
         }
         if self.is_cut_short && own.is_none() {
-            let cause = Cause::Unreadable(format!(
+            let cause = Cause::Unreadable(Obstacle::limit(format!(
                 "the definitions that it uses are past the limit of {MOST_REACHED}"
-            ));
+            )));
             return self.tell(Story::default(), End::Unchecked(cause));
         }
         let is_vouched =
@@ -95,7 +112,7 @@ impl Search<'_> {
                 End::Wrong,
             );
         }
-        let opens = self.site.2 == 0 && !survey.chain(self.site).resumes;
+        let opens = self.site.link == 0 && !survey.chain(self.site).resumes;
         let far =
             [Feature::UseValue, Feature::UseEarlier, Feature::UseSuperseded, Feature::UseClosed];
         let has_far = |it: &Feature| self.states[state].story.has(*it);
@@ -121,14 +138,15 @@ impl Search<'_> {
             )
             .with(
                 Feature::OrdersOfGrowth,
-                survey.chain(self.site).sides.iter().any(|it| written::has_growth(it.row()))
+                survey.chain(self.site).sides.iter().any(|it| written::has_growth(&it.term))
                     && !(form.is_balanced && super::form::tending(&probed).next().is_some()),
             )
             .with(Feature::Renames, self.renames())
             .with(
                 Feature::Denied,
                 survey.formula(self.site).cues.has(Cue::Denies)
-                    || survey.outline.denials.is_denied(self.site.0),
+                    || survey.facts.voices[self.site.formula]
+                        == crate::facts::voices::Voice::Denied,
             );
         let step = self.as_step(survey, others);
         match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {
@@ -163,7 +181,7 @@ impl Search<'_> {
             _ => probed.cause(),
         };
         let story = self
-            .unstated(survey, &probed, &form, others)
+            .unstated(survey, &self.states[state], &form, others)
             .with(Feature::StepContinues, step.has(Feature::StepContinues));
         self.tell(story.and(&any), End::Unchecked(cause));
     }
@@ -173,11 +191,9 @@ impl Search<'_> {
         let asked = fitted.probed.asked();
         let stated = asked.iter().filter(|name| fitted.guesses.belief(name).is_stated).count();
         // `M/A` and `\operatorname{proj}_w v` are notations of their own.
-        let is_divided = |side: &&Side| {
-            rows::any(side.row(), &mut |it| rows::operator(it) == Some(syntax::Operator::Slash))
-        };
-        let has_blocks =
-            |side: &&Side| rows::any(side.row(), &mut |it| matches!(it.kind, Kind::Matrix(_)));
+        let is_divided =
+            |side: &&Side| side.term.any(&mut |it| it.operator() == Some(Operator::Slash));
+        let has_blocks = |side: &&Side| side.term.any(&mut |it| it.form() == term::Form::Matrix);
         fitted.is_misshapen()
             && stated > 1
             && 2 * stated >= asked.len()
@@ -192,23 +208,23 @@ impl Search<'_> {
     /// What makes the link look like a step from the equation before.
     fn as_step(&self, survey: &Survey, (cases, index): Others) -> Story {
         let is_tried = |it: &&State| {
-            it.fitted.probed.fails()
+            (it.fitted.probed.fails() || it.fitted.is_misshapen())
                 && it.story.has(Feature::Follow)
                 && !it.story.has(Feature::FollowOlder)
         };
-        let (Some(state), Some(&from)) = (self.states.iter().find(is_tried), self.premises.first())
-        else {
+        let tried = self.states.iter().filter(is_tried).min_by_key(|it| !it.fitted.probed.fails());
+        let (Some(state), Some(&from)) = (tried, self.premises.first()) else {
             return Story::default();
         };
         let (formula, chain) = (survey.formula(self.site), survey.chain(self.site));
-        let is_next_row = from.is_some_and(|it| match self.site.0 - it.0 {
-            0 => !survey.share_a_row(it, self.site),
+        let is_next_row = from.is_some_and(|it| match self.site.formula - it.formula {
+            0 => !survey.outline.share_a_row(it, self.site),
             apart => apart == 1 && formula.math.display && formula.before.trim().is_empty(),
         });
         let above = index.checked_sub(1).map(|above| cases[above].probed);
         let premise = state.fitted.probed.scope.premise.iter().flat_map(|it| [&it.left, &it.right]);
         let own = survey.defined_here(self.site);
-        let is_defined_again = |own: &Found| {
+        let is_defined_again = |own: &Fact<Definition>| {
             from.and_then(|it| survey.defined_here(it))
                 .is_some_and(|it| it.entry.is_replaced_by(&own.entry))
         };
@@ -220,12 +236,12 @@ impl Search<'_> {
         }
         let case = crate::repair::Case { probed: &state.fitted.probed, is_wrong: true };
         Story::default()
-            .with(Feature::StepSameNames, Form::of(&state.fitted.probed).new.is_empty())
+            .with(Feature::StepSameNames, super::form::new_in_step(&state.fitted.probed).is_empty())
             .with(
                 Feature::StepImplied,
                 chain.implied
                     || from.is_none()
-                    || (self.site.1 == 0 && formula.cues.has(Cue::Concludes)),
+                    || (self.site.chain == 0 && formula.cues.has(Cue::Concludes)),
             )
             .with(Feature::StepNextRow, is_next_row)
             .with(Feature::StepDifferentiates, from.is_none())
@@ -240,16 +256,15 @@ impl Search<'_> {
 
     /// Whether the row above has the same left side.
     fn repeats_left_side(&self, survey: &Survey) -> bool {
-        let Some(above) = self.site.1.checked_sub(1) else { return false };
-        syntax::print(survey.formula(self.site).chains[above].sides[0].row())
-            == syntax::print(self.link.left.row())
-            && !survey.share_a_row((self.site.0, above, 0), self.site)
+        let Some(above) = self.site.chain.checked_sub(1) else { return false };
+        survey.formula(self.site).chains[above].sides[0].term == self.link.left.term
+            && !survey.outline.share_a_row(self.site.in_chain(above), self.site)
     }
 
     fn cues(&self, survey: &Survey) -> Cues {
         match &survey.chain(self.site).lead[..] {
-            "" if self.site.1 > 0
-                && !survey.share_a_row((self.site.0, 0, 0), self.site)
+            "" if self.site.chain > 0
+                && !survey.outline.share_a_row(self.site.in_chain(0), self.site)
                 && !self.premises.is_empty() =>
             {
                 Cues::default()
@@ -260,7 +275,7 @@ impl Search<'_> {
     }
 
     /// The latest definition of the same name that is in reach, and its last side.
-    pub fn earlier_meaning(&self, own: &Found) -> Option<(&Story, Side)> {
+    pub fn earlier_meaning(&self, own: &Fact<Definition>) -> Option<(&Story, Side)> {
         self.states.iter().find_map(|State { fitted, story, .. }| {
             let entry =
                 fitted.probed.scope.found.iter().find(|it| it.is_replaced_by(&own.entry))?;
@@ -268,7 +283,13 @@ impl Search<'_> {
         })
     }
 
-    fn defining(&self, survey: &Survey, own: &Found, is_anew: bool, form: &Form) -> Story {
+    fn defining(
+        &self,
+        survey: &Survey,
+        own: &Fact<Definition>,
+        is_anew: bool,
+        form: &Form,
+    ) -> Story {
         let (chain, cues) = (survey.chain(self.site), self.cues(survey));
         let is_announced = matches!(self.link.sign, Sign::Defines | Sign::DefinedBy)
             || cues.has(Cue::Defines)
@@ -287,6 +308,19 @@ impl Search<'_> {
             && form.is_explicit
             && form.new.is_empty()
             && self.states.iter().any(is_near);
+        // The variance of what was defined, or the divergence of two named laws.
+        let is_built_in = earlier_is_none
+            && form.new.is_empty()
+            && Head::spelled(&own.key.term.factors()[..1])
+                .is_some_and(|it| statistics::is_operator(&it) || statistics::is_expectation(&it))
+            && self.states.iter().any(|it| {
+                it.fitted.probed.fails()
+                    && it
+                        .fitted
+                        .probed
+                        .reading()
+                        .is_some_and(|it| it.confirm_only.is_none() || !it.definitions.is_empty())
+            });
         let is_far = |story: &Story| {
             [Feature::UseOuter, Feature::UseEarlier, Feature::UseClosed]
                 .iter()
@@ -300,7 +334,7 @@ impl Search<'_> {
             )
             .with(
                 Feature::DefineValue,
-                own.strength == Strength::Local && written::size(self.link.right.row()) <= 3,
+                own.strength == Strength::Local && written::size(&self.link.right.term) <= 3,
             )
             .with(
                 Feature::DefineNearCopy,
@@ -311,6 +345,7 @@ impl Search<'_> {
                 Feature::DefineComputed,
                 own.is_computed()
                     || is_rate_of_defined
+                    || is_built_in
                     || (form.is_balanced
                         && own.entry.name.stem.is_probability()
                         && earlier_is_none),
@@ -324,22 +359,32 @@ impl Search<'_> {
             )
             .with(Feature::DefineInline, !survey.formula(self.site).math.display)
             .with(Feature::DefineRepeated, self.repeats_left_side(survey) && chain.lead.is_empty())
-            .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.2 + 1)
+            .with(Feature::DefineLeadsChain, chain.relations.len() > self.site.link + 1)
             .with(Feature::DefineConcluded, cues.has(Cue::Concludes) || chain.implied)
             .saying(format!("it defines `{}` anew", own.spelling()))
     }
 
-    fn positing(&self, survey: &Survey, form: &Form, own: Option<&Found>) -> (Story, Statement) {
+    fn positing(
+        &self,
+        survey: &Survey,
+        form: &Form,
+        own: Option<&Fact<Definition>>,
+    ) -> (Story, Statement) {
         let (formula, chain, link, cues) =
             (survey.formula(self.site), survey.chain(self.site), &self.link, self.cues(survey));
-        let opens = self.site.2 == 0 && !chain.resumes;
+        let opens = self.site.link == 0 && !chain.resumes;
         let sides = [&link.left, &link.right];
-        let is_value = written::is_value(link.left.row()) != written::is_value(link.right.row());
-        let is_last = chain.relations.len() == self.site.2 + 1;
-        let is_order = link.sign.is_order();
+        let is_value = written::is_value(&link.left.term) != written::is_value(&link.right.term);
+        let is_last = chain.relations.len() == self.site.link + 1;
+        // A chain that is set out, and not supposed, is an argument, whatever its signs.
+        let is_argued = formula.math.display
+            && (chain.relations.len() > 1 || chain.resumes)
+            && !cues.has(Cue::Posits)
+            && !survey.facts.voices[self.site.formula].supposes()
+            && !is_value;
+        let is_order = link.sign.is_any_order() && !is_argued;
         let is_differential = written::is_differential_equation(link);
-        let is_bare =
-            sides.iter().all(|it| matches!(it.row(), [Node { kind: Kind::Number(_), .. }]));
+        let is_bare = !chain.resumes && sides.iter().all(|it| it.term.is_number());
         let statement = match own {
             _ if link.sign == Sign::Required => Statement::ToSolve,
             _ if is_bare => Statement::TwoNumbers,
@@ -372,7 +417,7 @@ impl Search<'_> {
             .with(Feature::PositOrder, is_order)
             .with(Feature::PositBalanced, form.is_balanced && own.is_none())
             .with(Feature::PositTied, form.is_balanced && own.is_none() && self.is_tied)
-            .with(Feature::PositEvaluates, form.evaluates && !written::is_zero(link.right.row()))
+            .with(Feature::PositEvaluates, form.evaluates && !written::is_zero(&link.right.term))
             .with(Feature::PositExpands, form.expands)
             .with(Feature::PositOfDefined, form.is_of_defined && !is_value && !is_differential)
             .with(Feature::PositNumbers, form.has_only_numbers)
@@ -383,42 +428,44 @@ impl Search<'_> {
         (story, statement)
     }
 
-    fn unstated(&self, survey: &Survey, probed: &Probed, form: &Form, others: Others) -> Story {
+    fn unstated(&self, survey: &Survey, state: &State, form: &Form, others: Others) -> Story {
+        let probed = &state.fitted.probed;
         let (chain, formula) = (survey.chain(self.site), survey.formula(self.site));
         let sign = formula
             .math
             .latex
             .text
-            .get(chain.relations[self.site.2].span.range())
+            .get(chain.relations[self.site.link].span.range())
             .unwrap_or_default();
         let is_remarked = sign.contains('{') || has_remark(&self.link, &formula.math.latex.text);
-        let is_cued = is_remarked || (self.site.2 == 0 && formula.cues.has(Cue::Rests));
+        let names = written::variables([&self.link.left, &self.link.right]);
+        // An inequality that fails under the facts which tie it has no excuse in them.
+        let is_met = self.link.sign.is_any_order()
+            && probed.fails()
+            && state.story.has(Feature::UseCondition);
+        let is_tied = !form.has_only_numbers
+            && ((self.is_tied && !is_met)
+                || (form.new.is_empty() && survey.facts.has_unread(self.site, &names)));
+        let is_cued = is_remarked || (self.site.link == 0 && formula.cues.has(Cue::Rests));
         Story::of(Feature::Unstated)
-            .with(Feature::UnstatedLaterRow, self.site.2 > 0 || chain.resumes)
+            .with(Feature::UnstatedLaterRow, self.site.link > 0 || chain.resumes)
             .with(Feature::UnstatedBalanced, form.is_balanced)
             .times(Feature::UnstatedNewNames, form.new.len().min(2) as f32)
             .times(Feature::UnstatedLostNames, form.lost.len().min(2) as f32)
             .with(Feature::UnstatedExplicit, form.is_explicit)
             .with(
                 Feature::UnstatedEvaluates,
-                form.evaluates && !written::is_zero(self.link.right.row()),
+                form.evaluates && !written::is_zero(&self.link.right.term),
             )
             .with(Feature::UnstatedNumbers, form.has_only_numbers)
             .with(
                 Feature::UnstatedDeclared,
-                form.is_declared && !self.is_tied && !is_remarked && form.new.is_empty(),
+                form.is_declared && !is_tied && !is_remarked && form.new.is_empty(),
             )
             .with(Feature::UnstatedAbstract, form.is_abstract)
             .with(Feature::UnstatedUnread, !probed.fails())
             .with(Feature::UnstatedCued, is_cued)
-            .with(
-                Feature::UnstatedTied,
-                self.is_tied && probed.fault_kind() != Some(FaultKind::Shape),
-            )
-            .with(
-                Feature::UnstatedProperty,
-                form.new.is_empty() && survey.mentions_a_property(self.site),
-            )
+            .with(Feature::UnstatedTied, is_tied && probed.fault_kind() != Some(FaultKind::Shape))
             .with(Feature::UnstatedConvention, may_be_conventional(&self.link, is_remarked, form))
             .times(Feature::UnstatedNeighbourHolds, holding_neighbours(others) as f32)
             .saying("it rests on something that was not found".into())

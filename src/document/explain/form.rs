@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::document::written;
+use crate::alphabet::{Delimiter, Mark, Separator, Sign};
 use crate::expr::{Op, SymbolId};
-use crate::meaning::{Approach, Head, Link, Name, Reading, rows};
+use crate::infer::Approach;
+use crate::lower::Reading;
 use crate::probe::{Probe, Probed};
-use crate::syntax::{Delimiter, Kind, Mark, Node, Separator, Sign};
+use crate::term::units::DEGREE;
+use crate::term::{self, Head, Link, Name, Term, notation, written};
 
 /// What the likeliest failing reading shows of the link.
 #[derive(Default)]
@@ -36,23 +38,16 @@ impl Form {
         let shown =
             |symbol: &&SymbolId| !arena.symbol(**symbol).hidden && !claim.relation.needs_wrt();
         let [left, right] = [claim.left, claim.right].map(|side| arena.symbols_in(&[side]));
+        let tied = arena.given.bearing_on(arena, &[claim.left, claim.right]).tied_symbols(arena);
         let only = |own: &BTreeSet<_>, other| -> Vec<String> {
-            own.difference(other).filter(shown).map(|&it| arena.symbol(it).name.clone()).collect()
+            own.difference(other)
+                .filter(shown)
+                .filter(|it| !tied.contains(it))
+                .map(|&it| arena.symbol(it).name.clone())
+                .collect()
         };
         let (lost, new) = match &probed.scope.premise {
-            Some(premise) => {
-                let before = written::variables([&premise.left, &premise.right]);
-                let mut now = written::variables([&probed.link.left, &probed.link.right]);
-                now.retain(|name| {
-                    !before.contains(name)
-                        && !probed
-                            .scope
-                            .found
-                            .iter()
-                            .any(|it| written::letter(&it.name) == written::letter(name))
-                });
-                (Vec::new(), now.iter().map(ToString::to_string).collect())
-            }
+            Some(_) => (Vec::new(), new_in_step(probed)),
             None => {
                 // The parameters of a stated law are not new where a moment is worked out.
                 let laws = probed.scope.random.iter().map(|(_, law)| law);
@@ -82,7 +77,7 @@ impl Form {
             && nodes.iter().any(|&id| matches!(arena.op(id), Op::Sum(_)));
         let names_a_value = [&probed.link.left, &probed.link.right]
             .iter()
-            .any(|it| Head::spanning(it.row()).is_some() && !is_contraction)
+            .any(|it| Head::spanning(&it.term).is_some() && !is_contraction)
             || !written::variables([&probed.link.left, &probed.link.right]).iter().all(is_sure);
         let is_explicit =
             !is_abstract && !nodes.iter().any(|&id| matches!(arena.op(id), Op::Apply(_)));
@@ -105,12 +100,14 @@ impl Form {
                 && (probed.link.sign == Sign::Distributed
                     || [&probed.link.left, &probed.link.right]
                         .iter()
-                        .any(|it| crate::meaning::is_worked_series(it.row()))),
+                        .any(|it| notation::is_worked_series(&it.term))),
             is_of_defined: !is_step
                 && !on_left.is_empty()
                 && on_left.iter().all(|name| probed.scope.found.iter().any(|it| it.name == *name)),
             is_abstract,
-            evaluates: is_explicit && !is_step && probed.link.left.row().iter().any(is_worked_out),
+            evaluates: is_explicit
+                && !is_step
+                && written::on_line(&probed.link.left.term).into_iter().any(is_worked_out),
         }
     }
 
@@ -129,15 +126,28 @@ impl Form {
     }
 }
 
+/// The names of a step that neither its premise nor a definition has.
+pub fn new_in_step(Probed { link, scope, .. }: &Probed) -> Vec<String> {
+    let before = written::variables(scope.premise.iter().flat_map(|it| [&it.left, &it.right]));
+    let is_defined = |name: &Name| {
+        scope.found.iter().any(|it| written::letter(&it.name) == written::letter(name))
+    };
+    let now = written::variables([&link.left, &link.right]).into_iter();
+    now.filter(|name| !before.contains(name) && !is_defined(name))
+        .map(|it| it.to_string())
+        .collect()
+}
+
 /// Where the link's own sentence says that its variables tend.
 pub fn tending(probed: &Probed) -> impl Iterator<Item = &Approach> {
     probed.scope.approaches.iter().filter(|it| it.is_binding)
 }
 
-fn is_worked_out(node: &Node) -> bool {
-    crate::meaning::is_derivative(node)
-        || [Mark::Integral, Mark::Nabla].into_iter().any(|mark| rows::is_mark(node, mark))
-        || (rows::is_mark(node, Mark::Sum) && !rows::unscripted(node).2.is_empty())
+fn is_worked_out(factor: &Term) -> bool {
+    let has_end = factor.operator_head().is_some_and(|it| !it.unscripted().2.is_empty());
+    matches!(factor.form(), term::Form::Derivative { .. })
+        || [Mark::Integral, Mark::Nabla].into_iter().any(|mark| factor.is_mark(mark))
+        || (factor.is_mark(Mark::Sum) && has_end)
 }
 
 /// Whether more than layout and punctuation follows the right side in its row.
@@ -172,31 +182,27 @@ pub fn has_remark(link: &Link, latex: &str) -> bool {
 /// Whether a link may follow a convention: a list, a word of digits, logarithms to another
 /// base, angles in degrees, a mixed fraction, entrywise products or a finite field.
 pub fn may_be_conventional(link: &Link, is_remarked: bool, form: &Form) -> bool {
-    let sides = [link.left.row(), link.right.row()];
-    let is_list = |row: &[Node]| row.iter().any(|node| rows::is_separator(node, Separator::Comma));
-    let is_unusual = |node: &Node| match &node.kind {
-        Kind::Word(word) => {
-            matches!(word.as_str(), "log" | "sin" | "cos" | "tan") || word.starts_with("arc")
-        }
-        Kind::Bracket(_, inside) => is_list(inside),
+    let sides = [&link.left.term, &link.right.term];
+    let is_list = |term: &Term| term.pieces().iter().any(|it| it.is_separator(Separator::Comma));
+    let is_mixed = |pair: &[Term]| pair[0].is_number() && pair[1].form() == term::Form::Fraction;
+    let has_degrees =
+        sides.iter().any(|side| side.any(&mut |it| it.form() == term::Form::Unit(DEGREE.into())));
+    let mut is_unusual = |term: &Term| match (term.form(), term.word()) {
+        (_, Some("sin" | "cos" | "tan")) => !has_degrees,
+        (_, Some(word)) => word == "log" || word.starts_with("arc"),
+        (term::Form::Bracket(_), _) => term.children().iter().any(is_list),
         _ => false,
     };
-    let is_word = |row: &[Node]| {
-        matches!(row, [Node { kind: Kind::Bracket(Delimiter::Angle, digits), .. }]
-            if matches!(digits[..], [Node { kind: Kind::Number(_), .. }]))
-    };
-    let is_mixed = |pair: &[Node]| {
-        matches!((&pair[0].kind, &pair[1].kind), (Kind::Number(_), Kind::Fraction(..)))
-    };
-    let is_odd = |row: &&[Node]| {
-        written::is_zero(row)
-            || row.windows(2).any(is_mixed)
-            || rows::any(row, &mut |it| is_unusual(it))
+    let is_word = |term: &Term| term.inside(Delimiter::Angle).is_some_and(Term::is_number);
+    let is_odd = |side: &&Term| {
+        written::is_zero(side)
+            || side.pieces().windows(2).any(is_mixed)
+            || side.any(&mut is_unusual)
     };
     // Two antiderivatives may differ by a constant.
-    let is_indefinite = |row: &[Node]| {
-        rows::any(row, &mut |it| it.rows().is_empty() && rows::is_mark(it, Mark::Integral))
-            && !rows::any(row, &mut |it| rows::is_mark(it, Mark::Integral) && !it.rows().is_empty())
+    let is_indefinite = |side: &Term| {
+        side.has_mark(Mark::Integral)
+            && !side.any(&mut |it| it.form() == term::Form::Scripted && it.is_mark(Mark::Integral))
     };
     (form.is_explicit && sides.into_iter().any(is_indefinite))
         || sides.into_iter().any(is_list)

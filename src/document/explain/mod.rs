@@ -2,16 +2,21 @@
 //! a rare word with a common one mistyped.
 //!
 //! Each link has one search. It is opened to more moves three times, as more is known of the other
-//! links: which hold as identities, which are stated equations, and which fail.
+//! links: which hold as identities, which are stated equations, and which fail. A link of a step
+//! file gets the same search, opened to the slips alone.
 
 mod aftermath;
+mod claims;
 mod copies;
 mod costs;
+mod denied;
+mod direction;
 mod edits;
 mod excuses;
 mod flaws;
 mod form;
-mod misprints;
+mod given;
+mod near_miss;
 mod readings;
 mod search;
 mod solutions;
@@ -23,16 +28,21 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use aftermath::Aftermath;
+pub use claims::explain_claims;
+use edits::Editor;
 use search::Search;
 use story::{End, Story};
 pub use verdict::{Conclusion, Explanation};
 
-use super::definitions::Site;
-use super::evidence::{Fact, Property, weight};
-use super::facts::Equation;
+use super::fitting::Fitted;
 use super::survey::Survey;
+use crate::facts::kinds::weight;
+use crate::facts::{Fact, Property};
+use crate::finding::{Cause, Statement};
+use crate::outline::Site;
 use crate::probe::{Probe, Probed};
 use crate::repair::{Case, Failure};
+use crate::source::Role;
 
 /// Every link's explanation, in reading order. `advance` is called twice for each link.
 pub fn explain(
@@ -49,18 +59,14 @@ pub fn explain(
     };
     let mut searches: Vec<_> = sites.par_iter().map(as_identity).collect();
     learn_kinds(survey, &mut searches, probe);
+    let is_stated = |it: &&Search| {
+        survey.role(it.site) == Some(Role::Given)
+            || !(it.holds_outright() || it.is_plainly_false(survey))
+    };
+    let stated: Vec<Site> = searches.iter().filter(is_stated).map(|it| it.site).collect();
+    survey.facts.retain_equations(|site| stated.binary_search(&site).is_ok());
     let survey = &*survey;
-
-    let is_stated = |it: &&Search| !it.holds_outright() && !it.is_plainly_false(survey);
-    let equations: Vec<Equation> = searches
-        .iter()
-        .filter(is_stated)
-        .filter_map(|it| survey.equation(it.site, &it.link))
-        .collect();
-    searches
-        .par_iter_mut()
-        .filter(|it| !it.is_settled())
-        .for_each(|it| it.with_facts(survey, &equations));
+    searches.par_iter_mut().filter(|it| !it.is_settled()).for_each(|it| it.with_facts(survey));
 
     let standing: Vec<(Probed, bool)> = searches.par_iter().map(|it| it.standing(survey)).collect();
     let cases: Vec<_> =
@@ -70,8 +76,7 @@ pub fn explain(
         search.finish(survey, (&cases, index), is_asked)
     };
     let mut explanations: Vec<_> = searches.into_par_iter().enumerate().map(conclude).collect();
-    Aftermath { survey, sites: &sites, cases: &cases, equations: &equations, is_asked, probe }
-        .trace(&mut explanations);
+    Aftermath { survey, sites: &sites, cases: &cases, is_asked, probe }.trace(&mut explanations);
     sites.into_iter().zip(explanations).collect()
 }
 
@@ -81,12 +86,11 @@ fn learn_kinds<'m>(survey: &mut Survey, searches: &mut [Search<'m>], probe: &Pro
     for search in searches.iter().filter(|it| it.holds_outright()) {
         let (at, overruled) =
             (survey.formula(search.site).at, search.held().map(|it| &it.0.guesses.overruled));
-        learnt.extend(overruled.into_iter().flatten().map(|(name, guess)| Fact {
-            name: name.clone(),
-            at,
-            weight: weight::LIKELY,
-            claim: Property::Is(guess.class),
-        }));
+        learnt.extend(
+            overruled.into_iter().flatten().map(|(name, guess)| {
+                Fact::kind(*name, at, weight::LIKELY, Property::Is(guess.class))
+            }),
+        );
     }
     if learnt.is_empty() {
         return;
@@ -129,21 +133,49 @@ impl Search<'_> {
             (Some((held, _)), _) if self.holds_outright() => (held.probed.clone(), false),
             (_, Some(&state)) => {
                 let probed = self.states[state].fitted.probed.clone();
-                let is_wrong = !probed.holds() && self.may_be_claim(survey) && !self.renames();
+                let is_wrong = !probed.holds()
+                    && self.may_be_claim(survey)
+                    && !self.renames()
+                    && survey.role(self.site) != Some(Role::Given);
                 (probed, is_wrong)
             }
             (Some((held, _)), None) => (held.probed.clone(), false),
             (None, None) => {
-                (self.probe.clone().glance(&self.link, &survey.plain_scope(self.site)), false)
+                (self.probe.clone().quick(&self.link, &survey.plain_scope(self.site)), false)
             }
         }
     }
 
     fn finish(mut self, survey: &Survey, others: search::Others, is_asked: bool) -> Explanation {
-        if !self.is_settled() {
-            self.weigh_slips(survey, others, is_asked);
+        let (site, role, likeliest) =
+            (self.site, survey.role(self.site), others.0[others.1].probed);
+        if role == Some(Role::Given) && !self.is_malformed() {
+            let conclusion = match survey.defined_here(site) {
+                Some(own) => Conclusion::Defines { name: own.spelling(), is_anew: self.knows(own) },
+                None => Conclusion::Unchecked(Cause::Statement(Statement::Given)),
+            };
+            return Explanation {
+                assumptions: Vec::new(),
+                ..Explanation::new(likeliest.clone(), conclusion)
+            };
         }
-        self.conclude(others.0[others.1].probed, is_asked)
+        let is_claimed = role == Some(Role::Claim);
+        if !self.is_settled() {
+            self.weigh_slips(survey, others, is_asked || is_claimed);
+        }
+        let state = || self.likeliest_states(1).first().map(|&it| &self.states[it].fitted);
+        let guesses = self.held().map(|it| it.0).or_else(state).map(|it| it.guesses.clone());
+        let (doubted, mut probe) = (self.doubted.clone(), self.probe.clone());
+        let mut explanation =
+            Explanation { is_claimed, ..self.conclude(likeliest, is_asked || is_claimed) };
+        if let (Conclusion::Holds | Conclusion::Wrong { flaw: None, .. }, Some(guesses)) =
+            (&explanation.conclusion, guesses)
+        {
+            let fitted =
+                Fitted { probed: explanation.probed.clone(), guesses, counterevidence: 0.0 };
+            explanation.list_given(&fitted, (&survey.outline, site), &doubted, &mut probe);
+        }
+        explanation
     }
 
     fn weigh_slips(&mut self, survey: &Survey, (cases, index): search::Others, is_asked: bool) {
@@ -163,11 +195,12 @@ impl Search<'_> {
             self.told.retain(|it| !matches!(it.end, End::Unchecked(_)));
         }
         if cases[index].is_wrong || is_asked {
-            self.open_edits();
+            self.open_edits((cases, index));
         }
         if self.held().is_none() {
-            self.find_flaws(survey, (cases, index));
+            self.try_turning();
+            self.find_flaws(survey);
         }
-        self.run(survey, Some((cases, index)));
+        self.run(Some(&Editor::new(Some(survey), (cases, index), &[], self)));
     }
 }

@@ -4,19 +4,24 @@
 use std::sync::Arc;
 
 use super::costs::Feature;
-use super::search::{Move, Search};
+use super::search::{Search, State};
 use super::story::{End, Story};
-use crate::document::definitions::{self, EARLIER_DEFINITIONS, Found, Site, Strength};
-use crate::document::facts::Equation;
+use crate::alphabet::Delimiter;
+use crate::assumption::Assumption;
 use crate::document::fitting::Fitted;
-use crate::document::in_force::{self, Offer, Via};
 use crate::document::survey::Survey;
-use crate::document::{assumptions, constants, means, written};
+use crate::document::{assumptions, constants, means};
+use crate::facts::definitions::{self, EARLIER_DEFINITIONS, Strength};
+use crate::facts::offers::{self, Offer};
+use crate::facts::relations::Standing;
+use crate::facts::{Definition, Fact, Relation, Via, dependencies};
 use crate::finding::Cause;
-use crate::meaning::{self, Entry, Guesser, Link, Name, Scope, Side};
+use crate::infer::{Entry, Guesser, Scope};
+use crate::lower::Reading;
+use crate::outline::Site;
 use crate::probe::{Depth, Probe};
 use crate::source::Values;
-use crate::syntax;
+use crate::term::{Form, Link, Name, Side, Stated, Term, written};
 
 /// Failing readings that further moves start from.
 const LIKELIEST_STATES: usize = 2;
@@ -25,7 +30,7 @@ impl<'m> Search<'m> {
     /// Tries the link as an identity: by itself, and with the definitions in force.
     pub fn as_identity(survey: &Survey, site: Site, probe: &Probe<'m>) -> Self {
         let wrt: Vec<_> = survey.formula(site).math.wrt.iter().map(Side::parse).collect();
-        Self::of_link(survey, site, survey.chain(site).link(site.2, &wrt), probe)
+        Self::of_link(survey, site, survey.chain(site).link(site.link, &wrt), probe)
     }
 
     /// The same for another link in that one's place.
@@ -37,18 +42,19 @@ impl<'m> Search<'m> {
             search.guesses.extend(search.link.wrt.iter().map(guess));
         }
         let (link, mut plain) = (search.link.clone(), survey.plain_scope(site));
-        for range in survey.ranges(site, &link) {
+        for range in survey.facts.ranges(site, &link) {
             search.only_tried.extend(range.is_one_of_several.then(|| range.in_words()));
+            search.doubted.extend(range.is_doubted.then(|| range.stated.clone()));
+            search.excepted.extend(range.excepted);
             plain.conditions.push(range.stated);
         }
-        let bare =
-            Fitted::of(&link, &plain, survey.guesses(site), Depth::GLANCE, &mut search.probe);
+        let bare = Fitted::of(&link, &plain, survey.guesses(site), Depth::QUICK, &mut search.probe);
         let own = survey.defined_here(site);
         let is_new = own.is_some_and(|own| {
             own.strength == Strength::Describes
                 || !(plain.is_defined(&own.entry)
                     || own.is_circular()
-                    || survey.bears_on(own)
+                    || survey.bears_on(own, site)
                     || own.is_computed()
                     || has_meaning(own, &bare))
         });
@@ -57,32 +63,30 @@ impl<'m> Search<'m> {
         let only_describes =
             own.is_some_and(|it| it.is_listed() || it.strength == Strength::Describes);
         if is_new && !may_be_refitted && (!bare.probed.holds() || only_describes) {
-            search.states.push(super::search::State {
-                fitted: bare,
-                story: Story::default(),
-                duty: None,
-            });
+            search.states.push(State::new(bare, Story::default()));
             return search;
         }
         search.arrive(bare, Story::default());
         if !search.is_settled() {
-            let offers = survey.offers(site, &link);
-            let sets = in_force::sets(&offers, site, &plain, &[&link.left, &link.right], own);
-            search.is_cut_short = sets.iter().any(|set| set.len() >= in_force::MOST_REACHED);
+            let offers = survey.facts.offers(site, &link);
+            let sets = offers::sets(&offers, site, &plain, &[&link.left, &link.right], own);
+            search.is_cut_short = sets.iter().any(|set| set.len() >= dependencies::MOST_REACHED);
             for set in &sets {
-                search.push(using(set), Move::Read(Box::new((link.clone(), with(&plain, set)))));
+                search.push_reading(survey, using(set), with(&plain, set));
             }
-            search.take_bars_for_means(&plain, sets.first().map_or(&[], Vec::as_slice));
+            search.take_bars_for_means(survey, &plain, sets.first().map_or(&[], Vec::as_slice));
             let unread =
                 offers.iter().filter(|it| !it.found.is_usable && it.via < Via::ClosedPassage);
-            plain.found = unread.map(|it| it.entry.clone()).collect();
-            search.is_tied = !in_force::reached(&plain, &[&link.left, &link.right]).0.is_empty();
+            let unread: Vec<_> = unread.cloned().collect();
+            search.is_tied =
+                !dependencies::reached(&unread, &plain, &[&link.left, &link.right]).0.is_empty();
         }
-        search.run(survey, None);
+        search.run(None);
+        search.shed();
         search
     }
 
-    fn take_bars_for_means(&mut self, plain: &Scope, nearest: &[Offer]) {
+    fn take_bars_for_means(&mut self, survey: &Survey, plain: &Scope, nearest: &[Offer]) {
         let means = means::customary(&self.link);
         for set in [&[], nearest].into_iter().take(if nearest.is_empty() { 1 } else { 2 }) {
             let mut scope = with(plain, set);
@@ -95,7 +99,7 @@ impl<'m> Search<'m> {
                 let story = using(set)
                     .with(Feature::UseCustom, true)
                     .saying("a bar stands for the mean".into());
-                self.push(story, Move::Read(Box::new((self.link.clone(), scope))));
+                self.push_reading(survey, story, scope);
             }
         }
     }
@@ -103,39 +107,40 @@ impl<'m> Search<'m> {
     fn has_open_constant(&self, survey: &Survey) -> bool {
         survey.formula(self.site).math.wrt.is_empty()
             && definitions::is_up_to_constant(&self.link)
-            && meaning::implied_variables(self.link.head.row()).is_none()
+            && crate::term::statistics::implied_variables(&self.link.head.term).is_none()
     }
 
-    /// Tries a link that is no identity with the `equations` that the document states.
-    pub fn with_facts(&mut self, survey: &Survey, equations: &[Equation]) {
+    /// Tries a link that is no identity with the relations that the document states.
+    pub fn with_facts(&mut self, survey: &Survey) {
         let own = survey.defined_here(self.site);
         if own.is_some_and(|own| own.strength == Strength::Describes) || self.is_malformed() {
             return;
         }
         self.probe.budget.0 += super::search::FOR_READINGS.0 / 2;
-        self.follow(survey, equations);
+        self.follow(survey);
         if own.is_none_or(|own| self.knows(own)) {
             for state in self.likeliest_states(LIKELIEST_STATES) {
-                self.meet_conditions(survey, state, equations);
+                self.meet_conditions(survey, state);
             }
-            self.run(survey, None);
-            if !self.holds_outright() {
+            self.run(None);
+            if !self.holds_outright() && !self.needs_what_is_denied(survey) {
                 self.assume(survey);
             }
         }
-        self.run(survey, None);
+        self.run(None);
+        self.shed();
     }
 
-    fn follow(&mut self, survey: &Survey, equations: &[Equation]) {
+    fn follow(&mut self, survey: &Survey) {
         let (site, link) = (self.site, self.link.clone());
-        for (older, premise) in survey.premises(site, &link, equations).into_iter().enumerate() {
+        for (older, premise) in survey.facts.steps(site, &link).into_iter().enumerate() {
             let mut plain = self
                 .states
                 .first()
                 .map_or_else(|| survey.plain_scope(site), |it| it.fitted.probed.scope.clone());
             plain.found = premise.renaming.into_iter().collect();
             plain.premise = Some(premise.stated.clone());
-            let words = match premise.site {
+            let words = match premise.from {
                 Some(_) => {
                     format!("it follows from the equation in line {}", line(&premise.stated.right))
                 }
@@ -144,58 +149,74 @@ impl<'m> Search<'m> {
             let story =
                 Story::of(Feature::Follow).with(Feature::FollowOlder, older > 0).saying(words);
             // What is being solved for has no value yet.
-            let solved = [Some(site), premise.site].map(|site| survey.defined_here(site?));
-            let mut offers = survey.offers(premise.site.unwrap_or(site), &link);
+            let solved = [Some(site), premise.from].map(|site| survey.defined_here(site?));
+            let mut offers = survey.facts.offers(premise.from.unwrap_or(site), &link);
             offers.retain(|offer| {
-                let is_solved = |own: &Found| own.entry.is_replaced_by(&offer.entry);
+                let is_solved = |own: &Fact<Definition>| own.entry.is_replaced_by(&offer.entry);
                 !solved.into_iter().flatten().any(is_solved)
-                    && offer.found.site < site
+                    && offer.found.is_before(site)
                     && offer.via <= Via::EarlierSection
                     && !plain.found.iter().any(|it| it.is_replaced_by(&offer.entry))
             });
             let sides = [&premise.stated.left, &premise.stated.right, &link.left, &link.right];
             for set in [Vec::new()]
                 .into_iter()
-                .chain(in_force::sets(&offers, site, &plain, &sides, None).into_iter().take(1))
+                .chain(offers::sets(&offers, site, &plain, &sides, None).into_iter().take(1))
             {
-                self.push(
-                    story.clone().and(&using(&set)),
-                    Move::Read(Box::new((link.clone(), with(&plain, &set)))),
-                );
+                self.push_reading(survey, story.clone().and(&using(&set)), with(&plain, &set));
             }
-            self.premises.push(premise.site);
+            self.premises.push(premise.from);
         }
     }
 
-    fn meet_conditions(&mut self, survey: &Survey, state: usize, equations: &[Equation]) {
+    fn meet_conditions(&mut self, survey: &Survey, state: usize) {
         let (scope, story) =
             (self.states[state].fitted.probed.scope.clone(), self.states[state].story.clone());
         let bodies = scope.found.iter().filter_map(|entry| Some(&entry.definition()?.body));
         let names =
             written::variables([&self.link.left, &self.link.right].into_iter().chain(bodies));
-        let printed = |left: &Side, right: &Side| {
-            format!("`{} = {}`", syntax::print(left.row()), syntax::print(right.row()))
+        let is_other = |it: &Fact<Relation>| {
+            let is_same = |left: &Side, right: &Side| {
+                it.stated.left.term == left.term && it.stated.right.term == right.term
+            };
+            (it.is_order() || !is_same(&self.link.left, &self.link.right))
+                && !self.premises.contains(&it.site)
+                && !scope.conditions.iter().any(|it| is_same(&it.left, &it.right))
         };
-        let own = printed(&self.link.left, &self.link.right);
-        let mut ties = survey.ties(self.site, &names, equations);
-        ties.retain(|it| {
-            printed(&it.stated.left, &it.stated.right) != own
-                && !self.premises.contains(&Some(it.site))
-        });
-        self.is_tied |= !ties.is_empty();
-        for set in ties.chunks(1).chain((ties.len() > 1).then_some(&ties[..])) {
+        let [mut ties, mut bounds] = [survey.facts.ties(self.site, &names), Vec::new()];
+        if depends_on_order(&self.link) {
+            bounds = survey.facts.bounds(self.site, &names);
+        }
+        ties.retain(is_other);
+        bounds.retain(is_other);
+        self.is_tied |= !ties.is_empty() || !bounds.is_empty();
+        let mut sets: Vec<Vec<_>> = ties.iter().map(|it| vec![it]).collect();
+        sets.extend((ties.len() > 1).then(|| ties.iter().collect()));
+        sets.extend((!bounds.is_empty()).then(|| bounds.iter().collect()));
+        sets.extend(
+            (!bounds.is_empty() && !ties.is_empty()).then(|| ties.iter().chain(&bounds).collect()),
+        );
+        for set in sets {
             let (mut scope, mut story) = (scope.clone(), story.clone());
-            for Equation { site, stated, is_condition } in set {
-                let text = printed(&stated.left, &stated.right);
-                let is_granted = *is_condition || survey.cites(self.site, *site);
+            for fact in set {
+                let text = quoted(&fact.stated);
+                let is_granted = fact.standing >= Standing::Condition
+                    || fact.site.is_some_and(|it| survey.outline.cites(self.site, it));
                 let feature = if is_granted { Feature::UseCondition } else { Feature::UseResult };
+                // The inequalities in force come as one.
+                let is_charged = !fact.is_order() || !story.has(feature);
                 story = story
-                    .with(feature, true)
-                    .saying(format!("it rests on {text} (line {})", line(&stated.right)));
-                story.assumptions.extend((!is_granted).then_some(text));
-                scope.conditions.push(stated.clone());
+                    .with(feature, is_charged)
+                    .saying(format!("it rests on {text} (line {})", line(&fact.stated.right)));
+                story.assumptions.extend((!is_granted).then(|| text.into()));
+                match &fact.for_all[..] {
+                    [_, ..] if self.link.sign.is_any_order() => {
+                        scope.assumed.push(fact.stated.for_all(&fact.for_all))
+                    }
+                    _ => scope.conditions.push(fact.stated.clone()),
+                }
             }
-            self.push(story, Move::Read(Box::new((self.link.clone(), scope))));
+            self.push_reading(survey, story, scope);
         }
     }
 
@@ -217,7 +238,7 @@ impl<'m> Search<'m> {
                         .with(Feature::AssumeAgainstUse, is_against_use);
                     story
                         .assumptions
-                        .extend(needed.iter().map(|name| format!("`{name}` {property}")));
+                        .extend(needed.iter().map(|name| format!("`{name}` {property}").into()));
                     return self.arrive(held, story);
                 }
             }
@@ -230,7 +251,7 @@ impl<'m> Search<'m> {
         }
         // To call this "verified" would approve `AB = BA`.
         let scalars =
-            failing.probed.fails().then(|| failing.all_scalars(Depth::GLANCE, &mut self.probe));
+            failing.probed.fails().then(|| failing.all_scalars(Depth::QUICK, &mut self.probe));
         if let Some(held) = scalars.flatten().filter(|it| it.probed.holds()) {
             let changed =
                 held.guesses.overruled.iter().filter(|it| !failing.guesses.is_overruled(&it.0));
@@ -243,7 +264,7 @@ impl<'m> Search<'m> {
     }
 
     /// The link with as few of the names as need to have these values.
-    fn holding_if(
+    pub fn holding_if(
         &mut self,
         failing: &Fitted,
         names: Vec<Name>,
@@ -254,7 +275,7 @@ impl<'m> Search<'m> {
                 .iter()
                 .fold(failing.guesses.clone(), |it, name| it.with_values(name, values.clone()));
             // An assumption together with an unusual reading would excuse almost anything.
-            Some(failing.with(guesses, 0.0, Depth::Glance(1), &mut self.probe))
+            Some(failing.with(guesses, 0.0, Depth::Quick(1), &mut self.probe))
                 .filter(|it| it.probed.holds())
         };
         let (mut held, mut needed) = (holding(&names)?, names.clone());
@@ -273,7 +294,7 @@ impl<'m> Search<'m> {
         let mut holding = |wrt: &[Side]| {
             let link = Link { wrt: wrt.to_vec(), ..link.clone() };
             let fitted =
-                Fitted::of(&link, scope, failing.guesses.clone(), Depth::GLANCE, &mut self.probe);
+                Fitted::of(&link, scope, failing.guesses.clone(), Depth::QUICK, &mut self.probe);
             Some(fitted).filter(|it| it.probed.holds() && !wrt.is_empty())
         };
         let mut wrt = constants::shared_names(&link);
@@ -283,20 +304,22 @@ impl<'m> Search<'m> {
             let mut story = story.with(Feature::Assume, true);
             story
                 .assumptions
-                .push(format!("the constant is relative to {} only", names.join(", ")));
+                .push(format!("the constant is relative to {} only", names.join(", ")).into());
             self.guesses.clear();
             self.arrive(held, story);
         }
     }
 
     /// Whether the name that the link states had a meaning before.
-    pub fn knows(&self, own: &Found) -> bool {
+    pub fn knows(&self, own: &Fact<Definition>) -> bool {
         own.is_circular()
             || own.is_computed()
             || self
                 .states
                 .iter()
                 .map(|it| &it.fitted)
+                // A density that follows from others by some independence is not being defined.
+                .chain(self.held().map(|it| it.0).filter(|_| own.entry.name.stem.is_probability()))
                 .filter(|it| it.probed.scope.premise.is_none())
                 .any(|fitted| {
                     let scope = &fitted.probed.scope;
@@ -309,10 +332,9 @@ impl<'m> Search<'m> {
 
 impl Survey {
     /// Whether an earlier definition may say something of the name that this one states.
-    fn bears_on(&self, own: &Found) -> bool {
+    fn bears_on(&self, own: &Fact<Definition>, site: Site) -> bool {
         let name = &own.entry.name;
-        let here = self.definitions.partition_point(|found| found.site < own.site);
-        self.definitions[..here].iter().rev().take(EARLIER_DEFINITIONS).any(|earlier| {
+        self.facts.definitions_before(site).iter().rev().take(EARLIER_DEFINITIONS).any(|earlier| {
             let known = &earlier.entry.name;
             let covers = known.sub == name.sub
                 || known.sub.is_empty()
@@ -324,10 +346,10 @@ impl Survey {
 
 /// Whether a head such as `\mathrm{Var}(x)`, `p(x)` or the `f'(x)` of a known `f` means something
 /// without being defined.
-fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
+fn has_meaning(own: &Fact<Definition>, fitted: &Fitted) -> bool {
     let (entry, stem) = (&own.entry, &own.entry.name.stem);
-    let body = entry.definition().map_or(&[][..], |definition| definition.body.row());
-    let is_built_in = |reading: &meaning::Reading| {
+
+    let is_built_in = |reading: &Reading| {
         let is_own = |name: &Name| {
             name.stem == *stem && (entry.arguments.is_some() || name.sub == entry.name.sub)
         };
@@ -339,7 +361,23 @@ fn has_meaning(own: &Found, fitted: &Fitted) -> bool {
             && !fitted.probed.asked().contains(&entry.name)
     };
     fitted.probed.reading().is_some_and(is_built_in)
-        && (!stem.is_probability() || meaning::rows::mentions(body, stem))
+        && (!stem.is_probability()
+            || entry.definition().is_some_and(|it| it.body.term.mentions(stem)))
+}
+
+pub fn quoted(Stated { left, sign, right }: &Stated) -> String {
+    format!("`{}`", Term::related([left.term.clone(), right.term.clone()], *sign))
+}
+
+/// Whether an inequality can make a difference to the link.
+fn depends_on_order(link: &Link) -> bool {
+    let mut has_cases = |it: &Term| {
+        matches!(it.form(), Form::Root | Form::Bracket(Delimiter::Bars | Delimiter::Cases))
+            || matches!(it.word(), Some("max" | "min" | "sgn" | "sign"))
+    };
+    link.sign.is_any_order()
+        || link.left.term.any(&mut has_cases)
+        || link.right.term.any(&mut has_cases)
 }
 
 fn with(plain: &Scope, set: &[Offer]) -> Scope {
@@ -365,11 +403,14 @@ fn using(set: &[Offer]) -> Story {
         Via::ClosedPassage => Feature::UseClosed,
     });
     let stale = set.iter().filter(|offer| offer.via >= Via::Superseded && !offer.is_piece);
-    story.assumptions.extend(stale.map(|offer| format!("{} is still in force", named(offer))));
+    story.assumptions.extend(stale.map(|offer| Assumption::StillInForce {
+        name: offer.found.spelling().to_string(),
+        line: line(&offer.found.key),
+    }));
     for offer in set.iter().filter(|offer| offer.is_piece) {
         let body = offer.entry.definition().map_or(&offer.found.key, |it| &it.body);
         let name = offer.found.spelling();
-        story.assumptions.push(format!("`{name}` is in the case of line {}", line(body)));
+        story.assumptions.push(Assumption::InCase { name: name.to_string(), line: line(body) });
     }
     story.saying(format!("it uses {}", set.iter().map(named).collect::<Vec<_>>().join(", ")))
 }

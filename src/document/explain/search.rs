@@ -2,18 +2,22 @@
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::sync::OnceLock;
 
 use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL};
+use super::edits::Editor;
 use super::story::{End, Story, Told};
-use crate::document::definitions::Site;
+use crate::document::assumptions;
 use crate::document::fitting::Fitted;
 use crate::document::guesses::Guesses;
 use crate::document::survey::Survey;
-use crate::document::{assumptions, written};
 use crate::finding::FlawKind;
-use crate::meaning::{Link, Reading, Scope};
+use crate::infer::Scope;
+use crate::lower::Reading;
+use crate::outline::Site;
 use crate::probe::{Budget, Depth, Probe, Probed};
-use crate::repair::{Candidate, Case};
+use crate::repair::{Candidate, Case, Chance};
+use crate::term::{Link, Stated, written};
 
 /// The work allowed for one link's innocent readings.
 pub const FOR_READINGS: Budget = Budget(12_000);
@@ -23,17 +27,29 @@ pub struct State {
     pub fitted: Fitted,
     pub story: Story,
     /// It is not the link, but something that must hold unless the link has this flaw.
-    pub duty: Option<FlawKind>,
+    pub flaw_if_false: Option<FlawKind>,
+    /// How far it is from a claim that plainly fails. This outlives its reading.
+    pub misfit: OnceLock<f32>,
+    /// Edits that did not mend it, but got past its fault.
+    pub advances: Vec<Candidate>,
+}
+
+impl State {
+    pub fn new(fitted: Fitted, story: Story) -> Self {
+        Self { fitted, story, flaw_if_false: None, misfit: OnceLock::new(), advances: Vec::new() }
+    }
 }
 
 pub enum Move {
     /// Read the link in this scope.
-    Read(Box<(Link, Scope)>),
+    Read(Box<(Scope, Guesses)>),
     /// Find guesses under which a state's shapes fit.
     Refit(usize),
     Rekind(usize, Box<Guesses>),
     /// List the edits of a state.
     Edits(usize),
+    /// List them two at a time.
+    Pairs(usize),
     Edit(usize, Box<Candidate>),
 }
 
@@ -73,6 +89,10 @@ pub struct Search<'m> {
     pub guesses: Vec<String>,
     /// Ranges that are tried alone, though the text allows others too.
     pub only_tried: Vec<String>,
+    /// Ranges that the text mentions, and is not known to affirm.
+    pub doubted: Vec<Stated>,
+    /// Those that it says to fail here.
+    pub excepted: Vec<Stated>,
     pub states: Vec<State>,
     pub told: Vec<Told>,
     /// For each equation that it was tried as a step from, the nearest first.
@@ -82,6 +102,11 @@ pub struct Search<'m> {
     /// It uses more definitions than were followed.
     pub is_cut_short: bool,
     pub skips_next_row: bool,
+    /// How much dearer than the best repair a rival may be.
+    pub rivalry: f32,
+    /// The states that may be near misses, and what an innocent story would cost beside one.
+    pub near: Vec<usize>,
+    pub near_limit: f32,
     pub probe: Probe<'m>,
     open: BinaryHeap<Node>,
     pushed: usize,
@@ -99,12 +124,17 @@ impl<'m> Search<'m> {
             link,
             guesses: Vec::new(),
             only_tried: Vec::new(),
+            doubted: Vec::new(),
+            excepted: Vec::new(),
             states: Vec::new(),
             told: Vec::new(),
             premises: Vec::new(),
             is_tied: false,
             is_cut_short: false,
             skips_next_row: false,
+            rivalry: RIVAL,
+            near: Vec::new(),
+            near_limit: 0.0,
             probe,
             open: BinaryHeap::new(),
             pushed: 0,
@@ -118,9 +148,28 @@ impl<'m> Search<'m> {
     /// The story may yet get cheaper by `discount`, and is tried later by `delay`.
     pub fn push_with(&mut self, story: Story, step: Move, discount: f32, delay: f32) {
         let bound = story.cost() - discount;
-        if bound < self.limit() {
+        if bound < self.limit_for(&step) {
             self.pushed += 1;
             self.open.push(Node { bound, turn: (bound + delay, self.pushed), story, step });
+        }
+    }
+
+    pub fn push_reading(&mut self, survey: &Survey, story: Story, scope: Scope) {
+        self.push(story, Move::Read(Box::new((scope, survey.guesses(self.site)))));
+    }
+
+    /// Frees what only failed, between two openings of the search. A reading that is needed after
+    /// all is made again.
+    pub fn shed(&mut self) {
+        self.open = BinaryHeap::new();
+        if self.is_settled() {
+            self.states = Vec::new();
+        }
+        let kept = self.likeliest_states(1);
+        for (_, state) in
+            self.states.iter_mut().enumerate().skip(1).filter(|it| !kept.contains(&it.0))
+        {
+            state.fitted.probed.forget_reading();
         }
     }
 
@@ -153,42 +202,53 @@ impl<'m> Search<'m> {
 
     /// No story that costs this much can win, or be the winner's rival.
     pub fn limit(&self) -> f32 {
-        let mended = self.told.iter().filter(|it| matches!(it.end, End::Mended(..)));
-        let rival = mended.map(|it| it.cost() + RIVAL).fold(f32::INFINITY, f32::min);
-        self.best(false).map_or(f32::INFINITY, Told::cost).min(rival)
+        self.best(false).map_or(f32::INFINITY, Told::cost).min(self.limit_for_rivals())
     }
 
-    /// A slip that only just wins is not worth looking for, since it would not be reported.
-    pub fn limit_for_slips(&self) -> f32 {
+    fn limit_for_rivals(&self) -> f32 {
+        let mended = self.told.iter().filter(|it| matches!(it.end, End::Mended(..)));
+        mended.map(|it| it.cost() + self.rivalry).fold(f32::INFINITY, f32::min)
+    }
+
+    /// The same for one move. A slip that only just wins is not worth looking for, since it would not
+    /// be reported, but a near miss wins more easily. Only an edit that the sieve has passed, or one
+    /// that makes shapes fit, is tried as that.
+    pub fn limit_for(&self, step: &Move) -> f32 {
+        let may_be_near = match step {
+            Move::Read(_) | Move::Refit(_) | Move::Rekind(..) => return self.limit(),
+            Move::Edits(state) => self.near.contains(state),
+            Move::Edit(state, edit) => {
+                self.near.contains(state)
+                    && (edit.chance == Chance::Good || self.states[*state].fitted.is_misshapen())
+            }
+            Move::Pairs(_) => false,
+        };
+        let limit =
+            if may_be_near { self.near_limit.min(self.limit_for_rivals()) } else { self.limit() };
         let is_found = self.told.iter().any(|it| matches!(it.end, End::Mended(..)));
-        self.limit() - if is_found { 0.0 } else { NEGLIGIBLE }
+        limit - if is_found { 0.0 } else { NEGLIGIBLE }
     }
 
     /// Takes the cheapest move until none is left that could matter.
-    pub fn run(&mut self, survey: &Survey, others: Option<Others>) {
-        let editor = others.map(|others| super::edits::Editor::new(survey, others, self));
+    pub fn run(&mut self, editor: Option<&Editor>) {
         while let Some(Node { bound, story, step, .. }) = self.open.pop() {
-            let is_edit = matches!(step, Move::Edits(_) | Move::Edit(..));
+            let is_edit = matches!(step, Move::Edits(_) | Move::Pairs(_) | Move::Edit(..));
             let is_spent = self.probe.budget.is_spent() && (is_edit || self.states.len() > 1);
-            if bound >= if is_edit { self.limit_for_slips() } else { self.limit() } || is_spent {
+            if bound >= self.limit_for(&step) || is_spent {
                 continue;
             }
-            let fitted = match (step, &editor) {
-                (Move::Read(read), _) => Some(Fitted::of(
-                    &read.0,
-                    &read.1,
-                    survey.guesses(self.site),
-                    Depth::GLANCE,
-                    &mut self.probe,
-                )),
+            let fitted = match (step, editor) {
+                (Move::Read(read), _) => {
+                    Some(Fitted::of(&self.link, &read.0, read.1, Depth::QUICK, &mut self.probe))
+                }
                 (Move::Refit(state), _) => {
-                    self.states[state].fitted.refitted(Depth::GLANCE, &mut self.probe)
+                    self.states[state].fitted.refitted(Depth::QUICK, &mut self.probe)
                 }
                 (Move::Rekind(state, guesses), _) => {
                     let other = self.states[state].fitted.with(
                         *guesses,
                         0.0,
-                        Depth::GLANCE,
+                        Depth::QUICK,
                         &mut self.probe,
                     );
                     Some(other).filter(|it| it.probed.holds())
@@ -197,11 +257,15 @@ impl<'m> Search<'m> {
                     editor.list(self, state);
                     continue;
                 }
+                (Move::Pairs(state), Some(editor)) => {
+                    editor.list_pairs(self, state);
+                    continue;
+                }
                 (Move::Edit(state, candidate), Some(editor)) => {
                     editor.try_edit(self, state, &candidate, story);
                     continue;
                 }
-                (Move::Edits(_) | Move::Edit(..), None) => continue,
+                (_, None) => continue,
             };
             if let Some(fitted) = fitted {
                 self.arrive(fitted, story);
@@ -217,7 +281,7 @@ impl<'m> Search<'m> {
             self.probe.budget = budget;
         }
         if !story.has(Feature::Rekind) {
-            story = story.times(Feature::Rekind, fitted.strain);
+            story = story.times(Feature::Rekind, fitted.counterevidence);
         }
         if fitted.probed.holds() {
             let story = self.granting(&fitted, story);
@@ -234,12 +298,18 @@ impl<'m> Search<'m> {
                 self.push_with(story.clone(), Move::Rekind(state, Box::new(guesses)), 0.0, 0.3);
             }
         }
-        self.states.push(State { fitted, story, duty: None });
+        self.states.push(State::new(fitted, story));
     }
 
     /// The story with what its reading turned out to need.
     fn granting(&self, held: &Fitted, mut story: Story) -> Story {
-        let needed = [held.probed.assumptions(), &assumptions::against_the_text(held)].concat();
+        let needed = held
+            .probed
+            .assumptions()
+            .iter()
+            .cloned()
+            .chain(assumptions::against_the_text(held).into_iter().map(Into::into));
+        let needed: Vec<_> = needed.collect();
         story = story
             .with(Feature::Assume, !needed.is_empty())
             .with(Feature::Reread, held.probed.is_reread());
@@ -255,7 +325,7 @@ impl<'m> Search<'m> {
             || !scope.conditions.is_empty()
             || held.is_reread();
         let is_written_zero =
-            [&held.link.left, &held.link.right].iter().any(|it| written::is_zero(it.row()));
+            [&held.link.left, &held.link.right].iter().any(|it| written::is_zero(&it.term));
         // Between plain numbers nothing can hide.
         let has_symbols =
             |it: &Reading| !it.arena.symbols_in(&[it.claim.left, it.claim.right]).is_empty();

@@ -2,6 +2,7 @@
 
 use super::costs::{Feature, GRANTED};
 use super::flaws::Flaw;
+use crate::assumption::Assumption;
 use crate::document::fitting::Fitted;
 use crate::finding::{self, Cause};
 use crate::repair::Repair;
@@ -12,7 +13,7 @@ pub struct Story {
     pub moves: Vec<String>,
     pub features: Vec<(Feature, f32)>,
     /// What a reader would not grant unasked.
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
 }
 
 impl Story {

@@ -5,10 +5,16 @@ use super::costs::{CERTAIN, Feature, MARGIN, RIVAL, SAFE_MARGIN};
 use super::flaws::Flaw;
 use super::search::Search;
 use super::story::{End, Story, Told};
+use crate::assumption::Assumption;
 use crate::finding::{self, Cause};
-use crate::meaning::{self, Fault, FaultKind, Side};
+use crate::infer::{Fault, FaultKind};
+use crate::lower;
 use crate::probe::Probed;
-use crate::repair::{Diagnosis, MAX_REPAIRS, Repair};
+use crate::repair::{Diagnosis, Repair};
+use crate::term::Side;
+
+/// How many repairs a link is offered.
+const MAX_REPAIRS: usize = 4;
 
 /// What became of one link.
 #[derive(Clone, Debug)]
@@ -16,7 +22,10 @@ pub struct Explanation {
     /// The reading that the conclusion is about.
     pub probed: Probed,
     pub conclusion: Conclusion,
-    pub assumptions: Vec<String>,
+    pub given: Vec<finding::Given>,
+    /// A directive makes it a claim.
+    pub is_claimed: bool,
+    pub assumptions: Vec<Assumption>,
     /// What was guessed beside the kinds.
     pub guesses: Vec<String>,
     pub notes: Vec<String>,
@@ -45,7 +54,17 @@ pub enum Conclusion {
 impl Explanation {
     pub fn new(probed: Probed, conclusion: Conclusion) -> Self {
         let (assumptions, guesses, notes) = (probed.assumptions().to_vec(), Vec::new(), Vec::new());
-        Self { probed, conclusion, assumptions, guesses, notes, stories: Vec::new(), bug: None }
+        Self {
+            probed,
+            conclusion,
+            assumptions,
+            guesses,
+            notes,
+            stories: Vec::new(),
+            bug: None,
+            given: Vec::new(),
+            is_claimed: false,
+        }
     }
 }
 
@@ -54,25 +73,39 @@ impl Search<'_> {
     pub fn conclude(mut self, likeliest: &Probed, is_asked: bool) -> Explanation {
         self.weigh_crowd();
         let is_misfit = self.held().is_none() && misfits_as_declared(likeliest);
-        // A definition that fails a duty is reported only with a repair.
-        let has_duty = self.states.iter().any(|it| it.duty.is_some());
+        // A definition that fails a test of its own is reported only with a repair.
+        let has_stand_in = self.states.iter().any(|it| it.flaw_if_false.is_some());
         if self.held().is_none()
-            && ((likeliest.fails() && !has_duty) || self.is_malformed() || is_misfit)
+            && ((likeliest.fails() && !has_stand_in) || self.is_malformed() || is_misfit)
         {
             self.tell(
                 Story::of(Feature::SlipUnknown).saying("the author slipped".into()),
                 End::Wrong,
             );
         }
-        let (innocent, slip) = (self.best(false).cloned(), self.best(true).cloned());
-        let excuse = if is_misfit {
-            f32::INFINITY
-        } else {
-            innocent.as_ref().map_or(f32::INFINITY, Told::cost)
+        let cheapest = |search: &Self| {
+            search.best(false).filter(|_| !is_misfit).map_or(f32::INFINITY, Told::cost)
+        };
+        // A near miss is reason for an alarm, but neither for a refutation nor for a safe fix.
+        let plain_excuse = cheapest(&self);
+        self.weigh_near_miss();
+        let (innocent, slip, excuse) =
+            (self.best(false).cloned(), self.best(true).cloned(), cheapest(&self));
+        // Nor does it speak for a slip that has no repair.
+        let slip = match slip {
+            Some(Told { end: End::Wrong, .. }) if excuse > plain_excuse => self
+                .told
+                .iter()
+                .filter(|it| matches!(it.end, End::Mended(..)))
+                .min_by(|a, b| a.cost().total_cmp(&b.cost()))
+                .cloned(),
+            slip => slip,
         };
         let margin = slip.as_ref().map_or(f32::NEG_INFINITY, |it| excuse - it.cost());
         let mut explanation = match (&innocent, &slip) {
-            (_, Some(slip)) if margin >= MARGIN => self.wrong(slip, likeliest, excuse, is_asked),
+            (_, Some(slip)) if margin >= MARGIN => {
+                self.wrong(slip, likeliest, plain_excuse, is_asked)
+            }
             (Some(innocent), Some(slip))
                 if margin > 0.0
                     && !matches!(slip.end, End::Wrong)
@@ -97,21 +130,31 @@ impl Search<'_> {
             innocent.iter().chain(slip.as_ref().or(next)).map(Told::shown).collect();
         explanation.stories.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         if matches!(explanation.conclusion, Conclusion::Holds) {
-            explanation.assumptions.append(&mut self.only_tried);
-            explanation.assumptions.extend(explanation.probed.provisos());
+            explanation.assumptions.extend(self.only_tried.drain(..).map(Assumption::from));
+            explanation
+                .assumptions
+                .extend(explanation.probed.provisos().into_iter().map(Assumption::from));
         }
         Explanation { guesses: self.guesses, bug: self.probe.bug, ..explanation }
     }
 
     /// Where edits of many unrelated kinds each make a link hold, they do so by chance.
     fn weigh_crowd(&mut self) {
-        let mut slips: Vec<_> = self.repairs().map(|(_, it)| it.slip()).collect();
-        slips.sort_unstable();
-        slips.dedup();
-        let crowd = slips.len().saturating_sub(2).min(4) as f32;
+        if self.crowd() > 0 && self.repairs().any(|(_, it)| it.is_confirmed) {
+            // A repair may win, and quick checks alone must not count against it.
+            self.confirm_repairs(usize::MAX, f32::INFINITY);
+        }
+        let crowd = self.crowd() as f32;
         for told in self.told.iter_mut().filter(|it| matches!(it.end, End::Mended(..))) {
             told.story = std::mem::take(&mut told.story).times(Feature::ManyRepairs, crowd);
         }
+    }
+
+    fn crowd(&self) -> usize {
+        let mut slips: Vec<_> = self.repairs().map(|(_, it)| it.slip()).collect();
+        slips.sort_unstable();
+        slips.dedup();
+        slips.len().saturating_sub(2).min(4)
     }
 
     fn repairs(&self) -> impl Iterator<Item = (f32, &Repair)> {
@@ -128,60 +171,32 @@ impl Search<'_> {
         excuse: f32,
         is_asked: bool,
     ) -> Explanation {
+        if slip.story.has(Feature::SlipDirection) || slip.story.has(Feature::SlipDenied) {
+            // A dearer edit that happens to fit would only mislead.
+            self.told.retain(|it| !matches!(it.end, End::Mended(..)));
+        }
         let state = match slip.end {
             End::Mended(state, _) if !self.is_sure_of(likeliest, excuse, is_asked) => {
                 Some(&self.states[state])
             }
             _ => None,
         };
-        let duty = state.and_then(|it| it.duty.clone());
+        let flaw_if_false = state.and_then(|it| it.flaw_if_false.clone());
         let mut probed = state.map_or(likeliest, |it| &it.fitted.probed).clone();
         if probed.fails() {
             probed = self.probe.verdict(&probed.link, &probed.scope);
         }
         let is_certain = self.is_sure_of(&probed, excuse, is_asked);
-        let mut repairs: Vec<_> = self.repairs().map(|(cost, it)| (cost, it.clone())).collect();
-        repairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut diagnosis = if duty.is_some() {
+        let gap = if flaw_if_false.is_some() {
             Diagnosis::default()
         } else {
             Diagnosis::of_gap(&probed, &mut self.probe)
         };
-        if let Some(((cost, best), others)) = repairs.split_first() {
-            let is_rival = |(other, it): &(f32, Repair)| {
-                *other < cost + RIVAL && !it.changes[0].is_in(&best.changes[0].side)
-            };
-            let has_twin = |(other, it): &(f32, Repair)| {
-                *other < cost + RIVAL / 2.0
-                    && it.changes[0].place().range != best.changes[0].place().range
-            };
-            let is_corroborated = best.mends > 0 || self.skips_next_row;
-            diagnosis.is_contested = others.iter().any(is_rival) || best.may_follow_a_slip;
-            diagnosis.is_safe = (is_corroborated || (is_certain && best.slip().is_common()))
-                && best.is_harmless()
-                && best.changes.iter().all(|it| !it.in_definition)
-                && (is_certain || is_plain_slip(&slip.story))
-                && (is_certain || best.carried == 0)
-                && !diagnosis.is_contested
-                && !others.iter().any(has_twin)
-                && !slip.story.has(Feature::SlipTwice)
-                && slip.story.assumptions.is_empty()
-                && excuse - cost >= SAFE_MARGIN;
-        }
-        for (_, repair) in repairs {
-            let is_new = diagnosis.repairs.iter().all(|known| {
-                known.changes[0].key() != repair.changes[0].key()
-                    || !known.changes[0].collides_with(&repair.changes[0])
-            });
-            diagnosis
-                .repairs
-                .extend((is_new && diagnosis.repairs.len() < MAX_REPAIRS).then_some(repair));
-        }
-        diagnosis.skips_next_row = self.skips_next_row;
+        let diagnosis = self.with_repairs(gap, &probed, is_certain, excuse);
         let flaw = match &slip.end {
             End::Flawed(flaw) if diagnosis.repairs.is_empty() && !is_certain => Some(flaw.clone()),
-            End::Mended(_, repair) if let Some(kind) = duty.filter(|_| probed.fails()) => {
-                Some(Box::new(Flaw { kind, place: repair.changes[0].place(), change: None }))
+            End::Mended(_, repair) if let Some(kind) = flaw_if_false.filter(|_| probed.fails()) => {
+                Some(Box::new(Flaw { kind, place: repair.changes[0].place() }))
             }
             _ => None,
         };
@@ -189,6 +204,67 @@ impl Search<'_> {
             probed,
             Conclusion::Wrong { is_certain, diagnosis: Box::new(diagnosis), flaw },
         )
+    }
+
+    /// The diagnosis with the best repairs, and how far the first can be trusted. `excuse` is the
+    /// cost of the cheapest innocent story.
+    pub fn with_repairs(
+        &mut self,
+        mut diagnosis: Diagnosis,
+        failing: &Probed,
+        is_certain: bool,
+        excuse: f32,
+    ) -> Diagnosis {
+        self.confirm_repairs(MAX_REPAIRS, f32::INFINITY);
+        diagnosis.skips_next_row = self.skips_next_row;
+        let mut repairs: Vec<_> = self.repairs().collect();
+        repairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (Some(((cost, best), others)), Some(Told { story, .. })) =
+            (repairs.split_first(), self.best(true))
+        else {
+            return diagnosis;
+        };
+        let is_rival = |(other, it): &(f32, &Repair)| {
+            let is_as_good =
+                it.mends >= best.mends && it.slip().is_common() >= best.slip().is_common();
+            *other < cost + self.rivalry
+                && !it.changes[0].is_in(&best.changes[0].side)
+                && (is_as_good || failing.scope.is_open())
+        };
+        let is_twin = |(other, it): &(f32, &Repair)| {
+            *other < cost + RIVAL / 2.0
+                && it.changes[0].place().range != best.changes[0].place().range
+        };
+        let is_common = is_certain && best.slip().is_common();
+        let is_likely = is_common || best.mends > 0 || self.skips_next_row;
+        let edits_a_definition = best.changes.iter().any(|it| it.in_definition);
+        let is_trusted = if failing.scope.is_open() {
+            is_likely
+                && !edits_a_definition
+                && (is_certain || (is_plain_slip(story) && best.carried == 0))
+                && !others.iter().any(is_twin)
+                && story.assumptions.is_empty()
+                && excuse - cost >= SAFE_MARGIN
+        } else {
+            // Without guesses all repairs of one side come to the same value. A definition that can
+            // be read is given, as a chain's first side is.
+            (is_likely || (!failing.fails() && others.is_empty()))
+                && (!edits_a_definition || (!failing.fails() && is_common))
+                && !story.has(Feature::SlipUnknown)
+        };
+        diagnosis.is_contested = others.iter().any(is_rival) || best.may_follow_a_slip;
+        diagnosis.is_safe = is_trusted
+            && !story.has(Feature::SlipTwice)
+            && best.is_harmless()
+            && !diagnosis.is_contested;
+        for &(_, repair) in repairs.iter().take(MAX_REPAIRS) {
+            let is_new = diagnosis.repairs.iter().all(|known| {
+                known.changes[0].key() != repair.changes[0].key()
+                    || !known.changes[0].collides_with(&repair.changes[0])
+            });
+            diagnosis.repairs.extend(is_new.then(|| repair.clone()));
+        }
+        diagnosis
     }
 
     /// Whether the failure rests on no guess: of kinds, of definitions, or of the link's role.
@@ -222,6 +298,7 @@ impl Search<'_> {
             && (is_asked || probed.scope.has_declarations())
             && excuse >= CERTAIN
             && self.guesses.is_empty()
+            && self.doubted.is_empty()
             && state.is_some_and(|it| is_plain(&it.story))
     }
 }
@@ -273,7 +350,7 @@ fn misfits_as_declared(probed: &Probed) -> bool {
     closed.guesser = None;
     let is_misshapen = |side: &Side| {
         let is_inside = |fault: &Fault| side.place().range.contains(&fault.place.range.start);
-        meaning::read_expression(side, &closed)
+        lower::read_expression(side, &closed)
             .is_err_and(|it| it.kind == FaultKind::Shape && is_inside(&it))
     };
     [&probed.link.left, &probed.link.right].into_iter().any(is_misshapen)

@@ -1,6 +1,6 @@
 //! Elementary functions of long balls, by series whose tails go into the radius.
 
-use std::f64::consts::TAU;
+use std::f64::consts::FRAC_PI_2;
 use std::sync::LazyLock;
 
 use super::{Ball, Long, Magnitude, Widest};
@@ -75,8 +75,11 @@ pub fn sinusoid<B: Ball>(x: B, first_power: u32) -> B {
     if x.upper().log2() > LARGEST_ARGUMENT {
         return B::ZERO.widened(Magnitude::ONE);
     }
-    let turns = (x.approximate() / TAU).round();
-    let angle = x.midpoint() - B::exact(2.0 * turns) * B::pi();
+    // Each quarter turn makes a sine a cosine, and a cosine minus a sine.
+    let quarters = (x.approximate() / FRAC_PI_2).round();
+    let angle = x.midpoint() - B::exact(quarters / 2.0) * B::pi();
+    let phase = (quarters as i64 + 1 - i64::from(first_power)).rem_euclid(4);
+    let first_power = u32::from(phase % 2 == 0);
     let square = angle * angle;
     let (mut sum, mut term, mut k) = (B::ZERO, angle.powi(first_power.into()), first_power);
     let negligible = term.upper().scaled(-B::BITS);
@@ -86,7 +89,7 @@ pub fn sinusoid<B: Ball>(x: B, first_power: u32) -> B {
         k += 2;
     }
     // No derivative is above one, so the first term left out bounds the rest.
-    sum.widened(term.upper() + x.radius())
+    (if phase < 2 { sum } else { -sum }).widened(term.upper() + x.radius())
 }
 
 pub fn atan<B: Ball>(x: B) -> B {

@@ -80,10 +80,11 @@ impl<const N: usize> Mul for Long<N> {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        let spread = if self.rad.is_zero() && other.rad.is_zero() {
-            Magnitude::ZERO
-        } else {
-            self.mid.upper() * other.rad + self.rad * other.upper()
+        let spread = match (self.rad.is_zero(), other.rad.is_zero()) {
+            (true, true) => Magnitude::ZERO,
+            (true, false) => self.mid.upper() * other.rad,
+            (false, true) => self.rad * other.mid.upper(),
+            (false, false) => self.mid.upper() * other.rad + self.rad * other.upper(),
         };
         Self::new(self.mid.times(&other.mid), spread)
     }

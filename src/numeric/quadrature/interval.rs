@@ -1,6 +1,7 @@
 //! Ranges of real numbers. A ball cannot say "positive, and as small or as large as you like".
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::hash::{Hash, Hasher};
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::tape::Enclosure;
@@ -8,8 +9,8 @@ use crate::expr::Function;
 use crate::numeric::ball::{Ball, Fast, Magnitude};
 use crate::numeric::scalar;
 
-/// The relative error allowed to the platform's functions.
-const LIBM: f64 = 4.0 * f64::EPSILON;
+/// The relative error allowed to the platform's functions, and one rounding more.
+const LIBM: f64 = 5.0 * f64::EPSILON;
 /// Where `ln Γ` is least, and that least value.
 const GAMMA_TROUGH: Interval = Interval::new(1.46, 1.47);
 const LEAST_LN_GAMMA: f64 = -0.1215;
@@ -19,6 +20,15 @@ const LEAST_LN_GAMMA: f64 = -0.1215;
 pub struct Interval {
     pub low: f64,
     pub high: f64,
+}
+
+impl Eq for Interval {}
+
+impl Hash for Interval {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // Adding zero turns a negative zero into the one that it equals.
+        ((self.low + 0.0).to_bits(), (self.high + 0.0).to_bits()).hash(state);
+    }
 }
 
 impl Interval {
@@ -42,8 +52,9 @@ impl Interval {
 
     /// What a function of the platform may have meant by `value`.
     pub fn about(value: f64) -> Self {
-        let (value, slack) = (value.clamp(f64::MIN, f64::MAX), Self::new(1.0 - LIBM, 1.0 + LIBM));
-        Self::point(value) * slack + Self::within(f64::MIN_POSITIVE)
+        let value = value.clamp(f64::MIN, f64::MAX);
+        let slack = value.abs() * LIBM + f64::MIN_POSITIVE;
+        Self::new(value - slack, value + slack)
     }
 
     pub fn of<B: Ball>(ball: B) -> Self {
@@ -61,8 +72,12 @@ impl Interval {
     }
 
     pub fn to_ball<B: Ball>(self) -> B {
+        if let Some(value) = self.as_point() {
+            return B::exact(value);
+        }
         let middle = self.low.midpoint(self.high);
-        B::exact(middle).widened(Magnitude::of((self - Self::point(middle)).most()))
+        let radius = (self.high - middle).max(middle - self.low).next_up();
+        B::exact(middle).widened(Magnitude::of(radius))
     }
 
     /// At least the absolute value.
@@ -207,12 +222,11 @@ fn sum_down(a: f64, b: f64) -> f64 {
 }
 
 /// Rounded downward, but never across zero, and exact for the numbers that are drawn.
+#[inline]
 fn product_down(a: f64, b: f64) -> f64 {
     let product = a * b;
-    let is_exact = a.to_bits().trailing_zeros().min(52) + b.to_bits().trailing_zeros().min(52)
-        >= 53
-        || a.abs() == 1.0
-        || b.abs() == 1.0;
+    let spare_bits = |x: f64| (x.to_bits() | 1 << 52).trailing_zeros();
+    let is_exact = spare_bits(a) + spare_bits(b) >= 53 || a.abs() == 1.0 || b.abs() == 1.0;
     if a == 0.0 || b == 0.0 || (product == 0.0 && product.is_sign_positive()) {
         0.0
     } else if is_exact && product.is_normal() {

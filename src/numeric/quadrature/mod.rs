@@ -2,7 +2,8 @@
 //!
 //! The integrand is [traced](trace) to scalar operations, which are run on whole ranges to
 //! [plan] pieces: Gauss's rule where it is analytic, its range where it is not, and its
-//! [leading terms](growth) toward an infinite or singular end. The machine gives the nodes' values.
+//! [leading terms](growth) toward an infinite or singular end. The nodes' values come from the
+//! same operations in `f64` balls, and from the machine where those are too wide.
 
 mod gauss;
 mod growth;
@@ -15,7 +16,7 @@ mod term;
 mod tests;
 mod trace;
 
-use super::ball::{Ball, Magnitude};
+use super::ball::Ball;
 use super::fault::{Fault, Trouble};
 use super::machine::Machine;
 use super::point::Point;
@@ -23,7 +24,7 @@ use super::program::Step;
 use super::scalar;
 use crate::expr::Integral;
 use interval::Interval;
-use plan::{Arm, Failure, Method, Piece, Planner};
+use plan::{Arm, Failure, Planner};
 use tape::Tape;
 pub use trace::MAX_OPERATIONS as MAX_INTEGRAND;
 
@@ -64,14 +65,11 @@ pub fn integrate<B: Ball>(
         arms(from, to)
     };
 
-    let mut planner = Planner {
-        tape: &tape,
-        arms: arms.iter().map(Arm::range).collect(),
-        over_integers,
-        cost: 0,
-    };
-    let plan = planner.plan(if B::BITS > 64 { LONG_ACCURACY } else { FAST_ACCURACY });
-    machine.charge(planner.cost / B::COST).map_err(here)?;
+    let bits = if B::BITS > 64 { LONG_ACCURACY } else { FAST_ACCURACY };
+    let ranges = arms.iter().map(Arm::range).collect();
+    let planner = Planner { tape, arms: ranges, over_integers, bits, cost: 0 };
+    let (plan, tape) = (planner.plan(), &planner.tape);
+    machine.charge(plan.cost / B::COST).map_err(here)?;
     let mut height = |arm: usize, u: B| {
         let x = arms[arm].origin + arms[arm].step * u;
         // The machine knows `(-1)^k` at whole numbers alone.
@@ -82,21 +80,21 @@ pub fn integrate<B: Ball>(
         machine.iterate(step, integral.body, x, point)?;
         machine.value(integral.body).map(|value| value[0])
     };
-    let pieces = plan.map_err(|failure| match failure {
+    let pieces = plan.pieces.as_ref().map_err(|failure| match *failure {
         Failure::Diverges => here(Trouble::Diverges),
-        Failure::Unbounded { arm, at, is_pole } => {
+        Failure::Unbounded { arm, at, .. } => {
             let cause = height(arm, B::exact(if over_integers { at.floor() } else { at })).err();
             let is_no_pole =
                 |it: &Fault| it.trouble.is_certain() && it.trouble != Trouble::Singular;
-            let converges = !is_pole && planner.fades();
-            let trouble = if converges { Trouble::Unresolved } else { Trouble::NoConvergence };
+            let trouble =
+                if plan.is_merely_hard { Trouble::Unresolved } else { Trouble::NoConvergence };
             cause.filter(is_no_pole).unwrap_or(here(trouble))
         }
     })?;
     let mut total = B::ZERO;
-    for (piece, method) in pieces {
+    for &(piece, method) in pieces {
         let stride = if over_integers { B::ONE } else { arms[piece.arm].step.abs() };
-        total = total + value(&piece, method, stride, over_integers, &mut height)?;
+        total = total + piece.value(method, stride, over_integers, |u| height(piece.arm, u))?;
     }
     Ok(sign * total)
 }
@@ -127,33 +125,5 @@ impl<B: Ball> Arm<B> {
     fn range(&self) -> Arm<Interval> {
         let (origin, step) = (Interval::of(self.origin), Interval::of(self.step));
         Arm { origin, step, is_endless: self.is_endless }
-    }
-}
-
-/// A piece's share, where a unit of `u` has the length `stride`.
-fn value<B: Ball>(
-    piece: &Piece,
-    method: Method,
-    stride: B,
-    over_integers: bool,
-    height: &mut impl FnMut(usize, B) -> Result<B, Fault>,
-) -> Result<B, Fault> {
-    let length = piece.to - piece.from;
-    match method {
-        Method::Enclosed(value) => Ok(value.to_ball()),
-        Method::TermByTerm => (0..length as i64).try_fold(B::ZERO, |sum, index| {
-            Ok(sum + height(piece.arm, B::exact(piece.from) + B::integer(index))?)
-        }),
-        Method::Gauss { size, error } => {
-            let half = B::exact(length / 2.0);
-            let middle = B::exact(piece.from) + half - B::exact(f64::from(over_integers) / 2.0);
-            let mut sum = B::ZERO;
-            for (node, weight) in gauss::rule(size, over_integers.then(|| (length as u128).ilog2()))
-            {
-                let value = height(piece.arm, middle + half * B::from_widest(node))?;
-                sum = sum + B::from_widest(weight) * value;
-            }
-            Ok((sum * half * stride).widened(Magnitude::of(error)))
-        }
     }
 }

@@ -2,11 +2,17 @@
 //!
 //! The piece with the greatest bound is cut first, so no mass can hide from the nodes.
 
-use super::gauss::{FEWEST_POINTS_LOG2, SIZES};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::gauss::{self, FEWEST_POINTS_LOG2, SIZES};
 use super::growth::Growth;
 use super::interval::Interval;
 use super::region::Region;
 use super::tape::{Enclosure, Tape};
+use crate::numeric::ball::{Ball, Fast, Magnitude};
 
 /// The most pieces of one integral.
 const MAX_PIECES: usize = 400;
@@ -16,6 +22,8 @@ const MAX_PIECES_OF_SUM: usize = 100;
 const FURTHEST: f64 = (1u128 << 120) as f64;
 /// Where only the leading terms of an integrand matter; a logarithm needs the second.
 const FAR_OUT: [f64; 2] = [1e15, 1e300];
+/// A tail that has no bound from here on is tried from further out, before it is cut again.
+const LONG_TAIL: f64 = 1024.0;
 /// Beyond this, a point without a value is taken for a pole only once the cuts have closed in on it.
 const FAR_POLE: f64 = 32.0;
 /// No piece is narrower than this share of its distance from the origin.
@@ -30,9 +38,11 @@ const ELLIPSES: [f64; 2] = [3.0, 12.0];
 /// What an operation costs on a piece, and in an expansion, beside one on `f64` balls.
 const PIECE_COST: u64 = 25;
 const EXPANSION_COST: u64 = 150;
+/// A thread forgets its plans once they have so many operations and pieces in all.
+const MOST_REMEMBERED: usize = 1 << 17;
 
 /// The values `origin + step · u`, for `u` from 0 to 1 or without end.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Arm<T> {
     pub origin: T,
     pub step: T,
@@ -55,6 +65,7 @@ pub struct Piece {
     mass: f64,
 }
 
+#[derive(Clone, Copy)]
 pub enum Method {
     Enclosed(Interval),
     /// Gauss's rule with `SIZES[size]` nodes.
@@ -65,7 +76,7 @@ pub enum Method {
     TermByTerm,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Failure {
     Diverges,
     /// The integrand has no bound near this `u` of an arm.
@@ -77,17 +88,48 @@ pub enum Failure {
     },
 }
 
-pub struct Planner<'a> {
-    pub tape: &'a Tape,
+pub struct Plan {
+    pub pieces: Result<Vec<(Piece, Method)>, Failure>,
+    /// It failed, though the integrand has no pole and fades toward its infinite ends.
+    pub is_merely_hard: bool,
+    pub cost: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Planner {
+    pub tape: Tape,
     pub arms: Vec<Arm<Interval>>,
     pub over_integers: bool,
+    /// It aims at an error of `2^-bits` of the mass, and comes as near as its limits allow.
+    pub bits: i32,
     /// In operations on `f64` balls.
     pub cost: u64,
 }
 
-impl Planner<'_> {
-    /// Aims at an error of `2^-bits` of the mass, and comes as near as its limits allow.
-    pub fn plan(&mut self, bits: i32) -> Result<Vec<(Piece, Method)>, Failure> {
+impl Planner {
+    /// A search meets one integral at one point in many variations of a link, so plans are kept.
+    /// One that is recalled costs what it did at first, so that runs repeat.
+    pub fn plan(&self) -> Rc<Plan> {
+        thread_local!(static KEPT: RefCell<(FxHashMap<Planner, Rc<Plan>>, usize)> = RefCell::default());
+        KEPT.with_borrow_mut(|(plans, size)| {
+            if let Some(plan) = plans.get(self) {
+                return Rc::clone(plan);
+            }
+            let mut planner = self.clone();
+            let (pieces, cost) = (planner.cut(), std::mem::take(&mut planner.cost));
+            let is_merely_hard =
+                matches!(pieces, Err(Failure::Unbounded { is_pole: false, .. })) && planner.fades();
+            if *size > MOST_REMEMBERED {
+                (*plans, *size) = Default::default();
+            }
+            *size += self.tape.operations.len() + 2 * pieces.as_ref().map_or(1, Vec::len);
+            let plan = Rc::new(Plan { pieces, is_merely_hard, cost });
+            plans.insert(Self { cost: self.cost, ..planner }, Rc::clone(&plan));
+            plan
+        })
+    }
+
+    fn cut(&mut self) -> Result<Vec<(Piece, Method)>, Failure> {
         let mut pieces = Vec::new();
         for arm in 0..self.arms.len() {
             let end = if self.arms[arm].is_endless { FIRST_EXPANSION } else { 1.0 };
@@ -101,7 +143,7 @@ impl Planner<'_> {
         let (mut best, mut best_error, mut best_aim) = (Vec::new(), f64::INFINITY, 0.0);
         let failure = loop {
             let mass: f64 = pieces.iter().map(|piece| piece.mass).sum();
-            let aim = mass * 0.5f64.powi(bits) / pieces.len() as f64;
+            let aim = mass * 0.5f64.powi(self.bits) / pieces.len() as f64;
             // Of pieces without a bound the newest is taken, so that a hopeless one is soon found.
             let error = |&at: &usize| pieces[at].least_error;
             let at = (0..pieces.len()).max_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(0);
@@ -115,6 +157,9 @@ impl Planner<'_> {
                 let at = from.midpoint(to.min(2.0 * from + 1.0));
                 break Failure::Unbounded { arm, at, is_pole: cuts.is_empty() && to.is_finite() };
             }
+            if from == LONG_TAIL && to.min(least_error).is_infinite() && self.is_hopeless(arm) {
+                break Failure::Unbounded { arm, at: FAR_OUT[0], is_pole: false };
+            }
             pieces.remove(at);
             let parts = cuts.windows(2).map(|ends| self.piece(arm, ends[0], ends[1]));
             match parts.collect::<Result<Vec<_>, _>>() {
@@ -125,11 +170,41 @@ impl Planner<'_> {
         if best.is_empty() {
             return Err(failure);
         }
-        Ok(best.into_iter().map(|piece| (piece, self.method(&piece, best_aim))).collect())
+        let settled = |piece: Piece| {
+            let method = self.method(&piece, best_aim);
+            // Terms that are added one by one must stay as sharp as the rest of their sum.
+            let slack = if matches!(method, Method::TermByTerm) { best_error } else { best_aim };
+            let is_open = !matches!(method, Method::Enclosed(_));
+            let value = is_open.then(|| self.on_tape(&piece, method, slack)).flatten();
+            (piece, value.map_or(method, Method::Enclosed))
+        };
+        Ok(best.into_iter().map(settled).collect())
+    }
+
+    /// The piece's value from the tape in `f64` balls, if their rounding is within the slack.
+    fn on_tape(&mut self, piece: &Piece, method: Method, slack: f64) -> Option<Interval> {
+        let Arm { origin, step, .. } = self.arms[piece.arm];
+        let (origin, step, stride): (Fast, Fast, _) =
+            (origin.to_ball(), step.to_ball(), self.stride(piece));
+        let widest = Magnitude::of(slack / (piece.to - piece.from) / stride.high);
+        let height = |u| {
+            self.cost += self.tape.operations.len() as u64;
+            self.tape.value(&(origin + step * u)).filter(|it| it.radius() <= widest).ok_or(())
+        };
+        let value = piece.value(method, stride.to_ball(), self.over_integers, height).ok()?;
+        Some(Interval::of(value)).filter(|it| it.is_bounded())
+    }
+
+    /// Whether no start within reach shows the tail to be bounded, or to diverge.
+    fn is_hopeless(&mut self, arm: usize) -> bool {
+        let is_open = |start| {
+            self.piece(arm, start, f64::INFINITY).is_ok_and(|it| !it.enclosure.is_bounded())
+        };
+        [LONG_TAIL.powi(2), LONG_TAIL.powi(5), FURTHEST].into_iter().all(is_open)
     }
 
     /// Whether the integrand is shown to fade fast enough toward each infinite end.
-    pub fn fades(&mut self) -> bool {
+    fn fades(&mut self) -> bool {
         (0..self.arms.len()).all(|arm| {
             let is_endless = self.arms[arm].is_endless;
             let is_bounded = |start| {
@@ -251,6 +326,31 @@ impl Planner<'_> {
 }
 
 impl Piece {
+    /// Its share of the integral, where a unit of `u` has the length `stride`.
+    pub fn value<B: Ball, E>(
+        &self,
+        method: Method,
+        stride: B,
+        over_integers: bool,
+        mut height: impl FnMut(B) -> Result<B, E>,
+    ) -> Result<B, E> {
+        let (from, length) = (B::exact(self.from), self.to - self.from);
+        match method {
+            Method::Enclosed(value) => Ok(value.to_ball()),
+            Method::TermByTerm => (0..length as i64)
+                .try_fold(B::ZERO, |sum, index| Ok(sum + height(from + B::integer(index))?)),
+            Method::Gauss { size, error } => {
+                let half = B::exact(length / 2.0);
+                let middle = from + half - B::exact(f64::from(over_integers) / 2.0);
+                let rule = gauss::rule(size, over_integers.then(|| (length as u128).ilog2()));
+                let sum = rule.iter().try_fold(B::ZERO, |sum, (node, weight)| {
+                    Ok(sum + B::from_widest(weight) * height(middle + half * B::from_widest(node))?)
+                })?;
+                Ok((sum * half * stride).widened(Magnitude::of(error)))
+            }
+        }
+    }
+
     /// A rule with `n` nodes is exact to degree `2n - 1` and has positive weights, and a function
     /// that is at most `M` on the ellipse `ρ` is within `2M ρ^-d / (ρ - 1)` of degree `d`.
     fn error(&self, size: usize) -> f64 {

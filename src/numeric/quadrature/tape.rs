@@ -2,6 +2,7 @@
 
 use super::interval::Interval;
 use crate::expr::Function;
+use crate::numeric::{Fast, scalar};
 
 /// What is known of a value while the variable runs over some set. An operation gives `None`
 /// where it may be undefined.
@@ -33,10 +34,37 @@ pub trait Enclosure: Clone {
     }
 }
 
+/// At one point.
+impl Enclosure for Fast {
+    fn constant(&self, value: Interval) -> Self {
+        value.to_ball()
+    }
+
+    fn plus(&self, other: &Self) -> Self {
+        *self + *other
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        *self * *other
+    }
+
+    fn recip(&self) -> Option<Self> {
+        scalar::recip(*self).ok()
+    }
+
+    fn real_power(&self, exponent: Interval) -> Option<Self> {
+        scalar::power(*self, exponent.to_ball()).ok()
+    }
+
+    fn map(&self, function: Function) -> Option<Self> {
+        scalar::apply(function, *self).ok()
+    }
+}
+
 /// The position of an operation on its tape.
 pub type Slot = usize;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Variable,
     Constant(Interval),
@@ -47,11 +75,24 @@ pub enum Operation {
     RealPower(Slot, Interval),
     Map(Function, Slot),
     /// A sign like `(-1)^k`, at even and at odd values of the variable.
-    Alternating([f64; 2]),
+    Alternating([i8; 2]),
+}
+
+impl Operation {
+    fn with_operands(mut self, mut slot: impl FnMut(Slot) -> Slot) -> Self {
+        match &mut self {
+            Self::Variable | Self::Constant(_) | Self::Alternating(_) => {}
+            Self::Add(a, b) | Self::Mul(a, b) => (*a, *b) = (slot(*a), slot(*b)),
+            Self::Recip(a) | Self::WholePower(a, _) | Self::RealPower(a, _) | Self::Map(_, a) => {
+                *a = slot(*a);
+            }
+        }
+        self
+    }
 }
 
 /// Each operation's operands come before it, and the last gives the integrand.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tape {
     pub operations: Vec<Operation>,
     /// If the terms of a series are taken in pairs, the first of the two.
@@ -59,6 +100,29 @@ pub struct Tape {
 }
 
 impl Tape {
+    /// Without the arithmetic that the integrand does not use, as the other entries of a matrix.
+    /// What may be undefined stays, since then the integrand is.
+    pub fn pruned(self) -> Self {
+        use Operation::{Add, Constant, Mul};
+        let mut is_used: Vec<_> = self
+            .operations
+            .iter()
+            .map(|it| !matches!(it, Constant(_) | Add(..) | Mul(..)))
+            .collect();
+        for (at, operation) in self.operations.iter().enumerate().rev() {
+            operation.with_operands(|slot| {
+                is_used[slot] |= is_used[at];
+                slot
+            });
+        }
+        let (mut operations, mut moved) = (Vec::new(), Vec::with_capacity(is_used.len()));
+        for (operation, is_used) in self.operations.into_iter().zip(is_used) {
+            moved.push(operations.len());
+            operations.extend(is_used.then(|| operation.with_operands(|slot| moved[slot])));
+        }
+        Self { operations, first_of_pair: None }
+    }
+
     pub fn alternates(&self) -> bool {
         self.operations.iter().any(|operation| matches!(operation, Operation::Alternating(_)))
     }
@@ -73,15 +137,9 @@ impl Tape {
                 Operation::Variable => Operation::Add(0, base - 1),
                 Operation::Alternating(signs) => {
                     let sign = signs[(first + offset).rem_euclid(2) as usize];
-                    Operation::Constant(Interval::point(sign))
+                    Operation::Constant(Interval::point(sign.into()))
                 }
-                Operation::Constant(_) => operation,
-                Operation::Add(a, b) => Operation::Add(base + a, base + b),
-                Operation::Mul(a, b) => Operation::Mul(base + a, base + b),
-                Operation::Recip(a) => Operation::Recip(base + a),
-                Operation::WholePower(a, exponent) => Operation::WholePower(base + a, exponent),
-                Operation::RealPower(a, exponent) => Operation::RealPower(base + a, exponent),
-                Operation::Map(function, a) => Operation::Map(function, base + a),
+                _ => operation.with_operands(|slot| base + slot),
             }));
         }
         let first_of_pair = self.operations.len() + 1;

@@ -1,12 +1,14 @@
+use nalgebra::{Complex, ComplexField};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::gauss::{self, FEWEST_POINTS_LOG2, SIZES};
 use super::growth::Growth;
 use super::interval::Interval;
+use super::region::Region;
 use super::tape::{Operation, Tape};
 use crate::expr::{Function, Id};
-use crate::meaning::fixtures::{readings, scope};
+use crate::lower::fixtures::{readings, scope};
 use crate::numeric::{Ball, Fast, Long192, Machine, Point, Program, Trouble, scalar};
 
 /// The two sides of a link without symbols, of which the left must be left to quadrature.
@@ -91,6 +93,8 @@ fn what_diverges_has_no_value() {
         (r"\int_0^3 \frac{dx}{(x - 1)^2}", Trouble::NoConvergence),
         (r"\int_0^\infty \sin x \, dx", Trouble::NoConvergence),
         (r"\int_2^\infty \frac{dx}{x \ln x}", Trouble::NoConvergence),
+        (r"\int_{-1}^2 0 \cdot \sqrt{x} \, dx", Trouble::Negative),
+        (r"\int_0^\infty \sqrt{5000 - x} \sin x \, dx", Trouble::Negative),
         (r"\int_{-1}^2 \sqrt{x} \, dx", Trouble::Negative),
         (r"\sum_{k=1}^\infty \frac1k", Trouble::Diverges),
         (r"\sum_{k=1}^\infty \frac{(-1)^k (k + 1)}{k}", Trouble::NoConvergence),
@@ -165,6 +169,27 @@ fn exactly(tape: &Tape, x: f64) -> Option<Interval> {
     values.pop().map(Interval::of)
 }
 
+/// Roughly the tape's value off the real line, if it has only elementary functions.
+fn continued(tape: &Tape, z: Complex<f64>) -> Option<Complex<f64>> {
+    let mut values: Vec<Complex<f64>> = Vec::new();
+    for &operation in &tape.operations {
+        values.push(match operation {
+            Operation::Variable => z,
+            Operation::Constant(value) => value.low.into(),
+            Operation::Add(a, b) => values[a] + values[b],
+            Operation::Mul(a, b) => values[a] * values[b],
+            Operation::Recip(a) => values[a].recip(),
+            Operation::WholePower(a, exponent) => values[a].powi(exponent as i32),
+            Operation::RealPower(a, power) => values[a].powf(power.low),
+            Operation::Map(Function::Exp, a) => values[a].exp(),
+            Operation::Map(Function::Ln, a) => values[a].ln(),
+            Operation::Map(Function::Sin, a) => values[a].sin(),
+            _ => return None,
+        });
+    }
+    values.pop().filter(|_| values.iter().all(|value| value.modulus() < 1e6))
+}
+
 fn overlap(a: Interval, b: Interval) -> bool {
     a.low <= b.high && b.low <= a.high
 }
@@ -182,6 +207,15 @@ proptest! {
         let range = tape.value(&Interval::new(low, low + width));
         if let Some((range, value)) = range.zip(exactly(&tape, low + width * share)) {
             prop_assert!(overlap(range, value), "{range:?} lacks {value:?}");
+        }
+    }
+
+    #[test]
+    fn a_region_holds_every_modulus(tape in tapes(), low in -4.0..4.0, height in 0.0..2.0, x in 0.0..1.0, y in -1.0..1.0) {
+        let region = tape.value(&Region::new(Interval::new(low, low + 1.0), height));
+        if let Some((region, value)) = region.zip(continued(&tape, Complex::new(low + x, height * y))) {
+            let modulus = Interval::point(value.modulus()) * Interval::new(0.999, 1.001);
+            prop_assert!(overlap(region.size, modulus + Interval::within(1e-9)), "{region:?} lacks {value}");
         }
     }
 

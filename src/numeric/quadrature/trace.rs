@@ -32,7 +32,7 @@ pub fn trace<B: Ball>(
     let variable = tracer.push(Operation::Variable);
     let result = tracer.body_at(step, integral.var, variable, integral.body)?;
     tracer.push(Operation::WholePower(result[0], 1));
-    Ok(tracer.tape)
+    Ok(tracer.tape.pruned())
 }
 
 struct Tracer<'m, 'a, B: Ball> {
@@ -56,12 +56,18 @@ impl<B: Ball> Tracer<'_, '_, B> {
         self.push(Operation::Constant(Interval::point(value)))
     }
 
+    fn is_zero(&self, slot: Slot) -> bool {
+        self.tape.operations[slot] == Operation::Constant(Interval::ZERO)
+    }
+
     fn add(&mut self, a: Slot, b: Slot) -> Slot {
-        self.push(Operation::Add(a, b))
+        let other = [(a, b), (b, a)].into_iter().find(|it| self.is_zero(it.0));
+        other.map_or_else(|| self.push(Operation::Add(a, b)), |it| it.1)
     }
 
     fn mul(&mut self, a: Slot, b: Slot) -> Slot {
-        self.push(if a == b { Operation::WholePower(a, 2) } else { Operation::Mul(a, b) })
+        let product = if a == b { Operation::WholePower(a, 2) } else { Operation::Mul(a, b) };
+        [a, b].into_iter().find(|&it| self.is_zero(it)).unwrap_or_else(|| self.push(product))
     }
 
     fn neg(&mut self, a: Slot) -> Slot {
@@ -229,20 +235,20 @@ impl<B: Ball> Tracer<'_, '_, B> {
     }
 
     /// Minus one to a value that is whole, where the variable is even and where it is odd.
-    fn signs(&self, slot: Slot, depth: u32) -> Option<[f64; 2]> {
+    fn signs(&self, slot: Slot, depth: u32) -> Option<[i8; 2]> {
         let signs = |slot| self.signs(slot, depth.checked_sub(1)?);
-        let each = |a, b, join: fn(f64, f64) -> f64| {
+        let each = |a, b, join: fn(i8, i8) -> i8| {
             let (a, b) = (signs(a)?, signs(b)?);
             Some([join(a[0], b[0]), join(a[1], b[1])])
         };
         match self.tape.operations[slot] {
-            Operation::Variable => Some([1.0, -1.0]),
+            Operation::Variable => Some([1, -1]),
             Operation::Constant(value) => {
                 let whole = value.as_point().filter(|it| it.fract() == 0.0)?;
-                Some([if whole % 2.0 == 0.0 { 1.0 } else { -1.0 }; 2])
+                Some([if whole % 2.0 == 0.0 { 1 } else { -1 }; 2])
             }
             Operation::Add(a, b) => each(a, b, |a, b| a * b),
-            Operation::Mul(a, b) => each(a, b, f64::max),
+            Operation::Mul(a, b) => each(a, b, i8::max),
             Operation::WholePower(a, 1..) => signs(a),
             _ => None,
         }

@@ -1,9 +1,13 @@
 //! Slips of brackets: a pair missing or extra, and one without its partner.
 
-use super::terms::{is_factor, terms};
-use super::{Planter, Slip, at};
-use crate::repair::spelling::{Parts, runs_together};
-use crate::syntax::{Delimiter, Kind, Node, Span};
+use super::{Planter, Slip, Typo};
+use crate::bind::atoms_of;
+use crate::repair::atoms::{is_factor, parts, terms};
+use crate::repair::edit::{Edit, at, closer, is_label};
+use crate::repair::phrase::HALF;
+use crate::repair::spelling::runs_together;
+use crate::syntax::Span;
+use crate::term::{Call, Form, Term};
 
 const PAIRS: [(&str, &str); 3] = [(r"\{", r"\}"), ("(", ")"), ("[", "]")];
 /// The most terms that a missing pair of brackets is taken to hold.
@@ -11,63 +15,86 @@ const MAX_GROUPED_TERMS: usize = 4;
 
 impl Planter<'_> {
     /// Brackets from within one term to the end of a later one, as `a (b + c)` for `a b + c`.
-    pub(super) fn groupings(&mut self, terms: &[&[Node]]) {
+    pub(super) fn groupings(&mut self, terms: &[&[Term]]) {
         if !self.wants(Slip::Grouping) {
             return;
         }
         for (index, term) in terms.iter().enumerate() {
-            for later in terms[index + 1..].iter().take(MAX_GROUPED_TERMS - 1) {
-                let site = Span::of(term).join(Span::of(later));
-                let opens = term.iter().skip(1).map(|node| (node.span.start, site.end));
-                let closes = later.iter().rev().skip(1).filter(|node| is_factor(node));
-                let first =
-                    term.iter().find(|node| is_factor(node)).map_or(site.start, |n| n.span.start);
-                for (open, close) in opens.chain(closes.map(|node| (first, node.span.end))) {
-                    self.add(Slip::Grouping, 0, site, &[(at(open), "("), (at(close), ")")]);
+            for (more, later) in terms[index + 1..].iter().take(MAX_GROUPED_TERMS - 1).enumerate() {
+                let part = terms[index..index + more + 2].concat();
+                let first = term.iter().find(|atom| is_factor(atom)).unwrap_or(&term[0]);
+                let opens = term.iter().skip(1).map(|atom| (atom, &later[later.len() - 1]));
+                let closes = later.iter().rev().skip(1).filter(|atom| is_factor(atom));
+                for (first, last) in opens.chain(closes.map(|atom| (first, atom))) {
+                    let (first, last) = (first.clone(), last.clone());
+                    self.add(
+                        Slip::Grouping,
+                        0,
+                        &part,
+                        [Edit::Enclose { first, last, lead: None, script: None }],
+                    );
                 }
             }
         }
     }
 
     /// A closing bracket one term too early or too late, as `(a + b) + c` for `(a + b + c)`.
-    pub(super) fn misplaced_closer(&mut self, node: &Node, next_term: Option<&[Node]>) {
-        let Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside) =
-            &node.kind
-        else {
+    pub(super) fn misplaced_closer(&mut self, bracket: &Term, next_term: Option<&[Term]>) {
+        let is_plain = bracket.form() != Form::Scripted && self.wants(Slip::Grouping);
+        let Some(call) = Call::of(bracket).filter(|_| is_plain && is_written_out(bracket)) else {
             return;
         };
-        let (inner, all) = (Span::of(inside), terms(inside).collect::<Vec<_>>());
-        if inside.is_empty() || inner.end >= node.span.end {
-            return;
-        }
-        let (closer, site) = (Span::new(inner.end, node.span.end), self.term);
-        let text = self.source(closer);
+        let inside = atoms_of(call.inside);
+        let all: Vec<_> = terms(&inside).collect();
+        let after = |term: &[Term]| Edit::Close {
+            bracket: bracket.clone(),
+            after: term[term.len() - 1].clone(),
+        };
         if let [.., before, _] = all[..] {
             // Nobody brackets one letter.
             let extra = if all.len() == 2 && before.len() == 1 { 6 } else { -1 };
-            self.add(
-                Slip::Grouping,
-                extra,
-                site,
-                &[(at(Span::of(before).end), text), (closer, "")],
-            );
+            self.add_to_term(Slip::Grouping, extra, after(before));
         }
         if let Some(next) = next_term {
-            self.add(Slip::Grouping, -1, site, &[(closer, ""), (at(Span::of(next).end), text)]);
+            self.add(Slip::Grouping, -1, &[&self.term, next].concat(), [after(next)]);
         }
     }
 
-    pub(super) fn without_brackets(&mut self, node: &Node) {
-        let base = Parts::of(node).base;
-        if let Kind::Bracket(Delimiter::Round | Delimiter::Square | Delimiter::Curly, inside) =
-            &base.kind
-            && inside.len() > 1
+    /// `(8 x)^3` for `8 x^3`.
+    pub(super) fn narrow_power(&mut self, factors: &[Term]) {
+        if let [first, .., last] = factors
+            && factors.len() <= 3
+            && factors.iter().all(is_factor)
+            && let (_, _, power) = parts(last)
+            && !power.is_empty()
+            && !power.is_transpose()
+            && !is_label(power)
         {
-            let (outer, inner) = (base.span, Span::of(inside));
-            let ends = [Span::new(outer.start, inner.start), Span::new(inner.end, outer.end)];
-            if ends.iter().all(|end| end.start < end.end) {
-                self.add(Slip::Grouping, 0, node.span, &ends.map(|end| (end, "")));
+            self.add_to_term(Slip::Grouping, 0, Edit::Spread(first.clone(), last.clone()));
+        }
+    }
+
+    pub(super) fn without_brackets(&mut self, atom: &Term) {
+        let is_long = Call::of(atom).is_some_and(|call| atoms_of(call.inside).len() > 1);
+        if is_long && is_written_out(parts(atom).0) {
+            self.add_to_atom(Slip::Grouping, 0, atom, Edit::Unbracket(atom.clone()));
+        }
+    }
+
+    /// Braces with nothing in them, from which a half was lost.
+    pub(super) fn empty_braces(&mut self, side: Span) {
+        for (offset, _) in self.source(side).match_indices('{') {
+            let start = side.start + offset + 1;
+            if self.source(Span::new(start, side.end)).trim_start().starts_with('}') {
+                self.retype(Slip::Two, 0, side, at(start), &HALF.text());
             }
+        }
+    }
+
+    fn retype(&mut self, slip: Slip, oddness: i32, site: Span, span: Span, text: &str) {
+        if self.admits(slip, oddness) {
+            self.typos
+                .push(Typo { oddness, ..Typo::retyping(slip, site.join(span), span, text.into()) });
         }
     }
 
@@ -92,10 +119,10 @@ impl Planter<'_> {
                 let span = Span::new(side.start + offset, side.start + offset + extra.len());
                 let distance = i32::from(span.end != fault.end);
                 let site = self.with_size(span);
-                self.remove(Slip::Unbalanced, distance + 1, site, site);
+                self.retype(Slip::Unbalanced, distance + 1, site, site, "");
                 for other in PAIRS.into_iter().filter(|other| surplus(*other) * surplus(pair) < 0) {
                     let replacement = if extra == open { other.0 } else { other.1 };
-                    self.replace(
+                    self.retype(
                         Slip::Unbalanced,
                         distance + i32::from(extra == open),
                         site,
@@ -105,11 +132,12 @@ impl Planter<'_> {
                 }
             }
             for offset in self.joints(side, missing == close) {
-                let start = self.text[side.start..offset].trim_end().rfind(char::is_whitespace);
+                let start =
+                    self.snippet.text[side.start..offset].trim_end().rfind(char::is_whitespace);
                 let site = Span::new(start.map_or(side.start, |space| side.start + space), offset);
-                let in_group =
-                    self.text[offset..].starts_with('}') || self.text[..offset].ends_with('{');
-                self.replace(
+                let in_group = self.snippet.text[offset..].starts_with('}')
+                    || self.snippet.text[..offset].ends_with('{');
+                self.retype(
                     Slip::Unbalanced,
                     2 + 2 * i32::from(in_group),
                     site,
@@ -122,7 +150,7 @@ impl Planter<'_> {
 
     /// A bracket with any `\left` or `\Bigr` before it.
     fn with_size(&self, bracket: Span) -> Span {
-        let before = self.text[..bracket.start].trim_end();
+        let before = self.snippet.text[..bracket.start].trim_end();
         let stem = before.trim_end_matches(|symbol: char| symbol.is_ascii_alphabetic());
         let name = before[stem.len()..].to_lowercase();
         let is_size =
@@ -133,7 +161,7 @@ impl Planter<'_> {
     /// Where a bracket could be put without splitting a command, a number or a script.
     fn joints(&self, side: Span, closing: bool) -> Vec<usize> {
         let is_joint = |&offset: &usize| {
-            let (before, after) = self.text.split_at(offset);
+            let (before, after) = self.snippet.text.split_at(offset);
             let is_hugging = if closing {
                 !before.ends_with(char::is_whitespace) && offset > side.start
             } else {
@@ -149,7 +177,16 @@ impl Planter<'_> {
                 && self.with_size(at(offset)).start == offset
                 && !runs_together(before, after)
         };
-        let offsets = (side.start..=side.end).filter(|&offset| self.text.is_char_boundary(offset));
+        let offsets =
+            (side.start..=side.end).filter(|&offset| self.snippet.text.is_char_boundary(offset));
         offsets.filter(is_joint).collect()
     }
+}
+
+/// Whether both halves stand in the text around what they hold, as they do not in a macro's body.
+fn is_written_out(bracket: &Term) -> bool {
+    let inside = &bracket.children()[0];
+    !inside.is_empty()
+        && bracket.span().start < inside.span().start
+        && !closer(bracket).range().is_empty()
 }

@@ -1,234 +1,247 @@
 //! Slips within one factor: its scripts, its name, its number.
 
-use super::terms::{is_differential, is_factor};
-use super::{Effect, Planter, Slip, at};
-use crate::meaning::rows::Offset;
-use crate::repair::spelling::{Parts, is_operator, is_transpose, script_span};
-use crate::syntax::{self, Font, Kind, Letter, Mark, Node, Operator, Span};
+use std::slice::from_ref;
 
-/// Whether the node is the `\mathcal{N}` of `\mathcal{N}(x | m, S)`, which takes no exponent.
-fn names_a_density(node: &Node, following: &[Node]) -> bool {
-    let is_list = |next: &Node| match &Parts::of(next).base.kind {
-        Kind::Bracket(_, inside) => inside.iter().any(|it| matches!(it.kind, Kind::Separator(_))),
-        _ => false,
-    };
-    let is_name = match &node.kind {
-        Kind::Letter(letter) => letter.font != Font::Plain || matches!(letter.symbol, 'p' | 'q'),
-        kind => matches!(kind, Kind::Word(_)),
-    };
-    is_name && following.first().is_some_and(is_list)
-}
+use super::{Planter, Slip};
+use crate::alphabet::{Font, Mark, Operator};
+use crate::bind::atoms_of;
+use crate::repair::atoms::{is_differential, is_factor, is_letter, is_operator, parts, terms};
+use crate::repair::edit::{Edit, is_label};
+use crate::repair::phrase::{INVERTED, MINUS, OVER_TWO, PLUS, Phrase, ROOTED, SQUARED};
+use crate::repair::spelling::is_braced;
+use crate::term::{Call, Form, Offset, Pieces, Stem, Term};
 
-fn raised(slip: Slip, node: &Node) -> Effect {
-    match slip {
-        Slip::Transpose => Effect::Transpose(node.span),
-        Slip::Inverse => Effect::Raise(node.span, -1),
-        _ => Effect::Raise(node.span, 2),
-    }
+/// Whether the atom is the `\mathcal{N}` of `\mathcal{N}(x | m, S)`, which takes no exponent.
+fn names_a_density(atom: &Term, following: &[Term]) -> bool {
+    let is_name = match atom.stem() {
+        Some(Stem::Letter(it)) => it.font != Font::Plain || matches!(it.symbol, 'p' | 'q'),
+        stem => stem.is_some(),
+    };
+    is_name && Call::at(following).is_some_and(|call| call.inside.has_separator())
 }
 
 impl Planter<'_> {
-    pub(super) fn factor(&mut self, node: &Node, following: &[Node]) {
-        let base = Parts::of(node).base;
-        match &base.kind {
-            Kind::Letter(letter) => self.names(node, letter),
-            Kind::Number(digits) => self.number(base, digits, self.term, 1),
-            Kind::Fraction(above, below) => self.fraction(base, above, below),
-            Kind::Bracket(..) => self.without_brackets(node),
-            Kind::Root { body, .. } => {
-                self.replace(Slip::Square, 1, node.span, base.span, self.source(Span::of(body)));
+    pub(super) fn factor(&mut self, atom: &Term, following: &[Term], is_variable: bool) {
+        let (base, first) = (parts(atom).0, self.typos.len());
+        match (base.form(), base.children()) {
+            (Form::Name(Stem::Letter(_)), _) => self.names(atom),
+            (Form::Number(_), _) => self.number(base, &self.term.clone(), 1),
+            (Form::Fraction, [above, below]) => self.fraction(base, above, below),
+            (Form::Derivative { follows: false, .. }, [_, _]) => {
+                self.add_to_atom(Slip::Order, 0, base, Edit::Flip(base.clone()));
+            }
+            (Form::Bracket(_), _) => self.without_brackets(atom),
+            (Form::Root, [_, body]) => {
+                self.add_to_atom(Slip::Square, 1, atom, self.with(base, body))
+            }
+            (Form::Factorial { .. }, [operand]) => {
+                self.add_to_term(Slip::Operator, 4, self.with(base, operand));
             }
             _ => {}
         }
-        let takes_scripts = is_factor(node)
-            || matches!(base.kind, Kind::Word(_) | Kind::Mark(Mark::Partial | Mark::Nabla));
-        if takes_scripts && !names_a_density(node, following) {
-            self.scripts(node);
+        let takes_scripts = match base.form() {
+            Form::Integral | Form::Evaluated | Form::Line => false,
+            Form::Derivative { follows, .. } => !follows,
+            Form::Name(_) | Form::Mark(Mark::Partial | Mark::Nabla) => true,
+            _ => is_factor(atom),
+        };
+        if takes_scripts && !names_a_density(atom, following) {
+            self.scripts(atom);
+        }
+        // Nobody differentiates by an inverse, but that can undo a faulty chain rule.
+        if is_variable {
+            let own = self.typos.split_off(first).into_iter();
+            self.typos.extend(own.filter(|typo| typo.slip != Slip::Inverse));
         }
     }
 
-    pub(super) fn scripts(&mut self, node: &Node) {
-        let Parts { base, sup, .. } = Parts::of(node);
-        let transpose = self.model.habits.transpose.as_str();
-        let is_capital = matches!(&base.kind, Kind::Letter(it) if it.symbol.is_uppercase());
+    /// The edit that puts one of its own lines for the atom.
+    fn with(&self, atom: &Term, line: &Term) -> Edit {
+        Edit::Replace(atom.clone(), Phrase::quoted(&atoms_of(line), self.snippet))
+    }
+
+    pub(super) fn scripts(&mut self, atom: &Term) {
+        let ((base, _, sup), habits) = (parts(atom), self.model.habits);
+        let is_capital =
+            base.stem().is_some_and(|it| it.letter().is_some_and(|it| it.symbol.is_uppercase()));
         let square =
             if is_capital && self.model.has_matrices { Slip::MatrixSquare } else { Slip::Square };
-        let usual = [(Slip::Transpose, transpose), (Slip::Inverse, "^{-1}"), (square, "^2")];
-        let is_value = is_factor(node)
-            && !is_differential(node)
-            && !matches!(base.kind, Kind::Number(_) | Kind::Fraction(..));
-        let usual = &usual[if is_value { 0 } else { 2 }..];
+        let is_value = is_factor(atom)
+            && !is_differential(atom)
+            && !matches!(base.form(), Form::Number(_) | Form::Fraction | Form::Derivative { .. });
+        let transpose = habits.transpose.iter().map(|it| (Slip::Transpose, it));
+        let usual = transpose.chain([(Slip::Inverse, &*INVERTED)]).filter(|_| is_value);
+        let usual = usual.chain([(square, &*SQUARED)]);
+        let raised = |script: &Phrase| Edit::Raise(atom.clone(), script.clone());
         if sup.is_empty() {
-            let offset = self.superscript_place(node);
-            let is_long = base.rows().iter().any(|row| row.len() > 1);
-            let extra = match base.kind {
-                Kind::Number(_) => 6,
-                Kind::Root { .. } => 2,
-                _ => i32::from(is_long),
+            let extra = match base.form() {
+                Form::Number(_) => 6,
+                Form::Root => 2,
+                Form::Derivative { .. } => 1,
+                Form::Matrix => 0,
+                _ => i32::from(base.children().iter().any(|line| atoms_of(line).len() > 1)),
             };
-            for &(slip, script) in usual {
-                let effect = raised(slip, node);
-                self.with_effect(Some(effect), |it| {
-                    it.replace(slip, extra, node.span, at(offset), script)
-                });
-            }
+            usual.for_each(|(slip, script)| self.add_to_atom(slip, extra, atom, raised(script)));
             if is_value {
-                self.replace(Slip::Square, 6, node.span, at(offset), "^{1/2}");
+                self.add_to_atom(Slip::Square, 6, atom, raised(&ROOTED));
             }
-            for (letter, label) in &self.model.habits.labels {
-                if matches!(&base.kind, Kind::Letter(own) if own == letter) {
-                    self.replace(Slip::Decoration, 0, node.span, at(offset), label);
-                }
+            for (_, label) in habits.labels.iter().filter(|(letter, _)| letter == base) {
+                self.add_to_atom(Slip::Decoration, 0, atom, raised(label));
             }
             return;
         }
-        let present = match syntax::print(sup).as_str() {
-            _ if is_transpose(sup) => Slip::Transpose,
-            "-1" => Slip::Inverse,
-            "2" => square,
-            _ if matches!(sup[0].kind, Kind::Mark(_) | Kind::Bracket(..)) => Slip::Decoration,
+        let present = match sup.whole_number() {
+            _ if sup.is_transpose() => Slip::Transpose,
+            _ if is_label(sup) => Slip::Decoration,
+            Some(-1) => Slip::Inverse,
+            Some(2) => square,
             _ => Slip::Number,
         };
-        let written = script_span(node, sup, self.text);
-        if let Some(script) = written {
-            let effect = (present != Slip::Decoration).then_some(Effect::Lower(node.span));
-            self.with_effect(effect, |it| it.replace(present, 0, node.span, script, ""));
+        if present != Slip::Transpose || self.model.has_matrices {
+            self.add_to_atom(present, 0, atom, Edit::Superscript(atom.clone(), None));
         }
-        for &(slip, script) in usual.iter().filter(|(slip, _)| *slip != present) {
-            let effect = raised(slip, node);
-            let after_label = present == Slip::Decoration;
-            self.with_effect(Some(effect), |it| it.outer_script(slip, node, script, after_label));
-            if let Some(old) = written.filter(|_| present != Slip::Decoration) {
-                self.replace(slip, 6, node.span, old, script);
+        let needs_brackets =
+            present != Slip::Decoration && !is_braced(atom, self.source(atom.span()));
+        for (slip, script) in usual.filter(|(slip, _)| *slip != present) {
+            self.add_to_atom(slip, if needs_brackets { 4 } else { 0 }, atom, raised(script));
+            if present != Slip::Decoration {
+                self.add_to_atom(
+                    slip,
+                    6,
+                    atom,
+                    Edit::Superscript(atom.clone(), Some(script.clone())),
+                );
             }
         }
     }
 
-    fn superscript_place(&self, node: &Node) -> usize {
-        let Parts { base, sub, .. } = Parts::of(node);
-        let is_raised_first = matches!(&base.kind, Kind::Letter(letter) if self.model.habits.raised_first.contains(letter));
-        match script_span(node, sub, self.text) {
-            Some(subscript) if is_raised_first => subscript.start,
-            _ => node.span.end,
+    /// An exponent is a line like any other, but a lone token needs braces before it can grow.
+    pub(super) fn exponent(&mut self, atom: &Term, sup: &Term) {
+        let (atoms, first) = (atoms_of(sup), self.typos.len());
+        let before = self.snippet.text.get(..sup.span().start).unwrap_or_default().trim_end();
+        let with =
+            |parts: [&Phrase; 2]| Edit::Superscript(atom.clone(), Some(Phrase::joined(parts)));
+        match (sup.form(), sup.children()) {
+            (Form::Empty, _) => return,
+            (Form::Bracket(_), [label]) if atoms_of(label).len() == 1 => {
+                self.indices(atom, label, 0)
+            }
+            _ if before.ends_with("^{") && !sup.is_number() && sup.whole_number() != Some(-1) => {
+                self.line(&atoms, false);
+            }
+            _ if atoms.len() == 1 && before.ends_with(['^', '{']) => {
+                let token = Phrase::quoted(&atoms, self.snippet);
+                self.add_to_atom(Slip::Sign, 2, atom, with([&MINUS, &token]));
+                if !sup.is_number() {
+                    self.add_to_atom(Slip::Two, 3, atom, with([&token, &OVER_TWO]));
+                }
+                // An exponent of one is no exponent, which is another edit.
+                self.indices(atom, sup, 2);
+            }
+            _ => {}
         }
-    }
-
-    /// A second superscript, for which the first needs braces or, if it is a power, brackets.
-    fn outer_script(&mut self, slip: Slip, node: &Node, script: &str, after_label: bool) {
-        let written = self.source(node.span);
-        let is_braced =
-            written.starts_with('{') && Span::of(Parts::of(node).sup).end < node.span.end - 1;
-        let (open, close, extra) = match (is_braced && written.ends_with("}}"), after_label) {
-            _ if written.ends_with('\'') => ("", "", 0),
-            (true, _) => ("", "", 0),
-            (false, true) => ("{", "}", 0),
-            (false, false) => ("(", ")", 4),
-        };
-        let closer = format!("{close}{script}");
-        self.add(
-            slip,
-            extra,
-            node.span,
-            &[(at(node.span.start), open), (at(node.span.end), &closer)],
-        );
+        if is_letter(parts(atom).0) && is_letter(parts(sup).0) && parts(sup).2.is_empty() {
+            self.add_to_atom(Slip::Order, 1, atom, Edit::Flip(atom.clone()));
+        }
+        for typo in &mut self.typos[first..] {
+            (typo.site, typo.part) = (typo.site.join(atom.span()), from_ref(atom).into());
+        }
     }
 
     /// Slips in a subscript or a limit: another index, size or number, or two indices exchanged.
-    pub(super) fn indices(&mut self, node: &Node, script: &[Node]) {
-        let is_plain = |letter: &Letter| !letter.bold && letter.symbol.is_ascii();
-        let Parts { base, sup, .. } = Parts::of(node);
-        // An exponent of one is no exponent, which is another edit.
-        let least = if std::ptr::eq(script, sup) && !is_operator(base) { 2 } else { 0 };
-        let mut letters = Vec::new();
-        for index in script {
-            match &index.kind {
-                Kind::Number(digits) => self.number(index, digits, node.span, least),
-                Kind::Operator(Operator::Plus | Operator::Minus) => {
-                    let other = if self.source(index.span) == "+" { "-" } else { "+" };
-                    self.replace(Slip::Index, 0, node.span, index.span, other);
+    pub(super) fn indices(&mut self, atom: &Term, script: &Term, least: u64) {
+        let plain = |term: &Term| {
+            let letter = *term.stem()?.letter()?;
+            (!letter.bold && letter.symbol.is_ascii()).then_some(letter.symbol)
+        };
+        let atoms = atoms_of(script);
+        for index in &atoms {
+            let with = |phrase: &Phrase| Edit::Replace(index.clone(), phrase.clone());
+            match index.form() {
+                Form::Number(_) => self.number(index, from_ref(atom), least),
+                Form::Operator(Operator::Plus) => {
+                    self.add_to_atom(Slip::Index, 0, atom, with(&MINUS))
                 }
-                Kind::Letter(letter) if is_plain(letter) => {
-                    letters.push(index.span);
-                    for name in self.model.habits.names.iter().filter(|name| name.is_near) {
-                        let is_alike =
-                            name.letter.symbol.is_lowercase() == letter.symbol.is_lowercase();
-                        if is_plain(&name.letter) && name.index.is_empty() && name.letter != *letter
-                        {
-                            let extra = if is_alike { 0 } else { 3 };
-                            self.replace(Slip::Index, extra, node.span, index.span, &name.base);
-                        }
-                    }
+                Form::Operator(Operator::Minus) => {
+                    self.add_to_atom(Slip::Index, 0, atom, with(&PLUS))
                 }
                 _ => {}
             }
+            let Some(own) = plain(index).filter(|_| self.wants(Slip::Index)) else { continue };
+            for name in
+                self.model.habits.names.iter().filter(|it| it.is_near && it.index.is_empty())
+            {
+                if let Some(other) = plain(&name.letter).filter(|_| name.letter != *index) {
+                    let extra = if own.is_lowercase() == other.is_lowercase() { 0 } else { 3 };
+                    self.add_to_atom(
+                        Slip::Index,
+                        extra,
+                        atom,
+                        Edit::Rename(index.clone(), name.phrase.clone()),
+                    );
+                }
+            }
         }
-        if is_operator(base) && std::ptr::eq(script, sup) {
-            self.bound(node, sup);
-        }
+        let letters: Vec<_> = atoms.iter().filter(|it| plain(it).is_some()).collect();
         if let [first, second] = letters[..]
-            && !is_operator(Parts::of(node).base)
-            && (self.model.has_matrices || !"xyz".contains(self.source(first)))
+            && !is_operator(parts(atom).0)
+            && (self.model.has_matrices || !matches!(plain(first), Some('x' | 'y' | 'z')))
         {
-            let splices = [(first, self.source(second)), (second, self.source(first))];
-            self.add(Slip::Index, -2, node.span, &splices);
+            self.add(Slip::Index, -2, from_ref(atom), self.exchange(first, second));
         }
     }
 
     /// An upper limit that is off by one.
-    fn bound(&mut self, node: &Node, limit: &[Node]) {
-        let (Some(script), Some(Offset { from: Some(name), by })) =
-            (script_span(node, limit, self.text), Offset::of(limit))
-        else {
-            return;
+    pub(super) fn bound(&mut self, atom: &Term, limit: &Term) {
+        let Some(Offset { from: Some(name), by }) = Offset::of(limit) else { return };
+        let (name, one) = (Phrase::quoted(&[name], self.snippet), Phrase::fraction(1, 1));
+        let limits = match by {
+            0 => [&*MINUS, &*PLUS].map(|sign| Phrase::joined([&name, sign, &one])).into(),
+            _ => vec![name],
         };
-        for step in ["", "-1", "+1"].into_iter().filter(|step| step.is_empty() != (by == 0)) {
-            let limit = format!("^{{{}{step}}}", self.source(name.span));
-            self.replace(Slip::Index, 1, node.span, script, &limit);
+        for limit in limits {
+            self.add_to_atom(Slip::Index, 1, atom, Edit::Superscript(atom.clone(), Some(limit)));
         }
     }
 
     /// Another number, not below `least`: a factor of zero would mend a link by emptying it.
-    fn number(&mut self, node: &Node, digits: &str, site: Span, least: u64) {
-        let Ok(value) = digits.parse::<u32>().map(u64::from) else { return };
-        let near = [value + 1, value.saturating_sub(1), value * 2, value / 2, value + 2];
-        let seen = self.model.habits.numbers.iter().filter_map(|number| number.parse().ok());
+    fn number(&mut self, digits: &Term, part: &[Term], least: u64) {
+        let Some(value) = digits.whole_number().filter(|_| self.wants(Slip::Number)) else {
+            return;
+        };
+        let near = [value + 1, value - 1, value * 2, value / 2, value + 2];
+        let seen = self.model.habits.numbers.iter().filter_map(|it| it.atoms().whole_number());
+        // A lone digit in a script is seldom a slip for two.
+        let is_lone =
+            self.snippet.text.get(..digits.span().start).is_some_and(|it| it.ends_with(['^', '_']));
         let mut tried = vec![value];
         for other in near.into_iter().chain(seen) {
-            // Only braces hold more than one digit in a script.
-            let fits = other < 10 || !self.text[..node.span.start].ends_with(['^', '_']);
-            if fits && other >= least && !tried.contains(&other) {
-                let effect = i64::try_from(other).ok().map(|it| Effect::Number(node.span, it));
-                self.with_effect(effect, |it| {
-                    it.replace(Slip::Number, 0, site, node.span, &other.to_string())
-                });
+            if (other < 10 || !is_lone) && other >= least.cast_signed() && !tried.contains(&other) {
+                self.add(
+                    Slip::Number,
+                    0,
+                    part,
+                    [Edit::Replace(digits.clone(), Phrase::fraction(other, 1))],
+                );
                 tried.push(other);
             }
         }
     }
 
-    fn fraction(&mut self, node: &Node, above: &[Node], below: &[Node]) {
+    fn fraction(&mut self, atom: &Term, above: &Term, below: &Term) {
         if above.is_empty() || below.is_empty() {
             return;
         }
-        let (top, bottom) = (Span::of(above), Span::of(below));
-        let (numerator, denominator) = (self.source(top), self.source(bottom));
-        let is_simple = |row| super::terms::terms(row).count() == 1;
-        if numerator == "1" && is_simple(below) {
-            self.replace(
-                Slip::Inverse,
-                if denominator == "2" { 5 } else { 0 },
-                node.span,
-                node.span,
-                denominator,
-            );
+        let is_simple = |line| terms(&atoms_of(line)).count() == 1;
+        let is = |line: &Term, value| line.is_number() && line.whole_number() == Some(value);
+        if is(above, 1) && is_simple(below) {
+            let extra = if is(below, 2) { 5 } else { 0 };
+            self.add_to_atom(Slip::Inverse, extra, atom, self.with(atom, below));
         } else {
-            let upside_down = [(top, denominator), (bottom, numerator)];
-            self.with_effect(Some(Effect::Raise(node.span, -1)), |it| {
-                it.add(Slip::Order, 0, node.span, &upside_down)
-            });
+            self.add_to_atom(Slip::Order, 0, atom, Edit::Flip(atom.clone()));
         }
-        if denominator == "2" && numerator != "1" && is_simple(above) {
-            self.replace(Slip::Two, 1, node.span, node.span, numerator);
+        if is(below, 2) && !is(above, 1) && is_simple(above) {
+            self.add_to_atom(Slip::Two, 1, atom, self.with(atom, above));
         }
     }
 }

@@ -1,19 +1,29 @@
-//! The typo model: the small edits of a side's text that are tried as repairs and planted as mutants.
+//! The typo model: the small edits of a side's term that are tried as repairs and planted as mutants.
 
 mod brackets;
+mod coefficients;
 mod factors;
+mod lost;
 mod names;
 mod probabilities;
 mod terms;
 
-pub use probabilities::probability_at;
-pub use terms::terms;
+pub use lost::Valued;
 
-use super::spelling::{Habits, Parts, is_operator, is_transpose, runs_together};
-use crate::meaning::Side;
-use crate::syntax::{self, Kind, Letter, Node, Span};
+use std::sync::Arc;
 
-/// The kinds of slip.
+use smallvec::SmallVec;
+
+use super::atoms::{is_operator, parts, probability_at};
+use super::edit::Edit;
+use super::habits::Habits;
+use crate::alphabet::Mark;
+use crate::bind::atoms_of;
+use crate::source::Snippet;
+use crate::syntax::Span;
+use crate::term::{Form, Pieces, Side, Term, statistics};
+
+/// The kinds of slip, the common ones first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slip {
     Sign,
@@ -44,75 +54,59 @@ pub enum Slip {
 impl Slip {
     /// With a letter, a factor or a bracket more or less, many a false formula can be made a true
     /// one. These slips are likelier than that.
-    pub const fn is_common(self) -> bool {
-        self.cost() <= Self::Order.cost()
+    pub fn is_common(self) -> bool {
+        self <= Self::Index
     }
 
-    /// How seldom such an edit is the true cause, rather than one that happens to fit.
-    pub const fn cost(self) -> i32 {
-        match self {
-            Self::Sign | Self::Transpose | Self::Inverse | Self::Unbalanced => 10,
-            Self::Square | Self::Two => 11,
-            Self::Decoration | Self::MatrixSquare => 12,
-            Self::Number | Self::Order | Self::Index => 15,
-            Self::Exchange | Self::Grouping | Self::Symbol => 20,
-            Self::Factor | Self::Operator => 22,
-            Self::Constant | Self::Term => 28,
-        }
+    /// Whether an author who slips so once may well do it wherever the same thing stands.
+    pub fn may_be_a_habit(self) -> bool {
+        matches!(
+            self,
+            Self::Decoration
+                | Self::Index
+                | Self::Square
+                | Self::Transpose
+                | Self::Inverse
+                | Self::Symbol
+        )
     }
 }
 
-/// What an edit does to the value of one part, where that can be said without reading it again.
-#[derive(Clone, Debug)]
-pub enum Effect {
-    /// The term is multiplied by a fraction.
-    Scale(Span, i64, u64),
-    /// The term is multiplied by the factor with this text, if that is a scalar.
-    Times(Span, String),
-    /// The factor gets this exponent.
-    Raise(Span, i64),
-    Transpose(Span),
-    /// The factor loses its superscript.
-    Lower(Span),
-    /// The factor becomes this number.
-    Number(Span, i64),
-    /// The factor's letter and subscript become these.
-    Rename(Span, Letter, String),
-}
+/// Atoms that stand side by side.
+pub type Run = Arc<[Term]>;
 
 #[derive(Clone, Debug)]
 pub struct Typo {
     pub slip: Slip,
-    pub cost: i32,
-    /// The part that a reader would say has changed.
+    /// How unusual a form of its slip it is. The usual one has 0.
+    pub oddness: i32,
+    /// What a reader would say has changed, and all the text that does.
+    pub part: Run,
     pub site: Span,
-    /// The innermost term around the site, with its sign.
-    pub term: Span,
-    /// Replacements within the site, in order.
-    pub splices: Vec<(Span, String)>,
-    pub effect: Option<Effect>,
+    /// The innermost term around it, with its sign.
+    pub term: Run,
+    pub edits: SmallVec<[Edit; 1]>,
+    /// It is in an integral, a limit or a moment, or changes which probabilities the link is about, so its
+    /// value is dear or depends on all the rest.
+    pub needs_own_reading: bool,
 }
 
 impl Typo {
-    /// The site before and after the edit.
-    pub fn texts<'a>(&self, text: &'a str) -> (&'a str, String) {
-        (&text[self.site.range()], spliced(text, self.site, &self.splices))
+    /// A change of the text at `span`, within the `site`.
+    pub fn retyping(slip: Slip, site: Span, span: Span, text: String) -> Self {
+        let (part, term, edits) =
+            (Run::default(), Run::default(), [Edit::Retype(span, text)].into());
+        Self { slip, oddness: 0, part, site, term, edits, needs_own_reading: true }
     }
-}
 
-/// `text[span]` with the splices, which are in order and do not overlap.
-pub fn spliced<'a>(
-    text: &str,
-    span: Span,
-    splices: impl IntoIterator<Item = &'a (Span, String)>,
-) -> String {
-    let mut result = String::with_capacity(span.range().len() + 16);
-    let mut at = span.start;
-    for (replaced, replacement) in splices {
-        result.extend([text.get(at..replaced.start).unwrap_or_default(), replacement]);
-        at = replaced.end;
+    pub fn is_retyping(&self) -> bool {
+        matches!(self.edits[..], [Edit::Retype(..)])
     }
-    result + text.get(at..span.end).unwrap_or_default()
+
+    /// Where the author's text would change.
+    pub fn footprint(&self) -> impl Iterator<Item = Span> {
+        self.edits.iter().flat_map(Edit::footprint)
+    }
 }
 
 /// The most edits that are considered for one side.
@@ -124,166 +118,144 @@ const LONGEST_SIDE: usize = 5000;
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     pub habits: &'a Habits,
-    /// Whether an edit of this kind and cost is wanted.
+    /// Whether an edit of this kind and oddness is wanted.
     pub admits: &'a dyn Fn(Slip, i32) -> bool,
     /// Without matrices, transposes and the order of factors change nothing.
     pub has_matrices: bool,
 }
 
-impl Model<'_> {
-    /// Every edit of the side; none if its text alone does not give its nodes, as in `\mathbf{a = b}`.
+impl<'a> Model<'a> {
     pub fn typos(self, side: &Side) -> Vec<Typo> {
-        let (text, span) = (side.snippet.text.as_str(), side.span);
-        let mut planter = Planter { model: self, text, term: span, typos: Vec::new() };
-        match (&side.nodes, syntax::parse_row(text, span, &side.snippet.macros)) {
-            _ if span.range().len() > LONGEST_SIDE => {}
-            (Err(error), _) if error.is_malformed() => planter.unbalanced(span, error.span),
-            (Ok(row), Ok(again)) if syntax::print(row) == syntax::print(&again) => {
-                planter.row(row);
-                planter.whole(row, span);
-                planter.exchanges(row);
-                planter.missing_terms(row, span);
+        self.planted(side, |planter, atoms| match side.error() {
+            Some(error) if error.is_malformed() => planter.unbalanced(side.span, error.span),
+            None if !atoms.is_empty() => {
+                planter.line(atoms, false);
+                planter.whole(atoms);
+                planter.empty_braces(side.span);
+                planter.exchanges(atoms);
+                planter.missing_terms(atoms);
             }
             _ => {}
+        })
+    }
+
+    fn planted(self, side: &Side, plant: impl FnOnce(&mut Planter, &Run)) -> Vec<Typo> {
+        let atoms: Run = atoms_of(&side.term).into();
+        let (snippet, term, typos) = (&side.snippet, atoms.clone(), Vec::new());
+        let mut planter = Planter { model: self, snippet, term, needs_own_reading: false, typos };
+        if side.span.range().len() <= LONGEST_SIDE {
+            plant(&mut planter, &atoms);
         }
         planter.typos
-    }
-
-    /// The edit that multiplies a whole side of several terms by a fraction.
-    pub fn scaling_all(self, side: &Side, (above, below): (i64, u64)) -> Option<Typo> {
-        let mut planter =
-            Planter { model: self, text: &side.snippet.text, term: side.span, typos: Vec::new() };
-        let size = match (above.abs(), below) {
-            (1, 1) => return None,
-            (whole, 1) => whole.to_string(),
-            (above, below) => format!(r"\frac{{{above}}}{{{below}}}"),
-        };
-        let opening = format!("{}{size}(", if above < 0 { "-" } else { "" });
-        let slip =
-            if matches!((above.abs(), below), (2, 1) | (1, 2)) { Slip::Two } else { Slip::Factor };
-        let extra = 2 + 2 * i32::from(above < 0);
-        planter.add(
-            slip,
-            extra,
-            side.span,
-            &[(at(side.span.start), &opening), (at(side.span.end), ")")],
-        );
-        planter.typos.pop().filter(|_| crate::meaning::rows::terms(side.row()).count() > 1)
-    }
-
-    /// The edit that multiplies the term at `span` by a positive fraction.
-    pub fn rescaling(self, side: &Side, span: Span, by: (i64, i64)) -> Option<Typo> {
-        let mut planter =
-            Planter { model: self, text: &side.snippet.text, term: span, typos: Vec::new() };
-        let mut rows = vec![side.row()];
-        while let Some(row) = rows.pop() {
-            terms(row)
-                .filter(|term| Span::of(term) == span)
-                .for_each(|term| planter.rescale(term, by));
-            rows.extend(row.iter().flat_map(Node::rows));
-        }
-        planter.typos.pop()
     }
 }
 
 struct Planter<'a> {
     model: Model<'a>,
-    text: &'a str,
-    term: Span,
+    snippet: &'a Arc<Snippet>,
+    term: Run,
+    needs_own_reading: bool,
     typos: Vec<Typo>,
-}
-
-fn at(offset: usize) -> Span {
-    Span::new(offset, offset)
 }
 
 impl<'a> Planter<'a> {
     fn wants(&self, slip: Slip) -> bool {
-        (self.model.admits)(slip, slip.cost())
-            && self.typos.len() < MAX_TYPOS
-            && (self.model.has_matrices || slip != Slip::Transpose)
+        self.admits(slip, 0)
+    }
+
+    fn admits(&self, slip: Slip, oddness: i32) -> bool {
+        self.typos.len() < MAX_TYPOS && (self.model.admits)(slip, oddness)
     }
 
     fn source(&self, span: Span) -> &'a str {
-        &self.text[span.range()]
+        self.snippet.text.get(span.range()).unwrap_or_default()
     }
 
-    /// Adds an edit that costs `extra` more than is usual for its slip.
-    fn add(&mut self, slip: Slip, extra: i32, site: Span, splices: &[(Span, &str)]) {
-        let cost = slip.cost()
-            + extra
-            + if slip == Slip::Transpose && !self.model.habits.transposes { 8 } else { 0 };
-        let is_ordered = splices.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start);
-        if !self.wants(slip) || !(self.model.admits)(slip, cost) || !is_ordered {
+    /// Adds an edit of the `part` that is by `extra` odder than the usual form of its slip.
+    fn add(
+        &mut self,
+        slip: Slip,
+        extra: i32,
+        part: &[Term],
+        edits: impl IntoIterator<Item = Edit>,
+    ) {
+        let oddness =
+            extra + if slip == Slip::Transpose && !self.model.habits.transposes { 8 } else { 0 };
+        if !self.admits(slip, oddness) {
             return;
         }
-        let site = splices.iter().fold(site, |site, (span, _)| site.join(*span));
-        let splices = splices.iter().map(|&(span, text)| (span, self.spaced(span, text))).collect();
-        self.typos.push(Typo { slip, cost, site, term: self.term, splices, effect: None });
-    }
-
-    /// Notes the effect of the edits that `plant` adds.
-    fn with_effect(&mut self, effect: Option<Effect>, plant: impl FnOnce(&mut Self)) {
-        let first = self.typos.len();
-        plant(self);
-        self.typos[first..].iter_mut().for_each(|typo| typo.effect.clone_from(&effect));
-    }
-
-    /// The replacement, with a space wherever it would run into a command.
-    fn spaced(&self, span: Span, replacement: &str) -> String {
-        let (before, after) = (&self.text[..span.start], &self.text[span.end..]);
-        let first = if replacement.is_empty() { after } else { replacement };
-        let space = |needed| if needed { " " } else { "" };
-        [space(runs_together(before, first)), replacement, space(runs_together(replacement, after))]
-            .concat()
-    }
-
-    fn replace(&mut self, slip: Slip, extra: i32, site: Span, span: Span, text: &str) {
-        self.add(slip, extra, site, &[(span, text)]);
-    }
-
-    /// Removes the span, and the space after it if there is one before it too.
-    fn remove(&mut self, slip: Slip, extra: i32, site: Span, span: Span) {
-        let is_spaced = self.text[..span.start].ends_with([' ', '\n', '\'', '(', '{', '['])
-            && self.text[span.end..].starts_with(' ')
-            && span.end < site.end;
-        self.replace(
+        let edits: SmallVec<[Edit; 1]> = edits.into_iter().collect();
+        let brings_more = edits.iter().filter_map(Edit::phrase).any(|phrase| {
+            let atoms = phrase.atoms();
+            atoms.iter().any(|atom| atom.has_mark(Mark::Integral))
+                || (0..atoms.len()).any(|at| probability_at(&atoms[at..]).is_some())
+        });
+        let site = edits.iter().flat_map(Edit::footprint).fold(part.span(), Span::join);
+        let is_term = std::ptr::eq(part, &*self.term);
+        self.typos.push(Typo {
             slip,
-            extra,
+            oddness,
+            part: if is_term { self.term.clone() } else { part.into() },
             site,
-            Span::new(span.start, span.end + usize::from(is_spaced)),
-            "",
-        );
+            term: self.term.clone(),
+            edits,
+            needs_own_reading: self.needs_own_reading || brings_more || slip == Slip::Constant,
+        });
     }
 
-    /// A word to put before `offset`, set apart as the words around it are.
-    fn apart(&self, word: &str, offset: usize) -> String {
-        let is_coefficient = word.ends_with(|last: char| last.is_ascii_digit())
-            && !word.contains(['_', '^'])
-            && !self.text[offset..].starts_with('\\');
-        let is_tight = is_coefficient
-            || self.text[offset..].starts_with(' ')
-            || !self.source(self.term).contains(' ');
-        format!("{word}{}", if is_tight { "" } else { " " })
+    /// Adds an edit whose part is the whole term.
+    fn add_to_term(&mut self, slip: Slip, extra: i32, edit: Edit) {
+        self.add(slip, extra, &self.term.clone(), [edit]);
     }
 
-    fn inside(&mut self, node: &Node) {
-        let Parts { base, sub, sup } = Parts::of(node);
-        match base.kind {
-            Kind::Scripted { .. } => {
+    fn add_to_atom(&mut self, slip: Slip, extra: i32, atom: &Term, edit: Edit) {
+        self.add(slip, extra, std::slice::from_ref(atom), [edit]);
+    }
+
+    /// Plants edits that no sieve can judge.
+    fn beyond_the_sieve(&mut self, plant: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.needs_own_reading, true);
+        plant(self);
+        self.needs_own_reading = outer;
+    }
+
+    fn inside(&mut self, atom: &Term) {
+        let (base, sub, sup) = parts(atom);
+        match (base.form(), base.children()) {
+            (Form::Scripted, _) => {
                 self.scripts(base);
                 self.inside(base);
             }
-            _ => base.rows().into_iter().for_each(|row| self.row(row)),
+            (Form::Matrix | Form::Line, lines)
+                if lines.iter().all(|it| it.form() == Form::Line) =>
+            {
+                lines.iter().for_each(|line| self.inside(line));
+            }
+            (Form::Integral, [sign, variable, body]) => self.beyond_the_sieve(|it| {
+                it.inside(sign);
+                it.line(&atoms_of(body), true);
+                it.differentiated(variable);
+            }),
+            (Form::Derivative { .. }, [operand, variables @ ..]) => {
+                let mut lines: Vec<_> = [operand].into_iter().chain(variables).collect();
+                lines.dedup_by_key(|line| line.span());
+                lines.into_iter().for_each(|line| self.differentiated(line));
+            }
+            (Form::Evaluated, [body, point, end]) => {
+                self.line(&atoms_of(body), false);
+                [point, end].into_iter().for_each(|it| self.indices(atom, it, 0));
+            }
+            (_, lines) => lines.iter().for_each(|line| self.line(&atoms_of(line), false)),
         }
         // The subscript of an expectation names what is averaged, and is no index.
-        if !crate::meaning::is_moment(std::slice::from_ref(node)) {
-            self.indices(node, sub);
+        if !statistics::is_moment(atom) {
+            self.indices(atom, sub, 0);
         }
         if is_operator(base) {
-            self.indices(node, sup);
-        } else if !is_transpose(sup) {
-            self.exponent(node, sup);
+            self.indices(atom, sup, 0);
+            self.bound(atom, sup);
+        } else if !sup.is_transpose() {
+            self.exponent(atom, sup);
         }
     }
 }

@@ -1,85 +1,81 @@
 //! Slips of names: one for another, and two in each other's places.
 
-use super::{Effect, Planter, Slip, at};
-use crate::repair::spelling::{Name, Parts, script_span};
-use crate::syntax::{self, Kind, Letter, Node, Span};
+use super::{Planter, Slip};
+use crate::bind::atoms_of;
+use crate::repair::atoms::{is_letter, parts};
+use crate::repair::edit::Edit;
+use crate::term::{Form, Term};
 
 /// Names of one side among which exchanges are tried.
 const MOST_EXCHANGED: usize = 16;
 const LONGEST_LABEL: usize = 24;
 
+fn symbol(letter: &Term) -> Option<char> {
+    Some(letter.stem()?.letter()?.symbol)
+}
+
 impl Planter<'_> {
-    pub(super) fn names(&mut self, node: &Node, letter: &Letter) {
-        let Parts { base, sub, .. } = Parts::of(node);
-        let index = syntax::print(sub);
-        let subscript = match script_span(node, sub, self.text) {
-            Some(span) => span,
-            None if sub.is_empty() => at(base.span.end),
-            None => return,
-        };
-        let habits = self.model.habits;
-        let is_size = |text: &str| habits.sizes.iter().any(|size| size == text);
+    pub(super) fn names(&mut self, atom: &Term) {
+        let ((letter, index, _), names) = (parts(atom), &self.model.habits.names);
+        let is_size = names.iter().any(|it| it.is_size && it.letter == *letter);
         // The distribution under an expectation is no label.
-        let is_label = |index: &str| index.len() <= LONGEST_LABEL && !index.contains('|');
-        for name in habits
-            .names
-            .iter()
-            .filter(|it| it.index == index || is_label(&it.index) && is_label(&index))
-        {
-            let (same_letter, same_index) = (name.letter == *letter, name.index == index);
+        let is_label =
+            |index: &Term| index.label().len() <= LONGEST_LABEL && !index.label().contains('|');
+        for name in names {
+            let (same_letter, same_index) = (name.letter == *letter, name.index == *index);
             // The order of the partial derivatives in `u_{xy}` does not matter.
-            if same_letter && !self.model.has_matrices && name.index.chars().eq(index.chars().rev())
+            let is_reversed = || name.index.label().chars().eq(index.label().chars().rev());
+            if (same_letter && (same_index || (!self.model.has_matrices && is_reversed())))
+                || !(same_index || (is_label(&name.index) && is_label(index)))
             {
                 continue;
             }
-            let is_variant = name.letter.symbol == letter.symbol && (same_letter || same_index);
-            let (slip, extra) = match (is_variant, name.is_near) {
-                (true, is_near) => (Slip::Decoration, i32::from(!is_near)),
-                (false, _) if is_size(self.source(base.span)) && is_size(&name.base) => {
-                    (Slip::Index, 0)
-                }
-                (false, is_near) => (Slip::Symbol, if is_near { 0 } else { 7 }),
+            let is_variant = symbol(&name.letter) == symbol(letter) && (same_letter || same_index);
+            let (slip, extra) = match is_variant {
+                true => (Slip::Decoration, i32::from(!name.is_near)),
+                false if is_size && name.is_size => (Slip::Index, 0),
+                false => (Slip::Symbol, if name.is_near { 0 } else { 7 }),
             };
-            let Name { base: new_base, subscript: new_subscript, .. } = name;
-            let splices = [(base.span, new_base.as_str()), (subscript, new_subscript.as_str())];
-            let (extra, splices) = match (same_letter, same_index) {
-                (true, true) => continue,
-                (true, false) => (extra, &splices[1..]),
-                (false, true) => (extra, &splices[..1]),
-                (false, false) => (extra + 1, &splices[..]),
-            };
-            let effect = Effect::Rename(node.span, name.letter.clone(), name.index.clone());
-            self.with_effect(Some(effect), |it| it.add(slip, extra, node.span, splices));
+            let extra = extra + i32::from(!same_letter && !same_index);
+            self.add_to_atom(slip, extra, atom, Edit::Rename(atom.clone(), name.phrase.clone()));
         }
     }
 
     /// `p(e) / p(c)` for `p(c) / p(e)`. Neighbours in a product are a slip of order.
-    pub(super) fn exchanges(&mut self, row: &[Node]) {
+    pub(super) fn exchanges(&mut self, atoms: &[Term]) {
         if !self.wants(Slip::Exchange) {
             return;
         }
-        let mut spans = Vec::new();
-        unraised_names(row, &mut spans);
-        spans.sort_unstable();
-        spans.truncate(MOST_EXCHANGED);
-        for (index, &first) in spans.iter().enumerate() {
-            for &second in spans[index + 1..].iter().take(3).filter(|it| it.start > first.end + 1) {
-                let (a, b) = (self.source(first), self.source(second));
-                if a != b && !a.eq_ignore_ascii_case(b) {
-                    self.add(Slip::Exchange, 0, first, &[(first, b), (second, a)]);
+        let mut names = Vec::new();
+        unraised_names(atoms, &mut names);
+        names.sort_by_key(Term::span);
+        names.truncate(MOST_EXCHANGED);
+        let small = |name: &Term| name.stem()?.light().map(|it| it.to_ascii_lowercase());
+        let is_beyond = atoms.iter().any(|atom| atom.has_mark(crate::alphabet::Mark::Integral))
+            || !self.model.habits.events.is_empty();
+        self.needs_own_reading = is_beyond;
+        for (index, first) in names.iter().enumerate() {
+            let is_apart = |it: &&Term| it.span().start > first.span().end + 1;
+            for second in names[index + 1..].iter().take(3).filter(is_apart) {
+                if first != second && (small(first).is_none() || small(first) != small(second)) {
+                    self.add(
+                        Slip::Exchange,
+                        0,
+                        &names[index..=index],
+                        self.exchange(first, second),
+                    );
                 }
             }
         }
+        self.needs_own_reading = false;
     }
 }
 
-fn unraised_names(row: &[Node], spans: &mut Vec<Span>) {
-    for (at, node) in row.iter().enumerate() {
-        let Parts { base, sup, .. } = Parts::of(node);
-        let is_called = matches!(row.get(at + 1), Some(Node { kind: Kind::Bracket(..), .. }));
-        match base.kind {
-            Kind::Letter(_) if sup.is_empty() && !is_called => spans.push(node.span),
-            _ => base.rows().into_iter().for_each(|inner| unraised_names(inner, spans)),
-        }
+fn unraised_names(atoms: &[Term], names: &mut Vec<Term>) {
+    for (at, atom) in atoms.iter().enumerate() {
+        let (base, _, sup) = parts(atom);
+        let is_called = atoms.get(at + 1).is_some_and(|it| matches!(it.form(), Form::Bracket(_)));
+        names.extend((is_letter(base) && sup.is_empty() && !is_called).then(|| atom.clone()));
+        base.children().iter().for_each(|line| unraised_names(&atoms_of(line), names));
     }
 }

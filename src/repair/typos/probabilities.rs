@@ -1,54 +1,47 @@
 //! Slips in what a probability is conditioned on.
 
-use super::{Planter, Slip, at};
-use crate::meaning::rows::{self, Call};
-use crate::meaning::{Head, Name};
-use crate::syntax::{Kind, Node, Span};
+use std::slice::from_ref;
 
-/// The bracket of the `p(…)` that the row starts with.
-pub fn probability_at(row: &[Node]) -> Option<Call<'_>> {
-    Head::of(row.first()?).filter(|head| head.stem.is_probability())?;
-    Call::at(&row[1..])
-        .filter(|call| call.arguments().iter().all(|it| it.len() == 1 && Name::of(it).is_some()))
-}
+use super::{Planter, Slip};
+use crate::bind::atoms_of;
+use crate::repair::atoms::{is_letter, parts, probability_at};
+use crate::repair::edit::Edit;
+use crate::repair::phrase::{COMMA, GIVEN, Phrase};
+use crate::term::{Call, Term};
 
 impl Planter<'_> {
     pub(super) fn events(&mut self, call: &Call) {
-        for node in call.inside {
-            if let Kind::Letter(letter) = rows::unscripted(node).0 {
-                self.names(node, letter);
-                self.inside(node);
-            }
+        for event in call.arguments().into_iter().filter(|it| is_letter(parts(it).0)) {
+            self.names(event);
+            self.inside(event);
         }
     }
 
-    pub(super) fn conditions(&mut self, factors: &[Node]) {
+    pub(super) fn conditions(&mut self, factors: &[Term]) {
         let Some(call) = probability_at(factors) else { return };
-        let (site, arguments, end) =
-            (Span::of(&factors[..2]), call.arguments(), Span::of(call.inside).end);
-        if factors.len() > 2 || self.term != site {
-            self.remove(Slip::Factor, -1, self.term, site);
+        let (part, given, atoms) = (&factors[..2], call.conditions().len(), atoms_of(call.inside));
+        if self.term.len() > 2 {
+            self.add_to_term(Slip::Factor, -1, Edit::Remove(part[0].clone(), part[1].clone()));
         }
-        let given = call
-            .conditional()
-            .map_or(0, |(_, given)| rows::split(given, crate::syntax::Separator::Comma).count());
-        for at in (arguments.len() - given..arguments.len()).filter(|at| *at > 0) {
-            let (before, own) = (Span::of(arguments[at - 1]), Span::of(arguments[at]));
-            let span = arguments.get(at + 1).map_or(Span::new(before.end, own.end), |next| {
-                Span::new(own.start, Span::of(next).start)
-            });
-            self.replace(Slip::Decoration, 0, site, span, "");
-        }
-        let habits = self.model.habits;
-        let own: Vec<_> = arguments.iter().map(|it| self.source(Span::of(it))).collect();
-        for name in habits.events.iter().filter(|it| !own.contains(&it.as_str())) {
-            let lead = if given > 0 { ", " } else { r" \mid " };
-            self.replace(
+        // Each argument is one atom, and a separator stands between each two.
+        for at in (0..atoms.len()).step_by(2).skip(call.subjects().len().max(1)) {
+            let [first, last] = if at + 1 < atoms.len() { [at, at + 1] } else { [at - 1, at] };
+            self.add(
                 Slip::Decoration,
-                if given > 0 { 0 } else { 5 },
-                site,
-                at(end),
-                &format!("{lead}{name}"),
+                0,
+                part,
+                [Edit::Remove(atoms[first].clone(), atoms[last].clone())],
+            );
+        }
+        let Some(last) = atoms.last() else { return };
+        let (lead, extra) = if given > 0 { (&*COMMA, 0) } else { (&*GIVEN, 5) };
+        let is_new = |event: &&Phrase| atoms.iter().all(|own| event.atoms() != from_ref(own));
+        for event in self.model.habits.events.iter().filter(is_new) {
+            self.add(
+                Slip::Decoration,
+                extra,
+                part,
+                [Edit::After(last.clone(), Phrase::joined([lead, event]))],
             );
         }
     }

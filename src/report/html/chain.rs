@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::mathml::Formula;
 use super::{class, escaped, evidence, mark, prose};
 use crate::finding::{Checked, Excerpt, Group, Verdict};
-use crate::report::tally::Outcome;
+use crate::report::tally::Heading;
 use crate::report::wording::start;
 use crate::report::{Entry, Run, Standing};
 use crate::source::Place;
+use crate::syntax::mathml::Formula;
 
 pub fn card(run: &Run, checked: &Checked, group: &Group, anchor: &str) -> String {
     let entries: Vec<_> = run.policy.entries(checked, group).collect();
@@ -26,17 +26,17 @@ pub fn card(run: &Run, checked: &Checked, group: &Group, anchor: &str) -> String
             layout = "chained";
         }
         for entry in chain {
-            let outcome = Outcome::of(entry);
+            let heading = Heading::of(entry);
             let open = is_wrong(entry) && !(entry.finding.repeats && explained);
             rows += &format!(
                 "<details class=\"link {layout} {}\"{}><summary>\
                  <span class=\"formula\">{first}{}{}</span>\
                  <span class=\"verdict\">{}</span></summary>\n{}</details>\n",
-                class(outcome),
+                class(heading),
                 if open { " open" } else { "" },
                 sign(entry),
                 side(&entry.finding.right, &blamed),
-                outcome.label(),
+                heading.label(),
                 evidence::render(entry, run.trials),
             );
         }
@@ -76,7 +76,7 @@ fn blamed<'a>(entries: &[Entry<'a>]) -> Vec<&'a Place> {
 
 fn sign(entry: &Entry) -> String {
     let relation = Formula::plain(&entry.finding.sign, &entry.finding.right.snippet.macros).html();
-    format!(r#"<span class="sign">{relation}{}</span>"#, mark(Outcome::of(entry)))
+    format!(r#"<span class="sign">{relation}{}</span>"#, mark(Heading::of(entry)))
 }
 
 fn side(Excerpt { snippet, span }: &Excerpt, blamed: &[&Place]) -> String {

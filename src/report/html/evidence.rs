@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag};
 
-use super::mathml::{Formula, math, table};
 use super::{code, escaped, prose, prose_with};
 use crate::finding::Fix;
 use crate::judge::{Counterexample, Number, Trials, Value};
 use crate::report::wording::{by_kind, start};
 use crate::report::{Entry, Rule};
 use crate::source::Place;
+use crate::syntax::mathml::{Formula, math, table};
 use crate::syntax::{Delimiter, Macros};
 
 pub fn render(entry: &Entry, trials: Trials) -> String {
     let finding = entry.finding;
     let macros = &finding.right.snippet.macros;
-    let assumptions = finding.assumptions.iter().filter(|_| entry.rule != Some(Rule::Assumed));
+    let assumed = finding.assumed();
+    let assumptions = assumed.iter().filter(|_| entry.rule != Some(Rule::Assumed));
     let laws = finding.proof.iter().flat_map(|proof| &proof.laws);
     let conditions = finding.proof.iter().flat_map(|proof| &proof.conditions);
     let history = entry.lapse_remarks().into_iter().map(|(name, lines)| match name {
@@ -33,9 +34,12 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
             finding.counterexample.iter().map(|it| counterexample(it, macros)).collect(),
         ),
         ("Notes", remarks(&finding.notes, macros)),
+        ("Given", remarks(&finding.all_given(), macros)),
         ("Assuming", remarks(assumptions, macros)),
         ("Guessed", guesses(finding, macros)),
         ("To check it", entry.unblocking().iter().map(|it| code(it)).collect()),
+        ("Lint", finding.lint.iter().map(|it| code(it)).collect()),
+        ("To allow it", entry.silencing().iter().map(|it| code(it)).collect()),
         ("If it is meant", sentences(&entry.waiver())),
         ("Proof", sentences(laws)),
         ("Wherever", list(conditions.map(|it| condition(it, macros)))),

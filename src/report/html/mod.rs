@@ -2,14 +2,14 @@
 
 mod chain;
 mod evidence;
-mod glyphs;
-mod mathml;
+
 #[cfg(any(feature = "web", test))]
 pub mod parts;
 
-use super::tally::{Outcome, Tally};
+use super::tally::{Heading, Tally};
 use super::wording::start;
-use super::{Entry, Run, Standing, Status, count, printable};
+use super::{Entry, Run, Standing, Status, count};
+use crate::alphabet::printable::escaped;
 use crate::finding::{Checked, Group};
 use crate::source::Problem;
 
@@ -70,7 +70,7 @@ pub fn render(run: &Run) -> String {
 fn headline(run: &Run, tally: &Tally) -> String {
     match (run.status(), tally.failing, run.entries().filter(Entry::is_alert).count()) {
         (Status::Trouble, ..) => "The check is incomplete".into(),
-        (_, 0, 0) => "No link fails".into(),
+        (_, 0, 0) => format!("No link fails{}", tally.caveat().unwrap_or_default()),
         (_, 0, 1) => "1 link needs a look".into(),
         (_, 0, doubtful) => format!("{doubtful} links need a look"),
         (_, 1, _) => "1 link fails".into(),
@@ -80,20 +80,20 @@ fn headline(run: &Run, tally: &Tally) -> String {
 
 fn bar(tally: &Tally) -> String {
     let part =
-        |(outcome, links)| format!(r#"<i class="{}" style="flex:{links}"></i>"#, class(outcome));
+        |(heading, links)| format!(r#"<i class="{}" style="flex:{links}"></i>"#, class(heading));
     format!(
         r#"<div class="bar" aria-hidden="true">{}</div>"#,
         tally.found().map(part).collect::<String>()
     )
 }
 
-fn legend(counts: impl Iterator<Item = (Outcome, usize)>) -> String {
-    let item = |(outcome, links): (Outcome, usize)| {
+fn legend(counts: impl Iterator<Item = (Heading, usize)>) -> String {
+    let item = |(heading, links): (Heading, usize)| {
         format!(
             r#"<span class="{}">{} {links} {}</span> "#,
-            class(outcome),
-            mark(outcome),
-            outcome.label()
+            class(heading),
+            mark(heading),
+            heading.label()
         )
     };
     format!(r#"<span class="legend">{}</span>"#, counts.map(item).collect::<String>())
@@ -104,15 +104,15 @@ fn problems(problems: &[&Problem]) -> String {
         return String::new();
     }
     let item = |problem: &&Problem| {
-        let (level, outcome) = if problem.warning {
-            ("Warning", Outcome::Suspect)
+        let (level, heading) = if problem.warning {
+            ("Warning", Heading::Suspect)
         } else {
-            ("Error", Outcome::Invalid)
+            ("Error", Heading::Invalid)
         };
         let line = problem.place.as_ref().map(|it| format!(":{}", start(it).0)).unwrap_or_default();
         format!(
             "<li class=\"{}\"><b>{level}</b> <span class=\"where\">{}{line}</span><p>{}</p></li>\n",
-            class(outcome),
+            class(heading),
             escaped(&problem.path.to_string_lossy()),
             prose(&problem.message),
         )
@@ -165,7 +165,7 @@ fn file(run: &Run, file: usize, checked: &Checked, open: bool) -> String {
 
 /// How urgent the group is, the most urgent least.
 fn alert(run: &Run, checked: &Checked, group: &Group) -> Option<(Standing, bool)> {
-    let urgency = |entry: Entry| (entry.standing, Outcome::of(&entry) == Outcome::Assumed);
+    let urgency = |entry: Entry| (entry.standing, Heading::of(&entry) == Heading::Assumed);
     run.policy.entries(checked, group).filter(|it| it.is_alert()).map(urgency).min()
 }
 
@@ -173,28 +173,28 @@ fn anchor(file: usize, group: usize) -> String {
     format!("step-{}-{}", file + 1, group + 1)
 }
 
-fn class(outcome: Outcome) -> &'static str {
-    look(outcome).0
+fn class(heading: Heading) -> &'static str {
+    look(heading).0
 }
 
-fn mark(outcome: Outcome) -> String {
-    format!(r#"<b class="mark" aria-hidden="true">{}</b>"#, look(outcome).1)
+fn mark(heading: Heading) -> String {
+    format!(r#"<b class="mark" aria-hidden="true">{}</b>"#, look(heading).1)
 }
 
 /// A class for the colour, and a sign of its own for those who cannot tell the colours apart.
-fn look(outcome: Outcome) -> (&'static str, &'static str) {
-    match outcome {
-        Outcome::Regressed | Outcome::Refuted => ("refuted", "✕"),
-        Outcome::Invalid => ("invalid", "!"),
-        Outcome::Suspect => ("suspect", "?"),
-        Outcome::Proved => ("proved", "✓"),
-        Outcome::Verified => ("verified", "✓"),
-        Outcome::Assumed => ("assumed", "if"),
-        Outcome::Defined => ("defined", "d"),
-        Outcome::Stated => ("stated", "s"),
-        Outcome::Expected => ("expected", "✕"),
-        Outcome::Accepted => ("accepted", "b"),
-        Outcome::Unchecked => ("unchecked", "–"),
+fn look(heading: Heading) -> (&'static str, &'static str) {
+    match heading {
+        Heading::Regressed | Heading::Refuted => ("refuted", "✕"),
+        Heading::Invalid => ("invalid", "!"),
+        Heading::Suspect => ("suspect", "?"),
+        Heading::Proved => ("proved", "✓"),
+        Heading::Verified => ("verified", "✓"),
+        Heading::Assumed => ("assumed", "if"),
+        Heading::Defined => ("defined", "d"),
+        Heading::Stated => ("stated", "s"),
+        Heading::Expected => ("expected", "✕"),
+        Heading::Accepted => ("accepted", "b"),
+        Heading::Unchecked => ("unchecked", "–"),
     }
 }
 
@@ -215,13 +215,4 @@ fn prose_with(text: &str, quoted: impl Fn(&str) -> String) -> String {
 
 fn code(text: &str) -> String {
     format!("<code>{}</code>", escaped(text))
-}
-
-/// All text from outside passes through here.
-fn escaped(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
 }

@@ -1,9 +1,9 @@
 //! The report in parts, for a page that shows them beside the text.
 
-use super::mathml::Formula;
 use super::{Run, Tally, anchor, bar, chain, legend};
 use crate::finding::{Checked, Group};
 use crate::syntax::Macros;
+use crate::syntax::mathml::Formula;
 
 pub fn totals(run: &Run) -> String {
     let tally = Tally::of(run.entries());

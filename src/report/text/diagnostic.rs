@@ -28,7 +28,7 @@ pub fn link(entry: &Entry, trials: Trials, renderer: &Renderer) -> String {
     let remark = |name: &'static str, text| Level::NOTE.with_name(name).message(text);
     let context = Some(printable(&entry.context())).filter(|context| !context.is_empty());
     let remarks = entry.remarks().into_iter().map(|(name, lines)| remark(name, lines.join("\n")));
-    let main = (level.primary_title(printable(&entry.headline())).id(entry.label()))
+    let main = (level.primary_title(printable(&entry.headline())).id(entry.code()))
         .elements(underlined(&marks(entry)))
         .elements(context.map(|context| remark("in", context)))
         .elements(remarks)

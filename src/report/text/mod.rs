@@ -7,7 +7,7 @@ mod window;
 use annotate_snippets::Renderer;
 
 use super::policy::alerts;
-use super::tally::Outcome;
+
 use super::{Entry, Run, Standing};
 use crate::finding::Checked;
 use crate::source::Problem;
@@ -27,7 +27,7 @@ pub enum Detail {
     Normal,
     /// Every link.
     Verbose,
-    /// Only the claims that were not checked.
+    /// Only the links that may be claims, and were not judged.
     Unchecked,
 }
 
@@ -36,6 +36,9 @@ pub fn render(run: &Run, style: Style) -> String {
     let mut out = String::new();
     for checked in run.files {
         out += &links(run, checked, style);
+    }
+    if style.detail == Detail::Unchecked {
+        out += &unjudged(run);
     }
     for problem in run.all_problems() {
         if !(problem.warning && style.detail == Detail::Quiet) {
@@ -85,10 +88,7 @@ fn links(run: &Run, checked: &Checked, style: Style) -> String {
             let alerts: String = alerts(entries).iter().map(in_full).collect();
             alerts + &refusals(run, checked)
         }
-        Detail::Unchecked => {
-            let unchecked = entries.filter(|entry| Outcome::of(entry) == Outcome::Unchecked);
-            unchecked.map(|entry| diagnostic::brief(&entry) + "\n").collect()
-        }
+        Detail::Unchecked => String::new(),
         Detail::Verbose => {
             let (brief, full): (Vec<_>, Vec<_>) =
                 entries.partition(|entry| entry.standing == Standing::Passes);
@@ -99,19 +99,25 @@ fn links(run: &Run, checked: &Checked, style: Style) -> String {
     }
 }
 
+/// Of all files, the likeliest slip first. Where no slip was found, claims come before the rest.
+fn unjudged(run: &Run) -> String {
+    let mut entries: Vec<_> = run.entries().filter(Entry::is_unjudged).collect();
+    let margin = |entry: &Entry| entry.finding.margin().unwrap_or(f32::INFINITY);
+    let is_guess = |entry: &Entry| entry.finding.may_be_claim;
+    entries.sort_by(|a, b| margin(a).total_cmp(&margin(b)).then(is_guess(a).cmp(&is_guess(b))));
+    entries.iter().map(|entry| diagnostic::brief(entry) + "\n").collect()
+}
+
 /// The links that are past a limit, which no declaration would get checked.
 fn refusals(run: &Run, checked: &Checked) -> String {
     const LISTED: usize = 3;
-    let is_refused =
-        |entry: &Entry| entry.standing == Standing::Passes && names_a_limit(&entry.finding.message);
+    let is_refused = |entry: &Entry| {
+        entry.standing == Standing::Passes
+            && entry.finding.cause.as_ref().is_some_and(|it| it.is_limit())
+    };
     let refused = run.policy.file_entries(checked).filter(is_refused).take(LISTED);
     let lines: String = refused.map(|entry| diagnostic::line(&entry)).collect();
     if lines.is_empty() { lines } else { lines + "\n" }
-}
-
-/// Whether a message refuses something for its size. Every stage words those alike.
-fn names_a_limit(message: &str) -> bool {
-    message.split_once(" past the ").is_some_and(|(_, rest)| rest.contains("limit"))
 }
 
 fn renderer(colour: bool) -> Renderer {

@@ -3,7 +3,7 @@
 use annotate_snippets::renderer::{AnsiColor, Style as Ink};
 
 use super::{Detail, Style};
-use crate::report::tally::{Outcome, Tally};
+use crate::report::tally::{Heading, Tally};
 use crate::report::{Run, Standing, Status, count, printable};
 
 /// With more files than this, only `--verbose` gives each a line.
@@ -32,53 +32,54 @@ pub fn totals(run: &Run, style: Style) -> String {
     let files = run.files.iter().filter(|it| run.policy.file_entries(it).next().is_some());
     let effect = run.effect.map(|it| format!("{it}\n")).unwrap_or_default();
     if tally.links() == 0 {
-        return format!("{}: no link was checked\n{effect}", ending(run, style));
+        return format!("{}: no link was checked\n{effect}", ending(run, &tally, style));
     }
     format!(
         "{}: {} in {}: {}\n{effect}",
-        ending(run, style),
+        ending(run, &tally, style),
         count(tally.links(), "link"),
         count(files.count(), "file"),
         counts(tally.stated(), style),
     )
 }
 
-fn ending(run: &Run, style: Style) -> String {
+fn ending(run: &Run, tally: &Tally, style: Style) -> String {
     let (word, colour) = match run.status() {
         Status::Passed if run.entries().any(|entry| entry.is_alert()) => {
             ("passed with warnings", AnsiColor::Yellow)
         }
+        Status::Passed if tally.unjudged > 0 => ("passed", AnsiColor::Yellow),
         Status::Passed => ("passed", AnsiColor::Green),
         Status::Failed => ("failed", AnsiColor::Red),
         Status::Trouble => ("incomplete", AnsiColor::Red),
     };
-    painted(word, colour.on_default().bold(), style)
+    let caveat = tally.caveat().filter(|_| run.status() == Status::Passed).unwrap_or_default();
+    painted(&format!("{word}{caveat}"), colour.on_default().bold(), style)
 }
 
-fn counts(counts: impl Iterator<Item = (Outcome, usize)>, style: Style) -> String {
-    let phrase = |(outcome, links): (Outcome, usize)| {
-        let ink = match outcome {
+fn counts(counts: impl Iterator<Item = (Heading, usize)>, style: Style) -> String {
+    let phrase = |(heading, links): (Heading, usize)| {
+        let ink = match heading {
             _ if links == 0 => Ink::new(),
-            Outcome::Regressed | Outcome::Refuted | Outcome::Invalid => AnsiColor::Red.on_default(),
-            Outcome::Suspect | Outcome::Assumed | Outcome::Unchecked => {
+            Heading::Regressed | Heading::Refuted | Heading::Invalid => AnsiColor::Red.on_default(),
+            Heading::Suspect | Heading::Assumed | Heading::Unchecked => {
                 AnsiColor::Yellow.on_default()
             }
-            Outcome::Proved | Outcome::Verified => AnsiColor::Green.on_default(),
-            Outcome::Defined | Outcome::Stated | Outcome::Expected | Outcome::Accepted => {
+            Heading::Proved | Heading::Verified => AnsiColor::Green.on_default(),
+            Heading::Defined | Heading::Stated | Heading::Expected | Heading::Accepted => {
                 Ink::new()
             }
         };
-        painted(&format!("{links} {}", outcome.label()), ink, style)
+        painted(&format!("{links} {}", heading.label()), ink, style)
     };
     counts.map(phrase).collect::<Vec<_>>().join(", ")
 }
 
 fn hints(run: &Run, style: Style) -> String {
     let mut hints = String::new();
-    let unexplained = (run.entries())
-        .any(|it| Outcome::of(&it) == Outcome::Unchecked && it.standing == Standing::Passes);
+    let unexplained = (run.entries()).any(|it| it.is_unjudged() && it.standing == Standing::Passes);
     if unexplained && !matches!(style.detail, Detail::Verbose | Detail::Unchecked) {
-        hints += "`--show unchecked` says why a link was not checked.\n";
+        hints += "`--show unchecked` lists what went unjudged and why, the likeliest slip first.\n";
     }
     if run.entries().any(|entry| entry.has_file() && entry.safe_fix().is_some()) {
         hints += "`--diff` shows the repairs that are certain, and `--fix` applies them.\n";

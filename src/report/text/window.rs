@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::report::wording::printable_char;
+use crate::alphabet::printable::printable_char;
 use crate::source::SourceFile;
 
 /// A line is trimmed to about this many columns, around the ends of its marks.

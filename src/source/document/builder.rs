@@ -6,19 +6,32 @@ use super::directive::{Directive, ForNextBlock};
 use super::inputs::Inputs;
 use super::passages::{self, Passages};
 use super::unread::Unread;
-use super::{Document, Preamble, brackets, prose};
+use super::{Flavour, Preamble, brackets, prose};
 use crate::source::log::Log;
 use crate::source::mapped::Mapped;
-use crate::source::{Declarations, Item, Loader, Math, Place, SourceFile, Unit, folder_of};
+use crate::source::settings::Surroundings;
+use crate::source::{Declarations, Item, Math, Place, SourceFile, Unit, folder_of};
+use crate::syntax::Macros;
 
 const MAX_FORMULAS: usize = 100_000;
 const OUTSIDE: &str = "it stands in no delimiters that derivcheck knows";
 
+pub struct Document {
+    pub items: Vec<Item>,
+    /// Those in force at its end.
+    pub macros: Arc<Macros>,
+    pub parts: Vec<Arc<SourceFile>>,
+}
+
+/// Reads a text of any format, such as a file that the document inputs.
+pub type Reader = fn(Flavour, &Mapped, &mut Builder);
+
 pub struct Builder<'a> {
     pub preamble: Preamble,
     pub log: &'a mut Log,
-    /// Without one, only macros are read.
-    pub loader: Option<&'a Loader>,
+    /// Without them, only macros are read.
+    pub surroundings: Option<&'a dyn Surroundings>,
+    pub reader: Reader,
     pub inputs: Inputs,
     /// The text is another file's, read for its macros alone.
     pub only_macros: bool,
@@ -42,7 +55,8 @@ impl<'a> Builder<'a> {
     pub fn new(
         file: &Arc<SourceFile>,
         mut preamble: Preamble,
-        loader: Option<&'a Loader>,
+        surroundings: Option<&'a dyn Surroundings>,
+        reader: Reader,
         log: &'a mut Log,
     ) -> Self {
         if preamble.folders.is_empty() {
@@ -50,11 +64,12 @@ impl<'a> Builder<'a> {
         }
         Self {
             inputs: Inputs::new(&log.files, &file.path),
-            loader,
+            surroundings,
+            reader,
             unread: Unread::default(),
             preamble,
             log,
-            only_macros: loader.is_none(),
+            only_macros: surroundings.is_none(),
             is_hidden: false,
             cell: None,
             passages: Passages::default(),
@@ -164,14 +179,25 @@ impl<'a> Builder<'a> {
         self.note_passages();
         self.obey_directives();
         // A directive passes over the symbols in the sentence that leads up to its block.
-        let is_meant = display || self.follows_directive && latex.text.contains('=');
+        let is_meant = display
+            || self.follows_directive
+                && (latex.text.contains('=') || self.for_next_block.role.is_some());
         let next =
             if is_meant { std::mem::take(&mut self.for_next_block) } else { Default::default() };
         self.follows_directive = false;
         let latex = latex.into_snippet(&self.preamble.macros());
-        let (wrt, skip) = (next.wrt, next.skip);
+        let (wrt, skip, role) = (next.wrt, next.skip, next.role);
         let (cell, shares_brackets) = (self.cell, false);
-        self.push(Item::Math(Math { latex, display, label, cell, wrt, skip, shares_brackets }));
+        self.push(Item::Math(Math {
+            latex,
+            display,
+            label,
+            cell,
+            wrt,
+            skip,
+            role,
+            shares_brackets,
+        }));
         Some(self.items.len() - 1)
     }
 
@@ -204,6 +230,7 @@ impl<'a> Builder<'a> {
     pub fn continue_math(&mut self, first: usize, latex: Mapped) {
         if let Item::Math(math) = &self.items[first] {
             (self.for_next_block.skip, self.for_next_block.wrt) = (math.skip, math.wrt.clone());
+            self.for_next_block.role = math.role;
         }
         self.math(latex, true, None);
     }

@@ -6,11 +6,10 @@ use super::Preamble;
 use crate::source::log::{Log, nearest};
 use crate::source::mapped::Mapped;
 use crate::source::tables::{DECLARING_KEYS, Toml};
-use crate::source::{Declarations, Place, Snippet};
+use crate::source::{Declarations, Place, Role, Snippet};
 
 const NAME: &str = "derivcheck";
-const FORMS: &str =
-    "a directive is `skip`, `changed`, `wrt = ['…']`, or tables such as `[symbols]`";
+const FORMS: &str = "a directive is `skip`, `claim`, `given`, `changed`, `wrt = ['…']`, or tables such as `[symbols]`";
 
 pub struct Directive {
     /// The word `derivcheck`.
@@ -22,6 +21,7 @@ pub struct Directive {
 #[derive(Default)]
 pub struct ForNextBlock {
     pub skip: bool,
+    pub role: Option<Role>,
     pub wrt: Vec<Arc<Snippet>>,
     pub places: Vec<Place>,
 }
@@ -61,11 +61,11 @@ impl Directive {
             // It speaks to the comparison of two revisions, which finds it in the text.
             return None;
         }
-        if is_skip(&body.text) || body.text.contains(['=', '[']) {
+        if is_one_word(&body.text) || body.text.contains(['=', '[']) {
             return Some(Self { place, body });
         }
         let word = first_word(&body.text);
-        match nearest(word, ["skip", "changed"]) {
+        match nearest(word, ["skip", "claim", "given", "changed"]) {
             Some(meant) => log.error(
                 body.whole(),
                 format!("unknown directive `{word}`; did you mean `{meant}`?"),
@@ -97,6 +97,15 @@ impl Directive {
             }
             return None;
         }
+        if let Some(role) = role_named(&self.body.text) {
+            match next.role.replace(role) {
+                Some(other) if other != role => {
+                    log.error(self.place, "the next block cannot be both a `claim` and `given`")
+                }
+                _ => next.places.push(self.place),
+            }
+            return None;
+        }
         let before = log.errors;
         let mut toml = Toml { source: &self.body, log };
         let table = toml.parse();
@@ -104,7 +113,7 @@ impl Directive {
         if toml.log.errors > before {
             toml.log = &mut echoes;
         }
-        toml.allow_only(&table, &[&DECLARING_KEYS, &["macros", "wrt"]]);
+        toml.allow_only(&table, &[&DECLARING_KEYS, &["macros", "wrt", "lints"]]);
         let macros = toml.macros(&table);
         macros.iter().for_each(|(name, body)| preamble.define(name, body));
         let wrt = toml.snippets(&table, "wrt", &preamble.macros());
@@ -120,7 +129,19 @@ impl Directive {
     }
 }
 
-pub fn is_skip(body: &str) -> bool {
+/// Whether it is a directive that has no TOML.
+pub fn is_one_word(body: &str) -> bool {
+    is_skip(body) || role_named(body).is_some()
+}
+
+fn role_named(body: &str) -> Option<Role> {
+    [("claim", Role::Claim), ("given", Role::Given)]
+        .into_iter()
+        .find(|it| is_word(body, it.0))
+        .map(|it| it.1)
+}
+
+fn is_skip(body: &str) -> bool {
     is_word(body, "skip")
 }
 

@@ -8,8 +8,8 @@ use super::builder::Builder;
 use super::excerpt::Excerpt;
 use super::{Flavour, Preamble, is_latex};
 use crate::source::mapped::Mapped;
-use crate::source::settings::Settings;
-use crate::source::{Files, Loader, Place, SourceFile, Unit, extension, folder_of};
+use crate::source::settings::Surroundings;
+use crate::source::{Files, Place, SourceFile, Unit, extension, folder_of};
 
 const MAX_INPUT_DEPTH: usize = 32;
 const MAX_INPUTS: usize = 10_000;
@@ -123,11 +123,11 @@ pub fn input_excerpt(
     let inherited = Inherited::of(builder);
     builder.inputs.inherited.entry(real.clone()).or_insert(inherited);
     builder.inputs.open.push(real);
-    match builder.loader.filter(|loader| is_part && !loader.is_excluded(&path)) {
-        Some(loader) => read_part(builder, loader, &source, flavour),
+    match builder.surroundings.filter(|it| is_part && !it.excludes(&path)) {
+        Some(surroundings) => read_part(builder, surroundings, &source, flavour),
         None => {
             let only_macros = std::mem::replace(&mut builder.only_macros, true);
-            flavour.read(&source, builder);
+            (builder.reader)(flavour, &source, builder);
             builder.only_macros = only_macros;
         }
     }
@@ -135,16 +135,21 @@ pub fn input_excerpt(
 }
 
 /// Reads a file's formulas, under its own sidecar and settings.
-fn read_part(builder: &mut Builder, loader: &Loader, source: &Mapped, flavour: Flavour) {
+fn read_part(
+    builder: &mut Builder,
+    surroundings: &dyn Surroundings,
+    source: &Mapped,
+    flavour: Flavour,
+) {
     let file = &source.file;
     if file.root().is_none() {
         file.set_root(&builder.inputs.document);
         builder.inputs.parts.push(file.clone());
     }
-    let (shared, _) = loader.settings_for(&file.path, builder.log);
-    let (of_root, _) = loader.settings_for(&builder.inputs.document, builder.log);
+    let (shared, _) = surroundings.settings_for(&file.path, builder.log);
+    let (of_root, _) = surroundings.settings_for(&builder.inputs.document, builder.log);
     let shared = Some(shared).filter(|shared| !shared.is_same(&of_root, &builder.log.files));
-    let sidecar = Settings::of_document(&builder.log.files, &file.path, builder.preamble.clone());
+    let sidecar = surroundings.sidecar(&file.path, builder.preamble.clone());
     builder.preamble = sidecar.preamble.clone();
     let settings = shared.as_deref().into_iter().chain([&sidecar]).filter(|it| it.exists());
     let (settings, cell): (Vec<_>, _) = (settings.collect(), builder.cell.take());
@@ -152,7 +157,7 @@ fn read_part(builder: &mut Builder, loader: &Loader, source: &Mapped, flavour: F
     let passage = builder.passages.open(Unit::File(file.path.clone()));
     let slots: Vec<_> = settings.iter().map(|_| builder.slot()).collect();
     builder.log.append(&sidecar.log);
-    flavour.read(source, builder);
+    (builder.reader)(flavour, source, builder);
     // Their names may use macros that only the file defines.
     for (settings, slot) in settings.into_iter().zip(slots) {
         builder.log.append(&settings.log);

@@ -2,6 +2,13 @@
 
 use crate::source::{Passage, Unit};
 
+const HEADINGS: [&str; 6] =
+    [r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph"];
+
+pub fn heading_depth(command: &str) -> Option<u8> {
+    (0..).zip(HEADINGS).find(|(_, heading)| *heading == command).map(|(depth, _)| depth)
+}
+
 /// Units that are nested deeper are not told apart.
 const MAX_DEPTH: usize = 64;
 

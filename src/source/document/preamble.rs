@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::definition::{Definition, Form, definition};
-use super::rst::Roles;
+use super::roles::Roles;
 use super::scan::Scan;
 use super::shorthand::{self, Parameters, Shorthand, Shorthands};
 use crate::syntax::Macros;

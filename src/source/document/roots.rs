@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::builder::Builder;
 use super::inputs::Inherited;
-use super::{Flavour, Preamble, latex};
-use crate::source::loader::{Cache, folders_above};
+use super::{Flavour, Preamble, latex, read_as};
 use crate::source::log::Log;
 use crate::source::mapped::Mapped;
+use crate::source::nearby::{Cache, folders_above};
 use crate::source::{Files, SourceFile, extension, folder_of};
 
 /// How many folders above a chapter its root file is looked for.
@@ -76,7 +76,7 @@ impl Root {
     fn read(files: &Files, path: &Path, shared: Shared) -> Option<Self> {
         let file = files.read(path).ok().filter(|file| is_root(&file.text))?;
         let mut unheard = Log::new(files);
-        let mut builder = Builder::new(&file, shared(folder_of(path)), None, &mut unheard);
+        let mut builder = Builder::new(&file, shared(folder_of(path)), None, read_as, &mut unheard);
         latex::read(&Mapped::of(&file), &mut builder);
         let last = Inherited::of(&builder);
         let chapters = builder.inputs.inherited;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::delimiters::is_outer;
-use super::latex::heading_depth;
+use super::passages::heading_depth;
 use super::scan::Scan;
 
 /// A longer body is more than a shorthand. This also bounds those that are built from each other.

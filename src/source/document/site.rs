@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Preamble, learn_macro_file, macro_table};
-use crate::source::loader::{Cache, folders_above};
 use crate::source::log::Log;
+use crate::source::nearby::{Cache, folders_above};
 use crate::source::{Files, extension};
 
 /// The files that mark a site's root: those of Jekyll and Jupyter Book, Sphinx, MyST, Quarto,

@@ -7,9 +7,10 @@ mod soundness;
 use std::sync::LazyLock;
 
 use super::{Way, difference, prove, search, translator};
+use crate::infer::Scope;
 use crate::judge::{self, Screening};
-use crate::meaning::fixtures::{readings, scope};
-use crate::meaning::{Reading, Scope};
+use crate::lower::Reading;
+use crate::lower::fixtures::{readings, scope};
 
 const TRUE_LINKS: &str = include_str!("proved.txt");
 const FALSE_LINKS: &str = include_str!("false.txt");

@@ -58,17 +58,21 @@ impl<'a> Translator<'a> {
         self.values.clear();
         self.algebra.start_over();
         if self.extents.is_empty() {
-            for symbol in self.arena.symbols_in(&roots) {
-                let shape = self.arena.symbol(symbol).shape;
-                let extents = [self.extent(shape.rows), self.extent(shape.cols)];
-                self.extents.extend(extents.into_iter().flatten());
-            }
+            self.note_extents(&roots);
         }
         let mut values = std::array::from_fn(|_| Poly::zero());
         for (value, root) in values.iter_mut().zip(roots) {
             *value = self.value(root)?;
         }
         Ok(values)
+    }
+
+    pub fn note_extents(&mut self, roots: &[Id]) {
+        for symbol in self.arena.symbols_in(roots) {
+            let shape = self.arena.symbol(symbol).shape;
+            let extents = [self.extent(shape.rows), self.extent(shape.cols)];
+            self.extents.extend(extents.into_iter().flatten());
+        }
     }
 
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Attempt<T>) -> Attempt<T> {

@@ -102,7 +102,7 @@ impl<'a> Translator<'a> {
             Op::Add(a, b) if *arena.op(b) == Op::Var(var) => arena.as_integer(a),
             _ => None,
         };
-        let subscripts = arena.reachable(&[body]).into_iter().flat_map(|id| match *arena.op(id) {
+        let subscripts = arena.ops_under(&[body]).flat_map(|op| match *op {
             Op::Symbol(_, ref indices) => indices.clone(),
             Op::Entry(_, row, col) => vec![row, col],
             _ => Vec::new(),

@@ -56,7 +56,7 @@ impl Translator<'_> {
     }
 
     /// What `property` says of a general term, if the series is never empty.
-    fn of_each_term<T>(
+    pub fn of_each_term<T>(
         &mut self,
         series: Series,
         property: fn(&mut Self, Id) -> Attempt<T>,

@@ -1,21 +1,21 @@
 //! What each entry of the vocabulary does with its arguments.
 
-use super::{Face, Outcome, Reader, Tag};
+use super::{Face, Parsed, Parser, Tag};
 use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry};
 use crate::syntax::{
-    Accent, Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span, print, rows,
+    Accent, Delimiter, Font, Kind, Mark, Node, Operator, Row, Separator, Sign, Span, rows,
 };
 
-impl Reader<'_> {
+impl Parser<'_> {
     pub(super) fn entry(
         &mut self,
         entry: Entry,
         name: &str,
         start: Span,
         out: &mut Vec<Item>,
-    ) -> Outcome {
+    ) -> Parsed {
         let part = match entry {
             Entry::Letter(symbol) => Part::Node(self.letter(symbol)),
             Entry::Word => Part::Node(Kind::Word(name.into())),
@@ -62,7 +62,7 @@ impl Reader<'_> {
     }
 
     /// The entries that do not make exactly one item.
-    fn arrangement(&mut self, entry: Entry, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn arrangement(&mut self, entry: Entry, start: Span, out: &mut Vec<Item>) -> Parsed {
         match entry {
             Entry::Separator(separator) => self.separator(separator, start, out),
             Entry::Integrals(count) => {
@@ -89,7 +89,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn layout(&mut self, entry: Entry, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn layout(&mut self, entry: Entry, start: Span, out: &mut Vec<Item>) -> Parsed {
         match entry {
             Entry::Space(width) => self.space(width, start, out),
             Entry::Blank => {
@@ -161,14 +161,14 @@ impl Reader<'_> {
         (digits > 0 && is_unit).then_some(skipped + digits + 2)
     }
 
-    fn pair(&mut self, build: fn(Row, Row) -> Kind, start: Span) -> Outcome<Kind> {
+    fn pair(&mut self, build: fn(Row, Row) -> Kind, start: Span) -> Parsed<Kind> {
         let above = self.argument_row(self.face, start);
         let below = self.argument_row(self.face, start);
         Ok(build(above?, below?))
     }
 
     /// `\genfrac{left}{right}{thickness}{style}{above}{below}`.
-    fn general_fraction(&mut self, start: Span) -> Outcome<Kind> {
+    fn general_fraction(&mut self, start: Span) -> Parsed<Kind> {
         let mut layout = || self.raw_argument(start).map(|range| self.spelled(range));
         let (left, _, thickness, _) = (layout()?, layout()?, layout()?, layout()?);
         let has_rule =
@@ -180,7 +180,7 @@ impl Reader<'_> {
         }
     }
 
-    fn root(&mut self, start: Span) -> Outcome<Kind> {
+    fn root(&mut self, start: Span) -> Parsed<Kind> {
         let mut degree = Vec::new();
         if let Some(option) = self.raw_option() {
             self.at = option.start;
@@ -189,9 +189,10 @@ impl Reader<'_> {
         Ok(Kind::Root { degree, body: self.argument_row(self.face, start)? })
     }
 
-    fn negation(&mut self, start: Span) -> Outcome<Part> {
+    fn negation(&mut self, start: Span) -> Parsed<Part> {
         Ok(match self.argument(self.face, start)?.first().and_then(Item::sign) {
             Some(Sign::Equal) => Part::relation(Sign::NotEqual),
+            Some(Sign::In) => Part::relation(Sign::NotIn),
             Some(_) => Part::relation(Sign::Other),
             None => Part::Node(Kind::Unknown(r"\not".into())),
         })
@@ -218,7 +219,7 @@ impl Reader<'_> {
         self.push(out, part, start);
     }
 
-    fn stacked(&mut self, raised: bool, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn stacked(&mut self, raised: bool, start: Span, out: &mut Vec<Item>) -> Parsed {
         let label = self.argument_row(Face::PLAIN, start);
         let mut base = self.argument(self.face, start)?;
         base.retain(|item| !item.is_layout());
@@ -259,7 +260,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn brace(&mut self, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn brace(&mut self, start: Span, out: &mut Vec<Item>) -> Parsed {
         let body = self.argument(self.face, start)?;
         if self.peek() == Some(Lexeme::Command("limits")) {
             self.take();
@@ -311,9 +312,22 @@ pub fn listed(mut lines: Vec<Item>) -> Vec<Item> {
 
 /// What `=` means under this label.
 pub fn annotated_equality(label: &[Node]) -> Sign {
-    let printed = print(label).to_lowercase().replace(r"\mathrm", "").replace(r"\text", "");
-    match printed.replace(['{', '}', ' ', '.'], "").as_str() {
-        "def" | "df" | r"\delta" | r"\triangle" | r"\vartriangle" => Sign::Defines,
+    let spelled = |node: &Node| match &node.kind {
+        Kind::Letter(letter) => letter.symbol.to_string(),
+        Kind::Word(text) | Kind::Text(text) | Kind::Unknown(text) => text.clone(),
+        Kind::Mark(Mark::Factorial) => "!".into(),
+        Kind::Operator(Operator::Plus) => "+".into(),
+        _ => "…".into(),
+    };
+    match label
+        .iter()
+        .map(spelled)
+        .collect::<String>()
+        .to_lowercase()
+        .replace([' ', '.'], "")
+        .as_str()
+    {
+        "def" | "df" | "δ" | r"\triangle" | r"\vartriangle" => Sign::Defines,
         "!" | "set" | "want" => Sign::Required,
         "c" | "+" | "+c" | "const" => Sign::UpToConstant,
         // In distribution, or in doubt.
@@ -324,12 +338,14 @@ pub fn annotated_equality(label: &[Node]) -> Sign {
 
 /// The accent that `\overset{\wedge}{y}` and the like imitate.
 fn accent_of(label: &[Node]) -> Option<Accent> {
-    Some(match print(label).trim() {
-        r"\wedge" | r"\land" => Accent::Hat,
-        r"\sim" => Accent::Tilde,
-        "-" => Accent::Bar,
-        r"\to" | r"\rightharpoonup" => Accent::Arrow,
-        r"\cdot" => Accent::Dot,
+    let [only] = label else { return None };
+    Some(match &only.kind {
+        Kind::Unknown(name) if name == r"\wedge" || name == r"\land" => Accent::Hat,
+        Kind::Unknown(name) if name == r"\rightharpoonup" => Accent::Arrow,
+        Kind::Separator(Separator::Relation(Sign::Distributed)) => Accent::Tilde,
+        Kind::Separator(Separator::Relation(Sign::To)) => Accent::Arrow,
+        Kind::Operator(Operator::Minus) => Accent::Bar,
+        Kind::Operator(Operator::Dot) => Accent::Dot,
         _ => return None,
     })
 }
@@ -361,8 +377,8 @@ fn accented(accent: Accent, mut row: Row) -> Kind {
         _ => None,
     };
     match letter {
-        Some(Kind::Letter(letter)) => {
-            letter.accents.push(accent);
+        Some(Kind::Letter(letter)) if let Some(accents) = letter.accents.under(accent) => {
+            letter.accents = accents;
             row.remove(0).kind
         }
         _ => Kind::Accented(accent, row),

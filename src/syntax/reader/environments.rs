@@ -1,13 +1,13 @@
 //! Environments: matrices become nodes, and those that only arrange rows leave no trace.
 
-use super::{Outcome, Reader};
+use super::{Parsed, Parser};
 use crate::syntax::item::{Facing, Item, Part, last_visible};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::signatures::{self, Holds};
 use crate::syntax::{Delimiter, Kind, Node, Operator, Row, Span, SyntaxError, rows};
 
-impl Reader<'_> {
-    pub(super) fn environment(&mut self, start: Span, out: &mut Vec<Item>) -> Outcome {
+impl Parser<'_> {
+    pub(super) fn environment(&mut self, start: Span, out: &mut Vec<Item>) -> Parsed {
         let name = self.raw_argument(start)?;
         let name = self.spelled(name);
         let (name, plain) = (name.trim(), name.trim().trim_end_matches('*'));
@@ -66,7 +66,7 @@ impl Reader<'_> {
     }
 
     /// The items up to the matching `\end`, or to the end of the group if there is none.
-    fn body(&mut self, start: Span) -> Outcome<Vec<Item>> {
+    fn body(&mut self, start: Span) -> Parsed<Vec<Item>> {
         let mut open = 1_usize;
         let length = self.lexemes().position(|lexeme| {
             match lexeme {

@@ -62,7 +62,7 @@ fn apply(items: &mut Vec<Item>, start: usize) {
     let above = items.split_off(start);
     let is_round = matches!(items.last().map(|it| &it.part), Some(Part::Open(Delimiter::Round, _)));
     let pair = |build: fn(_, _) -> Kind| Ok(build(rows::row(above)?, rows::row(below)?));
-    let kind: super::Outcome<Kind> = match infix {
+    let kind: super::Parsed<Kind> = match infix {
         Infix::Fraction => pair(Kind::Fraction),
         Infix::Binomial => pair(Kind::Binomial),
         Infix::Stack(r"\atop") if is_round => pair(Kind::Binomial),

@@ -31,7 +31,7 @@ pub struct Tag {
 }
 
 pub fn read(tokens: Vec<Token>) -> Read {
-    let mut reader = Reader {
+    let mut reader = Parser {
         partners: brace_partners(&tokens),
         end: tokens.len(),
         tokens,
@@ -81,7 +81,7 @@ impl Face {
     }
 }
 
-struct Reader<'a> {
+struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     partners: Vec<Option<usize>>,
     at: usize,
@@ -98,9 +98,9 @@ struct Reader<'a> {
     read: Read,
 }
 
-type Outcome<T = ()> = Result<T, SyntaxError>;
+type Parsed<T = ()> = Result<T, SyntaxError>;
 
-impl<'a> Reader<'a> {
+impl<'a> Parser<'a> {
     /// The next token, after spaces.
     fn peek(&self) -> Option<Lexeme<'a>> {
         self.lexemes().find(|lexeme| *lexeme != Lexeme::Space)
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Where the brace that was just taken closes.
-    fn partner(&self) -> Outcome<usize> {
+    fn partner(&self) -> Parsed<usize> {
         self.partners[self.at - 1].filter(|&close| close < self.end).ok_or_else(|| {
             SyntaxError::malformed("this `{` is never closed", self.tokens[self.at - 1].span)
         })
@@ -169,7 +169,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn dispatch(&mut self, token: Token<'a>, out: &mut Vec<Item>) -> Outcome {
+    fn dispatch(&mut self, token: Token<'a>, out: &mut Vec<Item>) -> Parsed {
         let span = token.span;
         match token.lexeme {
             Lexeme::Open => self.group(span, out),
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn command(&mut self, name: &str, span: Span, out: &mut Vec<Item>) -> Outcome {
+    fn command(&mut self, name: &str, span: Span, out: &mut Vec<Item>) -> Parsed {
         let entry = vocabulary::command(name);
         if let Some((signature, _)) = signatures::command(name) {
             let wants_names = !matches!(entry, Some(Entry::Invisible));
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the arguments of a signature unread, up to the first name if those are wanted.
-    fn pass_over(&mut self, signature: &str, wants_names: bool, command: Span) -> Outcome {
+    fn pass_over(&mut self, signature: &str, wants_names: bool, command: Span) -> Parsed {
         use Lexeme::Char;
         for letter in signature.chars() {
             let ahead = |nth| self.lexemes().filter(|lexeme| *lexeme != Lexeme::Space).nth(nth);
@@ -214,15 +214,27 @@ impl<'a> Reader<'a> {
     }
 
     /// What follows in braces may be its arguments, so it goes with it.
-    fn unknown(&mut self, name: String, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn unknown(&mut self, name: String, start: Span, out: &mut Vec<Item>) -> Parsed {
+        let mut parts = Vec::new();
         while !self.single && self.lexemes().next() == Some(Lexeme::Open) {
-            self.raw_argument(start)?;
+            let items = self.argument(self.face, start)?;
+            parts.push(
+                items
+                    .iter()
+                    .all(|it| !matches!(it.part, Part::Tab | Part::Break))
+                    .then(|| rows::row(items).ok())
+                    .flatten(),
+            );
         }
-        self.push(out, Part::Node(Kind::Unknown(name)), start);
+        let kind = match parts.into_iter().collect::<Option<Vec<_>>>() {
+            Some(parts) if !parts.is_empty() => Kind::UnknownOver(name, parts),
+            _ => Kind::Unknown(name),
+        };
+        self.push(out, Part::Node(kind), start);
         Ok(())
     }
 
-    fn group(&mut self, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn group(&mut self, start: Span, out: &mut Vec<Item>) -> Parsed {
         let close = self.partner()?;
         let items = self.list_until(close, close + 1);
         let is_scripted = matches!(self.peek(), Some(Lexeme::Char('^' | '_' | '\'')));
@@ -253,7 +265,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn argument_start(&mut self, command: Span) -> Outcome<Token<'a>> {
+    fn argument_start(&mut self, command: Span) -> Parsed<Token<'a>> {
         let missing = || SyntaxError::malformed("an argument is missing here", command);
         match self.peek() {
             Some(Lexeme::Char('&' | '^' | '_') | Lexeme::Command("\\" | "end" | "right")) => {
@@ -263,7 +275,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn argument(&mut self, face: Face, command: Span) -> Outcome<Vec<Item>> {
+    fn argument(&mut self, face: Face, command: Span) -> Parsed<Vec<Item>> {
         let outer = (self.face, self.single);
         (self.face, self.single) = (face, true);
         let items = self.argument_items(command);
@@ -271,7 +283,7 @@ impl<'a> Reader<'a> {
         items
     }
 
-    fn argument_items(&mut self, command: Span) -> Outcome<Vec<Item>> {
+    fn argument_items(&mut self, command: Span) -> Parsed<Vec<Item>> {
         let mut items = Vec::new();
         // A switch such as `\rm` makes nothing, and the argument is what follows it.
         while items.is_empty() {
@@ -285,12 +297,12 @@ impl<'a> Reader<'a> {
         Ok(items)
     }
 
-    fn argument_row(&mut self, face: Face, command: Span) -> Outcome<Row> {
+    fn argument_row(&mut self, face: Face, command: Span) -> Parsed<Row> {
         rows::row(self.argument(face, command)?)
     }
 
     /// Takes an argument unread, and gives the range of its tokens.
-    fn raw_argument(&mut self, command: Span) -> Outcome<std::ops::Range<usize>> {
+    fn raw_argument(&mut self, command: Span) -> Parsed<std::ops::Range<usize>> {
         if self.argument_start(command)?.lexeme != Lexeme::Open {
             return Ok(self.at - 1..self.at);
         }
@@ -316,7 +328,7 @@ impl<'a> Reader<'a> {
         places.find(|&at| test(self.tokens[at].lexeme))
     }
 
-    fn character(&mut self, symbol: char, span: Span, out: &mut Vec<Item>) -> Outcome {
+    fn character(&mut self, symbol: char, span: Span, out: &mut Vec<Item>) -> Parsed {
         match symbol {
             '^' | '_' | '\'' => return self.script(symbol, span, out),
             '&' => {
@@ -336,7 +348,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn script(&mut self, mark: char, start: Span, out: &mut Vec<Item>) -> Outcome {
+    fn script(&mut self, mark: char, start: Span, out: &mut Vec<Item>) -> Parsed {
         let after_group = self.group_end.is_some_and(|end| {
             let mut between = self.tokens.get(end..self.at - 1).into_iter().flatten();
             between.all(|token| token.lexeme == Lexeme::Space)

@@ -1,10 +1,10 @@
 //! Signs that are typed in two characters, and `<` and `>` as brackets.
 
-use super::Reader;
+use super::Parser;
 use crate::syntax::item::{Facing, Item, Part, last_visible};
 use crate::syntax::{Delimiter, Kind, Separator, Sign, Span};
 
-impl Reader<'_> {
+impl Parser<'_> {
     /// Adds a separator, joining the signs that are typed in two characters.
     pub(super) fn separator(&mut self, separator: Separator, span: Span, out: &mut Vec<Item>) {
         use Separator::{Colon, Relation};

@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use super::{Face, Outcome, Reader};
+use super::{Face, Parsed, Parser};
 use crate::syntax::item::{GAP, Item, Part};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry, Style};
 use crate::syntax::{Font, Kind, Letter, Mark, Operator, Span};
 
-impl Reader<'_> {
+impl Parser<'_> {
     pub(super) fn letter(&self, symbol: char) -> Kind {
         let Face { bold, font } = self.face;
         // Capital Greek is upright anyway, and `\mathrm` does nothing to the small letters.
         let font = if font == Font::Roman && !symbol.is_ascii() { Font::Plain } else { font };
-        Kind::Letter(Letter { symbol, bold, font, accents: Vec::new() })
+        Kind::Letter(Letter { symbol, bold, font, accents: crate::alphabet::Accents::NONE })
     }
 
     /// The characters from here on that pass the test, with no space between.
@@ -91,7 +91,7 @@ impl Reader<'_> {
         (if mark.is_empty() { digits == 3 } else { digits > 0 }).then_some((length, mark))
     }
 
-    pub(super) fn styled(&mut self, style: Style, start: Span, out: &mut Vec<Item>) -> Outcome {
+    pub(super) fn styled(&mut self, style: Style, start: Span, out: &mut Vec<Item>) -> Parsed {
         let is_operator = self.tokens[self.at - 1].lexeme == Lexeme::Command("operatorname");
         if is_operator {
             self.skip('*');
@@ -132,7 +132,7 @@ impl Reader<'_> {
         style: Option<Style>,
         start: Span,
         out: &mut Vec<Item>,
-    ) -> Outcome {
+    ) -> Parsed {
         let range = self.raw_argument(start)?;
         self.words(range, style, start, out);
         Ok(())

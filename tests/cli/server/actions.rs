@@ -93,3 +93,18 @@ fn a_guess_can_be_written_down_as_a_declaration() {
     editor.apply(&action["edit"]);
     assert!(super::hover::hover(&mut editor, "a.md", "u + v").starts_with("declared"));
 }
+
+#[test]
+fn a_lint_is_named_and_can_be_obeyed_or_turned_off() {
+    let site = Site::with(&[]);
+    let mut editor = Editor::on(&site);
+    for (name, title, gained) in
+        [("a.md", "Change", "|g_i|"), ("b.md", "Turn off", "unused-index = false")]
+    {
+        editor.open(name, "$$\\sum_{i=1}^d |g_k|$$\n");
+        assert_eq!(json!(editor.settled(name))[0]["code"], "suspect/unused-index");
+        editor.choose(name, "g_k", title);
+        assert!(editor.text(name).contains(gained), "{}", editor.text(name));
+        assert_eq!(editor.underlines(name), NOTHING);
+    }
+}

@@ -1,10 +1,10 @@
 //! Directives, which stand in comments that may go on over several lines.
 
-use super::Reader;
+use super::LatexReader;
 use crate::source::document::directive;
 use crate::source::mapped::Container;
 
-impl Reader<'_, '_> {
+impl LatexReader<'_, '_> {
     pub(super) fn comments_before(&mut self, at: usize) {
         let text = &self.source.text;
         while let Some(first) = self.comments.pop_front_if(|comment| comment.start <= at) {
@@ -12,7 +12,9 @@ impl Reader<'_, '_> {
                 continue;
             }
             let mut whole = self.source.slice(first.clone()).inside(Container::MarkedLines);
-            let is_complete = text[first.clone()].contains("skip") && !whole.text.contains('=');
+            let is_complete =
+                ["skip", "claim", "given"].iter().any(|it| text[first.clone()].contains(it))
+                    && !whole.text.contains('=');
             let (mut last, mut in_string) = (first, false);
             while let Some(next) = self.comments.pop_front_if(|next| {
                 let between = &text[last.end..next.start];

@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use super::Reader;
+use super::LatexReader;
 use crate::source::document::definition::{Definition, Form};
 use crate::source::document::shorthand::Shorthand;
 
-impl Reader<'_, '_> {
+impl LatexReader<'_, '_> {
     /// Deals with the command that ends at `after` if it declares such an environment, or undoes that.
     pub(super) fn dropping(&mut self, name: &str, after: usize) -> Option<usize> {
         let (is_dropped, further) = match name {

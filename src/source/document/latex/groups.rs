@@ -1,6 +1,6 @@
 //! How far a definition reaches: to the end of its group, and not out of a branch that is off.
 
-use super::{Reader, hidden};
+use super::{LatexReader, hidden};
 use crate::source::document::preamble::Saved;
 
 /// TeX's own limit on grouping levels.
@@ -29,7 +29,7 @@ enum Branch {
     Unknown,
 }
 
-impl Reader<'_, '_> {
+impl LatexReader<'_, '_> {
     pub(super) fn expect_argument(&mut self, after: usize) {
         let from = self.scan.skip_options(after);
         let next = self.scan.skip_spaces(from);

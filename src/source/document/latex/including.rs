@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::Reader;
+use super::LatexReader;
 use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::shorthand::InputCall;
 use crate::source::folder_of;
@@ -11,7 +11,7 @@ use crate::source::folder_of;
 /// In folders.
 const LONGEST_INPUT_PATH: usize = 64;
 
-impl Reader<'_, '_> {
+impl LatexReader<'_, '_> {
     /// Deals with the command at `at` if it brings in a file.
     pub(super) fn inclusion(&mut self, at: usize, name: &str) -> Option<usize> {
         let after = at + 1 + name.len();

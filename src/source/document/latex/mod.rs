@@ -21,13 +21,6 @@ use super::shorthand::Shorthand;
 use crate::source::mapped::Mapped;
 use crate::syntax::{self, signatures};
 
-const HEADINGS: [&str; 6] =
-    [r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph"];
-
-pub fn heading_depth(command: &str) -> Option<u8> {
-    (0..).zip(HEADINGS).find(|(_, heading)| *heading == command).map(|(depth, _)| depth)
-}
-
 pub fn read(source: &Mapped, builder: &mut Builder) {
     let (mut visible, mut comments) = hidden::blanked(&source.text);
     let (removed, unclosed) = hidden::switched_off(&Scan::new(&visible));
@@ -41,7 +34,7 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
         (visible, comments) = hidden::blanked(&edited.text);
     }
     let (source, scan) = (edited.as_ref().unwrap_or(source), &Scan::new(&visible));
-    let mut reader = Reader { source, scan, comments, builder, groups: Groups::default() };
+    let mut reader = LatexReader { source, scan, comments, builder, groups: Groups::default() };
     let mut at = 0;
     while at < visible.len() {
         reader.comments_before(at);
@@ -50,7 +43,7 @@ pub fn read(source: &Mapped, builder: &mut Builder) {
     reader.comments_before(visible.len());
 }
 
-struct Reader<'a, 'b> {
+struct LatexReader<'a, 'b> {
     source: &'a Mapped,
     scan: &'a Scan<'a>,
     /// From after each `%` to the end of its line; those not yet reached.
@@ -59,7 +52,7 @@ struct Reader<'a, 'b> {
     groups: Groups,
 }
 
-impl Reader<'_, '_> {
+impl LatexReader<'_, '_> {
     fn step(&mut self, at: usize) -> usize {
         let rest = &self.scan.text[at..];
         match rest.as_bytes()[0] {
@@ -120,7 +113,7 @@ impl Reader<'_, '_> {
         let command = self.scan.command(at);
         let after = at + command.len().max(1);
         let name = command.get(1..).unwrap_or_default();
-        if let Some(depth) = heading_depth(command) {
+        if let Some(depth) = passages::heading_depth(command) {
             self.builder.section(depth);
             return self.scan.skip_options(after);
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::is_language;
-use super::{Reader, captions, children};
+use super::{MarkdownReader, captions, children};
 use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::passages::is_statement;
 use crate::source::document::sphinx::{self, Options};
@@ -16,7 +16,7 @@ const MATH: [&str; 3] = ["math", "katex", "mathjax"];
 const TEXT_CHUNKS: &str = "=html =markdown asis block block2 conjecture definition \
     hypothesis proof remark solution";
 
-impl Reader<'_, '_> {
+impl MarkdownReader<'_, '_> {
     /// `pieces` are those of its content.
     pub(super) fn fence(&mut self, range: Range<usize>, pieces: &[Range<usize>]) {
         let head = range.start..self.scan.line_end(range.start).min(range.end);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Reader;
+use super::MarkdownReader;
 use crate::source::document::delimiters::{Formula, Style};
 use crate::source::mapped::{Container, Mapped};
 
@@ -23,7 +23,7 @@ const LONGEST_SERVICE: usize = 80;
 const MOST_ATTRIBUTES: usize = 16;
 const SPELLED_OUT: [(&str, &str); 2] = [("&space;", " "), ("&plus;", "+")];
 
-impl Reader<'_, '_> {
+impl MarkdownReader<'_, '_> {
     /// Reads the formula of the `<img src="…">` at `at`, if it has one.
     pub(super) fn image_tag(&mut self, at: usize) -> Option<usize> {
         let attribute = self.scan.find("src=\"", at)?;

@@ -1,6 +1,6 @@
 //! Markup within a line: code, HTML, template tags and links.
 
-use super::Reader;
+use super::MarkdownReader;
 use super::tags::{self, Tag};
 use crate::source::document::delimiters::{Formula, Style};
 use crate::source::document::inputs::{self, Purpose};
@@ -14,7 +14,7 @@ const CODE_ELEMENTS: [&str; 8] =
 const CODE_TAGS: [&str; 4] = ["highlight", "comment", "codeblock", "code"];
 const MATH_TAGS: [&str; 4] = ["math", "katex", "latex", "mathjax"];
 
-impl Reader<'_, '_> {
+impl MarkdownReader<'_, '_> {
     pub(super) fn code_span(&mut self, at: usize) -> usize {
         let text = self.scan.text;
         let start = text.len() - text[at..].trim_start_matches('`').len();

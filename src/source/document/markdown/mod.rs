@@ -52,9 +52,9 @@ fn with_reader(
     flavour: Flavour,
     habits: &mut Habits,
     builder: &mut Builder,
-    read: impl FnOnce(&mut Reader),
+    read: impl FnOnce(&mut MarkdownReader),
 ) {
-    read(&mut Reader {
+    read(&mut MarkdownReader {
         source,
         scan: &Scan::new(&source.text),
         flavour,
@@ -82,7 +82,7 @@ struct Habits {
     depth: usize,
 }
 
-struct Reader<'a, 'b> {
+struct MarkdownReader<'a, 'b> {
     source: &'a Mapped,
     scan: &'a Scan<'a>,
     flavour: Flavour,
@@ -101,7 +101,7 @@ struct Reader<'a, 'b> {
     line_has_text: bool,
 }
 
-impl Reader<'_, '_> {
+impl MarkdownReader<'_, '_> {
     /// Reads one thing within a line, and says where the next starts.
     fn inline(&mut self, at: usize) -> usize {
         let rest = &self.scan.text[at..];

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{self, Block, Kind};
-use super::{Reader, disguise};
+use super::{MarkdownReader, disguise};
 use crate::source::Unit;
 use crate::source::document::inputs::{self, Purpose};
 use crate::source::document::passages::is_statement;
@@ -27,7 +27,7 @@ pub struct Div {
     was_hidden: bool,
 }
 
-impl Reader<'_, '_> {
+impl MarkdownReader<'_, '_> {
     pub(super) fn read_blocks(&mut self) {
         let (mut at, mut ruled_out) = (0, Vec::new());
         let mut blocks = blocks::of(self.scan.text, &[]).into_iter();

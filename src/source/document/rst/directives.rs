@@ -1,11 +1,11 @@
 //! Directives: an argument and options up to the first blank line, and then their content.
 
 use super::lines::{self, Line};
-use super::{Reader, markers};
+use super::{RstReader, markers};
 use crate::source::document::sphinx::{self, Options};
 use crate::source::document::{latex, markdown};
 
-impl Reader<'_, '_> {
+impl RstReader<'_, '_> {
     /// `block` starts after the directive's name.
     pub(super) fn directive(&mut self, name: &str, block: &[Line]) {
         let (head, content) = block.split_at(1 + lines::unbroken(&block[1..]).len());

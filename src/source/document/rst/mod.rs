@@ -7,7 +7,6 @@ mod lines;
 mod markers;
 mod tables;
 
-pub use inline::Roles;
 use lines::Line;
 use unicode_width::UnicodeWidthStr;
 
@@ -21,10 +20,10 @@ const MAX_DEPTH: usize = 64;
 const SURE_ADORNMENT: usize = 4;
 
 pub fn read(source: &Mapped, builder: &mut Builder) {
-    Reader { source, builder, adornments: Vec::new(), depth: 0 }.body(&lines::of(&source.text));
+    RstReader { source, builder, adornments: Vec::new(), depth: 0 }.body(&lines::of(&source.text));
 }
 
-struct Reader<'a, 'b> {
+struct RstReader<'a, 'b> {
     source: &'a Mapped,
     builder: &'a mut Builder<'b>,
     /// The styles of title that were met, in order of depth: a sign, and whether it is also above.
@@ -32,7 +31,7 @@ struct Reader<'a, 'b> {
     depth: usize,
 }
 
-impl Reader<'_, '_> {
+impl RstReader<'_, '_> {
     fn body(&mut self, mut lines: &[Line]) {
         let Some(margin) = lines::margin(lines) else { return };
         if self.depth >= MAX_DEPTH {

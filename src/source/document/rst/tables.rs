@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
-use super::Reader;
+use super::RstReader;
 use super::lines::{self, Line};
 use crate::source::mapped::Container;
 
@@ -45,7 +45,7 @@ impl<'a> Row<'a> {
     }
 }
 
-impl Reader<'_, '_> {
+impl RstReader<'_, '_> {
     pub(super) fn table(&mut self, lines: &[Line]) -> Option<usize> {
         let (top, margin) = (lines[0].text, lines[0].column);
         let is_grid = top.starts_with("+-") && top.ends_with("-+") && is_of(top, "+-");
@@ -70,7 +70,7 @@ impl Reader<'_, '_> {
             source.substitute(self.source, at + end..at + end, "\n");
         }
         let source = &source.inside(Container::Columns);
-        Reader { source, builder: self.builder, adornments: Vec::new(), depth: self.depth }
+        RstReader { source, builder: self.builder, adornments: Vec::new(), depth: self.depth }
             .body(&lines::of(&source.text));
     }
 }

@@ -8,7 +8,7 @@ mod sites;
 
 use crate::source::tests::{assert_one_problem, bytes_of, load_first, load_text, problems};
 use crate::source::{Body, Item, Loaded, Math};
-use crate::syntax::{parse_row, print};
+use crate::term::Side;
 
 fn items(loaded: &Loaded) -> &[Item] {
     match &loaded.derivation.as_ref().unwrap().body {
@@ -48,9 +48,8 @@ fn assert_found(name: &str, cases: &[(&str, &str)]) {
 fn assert_expands(files: &[(&str, &str)], expected: &str) {
     let loaded = load_first(files);
     assert_eq!(problems(&loaded), [""; 0]);
-    let expanded = |latex: &crate::source::Snippet| {
-        print(&parse_row(&latex.text, latex.whole(), &latex.macros).unwrap())
-    };
+    let expanded =
+        |latex: &std::sync::Arc<crate::source::Snippet>| Side::parse(latex).term.to_string();
     let expected = expanded(&crate::source::Snippet::standalone("", expected));
     assert_eq!(expanded(&formulas(&loaded).last().unwrap().latex), expected, "{files:?}");
 }

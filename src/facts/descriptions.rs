@@ -1,0 +1,423 @@
+//! What the prose says that a name is, in English, Japanese and Chinese: "an $n \times p$ matrix $X$",
+//! "$\Sigma$ is positive definite", "with respect to $w$".
+
+use super::fact::Fact;
+use super::kinds::{Kind, Property, sized, weight};
+use super::vocabulary::{
+    ADJECTIVES, COMPLEX, COPULAS, DENYING_COPULAS, DETERMINERS, DOUBTING_COPULAS, NEGATIONS, NOUNS,
+    STOPS,
+};
+use super::voices::Voice;
+use crate::alphabet::{Mark, Operator, Separator, Sign};
+use crate::infer::Class;
+use crate::outline::prose::{self, is_among, words};
+use crate::outline::{Formula, Outline};
+use crate::source::Values;
+use crate::term::written::{self, Size};
+use crate::term::{Call, Form, Name, Side, Stated, Term};
+
+/// Characters of prose that are read on each side of a name.
+const WINDOW: usize = 90;
+/// Stands in a phrase for a formula that gives a size.
+const SIZE: char = '\u{FFFC}';
+
+/// What may stand between a copula and the adjective or the article that it affirms.
+const QUALIFIERS: &str = "also still now again then thus hence therefore always both all each and \
+    clearly obviously necessarily strictly exactly simply just indeed called assumed known real complex \
+    square positive semi non symmetric invertible nonsingular constant fixed full rank random block \
+    lower upper self skew anti cross off negative continuously twice differentiable smooth strongly \
+    mutually jointly pairwise";
+const HEDGES: &str = "almost near quasi pseudo seldom sometimes often";
+/// How a Japanese sentence affirms the noun before it.
+const AFFIRMING_ENDS: &str =
+    "であ です だ で、 とす とし とお と置 と仮定 と呼 な 、 。 を と で . ,";
+const GENERAL: &str = "any arbitrary general generic";
+const NEUTRAL: &str = "a an square real matrix matrices";
+
+pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Kind>> {
+    let mut facts = Vec::new();
+    let is_joined =
+        |a: &Formula, b: &Formula| b.is_joined() && !names(a).is_empty() && !names(b).is_empty();
+    for group in outline.formulas.chunk_by(is_joined).filter(|it| !names(&it[0]).is_empty()) {
+        let (first, last) = (&group[0], group[group.len() - 1].at.formula);
+        let (before, after) =
+            (phrase_before(outline, first.at.formula), phrase_after(outline, last));
+        let lead = words(prose::last_clause(&first.prose)).next_back().unwrap_or_default();
+        // In "the inverse of A is symmetric" the subject is not the name.
+        let is_subject = lead != "of"
+            || ["columns of", "rows of"].iter().any(|it| first.prose.trim_end().ends_with(it));
+        for formula in group {
+            let (voice, mut said) = (voices[formula.at.formula], Vec::new());
+            // In "a vector $y$ and $c > 0$" the second formula speaks for itself.
+            let is_apart = formula.has_relation() && !first.has_relation();
+            for name in names(formula) {
+                let is_member = formula.chains[0]
+                    .pairs()
+                    .any(|(_, sign, set)| sign == Sign::In && is_space(set));
+                let is_introduced = |it: &Phrase| {
+                    it.class().is_some()
+                        && match lead {
+                            "let" => words(&it.text).next() != Some("the"),
+                            _ => {
+                                voice == Voice::Supposed
+                                    && it.is_general()
+                                    && prose::is_unspaced(&it.text)
+                            }
+                        }
+                };
+                if (lead == "let" && is_member) || after.as_ref().is_some_and(is_introduced) {
+                    said.push((name, Property::Anew));
+                }
+                if let Some(phrase) =
+                    before.as_ref().filter(|it| !is_apart || it.text.ends_with('s'))
+                {
+                    said.extend(phrase.properties(
+                        &name,
+                        if voice == Voice::Denied { Mood::NeedNot } else { phrase.mood },
+                    ));
+                }
+                if let Some(phrase) = &after {
+                    let mood = match (phrase.mood, voice) {
+                        (_, Voice::Denied) => Mood::NeedNot,
+                        (Mood::Is, _) if !voice.affirms() || !is_subject => Mood::Unclear,
+                        (Mood::IsNot, _) if !is_subject || voice == Voice::Excepted => {
+                            Mood::Unclear
+                        }
+                        (mood, _) => mood,
+                    };
+                    said.extend(phrase.properties(&name, mood));
+                }
+            }
+            facts.extend(
+                said.into_iter().map(|(name, it)| Fact::kind(name, formula.at, weight::STATED, it)),
+            );
+        }
+    }
+    for (at, formula) in outline.formulas.iter().enumerate() {
+        let after = outline.after(at).trim_start();
+        if ["-dim", "dim", "次元", "维", "個", "个"].iter().any(|unit| after.starts_with(unit))
+        {
+            let size =
+                |name| Fact::kind(name, formula.at, weight::STATED, Property::Is(Class::Size));
+            facts.extend(names(formula).into_iter().map(size));
+        }
+    }
+    facts
+}
+
+fn is_space(set: &Side) -> bool {
+    set.term.unscripted().0.stem().is_some_and(|it| matches!(it.unaccented(), Some('R' | 'C')))
+}
+
+/// What the words make of a formula that is one name: `x < 0` of "x is negative", and
+/// `u^\top v = 0` of "u is orthogonal to v".
+pub(super) fn relation(outline: &Outline, at: usize) -> Option<Stated> {
+    let lone = |at: usize| {
+        let formula =
+            outline.formulas.get(at).filter(|it| names(it).len() == 1 && !it.has_relation())?;
+        Some(&formula.chains[0].sides[0])
+    };
+    let (name, before) = (lone(at)?, outline.formulas[at].prose.trim_end());
+    let built = |term: &Term| Side::built(&name.snippet, term);
+    let zero = || built(&Term::number(0, name.span));
+    let said = COPULAS
+        .iter()
+        .find_map(|it| start(outline.prose_after(at)).trim_start().strip_prefix(it))
+        .unwrap_or_default();
+    let before = before.trim_end_matches(" number").trim_end_matches(" real");
+    if (before.ends_with(" negative") && !before.ends_with(" non negative"))
+        || said
+            .trim_start_matches("a ")
+            .strip_prefix("negative")
+            .is_some_and(|it| !it.contains("definite"))
+    {
+        return Some(Stated { left: name.clone(), sign: Sign::Less, right: zero() });
+    }
+    let is_right_angle = |text: &str, verb: &str| {
+        ["orthogonal", "perpendicular"].iter().any(|it| {
+            text.trim_start().strip_prefix(verb).and_then(|rest| rest.strip_prefix(it)).is_some_and(
+                |rest| {
+                    if verb.is_empty() {
+                        rest.trim() == "to"
+                    } else {
+                        rest.starts_with(['.', ',', ';'])
+                    }
+                },
+            )
+        })
+    };
+    let other = lone(at + 1).filter(|_| {
+        is_right_angle(said, "")
+            || (outline.formulas[at + 1].is_joined()
+                && is_right_angle(outline.prose_after(at + 1), "are "))
+    })?;
+    let is_vector = |side: &Side| {
+        written::lone_name(&side.term).is_some_and(|it| !written::is_capital(&it.stem))
+    };
+    let top = Term::leaf(Form::Mark(Mark::Top), name.span);
+    let product =
+        Term::product([Term::scripted(name.term.clone(), Term::none(), &top), other.term.clone()]);
+    (is_vector(name) && is_vector(other)).then(|| Stated {
+        left: built(&product),
+        sign: Sign::Equal,
+        right: zero(),
+    })
+}
+
+/// The names that an inline formula introduces: `x`, `A, B`, or the `x` of `x \in S`.
+pub fn names(formula: &Formula) -> Vec<Name> {
+    let Some(chain) = formula.chains.first().filter(|_| !formula.math.display) else {
+        return Vec::new();
+    };
+    let lone_chains = formula.chains.iter().take_while(|chain| chain.relations.is_empty());
+    let sides = lone_chains
+        .map(|chain| &chain.sides[0])
+        .chain(chain.relations.first().map(|_| &chain.sides[0]));
+    sides
+        .flat_map(|side| side.term.split(Separator::Comma))
+        .map(written::lone_name)
+        .collect::<Option<_>>()
+        .unwrap_or_default()
+}
+
+/// The sizes that a formula gives to the noun after it, as `n \times p` or the `n` of "n-dimensional" do.
+fn sizes(outline: &Outline, at: usize) -> Option<Vec<Size>> {
+    let formula = outline.formulas.get(at).filter(|formula| !formula.math.display)?;
+    let [chain] = &formula.chains[..] else { return None };
+    let term = &chain.sides.first().filter(|_| chain.relations.is_empty())?.term;
+    let term = Call::of(term).map_or(term, |call| call.inside);
+    let has_unit = ["-dim", "dim", "-vector", "次元", "维"]
+        .iter()
+        .any(|unit| outline.after(at).trim_start().starts_with(unit));
+    (has_unit || term.pieces().iter().any(|it| it.operator() == Some(Operator::Times)))
+        .then(|| written::sizes(term))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mood {
+    Is,
+    IsNot,
+    NeedNot,
+    /// It is in no form that is known to affirm or to deny.
+    Unclear,
+}
+
+struct Phrase {
+    text: String,
+    sizes: Option<Vec<Size>>,
+    mood: Mood,
+    /// It follows a copula.
+    is_predicate: bool,
+}
+
+fn tail(text: &str) -> &str {
+    text.char_indices().rev().nth(WINDOW).map_or(text, |(at, _)| &text[at..])
+}
+
+fn start(text: &str) -> &str {
+    text.char_indices().nth(WINDOW).map_or(text, |(at, _)| &text[..at])
+}
+
+/// The noun phrase that ends just before a name.
+fn phrase_before(outline: &Outline, at: usize) -> Option<Phrase> {
+    let size = at.checked_sub(1).and_then(|previous| sizes(outline, previous));
+    let text =
+        format!("{}{}", if size.is_some() { SIZE } else { ' ' }, tail(&outline.formulas[at].prose));
+    let text = text.trim_end().trim_end_matches(['を', '为']);
+    let ends = STOPS
+        .iter()
+        .chain(&[" and ", "を"])
+        .filter_map(|stop| Some(text.rfind(stop)? + stop.len()));
+    let (lead, text) = text.split_at(ends.max().unwrap_or(0));
+    let sizes = size.filter(|_| text.contains(SIZE));
+    let is_described = matches!(text.trim(), "complex" | "all complex" | "any complex")
+        || NOUNS.iter().any(|(noun, _)| text.ends_with(noun))
+        || sizes
+            .as_ref()
+            .is_some_and(|sizes| sizes.len() == 2 && text.split_whitespace().count() <= 4);
+    let mood = if lead.ends_with(" not ") { Mood::Unclear } else { Mood::Is };
+    is_described.then(|| Phrase { text: text.into(), sizes, mood, is_predicate: false })
+}
+
+/// What a name is said to be.
+fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
+    let size = sizes(outline, at + 1);
+    let mut text = start(outline.prose_after(at)).to_owned();
+    if size.is_some() {
+        text = format!("{text}{SIZE}{}", start(outline.prose_after(at + 1)));
+    }
+    if ["", "is ", "be ", "lies ", "lie ", "are "].iter().any(|verb| {
+        text.trim_start()
+            .strip_prefix(verb)
+            .is_some_and(|it| it.starts_with("in the complex plane"))
+    }) {
+        text = "is a complex number".into();
+    }
+    let copulas =
+        [(DOUBTING_COPULAS, Mood::NeedNot), (DENYING_COPULAS, Mood::IsNot), (COPULAS, Mood::Is)];
+    let (text, mood) = copulas.into_iter().find_map(|(copulas, mood)| {
+        Some((copulas.iter().find_map(|it| text.trim_start().strip_prefix(it))?, mood))
+    })?;
+    let text = format!(" {text} ")
+        .replace(", ", " ")
+        .replace("行列式", "式")
+        .replace("行列の", ".")
+        .replace("ベクトルの", ".");
+    let ends =
+        STOPS.iter().chain(&["を", " and the ", " and a "]).filter_map(|stop| text.find(stop));
+    let (text, rest) = text.split_at(ends.min().unwrap_or(text.len()));
+    let mood = japanese_mood(text, rest).unwrap_or(mood);
+    Some(Phrase {
+        sizes: size.filter(|_| text.contains(SIZE)),
+        text: text.into(),
+        mood,
+        is_predicate: true,
+    })
+}
+
+/// Japanese affirms or denies a noun by the verb that comes after it.
+fn japanese_mood(noun: &str, rest: &str) -> Option<Mood> {
+    let verb = prose::first_clause(rest);
+    let is_japanese = |it: &str| it.chars().any(|it| ('\u{3040}'..='\u{309F}').contains(&it));
+    (is_japanese(verb) || is_japanese(noun)).then_some(())?;
+    let has = |parts: &str| parts.split(' ').any(|it| verb.contains(it) || noun.contains(it));
+    let begins = |ends: &str| ends.split(' ').any(|it| rest.starts_with(it));
+    Some(match () {
+        _ if has("限らな 必要はな 必要がな なくてもよ 仮定しな") => {
+            Mood::NeedNot
+        }
+        _ if begins("ではな でな ではありません") => Mood::IsNot,
+        _ if has("ない なく ません かどうか ほぼ 近似") => Mood::Unclear,
+        _ if rest.trim().is_empty() || begins(AFFIRMING_ENDS) || begins("（ ( にな") => Mood::Is,
+        _ => Mood::Unclear,
+    })
+}
+
+impl Phrase {
+    /// Where a word starts so. A tridiagonal matrix is not diagonal, and an indefinite one not definite.
+    fn word_from(&self, stem: &str) -> Option<usize> {
+        let is_inside = |at: usize| self.text[..at].ends_with(|c: char| c.is_ascii_alphabetic());
+        self.text.match_indices(stem).map(|it| it.0).find(|&at| !stem.is_ascii() || !is_inside(at))
+    }
+
+    fn class(&self) -> Option<Class> {
+        let found = NOUNS.iter().filter_map(|(noun, class)| {
+            Some((self.text.rfind(noun)? + noun.len(), noun.len(), *class))
+        });
+        found.max()?.2
+    }
+
+    fn is_general(&self) -> bool {
+        let is_any = |word: &str| {
+            let noun =
+                ["任意の", "一般の", "任意的", "任意"].iter().find_map(|it| word.strip_prefix(it));
+            is_among(word, GENERAL)
+                || matches!(noun, Some("" | "行列" | "正方行列" | "矩阵" | "方阵"))
+        };
+        let is_neutral = |word: &&str| {
+            is_among(word, NEUTRAL) || ["行列", "正方行列", "矩阵", "方阵"].contains(word)
+        };
+        let mut telling = words(&self.text).filter(|it| !is_neutral(it)).peekable();
+        telling.peek().is_some() && telling.all(is_any)
+    }
+
+    /// Whether the words before the adjective at this place leave it affirmed.
+    fn affirms(&self, adjective: usize) -> bool {
+        let lead: Vec<_> = words(&self.text[..adjective]).filter(|it| it.is_ascii()).collect();
+        let is_qualifier = |word: &&str| is_among(word, QUALIFIERS) || word.len() == 1;
+        let is_hedge = |word: &&str| {
+            is_among(word, HEDGES)
+                || is_among(word, NEGATIONS)
+                || (word.ends_with("ly") && !is_qualifier(word))
+        };
+        let has_noun = NOUNS.iter().any(|(noun, _)| self.text.contains(noun));
+        // A noun phrase may have any adjectives, but nothing unknown may come before it.
+        let outside = lead.iter().position(|it| is_among(it, DETERMINERS)).unwrap_or(if has_noun {
+            0
+        } else {
+            lead.len()
+        });
+        !lead.last().is_some_and(is_hedge)
+            && (!self.is_predicate || lead[..outside].iter().all(is_qualifier))
+    }
+
+    fn properties(&self, name: &Name, mood: Mood) -> Vec<(Name, Property)> {
+        let class = self.class();
+        let said = ADJECTIVES.iter().find_map(|(stems, values)| {
+            Some((stems.iter().find_map(|it| self.word_from(it))?, values))
+        });
+        // "Orthogonal vectors" and "the diagonal elements" say nothing of a matrix's form.
+        let fits = |values: &Values| match class {
+            Some(Class::Matrix) => true,
+            Some(Class::Scalar) => *values == Values::Positive,
+            None => written::is_capital(&name.stem) || *values == Values::Positive,
+            _ => false,
+        };
+        let values =
+            said.filter(|(at, values)| fits(values) && self.affirms(*at)).map(|it| it.1.clone());
+        let mut properties = match (mood, &self.sizes, class) {
+            (Mood::IsNot, ..) => {
+                return Vec::from_iter(values.map(|it| (*name, Property::Not(it))));
+            }
+            (Mood::NeedNot, ..) => {
+                return Vec::from_iter(values.map(|it| (*name, Property::NeedNot(it))));
+            }
+            (_, Some(sizes), Some(Class::Matrix | Class::Identity)) if sizes.len() == 1 => {
+                Vec::new()
+            }
+            (_, Some(sizes), _) if class.is_some() || sizes.len() == 2 => sized(name, sizes),
+            _ => Vec::new(),
+        };
+        if properties.is_empty() || class == Some(Class::Identity) {
+            let class = class.map(|it| {
+                if it == Class::Identity && mood != Mood::Is { Class::Matrix } else { it }
+            });
+            properties.extend(class.map(|class| (*name, Property::Is(class))));
+        }
+        if self.text.trim() == "complex" || COMPLEX.iter().any(|word| self.text.contains(word)) {
+            properties.push((*name, Property::Complex));
+        }
+        if mood == Mood::Is {
+            properties.extend(values.map(|values| (*name, Property::Values(values))));
+            properties.extend(
+                (class == Some(Class::Matrix) && self.is_general())
+                    .then_some((*name, Property::General)),
+            );
+        }
+        properties
+    }
+}
+
+/// The names that the text just before a formula says its constants are relative to.
+pub fn named_variables(outline: &Outline, at: usize) -> Option<Side> {
+    const BEFORE: &[&str] = &[
+        "respect to",
+        "w.r.t.",
+        "wrt",
+        "function of",
+        "depend on",
+        "depends on",
+        "depending on",
+        "independent of",
+        "involving",
+        "involve",
+        "in terms of",
+        "关于",
+    ];
+    const AFTER: &[&str] =
+        &["に関して", "について", "に関する", "に無関係", "に依存", "に影響", "无关"];
+    let here = outline.formulas[at].at;
+    let near =
+        outline.formulas[at.saturating_sub(8)..outline.formulas.len().min(at + 4)].iter().rev();
+    let mut near = near.filter(|formula| {
+        !names(formula).is_empty()
+            && formula.at.displays.abs_diff(here.displays) <= 1
+            && formula.at.section == here.section
+    });
+    let is_named = |formula: &&Formula| {
+        let (before, after) = (&formula.prose, outline.after(formula.at.formula).trim_start());
+        BEFORE.iter().any(|word| before.trim_end().ends_with(word))
+            || AFTER.iter().any(|word| after.starts_with(word))
+    };
+    near.find(is_named).map(|formula| Side::parse(&formula.math.latex))
+}

@@ -1,0 +1,51 @@
+//! What a reading takes for granted, and what it therefore cannot show.
+
+use crate::assumption::Assumption;
+use crate::calculus::{Provided, Proviso};
+use crate::expr::Id;
+use crate::infer::Inference;
+
+#[derive(Debug, Default)]
+pub struct Caveats {
+    /// See [`Claim::modelled`](crate::expr::Claim::modelled).
+    pub modelled: bool,
+    assumptions: Vec<Assumption>,
+    /// Why a failure of the reading would show nothing, if so.
+    doubt: Option<String>,
+    /// What was read as an entry but may be a block of unknown size, quoted.
+    pub possible_block: Option<String>,
+}
+
+impl Caveats {
+    /// The assumptions, and the doubt.
+    pub fn take(&mut self) -> (Vec<Assumption>, Option<String>) {
+        (std::mem::take(&mut self.assumptions), self.doubt.take())
+    }
+}
+
+impl Inference<'_> {
+    /// The value of a rewrite, whose conditions become the link's.
+    pub fn granted(&mut self, provided: Provided) -> Id {
+        let (value, provisos) = provided.guarded(&mut self.arena);
+        for proviso in provisos {
+            match proviso {
+                Proviso::Assumed(clause) => self.assume(clause),
+                Proviso::Doubted(reason) => self.doubt(reason),
+                Proviso::Tested(_) => {}
+            }
+        }
+        value
+    }
+
+    /// From here on the link may be confirmed, but a difference of its sides proves nothing.
+    pub fn doubt(&mut self, reason: impl Into<String>) {
+        self.caveats.doubt.get_or_insert_with(|| reason.into());
+    }
+
+    pub fn assume(&mut self, assumption: impl Into<Assumption>) {
+        let assumption = assumption.into();
+        if !self.caveats.assumptions.contains(&assumption) {
+            self.caveats.assumptions.push(assumption);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Indices, and what they run over.
+
+use crate::expr::{Domain, Function, Id, Op, Shape, Symbol};
+use crate::infer::Inference;
+use crate::infer::sizes::Origin;
+use crate::term::{Head, Name, Offset, Term, scripts};
+
+/// An index, bound or free, with its range.
+#[derive(Clone, Copy, Debug)]
+pub struct Ranged {
+    pub value: Id,
+    pub from: Id,
+    pub to: Id,
+    /// No range was written, so what it indexes gives one.
+    pub inferred: bool,
+}
+
+impl Inference<'_> {
+    /// The upper limit of an index for which none is written.
+    pub fn unknown_limit(&mut self, index: &Name) -> Id {
+        let dim = match self.guessed.ranges.get(index) {
+            Some(&dim) => dim,
+            None => self.unknown_dim(Origin::Range),
+        };
+        // A document's `\sum_i` runs over the same values on both sides.
+        if self.scope.is_open() {
+            self.guessed.ranges.insert(*index, dim);
+        }
+        self.arena.size_value(dim)
+    }
+
+    /// Whether the value is a whole number on every trial.
+    pub fn is_whole(&self, id: Id) -> bool {
+        let is_whole = |node: Id| match self.arena.op(node) {
+            Op::Number(value) => value.is_int(),
+            Op::Size(_)
+            | Op::Add(..)
+            | Op::Neg(_)
+            | Op::Scale(..)
+            | Op::Delta(..)
+            | Op::Sum(_)
+            | Op::Entry(..)
+            | Op::Map(Function::Abs, _) => true,
+            Op::Var(_) => self.bindings.ranged.iter().any(|ranged| ranged.value == node),
+            Op::Power(_, exponent) => {
+                self.arena.as_number(*exponent).is_none_or(|power| *power >= 0.into())
+            }
+            Op::Symbol(symbol, _) => {
+                matches!(self.arena.symbol(*symbol).domain, Domain::Integer(..))
+            }
+            _ => false,
+        };
+        self.arena.as_integer(id).is_some() || self.arena.reachable(&[id]).into_iter().all(is_whole)
+    }
+
+    /// A small letter that nothing binds or declares stands for every value of an index.
+    pub fn admit_free_index(&mut self, row: &Term) {
+        if let Some(name) = Offset::of(row).and_then(|offset| Name::of(&offset.from?))
+            && self.is_free_index(&name)
+        {
+            self.free_index(&name);
+        }
+    }
+
+    fn is_free_index(&self, name: &Name) -> bool {
+        name.sub.is_empty()
+            && name.stem.light().is_some_and(char::is_lowercase)
+            && !self.is_known(name)
+            && !self.is_guessed_size(name)
+    }
+
+    pub fn free_index(&mut self, name: &Name) -> Id {
+        if let Some(value) = self.used_index(name) {
+            return value;
+        }
+        self.remember_index(name);
+        let last = self.last_index().map(|last| self.arena.integer(last));
+        let (from, to) = (self.arena.integer(1), last.unwrap_or_else(|| self.unknown_limit(name)));
+        let symbol = self.arena.add_symbol(Symbol::new(
+            name.to_string(),
+            Domain::Integer(from, to),
+            Shape::SCALAR,
+        ));
+        let value = self.arena.value_of(symbol);
+        self.guessed.free_indices.push((*name, value));
+        self.bindings.ranged.push(Ranged { value, from, to, inferred: true });
+        value
+    }
+
+    pub fn used_index(&self, name: &Name) -> Option<Id> {
+        self.guessed.free_indices.iter().find(|(known, _)| known == name).map(|(_, value)| *value)
+    }
+
+    /// Whether a script's part looks like an index rather than a label.
+    pub fn is_index_like(&self, part: &Term) -> bool {
+        if !self.scope.is_open() {
+            let is_number = |piece: &Term| {
+                Head::of(piece)
+                    .map(|head| head.name(head.sup))
+                    .is_none_or(|name| self.is_known(&name) || self.is_free_index(&name))
+            };
+            return scripts::may_be_index(part)
+                && part.terms().iter().flat_map(Term::factors).all(is_number);
+        }
+        match Offset::of(part) {
+            Some(Offset { from: Some(letter), .. }) => {
+                self.is_summed_index(&letter)
+                    || Name::of(&letter).is_some_and(|name| {
+                        name.stem.is_index_letter()
+                            || self.local(&name).is_some()
+                            || self.is_guessed_count(&name)
+                    })
+            }
+            Some(Offset { by, .. }) => by > 0,
+            None => self.mentions_bound_index(part) && scripts::may_be_index(part),
+        }
+    }
+
+    pub fn mentions_bound_index(&self, term: &Term) -> bool {
+        let is_bound = |name: Name| {
+            self.local(&name).is_some_and(|at| {
+                !self.bindings.locals[at].overrides && self.is_whole(self.bindings.locals[at].value)
+            })
+        };
+        !self.bindings.locals.is_empty()
+            && term
+                .any(&mut |part| Head::of(part).is_some_and(|head| is_bound(head.name(head.sup))))
+    }
+
+    pub fn range_of(&self, index: Id) -> Option<Ranged> {
+        let declared = || match self.arena.op(index) {
+            Op::Symbol(symbol, _) => self
+                .arena
+                .symbol(*symbol)
+                .domain
+                .bounds()
+                .map(|(from, to)| Ranged { value: index, from, to, inferred: false }),
+            _ => None,
+        };
+        self.bindings
+            .ranged
+            .iter()
+            .rev()
+            .find(|ranged| ranged.value == index)
+            .copied()
+            .or_else(declared)
+    }
+
+    /// Two indices that are compared run over the same values, unless ranges say otherwise.
+    pub fn share_range(&mut self, a: Id, b: Id) {
+        if let (Some(a), Some(b)) = (self.range_of(a), self.range_of(b))
+            && let (Some(a), Some(b)) = (self.arena.as_dim(a.to), self.arena.as_dim(b.to))
+        {
+            self.unify(a, b);
+        }
+    }
+
+    /// Whether the index stays within `first..=last`, as far as that can be told without numbers.
+    pub fn fits_range(&mut self, index: Id, first: Id, last: Id) -> bool {
+        let ranged = self.range_of(index).unwrap_or(Ranged {
+            value: index,
+            from: index,
+            to: index,
+            inferred: false,
+        });
+        if ranged.inferred {
+            self.start_at(index, first);
+        } else if let (Some(least), Some(first)) =
+            (self.arena.as_integer(ranged.from), self.arena.as_integer(first))
+            && least < first
+        {
+            return false;
+        }
+        let (Some(reach), Some(count)) = (self.arena.as_dim(ranged.to), self.arena.as_dim(last))
+        else {
+            return true;
+        };
+        if let Some(fixed) = self.arena.as_integer(index) {
+            // Where the size is smaller than a fixed index, the trial says nothing.
+            self.raise_unknown(count, fixed);
+            let count = self.resolve(count);
+            return !self.is_empty_range(reach, count);
+        }
+        self.unify(reach, count) || (!ranged.inferred && self.at_most(reach, count))
+    }
+
+    pub fn start_at(&mut self, index: Id, first: Id) {
+        let Some(ranged) =
+            self.bindings.ranged.iter_mut().rev().find(|ranged| ranged.value == index)
+        else {
+            return;
+        };
+        ranged.from = first;
+        if let Op::Symbol(symbol, _) = *self.arena.op(index) {
+            self.arena.symbol_mut(symbol).domain = Domain::Integer(first, ranged.to);
+        }
+    }
+
+    /// The range of `t + 1`, where a sum's limits give that of `t`.
+    pub fn shifted_range(&mut self, index: Id) -> Option<Ranged> {
+        let Op::Add(var, shift) = *self.arena.op(index) else { return None };
+        (matches!(self.arena.op(var), Op::Var(_))
+            && self.arena.as_integer(shift).is_some()
+            && !self.scope.is_open())
+        .then_some(())?;
+        let ranged = self.range_of(var).filter(|ranged| !ranged.inferred)?;
+        let [from, to] = [ranged.from, ranged.to].map(|end| self.arena.add(end, shift));
+        Some(Ranged { value: index, from, to, inferred: false })
+    }
+
+    /// Whether the range leaves `first..=last` at every size.
+    pub fn overruns(&mut self, ranged: Ranged, first: Id, last: Id) -> bool {
+        [(first, ranged.from), (ranged.to, last)].into_iter().any(|(high, low)| {
+            let excess = self.arena.sub(high, low);
+            self.arena
+                .as_dim(excess)
+                .is_some_and(|excess| self.at_most(crate::expr::Dim::ONE, excess))
+        })
+    }
+
+    pub fn show_limit(&mut self, limit: Id) -> String {
+        match self.arena.as_dim(limit).map(|dim| self.resolve(dim)) {
+            Some(dim) => self.arena.show_dim(dim),
+            None => self.arena.show(limit),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Symbols that a document differentiates without ever writing them as functions.
+
+use crate::alphabet::{Font, Letter, Mark, Operator};
+use crate::calculus::{Variable, formula, mentions, replace_members};
+use crate::expr::{Application, Domain, Id, Op, Symbol, SymbolId};
+use crate::infer::Read;
+use crate::lower::algebra::terms;
+use crate::lower::analysis;
+use crate::lower::analysis::derivative::{By, Change};
+use crate::lower::context::Lowering;
+use crate::term::{Form, Head, Name, Pieces, Side, Stem, Term};
+
+/// Steps along a chain of such symbols.
+const LONGEST_CHAIN: usize = 8;
+
+/// A symbol that is a function while it is differentiated.
+pub struct Dependent {
+    symbol: SymbolId,
+    function: SymbolId,
+    /// The function's first arguments; any others are the symbol's indices.
+    arity: usize,
+}
+
+/// A first derivative of a lone name.
+struct Rate {
+    of: Name,
+    operand: Term,
+    variable: Term,
+    /// The sum over the variable's index that it stands in.
+    sum: Option<Term>,
+}
+
+fn rates_in(side: &Side) -> Vec<Rate> {
+    let (mut rates, mut sum) = (Vec::new(), None);
+    side.term.each_tail(|tail| match (tail[0].form(), tail[0].children()) {
+        (Form::Series, [operator, _])
+            if operator.is_mark(Mark::Sum) && index_of(operator).is_some() =>
+        {
+            sum = Some(operator.clone())
+        }
+        (Form::Derivative { follows: false, .. }, [operand, variable])
+            if let Some(of) = Name::of(operand) =>
+        {
+            let sum = sum
+                .clone()
+                .filter(|sum| index_of(sum).is_some_and(|index| variable.mentions(&index)));
+            rates.push(Rate { of, operand: operand.clone(), variable: variable.clone(), sum });
+        }
+        _ => {}
+    });
+    rates
+}
+
+/// Puts functions in place of the symbols that depend on the variable.
+pub fn let_depend(cx: &mut Lowering, body: &mut Id, by: &By) -> Read<Vec<Dependent>> {
+    if !cx.scope.is_open() {
+        return Ok(Vec::new());
+    }
+    match chain(cx) {
+        Some(rates) => depend_along(cx, &rates, body, by),
+        None => Ok(depend_directly(cx, body, by)),
+    }
+}
+
+/// A symbol that is differentiated is a function, and so may be all those of an operand that
+/// does not show the variable.
+fn depend_directly(cx: &mut Lowering, body: &mut Id, by: &By) -> Vec<Dependent> {
+    let variable = &by.variable;
+    let (stems, used) = (differentiated_stems(cx), cx.infer.arena.symbols_in(&[*body]));
+    let is_hidden = !used.contains(&variable.symbol);
+    let depends = |(name, symbol): (&Name, &SymbolId)| {
+        let is_index = matches!(cx.infer.arena.symbol(*symbol).domain, Domain::Integer(..));
+        let is_value = !name.sup.ends_with("()") && !is_index && *symbol != variable.symbol;
+        (is_value && used.contains(symbol) && (is_hidden || stems.contains(&name.stem)))
+            .then_some(*symbol)
+    };
+    let mut symbols: Vec<_> = cx.infer.bindings.symbols.iter().filter_map(depends).collect();
+    symbols.sort();
+    if is_hidden || !symbols.is_empty() {
+        cx.infer.doubt("what is differentiated is not written out as a function of the variable");
+    }
+    let point = Variable { entry: None, ..variable.clone() }.value(&mut cx.infer.arena);
+
+    let role = match &by.change {
+        Change::Named(local, _) => local.name.to_string(),
+        _ => cx.infer.arena.symbol(variable.symbol).name.clone(),
+    };
+    symbols.into_iter().map(|symbol| depend(cx, body, symbol, &role, &[point])).collect()
+}
+
+/// The derivatives on the longer side of a chain rule, which say what depends on what.
+fn chain(cx: &mut Lowering) -> Option<Vec<Rate>> {
+    let [left, right] = &cx.infer.link.sides[..] else { return None };
+    let (left, right) = (rates_in(left), rates_in(right));
+    let is_rerouted =
+        |a: &Rate, b: &Rate| a.of == b.of && !cx.infer.is_known(&a.of) && a.variable != b.variable;
+    let is_chain = left.iter().any(|a| right.iter().any(|b| is_rerouted(a, b)));
+    (is_chain && !cx.infer.choices.other("chain rule")).then_some(if left.len() > right.len() {
+        left
+    } else {
+        right
+    })
+}
+
+fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Read<Vec<Dependent>> {
+    cx.infer.doubt("what is differentiated is not written out as a function of the variable");
+    let mut dependents = Vec::new();
+    for rate in rates.iter().cycle().take(rates.len() * LONGEST_CHAIN) {
+        let value = terms::expression(cx, &rate.operand)?.id;
+        let Op::Symbol(symbol, _) = *cx.infer.arena.op(value) else { continue };
+        let is_stand_in = cx.infer.arena.symbol(symbol).hidden;
+        if symbol == by.variable.symbol || is_stand_in || !mentions(&cx.infer.arena, *body, symbol)
+        {
+            continue;
+        }
+        let (mut arguments, mut names) = (Vec::new(), Vec::new());
+        for own in rates.iter().filter(|other| other.of == rate.of) {
+            let name = format!("`{}`", own.variable);
+            if !names.contains(&name) {
+                arguments.push(match &own.sum {
+                    Some(sum) => all_members(cx, &own.variable, sum, by)?,
+                    None => terms::expression(cx, &own.variable)?.id,
+                });
+                names.push(name);
+            }
+        }
+        cx.infer.choices.say(format!("`{}` is any function of {}", rate.of, names.join(", ")));
+        dependents.push(depend(cx, body, symbol, "chain", &arguments));
+    }
+    Ok(dependents)
+}
+
+/// The same `role` gives the same function throughout the link.
+fn depend(
+    cx: &mut Lowering,
+    body: &mut Id,
+    symbol: SymbolId,
+    role: &str,
+    point: &[Id],
+) -> Dependent {
+    let Symbol { domain, shape, .. } = *cx.infer.arena.symbol(symbol);
+    let function = analysis::companion(cx, symbol, role, domain, shape);
+    *body = replace_members(&mut cx.infer.arena, *body, symbol, |arena, indices| {
+        let arguments = [point, indices].concat();
+        arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() }))
+    });
+    Dependent { symbol, function, arity: point.len() }
+}
+
+/// Puts the symbols back for the functions' own values.
+pub fn release(cx: &mut Lowering, body: Id, dependents: &[Dependent]) -> Id {
+    if dependents.is_empty() {
+        return body;
+    }
+    cx.infer.arena.rewrite(body, |arena, op| {
+        let Op::Apply(call) = op else { return None };
+        let own = dependents.iter().find(|own| own.function == call.function)?;
+        let indices = call.arguments[own.arity..].to_vec();
+        call.directions.is_empty().then(|| arena.make(Op::Symbol(own.symbol, indices)))
+    })
+}
+
+/// The stems of the names that a derivative of the link takes by themselves, and of their
+/// wholes.
+fn differentiated_stems(cx: &Lowering) -> Vec<Stem> {
+    let mut stems = Vec::new();
+    cx.infer.scan_link(|tail| {
+        let operand = match (tail[0].form(), tail[0].children()) {
+            (Form::Derivative { .. }, [operand, ..]) => operand,
+            (Form::Nabla, [operator, operand]) if !operator.unscripted().1.is_empty() => operand,
+            _ => return,
+        };
+        stems.extend(Head::of(operand).into_iter().flat_map(|head| head.stem.containers()));
+    });
+    stems
+}
+
+/// `Σₖ sin(zₖ + k)`: one number, on which each `zₖ` has an effect of its own.
+fn all_members(cx: &mut Lowering, member: &Term, sum: &Term, by: &By) -> Read {
+    let span = member.span();
+    let Some(Stem::Letter(letter)) = index_of(sum) else { return Err(cx.infer.unreadable(span)) };
+    let index = Stem::Letter(letter).term(span);
+    let phase =
+        [member.clone(), Term::sign(Operator::Plus, span), index.clone()].joined().bracketed(span);
+    let wave = Term::new(Form::Apply, [Stem::Word("sin".into()).term(span), phase], span);
+    let total = Term::new(Form::Series, [sum.clone(), wave], span);
+    // Under another index no member is the one that a stand-in has replaced.
+    let other = Stem::Letter(Letter { font: Font::Fraktur, ..letter });
+    let total = terms::scalar(cx, &total.renamed(&Stem::Letter(letter), &other))?;
+    let (Change::Named(_, value) | Change::Part(value)) = by.change else { return Ok(total) };
+    let (own, written) = (by.variable.value(&mut cx.infer.arena), terms::scalar(cx, member)?);
+    if ![own, value].contains(&written) || !cx.infer.arena.is_scalar(value) {
+        return Ok(total);
+    }
+    let (index, arena) = (terms::scalar(cx, &index)?, &mut cx.infer.arena);
+    Ok(formula!(arena, add(total, sub(sin(add(own, index)), sin(add(value, index))))))
+}
+
+fn index_of(sum: &Term) -> Option<Stem> {
+    Some(Head::of(sum.unscripted().1.pieces().first()?)?.stem)
+}

@@ -1,0 +1,477 @@
+//! What a derivative by each sort of variable is, and how it is laid out.
+
+use crate::alphabet::Mark;
+use crate::calculus::{
+    Averaging, Provided, Proviso, Variable, gradient, hidden_symbol, jacobian, lost_conditions,
+    mentions, rate_at, unstack,
+};
+use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
+use crate::infer::bindings::Local;
+use crate::infer::shapes::Typed;
+use crate::infer::{FaultKind, Read, dialect};
+use crate::lower::algebra::{factors, terms};
+use crate::lower::analysis::{dependence, nabla, remainder};
+use crate::lower::context::{Cursor, Lowering, taken};
+use crate::source::Layout;
+use crate::syntax::Span;
+use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, notation};
+
+/// What a derivative is taken by.
+#[derive(Clone, Debug)]
+pub struct By {
+    pub variable: Variable,
+    pub transposed: bool,
+    pub change: Change,
+}
+
+/// How what is written below differs from the variable itself.
+#[derive(Clone, Debug)]
+pub enum Change {
+    None,
+    /// It is this scalar function of the variable.
+    Function(Id),
+    Inverse,
+    /// The variable stands in for this value, under a name.
+    Named(Local, Id),
+    /// The variable stands in for this part of the operand, like `\operatorname{vec} X`.
+    Part(Id),
+}
+
+pub fn derivative(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+    let (start, after) = (*rest, &rest[1..]);
+    if has_unknown_order(&start[0]) && !cx.infer.is_known(&Name::bare(Stem::plain('d'))) {
+        return Some(
+            cx.infer.computed(Err("its order is no small number".into()), start[0].span()),
+        );
+    }
+    let (Form::Derivative { follows, .. }, [operand, variables @ ..]) =
+        (start[0].form(), start[0].children())
+    else {
+        return None;
+    };
+    *rest = after;
+    let span = start[0].span();
+    Some(by_all(cx, variables).and_then(|by| {
+        with_variables(cx, &by, |cx| {
+            let body = match follows {
+                true => cx.reaching(operand.factors(), rest, |cx, rest| {
+                    derivative_operand(cx, rest, span)
+                })?,
+                false => terms::expression(cx, operand)?,
+            };
+            differentiate(cx, body, &by, taken(start, rest))
+        })
+    }))
+}
+
+pub fn by_all(cx: &mut Lowering, variables: &[Term]) -> Read<Vec<By>> {
+    let mut all: Vec<By> = Vec::new();
+    for row in variables {
+        let mut by = by(cx, row)?;
+        let is_same = |other: &&By| match (&other.change, &by.change) {
+            (Change::Named(a, _), Change::Named(b, _)) => a.name == b.name,
+            (Change::Part(a), Change::Part(b)) => a == b,
+            _ => false,
+        };
+        if let Some(earlier) = all.iter().find(is_same) {
+            by = By { transposed: by.transposed, ..earlier.clone() };
+        }
+        all.push(by);
+    }
+    Ok(all)
+}
+
+pub fn with_variables<T>(
+    cx: &mut Lowering,
+    by: &[By],
+    read: impl FnOnce(&mut Lowering) -> Read<T>,
+) -> Read<T> {
+    let local = |by: &By| {
+        if let Change::Named(local, _) = &by.change { Some(local.clone()) } else { None }
+    };
+    cx.with_locals(by.iter().filter_map(local).collect::<Vec<_>>(), read)
+}
+
+fn by(cx: &mut Lowering, row: &Term) -> Read<By> {
+    let span = row.span();
+    let written = terms::inner(cx, row, span)?.id;
+    let mut head = Head::spanning(row);
+    let is_marked = |node: &Term| node.is_transpose() || node.is_mark(Mark::Prime);
+    let transposed =
+        row.factors().last().is_some_and(|last| last.unscripted().2.last().is_some_and(is_marked))
+            && matches!(cx.infer.arena.op(written), Op::Transpose(_));
+    let value = if transposed { cx.infer.arena.transpose(written) } else { written };
+    if let Some(head) = head.as_mut().filter(|_| transposed) {
+        head.sup = &head.sup[..head.sup.len().saturating_sub(1)];
+    }
+    let name = head.as_ref().map(|head| head.name(head.sup));
+    let is_defined = head.as_ref().and_then(|head| cx.scope.resolve(head, None));
+    let is_defined =
+        is_defined.is_some_and(|(entry, fit)| entry.definition().is_some() && fit.power.is_empty());
+    let is_named = is_defined
+        || name.as_ref().is_some_and(|name| cx.infer.local(name).is_some())
+        || (name.is_some()
+            && Variable::of(&cx.infer.arena, value)
+                .is_some_and(|it| cx.infer.is_apart_from_arguments(it.symbol)));
+    if !is_named && let Some((variable, change)) = variable_under(cx, value) {
+        return Ok(By { variable, transposed, change });
+    }
+    if let Some(head) = head.filter(|_| !is_named)
+        && let Some(by) = by_entry_of_defined(cx, &head, row)?
+    {
+        return Ok(by);
+    }
+    let name = name.filter(|_| is_named || matches!(cx.infer.arena.op(value), Op::Size(_)));
+    let shape = cx.infer.shape(value);
+    let Some(name) = name else {
+        let variable = Variable::whole(hidden_symbol(&mut cx.infer.arena, Domain::Real, shape));
+        return Ok(By { variable, transposed, change: Change::Part(value) });
+    };
+    let (symbol, local) = cx.infer.stand_in(name, Domain::Real, shape);
+    Ok(By { variable: Variable::whole(symbol), transposed, change: Change::Named(local, value) })
+}
+
+fn variable_under(cx: &mut Lowering, value: Id) -> Option<(Variable, Change)> {
+    let (inner, change) = match *cx.infer.arena.op(value) {
+        Op::Inverse(inner) if !cx.infer.arena.is_scalar(inner) => (inner, Change::Inverse),
+        Op::Inverse(inner) | Op::Map(_, inner) | Op::Power(inner, _)
+            if cx.infer.arena.is_scalar(inner) =>
+        {
+            (inner, Change::Function(value))
+        }
+        _ => (value, Change::None),
+    };
+    Some((Variable::of(&cx.infer.arena, inner)?, change))
+}
+
+/// The rest of the term; or, where authors differ, a part of it.
+pub fn derivative_operand(cx: &mut Lowering, rest: Cursor, operator: Span) -> Read<Typed> {
+    let factors = *rest;
+    let mut innermost = factors;
+    while let [only] = innermost
+        && matches!(only.form(), Form::Nabla | Form::Derivative { follows: true, .. })
+    {
+        innermost = only.children()[usize::from(only.form() == Form::Nabla)].factors();
+    }
+    match stop_in(cx, innermost) {
+        _ if factors.is_empty() => Err(cx.infer.lacks_operand(operator)),
+        Some(stop) if cx.infer.choices.follows(&dialect::DERIVATIVE_STOPS) => {
+            if factors.len() == 1 {
+                return factors::factor(cx, rest);
+            }
+            let stop = stop - usize::from(factors[stop - 1].operator().is_some());
+            *rest = &factors[stop..];
+            terms::inner(cx, &factors[..stop].joined(), operator)
+        }
+        _ if factors.iter().any(Term::is_dots) => {
+            terms::expression(cx, &std::mem::take(rest).joined())
+        }
+        _ => terms::term(cx, rest),
+    }
+}
+
+/// `by` has the outermost derivative first.
+pub fn differentiate(cx: &mut Lowering, body: Typed, by: &[By], span: Span) -> Read {
+    let mut value = body.id;
+    // The `E` of `∂E/∂w` is no identity and the `π` of `∇π` no number, or any rule would hold.
+    if cx.scope.is_open() && matches!(cx.infer.arena.op(value), Op::Identity(_) | Op::Pi) {
+        let message =
+            format!("{} differentiates what was taken for a constant", cx.infer.quote(span));
+        return Err(cx.infer.fault(FaultKind::Shape, span, message));
+    }
+    let is_spelled_out = by.iter().any(|by| by.transposed);
+    for by in by.iter().rev() {
+        if cx.infer.shape(value).is_scalar() {
+            value = cx.infer.as_scalar(Typed::new(value, body.span), "")?;
+        }
+        if let Change::Part(part) = by.change {
+            value = in_terms_of(cx, value, part, by.variable.symbol, span)?;
+        }
+        let dependents = dependence::let_depend(cx, &mut value, by)?;
+        check_named(cx, value, by, span)?;
+        check_distributions(cx, value, by, span)?;
+        let provisos = conditions_of(cx, value, by);
+        let rate = differentiate_once(cx, value, by, is_spelled_out, span)?;
+        value = cx.infer.granted(Provided::new(rate, provisos));
+        value = dependence::release(cx, value, &dependents);
+    }
+    for by in by {
+        if let Change::Named(_, named) | Change::Part(named) = by.change {
+            value = cx.infer.arena.substitute_symbol(value, by.variable.symbol, named);
+        }
+    }
+    Ok(value)
+}
+
+/// A defined name is a variable only where it is written, and `y_n` only outside sums over `n`.
+fn check_named(cx: &mut Lowering, body: Id, by: &By, span: Span) -> Read<()> {
+    let Change::Named(local, _) = &by.change else { return Ok(()) };
+    let uses = |id| mentions(&cx.infer.arena, id, by.variable.symbol);
+    let is_summed = |id| cx.infer.arena.op(id).binder().is_some_and(|(_, term)| uses(term));
+    let is_captured =
+        is_indexed(cx, &local.name) && cx.infer.arena.reachable(&[body]).into_iter().any(is_summed);
+    // Only a guess or a definition can hide a dependence.
+    let may_depend = (cx.scope.is_open()
+        || !cx.unfolded.definitions.is_empty()
+        || !cx.infer.bindings.unfolding.is_empty())
+        && !cx.infer.arena.symbols_in(&[body]).is_empty();
+    if is_captured || (!uses(body) && may_depend) {
+        let reason =
+            format!("`{}` is defined, and its operand is no plain function of it", local.name);
+        return cx.infer.computed(Err(reason.into()), span);
+    }
+    Ok(())
+}
+
+/// What the derivative takes for granted of its operand.
+fn conditions_of(cx: &mut Lowering, body: Id, by: &By) -> Vec<Proviso> {
+    let (arena, symbol) = (&cx.infer.arena, by.variable.symbol);
+    let is_not_analytic = |id| {
+        matches!(arena.op(id), Op::Part(..) | Op::Map(Function::Abs, _))
+            && mentions(arena, id, symbol)
+    };
+
+    let is_wirtingers = arena.symbol(symbol).domain.is_complex()
+        && arena.reachable(&[body]).into_iter().any(is_not_analytic)
+        && !cx.infer.link_has_mark(Mark::Partial)
+        && !cx.infer.link_has_mark(Mark::Nabla);
+    let assumed = [
+        is_wirtingers
+            .then_some("the derivative is Wirtinger's, since its operand need not be analytic"),
+        remainder::has_remainder(cx, body)
+            .then_some("a remainder may be differentiated term by term"),
+    ];
+    let assumed = assumed.into_iter().flatten().map(|it| Proviso::Assumed(it.into()));
+    let tested =
+        lost_conditions(&mut cx.infer.arena, body, symbol).into_iter().map(Proviso::Tested);
+    tested.chain(assumed).collect()
+}
+
+fn is_indexed(cx: &Lowering, name: &Name) -> bool {
+    cx.scope.entries_of(&name.stem).any(|entry| entry.indices().next().is_some())
+}
+
+fn differentiate_once(
+    cx: &mut Lowering,
+    body: Id,
+    by: &By,
+    is_spelled_out: bool,
+    span: Span,
+) -> Read {
+    match by.change {
+        Change::Function(function) => {
+            let [above, below] =
+                [body, function].map(|id| gradient(&mut cx.infer.arena, id, &by.variable));
+            let (above, below) = (cx.infer.computed(above, span)?, cx.infer.computed(below, span)?);
+            Ok(cx.infer.arena.div(above, below))
+        }
+        Change::Inverse => {
+            let (arena, variable) = (&mut cx.infer.arena, &by.variable);
+            let symbol = hidden_symbol(arena, Domain::Real, variable.shape(arena));
+            let [matrix, inverse] =
+                [arena.value_of(symbol), variable.value(arena)].map(|id| arena.inverse(id));
+            let body = variable.assign(arena, body, matrix);
+            let rate =
+                laid_out(cx, body, &Variable::whole(symbol), by.transposed, is_spelled_out, span)?;
+            Ok(cx.infer.arena.substitute_symbol(rate, symbol, inverse))
+        }
+        _ => laid_out(cx, body, &by.variable, by.transposed, is_spelled_out, span),
+    }
+}
+
+/// A transpose below spells the layout out: the result then has the shape of what is written
+/// there.
+fn laid_out(
+    cx: &mut Lowering,
+    body: Id,
+    variable: &Variable,
+    transposed: bool,
+    is_spelled_out: bool,
+    span: Span,
+) -> Read {
+    let value = variable.value(&mut cx.infer.arena);
+    let (above, below) = (cx.infer.shape(body), cx.infer.shape(value));
+    let is_vector = |shape: Shape| shape.is_column() || shape.is_row();
+    let (rate, flip) = if below.is_scalar() {
+        (gradient(&mut cx.infer.arena, body, variable), false)
+    } else if above.is_scalar() {
+        let flip =
+            if is_spelled_out { transposed } else { gradient_layout(cx) == Layout::Numerator };
+        (gradient(&mut cx.infer.arena, body, variable), flip)
+    } else if is_vector(above) && is_vector(below) {
+        let by_row = below.is_row() != transposed;
+        let flip = if above.is_row() == by_row {
+            jacobian_layout(cx) == Layout::Denominator
+        } else {
+            !by_row
+        };
+        (jacobian(&mut cx.infer.arena, body, variable), flip)
+    } else {
+        // In a document it is likelier that a scalar was guessed to be a matrix.
+        let kind = if cx.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported };
+        return Err(cx.infer.fault(
+            kind,
+            span,
+            format!("{} has more than two axes", cx.infer.quote(span)),
+        ));
+    };
+    let rate = cx.infer.computed(rate, span)?;
+    Ok(if flip { cx.infer.arena.transpose(rate) } else { rate })
+}
+
+fn gradient_layout(cx: &mut Lowering) -> Layout {
+    if cx.scope.layout().is_some() || !cx.scope.is_open() {
+        return cx.scope.layout().unwrap_or_default();
+    }
+    let as_rows = cx.infer.choices.follows(&dialect::GRADIENTS_ARE_ROWS);
+    if as_rows { Layout::Numerator } else { Layout::Denominator }
+}
+
+/// Many who write gradients as columns still give a Jacobian a row for each output.
+fn jacobian_layout(cx: &mut Lowering) -> Layout {
+    cx.scope.layout().unwrap_or_else(|| {
+        let by_outputs = cx.infer.choices.follows(&dialect::JACOBIANS_BY_OUTPUTS);
+        if by_outputs { Layout::Numerator } else { Layout::Denominator }
+    })
+}
+
+/// The derivative of this order, at `argument`, of the function that `apply` computes.
+pub fn primed(
+    cx: &mut Lowering,
+    order: usize,
+    argument: Id,
+    span: Span,
+    apply: &mut dyn FnMut(&mut Lowering, Id) -> Read,
+) -> Read {
+    let argument =
+        cx.infer.as_scalar(Typed::new(argument, span), "a prime differentiates by a scalar")?;
+    let symbol = hidden_symbol(&mut cx.infer.arena, Domain::Real, Shape::SCALAR);
+    let point = cx.infer.arena.value_of(symbol);
+    let mut value = apply(cx, point)?;
+    for _ in 0..order {
+        let tested = lost_conditions(&mut cx.infer.arena, value, symbol);
+        let rate = gradient(&mut cx.infer.arena, value, &Variable::whole(symbol));
+        let rate = cx.infer.computed(rate, span)?;
+        value = cx.infer.granted(Provided::new(rate, tested.into_iter().map(Proviso::Tested)));
+    }
+    let value = rate_at(&mut cx.infer.arena, value, symbol, argument);
+    Ok(cx.infer.granted(value))
+}
+
+/// `(…)'`, by the bracket's only variable, or else by its `x` or `t`.
+pub fn primed_bracket(cx: &mut Lowering, body: Typed, span: Span) -> Read {
+    let mut variables = nabla::plain_variables(cx, body.id);
+    variables.retain(|variable| variable.shape(&cx.infer.arena).is_scalar());
+    let named = |letter| variables.iter().find(|v| cx.infer.arena.symbol(v.symbol).name == letter);
+    let only = variables.first().filter(|_| variables.len() == 1);
+    let variable = only.or_else(|| named("x")).or_else(|| named("t")).cloned();
+    let variable = variable.ok_or_else(|| cx.infer.unreadable(span))?;
+    let name = &cx.infer.arena.symbol(variable.symbol).name;
+    cx.infer.choices.say(format!("a prime on a bracket differentiates by `{name}`"));
+    if variables.len() > 1 || cx.scope.is_open() {
+        cx.infer.doubt("a prime does not say by what it differentiates");
+    }
+    let rate = gradient(&mut cx.infer.arena, body.id, &variable);
+    cx.infer.computed(rate, span)
+}
+
+/// `body` with the symbol for a part, which must be all that it has of that part's symbols.
+fn in_terms_of(cx: &mut Lowering, body: Id, part: Id, symbol: SymbolId, span: Span) -> Read {
+    let arena = &mut cx.infer.arena;
+    let value = arena.value_of(symbol);
+    if let Op::Vec(matrix) = *arena.op(part)
+        && let Some(variable) = Variable::of(arena, matrix)
+    {
+        let shape = arena.shape(matrix);
+        let matrix = unstack(arena, value, shape);
+        return Ok(variable.assign(arena, body, matrix));
+    }
+    if let Some(whole) = Variable::sliced_by(arena, part) {
+        let moved = whole.assign_slice(arena, body, part, value);
+        return cx.infer.computed(moved, span);
+    }
+    let body = arena.substitute_node(body, part, value);
+    let (own, left) = (arena.symbols_in(&[part]), arena.symbols_in(&[body]));
+    if own.is_empty() || !own.is_disjoint(&left) {
+        return cx.infer.computed(Err("it is taken by something that is no variable".into()), span);
+    }
+    Ok(body)
+}
+
+/// The model of an unknown distribution does not move, so it cannot stand for `E_{q_\phi}`
+/// under `\nabla_\phi`.
+fn check_distributions(cx: &Lowering, body: Id, by: &By, span: Span) -> Read<()> {
+    if cx.chance.worlds.is_empty() {
+        return Ok(());
+    }
+    let name = match &by.change {
+        Change::Named(local, _) => Some(&local.name),
+        _ => cx
+            .infer
+            .bindings
+            .symbols
+            .iter()
+            .find(|(_, symbol)| **symbol == by.variable.symbol)
+            .map(|(name, _)| name),
+    };
+    let used = cx.chance.worlds.averagings_in(&cx.infer.arena, &[body]);
+    let moves = |(averaging, sub): &(Averaging, Term)| {
+        used.contains(&averaging) && name.is_some_and(|name| sub.mentions(&name.stem))
+    };
+    if cx.chance.subscripts.iter().any(moves) {
+        return cx
+            .infer
+            .computed(Err("an unknown distribution depends on its variable".into()), span);
+    }
+    Ok(())
+}
+
+/// `a_j`, where the vector `a` is defined: its other entries stay as they are.
+fn by_entry_of_defined(cx: &mut Lowering, head: &Head, row: &Term) -> Read<Option<By>> {
+    let is_defined = |stem: &Stem| {
+        let whole = Head { stem: *stem, sub: Term::none(), sup: &[], span: head.span };
+        cx.scope.resolve(&whole, None).is_some_and(|(entry, _)| entry.definition().is_some())
+    };
+    let Some(stem) = head.stem.containers().into_iter().find(is_defined) else {
+        return Ok(None);
+    };
+    let whole = terms::expression(cx, &stem.term(head.span))?.id;
+    let shape = cx.infer.shape(whole);
+    let (symbol, local) = cx.infer.stand_in(Name::bare(stem), Domain::Real, shape);
+    let entry = cx.with_locals([local.clone()], |cx| terms::expression(cx, row))?;
+    let variable = Variable::of(&cx.infer.arena, entry.id).filter(|own| own.symbol == symbol);
+    let change = Change::Named(local, whole);
+    Ok(variable.map(|variable| By { variable, transposed: false, change }))
+}
+
+/// Whether the factor is `d^n/dx^n` with an order that is no number.
+fn has_unknown_order(factor: &Term) -> bool {
+    let (Form::Fraction, [above, below]) = (factor.form(), factor.children()) else { return false };
+    let is_raised = |it: &Term| !it.unscripted().2.is_empty();
+    let is_d = |it: &Term| it.unscripted().0.light_letter() == Some('d');
+    let group = Some(below.unscripted().0).filter(|it| it.form() == Form::Group);
+    let ([sign, ..], [first, .., last]) =
+        (above.factors(), group.map_or(below, |it| &it.children()[0]).factors())
+    else {
+        return false;
+    };
+    is_d(sign)
+        && is_d(first)
+        && is_raised(sign)
+        && (is_raised(last) || is_raised(below))
+        && !is_raised(first)
+}
+
+/// Where a derivative may stop: before another one or, in a document, after a bracket.
+fn stop_in(cx: &Lowering, factors: &[Term]) -> Option<usize> {
+    let ends_in_bracket = |it: &Term| {
+        let base = it.unscripted().0;
+        Call::of(if base.form() == Form::Apply { &base.children()[1] } else { base }).is_some()
+    };
+    let is_stop = |&at: &usize| {
+        (notation::is_derivative(&factors[at])
+            || (cx.scope.is_open() && ends_in_bracket(&factors[at - 1])))
+            && !factors[..at].iter().all(notation::is_derivative)
+    };
+    (1..factors.len()).find(is_stop)
+}

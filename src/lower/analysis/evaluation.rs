@@ -1,0 +1,168 @@
+//! Values at a point or between limits, `f|_{x = a}` and `[F]_a^b`, and indefinite integrals.
+
+use crate::alphabet::{Delimiter, Operator, Separator, Sign};
+use crate::calculus::limit::{Target, limit};
+use crate::calculus::{
+    Provided, Proviso, Variable, constant_conditions, gradient, integral, mentions, rate_at,
+};
+use crate::expr::{Function, Id, Op, Shape};
+use crate::infer::Read;
+use crate::infer::shapes::Typed;
+use crate::lower::algebra::{powers, terms};
+use crate::lower::analysis::integrals::after_relation;
+use crate::lower::analysis::variable::{Bound, locals_of};
+use crate::lower::analysis::{integrals, variable};
+use crate::lower::context::{Cursor, Lowering};
+use crate::syntax::Span;
+use crate::term::{Form, Name, Term, notation};
+
+/// The `x` of `x = a`.
+fn assigned_name(place: &Term) -> Option<&Term> {
+    place.sides_of(Sign::Equal).map(|(name, _)| name)
+}
+
+/// Whether the script can be a limit, and neither an index nor a power.
+fn is_plainly_a_limit(sub: &Term, sup: &Term) -> bool {
+    sub.whole_number() == Some(0)
+        || sub.pieces()[0].is_sign()
+        || notation::is_infinite(sup, Operator::Plus)
+}
+
+/// The variable of the term's first derivative.
+fn differentiated_by(term: &Term) -> Option<Term> {
+    let mut variable = None;
+    term.any_tail(&mut |tail| {
+        variable = match (tail[0].form(), tail[0].children()) {
+            (Form::Derivative { .. }, [_, .., last]) => Some(last.clone()),
+            (Form::Nabla, [operator, _]) => {
+                Some(operator.unscripted().1.clone()).filter(|sub| !sub.is_empty())
+            }
+            _ => None,
+        };
+        variable.is_some()
+    });
+    variable
+}
+
+/// `[F]_a^b` and `(f)_{x = a}`.
+pub fn evaluation(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+    let (Form::Scripted, [base, sub, sup]) = (rest[0].form(), rest[0].children()) else {
+        return None;
+    };
+    let inside = base
+        .inside(Delimiter::Square)
+        .or(base.inside(Delimiter::Round))
+        .filter(|it| !sub.is_empty() && !it.has_separator())?;
+    let is_integrated = || {
+        integrated_in(cx, inside)
+            .and_then(|name| Name::of(&name))
+            .is_some_and(|name| !name.stem.is_heavy())
+    };
+    let is_between = !sup.is_empty()
+        && (is_plainly_a_limit(sub, sup)
+            || (base.inside(Delimiter::Square).is_some() && is_integrated()));
+    (is_between || sub.list().iter().any(|it| assigned_name(it).is_some())).then_some(())?;
+    let span = rest[0].span();
+    *rest = &rest[1..];
+    Some(evaluate(cx, inside, sub, sup, span))
+}
+
+/// The variable of one of the chain's integrals that the term mentions.
+fn integrated_in(cx: &Lowering, term: &Term) -> Option<Term> {
+    let mut found = None;
+    cx.infer.link.sides.iter().chain(&cx.infer.link.head).any(|side| {
+        side.term.any(&mut |it| {
+            let variable = it.children().get(1).filter(|_| it.form() == Form::Integral);
+            found = variable
+                .filter(|name| Name::of(name).is_some_and(|name| term.mentions(&name.stem)))
+                .cloned();
+            found.is_some()
+        })
+    });
+    found
+}
+
+pub fn evaluate(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &Term, span: Span) -> Read {
+    let places: Vec<_> = sub.split(Separator::Comma).iter().collect();
+    let mut bounds = Vec::new();
+    for place in &places {
+        let written = assigned_name(place).or_else(|| assigned_name(sup)).cloned();
+        let evident = || differentiated_by(inside).or_else(|| integrated_in(cx, inside));
+        let Some(name) = written.or_else(evident) else {
+            return cx.infer.computed(Err("it does not say which symbol is set".into()), span);
+        };
+        bounds.push(variable::bound(cx, &name, Shape::SCALAR)?);
+    }
+    let body = cx.with_locals(locals_of(&bounds), |cx| terms::inner(cx, inside, span))?.id;
+    let is_transposed = sup.is_transpose() && !cx.infer.arena.is_scalar(body);
+    if let ([bound], false) = (&bounds[..], sup.is_empty() || is_transposed) {
+        return between_limits(cx, bound, body, [sub, sup].map(after_relation), span);
+    }
+    // All symbols are taken out before any is set, so that `x = y, y = x` swaps them.
+    let (mut value, mut points) = (body, Vec::new());
+    for (bound, place) in bounds.iter().zip(places) {
+        let symbol;
+        (symbol, value) = variable::isolate(cx, bound, value);
+        points.push((symbol, after_relation(place)));
+    }
+    for (symbol, point) in points {
+        let (own, point) =
+            (Typed::new(cx.infer.arena.value_of(symbol), span), terms::inner(cx, point, span)?);
+        let (_, point) =
+            cx.infer.conform(own, point, "a variable and its value differ in shape")?;
+        value = if differentiated_by(inside).is_some() {
+            let rate = rate_at(&mut cx.infer.arena, value, symbol, point);
+            cx.infer.granted(rate)
+        } else {
+            cx.infer.arena.substitute_symbol(value, symbol, point)
+        };
+    }
+    powers::superscript(cx, Typed::new(value, span), sup.factors())
+}
+
+/// A limit at infinity is reached by integrating the derivative, which also tells if it exists.
+/// That would miss a jump, such as that of `\arctan(1/x)`, so what may have one goes by its series.
+fn between_limits(
+    cx: &mut Lowering,
+    bound: &Bound,
+    body: Id,
+    [sub, sup]: [&Term; 2],
+    span: Span,
+) -> Read {
+    let variable = Typed::new(variable::value_of_bound(cx, bound), span);
+    cx.infer.as_scalar(variable, "limits need a scalar variable")?;
+    let (from, to) = integrals::limits(cx, sub, sup)?;
+    let (symbol, body) = variable::isolate(cx, bound, body);
+    let arena = &mut cx.infer.arena;
+    if let (Some(from), Some(to)) = (from, to) {
+        let [lower, upper] = [from, to].map(|end| arena.substitute_symbol(body, symbol, end));
+        return Ok(arena.sub(upper, lower));
+    }
+    let may_jump = |id| {
+        let is_branched = match *arena.op(id) {
+            Op::Map(Function::Abs | Function::Sign | Function::Atan, _) | Op::Routine(..) => true,
+            Op::Map(Function::Ln, of) => arena.is_complex(of),
+            Op::Power(of, exponent) => {
+                arena.as_number(exponent).is_some_and(|it| !it.is_int()) && arena.is_complex(of)
+            }
+            _ => false,
+        };
+        is_branched && mentions(arena, id, symbol)
+    };
+    if arena.reachable(&[body]).into_iter().any(may_jump) {
+        let mut at = |end: Option<Id>, sign| match end {
+            Some(end) => Ok(cx.infer.arena.substitute_symbol(body, symbol, end)),
+            None => {
+                let target = Target { point: None, sign: Some(sign) };
+                let value = limit(&mut cx.infer.arena, body, symbol, target);
+                cx.infer.computed(value, span).map(|value| cx.infer.granted(value))
+            }
+        };
+        let (lower, upper) = (at(from, -1)?, at(to, 1)?);
+        return Ok(cx.infer.arena.sub(upper, lower));
+    }
+    let tested = constant_conditions(arena, body, symbol).into_iter().map(Proviso::Tested);
+    let change = gradient(arena, body, &Variable::whole(symbol))
+        .and_then(|rate| integral::between(arena, symbol, from, to, rate));
+    cx.infer.computed(change, span).map(|change| cx.infer.granted(Provided::new(change, tested)))
+}

@@ -1,0 +1,298 @@
+//! Integrals: what they run over, and how each is computed.
+
+use std::collections::BTreeSet;
+
+use crate::alphabet::{Delimiter, Font, Operator, Separator, Sign};
+use crate::calculus::{Provided, Proviso, Rewritten, integral, mentions};
+use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
+use crate::infer::shapes::Typed;
+use crate::infer::{Fault, FaultKind, Read};
+use crate::lower::algebra::terms;
+use crate::lower::analysis::variable::{Bound, key_of, locals_of};
+use crate::lower::analysis::{impulse, variable};
+use crate::lower::context::Lowering;
+use crate::lower::names::indices;
+use crate::lower::probability::density::Density;
+use crate::lower::probability::{law, sequences};
+use crate::syntax::Span;
+use crate::term::{Call, Head, Name, Pieces, Term, notation};
+
+/// What a variable runs over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Range {
+    /// All the values of its kind.
+    Whole,
+    /// All the values of its kind, which must be finitely many.
+    Points,
+    /// A missing limit is infinite.
+    Between(Option<Id>, Option<Id>),
+}
+
+/// What follows `x =` or `x \in`, or else the whole term.
+pub fn after_relation(term: &Term) -> &Term {
+    let last = term.split(Separator::Comma).last().unwrap_or(term);
+    last.sides_of(Sign::Equal).or(last.sides_of(Sign::In)).map_or(term, |(_, value)| value)
+}
+
+pub fn integral(cx: &mut Lowering, integral: &Term) -> Read {
+    let ([sign, variable, body], span) = (integral.children(), integral.span()) else {
+        return Err(cx.infer.unreadable(integral.span()));
+    };
+    let variable = &match variable.list() {
+        [first, _, last] => {
+            whole_vector(cx, first, last).ok_or_else(|| no_differential(cx, sign))?
+        }
+        _ => variable.clone(),
+    };
+    if cx.scope.is_open()
+        && Name::of(variable)
+            .is_some_and(|name| name.sub.is_empty() && notation::is_index_in(body, &name))
+    {
+        return cx.infer.computed(Err("its variable is also a subscript".into()), span);
+    }
+    let range = range(cx, sign, variable)?;
+    let parts = sequences::parts(cx, variable);
+    let [variable] = &parts[..] else { return over_all(cx, &parts, range, body, span) };
+    let bound = variable::bound(cx, variable, Shape::SCALAR)?;
+    let value = cx.with_locals(bound.local.clone(), |cx| terms::inner(cx, body, span))?.id;
+    if matches!(range, Range::Between(Some(_), _) | Range::Between(_, Some(_))) {
+        let written = Typed::new(variable::value_of_bound(cx, &bound), variable.span());
+        cx.infer.as_scalar(written, "an integral with limits needs a scalar variable")?;
+    }
+    impulse::sifted(cx, &bound, range, value, span)
+        .unwrap_or_else(|| integrate(cx, &bound, range, value, span))
+}
+
+/// The integral or the sum over several variables.
+pub fn over_all(cx: &mut Lowering, names: &[Term], range: Range, body: &Term, span: Span) -> Read {
+    let bounds = names.iter().map(|name| variable::bound(cx, name, Shape::SCALAR));
+    let bounds = bounds.collect::<Read<Vec<_>>>()?;
+    let body = cx.with_locals(locals_of(&bounds), |cx| terms::expression(cx, body))?;
+    bounds.iter().try_fold(body.id, |body, bound| integrate(cx, bound, range, body, span))
+}
+
+fn range(cx: &mut Lowering, sign: &Term, variable: &Term) -> Read<Range> {
+    let (_, sub, sup) = sign.unscripted();
+    let sup = sup.joined();
+    let (sub, sup) = (after_relation(sub), after_relation(&sup));
+    if !sub.is_empty() && !sup.is_empty() {
+        return limits(cx, sub, sup).map(|(from, to)| Range::Between(from, to));
+    }
+    if let Some(interval) = Call::of(sub).filter(|_| sup.is_empty())
+        && let [from, to] = interval.arguments()[..]
+        && interval.delimiter != Delimiter::Curly
+        && interval.sup.is_empty()
+    {
+        return limits(cx, from, to).map(|(from, to)| Range::Between(from, to));
+    }
+    let set = Head::spanning(sub).filter(|_| sup.is_empty());
+    let letter = set.as_ref().and_then(|set| set.stem.letter());
+    match (letter, &set) {
+        _ if sub.is_empty() && sup.is_empty() => Ok(Range::Whole),
+        _ if sup.is_empty() && key_of(sub) == key_of(variable) => Ok(Range::Whole),
+        (Some(letter), Some(set)) if letter.symbol == 'R' && letter.font == Font::DoubleStruck => {
+            match &[set.sub.factors(), set.sup].concat()[..] {
+                [only] if only.operator() == Some(Operator::Plus) => {
+                    Ok(Range::Between(Some(cx.infer.arena.integer(0)), None))
+                }
+                _ if set.sub.is_empty() => Ok(Range::Between(None, None)),
+                _ => Err(cx.infer.unreadable(sign.span())),
+            }
+        }
+        // The capital of the variable's own letter names the set of all its values.
+        (Some(letter), Some(set)) if set.is_bare() && is_capital_of(letter.symbol, variable) => {
+            Ok(Range::Whole)
+        }
+        _ => Err(cx.infer.unsupported(
+            sign.span(),
+            format!("derivcheck cannot tell what {} runs over", cx.infer.quote(sign.span())),
+        )),
+    }
+}
+
+pub fn integrate(cx: &mut Lowering, bound: &Bound, range: Range, body: Id, span: Span) -> Read {
+    let body = if cx.infer.shape(body).is_scalar() {
+        cx.infer.as_scalar(Typed::new(body, span), "")?
+    } else {
+        body
+    };
+    if cx.chance.worlds.averages_only(&cx.infer.arena, body, bound.variable.symbol) {
+        return cx.infer.computed(Err("its variable also stands in an expectation".into()), span);
+    }
+    let range = within_support(cx, bound, range, body);
+    let (symbol, body) = variable::isolate(cx, bound, body);
+    let is_bounded = matches!(range, Range::Between(Some(_), Some(_)));
+    if cx.scope.is_open()
+        && !mentions(&cx.infer.arena, body, symbol)
+        && !cx.infer.arena.symbols_in(&[body]).is_empty()
+    {
+        return cx.infer.computed(
+            Err("the integrand does not show how it depends on the variable".into()),
+            span,
+        );
+    }
+    if cx.chance.joint.has_density_of(&cx.infer.arena, body, symbol) {
+        if is_support(cx, range, symbol) {
+            cx.functions.needs_points = true;
+            return Ok(on_points(cx, &bound.key, symbol, body));
+        }
+        cx.infer.doubt("an undefined density is integrated over a part of its values");
+    }
+    let is_opaque = has_function_of(cx, body, symbol);
+    let is_damped = cx
+        .infer
+        .arena
+        .reachable(&[body])
+        .into_iter()
+        .any(|id| matches!(cx.infer.arena.op(id), Op::Map(Function::Exp, _)));
+    let exact = match exactly(cx, symbol, range, body) {
+        Ok(_) if is_opaque && !is_bounded && !is_damped && range != Range::Points => {
+            Err("it is of an arbitrary function".into())
+        }
+        outcome => outcome,
+    };
+    if cx.scope.is_open() && cx.infer.choices.other("integrals on points") {
+        cx.functions.prefers_points = true;
+    }
+    // Between finite limits an arbitrary function is integrable by its kind.
+    let may_diverge = exact.is_err() && range != Range::Points && !(is_opaque && is_bounded);
+    match exact {
+        Ok(value) if !cx.functions.prefers_points => return Ok(value),
+        Ok(_) => {}
+        Err(reason) if cx.scope.is_open() || is_opaque => {
+            cx.functions.needs_points = true;
+            cx.infer.doubt(format!("derivcheck cannot compute {}: {reason}", cx.infer.quote(span)));
+        }
+        failure => return cx.infer.computed(failure, span),
+    }
+    cx.infer.choices.say("an integral that is not computed is linear in its integrand".into());
+    let key = if let Range::Between(from, to) = range {
+        format!("{} {from:?} {to:?}", bound.key)
+    } else {
+        bound.key.clone()
+    };
+    let converges = may_diverge
+        .then(|| Proviso::Assumed("each integral that is not computed converges".into()));
+    let total = on_points(cx, &key, symbol, body);
+    Ok(cx.infer.granted(Provided::new(total, converges)))
+}
+
+fn exactly(cx: &mut Lowering, symbol: SymbolId, range: Range, body: Id) -> Rewritten<Id> {
+    let arena = &mut cx.infer.arena;
+    match (range, arena.symbol(symbol).domain) {
+        (Range::Points, domain @ Domain::Integer(..)) | (Range::Whole, domain) => {
+            integral::over_domain(arena, symbol, domain, body)
+        }
+        (Range::Points, _) => Err("its variable is not declared as an integer".into()),
+        (Range::Between(None, None), _) => integral::over_domain(arena, symbol, Domain::Real, body),
+        (Range::Between(from, to), _) => integral::between(arena, symbol, from, to, body),
+    }
+}
+
+pub fn on_points(cx: &mut Lowering, key: &str, symbol: SymbolId, body: Id) -> Id {
+    cx.infer.caveats.modelled = true;
+    let (domain, value) = (cx.infer.arena.symbol(symbol).domain, cx.infer.arena.value_of(symbol));
+    let shape = cx.infer.shape(value);
+    let slot = cx.chance.joint.slot(&mut cx.infer.arena, key, domain, shape);
+    cx.chance.joint.total(&mut cx.infer.arena, slot, symbol, body)
+}
+
+/// In a document, the limits of a density's integral tell its support.
+fn is_support(cx: &mut Lowering, range: Range, symbol: SymbolId) -> bool {
+    let Range::Between(from @ Some(_), to) = range else {
+        return !matches!(range, Range::Between(None, Some(_)));
+    };
+    let (zero, one) = (Some(cx.infer.arena.integer(0)), Some(cx.infer.arena.integer(1)));
+    match cx.infer.arena.symbol(symbol).domain {
+        Domain::Interval(low, high) => (from, to) == (Some(low), Some(high)),
+        Domain::Positive if to.is_none() => from == zero,
+        _ if cx.scope.is_open() && from == zero && (to.is_none() || to == one) => {
+            cx.infer
+                .choices
+                .say("the limits of an integral cover all of a density's values".into());
+            true
+        }
+        _ => false,
+    }
+}
+
+fn has_function_of(cx: &Lowering, body: Id, symbol: SymbolId) -> bool {
+    let is_call = |&id: &Id| matches!(cx.infer.arena.op(id), Op::Apply(_));
+    let calls: Vec<_> = cx.infer.arena.reachable(&[body]).into_iter().filter(is_call).collect();
+    cx.infer.arena.symbols_in(&calls).contains(&symbol)
+}
+
+/// Taking every integral on points is a reading only where one of them needs that.
+pub fn finish_integrals(cx: &mut Lowering) -> Read<()> {
+    if cx.functions.prefers_points && !cx.functions.needs_points {
+        let fault = cx.infer.link_fault("the integrals have exact values");
+        return Err(Fault { kind: FaultKind::Shape, ..fault });
+    }
+    Ok(())
+}
+
+/// An infinite limit is none.
+pub fn limits(cx: &mut Lowering, from: &Term, to: &Term) -> Read<(Option<Id>, Option<Id>)> {
+    let mut limit = |row: &Term, sign| {
+        (!notation::is_infinite(row, sign)).then(|| terms::scalar(cx, row)).transpose()
+    };
+    Ok((limit(from, Operator::Minus)?, limit(to, Operator::Plus)?))
+}
+
+/// A named density is zero outside its support, so as a factor it cuts the whole line down to
+/// that.
+fn within_support(cx: &mut Lowering, bound: &Bound, range: Range, body: Id) -> Range {
+    let is_real =
+        bound.power.is_none() && bound.variable.domain(&mut cx.infer.arena) == Domain::Real;
+    let variable = variable::value_of_bound(cx, bound);
+    let is_line = range == Range::Between(None, None) || (range == Range::Whole && is_real);
+    if !is_line || !cx.infer.arena.is_scalar(variable) {
+        return range;
+    }
+    let mut factors = BTreeSet::from([body]);
+    for id in cx.infer.arena.reachable(&[body]).into_iter().rev() {
+        if factors.contains(&id) && matches!(cx.infer.arena.op(id), Op::Scale(..) | Op::Neg(_)) {
+            factors.extend(cx.infer.arena.op(id).children());
+        }
+    }
+    let is_own = |known: &&Density| known.at.id == variable && factors.contains(&known.value);
+    let densities: Vec<_> = cx.chance.densities.iter().filter(is_own).cloned().collect();
+    let mut supports = densities.iter().filter_map(|density| {
+        match law::distribution_of(cx, density).ok()?.support(&mut cx.infer.arena)? {
+            Domain::Positive => Some(Range::Between(Some(cx.infer.arena.integer(0)), None)),
+            Domain::Interval(low, high) => Some(Range::Between(Some(low), Some(high))),
+            _ => None,
+        }
+    });
+    let first = supports.next();
+    first.filter(|&first| supports.all(|other| other == first)).unwrap_or(range)
+}
+
+fn is_capital_of(capital: char, variable: &Term) -> bool {
+    let letter =
+        Head::spanning(variable).and_then(|head| head.stem.letter().map(|letter| letter.symbol));
+    letter.is_some_and(|letter| letter.to_uppercase().eq([capital]))
+}
+
+pub fn no_differential(cx: &Lowering, sign: &Term) -> Fault {
+    cx.infer.unsupported(
+        sign.span(),
+        format!("{} has no differential that derivcheck can find", cx.infer.quote(sign.span())),
+    )
+}
+
+/// The `x` of `dx_1 \cdots dx_n`, if those are all the entries of a declared vector.
+fn whole_vector(cx: &mut Lowering, first: &Term, last: &Term) -> Option<Term> {
+    let (first, last) = (Head::of(first)?, Head::of(last)?);
+    let vector = first
+        .stem
+        .containers()
+        .into_iter()
+        .find(|stem| cx.scope.has_value(&Name::bare(*stem)))?
+        .term(first.span);
+    let (value, count) = (terms::expression(cx, &vector).ok()?, indices::limit(cx, last.sub).ok()?);
+    let is_whole = first.stem == last.stem
+        && first.sub.whole_number() == Some(1)
+        && cx.infer.arena.as_dim(count) == Some(cx.infer.shape(value.id).rows);
+    is_whole.then_some(vector)
+}

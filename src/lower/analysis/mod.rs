@@ -1,0 +1,77 @@
+//! Derivatives, integrals, limits, series and transforms.
+
+pub mod applied;
+pub mod dependence;
+pub mod derivative;
+pub mod differential;
+pub mod evaluation;
+pub mod impulse;
+pub mod integrals;
+pub mod limits;
+pub mod nabla;
+mod primitives;
+pub mod rates;
+pub mod remainder;
+pub mod restated;
+pub mod sums;
+#[cfg(test)]
+mod tests;
+pub mod transform;
+pub mod variable;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::calculus::hidden_symbol;
+use crate::expr::{Domain, Id, Shape, SymbolId};
+use crate::infer::Read;
+use crate::lower::analysis::remainder::Remainder;
+use crate::lower::analysis::transform::Signals;
+use crate::lower::context::Lowering;
+use crate::lower::operators::fields::Coordinates;
+use crate::lower::probability::{randomness, sequences, structure};
+use crate::term::Link;
+
+/// What one reading has learnt about its functions.
+#[derive(Debug, Default)]
+pub struct Functions {
+    /// Hidden symbols that go with a symbol in some role, like its differential.
+    companions: BTreeMap<(SymbolId, String), SymbolId>,
+    pub remainders: Vec<Remainder>,
+    pub signals: Signals,
+    pub coordinates: Option<Coordinates>,
+    /// An integral has no value but on the finite model.
+    needs_points: bool,
+    /// All integrals are taken on the finite model, whether or not they need it.
+    prefers_points: bool,
+}
+
+/// Called before either side is read. Gives the link to read in its place.
+pub fn start_calculus<'l>(cx: &mut Lowering, link: &'l Link) -> Cow<'l, Link> {
+    let link = primitives::differentiated(cx, link)
+        .or_else(|| transform::transformed(cx, link))
+        .or_else(|| sequences::written_out(cx, link))
+        .map_or(Cow::Borrowed(link), Cow::Owned);
+    cx.infer.link.sides = vec![link.left.clone(), link.right.clone()];
+    cx.infer.link.head = Some(link.head.clone());
+    link
+}
+
+/// Called once both sides are read, which are the first two roots.
+pub fn finish_calculus(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
+    impulse::finish_signals(cx, roots)?;
+    integrals::finish_integrals(cx)?;
+    randomness::finish_expectations(cx, roots)?;
+    structure::finish_probabilities(cx, roots)
+}
+
+pub fn companion(
+    cx: &mut Lowering,
+    symbol: SymbolId,
+    role: &str,
+    domain: Domain,
+    shape: Shape,
+) -> SymbolId {
+    let known = cx.functions.companions.entry((symbol, role.to_owned()));
+    *known.or_insert_with(|| hidden_symbol(&mut cx.infer.arena, domain, shape))
+}

@@ -1,0 +1,364 @@
+//! Laplace, Fourier, z and discrete Fourier transforms, with the steps and impulses in them.
+
+use crate::alphabet::{Delimiter, Mark, Sign};
+use crate::calculus::signals::{self, Impulse};
+use crate::calculus::{Provided, Rewritten, formula, hidden_symbol, integral, mentions};
+use crate::expr::{Application, Domain, Id, Op, Shape, SymbolId};
+use crate::infer::shapes::Typed;
+use crate::infer::{Fourier, Read, Usage, dialect};
+use crate::lower::algebra::{powers, terms};
+use crate::lower::analysis::{derivative, impulse};
+use crate::lower::context::{Cursor, Lowering};
+use crate::lower::names::{indices, symbols};
+use crate::syntax::Span;
+use crate::term::notation::Transform;
+use crate::term::{Call, Form, Head, Link, Name, Side, Stem, Term, notation, scripts};
+
+/// The hidden symbols that the signals of one link share.
+#[derive(Debug, Default)]
+pub struct Signals {
+    pub impulse: Option<SymbolId>,
+    /// An inverse transform is its operand times this impulse, until the whole side is transformed.
+    pub inverted: Option<SymbolId>,
+    /// The parameters of what stands in for each arbitrary signal.
+    models: Vec<(char, [Id; 4])>,
+}
+
+pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+    let call =
+        Call::at(rest).filter(|call| !call.inside.is_empty() && !call.inside.has_separator())?;
+    let Some(transform) = transform_named(cx, head, &call) else {
+        return signal(cx, head, call, rest);
+    };
+    *rest = &rest[1..];
+    let span = head.span.join(call.span);
+    let value = if head.sup.is_empty() {
+        forward(cx, transform, head, &call, span)
+    } else {
+        inverted(cx, transform, &call)
+    };
+    Some(value.and_then(|value| powers::scripts(cx, Typed::new(value, span), call.sub, call.sup)))
+}
+
+fn transform_named(cx: &Lowering, head: &Head, call: &Call) -> Option<Transform> {
+    let transform = Transform::named(head).filter(|_| !cx.scope.is_declared(&head.name(&[])))?;
+    (call.delimiter == Delimiter::Curly || !cx.scope.is_open() || cx.infer.dialect.has_transforms)
+        .then_some(transform)
+}
+
+/// The link's first transform, and its node if that is an inverse one.
+fn transform_in(cx: &Lowering, sides: [&Side; 2], is_inverse: bool) -> Option<(Transform, Term)> {
+    let mut found = None;
+    let mut visit = |tail: &[Term]| {
+        let head = Head::of(&tail[0])
+            .filter(|head| found.is_none() && !(is_inverse && head.sup.is_empty()));
+        if let Some((head, call)) = head.zip(Call::at(&tail[1..])) {
+            found = transform_named(cx, &head, &call).map(|it| (it, head.stem.term(head.span)));
+        }
+    };
+    sides.iter().for_each(|side| side.term.each_tail(&mut visit));
+    found
+}
+
+/// A link with an inverse transform is checked by transforming both its sides.
+pub fn transformed(cx: &Lowering, link: &Link) -> Option<Link> {
+    let (_, operator) = transform_in(cx, [&link.left, &link.right], true)?;
+    // Transforms keep no order.
+    matches!(link.sign, Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional)
+        .then_some(())?;
+    let [left, right] = [&link.left, &link.right].map(|side| {
+        let bracket = Term::new(Form::Bracket(Delimiter::Curly), [side.term.clone()], side.span);
+        side.with(Term::product([operator.placed_at(side.span), bracket]))
+    });
+    Some(Link { left, right, ..link.clone() })
+}
+
+fn own_transform(cx: &Lowering) -> Option<Transform> {
+    let [left, right] = &cx.infer.link.sides[..] else { return None };
+    transform_in(cx, [left, right], false).map(|it| it.0)
+}
+
+fn letter_among(letters: &str, but: Option<char>, has: impl Fn(&Stem) -> bool) -> char {
+    let mut letters = letters.chars().filter(|it| Some(*it) != but);
+    letters.clone().find(|it| has(&Stem::plain(*it))).or(letters.next()).unwrap_or('t')
+}
+
+fn inverted(cx: &mut Lowering, transform: Transform, call: &Call) -> Read {
+    let (value, time) =
+        (terms::inner(cx, call.inside, call.span)?.id, time_in_force(cx, transform, call.span)?);
+    let arena = &mut cx.infer.arena;
+    let function = *cx
+        .functions
+        .signals
+        .inverted
+        .get_or_insert_with(|| hidden_symbol(arena, Domain::Real, Shape::SCALAR));
+    let impulse = arena.make(Op::Apply(Application {
+        function,
+        arguments: vec![time],
+        directions: Vec::new(),
+    }));
+    Ok(arena.mul(impulse, value))
+}
+
+fn time_in_force(cx: &mut Lowering, transform: Transform, span: Span) -> Read {
+    let local =
+        transform.letters().0.chars().find_map(|it| cx.infer.local(&Name::bare(Stem::plain(it))));
+    local.map(|at| cx.infer.bindings.locals[at].value).ok_or_else(|| cx.infer.unreadable(span))
+}
+
+fn forward(cx: &mut Lowering, transform: Transform, head: &Head, call: &Call, span: Span) -> Read {
+    let (times, frequencies) = transform.letters();
+    let time = letter_among(times, None, |it| call.inside.mentions(it));
+    let is_value =
+        |it: &Stem| cx.infer.link_has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none());
+    let letter = letter_among(frequencies, Some(time), is_value);
+    let frequency = terms::scalar(cx, &Stem::plain(letter).term(span))?;
+    let (symbol, local) =
+        cx.infer.stand_in(Name::bare(Stem::plain(time)), Domain::Real, Shape::SCALAR);
+    let body = cx.with_locals([local], |cx| terms::inner(cx, call.inside, call.span))?.id;
+    if cx.scope.is_open()
+        && !mentions(&cx.infer.arena, body, symbol)
+        && !cx.infer.arena.symbols_in(&[body]).is_empty()
+    {
+        return cx.infer.computed(
+            Err(format!("its operand does not show how it depends on `{time}`").into()),
+            span,
+        );
+    }
+    if transform == Transform::Discrete {
+        let count = if head.sub.is_empty() { &Stem::plain('N').term(span) } else { head.sub };
+        let count = indices::limit(cx, count)?;
+        return discrete_fourier(cx, symbol, body, frequency, count, span);
+    }
+    let value = at_frequency(cx, transform, symbol, body, frequency, letter);
+    cx.infer.computed(value, span).map(|value| cx.infer.granted(value))
+}
+
+fn discrete_fourier(
+    cx: &mut Lowering,
+    time: SymbolId,
+    body: Id,
+    frequency: Id,
+    count: Id,
+    span: Span,
+) -> Read {
+    cx.infer.choices.say(
+        "the discrete Fourier transform sums from 0, with `e^{-2\\pi i k n/N}` and no factor"
+            .into(),
+    );
+    if cx.functions.signals.inverted.is_some() {
+        return Err(cx.infer.unreadable(span));
+    }
+    let (arena, impulse) = (&mut cx.infer.arena, cx.functions.signals.impulse);
+    let body = arena.rewrite(body, |arena, op| {
+        match op {
+            Op::Apply(call) if Some(call.function) == impulse => {
+                Some((call.arguments[0], arena.integer(0)))
+            }
+            _ => None,
+        }
+        .map(|(at, zero)| arena.delta(at, zero))
+    });
+    let (i, zero, last) =
+        (arena.imaginary_unit(), arena.integer(0), formula!(arena, sub(count, 1)));
+    let term = formula!(
+        arena,
+        mul(exp(div(mul(neg(i), 2, pi(), frequency, value_of(time)), count)), body)
+    );
+    Ok(integral::finite_sum(arena, time, zero, last, term))
+}
+
+fn at_frequency(
+    cx: &mut Lowering,
+    transform: Transform,
+    time: SymbolId,
+    body: Id,
+    frequency: Id,
+    letter: char,
+) -> Rewritten<Provided> {
+    if transform != Transform::Fourier && cx.infer.dialect.usages.has(Usage::TwoSided) {
+        return Err("the text speaks of a two-sided transform".into());
+    }
+    let body = if transform.is_discrete() { body } else { impulse::with_impulses(cx, time, body) };
+    let mut provisos = Vec::new();
+    let (mut rest, mut sum) = (body, cx.infer.arena.zero(cx.infer.arena.shape(body)));
+    if let Some(marker) = cx.functions.signals.inverted {
+        let (inverses, others) = signals::sift(&mut cx.infer.arena, time, rest, marker)?;
+        if inverses.iter().any(|it| it.is_modulated) {
+            return Err("an inverse transform is multiplied by a function of time".into());
+        }
+        (rest, sum) =
+            (others, inverses.iter().fold(sum, |sum, it| cx.infer.arena.add(sum, it.weight)));
+    }
+    let kernel = kernel(cx, transform, time, frequency, letter);
+    let arena = &mut cx.infer.arena;
+    if let Some(impulse) = cx.functions.signals.impulse {
+        let (impulses, others) = signals::sift(arena, time, rest, impulse)?;
+        for Impulse { time: at, slope, weight, .. } in impulses {
+            let one = arena.integer(1);
+            if transform != Transform::Fourier {
+                provisos.extend(signals::is_met(arena, at, transform.is_discrete()));
+            }
+            let width = if transform.is_discrete() || slope == one {
+                one
+            } else {
+                formula!(arena, abs(slope))
+            };
+            let kernel = arena.substitute_symbol(kernel, time, at);
+            sum = formula!(arena, add(sum, mul(div(kernel, width), weight)));
+        }
+        rest = others;
+    }
+    let is_opaque = |id| matches!(arena.op(id), Op::Apply(_)) && mentions(arena, id, time);
+    if arena.reachable(&[rest]).into_iter().any(is_opaque) {
+        return Err("it is of an arbitrary function".into());
+    }
+    let closed = (transform != Transform::Fourier)
+        .then(|| signals::transform(arena, time, rest, frequency, transform.is_discrete()));
+    let (zero, weighted) = (arena.integer(0), arena.mul(kernel, rest));
+    let value = match (closed.flatten(), transform) {
+        _ if arena.is_zero(rest) => rest,
+        (Some(value), _) => value.within(&mut provisos),
+        (None, Transform::Laplace) => integral::between(arena, time, Some(zero), None, weighted)?,
+        (None, Transform::Fourier) => integral::between(arena, time, None, None, weighted)?,
+        (None, _) => integral::series(arena, time, zero, weighted)?,
+    };
+    Ok(Provided::new(arena.add(sum, value), provisos))
+}
+
+fn kernel(
+    cx: &mut Lowering,
+    transform: Transform,
+    time: SymbolId,
+    frequency: Id,
+    letter: char,
+) -> Id {
+    let convention = (transform == Transform::Fourier).then(|| fourier_convention(cx, letter));
+    if convention.is_none() {
+        cx.infer
+            .choices
+            .say("the transform is one-sided, and continued beyond where it converges".into());
+    }
+    let arena = &mut cx.infer.arena;
+    let (time, i) = (arena.value_of(time), arena.imaginary_unit());
+    let phase = formula!(arena, neg(mul(frequency, time)));
+    match convention {
+        None if transform == Transform::Z => formula!(arena, power(frequency, neg(time))),
+        None => arena.exp(phase),
+        Some(Fourier::Angular) => formula!(arena, exp(mul(i, phase))),
+        Some(Fourier::Unitary) => formula!(arena, div(exp(mul(i, phase)), sqrt(mul(2, pi())))),
+        Some(Fourier::Ordinary) => formula!(arena, exp(mul(2, pi(), i, phase))),
+    }
+}
+
+fn fourier_convention(cx: &mut Lowering, letter: char) -> Fourier {
+    let convention = cx.infer.dialect.fourier.unwrap_or_else(|| match letter {
+        'f' | 'ξ' | 'ν' => Fourier::Ordinary,
+        _ if cx.infer.choices.follows(&dialect::FOURIER_IS_UNITARY) => Fourier::Unitary,
+        _ => Fourier::Angular,
+    });
+    cx.infer
+        .choices
+        .say(format!("the Fourier transform integrates against `{}`", convention.kernel()));
+    convention
+}
+
+/// An impulse, a step or, beside a transform, an arbitrary signal or its transform.
+fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Read> {
+    let letter =
+        head.stem.light().filter(|it| "δuHεϵθΘfghxyFGXYU".contains(*it) && head.sub.is_empty())?;
+    (call.delimiter != Delimiter::Curly && cx.scope.entries_of(&head.stem).next().is_none())
+        .then_some(())?;
+    let transform = own_transform(cx);
+    let is_applied = |letter: char| {
+        cx.infer.link_has(|tail| {
+            tail[0].is_stem(&Stem::plain(letter)) && Call::at(&tail[1..]).is_some()
+        })
+    };
+    let has_partner = || {
+        is_applied(if letter.is_uppercase() {
+            letter.to_ascii_lowercase()
+        } else {
+            letter.to_ascii_uppercase()
+        })
+    };
+    let may_integrate = transform.is_some()
+        || (matches!(letter, 'δ') || cx.infer.dialect.has_steps)
+            && cx.infer.link_has_mark(Mark::Integral);
+    let is_step = "uHεϵθΘ".contains(letter)
+        && !(letter.is_ascii() && has_partner())
+        && (cx.infer.dialect.has_steps || !cx.scope.is_open());
+    // A step file has no words to announce a step with.
+    let is_plain_step = letter == 'u'
+        && !cx.scope.is_open()
+        && cx
+            .infer
+            .link_has(|tail| tail[0].is_mark(Mark::Integral) || notation::is_derivative(&tail[0]));
+    let is_special =
+        (may_integrate || is_plain_step) && head.sup.is_empty() && (letter == 'δ' || is_step);
+    let modelled = transform.filter(|it| !it.is_discrete() && letter.is_ascii());
+    if cx.infer.local(&head.name(&[])).is_some() || (!is_special && modelled.is_none()) {
+        return None;
+    }
+    let (order, marks) = scripts::marked_order(head.sup);
+    Some(terms::scalar(cx, &call.inside.bracketed(call.span)).and_then(|at| {
+        let value = match modelled.filter(|_| !is_special) {
+            Some(transform) => derivative::primed(cx, order, at, call.span, &mut |cx, at| {
+                model(cx, transform, letter, at, call.span)
+            })?,
+            None if letter == 'δ' => impulse::impulse(cx, at),
+            None => {
+                cx.infer.choices.say(format!("`{}` is the unit step", head.name(&[])));
+                if let Op::Add(_, shift) = *cx.infer.arena.op(at)
+                    && let Op::Neg(delay) = *cx.infer.arena.op(shift)
+                {
+                    cx.infer.guess_positive(delay);
+                }
+                let arena = &mut cx.infer.arena;
+                let at = if transform.is_some_and(Transform::is_discrete) {
+                    formula!(arena, add(at, inverse(2)))
+                } else {
+                    at
+                };
+                signals::step(arena, at)
+            }
+        };
+        symbols::finish_call(cx, Typed::new(value, head.span), &head.sup[marks..], Some(call), rest)
+    }))
+}
+
+/// A signal with random parameters at a time or, for a capital, its transform at a frequency.
+fn model(cx: &mut Lowering, transform: Transform, letter: char, at: Id, span: Span) -> Read {
+    cx.infer.caveats.modelled = true;
+    if cx.scope.is_open() {
+        cx.infer.doubt("the link does not hold for every signal");
+    }
+    let (own, arena) = (letter.to_ascii_lowercase(), &mut cx.infer.arena);
+    let known = cx.functions.signals.models.iter().find(|it| it.0 == own).map(|it| it.1);
+    let [a, b, p, q] = known.unwrap_or_else(|| {
+        let moderate = Domain::Interval(arena.integer(-1), arena.integer(1));
+        let symbols = [Domain::Real, Domain::Real, moderate, moderate]
+            .map(|it| hidden_symbol(arena, it, Shape::SCALAR));
+        symbols.map(|it| arena.value_of(it))
+    });
+    cx.functions.signals.models.push((own, [a, b, p, q]));
+    let time = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
+    let t = if letter == own { at } else { arena.value_of(time) };
+    let signal = match transform {
+        Transform::Laplace => {
+            formula!(arena, add(mul(a, exp(mul(p, t))), mul(b, t, exp(mul(q, t)))))
+        }
+        _ => formula!(arena, mul(add(a, mul(b, t)), exp(sub(mul(p, t), mul(add(2, q), t, t))))),
+    };
+    if letter == own {
+        return Ok(signal);
+    }
+    // `X(j\omega)` is written as a function of the imaginary frequency.
+    let is_turned = transform == Transform::Fourier && arena.is_complex(at);
+    let frequency = if is_turned { arena.imaginary_part(at) } else { at };
+    let letter = letter_among(transform.letters().1, None, |it| {
+        cx.infer.link_has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
+    });
+    let value = at_frequency(cx, transform, time, signal, frequency, letter);
+    cx.infer.computed(value, span).map(|value| cx.infer.granted(value))
+}

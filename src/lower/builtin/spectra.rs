@@ -1,0 +1,101 @@
+//! Eigenvalues, singular values and what is made of them.
+
+use crate::alphabet::{Mark, Operator};
+use crate::calculus::formula;
+use crate::expr::{Arena, Id, Routine, Shape};
+use crate::infer::shapes::Typed;
+use crate::infer::{Read, dialect};
+use crate::lower::algebra::{powers, terms};
+use crate::lower::context::{Cursor, Lowering};
+use crate::lower::names::{indices, symbols};
+use crate::term::{Call, Form, Head, Term};
+
+pub fn rank(cx: &mut Lowering, matrix: Typed) -> Read {
+    if cx.scope.is_open() {
+        if cx.infer.index_count(matrix.id) == 0 {
+            return Err(cx.infer.wrong_shape("only a matrix has a rank", matrix));
+        }
+        cx.infer.doubt("a rank rests on what the text says of the matrix");
+    }
+    Ok(cx.infer.arena.routine(Routine::Rank, matrix.id))
+}
+
+/// The singular values, then zeros, then the singular values negated. Unlike the roots of the
+/// eigenvalues of `AᵀA`, these are as precise at zero as elsewhere.
+fn signed_singular_values(arena: &mut Arena, a: Id) -> Id {
+    let Shape { rows, cols } = arena.shape(a);
+    let [top, bottom] = [rows, cols].map(|size| arena.zero(Shape::square(size)));
+    let adjoint = arena.adjoint(a);
+    let symmetric = arena.blocks(vec![vec![top, a], vec![adjoint, bottom]]);
+    arena.routine(Routine::Eigenvalues, symmetric)
+}
+
+pub fn spectral_norm(arena: &mut Arena, a: Id) -> Id {
+    let values = signed_singular_values(arena, a);
+    formula!(arena, component(values, 1))
+}
+
+pub fn nuclear_norm(arena: &mut Arena, a: Id) -> Id {
+    let values = signed_singular_values(arena, a);
+    let ones = arena.ones(arena.shape(values));
+    formula!(arena, half(inner_product(ones, abs(values))))
+}
+
+/// `\lambda_i(A)` and `\sigma_i(A)`, also with `\max` or `\min`.
+pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+    let letter =
+        head.stem.light().filter(|letter| "λσ".contains(*letter) && !head.sub.is_empty())?;
+    let call = Call::at(rest).filter(|call| !call.inside.has_separator())?;
+    let is_capital = |node: &_| {
+        Head::of(node).and_then(|head| head.stem.unaccented()).is_some_and(char::is_uppercase)
+    };
+    let end = head.sub.label();
+    let is_end = end == "max" || end == "min";
+    (is_end || cx.infer.is_index_like(head.sub)).then_some(())?;
+    (!cx.scope.is_open()
+        || ((is_end || cx.infer.dialect.has_spectra)
+            && call.inside.pieces().iter().any(is_capital)))
+    .then_some(())?;
+    let matrix = terms::inner(cx, call.inside, call.span).ok()?;
+    (cx.infer.index_count(matrix.id) == 2).then_some(())?;
+    let value = |cx: &mut Lowering, rest: Cursor| {
+        let Shape { rows, cols } = cx.infer.shape(matrix.id);
+        let (values, count) = if letter == 'λ' {
+            let square = cx.infer.as_square(matrix, "only a square matrix has eigenvalues")?;
+            (cx.infer.arena.routine(Routine::Eigenvalues, square), rows)
+        } else {
+            let count = if cx.infer.at_most(rows, cols) { rows } else { cols };
+            (signed_singular_values(&mut cx.infer.arena, matrix.id), count)
+        };
+        let (one, last) = (cx.infer.arena.integer(1), cx.infer.arena.size_value(count));
+        let position = match end.as_str() {
+            "max" => one,
+            "min" => last,
+            _ => {
+                let index = indices::index(cx, head.sub)?;
+                cx.infer.fits_range(index, one, last);
+                let rises = letter == 'λ' && cx.infer.choices.follows(&dialect::EIGENVALUES_RISE);
+                let arena = &mut cx.infer.arena;
+                if rises { formula!(arena, sub(add(last, 1), index)) } else { index }
+            }
+        };
+        let value = Typed::new(cx.infer.arena.component(values, position), head.span);
+        symbols::finish_call(cx, value, head.sup, Some(call), rest)
+    };
+    Some(value(cx, rest))
+}
+
+/// `A^+` and `A^\dagger` in a document that speaks of pseudo-inverses. Elsewhere they are names.
+pub fn marked_pseudo_inverse(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
+    let (mark, power) = head.sup.split_first()?;
+    let is_marked =
+        matches!(mark.form(), Form::Operator(Operator::Plus) | Form::Mark(Mark::Dagger));
+    let is_capital = head.stem.letter()?.symbol.is_uppercase();
+    (is_marked && is_capital && cx.infer.dialect.has_pseudo_inverses).then_some(())?;
+    power.iter().all(Term::is_transpose).then_some(())?;
+
+    Some(terms::expression(cx, &head.unraised()).and_then(|matrix| {
+        let inverse = powers::pseudo_inverse(cx, matrix, head.span)?;
+        powers::superscript(cx, Typed::new(inverse, head.span), power)
+    }))
+}

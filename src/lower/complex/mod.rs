@@ -1,0 +1,79 @@
+//! Complex numbers as they are written: the imaginary unit, conjugates and principal branches.
+
+pub mod conjugate;
+
+use crate::calculus::formula;
+use crate::expr::{Arena, Id, Op, Part, Rational};
+use crate::infer::Read;
+use crate::infer::shapes::Typed;
+use crate::lower::algebra::powers;
+use crate::lower::context::{Cursor, Lowering};
+use crate::term::Head;
+
+pub fn real_part(cx: &mut Lowering, value: Typed) -> Read {
+    Ok(part(cx, Part::Real, value.id))
+}
+
+pub fn imaginary_part(cx: &mut Lowering, value: Typed) -> Read {
+    Ok(part(cx, Part::Imaginary, value.id))
+}
+
+pub fn conjugate_of(cx: &mut Lowering, value: Typed) -> Read {
+    Ok(part(cx, Part::Conjugate, value.id))
+}
+
+pub fn argument(cx: &mut Lowering, value: Typed) -> Read {
+    let value = cx.infer.as_scalar(value, "only a scalar has an argument")?;
+    cx.infer.guess_complex(value);
+    note_branch(cx);
+    Ok(cx.infer.arena.argument(value))
+}
+
+pub fn part(cx: &mut Lowering, part: Part, value: Id) -> Id {
+    cx.infer.guess_complex(value);
+    cx.infer.arena.part(part, value)
+}
+
+/// A document may mean another branch, or the same angle but for whole turns.
+fn note_branch(cx: &mut Lowering) {
+    let clause = "complex logarithms, roots and arguments take their principal values";
+    cx.infer.choices.say(clause.into());
+    if cx.scope.is_open() {
+        cx.infer.doubt("it fails for the principal branch, but another may be meant");
+    }
+}
+
+/// The operand of a root or a logarithm. Beside an imaginary unit, the `-a` of `\sqrt{-a}` is complex.
+pub fn continued(cx: &mut Lowering, mut operand: Id) -> Id {
+    let arena = &cx.infer.arena;
+    let is_negated = is_negative_number(arena, operand) || matches!(arena.op(operand), Op::Neg(_));
+    if is_negated && arena.is_scalar(operand) && cx.infer.has_unit() {
+        let zero = cx.infer.arena.integer(0);
+        operand = cx.infer.arena.complex(operand, zero);
+    }
+    if cx.infer.arena.is_complex(operand) && cx.infer.arena.is_scalar(operand) {
+        note_branch(cx);
+    }
+    operand
+}
+
+/// `\sqrt{-4}` is `2i` in any link.
+pub fn root_of_negative(arena: &mut Arena, base: Id, exponent: Id) -> Option<Id> {
+    let halves = formula!(arena, mul(2, exponent));
+    arena.as_integer(halves).filter(|halves| halves % 2 != 0 && is_negative_number(arena, base))?;
+    let i = arena.imaginary_unit();
+    Some(formula!(arena, mul(power(i, halves), power(neg(base), exponent))))
+}
+
+fn is_negative_number(arena: &Arena, id: Id) -> bool {
+    arena.as_number(id).is_some_and(|value| *value < Rational::ZERO)
+}
+
+pub fn imaginary_unit(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
+    (head.sub.is_empty() && cx.infer.is_unit(&head.stem)).then_some(())?;
+    if cx.scope.is_open() {
+        cx.infer.choices.say(format!("`{}` is the imaginary unit", head.name(&[])));
+    }
+    let unit = cx.infer.arena.imaginary_unit();
+    Some(powers::superscript(cx, Typed::new(unit, head.span), head.sup))
+}

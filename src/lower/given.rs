@@ -1,0 +1,363 @@
+//! The hypotheses that bear on a link. They are read with it, so that they share its symbols.
+
+use std::collections::BTreeSet;
+
+use crate::alphabet::Sign;
+use crate::calculus::{hidden_symbol, sum_of_entries};
+use crate::expr::{
+    Arena, Class, Comparison, Domain, Given, Hypothesis, Id, Op, Origin, Shape, SymbolId, Trait,
+};
+use crate::infer::scope::FunctionKind;
+use crate::infer::{Fault, FaultKind, Read, Scope};
+use crate::lower::algebra::terms;
+use crate::lower::context::Lowering;
+use crate::lower::names::kinds;
+use crate::source::{Place, Values};
+use crate::term::assumed::{Assumed, is_about_chance};
+use crate::term::{Name, Side, Stated, Stem, Term};
+
+/// What has been read, with the place of each statement.
+#[derive(Default)]
+pub struct Statements {
+    pub given: Given,
+    pub places: Vec<Option<Place>>,
+}
+
+/// The statements that share a letter with what was read so far, or with each other.
+pub fn bearing_on_link(cx: &mut Lowering) -> Statements {
+    let mut read = Statements::default();
+    read.complete(cx, None);
+    read
+}
+
+/// The same after the conditions that a document states. One that cannot be read restricts nothing.
+pub fn with_conditions(cx: &mut Lowering) -> Statements {
+    let (mut read, scope) = (Statements::default(), cx.scope);
+    for stated in &scope.conditions {
+        let text =
+            Term::related([stated.left.term.clone(), stated.right.term.clone()], stated.sign);
+        let assumed = Assumed { bound: Vec::new(), relations: vec![stated.clone()] };
+        // An index that the link has too is the link's.
+        let shared = cx.infer.guessed.free_indices.clone();
+        if read.add_relations(cx, &assumed, shared).is_ok() {
+            read.origin(&text.to_string(), None);
+        }
+    }
+    read.complete(cx, None);
+    read
+}
+
+/// One statement, and those that bear on it.
+pub fn bearing_on(cx: &mut Lowering, assumed: &Side) -> Read<Statements> {
+    let mut read = Statements::default();
+    read.add_assumed(cx, assumed)?;
+    read.complete(cx, Some(assumed));
+    Ok(read)
+}
+
+impl Statements {
+    fn complete(&mut self, cx: &mut Lowering, done: Option<&Side>) {
+        let scope = cx.scope;
+        let is_due =
+            |it: &&Side| !is_about_chance(&it.term) && done.is_none_or(|own| !own.is_at(it));
+        let mut assumed: Vec<_> = scope.assumed.iter().filter(is_due).collect();
+        let mut functions: Vec<_> = scope.function_kinds.iter().collect();
+        loop {
+            let (text, outcome) = if let Some(at) = assumed.iter().position(|it| bears(cx, it)) {
+                let side = assumed.remove(at);
+                (side.text(), self.add_assumed(cx, side))
+            } else if let Some(at) = functions.iter().position(|it| !applied(cx, it).is_empty()) {
+                let kind = functions.remove(at);
+                (kind.text.as_str(), self.add_function(cx, kind))
+            } else {
+                return self.add_subsets(cx);
+            };
+            if let Err(fault) = outcome {
+                cx.infer
+                    .doubt(format!("the hypothesis `{text}` cannot be read: {}", fault.message));
+            }
+        }
+    }
+
+    fn origin(&mut self, text: &str, place: Option<Place>) -> Origin {
+        self.given.texts.push(text.split_whitespace().collect::<Vec<_>>().join(" "));
+        self.places.push(place);
+        self.places.len() - 1
+    }
+
+    fn add_assumed(&mut self, cx: &mut Lowering, side: &Side) -> Read<()> {
+        let malformed = |words: String| Fault {
+            kind: FaultKind::Malformed,
+            message: words.into(),
+            place: side.place(),
+        };
+        let assumed = Assumed::of(side).map_err(malformed)?;
+        self.add_relations(cx, &assumed, Vec::new())?;
+        self.origin(side.text(), Some(side.place()));
+        Ok(())
+    }
+
+    /// Their free indices stand for all their values, but for those that are `shared` with the link.
+    fn add_relations(
+        &mut self,
+        cx: &mut Lowering,
+        assumed: &Assumed,
+        shared: Vec<(Name, Id)>,
+    ) -> Read<()> {
+        let count = shared.len();
+        let outer = std::mem::replace(&mut cx.infer.guessed.free_indices, shared);
+        let read = quantified(cx, assumed, self.places.len());
+        let own = std::mem::replace(&mut cx.infer.guessed.free_indices, outer).split_off(count);
+        let arena = &mut cx.infer.arena;
+        let indices: Vec<_> = own.iter().filter_map(|it| arena.op(it.1).symbol()).collect();
+        indices.iter().for_each(|&index| arena.symbol_mut(index).hidden = true);
+        let read = read?;
+        let sides: Vec<_> = read.iter().flat_map(Hypothesis::sides).collect();
+        indices.iter().for_each(|&index| keep_within_families(arena, index, &sides));
+        for mut hypothesis in read {
+            let used = arena.symbols_in(&hypothesis.sides());
+            hypothesis.bound.extend(&indices);
+            hypothesis.bound.retain(|symbol| used.contains(symbol));
+            self.given.hypotheses.push(hypothesis);
+        }
+        Ok(())
+    }
+
+    fn add_function(&mut self, cx: &mut Lowering, kind: &FunctionKind) -> Read<()> {
+        let (traits, family) = (traits(cx, kind)?, family(cx, &kind.name)?);
+        let origin = self.origin(&kind.text, Some(kind.place.clone()));
+        let zero = cx.infer.arena.integer(0);
+        for function in applied(cx, kind) {
+            if !cx.infer.arena.symbol(function).shape.is_scalar() {
+                let message = "such a function has real values".into();
+                return Err(Fault { kind: FaultKind::Shape, message, place: kind.place.clone() });
+            }
+            let class = Class { function, traits: traits.clone(), family: family.clone(), origin };
+            self.given.hypotheses.extend(class.constants().into_iter().map(|high| Hypothesis {
+                low: zero,
+                comparison: Comparison::Less,
+                high,
+                bound: Vec::new(),
+                origin,
+            }));
+            self.given.classes.push(class);
+        }
+        Ok(())
+    }
+
+    /// A declared subset is not empty.
+    fn add_subsets(&mut self, cx: &mut Lowering) {
+        let scope = cx.scope;
+        let subset = |(name, &symbol): (&Name, &SymbolId)| {
+            let kind = scope.kind_of(name).filter(|kind| kind.values == Values::Subset)?;
+            Some((symbol, *name, kind.place.clone()))
+        };
+        let mut subsets: Vec<_> = cx.infer.bindings.symbols.iter().filter_map(subset).collect();
+        subsets.sort_by_key(|it| it.0);
+        for (symbol, name, place) in subsets {
+            let arena = &mut cx.infer.arena;
+            let (low, members) = (arena.integer(1), arena.value_of(symbol));
+            let high = sum_of_entries(arena, members);
+            let origin = self.origin(&format!(r"{name} \ne \emptyset"), Some(place));
+            let (comparison, bound) = (Comparison::AtMost, Vec::new());
+            self.given.hypotheses.push(Hypothesis { low, comparison, high, bound, origin });
+        }
+    }
+
+    /// A strict order of matrices is claimed only along directions that are not zero.
+    pub fn add_not_zero(&mut self, cx: &mut Lowering, direction: Id) {
+        let (low, high) = (cx.infer.arena.integer(0), cx.infer.arena.squared_norm(direction));
+        let origin = self.origin(r"\text{direction} \ne 0", None);
+        let (comparison, bound) = (Comparison::Less, Vec::new());
+        self.given.hypotheses.push(Hypothesis { low, comparison, high, bound, origin });
+    }
+
+    /// What is assumed of a random variable holds whatever its outcome.
+    pub fn extend_to_all_outcomes(&mut self, cx: &mut Lowering) {
+        let arena = &mut cx.infer.arena;
+        for hypothesis in &mut self.given.hypotheses {
+            let used = hypothesis.free_symbols(arena);
+            for &state in cx.chance.states.iter().filter(|it| used.contains(it)) {
+                let any = hidden_symbol(arena, arena.symbol(state).domain, Shape::SCALAR);
+                let value = arena.value_of(any);
+                [hypothesis.low, hypothesis.high] =
+                    hypothesis.sides().map(|it| arena.substitute_symbol(it, state, value));
+                hypothesis.bound.push(any);
+            }
+        }
+    }
+
+    /// A hypothesis does not reach the values of a symbol that was averaged or integrated out.
+    /// `before` has the symbols of the sides until that was done.
+    pub fn doubt_what_vanished(
+        &self,
+        cx: &mut Lowering,
+        before: &BTreeSet<SymbolId>,
+        sides: &[Id],
+    ) {
+        let after = cx.infer.arena.symbols_in(sides);
+        for hypothesis in &self.given.hypotheses {
+            let has_vanished = |symbol: &SymbolId| {
+                cx.chance.averaged.contains(symbol)
+                    || (before.contains(symbol) && !after.contains(symbol))
+            };
+            if hypothesis.free_symbols(&cx.infer.arena).iter().any(has_vanished) {
+                let text = &self.given.texts[hypothesis.origin];
+                cx.infer.doubt(format!("no distribution was found that keeps to `{text}`"));
+            }
+        }
+    }
+}
+
+/// Shortens a free index's range so that `a_{i+1}` and `a_{i-1}` exist.
+fn keep_within_families(arena: &mut Arena, index: SymbolId, sides: &[Id]) {
+    let (Domain::Integer(first, last), own) = (arena.symbol(index).domain, arena.value_of(index))
+    else {
+        return;
+    };
+    let (mut below, mut above) = (0, 0);
+    for node in arena.reachable(sides) {
+        let Op::Symbol(family, at) = arena.op(node) else { continue };
+        for (&at, range) in at.iter().zip(&arena.symbol(*family).family) {
+            let Op::Add(a, b) = *arena.op(at) else { continue };
+            let Some(step) = [(a, b), (b, a)]
+                .into_iter()
+                .find_map(|(a, b)| arena.as_integer(b).filter(|_| a == own))
+            else {
+                continue;
+            };
+            below = if range.0 == first { below.min(step) } else { below };
+            above = above.max(step);
+        }
+    }
+    let [below, above] = [below, above].map(|step| arena.integer(step));
+    arena.symbol_mut(index).domain =
+        Domain::Integer(arena.sub(first, below), arena.sub(last, above));
+}
+
+/// Whether a letter of the side, or of a definition that it uses, has been read.
+fn bears(cx: &Lowering, side: &Side) -> bool {
+    let names = cx.infer.bindings.symbols.keys().chain(cx.infer.sizes.named.iter().map(|it| &it.0));
+    let known: Vec<Stem> = names.map(|name| name.stem).collect();
+    let is_known = |stem: Stem| {
+        known.contains(&stem) || stem.containers().iter().any(|whole| known.contains(whole))
+    };
+    with_definitions(cx.scope, &side.term)
+        .iter()
+        .any(|term| term.any(&mut |part| part.stem().is_some_and(is_known)))
+}
+
+fn with_definitions(scope: &Scope, term: &Term) -> Vec<Term> {
+    let (mut terms, mut at) = (vec![term.clone()], 0);
+    while let Some(term) = terms.get(at) {
+        for entry in scope.definitions_in(&term.clone(), &[]) {
+            let body = entry.definition().map(|it| it.body.term.clone());
+            terms.extend(body.filter(|body| !terms.contains(body)));
+        }
+        at += 1;
+    }
+    terms
+}
+
+/// The symbols that stand for the function.
+fn applied(cx: &Lowering, kind: &FunctionKind) -> Vec<SymbolId> {
+    let arena = &cx.infer.arena;
+    let declared = cx.infer.bindings.symbols.get(&kind.name.as_function()).copied();
+    let guessed = cx.infer.guessed.symbols.iter().filter(|it| it.0 == kind.name).map(|it| it.1);
+    let is_called = |symbol: &SymbolId| {
+        let mut nodes = (0..arena.node_count() as u32).map(|id| arena.op(Id(id)));
+        nodes.any(|op| matches!(op, Op::Apply(call) if call.function == *symbol))
+    };
+    declared.into_iter().chain(guessed.filter(is_called)).collect()
+}
+
+pub fn traits(cx: &mut Lowering, kind: &FunctionKind) -> Read<Vec<Trait<Id>>> {
+    let mut constant = |side: &Side| {
+        cx.within(side, terms::scalar).map_err(|fault| Fault { place: kind.place.clone(), ..fault })
+    };
+    kind.traits.iter().map(|it| it.try_map(&mut constant)).collect()
+}
+
+fn family(cx: &mut Lowering, name: &Name) -> Read<Vec<(Id, Id)>> {
+    let scope = cx.scope;
+    let entry = scope.entries_of(&name.stem).find(|it| it.name == *name && it.arguments.is_some());
+    let Some((entry, kind)) = entry.zip(scope.kind_of(name)) else { return Ok(Vec::new()) };
+    (0..entry.indices().count()).map(|at| kinds::family_range(cx, entry, kind, at)).collect()
+}
+
+fn quantified(cx: &mut Lowering, assumed: &Assumed, origin: Origin) -> Read<Vec<Hypothesis>> {
+    let (mut bound, mut locals) = (Vec::new(), Vec::new());
+    for side in &assumed.bound {
+        let Some(name) = Name::of(&side.term) else { continue };
+        let is_subscript =
+            |it: &Side| it.term.any(&mut |part| part.unscripted().1.mentions(&name.stem));
+        let mut sides = assumed.relations.iter().flat_map(|it| [&it.left, &it.right]);
+        if !cx.infer.is_known(&name) && sides.any(is_subscript) {
+            continue;
+        }
+        let value = cx.within(side, terms::expression)?.id;
+        let Op::Symbol(own, _) = *cx.infer.arena.op(value) else {
+            let message =
+                format!("`{name}` is no symbol, so `\\forall` cannot range over it").into();
+            return Err(Fault { kind: FaultKind::Malformed, message, place: side.place() });
+        };
+        let own = cx.infer.arena.symbol(own).clone();
+        let (symbol, local) = cx.infer.stand_in(name, own.domain, own.shape);
+        bound.push(symbol);
+        locals.push(local);
+    }
+    cx.with_locals(locals, |cx| {
+        let typed = |stated| relation(cx, stated, bound.clone(), origin);
+        assumed.relations.iter().map(typed).collect()
+    })
+}
+
+fn relation(
+    cx: &mut Lowering,
+    Stated { left, sign, right }: &Stated,
+    mut bound: Vec<SymbolId>,
+    origin: Origin,
+) -> Read<Hypothesis> {
+    let (a, b) = (cx.within(left, terms::expression)?, cx.within(right, terms::expression)?);
+    let (a, b) = cx.within(right, |cx, _| cx.infer.conform(a, b, "the sides' shapes differ"))?;
+    let shape = cx.infer.shape(a);
+    let fault = |kind, message: &str| Fault { kind, message: message.into(), place: right.place() };
+    let is_vector = !shape.is_scalar() && (shape.is_column() || shape.is_row());
+    if sign.is_order() && !is_vector && !shape.is_scalar() {
+        return Err(fault(FaultKind::Shape, "matrices are compared with `\\preceq` or `\\succeq`"));
+    }
+    if sign.is_matrix_order() && !is_vector && !cx.infer.unify(shape.rows, shape.cols) {
+        return Err(fault(FaultKind::Shape, "only square matrices are ordered"));
+    }
+    let arena = &mut cx.infer.arena;
+    let (mut low, comparison, mut high) = match sign {
+        Sign::Less | Sign::Precedes => (a, Comparison::Less, b),
+        Sign::AtMost | Sign::PrecedesOrEqual => (a, Comparison::AtMost, b),
+        Sign::Greater | Sign::Succeeds => (b, Comparison::Less, a),
+        Sign::AtLeast | Sign::SucceedsOrEqual => (b, Comparison::AtMost, a),
+        Sign::NotEqual => {
+            let gap = arena.sub(a, b);
+            (arena.integer(0), Comparison::Less, arena.squared_norm(gap))
+        }
+        _ => (a, Comparison::Equal, b),
+    };
+    // `B - A \succeq 0` is `A \preceq B`, which can be drawn up to its boundary.
+    if let (true, &Op::Add(larger, negated)) =
+        (sign.is_matrix_order() && arena.is_zero(low), arena.op(high))
+        && let Op::Neg(smaller) = *arena.op(negated)
+    {
+        (low, high) = (smaller, larger);
+    }
+    if is_vector && sign.is_any_order() {
+        let count = if shape.is_column() { shape.rows } else { shape.cols };
+        let range = Domain::Integer(arena.integer(1), arena.size_value(count));
+        let index = hidden_symbol(arena, range, Shape::SCALAR);
+        let at = arena.value_of(index);
+        [low, high] = [low, high].map(|side| match arena.is_zero(side) {
+            true => arena.integer(0),
+            false => arena.component(side, at),
+        });
+        bound.push(index);
+    }
+    Ok(Hypothesis { low, comparison, high, bound, origin })
+}

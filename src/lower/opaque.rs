@@ -1,0 +1,260 @@
+//! Parts that cannot be read. One that stands on both sides is an arbitrary function of its own
+//! parts, so that the rest of the link is still judged, and equal parts in it count as equal.
+
+use std::collections::BTreeSet;
+
+use crate::alphabet::{Delimiter, Operator};
+use crate::calculus::hidden_symbol;
+use crate::expr::{Application, Dim, Domain, Id, Op, Shape, SymbolId};
+use crate::infer::bindings::Local;
+use crate::infer::sizes::Origin;
+use crate::infer::{Fault, FaultKind, Read};
+use crate::lower::algebra::terms;
+use crate::lower::context::Lowering;
+use crate::term::{Form, Head, Label, Name, Pieces, Stem, Term, Unread, words};
+
+/// Each is a function of its parts, and each of those may be opaque in turn.
+const MOST_PARTS: usize = 24;
+
+/// The opaque parts of one reading.
+#[derive(Default)]
+pub struct Opaque {
+    /// By what is left of a part without its own parts: its function, and why it was not read.
+    functions: Vec<(Term, SymbolId, Fault)>,
+    /// Set if a macro was taken for mere dress, or a part may have laws that matter. Unless the link then holds, it is unread.
+    pub unless_it_holds: Option<Fault>,
+}
+
+pub fn command(term: &Term) -> Option<Label> {
+    match term.unscripted().0.form() {
+        Form::Opaque(Unread::Command(name)) if name != words::PERCENT => Some(name),
+        _ => None,
+    }
+}
+
+/// An unknown command that follows a value. It may join all that stands around it, as `\cup` does.
+pub fn unknown_joint(sum: &Term) -> Option<&Term> {
+    let joins = |pair: &&[Term]| {
+        command(&pair[1]).is_some()
+            && pair[0].operator().is_none()
+            && (pair[1].unscripted().0.children().is_empty() || pair[0].is_number())
+    };
+    sum.has_opaque()
+        .then(|| sum.terms().iter().flat_map(|term| term.factors().windows(2)).find(joins))?
+        .map(|pair| &pair[1])
+}
+
+/// A value for the `factors` that gave this fault, and how many of them it takes.
+pub fn instead(cx: &mut Lowering, factors: &[Term], fault: Fault) -> Read<(Id, usize)> {
+    if fault.kind != FaultKind::Unsupported
+        || cx.infer.link.sides.is_empty()
+        || fault.message.is_limit
+    {
+        return Err(fault);
+    }
+    let first = &factors[0];
+    if let Some(value) = undressed(cx, first, &fault) {
+        return Ok((value?, 1));
+    }
+    let length = match first.unscripted().0.form() {
+        // It may be an operator, which reaches to the end of its term.
+        Form::Opaque(Unread::Command(_)) => factors.len(),
+        // What these are depends on their neighbours, or on their own text.
+        Form::Name(_)
+        | Form::Number(_)
+        | Form::Mark(_)
+        | Form::Text(_)
+        | Form::Nabla
+        | Form::Derivative { .. } => return Err(fault),
+        _ => 1,
+    };
+    Ok((whole(cx, &factors[..length].joined(), fault)?, length))
+}
+
+/// A macro that only one side has may just dress its argument, as `\highlight{x}` does.
+fn undressed(cx: &mut Lowering, term: &Term, fault: &Fault) -> Option<Read> {
+    let (name, [argument]) = (command(term)?, term.children()) else { return None };
+    let has_it = |side: &crate::term::Side| side.term.any(&mut |it| command(it) == Some(name));
+    (cx.scope.is_open() && !cx.infer.link.sides.iter().all(has_it)).then_some(())?;
+    cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
+    cx.infer.assume(format!("`{name}` only changes how its argument looks"));
+    Some(terms::inner(cx, argument, term.span()).map(|value| value.id))
+}
+
+/// The term as an arbitrary function of its parts.
+pub fn whole(cx: &mut Lowering, term: &Term, fault: Fault) -> Read {
+    let mut arguments = Vec::new();
+    let Some(frame) = frame(cx, term, &mut arguments).filter(|_| arguments.len() <= MOST_PARTS)
+    else {
+        return Err(fault);
+    };
+    // A sum has laws that tie it to what stands outside it.
+    if term.form() == Form::Series {
+        cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
+    }
+    let shapes =
+        arguments.iter().map(|&id| Term::number(cx.infer.index_count(id) as i64, term.span()));
+    let key = Term::around(Form::Line, [frame].into_iter().chain(shapes));
+    let function = match cx.opaque.functions.iter().find(|known| known.0 == key) {
+        Some(known) => known.1,
+        None => {
+            let shape = shape_of(cx, term, &arguments);
+            let function = hidden_symbol(&mut cx.infer.arena, Domain::Real, shape);
+            cx.infer.doubt(fault.message.clone());
+            cx.opaque.functions.push((key, function, fault));
+            function
+        }
+    };
+    cx.infer.share_argument_shapes(function, &arguments);
+    Ok(match arguments.is_empty() {
+        true => cx.infer.arena.value_of(function),
+        false => cx.infer.arena.make(Op::Apply(Application {
+            function,
+            arguments,
+            directions: Vec::new(),
+        })),
+    })
+}
+
+/// Nothing commutes with what may be a matrix, unless the shapes leave it no other.
+fn shape_of(cx: &mut Lowering, term: &Term, arguments: &[Id]) -> Shape {
+    let is_number = matches!(
+        term.unscripted().0.form(),
+        Form::Bracket(Delimiter::Bars | Delimiter::DoubleBars | Delimiter::Angle)
+    );
+    let is_plain = !arguments.is_empty()
+        && arguments.iter().all(|&id| cx.infer.index_count(id) == 0)
+        && !term.any(&mut |it| command(it).is_some() || it.form() == Form::Matrix);
+    if is_number || is_plain || cx.infer.choices.fall_back("an opaque scalar") {
+        return Shape::SCALAR;
+    }
+    let is_column = cx.infer.choices.fall_back("an opaque column");
+    Shape::new(
+        cx.infer.unknown_dim(Origin::Guess),
+        if is_column { Dim::ONE } else { cx.infer.unknown_dim(Origin::Guess) },
+    )
+}
+
+/// The term with a hole for each part that has a value, which goes to `arguments`. None if some of
+/// its text is not in the term, so that two such cannot be told apart.
+fn frame(cx: &mut Lowering, term: &Term, arguments: &mut Vec<Id>) -> Option<Term> {
+    if let Form::Opaque(unread) = term.form() {
+        let is_whole = |name: Label| {
+            !term.children().is_empty()
+                || (term.span().range().len() <= name.len() + 1 && name != r"\not")
+        };
+        match unread {
+            Unread::PastLimit => return None,
+            Unread::Command(name) if !is_whole(name) => return None,
+            _ => {}
+        }
+    }
+    // A bound name stands for any value, whatever it means outside.
+    let locals: Vec<_> =
+        term.bound_names().into_iter().map(|name| any_value(cx, name, term)).collect();
+    let is_line = term.form() == Form::Sum && unknown_joint(term).is_some();
+    let children = cx.with_locals(locals, |cx| {
+        let parts = term.children().iter().enumerate().map(|(at, child)| {
+            let is_label = term.operator_head().is_some_and(|head| head.is(child))
+                || (term.form() == Form::Scripted && (at > 0 || child.stem().is_none()));
+            if is_label && !(term.form() == Form::Scripted && at == 0) {
+                label(cx, child, arguments)
+            } else {
+                part(cx, child, is_label || is_line, arguments)
+            }
+        });
+        Ok(parts.collect::<Option<Vec<_>>>())
+    });
+    Some(Term::new(term.form(), children.ok()??, term.span()))
+}
+
+/// A hole for its value or, if it has none or `is_framed`, its own frame.
+fn part(cx: &mut Lowering, term: &Term, is_framed: bool, arguments: &mut Vec<Id>) -> Option<Term> {
+    let has_value = !is_framed
+        && !term.is_empty()
+        && term.operator().is_none()
+        && !term.has_separator()
+        && command(term).is_none();
+    match has_value.then(|| terms::expression(cx, term)) {
+        Some(Ok(value)) => {
+            arguments.push(value.id);
+            Some(Term::sign(Operator::Dot, term.span()))
+        }
+        Some(Err(fault)) if fault.kind != FaultKind::Unsupported || fault.message.is_limit => None,
+        _ => frame(cx, term, arguments),
+    }
+}
+
+/// A script stays as it is written, and the value depends on each name in it that may vary.
+fn label(cx: &mut Lowering, term: &Term, arguments: &mut Vec<Id>) -> Option<Term> {
+    for head in term.free_names() {
+        let name = head.name(&[]);
+        let is_used =
+            |name: &Name| cx.infer.link.sides.iter().any(|side| has_value_named(&side.term, name));
+        if cx.infer.is_known(&name) || is_used(&name) {
+            arguments.push(terms::expression(cx, &head.unraised()).ok()?.id);
+        }
+    }
+    (!term
+        .any(&mut |it| command(it).is_some() && it.span().range().len() > it.to_string().len() + 1))
+    .then(|| term.clone())
+}
+
+/// Whether the name stands in the term outside every script, or is a variable there.
+fn has_value_named(term: &Term, name: &Name) -> bool {
+    match (term.form(), term.children()) {
+        (Form::Nabla, [operator, _]) if operator.mentions(&name.stem) => true,
+        (Form::Name(_) | Form::Scripted, _) if let Some(head) = Head::of(term) => {
+            head.name(&[]) == *name
+        }
+        (Form::Scripted, [base, ..]) => has_value_named(base, name),
+        (_, children) => children.iter().any(|child| has_value_named(child, name)),
+    }
+}
+
+/// The same for each part that binds this name.
+fn any_value(cx: &mut Lowering, name: Name, binder: &Term) -> Local {
+    let written = Head::bare(name.stem, binder.span()).unraised();
+    let shape =
+        terms::expression(cx, &written).map_or(Shape::SCALAR, |value| cx.infer.shape(value.id));
+    let key = Name::bare(Stem::Word(format!("any {name}").into()));
+    let symbol = cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
+    Local { name, value: cx.infer.arena.value_of(symbol), overrides: true, used: false }
+}
+
+/// A part that only one side has leaves the link unread. So do sides that differ within a part and
+/// do not agree, since the part may have laws that an arbitrary function lacks.
+pub fn check_both_sides(cx: &mut Lowering, sides: [Id; 2]) -> Read<()> {
+    if cx.opaque.functions.is_empty() {
+        return Ok(());
+    }
+    let [left, right] = sides.map(|side| cx.infer.arena.symbols_in(&[side]));
+    let lone = cx
+        .opaque
+        .functions
+        .iter()
+        .find(|(_, function, _)| left.contains(function) != right.contains(function));
+    if let Some((.., fault)) = lone {
+        return Err(fault.clone());
+    }
+    let arena = &cx.infer.arena;
+    let uses = |side, function| {
+        let mut nodes = arena.reachable(&[side]);
+        nodes.retain(|&id| matches!(arena.op(id), Op::Apply(call) if call.function == function));
+        nodes.into_iter().collect::<BTreeSet<_>>()
+    };
+    let uneven = cx.opaque.functions.iter().find(|it| uses(sides[0], it.1) != uses(sides[1], it.1));
+    if let Some((.., fault)) = uneven {
+        cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
+    }
+    Ok(())
+}
+
+/// Why the link is unread, if it has an opaque part and then some other fault.
+pub fn first_fault(cx: &Lowering) -> Option<Fault> {
+    cx.opaque
+        .functions
+        .first()
+        .map(|(.., fault)| fault.clone())
+        .or(cx.opaque.unless_it_holds.clone())
+}

@@ -1,0 +1,82 @@
+//! Operators and the notation of physics.
+
+pub mod dirac;
+pub mod fields;
+pub mod summation;
+
+use crate::alphabet::{Delimiter, Operator};
+use crate::expr::{Op, Routine};
+use crate::infer::shapes::Typed;
+use crate::infer::{Read, dialect};
+use crate::lower::algebra::terms;
+use crate::lower::context::Lowering;
+use crate::syntax::Span;
+use crate::term::{Form, Term};
+
+/// `[A, B]`, `\{A, B\}`, and `[A, B]_+` or `[A, B]_-`.
+pub fn commutator(
+    cx: &mut Lowering,
+    delimiter: Delimiter,
+    inside: &Term,
+    sub: &Term,
+    span: Span,
+) -> Option<Read> {
+    let is_anti = match (delimiter, sub.form()) {
+        (Delimiter::Square, Form::Empty | Form::Operator(Operator::Minus)) => false,
+        (Delimiter::Square, Form::Operator(Operator::Plus)) | (Delimiter::Curly, Form::Empty) => {
+            true
+        }
+        _ => return None,
+    };
+    let [a, b] = inside.list() else { return None };
+    let is_operand = |row: &Term| !row.has_separator() && !row.is_dots();
+    let is_expected = cx.infer.dialect.has_operators;
+    let is_set = cx.scope.is_open() && delimiter == Delimiter::Curly && !is_expected;
+    (is_operand(a) && is_operand(b) && !is_set).then_some(())?;
+    let (a, b) = (terms::inner(cx, a, span).ok()?, terms::inner(cx, b, span).ok()?);
+    let counts = [a, b].map(|it| cx.infer.index_count(it.id));
+    let are_operators = [a, b].iter().any(|it| cx.infer.is_operator(it.id));
+    if counts == [0, 0] && is_expected && !is_anti && cx.infer.is_guessed_scalar(a.id) {
+        return Some(Err(cx.infer.wrong_shape("a commutator is of operators", a)));
+    }
+    let may_be_square =
+        |cx: &mut Lowering, id| cx.scope.is_open() || cx.infer.shape(id).is_square();
+    let are_matrices = counts == [2, 2] && may_be_square(cx, a.id) && may_be_square(cx, b.id);
+    let is_plain = is_anti || !sub.is_empty();
+    if !are_operators
+        && !(are_matrices && (is_plain || cx.infer.choices.follows(&dialect::COMMUTATOR)))
+    {
+        return None;
+    }
+    let product = |cx: &mut Lowering| {
+        let (ahead, back) = (cx.infer.multiply(a, b)?, cx.infer.multiply(b, a)?);
+        let (ahead, back) = cx.infer.conform(ahead, back, "a commutator needs square matrices")?;
+        Ok(if is_anti { cx.infer.arena.add(ahead, back) } else { cx.infer.arena.sub(ahead, back) })
+    };
+    Some(product(cx))
+}
+
+/// `e^A`, or `\exp(A)`, which some take entry by entry. `None` for a scalar or a vector.
+pub fn exponential(cx: &mut Lowering, argument: Typed, is_power: bool) -> Option<Read> {
+    (cx.infer.index_count(argument.id) == 2).then_some(())?;
+    let is_operator = cx.infer.is_operator(argument.id);
+    // In a document the `X` of `e^{tX}` is no matrix just for being a capital.
+    let is_doubtful = |id| match cx.infer.arena.op(id) {
+        Op::Symbol(symbol, _) if !cx.infer.arena.is_scalar(id) => cx
+            .infer
+            .guessed
+            .symbols
+            .iter()
+            .any(|(name, own)| own == symbol && !name.stem.is_heavy()),
+        _ => false,
+    };
+    let is_expected = is_operator || cx.infer.dialect.has_matrix_exponentials;
+    if !is_expected && cx.infer.arena.reachable(&[argument.id]).into_iter().any(is_doubtful) {
+        return None;
+    }
+    if !is_power && !is_operator && cx.infer.choices.follows(&dialect::EXP_OF_ENTRIES) {
+        return Some(Ok(cx.infer.arena.exp(argument.id)));
+    }
+    let square = cx.infer.as_square(argument, "only a square matrix has an exponential");
+    Some(square.map(|square| cx.infer.arena.routine(Routine::Exp, square)))
+}

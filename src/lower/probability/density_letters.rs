@@ -1,0 +1,207 @@
+//! The liberties that documents take with the names of densities and of their variables.
+
+use std::collections::BTreeSet;
+
+use crate::alphabet::{Mark, Separator};
+use crate::calculus::hidden_symbol;
+use crate::expr::{Application, Domain, Op, Shape};
+use crate::infer::Read;
+use crate::lower::algebra::terms;
+use crate::lower::context::{Cursor, Lowering};
+use crate::lower::probability::undefined;
+use crate::syntax::Span;
+use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, notation, statistics};
+
+/// Whether the subscript only repeats the arguments as random variables, as in `f_{X|Y}(x | y)`.
+pub fn names_its_variables(head: &Head, call: &Call) -> bool {
+    let letters = |term: &Term| -> Option<Vec<char>> {
+        term.pieces()
+            .iter()
+            .filter(|it| !it.has_separator() && !statistics::is_intersection(it))
+            .map(Term::light_letter)
+            .collect()
+    };
+    letters(head.sub).zip(letters(call.inside)).is_some_and(|(capitals, values)| {
+        !values.is_empty()
+            && capitals.iter().all(char::is_ascii_uppercase)
+            && capitals.iter().map(char::to_ascii_lowercase).eq(values)
+    })
+}
+
+/// In a document `f(x | \theta)`, `\pi(a | s)` and `Q(z | x)` may be densities too.
+pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+    let row = *rest;
+    let head = Head::of(&row[0]).filter(|_| cx.scope.is_open())?;
+    let letter = head.stem.light().filter(|letter| matches!(letter, 'f' | 'π' | 'Q'))?;
+    let call = Call::at(&row[1..]).filter(|call| !undefined::is_defined(cx, &head, *call))?;
+    let shows_density = cx.infer.link_has(|tail| {
+        Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
+            let has_bar = call.has_bar();
+            other.stem == head.stem && (has_bar || names_its_variables(&other, &call))
+        })
+    });
+    if !shows_density || !cx.infer.choices.other("letters for densities") {
+        return None;
+    }
+    cx.infer.choices.say(format!("`{}` is a density", Name::bare(head.stem)));
+    let is_merged = |other: &Head| {
+        other.stem != head.stem && matches!(other.stem.light(), Some('p' | 'f' | 'π'))
+    };
+    if letter != 'Q' && has_namesake(cx, call, is_merged) {
+        cx.infer.assume("densities with the same arguments are one, whatever their letters");
+    }
+    *rest = &row[1..];
+    // Likelihood, prior and policy belong to one model, whatever their letters.
+    let stem = if letter == 'Q' { head.stem } else { Stem::plain('p') };
+    Some(undefined::general_density(cx, &Head { stem, ..head }, call, rest))
+}
+
+/// Whether the link has another such name with the same arguments. An author who writes both
+/// most likely tells them apart.
+fn has_namesake(cx: &Lowering, call: Call, is_such: impl Fn(&Head) -> bool) -> bool {
+    let arguments = call.inside;
+    cx.infer.link_has(|tail| {
+        Head::of(&tail[0])
+            .zip(Call::at(&tail[1..]))
+            .is_some_and(|(other, call)| is_such(&other) && call.inside == arguments)
+    })
+}
+
+/// Beside `p_\theta(x | z)`, a bare `p(z)` is often of the same model.
+pub fn leaves_parameter_out(cx: &mut Lowering, head: &Head, call: Call) -> bool {
+    let is_bare = |tail: &[Term]| {
+        statistics::probability_at(tail)
+            .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
+    };
+    let is_left_out = cx.scope.is_open()
+        && cx.infer.link_has(is_bare)
+        && !cx.infer.link_has(|tail| notation::is_derivative(&tail[0]))
+        && !cx.infer.link_has(|tail| {
+            statistics::probability_at(tail).is_some_and(|(other, _)| {
+                other.stem == head.stem
+                    && !other.is_bare()
+                    && other.name(other.sup) != head.name(head.sup)
+            })
+        })
+        && cx.infer.choices.other("parameters of densities");
+    if is_left_out {
+        let (full, bare) = (head.name(&[]), Name::bare(head.stem));
+        let liberty = format!("`{full}` and `{bare}` are one distribution");
+        if has_namesake(cx, call, |other| other.stem == head.stem && other.is_bare()) {
+            cx.infer.assume(liberty);
+        } else {
+            cx.infer.choices.say(liberty);
+        }
+    }
+    is_left_out
+}
+
+/// `x` for `X`, where the link's densities are written with that.
+pub fn as_an_argument(cx: &Lowering, name: &Term) -> Term {
+    let is_argument = |name: &Term| {
+        cx.infer.link_has(|tail| {
+            statistics::probability_at(tail).is_some() && statistics::takes_argument(tail, name)
+        })
+    };
+    let small = name
+        .light_letter()
+        .filter(char::is_ascii_uppercase)
+        .map(|it| Stem::plain(it.to_ascii_lowercase()).term(name.span()));
+    small.filter(|small| is_argument(small) && !is_argument(name)).unwrap_or_else(|| name.clone())
+}
+
+/// Where a link spells an expectation out as a sum or an integral over `p(x)`: that density,
+/// and the operand in its variables.
+pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(Term, Term)> {
+    (cx.infer.link_has_mark(Mark::Integral) || cx.infer.link_has_mark(Mark::Sum)).then_some(())?;
+    let (mut subjects, mut name) = (Vec::new(), None);
+    cx.infer.scan_link(|tail| {
+        if let Some((_, call)) = statistics::probability_at(tail) {
+            name.get_or_insert_with(|| tail[0].clone());
+            subjects.extend(call.subjects().iter().map(|subject| subject.placed_at(span)));
+        }
+    });
+    let (name, mut inside) = (name?, inside.clone());
+    for (stem, subject) in
+        subjects.iter().filter_map(|subject| Some((Name::of(subject)?.stem, subject)))
+    {
+        if let Some(capital) = stem.capital().filter(|_| !inside.mentions(&stem)) {
+            inside = inside.substitute(&capital, subject);
+        }
+    }
+    let (operand, condition) = inside.split(Separator::Bar).split_first()?;
+    let mut seen = BTreeSet::new();
+    subjects.retain(|subject| {
+        Name::of(subject).is_some_and(|name| {
+            operand.mentions(&name.stem)
+                && !condition.mentions(&name.stem)
+                && seen.insert(name.to_string())
+        })
+    });
+    if subjects.is_empty() || cx.infer.choices.other("implied density") {
+        return None;
+    }
+    let arguments =
+        Term::gathered(Form::List(Separator::Bar), [&[Term::listed(subjects)], condition].concat());
+    let stem = Head::of(&name)?.stem;
+    let is_rival = |other: Stem| other.is_probability() && other != stem;
+    let has_rival =
+        cx.scope.entries().any(|entry| entry.arguments.is_some() && is_rival(entry.name.stem))
+            || cx.infer.link_has(|tail| {
+                statistics::probability_at(tail).is_some_and(|(head, _)| is_rival(head.stem))
+            });
+    let law = Term::product([name, arguments.bracketed(span)]).placed_at(span);
+    let clause = format!("an expectation is under `{law}`");
+    if has_rival {
+        cx.infer.assume(clause)
+    } else {
+        cx.infer.choices.say(clause)
+    }
+    Some((law, operand.clone()))
+}
+
+/// The joint model tells variables apart by name, so for it `x_t` at `t = 1` is not `x_1`.
+pub fn shifts_indices(cx: &mut Lowering) -> bool {
+    let has_limits = |tail: &[Term]| {
+        [Mark::Sum, Mark::Product].iter().any(|&mark| tail[0].is_mark(mark))
+            && !tail[0].unscripted().2.is_empty()
+    };
+    let is_shifted = |node: &Term| {
+        let sub = node.unscripted().1;
+        sub.whole_number().is_some() || sub.pieces().iter().any(Term::is_sign)
+    };
+    cx.scope.is_open()
+        && cx.infer.link_has(has_limits)
+        && cx.infer.link_has(|tail| {
+            statistics::probability_at(tail)
+                .is_some_and(|(_, call)| call.inside.pieces().iter().any(is_shifted))
+        })
+        && cx.infer.choices.other("densities by position")
+}
+
+/// A density as any positive function, with one for each pattern of letters.
+pub fn by_position(
+    cx: &mut Lowering,
+    law: &str,
+    outcome: &[Term],
+    given: &[Term],
+    span: Span,
+) -> Read {
+    let letters = |items: &[Term]| -> Vec<_> {
+        items
+            .iter()
+            .map(|item| item.pieces().first().and_then(Head::of).map(|head| head.stem))
+            .collect()
+    };
+    let key = format!("{law} of {:?} given {:?}", letters(outcome), letters(given));
+    let function = cx.infer.symbol_for(Name::bare(Stem::Word(key.into())), |arena| {
+        hidden_symbol(arena, Domain::Positive, Shape::SCALAR)
+    });
+    let arguments = outcome
+        .iter()
+        .chain(given)
+        .map(|item| Ok(terms::inner(cx, item, span)?.id))
+        .collect::<Read<_>>()?;
+    cx.infer.caveats.modelled = true;
+    Ok(cx.infer.arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() })))
+}

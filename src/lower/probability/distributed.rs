@@ -1,0 +1,114 @@
+//! `aX + bY \sim \mathcal{N}(m, v)`: a law is checked through its first moments.
+
+use std::collections::BTreeSet;
+
+use crate::calculus::{Averaging, Provided, Proviso, degree, formula};
+use crate::expr::{Id, SymbolId};
+use crate::infer::Read;
+use crate::infer::shapes::Typed;
+use crate::lower::algebra::terms;
+use crate::lower::analysis::variable;
+use crate::lower::context::Lowering;
+use crate::lower::probability::random::Laws;
+use crate::lower::probability::{law, random};
+use crate::term::statistics::Family;
+use crate::term::{Link, Term};
+
+/// The families that have every moment, each in a closed form.
+const LIGHT: [Family; 7] = [
+    Family::Normal,
+    Family::Gamma,
+    Family::Exponential,
+    Family::ChiSquared,
+    Family::Poisson,
+    Family::Binomial,
+    Family::Bernoulli,
+];
+
+/// Higher moments are compared only for a polynomial whose degrees add up to no more.
+const MOST_DEGREE: u32 = 2;
+
+/// The moments of the left side and those of the law, each side by side.
+pub fn moments(cx: &mut Lowering, link: &Link) -> Read<[Id; 2]> {
+    let (value, span) = (cx.within(&link.left, terms::expression)?, link.right.span);
+    let law = cx.within(&link.right, |cx, row| law::law(cx, row, Term::none()))?;
+    let table = random::table(cx, cx.infer.arena.symbols_in(&[value.id]))?;
+    let families =
+        table.values().map(|it| Some(it.density.as_ref()?.family)).collect::<Option<Vec<_>>>();
+    let (Some(families @ [_, ..]), Some(named)) = (families.as_deref(), law.named()) else {
+        return Err(cx.infer.link_fault(
+            "a law is checked only for a function of variables whose named laws are stated",
+        ));
+    };
+    let drawn = Typed::new(variable::value_of_bound(cx, &law.variables[0]), span);
+    let (value, drawn) = cx.within(&link.right, |cx, _| {
+        cx.infer.conform(value, drawn, "a law has its variable's shape")
+    })?;
+    if !cx.infer.shape(value).is_column() {
+        return Err(cx.infer.unreadable(span));
+    }
+    let is_normal = named.family == Family::Normal && is_normal_in(cx, &table, value);
+    let degrees = table.keys().map(|&it| degree(&mut cx.infer.arena, it, value));
+    let goes_higher = degrees.sum::<Option<u32>>().is_some_and(|it| it <= MOST_DEGREE)
+        && !is_normal
+        && cx.infer.arena.is_scalar(value)
+        && table.keys().all(|&it| cx.infer.arena.symbol(it).shape.is_scalar())
+        && families.iter().chain([&named.family]).all(|it| LIGHT.contains(it));
+    let compared = if goes_higher { "first four moments" } else { "mean and variance" };
+    cx.infer.choices.say(format!("the sides are each law's {compared}, side by side"));
+    let unshown = (!is_normal).then(|| {
+        Proviso::Assumed(format!(
+            "the law is of that family, since only its {compared} are compared"
+        ))
+    });
+    cx.infer.caveats.modelled = true;
+    cx.within(&link.right, |cx, _| {
+        let own = first_moments(cx, value, goes_higher, |cx, body| {
+            let mean = random::under_declared(cx, &mut Averaging::default(), body, span)?;
+            Ok(cx.infer.granted(mean))
+        })?;
+        let claimed = first_moments(cx, drawn, goes_higher, |cx, body| {
+            law::expectation(cx, &law, body, span)
+        })?;
+        Ok([cx.infer.granted(Provided::new(own, unshown)), claimed])
+    })
+}
+
+/// Whether the value is affine in variables that are normal together, and so is normal itself.
+fn is_normal_in(cx: &mut Lowering, table: &Laws, value: Id) -> bool {
+    let random: BTreeSet<_> = table.keys().copied().collect();
+    is_affine(cx, value, &random)
+        && table.values().all(|declared| match &declared.density {
+            Some(density) if let [mean, variance] = density.parameters[..] => {
+                density.family == Family::Normal
+                    && is_affine(cx, mean.id, &random)
+                    && cx.infer.arena.symbols_in(&[variance.id]).is_disjoint(&random)
+            }
+            _ => false,
+        })
+}
+
+fn is_affine(cx: &mut Lowering, value: Id, symbols: &BTreeSet<SymbolId>) -> bool {
+    symbols.iter().all(|&symbol| {
+        degree(&mut cx.infer.arena, symbol, value).is_some_and(|it| it <= 1)
+            && !random::interacts(cx, value, symbol, symbols)
+    })
+}
+
+fn first_moments(
+    cx: &mut Lowering,
+    value: Id,
+    goes_higher: bool,
+    mean: impl Fn(&mut Lowering, Id) -> Read,
+) -> Read {
+    let arena = &mut cx.infer.arena;
+    let square = formula!(arena, mul(value, transpose(value)));
+    let (first, second) = (mean(cx, value)?, mean(cx, square)?);
+    let arena = &mut cx.infer.arena;
+    let mut moments = vec![first, formula!(arena, sub(second, mul(first, transpose(first))))];
+    for order in (3..=4).filter(|_| goes_higher) {
+        let power = cx.infer.arena.powi(value, order);
+        moments.push(mean(cx, power)?);
+    }
+    Ok(cx.infer.arena.blocks(vec![moments]))
+}

@@ -1,0 +1,313 @@
+//! Expectations, variances and covariances, and what each averages over.
+
+use crate::alphabet::{Delimiter, Font, Separator, Sign};
+use crate::calculus::{Averaging, Source, Variable, formula, hidden_symbol, mentions};
+use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::infer::shapes::Typed;
+use crate::infer::{FaultKind, Read};
+use crate::lower::algebra::{powers, terms};
+use crate::lower::analysis::variable::{Bound, key_of, locals_of};
+use crate::lower::context::{Cursor, Lowering};
+use crate::lower::names::symbols;
+use crate::lower::probability::law::Law;
+use crate::lower::probability::{density_letters, law, random};
+use crate::syntax::Span;
+use crate::term::statistics::Moment;
+use crate::term::{Call, Head, Name, Pieces, Stem, Term, statistics};
+
+/// What one operator averages over.
+enum Over {
+    Law(Law),
+    /// The random variables of the scope, with the values that some are given.
+    Random(Averaging, Vec<(SymbolId, Id)>),
+}
+
+/// What stands before a bar or a semicolon, and the items after it.
+fn split_condition(term: &Term) -> (&Term, Term) {
+    let call = Call::around(term);
+    (call.subject(), Term::listed(call.conditions().into_iter().cloned()))
+}
+
+pub fn moment(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+    let moment = Moment::named(&head.stem)?;
+    let call = Call::at(rest);
+    if call.is_none() && matches!(moment, Moment::Correlation | Moment::Deviation) {
+        return None;
+    }
+    if !statistics::is_unmistakable(head) && !is_meant_as_moment(cx, moment, head, call) {
+        return None;
+    }
+    if rest.first().is_none_or(|next| next.operator().is_some()) {
+        return Some(Err(cx.infer.unreadable(head.span)));
+    }
+    Some(match call.filter(|call| !reaches_past(cx, call, &rest[1..])) {
+        Some(call) => averaged(cx, moment, head.sub, call.inside, head.span.join(call.span))
+            .and_then(|value| {
+                symbols::finish_call(cx, Typed::new(value, head.span), head.sup, Some(call), rest)
+            }),
+        None => {
+            let row = *rest;
+            let is_next = |&at: &usize| {
+                statistics::is_moment(&row[at]) && !statistics::is_moment(&row[at - 1])
+            };
+            let end = (1..row.len()).find(is_next).unwrap_or(row.len());
+            let end = end - usize::from(row[end - 1].operator().is_some());
+            *rest = &row[end..];
+            let span = head.span.join(row[..end].span());
+            averaged(cx, moment, head.sub, &row[..end].joined(), span)
+                .and_then(|value| powers::superscript(cx, Typed::new(value, span), head.sup))
+        }
+    })
+}
+
+/// A plain `E` or `V` may also be a matrix, or a function like an energy.
+fn is_meant_as_moment(cx: &mut Lowering, moment: Moment, head: &Head, call: Option<Call>) -> bool {
+    let Some(call) = call else {
+        return moment == Moment::Mean && law::is_law(cx, head.sub) && !head.sub.is_empty();
+    };
+    let is_double_struck =
+        head.stem.letter().is_some_and(|letter| letter.font == Font::DoubleStruck);
+    if head.sup.iter().any(Term::is_transpose)
+        || (moment == Moment::Mean && call.subjects().len() > 1)
+    {
+        return false;
+    }
+    let is_usual =
+        moment == Moment::Mean && call.delimiter == Delimiter::Square && !head.stem.is_heavy();
+    if !cx.scope.is_open() || is_double_struck || is_usual {
+        return true;
+    }
+    let is_likely =
+        call.delimiter != Delimiter::Round || (moment == Moment::Mean && !head.stem.is_heavy());
+    cx.infer.choices.other(&format!("operator {}", Name::bare(head.stem))) != is_likely
+}
+
+/// `E(x - m)^2` and `E(x - m)(x - m)^T` often mean the mean of the whole product.
+fn reaches_past(cx: &mut Lowering, call: &Call, after: &[Term]) -> bool {
+    let goes_on = !call.sup.is_empty()
+        || Call::at(after).is_some_and(|next| next.delimiter == Delimiter::Round);
+    let groups = call.delimiter == Delimiter::Round
+        && call.inside.terms().iter().count() > 1
+        && !call.inside.has_separator();
+    let reaches = goes_on && groups && cx.infer.choices.other("reach of an expectation");
+    if reaches {
+        cx.infer
+            .choices
+            .say("an expectation takes the whole product that its bracket starts".into());
+    }
+    reaches
+}
+
+pub fn averaged(cx: &mut Lowering, moment: Moment, sub: &Term, inside: &Term, span: Span) -> Read {
+    let is_unsaid = sub.is_empty() && random::infers_randomness(cx);
+    let implied = is_unsaid.then(|| density_letters::implied_density(cx, inside, span)).flatten();
+    let (sub, inside) = implied.as_ref().map_or((sub, inside), |(law, operand)| (law, operand));
+    if implied.is_some() {
+        cx.infer.doubt(format!("{} does not name its distribution", cx.infer.quote(span)));
+    }
+    let (operands, condition) = split_condition(inside);
+    let operands: Vec<_> = operands.split(Separator::Comma).iter().collect();
+    if operands.len() > 1 + usize::from(matches!(moment, Moment::Covariance | Moment::Correlation))
+    {
+        return Err(cx.infer.unreadable(span));
+    }
+    let (over, values) = averaged_over(cx, sub, &condition, &operands, span)?;
+    let (first, second) = (values[0], values[values.len() - 1]);
+    if moment == Moment::Mean {
+        return average(cx, &over, first.id, span);
+    }
+    let covariance = covariance_of(cx, &over, [first, second], span)?;
+    if moment == Moment::Covariance {
+        return Ok(covariance);
+    }
+    if !cx.infer.arena.is_scalar(covariance) {
+        return cx.infer.computed(Err("it is read only of scalars".into()), span);
+    }
+    if moment == Moment::Deviation {
+        return Ok(cx.infer.arena.sqrt(covariance));
+    }
+    let own = covariance_of(cx, &over, [first; 2], span)?;
+    let other = covariance_of(cx, &over, [second; 2], span)?;
+    let arena = &mut cx.infer.arena;
+    Ok(formula!(arena, div(covariance, sqrt(mul(own, other)))))
+}
+
+fn covariance_of(cx: &mut Lowering, over: &Over, values: [Typed; 2], span: Span) -> Read {
+    let [first, second] = values;
+    if let Some(&wide) = values.iter().find(|value| !cx.infer.shape(value.id).is_column()) {
+        let reason =
+            format!("a covariance is of scalars or columns, but {}", cx.infer.describe(wide));
+        return Err(cx.infer.fault(
+            if cx.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported },
+            wide.span,
+            reason,
+        ));
+    }
+    let mean = average(cx, over, first.id, span)?;
+    let other_mean = average(cx, over, second.id, span)?;
+    let [product, of_means] = [(first.id, second.id), (mean, other_mean)].map(|(a, b)| {
+        let transposed = cx.infer.arena.transpose(b);
+        cx.infer.arena.mul(a, transposed)
+    });
+    let mean_product = average(cx, over, product, span)?;
+    Ok(cx.infer.arena.sub(mean_product, of_means))
+}
+
+/// In a document a distribution that cannot be read, or that the operands do not show a
+/// dependence on, is just a name for some distribution.
+fn averaged_over(
+    cx: &mut Lowering,
+    sub: &Term,
+    condition: &Term,
+    operands: &[&Term],
+    span: Span,
+) -> Read<(Over, Vec<Typed>)> {
+    let is_law = !sub.is_empty() && law::is_law(cx, sub);
+    // A bare `E_q` may be over more variables than any one `q(…)` of the link shows.
+    let is_vague = is_law
+        && cx.scope.is_open()
+        && Name::of(sub).is_some()
+        && cx.infer.choices.other("bare distributions");
+    if is_law && !is_vague && (condition.is_empty() || !cx.scope.is_open()) {
+        match law::law(cx, sub, Term::none()) {
+            Ok(law) if law.variables.iter().any(|it| key_of(condition).contains(&it.key)) => {
+                return cx
+                    .infer
+                    .computed(Err("its condition changes the distribution".into()), span);
+            }
+            Ok(law) => {
+                let values =
+                    cx.with_locals(locals_of(&law.variables), |cx| values_of(cx, operands, span))?;
+                let is_used =
+                    |symbol| values.iter().any(|value| mentions(&cx.infer.arena, value.id, symbol));
+                if law.variables.iter().any(|bound| is_used(bound.variable.symbol))
+                    || !(cx.scope.is_open() || law.is_anonymous())
+                {
+                    return Ok((Over::Law(law), values));
+                }
+                if !cx.scope.is_open() {
+                    return over_evident_variable(cx, &law, values, span);
+                }
+            }
+            Err(fault)
+                if fault.kind == FaultKind::Shape
+                    || !(cx.scope.is_open() || Name::of(sub).is_some()) =>
+            {
+                return Err(fault);
+            }
+            Err(_) => {}
+        }
+    }
+    let values = values_of(cx, operands, span)?;
+    let (names, given) =
+        if is_law { (Term::none(), Term::none().clone()) } else { split_condition(sub) };
+    let mut averaging = Averaging {
+        law: if is_law { sub.to_string() } else { String::new() },
+        ..Averaging::default()
+    };
+    averaging.over.extend(names.list().iter().map(|it| source(cx, it)));
+    let mut pins = Vec::new();
+    for item in given.list().iter().chain(condition.list()) {
+        pins.extend(condition_on(cx, item, &mut averaging)?);
+    }
+    cx.chance.subscripts.push((averaging.clone(), sub.clone()));
+    Ok((Over::Random(averaging, pins), values))
+}
+
+/// The variable of `E_{N(m, S)}[…]` is the one symbol of its shape that is no parameter.
+fn over_evident_variable(
+    cx: &mut Lowering,
+    law: &Law,
+    values: Vec<Typed>,
+    span: Span,
+) -> Read<(Over, Vec<Typed>)> {
+    let own = law.variables[0].variable.value(&mut cx.infer.arena);
+    let (shape, parameters) = (cx.infer.shape(own), cx.infer.arena.symbols_in(&[law.density]));
+    let used = cx.infer.arena.symbols_in(&values.iter().map(|value| value.id).collect::<Vec<_>>());
+    let mut candidates = used.difference(&parameters).filter(|&&symbol| {
+        let symbol = cx.infer.arena.symbol(symbol);
+        symbol.family.is_empty()
+            && (symbol.shape == shape
+                || (symbol.shape.is_column() && !symbol.shape.is_scalar() && !shape.is_scalar()))
+    });
+    let (Some(&symbol), None) = (candidates.next(), candidates.next()) else {
+        return cx
+            .infer
+            .computed(Err("it does not say which symbol has the distribution".into()), span);
+    };
+    let key = cx.infer.arena.symbol(symbol).name.clone();
+    cx.infer.choices.say(format!("the distribution under an expectation is that of `{key}`"));
+    let bound = Bound { variable: Variable::whole(symbol), power: None, local: None, key };
+    Ok((Over::Law(law::moved_to(cx, law, &[bound], span)?), values))
+}
+
+fn values_of(cx: &mut Lowering, operands: &[&Term], span: Span) -> Read<Vec<Typed>> {
+    let read = |row: &&Term| {
+        let value = terms::inner(cx, row, span)?;
+        let id = if cx.infer.shape(value.id).is_scalar() {
+            cx.infer.as_scalar(value, "")?
+        } else {
+            value.id
+        };
+        Ok(Typed::new(id, value.span))
+    };
+    operands.iter().map(read).collect()
+}
+
+/// What one item of a subscript or a condition names.
+pub fn source(cx: &mut Lowering, item: &Term) -> Source {
+    let value = Name::of(item).and_then(|_| terms::expression(cx, item).ok());
+    match value.map(|value| cx.infer.arena.op(value.id)) {
+        Some(Op::Symbol(symbol, indices)) if indices.is_empty() => Source::Symbol(*symbol),
+        _ => Source::Label(key_of(item)),
+    }
+}
+
+/// Adds one item of a condition. For `X = x`, returns the symbol and its value.
+fn condition_on(
+    cx: &mut Lowering,
+    item: &Term,
+    averaging: &mut Averaging,
+) -> Read<Option<(SymbolId, Id)>> {
+    let event = item.sides_of(Sign::Equal);
+    let event = event.and_then(|(name, value)| Some((name, terms::expression(cx, value).ok()?)));
+    let Some((name, value)) = event else {
+        // A label is the same at every value of the names in it.
+        let is_bound = |head: &Head| cx.infer.local(&head.name(head.sup)).is_some();
+        if item.has_relation() && item.free_names().iter().any(is_bound) {
+            return cx
+                .infer
+                .computed(Err("its condition moves with a variable".into()), item.span());
+        }
+        averaging.given.insert(source(cx, item));
+        return Ok(None);
+    };
+    if let Source::Symbol(symbol) = source(cx, name)
+        && random::may_be_random(cx, symbol)
+        && !mentions(&cx.infer.arena, value.id, symbol)
+        && let own = Typed::new(cx.infer.arena.value_of(symbol), name.span())
+        && let Ok((_, value)) = cx.infer.conform(own, value, "")
+    {
+        averaging.given.insert(Source::Symbol(symbol));
+        return Ok(Some((symbol, value)));
+    }
+    // A hidden symbol stands for what is no plain variable.
+    let (label, shape) = (key_of(name), cx.infer.shape(value.id));
+    let key = Name::bare(Stem::Word(format!("{label} as {shape:?}").into()));
+    let symbol = cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
+    averaging.given.extend([Source::Label(label), Source::Symbol(symbol)]);
+    Ok(Some((symbol, value.id)))
+}
+
+fn average(cx: &mut Lowering, over: &Over, body: Id, span: Span) -> Read {
+    match over {
+        Over::Law(law) => law::expectation(cx, law, body, span),
+        Over::Random(averaging, pins) => {
+            let mean = random::over_random(cx, averaging, body, span)?;
+            let (worlds, arena) = (&mut cx.chance.worlds, &mut cx.infer.arena);
+            Ok(pins
+                .iter()
+                .fold(mean, |mean, &(symbol, value)| worlds.pin(arena, mean, symbol, value)))
+        }
+    }
+}

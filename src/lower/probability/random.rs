@@ -1,0 +1,378 @@
+//! Expectations that name no distribution: the scope's random variables and their declared laws.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::alphabet::Separator;
+use crate::calculus::{
+    Averaging, Independent, Motion, Provided, Proviso, Source, Variable, directional,
+};
+use crate::calculus::{mentions, singular_where_zero};
+use crate::expr::{Arena, Id, Op, SymbolId};
+use crate::infer::shapes::Typed;
+use crate::infer::{Read, Usage};
+use crate::lower::algebra::terms;
+use crate::lower::analysis::variable;
+use crate::lower::context::Lowering;
+use crate::lower::probability::density::Density;
+use crate::lower::probability::law::Law;
+use crate::lower::probability::{density, independence, law};
+use crate::syntax::Span;
+use crate::term::{Head, Name, Side, Term};
+
+/// A variable of the `[random]` table that the link uses.
+#[derive(Clone)]
+pub struct Declared {
+    pub variable: Variable,
+    /// None if it may be any, or cannot be read.
+    pub density: Option<Density>,
+    pub parents: BTreeSet<SymbolId>,
+}
+
+pub type Laws = BTreeMap<SymbolId, Declared>;
+
+pub fn is_any(law: &Side) -> bool {
+    law.term.label() == "any"
+}
+
+/// The declared variables among the symbols read so far, with the sides that give their laws.
+pub fn random_names(cx: &mut Lowering) -> Read<Vec<(Variable, Side)>> {
+    let mut found = Vec::new();
+    for (names, law) in &cx.scope.random {
+        for name in names.term.split(Separator::Comma).iter() {
+            let stem = Head::spanning(name).map(|head| head.stem);
+            if !cx.infer.bindings.symbols.keys().any(|known| Some(&known.stem) == stem.as_ref()) {
+                continue;
+            }
+            let value = cx.at_top_level(|cx| cx.within(names, |cx, _| terms::expression(cx, name)));
+            match value.map(|value| Variable::of(&cx.infer.arena, value.id)) {
+                Ok(Some(variable)) => found.push((variable, law.clone())),
+                _ if cx.scope.is_open() => {}
+                Ok(None) => {
+                    return cx.within(names, |cx, _| {
+                        Err(cx.infer.unsupported(
+                            name.span(),
+                            "only a declared symbol can be given a distribution",
+                        ))
+                    });
+                }
+                Err(fault) => return Err(fault),
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// The random variables among `symbols`, and those that their distributions depend on.
+pub fn table(cx: &mut Lowering, mut symbols: BTreeSet<SymbolId>) -> Read<Laws> {
+    let mut table = Laws::new();
+    loop {
+        let is_new = |(variable, _): &(Variable, Side)| {
+            symbols.contains(&variable.symbol) && !table.contains_key(&variable.symbol)
+        };
+        let Some((variable, law)) = random_names(cx)?.into_iter().rfind(is_new) else {
+            return Ok(table);
+        };
+        let density = match cx.at_top_level(|cx| declared_density(cx, &variable, &law)) {
+            Err(_) if cx.scope.is_open() => None,
+            density => density?,
+        };
+        let parameters: Vec<_> =
+            density.iter().flat_map(|density| &density.parameters).map(|p| p.id).collect();
+        let parents = cx.infer.arena.symbols_in(&parameters);
+        symbols.extend(&parents);
+        table.insert(variable.symbol, Declared { variable, density, parents });
+    }
+}
+
+fn declared_density(cx: &mut Lowering, variable: &Variable, law: &Side) -> Read<Option<Density>> {
+    if is_any(law) {
+        return Ok(None);
+    }
+    cx.within(law, |cx, row| {
+        let span = row.span();
+        let Some(named) =
+            law::law(cx, row, Term::none())?.named().cloned().filter(|_| variable.entry.is_none())
+        else {
+            return Err(cx
+                .infer
+                .unsupported(span, "a symbol's distribution must be a named one, or `any`"));
+        };
+        let at = Typed::new(variable.value(&mut cx.infer.arena), span);
+        density::density(cx, named.family, named.parameters, Some(at), span).map(Some)
+    })
+}
+
+/// The distribution of one declared variable that depends on no other.
+pub fn declared_law(cx: &mut Lowering, name: &Term, span: Span) -> Read<Option<Law>> {
+    if Name::of(name).is_none() || cx.scope.random.is_empty() {
+        return Ok(None);
+    }
+    let bound = variable::bound(cx, name, crate::expr::Shape::SCALAR)?;
+    let table = table(cx, [bound.variable.symbol].into())?;
+    let Some(density) =
+        table.get(&bound.variable.symbol).and_then(|declared| declared.density.clone())
+    else {
+        return Ok(None);
+    };
+    if table.len() > 1 || table[&bound.variable.symbol].variable != bound.variable {
+        return cx
+            .infer
+            .computed(Err("the variable's own distribution is not declared".into()), span);
+    }
+    if cx.scope.is_open() {
+        cx.infer.doubt("the variable's distribution is taken from the text");
+    }
+    Ok(Some(Law { variables: vec![bound], density: density.value, factors: Some(vec![density]) }))
+}
+
+pub fn infers_randomness(cx: &Lowering) -> bool {
+    cx.scope.is_open() || cx.scope.random.is_empty()
+}
+
+pub fn may_be_random(cx: &mut Lowering, symbol: SymbolId) -> bool {
+    infers_randomness(cx)
+        || random_names(cx).is_ok_and(|all| all.iter().any(|it| it.0.symbol == symbol))
+}
+
+pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span: Span) -> Read {
+    let mut averaging = averaging.clone();
+    if infers_randomness(cx) {
+        let part = cx.infer.quote(span);
+        cx.infer.doubt(format!(
+            "the distribution under {part} is not declared, \
+             and the link does not hold for every one"
+        ));
+    } else if !averaging.law.is_empty()
+        || averaging.over.iter().chain(&averaging.given).any(|s| matches!(s, Source::Label(_)))
+    {
+        return cx
+            .infer
+            .computed(Err("its subscript and its condition must name plain symbols".into()), span);
+    }
+    let used = cx.infer.arena.symbols_in(&[body]);
+    let is_declared = random_names(cx)?
+        .iter()
+        .any(|(variable, law)| used.contains(&variable.symbol) && !is_any(law));
+    if is_declared && (!cx.scope.is_open() || cx.infer.choices.other("declared distributions")) {
+        let is_only_named = !averaging.over.is_empty();
+        let mean = under_declared(cx, &mut averaging, body, span)?;
+        body = cx.infer.granted(mean);
+        if is_only_named && averaging.over.is_empty() {
+            return Ok(body);
+        }
+    }
+
+    if !infers_randomness(cx) {
+        let used = cx.infer.arena.symbols_in(&[body]);
+        if !random_names(cx)?
+            .iter()
+            .any(|(variable, law)| used.contains(&variable.symbol) && is_any(law))
+        {
+            return Ok(body);
+        }
+    }
+    Ok(cx.chance.worlds.expectation(&mut cx.infer.arena, &averaging, body))
+}
+
+/// Averages out the variables with named distributions, and takes them off `averaging`.
+pub fn under_declared(
+    cx: &mut Lowering,
+    averaging: &mut Averaging,
+    mut body: Id,
+    span: Span,
+) -> Read<Provided> {
+    let symbols = |sources: &BTreeSet<Source>| -> BTreeSet<_> {
+        sources.iter().filter_map(Source::symbol).collect()
+    };
+    let (over, given) = (symbols(&averaging.over), symbols(&averaging.given));
+    let used = cx.infer.arena.symbols_in(&[body]);
+    let table = table(cx, &used | &given)?;
+    let is_averaged = |symbol: &SymbolId| {
+        table[symbol].density.is_some() && (averaging.over.is_empty() || over.contains(symbol))
+    };
+    let mut pending: BTreeSet<_> =
+        ancestry(&table, &used, &given).into_iter().filter(is_averaged).collect();
+    let is_parent = |symbol| pending.iter().any(|child| table[child].parents.contains(symbol));
+    let keeps_a_parent = !over.is_empty()
+        && table.keys().any(|s| is_parent(s) && !pending.contains(s) && !given.contains(s));
+    if keeps_a_parent || !ancestry(&table, &given, &BTreeSet::new()).is_disjoint(&pending) {
+        let reason = "it needs a marginal or a posterior, and neither is declared";
+        return cx.infer.computed(Err(reason.into()), span);
+    }
+    let mut provisos = Vec::from_iter(unaffected_by(cx, &averaging.given, &table, &pending, span)?);
+    let roots = note_declared(cx, &table, &pending);
+    while let Some(&symbol) =
+        pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
+    {
+        if cx.scope.is_open()
+            && roots.len() > 1
+            && interacts(cx, body, symbol, &pending)
+            && !independence::is_stated_of(cx, &roots)
+        {
+            provisos.push(independence(cx, &cx.infer.names_of(&roots))?);
+        }
+        pending.remove(&symbol);
+        averaging.over.remove(&Source::Symbol(symbol));
+        body = match &table[&symbol] {
+            Declared { variable, density: Some(density), .. } => {
+                let mean = average_out(cx, variable, density, body, span)?.within(&mut provisos);
+                provisos.extend(lost_pole(&cx.infer.arena, body, mean, &pending));
+                mean
+            }
+            _ => body,
+        };
+    }
+    if !pending.is_empty() {
+        return cx.infer.computed(
+            Err("the declared distributions depend on each other in a circle".into()),
+            span,
+        );
+    }
+    Ok(Provided::new(body, provisos))
+}
+
+/// A step file's table says what is independent. A document gives each law by itself.
+fn unaffected_by(
+    cx: &Lowering,
+    given: &BTreeSet<Source>,
+    table: &Laws,
+    averaged: &BTreeSet<SymbolId>,
+    span: Span,
+) -> Read<Option<Proviso>> {
+    let is_parent = |symbol| averaged.iter().any(|child| table[child].parents.contains(symbol));
+    let mut others = Vec::new();
+    for source in given.iter().filter(|_| cx.scope.is_open() && !averaged.is_empty()) {
+        match source {
+            Source::Symbol(symbol)
+                if is_parent(symbol) || cx.infer.arena.symbol(*symbol).hidden => {}
+            Source::Symbol(symbol) => others.push(cx.infer.names_of(&[*symbol].into())),
+            Source::Label(text) => {
+                if table.keys().any(|&it| text.contains(&cx.infer.arena.symbol(it).name)) {
+                    return cx
+                        .infer
+                        .computed(Err("its condition changes the distribution".into()), span);
+                }
+                others.push(format!("`{text}`"));
+            }
+        }
+    }
+    let both = || format!("{} and {}", cx.infer.names_of(averaged), others.join(", "));
+    (!others.is_empty()).then(|| independence(cx, &both())).transpose()
+}
+
+/// A mean of zero wipes out a factor such as `1/Y`, which may have no mean itself.
+fn lost_pole(arena: &Arena, body: Id, mean: Id, random: &BTreeSet<SymbolId>) -> Option<Proviso> {
+    let has_pole = |root, symbol| {
+        let is_pole =
+            |id| singular_where_zero(arena, id).is_some_and(|it| mentions(arena, it, symbol));
+        arena.reachable(&[root]).into_iter().any(is_pole)
+    };
+    let is_wiped = |id| matches!(*arena.op(id), Op::Scale(a, b) | Op::Mul(a, b) if arena.is_zero(a) || arena.is_zero(b));
+    let has_zero = arena.reachable(&[mean]).into_iter().any(is_wiped);
+    let is_lost = random.iter().any(|&it| has_pole(body, it) && (has_zero || !has_pole(mean, it)));
+    is_lost.then(|| Proviso::Assumed("the expectation exists".into()))
+}
+
+/// That these are independent, which no reading may assume where the text says otherwise.
+pub fn independence(cx: &Lowering, these: &str) -> Read<Proviso> {
+    if cx.infer.choices.usages.has(Usage::Dependent) {
+        return Err(cx.infer.link_fault(format!("the text says that {these} may be dependent")));
+    }
+    Ok(Proviso::Assumed(format!("{these} are independent")))
+}
+
+/// Whether the text says that the members of its random families are independent.
+pub fn speaks_of_samples(cx: &Lowering) -> bool {
+    let usages = cx.infer.choices.usages;
+    usages.has(Usage::Independent)
+        || (cx.infer.dialect.has_samples && !usages.has(Usage::Dependent))
+}
+
+fn average_out(
+    cx: &mut Lowering,
+    variable: &Variable,
+    density: &Density,
+    body: Id,
+    span: Span,
+) -> Read<Provided> {
+    let mut density = density.clone();
+    let is_free = |index: &Id| cx.infer.guessed.free_indices.iter().any(|(_, free)| free == index);
+    if !variable.indices.iter().all(is_free) {
+        return cx
+            .infer
+            .computed(Err("just one member of a family has a distribution".into()), span);
+    }
+    let mut members = Vec::new();
+    for (&index, (from, to)) in
+        variable.indices.iter().zip(cx.infer.arena.symbol(variable.symbol).family.clone())
+    {
+        let var = cx.infer.arena.fresh_var();
+        let value = cx.infer.arena.var(var);
+        density
+            .parameters
+            .iter_mut()
+            .for_each(|p| p.id = cx.infer.arena.substitute_node(p.id, index, value));
+        members.push((var, from, to));
+    }
+    let distribution = law::distribution_of(cx, &density)?;
+    let mut proviso = None;
+    let mean = if members.is_empty() {
+        distribution.expectation(&mut cx.infer.arena, variable.symbol, body)
+    } else {
+        let family = Independent { symbol: variable.symbol, members, distribution };
+        let is_stated = speaks_of_samples(cx)
+            || independence::members_given(cx, variable.symbol).is_some_and(|it| it.is_empty());
+        if cx.scope.is_open() && !is_stated && family.couples_members(&cx.infer.arena, body) {
+            let name = cx.infer.names_of(&[variable.symbol].into());
+            proviso = Some(independence(cx, &format!("the members of {name}"))?);
+        }
+        family.expectation(&mut cx.infer.arena, body)
+    };
+    Ok(Provided::new(cx.infer.computed(mean, span)?, proviso))
+}
+
+/// Whether a symbol meets one of the others in a product, so that their joint distribution
+/// matters.
+pub fn interacts(
+    cx: &mut Lowering,
+    body: Id,
+    symbol: SymbolId,
+    others: &BTreeSet<SymbolId>,
+) -> bool {
+    let ones = cx.infer.arena.ones(cx.infer.arena.symbol(symbol).shape);
+    let rate = directional(&mut cx.infer.arena, body, &[Motion::new(symbol, ones)]).unwrap_or(body);
+    cx.infer.arena.symbols_in(&[rate]).iter().any(|used| *used != symbol && others.contains(used))
+}
+
+/// Returns those of the averaged variables that depend on none of the others.
+fn note_declared(
+    cx: &mut Lowering,
+    table: &Laws,
+    averaged: &BTreeSet<SymbolId>,
+) -> BTreeSet<SymbolId> {
+    cx.chance.averaged.extend(averaged);
+    let parents = averaged.iter().flat_map(|symbol| &table[symbol].parents);
+    cx.chance.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
+    if cx.scope.is_open() {
+        let names = cx.infer.names_of(averaged);
+        cx.infer.choices.say(format!("the distribution of {names} is as the text gives it"));
+    }
+    averaged.iter().filter(|symbol| table[symbol].parents.is_disjoint(averaged)).copied().collect()
+}
+
+/// The declared variables among `start` and their ancestors, short of those in `stop`.
+fn ancestry(
+    table: &Laws,
+    start: &BTreeSet<SymbolId>,
+    stop: &BTreeSet<SymbolId>,
+) -> BTreeSet<SymbolId> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(start));
+    while let Some(symbol) = pending.pop() {
+        if let Some(declared) = table.get(symbol).filter(|_| !stop.contains(symbol))
+            && found.insert(*symbol)
+        {
+            pending.extend(&declared.parents);
+        }
+    }
+    found
+}

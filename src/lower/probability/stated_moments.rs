@@ -1,0 +1,279 @@
+//! What is stated of the variables under a link's expectations, as in `E[u | X] = 0`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::calculus::{
+    Described, Independences, Known, Provided, Setting, Source, Variable, mentions,
+};
+use crate::expr::{Domain, Id, Shape, SymbolId};
+use crate::infer::Read;
+use crate::infer::shapes::Typed;
+use crate::lower::algebra::terms;
+use crate::lower::context::Lowering;
+
+use crate::lower::probability::{independence, moment, random};
+use crate::term::statistics::Moment;
+use crate::term::{Name, Side, assumed, statistics};
+
+const UNMET: &str = "derivcheck cannot draw a distribution with all the stated moments";
+
+#[derive(Default)]
+pub struct Hypotheses {
+    described: BTreeMap<SymbolId, Described>,
+    /// Some are from a document's text, which need not mention that variables are independent.
+    may_assume: bool,
+}
+
+impl Hypotheses {
+    /// Those about the symbols of the roots, and about what those are conditioned on.
+    pub fn read(cx: &mut Lowering, roots: &[Id]) -> Self {
+        let mut used = cx.infer.arena.symbols_in(roots);
+        let mut hypotheses = Self::default();
+        let mut pending = in_the_text(cx, &used);
+        hypotheses.may_assume = !pending.is_empty();
+        for side in &cx.scope.assumed {
+            let sides = assumed::stated_moment(&side.term);
+            pending.extend(
+                sides.map(|(left, right)| (side.with(left.clone()), side.with(right.clone()))),
+            );
+        }
+        while let Some(at) = pending.iter().position(|(left, _)| is_about(cx, left, &used)) {
+            let (left, right) = pending.remove(at);
+            if cx.at_top_level(|cx| hypotheses.note(cx, &left, &right)).is_none() {
+                cx.infer.doubt(UNMET);
+            }
+            used.extend(hypotheses.variables());
+        }
+        if !pending.is_empty()
+            && !cx.scope.is_open()
+            && pending.iter().any(|(left, _)| is_defined(cx, left))
+        {
+            cx.infer.doubt(UNMET);
+        }
+        for symbol in used {
+            let given = independence::members_given(cx, symbol);
+            let is_identical = is_identical(cx, symbol);
+            if given.is_some() || is_identical {
+                let own = hypotheses.of(cx, symbol);
+                (own.independent_given, own.is_identical) = (given, is_identical);
+            }
+        }
+        hypotheses
+    }
+
+    /// The symbols that they take to be random.
+    pub fn variables(&self) -> impl Iterator<Item = SymbolId> {
+        let given = self.described.values().flat_map(Described::moments).flat_map(|it| &it.given);
+        self.described.keys().copied().chain(given.filter_map(Source::symbol))
+    }
+
+    fn of(&mut self, cx: &mut Lowering, symbol: SymbolId) -> &mut Described {
+        self.described.entry(symbol).or_insert_with(|| Described::new(&mut cx.infer.arena, symbol))
+    }
+
+    /// A later statement overrides an earlier one. None if that or anything else is passed over.
+    fn note(&mut self, cx: &mut Lowering, left: &Side, right: &Side) -> Option<()> {
+        let (moment, call) = Moment::of_a_name_given(left.term.factors())?;
+        let own = cx.within(left, |cx, _| terms::expression(cx, call.subject())).ok()?;
+        let variable = Variable::of(&cx.infer.arena, own.id).filter(|it| it.entry.is_none())?;
+        let is_free = |index: &Id| cx.infer.guessed.free_indices.iter().any(|it| it.1 == *index);
+        variable.indices.iter().all(is_free).then_some(())?;
+        let conditions = call.conditions();
+        let given = cx
+            .within(left, |cx, _| Ok(conditions.iter().map(|it| moment::source(cx, it)).collect()));
+        let given: BTreeSet<Source> = given.ok()?;
+        given.iter().all(|it| it.symbol().is_some_and(|it| it != variable.symbol)).then_some(())?;
+        let mut value = cx
+            .within(right, |cx, row| {
+                let value = terms::expression(cx, row)?;
+                conformed(cx, moment, own, value)
+            })
+            .ok()?;
+        (!mentions(&cx.infer.arena, value, variable.symbol)).then_some(())?;
+        let parameters = cx.infer.arena.symbols_in(&[value]).into_iter();
+        cx.chance.parameters.extend(parameters.filter(|&it| !given.contains(&Source::Symbol(it))));
+        let described = self.of(cx, variable.symbol);
+        for (&index, &(var, ..)) in variable.indices.iter().zip(&described.members) {
+            let member = cx.infer.arena.var(var);
+            value = cx.infer.arena.substitute_node(value, index, member);
+        }
+        let place =
+            if moment == Moment::Mean { &mut described.mean } else { &mut described.covariance };
+        place.replace(Known { value, given }).is_none().then_some(())
+    }
+
+    /// Averages out what they settle, and gives the other symbols their moments. Returns the
+    /// independences that are left to the model.
+    pub fn meet(
+        &mut self,
+        cx: &mut Lowering,
+        random: &BTreeSet<SymbolId>,
+        roots: &mut [Id],
+    ) -> Read<Independences<Source>> {
+        let named = cx.chance.worlds.uses(&cx.infer.arena, roots).named;
+        let variables = random.iter().chain(&named).copied().chain(self.variables()).collect();
+        let independences = independence::among_symbols(cx, &variables);
+        for &symbol in random.iter().filter(|&&it| independences.speaks_of(&Source::Symbol(it))) {
+            if cx.infer.arena.symbol(symbol).domain == Domain::Real {
+                self.of(cx, symbol);
+            }
+        }
+        let mut pending = self.usable(cx, random);
+        let mut provisos = Vec::new();
+        for may_assume in [false].into_iter().chain(self.may_assume.then_some(true)) {
+            let mut at = 0;
+            while let Some(described) = pending.get(at) {
+                let mut setting = setting(cx, random, &independences);
+                setting.factor_products(described, roots);
+                setting.simplify(roots);
+                let is_needed = pending.iter().any(|it| it.rests_on(described.symbol));
+                let is_stated = described.moments().next().is_some();
+                let granted = (!is_needed)
+                    .then(|| setting.average_out(described, may_assume && is_stated, roots));
+                let Some(granted) = granted.flatten() else {
+                    at += 1;
+                    continue;
+                };
+                setting.simplify(roots);
+                let symbol = pending.remove(std::mem::take(&mut at)).symbol;
+                cx.chance.averaged.insert(symbol);
+                if !granted.others.is_empty() {
+                    let others = granted.others.iter().filter_map(Source::symbol);
+                    provisos.push(random::independence(
+                        cx,
+                        &cx.infer.names_of(&others.chain([symbol]).collect()),
+                    )?);
+                }
+                if granted.members {
+                    let name = cx.infer.names_of(&[symbol].into());
+                    provisos.push(random::independence(cx, &format!("the members of {name}"))?);
+                }
+            }
+        }
+        roots[0] = cx.infer.granted(Provided::new(roots[0], provisos));
+        // A symbol is moved before those that its moments are given.
+        while let Some(at) =
+            pending.iter().position(|own| !pending.iter().any(|it| it.rests_on(own.symbol)))
+        {
+            let described = pending.remove(at);
+            let is_met = setting(cx, random, &independences).impose(&described, roots);
+            if !is_met {
+                cx.infer.doubt(UNMET);
+            }
+            if described.independent_given.is_some() || described.is_identical {
+                cx.infer.doubt(independence::UNMET);
+            }
+        }
+        if !pending.is_empty() {
+            cx.infer.doubt(UNMET);
+        }
+        Ok(independences)
+    }
+
+    /// Those of random symbols, without the moments that vary with more than they are given.
+    fn usable(&mut self, cx: &mut Lowering, random: &BTreeSet<SymbolId>) -> Vec<Described> {
+        let mut usable = Vec::new();
+        for mut described in std::mem::take(&mut self.described).into_values() {
+            let count = described.moments().count();
+            for moment in [&mut described.mean, &mut described.covariance] {
+                moment.take_if(|known| {
+                    let mut used = cx.infer.arena.symbols_in(&[known.value]);
+                    used.retain(|&it| !known.given.contains(&Source::Symbol(it)));
+                    !used.is_disjoint(random)
+                });
+            }
+            if !described.members.is_empty() && cx.scope.is_open() && random::speaks_of_samples(cx)
+            {
+                described.independent_given.get_or_insert_default();
+            }
+            // A positive variable's mean is positive too, which nothing here knows.
+            let is_free = cx.infer.arena.symbol(described.symbol).domain == Domain::Real;
+            if !is_free
+                || !random.contains(&described.symbol)
+                || described.moments().count() < count
+            {
+                cx.infer.doubt(UNMET);
+            }
+            usable.extend(random.contains(&described.symbol).then_some(described));
+        }
+        let stated = usable.iter().filter(|it| self.may_assume && it.moments().next().is_some());
+        let stated: BTreeSet<_> = stated.map(|it| it.symbol).collect();
+        if !stated.is_empty() {
+            let names = cx.infer.names_of(&stated);
+            cx.infer.choices.say(format!("the moments of {names} are as the text gives them"));
+        }
+        usable
+    }
+}
+
+fn setting<'a>(
+    cx: &'a mut Lowering,
+    random: &'a BTreeSet<SymbolId>,
+    independences: &'a Independences<Source>,
+) -> Setting<'a> {
+    Setting { arena: &mut cx.infer.arena, worlds: &mut cx.chance.worlds, random, independences }
+}
+
+/// The statements before the link about its symbols, in the reading that uses them.
+fn in_the_text(cx: &mut Lowering, used: &BTreeSet<SymbolId>) -> Vec<(Side, Side)> {
+    let Some(head) = cx.infer.link.head.as_ref().filter(|_| cx.scope.is_open()) else {
+        return Vec::new();
+    };
+    let stated = cx.scope.random.iter().filter(|(left, right)| {
+        Moment::of_a_name_given(left.term.factors()).is_some()
+            && !statistics::has_moment(&right.term)
+            && !left.is_at(head)
+    });
+    let stated: Vec<_> = stated.cloned().collect();
+    let is_used = stated.iter().any(|(left, _)| is_about(cx, left, used))
+        && cx.infer.choices.other("stated moments");
+    if is_used { stated } else { Vec::new() }
+}
+
+fn subject(moment: &Side) -> Option<Name> {
+    Name::of(Moment::of_a_name_given(moment.term.factors())?.1.subject())
+}
+
+fn is_about(cx: &Lowering, moment: &Side, symbols: &BTreeSet<SymbolId>) -> bool {
+    let mut known = cx.infer.bindings.symbols.iter();
+    subject(moment)
+        .is_some_and(|name| known.any(|it| it.0.stem == name.stem && symbols.contains(it.1)))
+}
+
+fn is_defined(cx: &Lowering, moment: &Side) -> bool {
+    subject(moment)
+        .is_some_and(|name| cx.scope.entries_of(&name.stem).any(|it| it.definition().is_some()))
+}
+
+fn conformed(cx: &mut Lowering, moment: Moment, own: Typed, value: Typed) -> Read {
+    if moment == Moment::Mean {
+        let (_, mean) = cx.infer.conform(own, value, "a mean has its variable's shape")?;
+        return if cx.infer.shape(mean).is_scalar() {
+            cx.infer.as_scalar(Typed::new(mean, value.span), "")
+        } else {
+            Ok(mean)
+        };
+    }
+    let shape = cx.infer.shape(own.id);
+    if !shape.is_column()
+        || !cx.infer.unify_shapes(cx.infer.arena.shape(value.id), Shape::square(shape.rows))
+    {
+        return Err(cx.infer.mismatch("a covariance does not fit its variable", own, value));
+    }
+    let covariance = if cx.infer.shape(value.id).is_scalar() {
+        cx.infer.as_scalar(value, "")?
+    } else {
+        value.id
+    };
+    cx.infer.guess_covariance(covariance);
+    Ok(covariance)
+}
+
+fn is_identical(cx: &Lowering, family: SymbolId) -> bool {
+    cx.scope.assumed.iter().filter_map(|it| assumed::alike_members(&it.term)).any(|runs| {
+        let own = independence::as_written(cx, family).and_then(|it| it.run());
+        let [a, b] = runs.map(|run| independence::any_member(cx, &run));
+        own.is_some_and(|it| it.sequence == runs[0].sequence)
+            && a.zip(b).is_some_and(|(a, b)| a != b)
+    })
+}

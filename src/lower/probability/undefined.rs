@@ -1,0 +1,243 @@
+//! Densities that nothing defines, like the `p(x | y)` of Bayes' rule.
+
+use std::collections::BTreeSet;
+
+use crate::alphabet::{Delimiter, Font, Mark, Operator};
+use crate::calculus::{Provided, Proviso, Slot, Variable, hidden_symbol};
+use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
+use crate::infer::shapes::Typed;
+use crate::infer::{FaultKind, Read};
+use crate::lower::algebra::terms;
+use crate::lower::analysis::variable::key_of;
+use crate::lower::context::{Cursor, Lowering};
+use crate::lower::names::symbols;
+use crate::lower::probability::density_letters::names_its_variables;
+
+use crate::lower::probability::{density_letters, events, primes, sequences};
+use crate::syntax::Span;
+use crate::term::{Call, Head, Name, Pieces, Stem, Term, statistics};
+
+/// The variables before and after one density's bar.
+#[derive(Debug)]
+pub struct Conditional {
+    pub law: String,
+    pub outcome: BTreeSet<Slot>,
+    pub given: BTreeSet<Slot>,
+    marginals: Option<[SymbolId; 2]>,
+    /// The same variables, as the author has them.
+    pub quoted: [Vec<String>; 2],
+}
+
+impl Conditional {
+    /// Whether the node is this density, at any values.
+    pub fn is_at(&self, arena: &Arena, node: Id) -> bool {
+        self.marginals.is_some() && self.marginals == marginals_of(arena, node)
+    }
+}
+
+fn marginals_of(arena: &Arena, density: Id) -> Option<[SymbolId; 2]> {
+    let Op::Scale(above, divisor) = *arena.op(density) else { return None };
+    let Op::Inverse(below) = *arena.op(divisor) else { return None };
+    Some([arena.op(above).symbol()?, arena.op(below).symbol()?])
+}
+
+pub fn is_defined(cx: &Lowering, head: &Head, call: Call) -> bool {
+    cx.scope.resolve(head, Some(call)).is_some_and(|(entry, _)| entry.arguments.is_some())
+}
+
+/// A bar makes `p(…)` a density even where `p` is a symbol. And beside a density that is not
+/// defined, one that is may be meant as a term of the same general rule.
+pub fn conditional_probability(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+    let row = *rest;
+    let Some((head, call)) = statistics::probability_at(row) else {
+        return density_letters::lettered_density(cx, rest);
+    };
+    let is_general = if is_defined(cx, &head, call) {
+        has_undefined_density(cx, &head.stem) && cx.infer.choices.other("definitions of densities")
+    } else {
+        call.is_conditional()
+    };
+    is_general.then(|| {
+        *rest = &row[1..];
+        general_density(cx, &head, call, rest)
+    })
+}
+
+pub fn probability(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+    let call = Call::at(rest).filter(|_| head.stem.is_probability())?;
+    // In a document `p(1 - p)` and `P(A + B)` are products.
+    let is_plain = head.stem.letter().is_some_and(|letter| letter.font == Font::Plain);
+    let is_list = call.inside.has_separator()
+        || Name::of(call.inside).is_some()
+        || call.inside.factors().iter().any(statistics::is_intersection);
+    let is_factor = is_plain
+        && (!is_list
+            || call.delimiter != Delimiter::Round
+            || head.sup.iter().any(Term::is_transpose));
+    (!is_factor).then(|| general_density(cx, head, call, rest))
+}
+
+pub fn general_density(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Read {
+    let (outcome, mut given) =
+        (statistics::events(call.subjects()), statistics::events(call.conditions()));
+    let is_power = head.sup.whole_number().is_some_and(|_| head.sup.raised().is_none());
+    let (mark, power) = if is_power { (&[][..], head.sup) } else { (head.sup, &[][..]) };
+    // `p_\theta(x)` is `p(x | \theta)`, and `q_n(z)` is another density for each `n`.
+    let is_greek =
+        |name: Name| name.stem.letter().is_some_and(|letter| ('α'..='ϵ').contains(&letter.symbol));
+    let is_implied = names_its_variables(head, &call)
+        || (Name::of(head.sub).is_some_and(is_greek)
+            && density_letters::leaves_parameter_out(cx, head, call));
+    let is_parameter =
+        Name::of(head.sub).is_some_and(is_greek) || cx.infer.mentions_bound_index(head.sub);
+    if is_parameter && !is_implied && !given.iter().any(|item| key_of(item) == key_of(head.sub)) {
+        given.push(head.sub.clone());
+    }
+    let law =
+        Head { sub: if is_parameter || is_implied { Term::none() } else { head.sub }, ..*head }
+            .name(mark);
+    let span = head.span.join(call.span);
+    let is_own = head.is_bare() && head.stem.light() != Some('q');
+    let declared =
+        if is_own { events::declared_probability(cx, &outcome, &given, span)? } else { None };
+    let value = declared
+        .map_or_else(|| undefined_density(cx, &law.to_string(), &outcome, &given, span), Ok)?;
+    symbols::finish_call(cx, Typed::new(value, head.span), power, Some(call), rest)
+}
+
+pub fn undefined_density(
+    cx: &mut Lowering,
+    law: &str,
+    outcome: &[Term],
+    given: &[Term],
+    span: Span,
+) -> Read {
+    if outcome.is_empty() {
+        return Err(cx.infer.unreadable(span));
+    }
+    if cx.scope.is_open() {
+        cx.infer.doubt(format!(
+            "{} is not defined, and the link does not hold for every joint distribution",
+            cx.infer.quote(span)
+        ));
+    }
+    if density_letters::shifts_indices(cx) {
+        return density_letters::by_position(cx, law, outcome, given, span);
+    }
+    let quoted =
+        [outcome, given].map(|items| items.iter().map(|it| cx.infer.quote(it.span())).collect());
+    let [outcome, given] = [outcome, given]
+        .map(|items| items.iter().flat_map(|it| sequences::parts(cx, it)).collect::<Vec<_>>());
+    let mut read = |items: &[Term], is_outcome: bool| -> Read<Vec<_>> {
+        let each = items.iter().map(|item| {
+            let (slot, value) = variable_at(cx, item)?;
+            let name = statistics::split_event(item).0;
+            let primes = primes::of_variable(cx, name, is_outcome.then_some(&given[..]));
+            let slot = cx.chance.joint.primed(slot, primes);
+            cx.chance.variables.entry(slot).or_insert_with(|| primes::with(name, primes));
+            Ok((slot, value))
+        });
+        each.collect()
+    };
+    let (outcome, given) = (read(&outcome, true)?, read(&given, false)?);
+    cx.infer.caveats.modelled = true;
+    let density = cx.chance.joint.density(&mut cx.infer.arena, law, &outcome, &given);
+    let density = cx.infer.computed(density, span)?;
+    let [outcome, given] = [outcome, given].map(|side| side.iter().map(|it| it.0).collect());
+    let marginals = marginals_of(&cx.infer.arena, density);
+    cx.chance.terms.push(Conditional { law: law.to_owned(), outcome, given, marginals, quoted });
+    Ok(density)
+}
+
+/// One argument of a density: which variable it is, and at what value.
+fn variable_at(cx: &mut Lowering, item: &Term) -> Read<(Slot, Id)> {
+    let (name, written) = statistics::split_event(item);
+    let span = item.span();
+    if item.pieces().iter().any(|it| it.operator() == Some(Operator::Dot)) {
+        return Err(cx.infer.unreadable(span));
+    }
+    let value = match terms::inner(cx, written, span) {
+        Ok(value) => value.id,
+        Err(fault) if mentions_local(cx, written) || fault.kind == FaultKind::Shape => {
+            return Err(fault);
+        }
+        Err(_) => value_for_label(cx, written),
+    };
+    let variable = Variable::of(&cx.infer.arena, value);
+    let is_plain = Name::of(item).is_some()
+        && variable.as_ref().is_some_and(|v| v.indices.is_empty() && v.entry.is_none());
+    let declared = Name::of(name)
+        .filter(|name| cx.scope.has_value(name))
+        .and_then(|_| declared_domain(cx, name));
+    if !is_plain && !matches!(declared, Some(Domain::Integer(..))) {
+        cx.infer.doubt(format!(
+            "{} is no plain variable of an undefined density",
+            cx.infer.quote(span)
+        ));
+    }
+    let own = variable.map_or(Domain::Real, |variable| variable.domain(&mut cx.infer.arena));
+    let shape = cx.infer.shape(value);
+    let slot =
+        cx.chance.joint.slot(&mut cx.infer.arena, &key_of(name), declared.unwrap_or(own), shape);
+    if declared.is_none()
+        && let Some((from, to)) = full_range(cx, value)
+    {
+        cx.chance.joint.count_through(slot, from, to);
+    }
+    Ok((slot, value))
+}
+
+fn declared_domain(cx: &mut Lowering, name: &Term) -> Option<Domain> {
+    let value = cx.at_top_level(|cx| terms::expression(cx, name));
+    Some(Variable::of(&cx.infer.arena, value.ok()?.id)?.domain(&mut cx.infer.arena))
+}
+
+/// The range of a sum's index that runs from 0 or 1 to a size, and so over all of a variable's
+/// values.
+fn full_range(cx: &mut Lowering, value: Id) -> Option<(Id, Id)> {
+    let ranged =
+        cx.infer.range_of(value).filter(|_| matches!(cx.infer.arena.op(value), Op::Var(_)))?;
+    let size = cx.infer.arena.as_dim(ranged.to)?;
+    let is_size = cx.infer.arena.polynomial(size).as_size().is_some();
+    (is_size && matches!(cx.infer.arena.as_integer(ranged.from), Some(0 | 1)))
+        .then_some((ranged.from, ranged.to))
+}
+
+fn mentions_local(cx: &Lowering, row: &Term) -> bool {
+    let is_local = |name: Name| cx.infer.bindings.locals.iter().any(|local| local.name == name);
+    row.free_names().iter().any(|head| is_local(head.name(head.sup)) || is_local(head.name(&[])))
+}
+
+/// Data sets and events need not be numbers: a hidden one stands for each spelling.
+fn value_for_label(cx: &mut Lowering, written: &Term) -> Id {
+    let key = Name::bare(Stem::Word(format!("value of {written}").into()));
+    let symbol =
+        cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, Shape::SCALAR));
+    cx.infer.arena.value_of(symbol)
+}
+
+/// On a few points of unit length, more inequalities hold than in general: `H(X) ≤ 2` does.
+pub fn order_on_points(cx: &mut Lowering, side: Id, terms: impl IntoIterator<Item = Id>) -> Id {
+    cx.chance.joint.is_continuous = cx.infer.link_has_mark(Mark::Integral);
+    let is_bound = |term: Id| {
+        !cx.infer.arena.is_zero(term)
+            && !cx
+                .infer
+                .arena
+                .symbols_in(&[term])
+                .iter()
+                .any(|&it| cx.infer.arena.symbol(it).hidden)
+    };
+    let is_bounded = cx.chance.joint.has_total() && terms.into_iter().any(is_bound);
+    let few = is_bounded.then(|| {
+        Proviso::Assumed("each variable takes as few values as in the trials, two or three".into())
+    });
+    cx.infer.granted(Provided::new(side, few))
+}
+
+fn has_undefined_density(cx: &Lowering, stem: &Stem) -> bool {
+    cx.infer.link_has(|tail| {
+        statistics::probability_at(tail)
+            .is_some_and(|(head, call)| head.stem == *stem && !is_defined(cx, &head, call))
+    })
+}
