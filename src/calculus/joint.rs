@@ -16,7 +16,7 @@ use crate::expr::{Application, Arena, Domain, Id, Op, Shape, SymbolId};
 
 /// A law's table has at least two to this power entries.
 pub const MAX_VARIABLES: usize = 8;
-/// With more variables than this, each has two points instead of three.
+/// With more variables than this, each has two points, and never three.
 const FEW_VARIABLES: usize = 4;
 
 /// A random variable of the model.
@@ -195,15 +195,16 @@ impl Joint {
         for (law, factors) in factors_of {
             self.resolve_law(arena, law, factors, roots)?;
         }
-        let (first, last) =
-            (arena.integer(1), arena.integer(if most > FEW_VARIABLES { 2 } else { 3 }));
+        let (first, two) = (arena.integer(1), arena.integer(2));
+        let last = if most > FEW_VARIABLES { two } else { arena.integer(3) };
         for axis in &self.axes {
             if let Points::Drawn(points) = axis.points {
                 arena.symbol_mut(points).family = vec![(first, last)];
             }
         }
         if let Some(count) = self.count {
-            roots.iter_mut().for_each(|root| *root = arena.substitute_symbol(*root, count, last));
+            // It varies, or a sum of ones would come to a number.
+            arena.symbol_mut(count).domain = Domain::Integer(two, last);
         }
         if let Some(width) = self.width.filter(|_| !self.is_continuous) {
             roots.iter_mut().for_each(|root| *root = arena.substitute_symbol(*root, width, first));

@@ -219,11 +219,13 @@ impl Opener {
         Some(())
     }
 
-    /// A squared norm or absolute value is a polynomial.
+    /// A squared norm or absolute value of what is real is a polynomial.
     fn power(&mut self, arena: &mut Arena, base: Id, exponent: Id) -> Option<Id> {
         let whole = arena.as_integer(exponent)?;
         match *arena.op(base) {
-            Op::Map(Function::Abs, inner) if whole % 2 == 0 && arena.is_scalar(base) => {
+            Op::Map(Function::Abs, inner)
+                if whole % 2 == 0 && arena.is_scalar(base) && !arena.is_complex(inner) =>
+            {
                 Some(arena.power(inner, exponent))
             }
             Op::Power(inner, root) => {

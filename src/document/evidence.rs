@@ -74,6 +74,10 @@ impl Evidence {
         self.conventions.nature(&self.outline, &name.stem, at)
     }
 
+    pub fn variables(&self, name: &Name, at: Position) -> Vec<Stem> {
+        self.conventions.variables(&self.outline, &name.stem, at)
+    }
+
     pub fn belief(&self, name: &Name, at: Position) -> Belief {
         let mut belief = Belief::from_type(name);
         let (mut values, mut sizes, mut firm) = (0.0, 0.0, None);

@@ -8,7 +8,7 @@ use super::evidence::{Belief, Evidence};
 use crate::infer::{Class, Dialect, Guess, Guesser, Nature};
 use crate::outline::Position;
 use crate::source::Values;
-use crate::term::Name;
+use crate::term::{Name, Stem};
 
 /// The guesses at one place, some of them overruled by a search.
 #[derive(Clone, Debug)]
@@ -96,6 +96,10 @@ impl Guesser for Guesses {
         let is_number =
             self.dialect.is_naive || (belief.is_stated && belief.class() == Class::Scalar);
         (nature == Nature::Random || !(is_number || self.is_function(name))).then_some(nature)
+    }
+
+    fn variables(&self, name: &Name) -> Vec<Stem> {
+        self.evidence.variables(name, self.at)
     }
 
     fn dialect(&self) -> Dialect {

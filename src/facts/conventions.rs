@@ -4,7 +4,7 @@
 use super::fact::{Fact, around, in_force};
 use super::stances::Stance;
 use super::voices::Voice;
-use super::{natures, stances};
+use super::{natures, stances, variables};
 use crate::alphabet::{Delimiter, Font, Mark};
 use crate::infer::{Dialect, Fourier, Nature};
 use crate::outline::{Chain, Formula, Outline, Position, Reach};
@@ -70,6 +70,7 @@ pub struct Conventions {
     clues: Vec<Fact<Clue>>,
     stances: Vec<Fact<Stance>>,
     natures: Vec<Fact<(Stem, Nature)>>,
+    variables: Vec<Fact<(Stem, Stem)>>,
 }
 
 impl Conventions {
@@ -108,7 +109,12 @@ impl Conventions {
             }
         }
         clues.sort_by_key(|it| it.at);
-        Self { clues, stances: stances::gather(outline), natures: natures::gather(outline, voices) }
+        Self {
+            clues,
+            stances: stances::gather(outline),
+            natures: natures::gather(outline, voices),
+            variables: variables::gather(outline, voices),
+        }
     }
 
     /// The last thing that its section has said of a letter.
@@ -116,6 +122,13 @@ impl Conventions {
         let said = around(&self.natures, here.into())
             .filter(|it| it.0 == *stem && it.via(outline, here.into()).is_some());
         said.reduce(|last, it| if it.at.formula >= here.formula { it } else { last }).map(|it| it.1)
+    }
+
+    /// The letters that its section has said a letter to be a function of.
+    pub fn variables(&self, outline: &Outline, stem: &Stem, here: Position) -> Vec<Stem> {
+        let said = around(&self.variables, here.into())
+            .filter(|it| it.0 == *stem && it.via(outline, here.into()).is_some());
+        said.map(|it| it.1).collect()
     }
 
     pub fn dialect(&self, outline: &Outline, here: Position) -> Dialect {

@@ -26,6 +26,7 @@ mod stances;
 mod subscripts;
 mod tendencies;
 mod unread;
+mod variables;
 mod vocabulary;
 pub mod voices;
 

@@ -103,7 +103,7 @@ fn said_of(clause: &str) -> Option<Nature> {
 }
 
 /// The letters of `x`, `a, b` or `X_1, \dots, X_n`.
-fn listed(formula: &Formula) -> Vec<Stem> {
+pub(super) fn listed(formula: &Formula) -> Vec<Stem> {
     let sides = formula.chains.iter().filter(|_| !formula.math.display).map(|it| &it.sides[0]);
     let items = sides.flat_map(|side| side.term.list());
     items.filter_map(written::lone_name).map(|name| name.stem).collect()

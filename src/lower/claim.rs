@@ -260,6 +260,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
         sides[0] = undefined::order_on_points(
             cx,
             sides[0],
+            relation,
             left_terms.iter().chain(&right_terms).map(|it| it.id),
         );
     }

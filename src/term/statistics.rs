@@ -29,6 +29,13 @@ pub enum Family {
 }
 
 impl Family {
+    pub fn has_all_moments(self) -> bool {
+        !matches!(
+            self,
+            Self::Student | Self::ScaledStudent | Self::InverseGamma | Self::InverseWishart
+        )
+    }
+
     pub fn worded(word: &str) -> Option<Self> {
         let letters: String = word.chars().filter(char::is_ascii_alphabetic).collect();
         Some(match letters.to_ascii_lowercase().as_str() {

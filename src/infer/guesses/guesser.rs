@@ -2,7 +2,7 @@
 
 use crate::infer::Dialect;
 use crate::source::Values;
-use crate::term::Name;
+use crate::term::{Name, Stem};
 
 /// Stands for each index in the name of a guessed family.
 pub const ANY_INDEX: &str = "n";
@@ -18,6 +18,8 @@ pub trait Guesser: std::fmt::Debug + Send + Sync {
     /// Whether a lone `t` in a superscript is a transpose, and no power.
     fn t_transposes(&self) -> bool;
     fn nature(&self, name: &Name) -> Option<Nature>;
+    /// The letters that the text says it is a function of.
+    fn variables(&self, name: &Name) -> Vec<Stem>;
     fn dialect(&self) -> Dialect;
 }
 

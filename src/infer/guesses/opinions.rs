@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use crate::infer::{Guess, Guesser, Nature};
-use crate::term::Name;
+use crate::term::{Name, Stem};
 
 /// All that a document says of one undeclared name.
 #[derive(Debug, PartialEq)]
@@ -14,6 +14,7 @@ pub struct Opinion {
     pub is_function: bool,
     pub prime_transposes: bool,
     pub nature: Option<Nature>,
+    pub variables: Vec<Stem>,
 }
 
 impl Opinion {
@@ -24,6 +25,7 @@ impl Opinion {
             is_function: guesser.is_function(name),
             prime_transposes: guesser.prime_transposes(name),
             nature: guesser.nature(name),
+            variables: guesser.variables(name),
         }
     }
 }

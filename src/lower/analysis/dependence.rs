@@ -1,7 +1,7 @@
 //! Symbols that a document differentiates without ever writing them as functions.
 
 use crate::alphabet::{Font, Letter, Mark, Operator};
-use crate::calculus::{Variable, formula, mentions, replace_members};
+use crate::calculus::{Provided, Proviso, Variable, formula, mentions, replace_members};
 use crate::expr::{Application, Domain, Id, Op, Symbol, SymbolId};
 use crate::infer::Read;
 use crate::lower::algebra::terms;
@@ -62,17 +62,24 @@ pub fn let_depend(cx: &mut Lowering, body: &mut Id, by: &By) -> Read<Vec<Depende
     }
 }
 
-/// A symbol that is differentiated is a function, and so may be all those of an operand that
-/// does not show the variable.
+/// A symbol that is differentiated is a function, as is one that the text calls so, and so may be
+/// all those of an operand that does not show the variable. A partial derivative holds others fixed.
 fn depend_directly(cx: &mut Lowering, body: &mut Id, by: &By) -> Vec<Dependent> {
     let variable = &by.variable;
     let (stems, used) = (differentiated_stems(cx), cx.infer.arena.symbols_in(&[*body]));
     let is_hidden = !used.contains(&variable.symbol);
+    let own = cx.infer.bindings.symbols.iter().find(|it| *it.1 == variable.symbol);
+    let own = own.map(|it| it.0.stem).filter(|_| !cx.infer.link_has_mark(Mark::Partial));
+    let is_said = |name: &Name| {
+        own.is_some_and(|own| cx.infer.opinion(name).is_some_and(|it| it.variables.contains(&own)))
+    };
     let depends = |(name, symbol): (&Name, &SymbolId)| {
         let is_index = matches!(cx.infer.arena.symbol(*symbol).domain, Domain::Integer(..));
         let is_value = !name.sup.ends_with("()") && !is_index && *symbol != variable.symbol;
-        (is_value && used.contains(symbol) && (is_hidden || stems.contains(&name.stem)))
-            .then_some(*symbol)
+        (is_value
+            && used.contains(symbol)
+            && (is_hidden || stems.contains(&name.stem) || is_said(name)))
+        .then_some(*symbol)
     };
     let mut symbols: Vec<_> = cx.infer.bindings.symbols.iter().filter_map(depends).collect();
     symbols.sort();
@@ -125,7 +132,12 @@ fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Re
             }
         }
         cx.infer.choices.say(format!("`{}` is any function of {}", rate.of, names.join(", ")));
+        let is_shown = |stem: &Stem| cx.infer.link.sides.iter().any(|it| it.term.mentions(stem));
+        let variables = cx.infer.opinion(&rate.of).map(|it| it.variables.clone());
+        let other = variables.into_iter().flatten().find(|it| !is_shown(it));
+        let fixed = other.map(|it| Proviso::Assumed(format!("`{}` is constant", Name::bare(it))));
         dependents.push(depend(cx, body, symbol, "chain", &arguments));
+        *body = cx.infer.granted(Provided::new(*body, fixed));
     }
     Ok(dependents)
 }

@@ -2,8 +2,8 @@
 
 use crate::alphabet::Mark;
 use crate::calculus::{
-    Averaging, Provided, Proviso, Variable, gradient, hidden_symbol, jacobian, lost_conditions,
-    mentions, rate_at, unstack,
+    Averaging, Provided, Proviso, Source, Variable, gradient, hidden_symbol, jacobian,
+    lost_conditions, mentions, rate_at, unstack,
 };
 use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
 use crate::infer::bindings::Local;
@@ -14,7 +14,7 @@ use crate::lower::analysis::{dependence, nabla, remainder};
 use crate::lower::context::{Cursor, Lowering, taken};
 use crate::source::Layout;
 use crate::syntax::Span;
-use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, notation};
+use crate::term::{Call, Form, Head, Name, Pieces, Side, Stem, Term, notation};
 
 /// What a derivative is taken by.
 #[derive(Clone, Debug)]
@@ -418,7 +418,18 @@ fn check_distributions(cx: &Lowering, body: Id, by: &By, span: Span) -> Read<()>
     let moves = |(averaging, sub): &(Averaging, Term)| {
         used.contains(&averaging) && name.is_some_and(|name| sub.mentions(&name.stem))
     };
-    if cx.chance.subscripts.iter().any(moves) {
+    let is_given = |it: &&Averaging| it.given.contains(&Source::Symbol(by.variable.symbol));
+    let is_parameter = |(names, law): &(Side, Side)| {
+        let symbols = cx.infer.arena.symbols_in(&[body]);
+        let mut averaged = cx.infer.bindings.symbols.iter().filter(|it| symbols.contains(it.1));
+        !used.is_empty()
+            && name.is_some_and(|name| law.term.mentions(&name.stem))
+            && averaged.any(|it| names.term.mentions(&it.0.stem))
+    };
+    if cx.chance.subscripts.iter().any(moves)
+        || used.iter().any(is_given)
+        || cx.scope.random.iter().any(is_parameter)
+    {
         return cx
             .infer
             .computed(Err("an unknown distribution depends on its variable".into()), span);

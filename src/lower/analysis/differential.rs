@@ -12,7 +12,7 @@ use crate::lower::algebra::{factors, terms};
 use crate::lower::analysis;
 use crate::lower::analysis::nabla;
 use crate::lower::context::{Cursor, Lowering, taken};
-use crate::term::{Form, Head, Name, Side, Stem, Term};
+use crate::term::{Call, Form, Head, Name, Side, Stem, Term};
 
 /// What follows the `d` that the factors start with.
 fn operand_of(factors: &[Term]) -> Option<&[Term]> {
@@ -38,8 +38,13 @@ pub fn differential(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
         || cx.infer.is_known(&Name::bare(Stem::plain('d')))
         || !cx.infer.link.sides.iter().all(is_first_order)
         || cx.infer.link_has_mark(Mark::Integral)
-        || (cx.scope.is_open() && cx.infer.choices.other("differentials"))
     {
+        return None;
+    }
+    if cx.scope.is_open() && cx.infer.choices.other("differentials") {
+        if Call::at(operand).is_some() {
+            cx.infer.assume("`d` is a number, and no differential");
+        }
         return None;
     }
     *rest = operand;

@@ -1,7 +1,7 @@
 //! Primes, dots and arguments on a defined name: `y''`, `\dot x(t)` and `y(0)`.
 
 use crate::alphabet::{Delimiter, Mark};
-use crate::calculus::{Variable, gradient};
+use crate::calculus::{Provided, Proviso, Variable, gradient};
 use crate::infer::Read;
 use crate::infer::entry::CallFit;
 use crate::infer::shapes::Typed;
@@ -47,11 +47,17 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let variables = nabla::plain_variables(cx, value);
     let named =
         |name: &str| variables.iter().find(|it| cx.infer.arena.symbol(it.symbol).name == name);
-    let variable: Variable = names.into_iter().find_map(named)?.clone();
+    let mut candidates = names.into_iter().filter_map(named);
+    let usual = candidates.next()?;
+    let rival = candidates.find(|it| *it != usual).filter(|_| parameter.is_none());
+    let is_rival = |_: &&Variable| cx.infer.choices.other("variable of a prime");
+    let variable = rival.filter(is_rival).unwrap_or(usual).clone();
     let may_transpose = primes > 0 && transposes.is_none() && !cx.infer.arena.is_scalar(value);
     (!may_transpose && variable.shape(&cx.infer.arena).is_scalar()).then_some(())?;
     let name = &cx.infer.arena.symbol(variable.symbol).name;
     cx.infer.choices.say(format!("`{}` is a function of `{name}`", plain.name(&[])));
+    let chosen = rival.map(|_| Proviso::Assumed(format!("a prime differentiates by `{name}`")));
+    value = cx.infer.granted(Provided::new(value, chosen.filter(|_| primes > 0)));
     let call = call.filter(|it| it.holds_arguments() && !it.inside.has_separator());
     let mut rate = || {
         for _ in 0..order {

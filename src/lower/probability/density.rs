@@ -124,8 +124,12 @@ pub fn density(
     let is_count =
         matches!(distribution, Distribution::Binomial { .. } | Distribution::Poisson { .. });
     let most = if family == Family::Bernoulli { 1 } else { i64::MAX };
-    let is_taken = cx.infer.arena.as_integer(x).is_some_and(|it| (0..=most).contains(&it));
-    if is_count && cx.infer.arena.as_number(x).is_some() && !is_taken {
+    let ends = cx.infer.range_of(x).filter(|it| !it.inferred).map_or([x; 2], |it| [it.from, it.to]);
+    let is_beyond = |end: Id| {
+        let is_taken = cx.infer.arena.as_integer(end).is_some_and(|it| (0..=most).contains(&it));
+        cx.infer.arena.as_number(end).is_some() && !is_taken
+    };
+    if is_count && ends.into_iter().any(is_beyond) {
         return cx.infer.computed(Err("the distribution never takes that value".into()), span);
     }
     match distribution.support(&mut cx.infer.arena) {

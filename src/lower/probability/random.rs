@@ -17,6 +17,7 @@ use crate::lower::probability::density::Density;
 use crate::lower::probability::law::Law;
 use crate::lower::probability::{density, independence, law};
 use crate::syntax::Span;
+use crate::term::statistics::Written;
 use crate::term::{Head, Name, Side, Term};
 
 /// A variable of the `[random]` table that the link uses.
@@ -171,7 +172,47 @@ pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span:
             return Ok(body);
         }
     }
-    Ok(cx.chance.worlds.expectation(&mut cx.infer.arena, &averaging, body))
+    let exists =
+        may_lack_a_mean(cx, body)?.then(|| Proviso::Assumed("the expectation exists".into()));
+    let mean = cx.chance.worlds.expectation(&mut cx.infer.arena, &averaging, body);
+    Ok(cx.infer.granted(Provided::new(mean, exists)))
+}
+
+/// On finitely many outcomes all has a mean, which a variable's stated law need not give it.
+fn may_lack_a_mean(cx: &mut Lowering, body: Id) -> Read<bool> {
+    let (names, arena) = (random_names(cx)?, &cx.infer.arena);
+    Ok(names.iter().any(|(variable, law)| {
+        let is_light = match Written::spanning(&law.term) {
+            Some(written) => written.family.has_all_moments(),
+            // A word names a law that is not known here, and a letter any at all.
+            None => law
+                .term
+                .factors()
+                .first()
+                .and_then(Term::stem)
+                .is_none_or(|it| it.letter().is_some()),
+        };
+        !is_any(law)
+            && mentions(arena, body, variable.symbol)
+            && (!is_light
+                || (Written::spanning(&law.term).is_some()
+                    && divides_by(arena, body, variable.symbol)))
+    }))
+}
+
+fn divides_by(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
+    arena.ops_under(&[root]).any(|op| match *op {
+        Op::Inverse(of) => mentions(arena, of, symbol),
+        Op::Power(of, by) => {
+            arena.as_number(by).is_some_and(|it| *it < 0.into()) && mentions(arena, of, symbol)
+        }
+        _ => false,
+    })
+}
+
+fn has_pole(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
+    let is_pole = |id| singular_where_zero(arena, id).is_some_and(|it| mentions(arena, it, symbol));
+    arena.reachable(&[root]).into_iter().any(is_pole)
 }
 
 /// Averages out the variables with named distributions, and takes them off `averaging`.
@@ -262,11 +303,7 @@ fn unaffected_by(
 
 /// A mean of zero wipes out a factor such as `1/Y`, which may have no mean itself.
 fn lost_pole(arena: &Arena, body: Id, mean: Id, random: &BTreeSet<SymbolId>) -> Option<Proviso> {
-    let has_pole = |root, symbol| {
-        let is_pole =
-            |id| singular_where_zero(arena, id).is_some_and(|it| mentions(arena, it, symbol));
-        arena.reachable(&[root]).into_iter().any(is_pole)
-    };
+    let has_pole = |root, symbol| has_pole(arena, root, symbol);
     let is_wiped = |id| matches!(*arena.op(id), Op::Scale(a, b) | Op::Mul(a, b) if arena.is_zero(a) || arena.is_zero(b));
     let has_zero = arena.reachable(&[mean]).into_iter().any(is_wiped);
     let is_lost = random.iter().any(|&it| has_pole(body, it) && (has_zero || !has_pole(mean, it)));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::alphabet::{Delimiter, Font, Mark, Operator};
 use crate::calculus::{Provided, Proviso, Slot, Variable, hidden_symbol};
-use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
+use crate::expr::{Arena, Domain, Id, Op, Relation, Shape, SymbolId};
 use crate::infer::shapes::Typed;
 use crate::infer::{FaultKind, Read};
 use crate::lower::algebra::terms;
@@ -216,8 +216,14 @@ fn value_for_label(cx: &mut Lowering, written: &Term) -> Id {
     cx.infer.arena.value_of(symbol)
 }
 
-/// On a few points of unit length, more inequalities hold than in general: `H(X) ≤ 2` does.
-pub fn order_on_points(cx: &mut Lowering, side: Id, terms: impl IntoIterator<Item = Id>) -> Id {
+/// On a few points of unit length, more inequalities hold than in general: `H(X) ≤ 2` does. So
+/// does `Var X > 0`, since no distribution that is drawn is a special one.
+pub fn order_on_points(
+    cx: &mut Lowering,
+    side: Id,
+    relation: Relation,
+    terms: impl IntoIterator<Item = Id>,
+) -> Id {
     cx.chance.joint.is_continuous = cx.infer.link_has_mark(Mark::Integral);
     let is_bound = |term: Id| {
         !cx.infer.arena.is_zero(term)
@@ -232,7 +238,12 @@ pub fn order_on_points(cx: &mut Lowering, side: Id, terms: impl IntoIterator<Ite
     let few = is_bounded.then(|| {
         Proviso::Assumed("each variable takes as few values as in the trials, two or three".into())
     });
-    cx.infer.granted(Provided::new(side, few))
+    let is_modelled = !(cx.chance.joint.is_empty() && cx.chance.worlds.is_empty());
+    let generic =
+        (is_modelled && matches!(relation, Relation::Less | Relation::Greater)).then(|| {
+            Proviso::Assumed("no distribution is a special one that makes the sides equal".into())
+        });
+    cx.infer.granted(Provided::new(side, few.into_iter().chain(generic)))
 }
 
 fn has_undefined_density(cx: &Lowering, stem: &Stem) -> bool {
