@@ -17,6 +17,7 @@ mod tied;
 use nalgebra::DMatrix;
 
 use crate::expr::{Arena, Claim, Id, Relation, SymbolId};
+use crate::numeric::Fast;
 use crate::obstacle::Obstacle;
 pub use counterexample::values;
 pub use given::{Admission, contradiction};
@@ -64,13 +65,18 @@ pub fn sample(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<f64>
     given::sampled(arena, roots, seed, plain::sample)
 }
 
+/// The same with their error bounds.
+pub fn enclose(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<Fast>>> {
+    given::sampled(arena, roots, seed, plain::enclose)
+}
+
 /// The same, roughly and cheaply. `positive` draws no negative entry.
 pub fn estimate(
     arena: &Arena,
     roots: &[Id],
     seed: u64,
     positive: bool,
-) -> Vec<Option<DMatrix<f64>>> {
+) -> Vec<Option<DMatrix<Fast>>> {
     given::sampled(arena, roots, seed, |arena, roots, seed| {
         plain::estimate(arena, roots, seed, positive)
     })

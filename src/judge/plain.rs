@@ -223,18 +223,24 @@ pub enum Screening {
 
 /// The values of some nodes at one random point, or `None` where undefined: for blame, never for verdicts.
 pub fn sample(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<f64>>> {
-    sample_in::<Long192>(arena, roots, seed, Plan::FIRST)
+    let nearest = |it: Fast| if it.excludes_zero() { it.approximate() } else { 0.0 };
+    enclose(arena, roots, seed).into_iter().map(|it| Some(it?.map(nearest))).collect()
 }
 
-/// The same in `f64` balls, and `None` too where those are wide. `positive` draws no negative entry.
+/// The same with their error bounds.
+pub fn enclose(arena: &Arena, roots: &[Id], seed: u64) -> Vec<Option<DMatrix<Fast>>> {
+    sample_in(arena, roots, seed, Plan::FIRST, |it: Long192| Fast::from_widest(&it.to_widest()))
+}
+
+/// The same computed in `f64` balls, and `None` too where those are wide. `positive` draws no negative entry.
 pub fn estimate(
     arena: &Arena,
     roots: &[Id],
     seed: u64,
     positive: bool,
-) -> Vec<Option<DMatrix<f64>>> {
+) -> Vec<Option<DMatrix<Fast>>> {
     let style = if positive { Style::Positive } else { Style::Moderate };
-    sample_in::<Fast>(arena, roots, seed, Plan { style, ..Plan::FIRST })
+    sample_in(arena, roots, seed, Plan { style, ..Plan::FIRST }, |it| it)
 }
 
 fn sample_in<B: Ball>(
@@ -242,7 +248,8 @@ fn sample_in<B: Ball>(
     roots: &[Id],
     seed: u64,
     plan: Plan,
-) -> Vec<Option<DMatrix<f64>>> {
+    shortened: fn(B) -> Fast,
+) -> Vec<Option<DMatrix<Fast>>> {
     /// A ball is wide if its radius is not so many bits below its matrix's largest entry, or one.
     const SHARP_BITS: i64 = 20;
     let values = concrete_roots(arena, roots).and_then(|(arena, roots)| {
@@ -251,13 +258,12 @@ fn sample_in<B: Ball>(
         Space::new(&arena, &roots).draw(&mut point, plan.recipe(), &mut session::rng(seed)).ok()?;
         let mut machine = Machine::<B>::new(&program);
         machine.evaluate(&point);
-        let nearest = |x: B| if x.excludes_zero() { x.approximate() } else { 0.0 };
         let value = |index| {
             let matrix = machine.result(index).ok()?;
             let known = matrix.iter().filter(|entry| entry.excludes_zero());
             let size = known.map(|entry| entry.upper().log2()).max().unwrap_or(0);
             let is_sharp = |entry: &B| entry.radius().log2() <= size - SHARP_BITS;
-            matrix.iter().all(is_sharp).then(|| matrix.map(nearest))
+            matrix.iter().all(is_sharp).then(|| matrix.map(shortened))
         };
         Some((0..roots.len()).map(value).collect())
     });

@@ -85,7 +85,12 @@ fn targets<'a>(failure: &'a Failure) -> Vec<(&'a Side, bool)> {
 
 /// Every admitted edit of one slip, made once or wherever it can be in a side, and the edits that
 /// the difference of the sides points to.  The plainest come first.
-pub fn singles(failure: &Failure, admits: &dyn Fn(Slip, i32) -> bool, seed: u64) -> Vec<Candidate> {
+pub fn singles(
+    failure: &Failure,
+    admits: &dyn Fn(Slip, i32) -> bool,
+    cost: fn(Slip, i32) -> f32,
+    seed: u64,
+) -> Vec<Candidate> {
     const VERY_ODD: i32 = 5;
     let link = failure.link();
     let is_order = failure.current.reading().is_some_and(|it| it.claim.relation.is_order());
@@ -100,7 +105,7 @@ pub fn singles(failure: &Failure, admits: &dyn Fn(Slip, i32) -> bool, seed: u64)
     for (side, is_vouched) in targets(failure) {
         let mut changes = failure.changes(side, admits);
         changes.retain(is_worth_trying);
-        let mut chances = sieve.chances(side, &changes);
+        let mut chances = sieve.chances(side, &changes, cost);
         changes.extend(sieve.worked_out(side, failure.model(admits)));
         chances.resize(changes.len(), Chance::Good);
         let (hints, mut repeated) =

@@ -120,7 +120,7 @@ pub fn edited_side(side: &Side, changes: &[&Change]) -> Side {
     Side { term: term.unwrap_or_else(|| side.term.clone()), ..side.clone() }
 }
 
-/// The link and its scope, read again from their text with the changes. This is what counts.
+/// The link and its scope, read again from their text with the changes, for a repair that is reported.
 pub fn changed<'a>(link: &Link, scope: &'a Scope, changes: &[&Change]) -> (Link, Cow<'a, Scope>) {
     with_each_side(link, scope, changes, changed_side)
 }

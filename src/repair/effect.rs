@@ -40,6 +40,8 @@ pub struct Repair {
     says_nothing: bool,
     /// The link with the changes.
     pub mended: Probed,
+    /// The link as written, and then the others that hold with the changes.
+    borne_out: Vec<Probed>,
 }
 
 impl Repair {
@@ -56,6 +58,7 @@ impl Repair {
             says_nothing: says_nothing(&mended, probe),
             loses_a_name: shared_names(&mended.link) < shared_names(failure.link()),
             mended,
+            borne_out: vec![failure.written.clone()],
         };
         repair.follow_chain(failure, true, probe);
         let mended_below = repair.mends;
@@ -70,6 +73,18 @@ impl Repair {
             && failure.neighbour(true).is_some_and(|it| failure.cases[it].probed.holds());
         repair.ask_users(failure, probe);
         repair
+    }
+
+    /// The link once the changes are typed into it and it is read again, if it then passes trials
+    /// that no search has seen, and the rows around it hold as they did with the edited terms.
+    pub fn as_typed(&self, settled: &[Change], probe: &mut Probe) -> Option<Probed> {
+        self.changes.iter().all(Change::can_be_written).then_some(())?;
+        let all: Vec<_> = settled.iter().chain(&self.changes).collect();
+        let mut typed = self.borne_out.iter().map(|it| change::changed(&it.link, &it.scope, &all));
+        let (link, scope) = typed.next()?;
+        let mended = probe.confirm(&link, &scope);
+        (mended.holds() && typed.all(|(link, scope)| probe.quick(&link, &scope).holds()))
+            .then_some(mended)
     }
 
     /// The kind of its first edit.
@@ -125,6 +140,7 @@ impl Repair {
             if let Some(edited) = failure.holding(next, &self.changes, probe) {
                 self.mends += usize::from(!held);
                 self.says_nothing |= !held && says_nothing(&edited, probe);
+                self.borne_out.push(case.probed.clone());
                 return;
             }
             let Some(echo) = self.echo(failure, next, held, probe) else {
@@ -132,6 +148,7 @@ impl Repair {
                 return;
             };
             self.changes.extend(echo);
+            self.borne_out.extend(held.then(|| case.probed.clone()));
             self.edits_the_given |= self.edits(&case.probed.link.head);
             self.carried += usize::from(held);
             index = next;
@@ -163,10 +180,7 @@ impl Repair {
         let found = everywhere.into_iter().chain(singles).take(MAX_ECHOES).find(mends);
         // A name that is wrong in one row is wrong in the next, even if that has another typo too.
         let is_banished = || near.iter().any(|near| self.banishes_name(failure, near));
-        found.or_else(|| {
-            (!held && !same.is_empty() && is_banished() && same.iter().all(Change::can_be_written))
-                .then_some(same)
-        })
+        found.or_else(|| (!held && !same.is_empty() && is_banished()).then_some(same))
     }
 
     /// Whether the repair replaces a name that then no longer occurs in the row.

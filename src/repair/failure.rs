@@ -6,7 +6,7 @@ use super::change::{self, Change, is_same_side};
 use super::habits::Habits;
 use super::typos::{Model, Slip};
 use crate::infer::{Entry, Scope};
-use crate::probe::{Depth, Probe, Probed};
+use crate::probe::{Probe, Probed};
 use crate::term::{Link, Side};
 
 /// How many of the definitions that a link uses are searched, the outermost first.
@@ -56,22 +56,6 @@ fn definitions_of(probed: &Probed) -> Vec<Side> {
         (_, Some(reading)) => reading.definitions.iter().map(|it| it.body.clone()).collect(),
         _ => Vec::new(),
     }
-}
-
-/// What becomes of a link once the changes are typed into it and it is read again. No edit of a
-/// term is believed before this.
-pub fn as_typed(
-    written: &Probed,
-    changes: &[&Change],
-    depth: Depth,
-    probe: &mut Probe,
-) -> Option<Probed> {
-    changes.iter().all(|change| change.can_be_written()).then_some(())?;
-    let (link, scope) = change::changed(&written.link, &written.scope, changes);
-    let budget = probe.budget;
-    let typed = probe.ask(&link, &scope, depth);
-    probe.budget = budget;
-    Some(typed)
 }
 
 pub struct Failure<'a> {
@@ -200,8 +184,7 @@ impl<'a> Failure<'a> {
         let probed = if index == self.index { self.written } else { self.cases[index].probed };
         let all: Vec<&Change> = self.settled.iter().chain(changes).collect();
         let (link, scope) = change::edited(&probed.link, &probed.scope, &all);
-        let edited = probe.quick(&link, &scope);
-        edited.holds().then(|| as_typed(probed, &all, Depth::QUICK, probe))?.filter(Probed::holds)
+        Some(probe.quick(&link, &scope)).filter(Probed::holds)
     }
 
     fn agrees_with_next_row(&self, probe: &mut Probe) -> bool {

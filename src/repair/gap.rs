@@ -1,10 +1,10 @@
 //! The form of a failure: which terms do not cancel, and what simple thing the sides differ by.
 
-use nalgebra::DMatrix;
-
+use super::values::{all_agree, largest, simple_fraction};
 use crate::expr::{Arena, Claim, Id, Relation};
 use crate::judge;
 use crate::lower::Reading;
+use crate::numeric::Ball;
 use crate::probe::Probe;
 use crate::source::Place;
 use crate::symbolic;
@@ -12,8 +12,6 @@ use crate::term::Link;
 
 /// More terms than this that do not cancel point at nothing.
 const MAX_BLAMED_TERMS: usize = 4;
-/// The largest denominator of a constant factor that is recognised.
-const MAX_DENOMINATOR: u64 = 12;
 
 /// The terms that have no equal on the other side, if some have; the right side's first.
 pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
@@ -25,9 +23,9 @@ pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
         return Vec::new();
     }
     let roots: Vec<Id> = left.iter().chain(right).map(|(_, id)| *id).collect();
-    let values = judge::sample(&reading.arena, &roots, seed);
+    let values = judge::enclose(&reading.arena, &roots, seed);
     let is_equal = |a: usize, b: usize| match (&values[a], &values[b]) {
-        (Some(a), Some(b)) => a.shape() == b.shape() && is_close(a, b),
+        (Some(a), Some(b)) => all_agree(a, b),
         _ => roots[a] == roots[b],
     };
     let mut lefts: Vec<usize> = (0..left.len()).collect();
@@ -40,10 +38,6 @@ pub fn uncancelled(link: &Link, reading: &Reading, seed: u64) -> Vec<Place> {
     }
     places.extend(lefts.iter().map(|&index| link.left.snippet.place(left[index].0)));
     if lefts.len() == left.len() || places.len() > MAX_BLAMED_TERMS { Vec::new() } else { places }
-}
-
-pub fn is_close(a: &DMatrix<f64>, b: &DMatrix<f64>) -> bool {
-    (a - b).amax() <= 1e-9 * a.amax()
 }
 
 /// A sentence on how the sides differ, if that is simple.
@@ -91,19 +85,8 @@ pub fn form(reading: &Reading, probe: &Probe) -> Option<String> {
 
 /// The right side over the left at one point, if that is a simple fraction.
 fn ratio(arena: &Arena, claim: &Claim, seed: u64) -> Option<(i64, u64)> {
-    let values = judge::sample(arena, &[claim.left, claim.right], seed);
+    let values = judge::enclose(arena, &[claim.left, claim.right], seed);
     let (left, right) = (values[0].as_ref()?, values[1].as_ref()?);
-    let ratio =
-        right.iter().zip(left).find(|(_, left)| **left != 0.0).map(|(right, left)| right / left)?;
-    simple_fraction(ratio)
-}
-
-/// The number as a fraction in its lowest terms, if those are small and it is not zero.
-pub fn simple_fraction(ratio: f64) -> Option<(i64, u64)> {
-    (1..=MAX_DENOMINATOR).find_map(|denominator| {
-        let numerator = ratio * denominator as f64;
-        let is_whole = (numerator - numerator.round()).abs() < 1e-9
-            && (0.5..1000.0).contains(&numerator.abs());
-        is_whole.then(|| (numerator.round() as i64, denominator))
-    })
+    let at = largest(left);
+    simple_fraction(*right.get(at)? * left[at].recip())
 }

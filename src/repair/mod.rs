@@ -19,13 +19,14 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 mod typos;
+mod values;
 mod wording;
 
 pub use candidates::{Candidate, singles};
 pub use change::{Change, changed, changed_side, edited, fix, is_same_side};
 pub use diagnosis::Diagnosis;
 pub use effect::Repair;
-pub use failure::{Case, Failure, as_typed};
+pub use failure::{Case, Failure};
 pub use result::worked_result;
 
 pub use sieve::Chance;

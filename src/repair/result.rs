@@ -3,6 +3,7 @@
 use super::{Candidate, Change, Failure, Slip, Typo};
 use crate::expr::Relation;
 use crate::judge;
+use crate::numeric::Ball;
 use crate::term::Form;
 
 const FEWEST_DIGITS: usize = 3;
@@ -24,7 +25,7 @@ pub fn worked_result(failure: &Failure, seed: u64) -> Option<Candidate> {
     let [Some(left), Some(right)] = &judge::estimate(&reading.arena, &sides, seed, true)[..] else {
         return None;
     };
-    let value = digits.parse::<f64>().ok()? * left[0] / right[0];
+    let value = digits.parse::<f64>().ok()? * left[0].approximate() / right[0].approximate();
     let shown = digits.trim_start_matches(['0', '.']).replace('.', "").len();
     let text = rounded(value, shown.clamp(FEWEST_DIGITS, MOST_DIGITS))?;
     let typo = Typo::retyping(Slip::Number, number.span(), number.span(), text);

@@ -8,14 +8,15 @@ use rustc_hash::FxHashMap;
 use super::Failure;
 use super::change::{Change, edited_side, is_same_side};
 use super::edit::Edit;
-use super::gap::{is_close, simple_fraction};
 use super::phrase::Phrase;
 use super::typos::{Model, Slip, Valued};
+use super::values::{agree, all_agree, largest, simple_fraction, vanishes};
 use crate::alphabet::{Mark, Operator};
 use crate::expr::{Claim, Id, Relation, SymbolId};
 use crate::infer::{Class, Fault, FaultKind, Scope};
 use crate::judge;
 use crate::lower::{self, Reading, Variant, Variants};
+use crate::numeric::{Ball, Fast};
 use crate::probe;
 use crate::term::{Form, Head, Link, Side, Stem, Term};
 
@@ -57,8 +58,8 @@ pub struct Sieve<'a> {
     seed: u64,
 }
 
-/// The difference of the sides at one point. What is within its error bound is zero.
-type Gap = DMatrix<f64>;
+/// The difference of the sides at one point.
+type Gap = DMatrix<Fast>;
 
 /// What one reading makes of some edits of a side.
 struct Values {
@@ -165,7 +166,12 @@ impl<'a> Sieve<'a> {
         is_scalar(old).zip(is_scalar(&new.atoms()[0])).is_some_and(|(old, new)| old != new)
     }
 
-    pub fn chances(&mut self, side: &Side, changes: &[Change]) -> Vec<Chance> {
+    pub fn chances(
+        &mut self,
+        side: &Side,
+        changes: &[Change],
+        cost: fn(Slip, i32) -> f32,
+    ) -> Vec<Chance> {
         let mut chances: Vec<_> = changes.iter().map(|it| self.chance_of_any(side, it)).collect();
         let Some(index) = self.index_of(side).filter(|_| self.readings > 0) else {
             return chances;
@@ -177,7 +183,8 @@ impl<'a> Sieve<'a> {
             |at: &usize| chances[*at] != Chance::None && !changes[*at].typo.needs_own_reading;
         let mut open: Vec<usize> = (0..changes.len()).filter(is_open).collect();
         if self.scope.is_open() {
-            open.sort_by_key(|&at| changes[at].typo.slip as i32 + 2 * changes[at].typo.oddness);
+            let cost = |at: usize| cost(changes[at].typo.slip, changes[at].typo.oddness);
+            open.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
             open.truncate(MOST_SIEVED);
         }
         let mut known = FxHashMap::from_iter([(side.term.clone(), Chance::None)]);
@@ -212,7 +219,7 @@ impl<'a> Sieve<'a> {
             return vec![Chance::Unknown; terms.len()];
         };
         let others: Vec<_> = readings.flatten().collect();
-        let fits = |gap: &Result<Gap, Chance>| gap.as_ref().is_ok_and(|it| it.amax() == 0.0);
+        let fits = |gap: &Result<Gap, Chance>| gap.as_ref().is_ok_and(vanishes);
         let chance = |(at, (gap, change)): (usize, (Result<Gap, Chance>, &Change))| match gap {
             _ if fits(&gap) || others.iter().any(|it| fits(&it.after[at])) => Chance::Good,
             Ok(gap) => {
@@ -259,20 +266,20 @@ impl<'a> Sieve<'a> {
             else {
                 break;
             };
-            let (at, largest) = (before.iamax_full(), own.iamax_full());
+            let (at, largest) = (largest(&before), largest(&own));
             let gap =
                 |nth: usize| after[nth].as_ref().ok().filter(|it| it.shape() == before.shape());
             let valued = |(nth, (base, _)): (usize, &(Phrase, _))| {
-                let multiple = gap(batch.len() + nth)? + &other;
-                let value = multiple[largest] / own[largest];
-                (value.is_finite() && is_close(&multiple, &(&own * value)))
+                let multiple = gap(batch.len() + nth)?.zip_map(&other, |a, b| a + b);
+                let value = multiple[largest] * own[largest].recip();
+                (value.is_finite() && all_agree(&multiple, &own.map(|it| it * value)))
                     .then(|| (base.clone(), value))
             };
             let bases: Vec<Valued> = bases.iter().enumerate().filter_map(valued).collect();
             // A size is a small whole number at this point, so a ratio may be either.
             for (nth, (term, _)) in batch.iter().enumerate() {
                 let Some(gap) = gap(nth) else { continue };
-                let ratio = 1.0 - before[at] / (gap[at] - before[at]);
+                let ratio = Fast::ONE - before[at] * (gap[at] - before[at]).recip();
                 let is_new = |by: &(i64, u64)| by.0 > 0 && !matches!(by, (1, 1 | 2) | (2, 1));
                 let by = simple_fraction(ratio).filter(is_new);
                 typos.extend(
@@ -281,7 +288,7 @@ impl<'a> Sieve<'a> {
                 typos.extend(model.lost_factor(side, Some(term), ratio, &bases));
             }
             if number == 0 {
-                let ratio = other[largest] / own[largest];
+                let ratio = other[largest] * own[largest].recip();
                 typos.extend(simple_fraction(ratio).and_then(|by| model.scaling_all(side, by)));
                 typos.extend(model.lost_factor(side, None, ratio, &bases));
                 // The equation before gives the other side a value.
@@ -309,7 +316,9 @@ impl<'a> Sieve<'a> {
         let mut pairs = Vec::new();
         for (index, (first, before, a)) in gaps.iter().enumerate() {
             for (second, _, b) in gaps[index + 1..].iter().filter(|it| it.0.is_in(&first.side)) {
-                if a.shape() == b.shape() && is_close(before, &(a + b)) {
+                if a.shape() == b.shape()
+                    && a.iter().zip(b).zip(before).all(|((&a, &b), &it)| agree(a + b, it))
+                {
                     pairs.push(vec![first.clone(), second.clone()]);
                 }
             }
@@ -354,7 +363,7 @@ impl Values {
         let mut values = values.unwrap_or_else(|| at_a_point(false)).into_iter();
         let sides = [values.next()??, values.next()??];
         // Where the sides agree as written, this point says nothing.
-        let before = values.next()?.filter(|it| it.amax() > 0.0)?;
+        let before = values.next()?.filter(|it| !vanishes(it))?;
         let after = variants.iter().map(|variant| match variant {
             Variant::Gap(_) => values.next().flatten().ok_or(Chance::Unknown),
             Variant::Faulty => Err(Chance::None),

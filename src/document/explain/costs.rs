@@ -9,8 +9,8 @@ pub const NEGLIGIBLE: f32 = 1.0;
 pub const GRANTED: f32 = 2.0;
 /// A repair that costs less than this more than the best one is its rival.
 pub const RIVAL: f32 = 2.0;
-/// The same in a step file, where no innocent story stands between a repair and `--fix`.
-pub const RIVAL_IN_STEPS: f32 = 2.6;
+/// The same where nothing is guessed, so that no innocent story stands between a repair and `--fix`.
+pub const RIVAL_UNGUESSED: f32 = 2.6;
 /// What every innocent story must cost for a link to be refuted, and a repair's margin to be safe.
 pub const CERTAIN: f32 = 13.0;
 pub const SAFE_MARGIN: f32 = 4.0;

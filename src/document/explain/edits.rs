@@ -7,7 +7,7 @@ use crate::document::survey::Survey;
 use crate::facts::definitions;
 use crate::finding::FlawKind;
 use crate::infer::FaultKind;
-use crate::probe::{Budget, Depth, Outcome, Probed};
+use crate::probe::{Budget, Depth, Probed};
 use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
 use crate::term::{self, Link, Name, Pieces, Side, Term, notation, written};
 
@@ -20,20 +20,13 @@ const FOR_BRACKETS: Budget = Budget(40_000);
 /// More is spent where every innocent story costs this much.
 const FOR_CLAIMS: Budget = Budget(36_000);
 const PLAINLY_A_CLAIM: f32 = 8.5;
-/// A link of a step file has no other story, and gets this for single edits and again for pairs.
-pub const FOR_STEPS: Budget = Budget(100_000);
+/// Where nothing is guessed a link has no other story, and gets this for single edits and for pairs.
+const FOR_UNGUESSED: Budget = Budget(100_000);
 /// At this many nodes a link is neither short nor long.
 const USUAL_SIZE: f32 = 16.0;
 
 impl Search<'_> {
     pub fn open_edits(&mut self, others: Others) {
-        self.probe.budget = if self.is_malformed() {
-            FOR_BRACKETS
-        } else if self.limit() >= PLAINLY_A_CLAIM {
-            FOR_CLAIMS
-        } else {
-            FOR_EDITS
-        };
         let mut states = self.likeliest_states(EDITED_STATES);
         // A typo may be why guesses were overruled, so the first ones are worth a try too.
         let is_as_first_guessed =
@@ -49,10 +42,13 @@ impl Search<'_> {
             states.push(0);
         }
         self.look_for_near_misses(&states, others);
-        // The states share the allowance, so a further one must not starve the first.
-        if self.probe.budget.0 == FOR_CLAIMS.0 && states.len() > 1 {
-            self.probe.budget.0 += FOR_EDITS.0;
-        }
+        self.probe.budget = match () {
+            _ if !self.is_guessing() => FOR_UNGUESSED,
+            _ if self.is_malformed() => FOR_BRACKETS,
+            _ if self.limit() < PLAINLY_A_CLAIM => FOR_EDITS,
+            // The states share the allowance, so a further one must not starve the first.
+            _ => Budget(FOR_CLAIMS.0 + if states.len() > 1 { FOR_EDITS.0 } else { 0 }),
+        };
         for (place, &state) in states.iter().enumerate() {
             let probed = &self.states[state].fitted.probed;
             let is_covered = |&other: &usize| covers(&self.states[other].fitted.probed, probed);
@@ -64,8 +60,20 @@ impl Search<'_> {
         }
     }
 
-    /// Gives full trials to the cheapest repairs, `most` of them and none dearer than `limit`. One
-    /// that fails them is struck out, and the next takes its place.
+    /// Takes the moves that are open. Among guesses, two edits would mend too much by chance.
+    pub fn run_edits(&mut self, survey: Option<&Survey>, others: Others) {
+        let states = self.states.iter().map(|it| it.fitted.probed.clone()).collect();
+        let editor = Editor { survey, others, settled: self.settled.clone(), states };
+        self.run(Some(&editor));
+        if !self.is_guessing() && self.best(true).is_none() {
+            self.probe.budget = FOR_UNGUESSED;
+            self.push(Story::default(), Move::Pairs(0));
+            self.run(Some(&editor));
+        }
+    }
+
+    /// Gives full trials to the cheapest repairs, `most` of them and none dearer than `limit`. They
+    /// are those that are reported, so only they become text. One that fails is struck out.
     pub fn confirm_repairs(&mut self, most: usize, limit: f32) {
         loop {
             let is_wanted =
@@ -77,14 +85,13 @@ impl Search<'_> {
             let Told { story, end: End::Mended(state, repair) } = &mut self.told[at] else {
                 return;
             };
-            let mended = self.probe.clone().confirm(&repair.mended.link, &repair.mended.scope);
-            if let Outcome::Broken(bug) = mended.outcome() {
-                self.probe.bug.get_or_insert_with(|| bug.clone());
-            }
-            if !mended.holds() {
+            let budget = self.probe.budget;
+            let mended = repair.as_typed(&self.settled, &mut self.probe);
+            self.probe.budget = budget;
+            let Some(mended) = mended else {
                 self.told.remove(at);
                 continue;
-            }
+            };
             // What the notation itself takes for granted is no mark against the edit.
             let written = self.states[*state].fitted.probed.reading();
             let granted = written.map_or(&[][..], |it| &it.assumptions);
@@ -117,27 +124,12 @@ pub struct Editor<'c> {
     /// The document around the link. A step file has none.
     survey: Option<&'c Survey>,
     others: Others<'c>,
-    /// The repairs of earlier typos, which the states have in them already.
-    settled: &'c [Change],
+    settled: Vec<Change>,
     /// The readings of the states, apart from the search, which changes as they are edited.
     states: Vec<Probed>,
 }
 
-impl<'c> Editor<'c> {
-    pub fn new(
-        survey: Option<&'c Survey>,
-        others: Others<'c>,
-        settled: &'c [Change],
-        search: &Search,
-    ) -> Self {
-        Self {
-            survey,
-            others,
-            settled,
-            states: search.states.iter().map(|it| it.fitted.probed.clone()).collect(),
-        }
-    }
-
+impl Editor<'_> {
     /// A state without the settled changes, since edits are made in the author's text.
     fn written(&self, state: usize) -> &Probed {
         if self.settled.is_empty() {
@@ -147,9 +139,9 @@ impl<'c> Editor<'c> {
         }
     }
 
-    pub fn failure(&self, search: &mut Search, state: usize) -> Failure<'_> {
+    fn failure(&self, search: &mut Search, state: usize) -> Failure<'_> {
         let ((cases, index), current) = (self.others, &self.states[state]);
-        Failure::after(self.settled, current, cases, index, self.written(state), &mut search.probe)
+        Failure::after(&self.settled, current, cases, index, self.written(state), &mut search.probe)
     }
 
     pub fn list(&self, search: &mut Search, state: usize) {
@@ -200,7 +192,7 @@ impl<'c> Editor<'c> {
                 && !(slip == Slip::Number && counts_from_zero)
                 // What a constant is relative to may be a guess, with which almost anything would hold.
                 && (slip != Slip::Constant || !scope.is_open())
-                && slip_story(slip, oddness).cost() < room
+                && cost_of(slip, oddness) < room
         };
         if !admits(Slip::Sign, 0) && !admits(Slip::Symbol, 0) {
             return;
@@ -210,7 +202,7 @@ impl<'c> Editor<'c> {
             let story = search.states[state].story.clone().with(Feature::SlipUnknown, true);
             search.push(story, Move::Edit(state, Box::new(result)));
         }
-        for candidate in repair::singles(&failure, &admits, search.probe.trials.seed) {
+        for candidate in repair::singles(&failure, &admits, cost_of, search.probe.trials.seed) {
             if candidate.chance == Chance::None {
                 continue;
             }
@@ -245,7 +237,7 @@ impl<'c> Editor<'c> {
         const HEAD_START: usize = 150;
         let failure = self.failure(search, state);
         let price = |it: Candidate| Some((priced(Story::default(), &it, &failure, &[])?, it));
-        let singles = repair::singles(&failure, &|_, _| true, search.probe.trials.seed);
+        let singles = repair::singles(&failure, &|_, _| true, cost_of, search.probe.trials.seed);
         let mut singles: Vec<_> = singles.into_iter().filter_map(price).collect();
         // What the text hints at says more of a pair than the kinds of its slips do.
         singles.sort_by_key(|(_, it)| it.implausibility() + it.hint.delay);
@@ -292,8 +284,6 @@ impl<'c> Editor<'c> {
         if search.told.iter().any(|it| is_known(&it.end) && it.cost() <= story.cost() + 1.0) {
             return;
         }
-        let typed = repair::as_typed(written, &changes, depth, &mut search.probe);
-        let Some(edited) = typed.filter(Probed::holds) else { return };
         // Asking the other links is never cut short, since what an edit breaks may be what clears the link.
         let budget = search.probe.budget;
         let failure = self.failure(search, state);
@@ -328,8 +318,7 @@ impl<'c> Editor<'c> {
             .with(Feature::LosesAName, repair.loses_a_name)
             .with(Feature::WritesAnOddity, is_odd)
             .with(Feature::DropsAName, drops_a_name)
-            .with(Feature::BothZero, is_empty)
-            .saying(format!("the author slipped: {}", repair.changes[0].description()));
+            .with(Feature::BothZero, is_empty);
         search.tell(story, End::Mended(state, Box::new(repair)));
         let excuse = search.best(false).map_or(f32::INFINITY, Told::cost);
         search.confirm_repairs(1, excuse.max(search.near_limit));
@@ -369,8 +358,12 @@ fn sized(story: Story, failure: &Failure) -> Story {
     story.times(Feature::Shortness, -length).times(Feature::Length, length.min(2.0))
 }
 
-fn slip_story(slip: Slip, oddness: i32) -> Story {
-    let feature = match slip {
+fn cost_of(slip: Slip, oddness: i32) -> f32 {
+    feature_of(slip).cost() + Feature::SlipUnusual.cost() * oddness.max(0) as f32
+}
+
+fn feature_of(slip: Slip) -> Feature {
+    match slip {
         Slip::Sign => Feature::SlipSign,
         Slip::Transpose => Feature::SlipTranspose,
         Slip::Inverse => Feature::SlipInverse,
@@ -389,8 +382,7 @@ fn slip_story(slip: Slip, oddness: i32) -> Story {
         Slip::Operator => Feature::SlipOperator,
         Slip::Term => Feature::SlipTerm,
         Slip::Constant => Feature::SlipConstant,
-    };
-    Story::of(feature).times(Feature::SlipUnusual, oddness as f32)
+    }
 }
 
 fn priced(
@@ -413,7 +405,8 @@ fn priced(
         .any(|it| story.has(it));
     (is_own || !is_far).then_some(())?;
     let story = story
-        .and(&slip_story(first.typo.slip, first.typo.oddness))
+        .with(feature_of(first.typo.slip), true)
+        .times(Feature::SlipUnusual, first.typo.oddness as f32)
         .with(Feature::SlipTwice, is_twice)
         .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))

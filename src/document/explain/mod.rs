@@ -2,11 +2,11 @@
 //! a rare word with a common one mistyped.
 //!
 //! Each link has one search. It is opened to more moves three times, as more is known of the other
-//! links: which hold as identities, which are stated equations, and which fail. A link of a step
-//! file gets the same search, opened to the slips alone.
+//! links: which hold as identities, which are stated equations, and which fail. A step file is a
+//! document in which every link is a claim and nothing is guessed, so its searches start at the third.
 
 mod aftermath;
-mod claims;
+mod chains;
 mod copies;
 mod costs;
 mod denied;
@@ -27,9 +27,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use aftermath::Aftermath;
-pub use claims::explain_claims;
-use edits::Editor;
+use chains::Links;
 use search::Search;
 use story::{End, Story};
 pub use verdict::{Conclusion, Explanation};
@@ -71,13 +69,14 @@ pub fn explain(
     let standing: Vec<(Probed, bool)> = searches.par_iter().map(|it| it.standing(survey)).collect();
     let cases: Vec<_> =
         standing.iter().map(|(probed, is_wrong)| Case { probed, is_wrong: *is_wrong }).collect();
-    let conclude = |(index, search): (usize, Search)| {
-        advance(2 * links);
-        search.finish(survey, (&cases, index), is_asked)
-    };
-    let mut explanations: Vec<_> = searches.into_par_iter().enumerate().map(conclude).collect();
-    Aftermath { survey, sites: &sites, cases: &cases, is_asked, probe }.trace(&mut explanations);
-    sites.into_iter().zip(explanations).collect()
+    let file = Links { survey: Some(survey), cases: &cases, is_asked };
+    sites.into_iter().zip(file.explain(searches, &|| advance(2 * links))).collect()
+}
+
+/// The same for the links of a step file.
+pub fn explain_claims(cases: &[Case], probe: &Probe) -> Vec<Explanation> {
+    let searches = cases.iter().map(|it| Search::of_claim(it.probed, probe)).collect();
+    Links { survey: None, cases, is_asked: true }.explain(searches, &|| {})
 }
 
 /// The guesses that links needed in order to hold are evidence for the others.
@@ -146,11 +145,11 @@ impl Search<'_> {
         }
     }
 
-    fn finish(mut self, survey: &Survey, others: search::Others, is_asked: bool) -> Explanation {
-        let (site, role, likeliest) =
-            (self.site, survey.role(self.site), others.0[others.1].probed);
+    fn finish(mut self, links: Links, index: usize) -> Explanation {
+        let (site, likeliest) = (self.site, links.cases[index].probed);
+        let role = links.survey.and_then(|it| it.role(site));
         if role == Some(Role::Given) && !self.is_malformed() {
-            let conclusion = match survey.defined_here(site) {
+            let conclusion = match links.survey.and_then(|it| it.defined_here(site)) {
                 Some(own) => Conclusion::Defines { name: own.spelling(), is_anew: self.knows(own) },
                 None => Conclusion::Unchecked(Cause::Statement(Statement::Given)),
             };
@@ -160,16 +159,17 @@ impl Search<'_> {
             };
         }
         let is_claimed = role == Some(Role::Claim);
+        let links = Links { is_asked: links.is_asked || is_claimed, ..links };
         if !self.is_settled() {
-            self.weigh_slips(survey, others, is_asked || is_claimed);
+            self.weigh_slips(links, index);
         }
         let state = || self.likeliest_states(1).first().map(|&it| &self.states[it].fitted);
         let guesses = self.held().map(|it| it.0).or_else(state).map(|it| it.guesses.clone());
         let (doubted, mut probe) = (self.doubted.clone(), self.probe.clone());
         let mut explanation =
-            Explanation { is_claimed, ..self.conclude(likeliest, is_asked || is_claimed) };
-        if let (Conclusion::Holds | Conclusion::Wrong { flaw: None, .. }, Some(guesses)) =
-            (&explanation.conclusion, guesses)
+            Explanation { is_claimed, ..self.conclude(likeliest, links.is_asked) };
+        if let (Conclusion::Holds | Conclusion::Wrong { flaw: None, .. }, Some((guesses, survey))) =
+            (&explanation.conclusion, guesses.zip(links.survey))
         {
             let fitted =
                 Fitted { probed: explanation.probed.clone(), guesses, counterevidence: 0.0 };
@@ -178,29 +178,32 @@ impl Search<'_> {
         explanation
     }
 
-    fn weigh_slips(&mut self, survey: &Survey, (cases, index): search::Others, is_asked: bool) {
-        if cases[index].is_wrong
-            && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty())
-        {
+    fn weigh_slips(&mut self, links: Links, index: usize) {
+        let Links { survey, cases, is_asked } = links;
+        let (written, is_wrong) = (cases[index].probed, cases[index].is_wrong);
+        if is_wrong && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty()) {
+            let (settled, probe) = (&self.settled, &mut self.probe);
             self.skips_next_row =
-                Failure::new(cases, index, cases[index].probed, &mut self.probe).skips_next_row;
+                Failure::after(settled, written, cases, index, written, probe).skips_next_row;
         }
-        let own = survey.defined_here(self.site);
-        if !is_asked {
+        let may_define = |it: &&Survey| cases.len() > 1 && !self.may_be_claim(it);
+        if let Some(survey) = survey.filter(|_| !is_asked) {
             self.excuse(survey, (cases, index));
-        } else if let Some(own) = own.filter(|_| cases.len() > 1 && !self.may_be_claim(survey)) {
+        } else if let Some(own) =
+            survey.filter(may_define).and_then(|it| it.defined_here(self.site))
+        {
             let (name, is_anew) = (own.spelling(), false);
             return self.tell(Story::default(), End::Defines { name, is_anew });
         } else {
             self.told.retain(|it| !matches!(it.end, End::Unchecked(_)));
         }
-        if cases[index].is_wrong || is_asked {
+        if is_wrong || is_asked {
             self.open_edits((cases, index));
         }
-        if self.held().is_none() {
+        if let Some(survey) = survey.filter(|_| self.held().is_none()) {
             self.try_turning();
             self.find_flaws(survey);
         }
-        self.run(Some(&Editor::new(Some(survey), (cases, index), &[], self)));
+        self.run_edits(survey, (cases, index));
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
-use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL};
+use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL, RIVAL_UNGUESSED};
 use super::edits::Editor;
 use super::story::{End, Story, Told};
 use crate::document::assumptions;
@@ -16,7 +16,7 @@ use crate::infer::Scope;
 use crate::lower::Reading;
 use crate::outline::Site;
 use crate::probe::{Budget, Depth, Probe, Probed};
-use crate::repair::{Candidate, Case, Chance};
+use crate::repair::{Candidate, Case, Chance, Change};
 use crate::term::{Link, Stated, written};
 
 /// The work allowed for one link's innocent readings.
@@ -102,8 +102,8 @@ pub struct Search<'m> {
     /// It uses more definitions than were followed.
     pub is_cut_short: bool,
     pub skips_next_row: bool,
-    /// How much dearer than the best repair a rival may be.
-    pub rivalry: f32,
+    /// The repairs of earlier typos, which the states have in them already.
+    pub settled: Vec<Change>,
     /// The states that may be near misses, and what an innocent story would cost beside one.
     pub near: Vec<usize>,
     pub near_limit: f32,
@@ -132,13 +132,42 @@ impl<'m> Search<'m> {
             is_tied: false,
             is_cut_short: false,
             skips_next_row: false,
-            rivalry: RIVAL,
+            settled: Vec::new(),
             near: Vec::new(),
             near_limit: 0.0,
             probe,
             open: BinaryHeap::new(),
             pushed: 0,
         }
+    }
+
+    /// For a link that is a claim, and of which nothing is guessed.
+    pub fn of_claim(probed: &Probed, probe: &Probe<'m>) -> Self {
+        Self::after(Vec::new(), probed, probed, probe)
+    }
+
+    /// The same, where the link as `written` has become `current` by the `settled` changes.
+    pub fn after(
+        settled: Vec<&Change>,
+        written: &Probed,
+        current: &Probed,
+        probe: &Probe<'m>,
+    ) -> Self {
+        Self {
+            states: vec![State::new(Fitted::declared(current.clone()), Story::default())],
+            settled: settled.into_iter().cloned().collect(),
+            ..Self::new(Site::default(), written.link.clone(), probe)
+        }
+    }
+
+    /// Whether the link's role and its undeclared names are guessed.
+    pub fn is_guessing(&self) -> bool {
+        self.states.first().is_none_or(|it| it.fitted.probed.scope.is_open())
+    }
+
+    /// How much dearer than the best repair a rival may be.
+    pub fn rivalry(&self) -> f32 {
+        if self.is_guessing() { RIVAL } else { RIVAL_UNGUESSED }
     }
 
     pub fn push(&mut self, story: Story, step: Move) {
@@ -207,7 +236,7 @@ impl<'m> Search<'m> {
 
     fn limit_for_rivals(&self) -> f32 {
         let mended = self.told.iter().filter(|it| matches!(it.end, End::Mended(..)));
-        mended.map(|it| it.cost() + self.rivalry).fold(f32::INFINITY, f32::min)
+        mended.map(|it| it.cost() + self.rivalry()).fold(f32::INFINITY, f32::min)
     }
 
     /// The same for one move. A slip that only just wins is not worth looking for, since it would not

@@ -85,6 +85,14 @@ impl Told {
         }
     }
 
+    pub fn moves(&self) -> Vec<String> {
+        let mut moves = self.story.moves.clone();
+        if let End::Mended(_, repair) = &self.end {
+            moves.push(format!("the author slipped: {}", repair.changes[0].description()));
+        }
+        moves
+    }
+
     pub fn shown(&self) -> finding::Story {
         let reason = |&(feature, times): &(Feature, f32)| finding::Reason {
             name: feature.name().into(),
@@ -94,7 +102,7 @@ impl Told {
         };
         finding::Story {
             is_slip: self.is_slip(),
-            moves: self.story.moves.clone(),
+            moves: self.moves(),
             reasons: self.story.features.iter().map(reason).collect(),
             cost: self.cost(),
         }

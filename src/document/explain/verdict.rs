@@ -66,17 +66,37 @@ impl Explanation {
             is_claimed: false,
         }
     }
+
+    /// Of a link for which no story is weighed, and nothing is to be reported.
+    pub fn of_unrefuted(probed: &Probed) -> Self {
+        let conclusion =
+            if probed.holds() { Conclusion::Holds } else { Conclusion::Unchecked(probed.cause()) };
+        Self::new(probed.clone(), conclusion)
+    }
+
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        match &self.conclusion {
+            Conclusion::Wrong { diagnosis, .. } => Some(diagnosis),
+            _ => None,
+        }
+    }
+
+    pub fn best_repair(&self) -> Option<&Repair> {
+        self.diagnosis()?.repairs.first()
+    }
 }
 
 impl Search<'_> {
     /// `is_asked` says that the user put this link forward as a claim.
     pub fn conclude(mut self, likeliest: &Probed, is_asked: bool) -> Explanation {
-        self.weigh_crowd();
+        if self.is_guessing() {
+            self.weigh_crowd();
+        }
         let is_misfit = self.held().is_none() && misfits_as_declared(likeliest);
         // A definition that fails a test of its own is reported only with a repair.
         let has_stand_in = self.states.iter().any(|it| it.flaw_if_false.is_some());
         if self.held().is_none()
-            && ((likeliest.fails() && !has_stand_in) || self.is_malformed() || is_misfit)
+            && ((likeliest.fails() && !has_stand_in) || self.is_plainly_wrong(likeliest))
         {
             self.tell(
                 Story::of(Feature::SlipUnknown).saying("the author slipped".into()),
@@ -112,7 +132,7 @@ impl Search<'_> {
                     && !matches!(innocent.end, End::Holds(_)) =>
             {
                 let [innocent, slip] =
-                    [innocent, slip].map(|it| it.story.moves.last().cloned().unwrap_or_default());
+                    [innocent, slip].map(|it| it.moves().pop().unwrap_or_default());
                 Explanation::new(
                     likeliest.clone(),
                     Conclusion::Unchecked(Cause::CloseCall { innocent, slip }),
@@ -192,7 +212,7 @@ impl Search<'_> {
         } else {
             Diagnosis::of_gap(&probed, &mut self.probe)
         };
-        let diagnosis = self.with_repairs(gap, &probed, is_certain, excuse);
+        let diagnosis = self.with_repairs(gap, is_certain, excuse);
         let flaw = match &slip.end {
             End::Flawed(flaw) if diagnosis.repairs.is_empty() && !is_certain => Some(flaw.clone()),
             End::Mended(_, repair) if let Some(kind) = flaw_if_false.filter(|_| probed.fails()) => {
@@ -208,10 +228,9 @@ impl Search<'_> {
 
     /// The diagnosis with the best repairs, and how far the first can be trusted. `excuse` is the
     /// cost of the cheapest innocent story.
-    pub fn with_repairs(
+    fn with_repairs(
         &mut self,
         mut diagnosis: Diagnosis,
-        failing: &Probed,
         is_certain: bool,
         excuse: f32,
     ) -> Diagnosis {
@@ -219,39 +238,40 @@ impl Search<'_> {
         diagnosis.skips_next_row = self.skips_next_row;
         let mut repairs: Vec<_> = self.repairs().collect();
         repairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (Some(((cost, best), others)), Some(Told { story, .. })) =
-            (repairs.split_first(), self.best(true))
+        let mended = self.told.iter().filter(|it| matches!(it.end, End::Mended(..)));
+        let (Some(((cost, best), others)), Some(Told { story, end: End::Mended(state, _) })) =
+            (repairs.split_first(), mended.min_by(|a, b| a.cost().total_cmp(&b.cost())))
         else {
             return diagnosis;
         };
         let is_rival = |(other, it): &(f32, &Repair)| {
             let is_as_good =
                 it.mends >= best.mends && it.slip().is_common() >= best.slip().is_common();
-            *other < cost + self.rivalry
+            *other < cost + self.rivalry()
                 && !it.changes[0].is_in(&best.changes[0].side)
-                && (is_as_good || failing.scope.is_open())
+                && (is_as_good || self.is_guessing())
         };
         let is_twin = |(other, it): &(f32, &Repair)| {
             *other < cost + RIVAL / 2.0
                 && it.changes[0].place().range != best.changes[0].place().range
         };
         let is_common = is_certain && best.slip().is_common();
-        let is_likely = is_common || best.mends > 0 || self.skips_next_row;
-        let edits_a_definition = best.changes.iter().any(|it| it.in_definition);
-        let is_trusted = if failing.scope.is_open() {
-            is_likely
-                && !edits_a_definition
-                && (is_certain || (is_plain_slip(story) && best.carried == 0))
-                && !others.iter().any(is_twin)
-                && story.assumptions.is_empty()
-                && excuse - cost >= SAFE_MARGIN
-        } else {
-            // Without guesses all repairs of one side come to the same value. A definition that can
-            // be read is given, as a chain's first side is.
-            (is_likely || (!failing.fails() && others.is_empty()))
-                && (!edits_a_definition || (!failing.fails() && is_common))
-                && !story.has(Feature::SlipUnknown)
-        };
+        let is_plainly_unread = !self.is_guessing() && !self.states[*state].fitted.probed.fails();
+        let is_likely = is_common
+            || best.mends > 0
+            || self.skips_next_row
+            || (is_plainly_unread && others.is_empty());
+        // A definition that can be read is given, as a chain's first side is.
+        let edits_the_given =
+            best.changes.iter().any(|it| it.in_definition) && !(is_plainly_unread && is_common);
+        // Without guesses all repairs of one side come to the same value.
+        let is_trusted = is_likely
+            && !edits_the_given
+            && (is_certain || (is_plain_slip(story) && best.carried == 0))
+            && !(self.is_guessing() && others.iter().any(is_twin))
+            && story.assumptions.is_empty()
+            && !story.has(Feature::SlipUnknown)
+            && excuse - cost >= SAFE_MARGIN;
         diagnosis.is_contested = others.iter().any(is_rival) || best.may_follow_a_slip;
         diagnosis.is_safe = is_trusted
             && !story.has(Feature::SlipTwice)
@@ -267,9 +287,14 @@ impl Search<'_> {
         diagnosis
     }
 
+    /// Whether no story could excuse the link.
+    fn is_plainly_wrong(&self, probed: &Probed) -> bool {
+        !self.is_guessing() || self.is_malformed() || misfits_as_declared(probed)
+    }
+
     /// Whether the failure rests on no guess: of kinds, of definitions, or of the link's role.
     fn is_sure_of(&self, probed: &Probed, excuse: f32, is_asked: bool) -> bool {
-        if self.is_malformed() || misfits_as_declared(probed) {
+        if self.is_plainly_wrong(probed) {
             return true;
         }
         let is_plain = |story: &Story| {

@@ -3,17 +3,18 @@
 
 use super::{Model, Planter, Run, Slip, Typo};
 use crate::bind::atoms_of;
+use crate::numeric::{Ball, Fast};
 use crate::repair::atoms::{parts, terms, unsigned};
 use crate::repair::edit::Edit;
-use crate::repair::gap::simple_fraction;
 use crate::repair::phrase::{MINUS, PLUS, Phrase, SPACE};
+use crate::repair::values::{agree, simple_fraction};
 use crate::term::{Call, Side, Term};
 
 /// Of which a lost factor or term may be made.
 const MOST_BASES: usize = 10;
 
 /// Something that stands in or near the link, with its value at the sieve's point.
-pub type Valued = (Phrase, f64);
+pub type Valued = (Phrase, Fast);
 
 impl Model<'_> {
     /// The terms of the link's brackets and the names around it, each with an edit that multiplies
@@ -48,19 +49,20 @@ impl Model<'_> {
         self,
         side: &Side,
         term: Option<&Run>,
-        ratio: f64,
+        ratio: Fast,
         bases: &[Valued],
     ) -> Vec<Typo> {
-        let is = |value: f64| (value / ratio - 1.0).abs() < 1e-9;
-        let factors = bases.iter().filter(|it| it.0.atoms().len() == 1 && it.1 != 1.0).filter_map(
-            |(base, value)| match *value {
+        let is = |value: Fast| ratio.excludes_zero() && agree(value, ratio);
+        let factors = bases
+            .iter()
+            .filter(|it| it.0.atoms().len() == 1 && !agree(it.1, Fast::ONE))
+            .filter_map(|(base, value)| match *value {
                 value if is(value) => Some(base.clone()),
-                value if is(1.0 / value) => Some(base.reciprocal()),
+                value if is(value.recip()) => Some(base.reciprocal()),
                 value if is(value * value) => base.raised(2),
-                value if is(1.0 / (value * value)) => Some(base.raised(2)?.reciprocal()),
+                value if is((value * value).recip()) => Some(base.raised(2)?.reciprocal()),
                 _ => None,
-            },
-        );
+            });
         let plant = |factor: Phrase, planter: &mut Planter, atoms: &Run| match (term, &atoms[..]) {
             (Some(term), _) => {
                 planter.term = term.clone();
@@ -85,7 +87,7 @@ impl Model<'_> {
     }
 
     /// The edit that puts this value for a side that is one whole number.
-    pub fn other_value(self, side: &Side, value: f64) -> Option<Typo> {
+    pub fn other_value(self, side: &Side, value: Fast) -> Option<Typo> {
         let (above, below) = simple_fraction(value).filter(|_| side.term.is_number())?;
         let size = Phrase::fraction(above.abs(), below.cast_signed());
         let value = if above < 0 { Phrase::joined([&*MINUS, &size]) } else { size };
@@ -94,17 +96,18 @@ impl Model<'_> {
     }
 
     /// The edit that adds a product of up to three of the bases whose value is `missing`.
-    pub fn lost_term(self, side: &Side, missing: f64, bases: &[Valued]) -> Option<Typo> {
+    pub fn lost_term(self, side: &Side, missing: Fast, bases: &[Valued]) -> Option<Typo> {
         let count = bases.len();
+        let is_whole = |value: Fast| agree(value, Fast::exact(value.approximate().round()));
         let pairs = (0..count).flat_map(|a| (a..count).map(move |b| vec![a, b]));
         let triples = pairs
             .clone()
             .flat_map(|pair| (pair[1]..count).map(move |c| [&pair[..], &[c]].concat()));
         let mut products = (0..count).map(|a| vec![a]).chain(pairs).chain(triples);
         let (factors, (above, below)) = products.find_map(|factors| {
-            let value: f64 = factors.iter().map(|&at| bases[at].1).product();
-            let is_generic = factors.iter().all(|&at| bases[at].1.fract() != 0.0);
-            Some((factors, simple_fraction(missing / value).filter(|_| is_generic)?))
+            let value = factors.iter().fold(Fast::ONE, |value, &at| value * bases[at].1);
+            let is_generic = !factors.iter().any(|&at| is_whole(bases[at].1));
+            Some((factors, simple_fraction(missing * value.recip()).filter(|_| is_generic)?))
         })?;
         let mut words = vec![if above < 0 { MINUS.clone() } else { PLUS.clone() }, SPACE.clone()];
         words.extend(
