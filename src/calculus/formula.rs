@@ -89,12 +89,24 @@ pub fn replace_members(
     arena: &mut Arena,
     root: Id,
     symbol: SymbolId,
-    mut member: impl FnMut(&mut Arena, &[Id]) -> Id,
+    member: impl FnMut(&mut Arena, &[Id]) -> Id,
 ) -> Id {
-    arena.rewrite_uses(root, symbol, |arena, op| match op {
+    let mut roots = [root];
+    replace_members_in(arena, &mut roots, symbol, member);
+    roots[0]
+}
+
+/// The same in several roots at once.
+pub fn replace_members_in(
+    arena: &mut Arena,
+    roots: &mut [Id],
+    symbol: SymbolId,
+    mut member: impl FnMut(&mut Arena, &[Id]) -> Id,
+) {
+    arena.rewrite_uses(roots, symbol, |arena, op| match op {
         Op::Symbol(_, indices) => Some(member(arena, indices)),
         _ => None,
-    })
+    });
 }
 
 pub fn mentions(arena: &Arena, root: Id, symbol: SymbolId) -> bool {

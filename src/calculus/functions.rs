@@ -23,15 +23,13 @@ pub fn make_concrete(arena: &mut Arena, claim: &Claim) -> Rewritten<Claim> {
             continue;
         }
         let mut models = BTreeMap::new();
-        for side in [&mut claim.left, &mut claim.right] {
-            *side = replace_calls(arena, *side, function, |arena, call| {
-                let shapes: Vec<_> = call.arguments.iter().map(|&a| arena.shape(a)).collect();
-                let model = models.entry(shapes.clone());
-                model
-                    .or_insert_with(|| Lambda::generic(arena, function, &shapes))
-                    .apply(arena, call)
-            })?;
-        }
+        let mut sides = [claim.left, claim.right];
+        replace_calls(arena, &mut sides, function, |arena, call| {
+            let shapes: Vec<_> = call.arguments.iter().map(|&a| arena.shape(a)).collect();
+            let model = models.entry(shapes.clone());
+            model.or_insert_with(|| Lambda::generic(arena, function, &shapes)).apply(arena, call)
+        })?;
+        [claim.left, claim.right] = sides;
         claim.modelled = true;
     }
 }
@@ -39,18 +37,18 @@ pub fn make_concrete(arena: &mut Arena, claim: &Claim) -> Rewritten<Claim> {
 /// Rebuilds `root` with `value` in place of each application of a function, innermost first.
 pub fn replace_calls(
     arena: &mut Arena,
-    root: Id,
+    roots: &mut [Id],
     function: SymbolId,
     mut value: impl FnMut(&mut Arena, &Application) -> Rewritten<Id>,
-) -> Rewritten<Id> {
+) -> Rewritten<()> {
     let mut failure = None;
-    let replaced = arena.rewrite_uses(root, function, |arena, op| match op {
+    arena.rewrite_uses(roots, function, |arena, op| match op {
         Op::Apply(call) if failure.is_none() => {
             value(arena, call).map_err(|reason| failure = Some(reason)).ok()
         }
         _ => None,
     });
-    failure.map_or(Ok(replaced), Err)
+    failure.map_or(Ok(()), Err)
 }
 
 /// Whether the arguments are symbols that almost never coincide, so that the value is free too.
@@ -91,13 +89,13 @@ fn name_values(arena: &mut Arena, claim: &mut Claim, calls: &[Application]) {
         });
     }
     claim.wrt.retain(|&symbol| symbol != function);
-    for side in [&mut claim.left, &mut claim.right] {
-        *side = arena.rewrite_uses(*side, function, |arena, op| {
-            let Op::Apply(call) = op else { return None };
-            let (arguments, indices) = point_of(arena, call);
-            Some(arena.make(Op::Symbol(values[&arguments], indices)))
-        });
-    }
+    let mut sides = [claim.left, claim.right];
+    arena.rewrite_uses(&mut sides, function, |arena, op| {
+        let Op::Apply(call) = op else { return None };
+        let (arguments, indices) = point_of(arena, call);
+        Some(arena.make(Op::Symbol(values[&arguments], indices)))
+    });
+    [claim.left, claim.right] = sides;
 }
 
 fn value_symbol(arena: &mut Arena, function: SymbolId, arguments: &[SymbolId]) -> SymbolId {

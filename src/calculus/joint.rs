@@ -207,7 +207,7 @@ impl Joint {
             arena.symbol_mut(count).domain = Domain::Integer(two, last);
         }
         if let Some(width) = self.width.filter(|_| !self.is_continuous) {
-            roots.iter_mut().for_each(|root| *root = arena.substitute_symbol(*root, width, first));
+            arena.rewrite_uses(roots, width, |_, _| Some(first));
         }
         Ok(())
     }
@@ -242,11 +242,7 @@ impl Joint {
             }
             let marginal =
                 Lambda { parameters: kept.iter().map(|slot| parameters[slot]).collect(), body };
-            for root in roots.iter_mut() {
-                *root = replace_calls(arena, *root, function, |arena, call| {
-                    marginal.apply(arena, call)
-                })?;
-            }
+            replace_calls(arena, roots, function, |arena, call| marginal.apply(arena, call))?;
         }
         Ok(())
     }

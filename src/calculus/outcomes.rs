@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rewritten;
-use super::formula::{formula, hidden_symbol, replace_members};
+use super::formula::{formula, hidden_symbol, replace_members_in};
 use super::independences::{Factor, Factorisation, Independences};
 use super::integral::finite_sum;
 use super::worlds::{Averaging, Source, Worlds};
@@ -56,15 +56,13 @@ impl Worlds {
             let value = table.spread(arena, symbol, roots);
             table.pinned.extend(pinned.contains(&symbol).then_some((symbol, value)));
         }
-        for root in roots {
-            *root = arena.rewrite(*root, |arena, op| {
-                let Op::Apply(call) = op else { return None };
-                match self.pinned_by(op) {
-                    Some(symbol) => table.pin(arena, call.arguments[0], symbol, call.arguments[1]),
-                    None => Some(table.average(arena, self.averaging(op)?, call.arguments[0])),
-                }
-            });
-        }
+        arena.rewrite_all(roots, |arena, op| {
+            let Op::Apply(call) = op else { return None };
+            match self.pinned_by(op) {
+                Some(symbol) => table.pin(arena, call.arguments[0], symbol, call.arguments[1]),
+                None => Some(table.average(arena, self.averaging(op)?, call.arguments[0])),
+            }
+        });
         Ok(Model { states: table.states.iter().map(|it| it.symbol).collect(), is_complete })
     }
 
@@ -173,11 +171,7 @@ impl Table {
         let Symbol { domain, shape, family, .. } = arena.symbol(symbol).clone();
         let values = indexed_by(arena, states, domain, shape);
         arena.symbol_mut(values).family.extend(family);
-        for root in roots {
-            *root = replace_members(arena, *root, symbol, |arena, own| {
-                member(arena, values, states, own)
-            });
-        }
+        replace_members_in(arena, roots, symbol, |arena, own| member(arena, values, states, own));
         member(arena, values, states, &[])
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::distribution::Distribution;
 use super::expectation::{Independent, only_member};
-use super::formula::{formula, hidden_symbol, mentions, replace_members};
+use super::formula::{formula, hidden_symbol, mentions, replace_members, replace_members_in};
 use super::independences::Independences;
 use super::polynomial::degree;
 use super::terms::Binder;
@@ -176,35 +176,27 @@ impl Setting<'_> {
 
     /// Drops each expectation of what it is given, and puts in the values that conditions give.
     pub fn simplify(&mut self, roots: &mut [Id]) {
-        for root in roots {
-            *root = self
-                .arena
-                .rewrite(*root, |arena, op| simplified(arena, self.worlds, self.random, op));
-        }
+        self.arena.rewrite_all(roots, |arena, op| simplified(arena, self.worlds, self.random, op));
     }
 
     /// The mean of a product over independent members is the product of their means.
     pub fn factor_products(&mut self, described: &Described, roots: &mut [Id]) {
         let own = Sources::from([Source::Symbol(described.symbol)]);
-        for root in roots {
-            *root = self.arena.rewrite(*root, |arena, op| {
-                let (averaging, product) = (self.worlds.averaging(op)?, op.children()[0]);
-                let Op::Product(series @ Series { var, body, .. }) = *arena.op(product) else {
-                    return None;
-                };
-                let given = described.independent_given.as_ref()?;
-                let is_of_members = *averaging == Averaging::given(given.clone())
-                    && &self.worlds.sources_of(arena, product, self.random) - given == own
-                    && self.worlds.averagings_in(arena, &[product]).is_empty()
-                    && only_member(arena, described.symbol, body)?
-                        .indices
-                        .contains(&arena.var(var));
-                is_of_members.then(|| {
-                    let body = arena.make(op.map(|_| body));
-                    arena.make(Op::Product(Series { body, ..series }))
-                })
-            });
-        }
+        self.arena.rewrite_all(roots, |arena, op| {
+            let (averaging, product) = (self.worlds.averaging(op)?, op.children()[0]);
+            let Op::Product(series @ Series { var, body, .. }) = *arena.op(product) else {
+                return None;
+            };
+            let given = described.independent_given.as_ref()?;
+            let is_of_members = *averaging == Averaging::given(given.clone())
+                && &self.worlds.sources_of(arena, product, self.random) - given == own
+                && self.worlds.averagings_in(arena, &[product]).is_empty()
+                && only_member(arena, described.symbol, body)?.indices.contains(&arena.var(var));
+            is_of_members.then(|| {
+                let body = arena.make(op.map(|_| body));
+                arena.make(Op::Product(Series { body, ..series }))
+            })
+        });
     }
 
     /// Shifts and scales the symbol to have its moments. Tells whether it now has them all.
@@ -235,31 +227,29 @@ impl Setting<'_> {
         let (before, after) =
             (covariance.filter(|it| scales_first(it)), covariance.filter(|it| !scales_first(it)));
         let worlds = &mut *self.worlds;
-        for root in roots {
-            *root = replace_members(self.arena, *root, described.symbol, |arena, indices| {
-                let mut value = arena.make(Op::Symbol(described.symbol, indices.to_vec()));
-                for (known, is_mean) in [(before, false), (mean, true), (after, false)] {
-                    let Some(known) = known else { continue };
-                    let (averaging, wanted) = (
-                        Averaging::given(known.given.clone()),
-                        described.at(arena, known.value, indices),
-                    );
-                    let centre = worlds.expectation(arena, &averaging, value);
-                    let error = arena.sub(value, centre);
-                    value = if is_mean {
-                        arena.add(wanted, error)
-                    } else {
-                        let square = formula!(arena, mul(error, transpose(error)));
-                        let spread = worlds.expectation(arena, &averaging, square);
-                        formula!(
-                            arena,
-                            add(centre, mul(sqrt(wanted), mul(inverse(sqrt(spread)), error)))
-                        )
-                    };
-                }
-                value
-            });
-        }
+        replace_members_in(self.arena, roots, described.symbol, |arena, indices| {
+            let mut value = arena.make(Op::Symbol(described.symbol, indices.to_vec()));
+            for (known, is_mean) in [(before, false), (mean, true), (after, false)] {
+                let Some(known) = known else { continue };
+                let (averaging, wanted) = (
+                    Averaging::given(known.given.clone()),
+                    described.at(arena, known.value, indices),
+                );
+                let centre = worlds.expectation(arena, &averaging, value);
+                let error = arena.sub(value, centre);
+                value = if is_mean {
+                    arena.add(wanted, error)
+                } else {
+                    let square = formula!(arena, mul(error, transpose(error)));
+                    let spread = worlds.expectation(arena, &averaging, square);
+                    formula!(
+                        arena,
+                        add(centre, mul(sqrt(wanted), mul(inverse(sqrt(spread)), error)))
+                    )
+                };
+            }
+            value
+        });
         mean.iter().chain(&covariance).count() == described.moments().count()
     }
 }

@@ -100,21 +100,19 @@ impl Worlds {
     /// An expectation is linear: its derivative is the expectation of the direction.
     pub fn differentiate(&self, arena: &mut Arena, roots: &mut [Id]) -> Rewritten<()> {
         let mut moves_a_condition = false;
-        for root in roots {
-            *root = arena.rewrite(*root, |arena, op| {
-                let Op::Apply(call) = op else { return None };
-                (self.averaging(op).is_some() || self.pinned_by(op).is_some()).then_some(())?;
-                moves_a_condition |=
-                    call.directions.iter().any(|it| it[1..].iter().any(|&it| !arena.is_zero(it)));
-                let mut call = call.clone();
-                call.arguments[0] = match std::mem::take(&mut call.directions).as_slice() {
-                    [] => return None,
-                    [direction] => direction[0],
-                    _ => return Some(arena.zero(arena.shape(call.arguments[0]))),
-                };
-                Some(arena.make(Op::Apply(call)))
-            });
-        }
+        arena.rewrite_all(roots, |arena, op| {
+            let Op::Apply(call) = op else { return None };
+            (self.averaging(op).is_some() || self.pinned_by(op).is_some()).then_some(())?;
+            moves_a_condition |=
+                call.directions.iter().any(|it| it[1..].iter().any(|&it| !arena.is_zero(it)));
+            let mut call = call.clone();
+            call.arguments[0] = match std::mem::take(&mut call.directions).as_slice() {
+                [] => return None,
+                [direction] => direction[0],
+                _ => return Some(arena.zero(arena.shape(call.arguments[0]))),
+            };
+            Some(arena.make(Op::Apply(call)))
+        });
         match moves_a_condition {
             true => Err("a conditional mean is differentiated by the value that is given".into()),
             false => Ok(()),

@@ -152,13 +152,19 @@ impl Arena {
         let Some(last) = roots.iter().filter(|&&root| wanted(root)).max() else {
             return Vec::new();
         };
-        let mut seen = vec![false; last.index() + 1];
-        roots.iter().filter(|&root| root <= last).for_each(|root| seen[root.index()] = true);
-        let mut found = Vec::with_capacity(seen.len());
-        for index in (0..seen.len()).rev() {
-            if seen[index] && wanted(Id(index as u32)) {
-                found.push(Id(index as u32));
-                self.nodes[index].op.for_each_child(|child| seen[child.index()] = true);
+        // One bit for each node, so that a few nodes of a large arena are found quickly.
+        let mut pending = SmallVec::<[u64; 16]>::from_elem(0, last.index() / 64 + 1);
+        let mark = |pending: &mut [u64], id: Id| pending[id.index() / 64] |= 1 << (id.0 % 64);
+        roots.iter().filter(|&root| root <= last).for_each(|&root| mark(&mut pending, root));
+        let mut found = Vec::with_capacity((last.index() + 1).min(USUAL_NODES));
+        for word in (0..pending.len()).rev() {
+            while let Some(place) = pending[word].checked_ilog2() {
+                pending[word] ^= 1 << place;
+                let id = Id(word as u32 * 64 + place);
+                if wanted(id) {
+                    found.push(id);
+                    self.op(id).for_each_child(|child| mark(&mut pending, child));
+                }
             }
         }
         found.reverse();

@@ -8,51 +8,56 @@ impl Arena {
     /// Rebuilds `root` from the leaves up. `replace` sees each operation with its children already
     /// rebuilt; what it returns must have the same shape, and no free variables but the node's own
     /// or ones that nothing under `root` binds.
-    pub fn rewrite(
+    pub fn rewrite(&mut self, root: Id, replace: impl FnMut(&mut Self, &Op) -> Option<Id>) -> Id {
+        let mut roots = [root];
+        self.rewrite_all(&mut roots, replace);
+        roots[0]
+    }
+
+    /// The same for several roots, which go on sharing what they share.
+    pub fn rewrite_all(
         &mut self,
-        root: Id,
+        roots: &mut [Id],
         mut replace: impl FnMut(&mut Self, &Op) -> Option<Id>,
-    ) -> Id {
-        self.rebuild(root, self.reachable(&[root]), |arena, _, op| replace(arena, op))
+    ) {
+        self.rebuild(roots, &self.reachable(roots), |arena, _, op| replace(arena, op));
     }
 
     /// The same, where `replace` sees only the uses of one symbol or function.
     pub fn rewrite_uses(
         &mut self,
-        root: Id,
+        roots: &mut [Id],
         symbol: SymbolId,
         mut replace: impl FnMut(&mut Self, &Op) -> Option<Id>,
-    ) -> Id {
-        let nodes = self.reachable_through(&[root], |id| self.may_mention(id, symbol));
-        self.rebuild(root, nodes, |arena, _, op| {
+    ) {
+        let nodes = self.reachable_through(roots, |id| self.may_mention(id, symbol));
+        self.rebuild(roots, &nodes, |arena, _, op| {
             (op.symbol() == Some(symbol)).then(|| replace(arena, op)).flatten()
-        })
+        });
     }
 
     /// Only `nodes`, which ascend, may change.
     fn rebuild(
         &mut self,
-        root: Id,
-        nodes: Vec<Id>,
+        roots: &mut [Id],
+        nodes: &[Id],
         mut replace: impl FnMut(&mut Self, Id, &Op) -> Option<Id>,
-    ) -> Id {
-        let Some(&first) = nodes.first() else { return root };
-        let mut rebuilt: Vec<Id> = (first.0..=root.0).map(Id).collect();
-        let offset = |id: Id| id.index().wrapping_sub(first.index());
-        for id in nodes {
+    ) {
+        let mut changed = Vec::<(Id, Id)>::new();
+        let now = |changed: &[(Id, Id)], id: Id| {
+            changed.binary_search_by_key(&id, |it| it.0).map_or(id, |at| changed[at].1)
+        };
+        for &id in nodes {
             let mut has_changed = false;
             let op = self.op(id).map(|child| {
-                let new = rebuilt.get(offset(child)).copied().unwrap_or(child);
+                let new = now(&changed, child);
                 has_changed |= new != child;
                 new
             });
-            rebuilt[offset(id)] = match replace(self, id, &op) {
-                Some(new) => new,
-                None if has_changed => self.make(op),
-                None => id,
-            };
+            let new = replace(self, id, &op).or_else(|| has_changed.then(|| self.make(op)));
+            changed.extend(new.map(|new| (id, new)));
         }
-        rebuilt[offset(root)]
+        roots.iter_mut().for_each(|root| *root = now(&changed, *root));
     }
 
     /// Puts `value` wherever `var` is free, renaming the binders that would capture it.
@@ -112,8 +117,11 @@ impl Arena {
             stand_ins.push((fresh, self.var(var)));
         }
         let nodes = self.reachable_through(&[root], |id| self.may_hold(id, target));
-        let replaced = self.rebuild(root, nodes, |_, id, _| (id == target).then_some(carried));
-        stand_ins.into_iter().fold(replaced, |id, (fresh, var)| self.substitute_var(id, fresh, var))
+        let mut replaced = [root];
+        self.rebuild(&mut replaced, &nodes, |_, id, _| (id == target).then_some(carried));
+        stand_ins
+            .into_iter()
+            .fold(replaced[0], |id, (fresh, var)| self.substitute_var(id, fresh, var))
     }
 
     /// A copy in which every dimension is `resize` of what it was, with the copies of `roots`.

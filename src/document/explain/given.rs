@@ -129,7 +129,7 @@ fn all_used(fitted: &Fitted, declared_laws: usize) -> Vec<Used> {
 
 /// Those without which the link no longer holds as it does.
 fn needed(fitted: &Fitted, mut used: Vec<Used>, probe: &mut Probe) -> Vec<Used> {
-    let mut holds_without = |dropped: &[Used]| {
+    let mut holds_without = |dropped: &[Used], depth| {
         let is_kept = |fact| !dropped.contains(&fact);
         let (mut scope, mut guesses) = (fitted.probed.scope.clone(), fitted.guesses.clone());
         retain_at(&mut scope.found, |at| is_kept(Used::Definition(at)));
@@ -140,12 +140,21 @@ fn needed(fitted: &Fitted, mut used: Vec<Used>, probe: &mut Probe) -> Vec<Used> 
                 guesses = guesses.with_values(name, Values::Real);
             }
         }
-        [Depth::QUICK, Depth::Verdict].into_iter().all(|depth| {
-            let probed =
-                Fitted::of(&fitted.probed.link, &scope, guesses.clone(), depth, probe).probed;
-            probed.holds() && probed.assumptions().len() <= fitted.probed.assumptions().len()
-        })
+        let probed = Fitted::of(&fitted.probed.link, &scope, guesses, depth, probe).probed;
+        probed.holds() && probed.assumptions().len() <= fitted.probed.assumptions().len()
     };
+    // Quick trials nearly always choose right, so the full ones are run once, on their choice.
+    let mut dropped = idle(&used, |it| holds_without(it, Depth::QUICK));
+    if !dropped.is_empty() && !holds_without(&dropped, Depth::Verdict) {
+        let depths = [Depth::QUICK, Depth::Verdict];
+        dropped = idle(&used, |it| depths.into_iter().all(|depth| holds_without(it, depth)));
+    }
+    used.retain(|it| !dropped.contains(it));
+    used
+}
+
+/// As many of the facts as can be dropped together.
+fn idle(used: &[Used], mut holds_without: impl FnMut(&[Used]) -> bool) -> Vec<Used> {
     // The search takes a definition or a premise only if the link needs one; the rest come unasked.
     let is_unasked = |it: &Used| !matches!(it, Used::Definition(_) | Used::Premise);
     let mut dropped: Vec<_> = used.iter().copied().filter(is_unasked).collect();
@@ -165,8 +174,7 @@ fn needed(fitted: &Fitted, mut used: Vec<Used>, probe: &mut Probe) -> Vec<Used> 
             dropped.pop();
         }
     }
-    used.retain(|it| !dropped.contains(it));
-    used
+    dropped
 }
 
 fn retain_at<T>(items: &mut Vec<T>, is_kept: impl Fn(usize) -> bool) {

@@ -31,7 +31,8 @@ pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()>
         let class = own.first().map(|&first| Class { traits, ..first.clone() });
         let (mut models, mut needs, mut failure) = (BTreeMap::new(), Vec::new(), None);
         meeting.map_nodes(|arena, node| {
-            let replaced = replace_calls(arena, node, function, |arena, call| {
+            let mut nodes = [node];
+            let replaced = replace_calls(arena, &mut nodes, function, |arena, call| {
                 let shapes: Vec<_> = call.arguments.iter().map(|&it| arena.shape(it)).collect();
                 let model = models.entry(shapes.clone()).or_insert_with(|| match &class {
                     Some(class) => member(arena, class, &shapes, &mut needs),
@@ -39,7 +40,7 @@ pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()>
                 });
                 model.apply(arena, call)
             });
-            replaced.map_err(|reason| failure = Some(reason)).unwrap_or(node)
+            replaced.map_err(|reason| failure = Some(reason)).map_or(node, |()| nodes[0])
         });
         failure.map_or(Ok(()), Err)?;
         if let Some(class) = class.filter(|class| !is_drawable(&class.traits)) {

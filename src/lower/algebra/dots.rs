@@ -35,6 +35,10 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
     let dots = items.iter().position(|item| item.is_dots())?;
     let (leading, last) = (&items[..dots], items.get(dots + 1)?);
     let span = last.span();
+    // Lowering is dear, and no number brings in a letter or makes two runs of dots the same.
+    let mut is_foreign = |it: &Term| it.stem().is_some_and(|it| !last.mentions(&it));
+    let is_run = |it: &Term| it.form() == Form::Matrix && it.any(&mut |it| it.is_dots());
+    (!leading.last()?.any(&mut is_foreign) && !is_run(last)).then_some(())?;
     counts_in(cx, last).into_iter().find_map(|count| {
         items.get(dots + 2).is_none_or(|next| !next.mentions(&count)).then_some(())?;
         // One item is evidence enough where the count is a whole subscript, as in `a_p x_{t-p}`.
