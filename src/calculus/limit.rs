@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::exponentials::with_leaders_factored;
 use super::formula::{formula, hidden_symbol, mentions};
 use super::taylor::{Expansion, LENGTHS, VANISHES};
-use super::{Provided, Rewritten, constant_conditions, degree, integral};
+use super::{Provided, Proviso, Rewritten, constant_conditions, degree, integral};
 use crate::expr::{Arena, Domain, Id, Integral, Op, Routine, Series, Shape, SymbolId, VarId};
 
 /// Where a variable tends.
@@ -51,13 +51,24 @@ pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> R
                     expansion.require(arena.routine(Routine::Finite, pair));
                 }
                 constants.iter().for_each(|&guard| expansion.require(guard));
-                return Ok(expansion.provide(series.at(arena, 0)));
+                let mut provisos = Vec::from_iter(may_be_singular(arena, &expansion).then(|| {
+                    Proviso::Assumed("what is inverted in the limit stays invertible there".into())
+                }));
+                let value = expansion.provide(series.at(arena, 0)).within(&mut provisos);
+                return Ok(Provided::new(value, provisos));
             }
-            Err(reason) if reason != VANISHES.into() => return Err(reason),
+            Err(reason) if !expansion.is_too_short => return Err(reason),
             _ => {}
         }
     }
     Err(VANISHES.into())
+}
+
+fn may_be_singular(arena: &Arena, expansion: &Expansion) -> bool {
+    expansion.inverted().iter().any(|&matrix| match *arena.op(matrix) {
+        Op::Symbol(symbol, _) => arena.symbol(symbol).domain != Domain::Spd,
+        _ => !arena.symbols_in(&[matrix]).is_empty(),
+    })
 }
 
 /// `∫_0^T f` as `∫_0^∞ f`, and the like. Nothing tells how fast those converge, so they are taken

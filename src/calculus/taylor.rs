@@ -94,12 +94,23 @@ pub struct Expansion {
     /// Each is one where the series are right, and undefined elsewhere. A coefficient's being
     /// undefined would not do, since a power of the small scalar can shift it out of sight.
     guards: Vec<Id>,
+    inverted: Vec<Id>,
+    /// It failed for want of a leading coefficient, which a longer series may have.
+    pub is_too_short: bool,
     done: FxHashMap<Id, Series>,
 }
 
 impl Expansion {
     pub fn new(small: SymbolId, is_one_sided: bool, length: usize) -> Self {
-        Self { small, is_one_sided, length, guards: Vec::new(), done: FxHashMap::default() }
+        Self {
+            small,
+            is_one_sided,
+            length,
+            guards: Vec::new(),
+            inverted: Vec::new(),
+            is_too_short: false,
+            done: FxHashMap::default(),
+        }
     }
 
     pub fn of(&mut self, arena: &mut Arena, root: Id) -> Rewritten<Series> {
@@ -123,14 +134,21 @@ impl Expansion {
         }
     }
 
+    /// The matrices among the leading coefficients. Whole kinds of them are singular.
+    pub fn inverted(&self) -> &[Id] {
+        &self.inverted
+    }
+
     pub fn guards(&self) -> &[Id] {
         &self.guards
     }
 
     /// The leading coefficient, which must not be a zero in disguise.
     fn leading(&mut self, arena: &mut Arena, series: &Series) -> Rewritten<Id> {
+        self.is_too_short = series.coefficients.is_empty();
         let leading = *series.coefficients.first().ok_or(VANISHES)?;
         self.require(if_invertible(arena, leading));
+        self.inverted.extend((!arena.is_scalar(leading)).then_some(leading));
         Ok(leading)
     }
 

@@ -246,11 +246,16 @@ fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
     if size.is_some() {
         text = format!("{text}{SIZE}{}", start(outline.prose_after(at + 1)));
     }
-    if ["", "is ", "be ", "lies ", "lie ", "are "].iter().any(|verb| {
-        text.trim_start()
-            .strip_prefix(verb)
-            .is_some_and(|it| it.starts_with("in the complex plane"))
-    }) {
+    let is_in_the_plane = |said: &str| {
+        let place =
+            ["a point ", "any point ", "points "].iter().find_map(|it| said.strip_prefix(it));
+        let on_plane = |words: &str| place.unwrap_or(said).starts_with(words);
+        ["in the complex plane", "of the complex plane", "on the complex plane"]
+            .into_iter()
+            .any(on_plane)
+    };
+    let verbs = ["", "is ", "be ", "lies ", "lie ", "are "];
+    if verbs.iter().filter_map(|it| text.trim_start().strip_prefix(it)).any(is_in_the_plane) {
         text = "is a complex number".into();
     }
     let copulas =

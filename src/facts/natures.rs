@@ -17,7 +17,7 @@ const OPERATOR: Nature = Nature::Operator(None);
 #[rustfmt::skip]
 const NOUNS: &[(&str, Nature)] = &[
     ("operator", OPERATOR), ("observable", OPERATOR), ("quaternion", OPERATOR),
-    ("permutation", OPERATOR), ("group element", OPERATOR),
+    ("permutation", OPERATOR), ("group element", OPERATOR), ("pauli matrices", OPERATOR),
     ("演算子", OPERATOR), ("算符", OPERATOR),
     ("random variable", Nature::Random), ("random vector", Nature::Random),
     ("random matrix", Nature::Random), ("random matrices", Nature::Random),
@@ -58,9 +58,12 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<(Stem, Nat
         let speaks_of_operators =
             ["commut", "operator", "quantum"].iter().any(|it| before.contains(it))
                 || first.math.latex.text.contains("hbar");
-        // "In a noncommutative ring, …" names no letter, and so is about all of them.
+        // "In a noncommutative ring, …" and "For quaternions, …" name no letter, and so are about all of them.
         let lead = before.rsplit('.').next().unwrap_or_default().replace('-', "");
-        if lead.contains("in a noncommutative") {
+        let noun = lead.trim_start().strip_prefix("for ").and_then(|it| it.strip_suffix(','));
+        let is_for_all =
+            noun.is_some_and(|it| it.ends_with('s') && noun_at_end(it) == Some(OPERATOR));
+        if lead.contains("in a noncommutative") || is_for_all {
             found.extend(first.letters.iter().map(|(stem, ..)| (first.at, *stem, OPERATOR)));
         }
         for formula in group.iter().filter(|it| voices[it.at.formula] != Voice::Denied) {

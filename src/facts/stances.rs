@@ -55,6 +55,10 @@ const RIVALS: &[(usize, [Side; 2])] = &[
         (Usage::OneSided, &["transform+one sided", "transform+unilateral"]),
         (Usage::TwoSided, &["transform+two sided", "transform+bilateral"]),
     ]),
+    (NEAR, [
+        (Usage::Invertible, &["invertible", "nonsingular", "full rank", "full column rank", "full row rank"]),
+        (Usage::Singular, &["is singular", "be singular", "are singular", "singular matri", "rank deficient"]),
+    ]),
 ];
 
 /// Put in before phrases are looked for, since these say the opposite of their last words.
@@ -64,6 +68,8 @@ const PARAPHRASES: &[(&str, &str)] = &[
     (" independent of each other", " independent"), (" independent of one another", " independent"),
     (" not independent", " dependent"), (" not necessarily independent", " dependent"),
     (" not be independent", " dependent"), (" not correlated", " uncorrelated"), (" independent of", " free of"),
+    (" not invertible", " rank deficient"), (" non invertible", " rank deficient"), (" not singular", " nonsingular"),
+    (" non singular", " nonsingular"), (" singular value", " stretch"), (" singular vector", " axis"),
     (" conjugate linear", " antilinear"), (" anti linear", " antilinear"),
     (" non increasing", " decreasing"), (" non decreasing", " increasing"),
     (" nonincreasing", " decreasing"), (" nondecreasing", " increasing"),

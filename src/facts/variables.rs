@@ -26,7 +26,8 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<(Stem, Ste
         }
         let place = group[0].at;
         let formulas = place.formula..outline.section(place.formula).end;
-        let fact = |pair: (Stem, Stem)| Fact::new(pair, place).within(formulas.clone(), Reach::Closed);
+        let fact =
+            |pair: (Stem, Stem)| Fact::new(pair, place).within(formulas.clone(), Reach::Closed);
         found
             .extend(pairs.into_iter().filter(|_| voices[place.formula] != Voice::Denied).map(fact));
     }

@@ -68,6 +68,8 @@ pub enum Usage {
     Dependent,
     OneSided,
     TwoSided,
+    Invertible,
+    Singular,
 }
 
 /// The sides that the text takes.

@@ -16,6 +16,7 @@ use crate::lower::algebra::constant::Constant;
 use crate::lower::algebra::optimum::Optima;
 use crate::lower::algebra::{constant, optimum, terms};
 use crate::lower::analysis::{remainder, restated};
+use crate::lower::builtin::spectra;
 use crate::lower::context::Lowering;
 use crate::lower::names::{blocks, kinds};
 use crate::lower::opaque;
@@ -264,6 +265,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
             left_terms.iter().chain(&right_terms).map(|it| it.id),
         );
     }
+    sides[0] = spectra::if_inverses_exist(&mut cx.infer, sides);
     let optimised = optima.as_ref().map(|optima| optimum::optimised(cx, optima)).transpose()?;
     let mut premise = stated::premise(cx, sides[0])?;
     // An inequality needs its conditions at their boundaries, and by name in its proof.

@@ -1,10 +1,10 @@
 //! Eigenvalues, singular values and what is made of them.
 
 use crate::alphabet::{Mark, Operator};
-use crate::calculus::formula;
-use crate::expr::{Arena, Id, Routine, Shape};
+use crate::calculus::{Provided, Proviso, formula};
+use crate::expr::{Arena, Id, Op, Routine, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, Usage, dialect};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::{indices, symbols};
@@ -18,6 +18,18 @@ pub fn rank(cx: &mut Lowering, matrix: Typed) -> Read {
         cx.infer.doubt("a rank rests on what the text says of the matrix");
     }
     Ok(cx.infer.arena.routine(Routine::Rank, matrix.id))
+}
+
+/// Trials pass over the matrices that have no inverse, which will not do where the text says that
+/// one has none. A sum, as `XᵀX + λI` is, may be there to mend that.
+pub fn if_inverses_exist(infer: &mut Inference, sides: [Id; 2]) -> Id {
+    let arena = &infer.arena;
+    let inverts = |op: &Op| matches!(*op, Op::Inverse(of) if !arena.is_scalar(of) && !matches!(arena.op(of), Op::Add(..)));
+    let is_denied =
+        infer.choices.usages.has(Usage::Singular) && arena.ops_under(&sides).any(inverts);
+    let exist =
+        is_denied.then(|| Proviso::Assumed("each matrix that is inverted has an inverse".into()));
+    infer.granted(Provided::new(sides[0], exist))
 }
 
 /// The singular values, then zeros, then the singular values negated. Unlike the roots of the
