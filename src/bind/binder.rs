@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::term::{Form, Term, Unread};
 
 /// Operators within each other, or one after the other in a product.
-const DEEPEST: usize = 200;
+pub const DEEPEST: usize = 200;
 /// Atoms that are looked at for one row, in all its readings.
 pub const MOST_STEPS: usize = 500_000;
 

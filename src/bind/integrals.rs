@@ -1,5 +1,6 @@
 //! Where an integrand ends, and which differentials close it.
 
+use super::binder::DEEPEST;
 use super::products::{self, Ways};
 use super::{Binder, lines};
 use crate::alphabet::{Delimiter, Font, Mark};
@@ -26,13 +27,18 @@ pub fn ways(binder: &mut Binder, atoms: &[Term]) -> Ways {
             atoms.len(),
         );
     };
+    let span = atoms[..length].span();
+    if variables.len() > DEEPEST {
+        let parts = atoms[..length].to_vec();
+        return Ways::only(Term::new(Form::Opaque(Unread::PastLimit), parts, span), length);
+    }
     let signs: Vec<_> = atoms[..signs].iter().filter(|it| is_sign(it)).collect();
     let nested = variables.into_iter().enumerate().fold(
         lines::formula(binder, &integrand),
         |body, (at, variable)| {
             // `\iint_A` and a lone sign give one range for all.
             let sign = signs[signs.len() - 1 - at.min(signs.len() - 1)].clone();
-            Term::new(Form::Integral, [sign, variable, body], atoms[..length].span())
+            Term::new(Form::Integral, [sign, variable, body], span)
         },
     );
     Ways::only(nested, length)

@@ -27,6 +27,7 @@ mod tests;
 use binder::{Binder, MOST_STEPS};
 
 pub use regrouping::{atoms_of, grouped, regrouped, scripted, with_inner_change};
+pub use side::{block, step};
 
 use crate::syntax::Node;
 use crate::term::Term;

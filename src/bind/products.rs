@@ -3,7 +3,7 @@
 use super::{Binder, functions, integrals, lines, quotients};
 use crate::alphabet::{Mark, Operator};
 use crate::term::{
-    Call, Choice, Form, Name, Question, Stem, Term, Unread, ranges, statistics, words,
+    Call, Choice, Form, Name, Question, Stem, Term, Unread, ranges, statistics, substitution, words,
 };
 
 /// One way to read an operator: the factor that it makes, and how many atoms that takes.
@@ -151,7 +151,8 @@ pub fn index_letters(operator: &Term, body: &Term) -> Vec<Stem> {
 
 /// Whether the letter stands among the atoms, before any series that binds it anew.
 pub fn is_free_in(index: &Stem, atoms: &[Term]) -> bool {
-    atoms.iter().take_while(|atom| !binds(atom, index)).any(|atom| atom.has_free(index))
+    let end = atoms.iter().position(|atom| binds(atom, index)).unwrap_or(atoms.len());
+    substitution::is_free_among(&atoms[..end], index)
 }
 
 fn binds(atom: &Term, index: &Stem) -> bool {

@@ -1,5 +1,6 @@
 //! What a revision says: its links, and the distributions, ranges and declarations they may rest on.
 
+use std::mem::take;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,9 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Version;
 use super::tokens::{self, Token};
+use crate::bind;
 use crate::finding::{Checked, Excerpt, Finding};
 use crate::source::{Body, Declarations, Derivation, Item, Place, Snippet};
-use crate::syntax::{self, Span};
+use crate::syntax::Span;
+use crate::term::Side;
 
 /// Where a finding is kept in its [`Version`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,12 +59,16 @@ impl<'a> Statements<'a> {
     pub fn of(version: &'a Version) -> Self {
         let mut statements =
             Self { all: Vec::new(), displays: Vec::new(), by_address: FxHashMap::default() };
-        for (text, (_, checked)) in version.texts.iter().enumerate() {
-            statements.add_links(text, checked);
-        }
+        // These come first, so that links from the cache find their formulas bound.
         for (derivation, _) in &version.texts {
             statements.add_others(derivation);
         }
+        let (others, displays) = (take(&mut statements.all), take(&mut statements.displays));
+        for (text, (_, checked)) in version.texts.iter().enumerate() {
+            statements.add_links(text, checked);
+        }
+        statements.all.extend(others);
+        statements.displays.extend(displays);
         // Files share their settings, and not every relation that was parsed is new.
         let mut seen = FxHashSet::default();
         statements.all.retain(|it| seen.insert((it.path().to_owned(), it.start())));
@@ -138,7 +145,7 @@ impl<'a> Statements<'a> {
 
     fn add_relations(&mut self, snippet: &Arc<Snippet>) {
         let excerpt = |span| Excerpt { snippet: snippet.clone(), span };
-        for chain in syntax::parse_block(&snippet.text, &snippet.macros).chains {
+        for chain in bind::block(snippet).chains {
             for (sides, relation) in chain.sides.windows(2).zip(&chain.relations) {
                 let [left, sign, right] =
                     [sides[0].span, relation.span, sides[1].span].map(excerpt);
@@ -215,7 +222,7 @@ impl Part {
     fn new(excerpt: Excerpt) -> Self {
         let Excerpt { snippet, span } = &excerpt;
         let mut read = Vec::new();
-        let side = crate::term::Side::parse_part(snippet, *span);
+        let side = Side::at(snippet, *span);
         match side.error() {
             None => tokens::read(&side.term, &mut read),
             Some(_) => read.extend(tokens::typed(excerpt.text()).into_iter().map(unread)),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::fact::Fact;
-use super::subscripts::Dependencies;
 use super::voices::Voice;
 use super::{derived, relations};
 use crate::alphabet::{Accent, Mark, Sign};
@@ -27,7 +26,6 @@ pub struct Definition {
     pub concluded: Option<Arc<Entry>>,
     /// The names in the body.
     pub used: Vec<Name>,
-    pub dependencies: Dependencies,
 
     pub strength: Strength,
     /// The body has a reading.
@@ -295,7 +293,6 @@ pub(super) fn find(
                     Definition {
                         key,
                         used: names_used(&body.term),
-                        dependencies: Dependencies::of([&entry]),
                         entry: Arc::new(entry),
                         concluded: None,
                         strength: Strength::Full,
@@ -421,7 +418,6 @@ fn defined_by(
     Some(Definition {
         key,
         used: names_used(&body.term),
-        dependencies: Dependencies::of([&first].into_iter().chain(concluded.as_deref())),
         entry: Arc::new(first),
         concluded,
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::offers::Offer;
-use super::subscripts::subscripts_in;
+use crate::infer::dependencies::Rivals;
 use crate::infer::{Entry, Scope};
 use crate::term::Side;
 
@@ -17,15 +17,7 @@ pub fn reached<'s>(
     plain: &Scope,
     sides: &[&Side],
 ) -> (Vec<Offer<'s>>, usize) {
-    let scope_for = |subscripts: Option<&[u64]>| {
-        let may_be_named = |offer: &&Offer| {
-            let both = offer.found.dependencies.subscript.zip(subscripts);
-            both.is_none_or(|(own, all)| all.contains(&own))
-        };
-        let mut scope = plain.clone();
-        scope.found = offers.iter().filter(may_be_named).map(|it| it.entry.clone()).collect();
-        scope
-    };
+    let rivals = Rivals::of(offers.iter().map(|it| &it.entry));
     let mut queue: Vec<Arc<Entry>> = Vec::new();
     let enqueue = |queue: &mut Vec<Arc<Entry>>, entries: &[Arc<Entry>]| {
         for entry in entries {
@@ -35,14 +27,13 @@ pub fn reached<'s>(
         }
     };
     for side in sides {
-        enqueue(&mut queue, &scope_for(Some(&subscripts_in(side))).definitions_in(&side.term, &[]));
+        enqueue(&mut queue, &rivals.named_in(&side.term, plain));
     }
     let named = queue.len();
     let (mut kept, mut reached, mut direct, mut next) = (Vec::new(), Vec::new(), 0, 0);
     while let Some(entry) = queue.get(next).cloned() {
         let offer = offers.iter().rev().find(|it| Arc::ptr_eq(&it.entry, &entry));
-        let subscripts = offer.map(|it| &it.found.dependencies.subscripts[..]);
-        let dependencies = scope_for(subscripts).dependencies(&entry);
+        let dependencies = rivals.named_by(&entry, plain);
         if !leads_to(&entry, &dependencies, &kept) {
             enqueue(&mut queue, &dependencies);
             direct += usize::from(next < named && offer.is_some());

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 
 use super::definitions::{self, Definition, Strength};
 use super::fact::Fact;
-use super::subscripts::Dependencies;
 use crate::infer::{self, Undo};
 use crate::outline::Outline;
 use crate::term::{Call, Head, Name, Offset, Pieces, Side, Term, written};
@@ -75,7 +74,6 @@ fn like(
     Some(Fact::new(
         Definition {
             key,
-            dependencies: Dependencies::of([&entry]),
             entry: Arc::new(entry),
             concluded: None,
             used: definitions::names_used(&body.term),

@@ -424,5 +424,8 @@ pub fn named_variables(outline: &Outline, at: usize) -> Option<Side> {
         BEFORE.iter().any(|word| before.trim_end().ends_with(word))
             || AFTER.iter().any(|word| after.starts_with(word))
     };
-    near.find(is_named).map(|formula| Side::parse(&formula.math.latex))
+    near.find(is_named).and_then(|formula| {
+        let sides: Vec<_> = formula.chains.iter().flat_map(|it| &it.sides).collect();
+        Some(sides.first()?.with(Term::listed(sides.iter().map(|it| it.term.clone()))))
+    })
 }

@@ -23,7 +23,6 @@ mod properties;
 mod ranges;
 pub mod relations;
 mod stances;
-mod subscripts;
 mod tendencies;
 mod unread;
 mod variables;

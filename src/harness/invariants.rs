@@ -4,23 +4,22 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use crate::bind;
 use crate::judge::Trials;
 use crate::pipeline::{self, Options};
 use crate::report::{Run, text};
 use crate::source::{Body, Formula, Item, Loaded, Loader, Place, Snippet};
-use crate::syntax::{self, Macros, Span};
-use crate::term::Side;
+use crate::syntax::Span;
 
 /// The spans of a formula's terms lie in its text, and each term can be printed and read again.
 pub fn formula(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let snippet = Snippet::standalone("", &text);
-    let block = syntax::parse_block(&text, &Macros::default());
+    let block = bind::block(&snippet);
     for chain in &block.chains {
         assert_eq!(chain.sides.len(), chain.relations.len() + 1);
         for side in &chain.sides {
             assert!(text.get(side.span.range()).is_some(), "{side:?}");
-            let side = Side::new(&snippet, side);
             assert!(!side.term.any(&mut |it| text.get(it.span().range()).is_none()), "{side:?}");
             assert!(side.error().is_none_or(|it| text.get(it.span.range()).is_some()), "{side:?}");
             side.variant(side.term.to_string());

@@ -1,7 +1,7 @@
 //! One declared or defined name, and how a use is matched against it.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crate::alphabet::{Delimiter, Mark, Operator};
 use crate::source::{Place, Values};
@@ -36,6 +36,29 @@ pub struct Entry {
     pub key: Side,
     pub spelling: String,
     pub place: Place,
+    pub(super) known: Dependencies,
+}
+
+/// What has been found of a definition's body. A copy may get another body, so it starts empty.
+#[derive(Debug, Default)]
+pub(super) struct Dependencies {
+    pub subscripts: OnceLock<Vec<Label>>,
+    pub resolved: Mutex<Vec<Resolved>>,
+}
+
+impl Clone for Dependencies {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// The definitions that a body names, and all that this depends on.
+#[derive(Debug)]
+pub(super) struct Resolved {
+    pub declared: u128,
+    pub is_open: bool,
+    pub rivals: Vec<Weak<Entry>>,
+    pub named: Vec<Weak<Entry>>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +96,17 @@ pub struct Definition {
     pub body: Side,
     /// What turns the body into the name's value, where the definition was implicit.
     pub solved: Vec<Undo>,
+}
+
+impl Definition {
+    /// The body, and the factors that are taken off it.
+    pub fn terms(&self) -> Vec<&Term> {
+        let factors = self.solved.iter().filter_map(|undo| match undo {
+            Undo::LeftFactor(factor) => Some(&factor.term),
+            _ => None,
+        });
+        [&self.body.term].into_iter().chain(factors).collect()
+    }
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -139,7 +173,16 @@ impl Entry {
             key: key.clone(),
             spelling: key.text().to_owned(),
             place: key.place(),
+            known: Dependencies::default(),
         })
+    }
+
+    pub fn with_body(&self, body: Side) -> Self {
+        let mut entry = self.clone();
+        if let Binding::Definition(definition) = &mut entry.binding {
+            definition.body = body;
+        }
+        entry
     }
 
     pub fn definition(&self) -> Option<&Definition> {

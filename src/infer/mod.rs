@@ -7,6 +7,7 @@ pub mod bindings;
 mod caveats;
 pub mod choices;
 mod convention;
+pub mod dependencies;
 pub mod dialect;
 pub mod entry;
 mod fault;

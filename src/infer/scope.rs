@@ -4,14 +4,14 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use siphasher::sip128::{Hasher128, SipHasher13};
 
-use crate::alphabet::Mark;
 use crate::expr::Trait;
-use crate::infer::entry::{CallFit, Fit, Kind};
+use crate::infer::entry::{Fit, Kind};
 use crate::infer::guesses::labels::is_plausible_use;
-use crate::infer::{Binding, Definition, Entry, Guesser, Undo};
+use crate::infer::{Binding, Entry, Guesser};
 use crate::source::{Layout, Place, Values};
-use crate::term::{Call, Form, Head, Label, Name, Side, Stated, Stem, Term};
+use crate::term::{Call, Head, Label, Name, Side, Stated, Stem};
 
 /// Where a text says that a variable tends.
 #[derive(Clone, Debug, Hash)]
@@ -77,7 +77,7 @@ pub struct Declared {
     pub layout: Option<Layout>,
     pub lints_off: Vec<String>,
     /// A hash of all that was declared.
-    pub identity: u64,
+    pub identity: u128,
 }
 
 #[derive(Clone, Debug)]
@@ -91,10 +91,10 @@ pub struct DeclaredSize {
 impl Scope {
     /// The declarations, to be changed in a way that `change` tells from any other.
     pub fn changing(&mut self, change: impl Hash) -> &mut Declared {
-        let mut hasher = std::hash::DefaultHasher::new();
+        let mut hasher = SipHasher13::new();
         (self.declared.identity, change).hash(&mut hasher);
         let declared = Arc::make_mut(&mut self.declared);
-        declared.identity = hasher.finish();
+        declared.identity = hasher.finish128().as_u128();
         declared
     }
 
@@ -184,12 +184,7 @@ impl Scope {
     /// The scope in which the definition with this body has another.
     pub fn with_body(&self, old: &Side, new: Side) -> Self {
         let has_it = |entry: &Arc<Entry>| entry.definition().is_some_and(|it| it.body.is_at(old));
-        let replace = |entry: &mut Arc<Entry>| {
-            if let Binding::Definition(Definition { body, .. }) = &mut Arc::make_mut(entry).binding
-            {
-                *body = new.clone();
-            }
-        };
+        let replace = |entry: &mut Arc<Entry>| *entry = Arc::new(entry.with_body(new.clone()));
         let mut scope = self.clone();
         scope.found.iter_mut().filter(|entry| has_it(entry)).for_each(replace);
         if let Some(entry) = self.declared.entries.values().flatten().find(|entry| has_it(entry)) {
@@ -254,85 +249,6 @@ impl Scope {
         let plausible =
             fits.filter(|(entry, fit)| !self.is_open() || is_plausible_use(entry, head, fit));
         plausible.max_by_key(|(_, fit)| fit.score).map(|(entry, fit)| (entry.clone(), fit))
-    }
-
-    /// The definitions that a term names directly, each once.
-    pub fn definitions_in(&self, row: &Term, shadowed: &[Name]) -> Vec<Arc<Entry>> {
-        let mut found = Vec::new();
-        self.collect_definitions(row, shadowed, &mut found);
-        found
-    }
-
-    fn collect_definitions(&self, row: &Term, shadowed: &[Name], found: &mut Vec<Arc<Entry>>) {
-        if self.found.is_empty() && self.declared.entries.is_empty() {
-            return;
-        }
-        let (row, mut at) = (row.factors(), 0);
-        while let Some(node) = row.get(at) {
-            let resolved = Head::prefixes(&row[at..], |word| self.has_word(word)).find_map(
-                |(head, length)| {
-                    let call = Call::at(&row[at + length..]);
-                    let (entry, fit) =
-                        self.resolve(&head, call).or_else(|| self.resolve_indirectly(&head))?;
-                    Some((entry, length + usize::from(fit.call == CallFit::Verbatim), fit.power))
-                },
-            );
-            if let Some((entry, length, power)) = resolved {
-                let is_new = !found.iter().any(|known| Arc::ptr_eq(known, &entry));
-                if is_new && entry.definition().is_some() && !shadowed.contains(&entry.name) {
-                    found.push(entry);
-                }
-                power.iter().for_each(|it| self.collect_definitions(it, shadowed, found));
-                at += length;
-                continue;
-            }
-            match Head::of(node) {
-                Some(head) => {
-                    head.sup.iter().for_each(|it| self.collect_definitions(it, shadowed, found))
-                }
-                None if node.unscripted().0.form() == Form::Mark(Mark::Sum) => {}
-                None => node
-                    .children()
-                    .iter()
-                    .for_each(|inner| self.collect_definitions(inner, shadowed, found)),
-            }
-            at += 1;
-        }
-    }
-
-    /// The entry of which an undeclared head is the square root, an element or a derivative.
-    fn resolve_indirectly<'n>(&self, head: &Head<'n>) -> Option<(Arc<Entry>, Fit<'n>)> {
-        let is_akin = |stem: &Stem| self.entries_of(stem).next().is_some();
-        (!head.sub.is_empty() || is_akin(&head.stem) || is_akin(&head.stem.undotted().0))
-            .then_some(())?;
-        let two = [Term::number(2, head.span)];
-        let squared = self.resolve(&Head { sup: &two, ..*head }, None).map(|(entry, _)| entry);
-        let containers = head
-            .stem
-            .containers()
-            .into_iter()
-            .filter(|stem| !head.sub.is_empty() && (!self.is_open() || *stem != head.stem));
-        let mut containers = containers
-            .filter_map(|stem| self.resolve(&Head { stem, sub: Term::none(), ..*head }, None));
-        let entry = squared.or_else(|| containers.next().map(|(entry, _)| entry));
-        let undotted = Head { stem: head.stem.undotted().0, ..*head };
-        let entry = entry.or_else(|| self.resolve(&undotted, None).map(|(entry, _)| entry))?;
-        Some((entry, Fit { indices: Vec::new(), power: head.sup, call: CallFit::None, score: 0 }))
-    }
-
-    /// The definitions that this one names directly.
-    pub fn dependencies(&self, entry: &Entry) -> Vec<Arc<Entry>> {
-        let Some(definition) = entry.definition() else { return Vec::new() };
-        let parameters = entry.parameters().map(|call| call.arguments()).unwrap_or_default();
-        let indices = entry.indices().cloned().map(Name::bare);
-        let shadowed: Vec<_> = parameters.into_iter().filter_map(Name::of).chain(indices).collect();
-        let mut found = self.definitions_in(&definition.body.term, &shadowed);
-        for undo in &definition.solved {
-            if let Undo::LeftFactor(factor) = undo {
-                self.collect_definitions(&factor.term, &shadowed, &mut found);
-            }
-        }
-        found
     }
 }
 

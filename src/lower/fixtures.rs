@@ -1,9 +1,9 @@
 //! Scopes and readings from text, for the judges' tests.
 
 use super::Reading;
+use crate::bind;
 use crate::infer::Scope;
 use crate::source::{self, Snippet};
-use crate::syntax;
 use crate::term::{Link, Side};
 
 pub fn scope(toml: &str) -> Scope {
@@ -19,8 +19,8 @@ pub fn scope(toml: &str) -> Scope {
 pub fn readings(scope: &Scope, text: &str) -> Vec<Reading> {
     let mut parts = text.split('@').map(|part| Snippet::standalone("link", part));
     let snippet = parts.next().unwrap();
-    let chain = syntax::parse_block(&snippet.text, &snippet.macros).chains.remove(0);
-    let [left, right] = [0, 1].map(|index| Side::new(&snippet, &chain.sides[index]));
+    let chain = bind::block(&snippet).chains.remove(0);
+    let [left, right] = [0, 1].map(|index| chain.sides[index].clone());
     let wrt = parts.map(|name| Side::parse(&name)).collect();
     let link = Link { head: left.clone(), left, sign: chain.relations[0].sign, right, wrt };
     super::attempt_at_most(&link, scope, usize::MAX)

@@ -150,8 +150,8 @@ fn frame(cx: &mut Lowering, term: &Term, arguments: &mut Vec<Id>) -> Option<Term
         }
     }
     // A bound name stands for any value, whatever it means outside.
-    let locals: Vec<_> =
-        term.bound_names().into_iter().map(|name| any_value(cx, name, term)).collect();
+    let bound = term.operator_head().map(|_| term.bound_names()).unwrap_or_default();
+    let locals: Vec<_> = bound.into_iter().map(|name| any_value(cx, name, term)).collect();
     let is_line = term.form() == Form::Sum && unknown_joint(term).is_some();
     let children = cx.with_locals(locals, |cx| {
         let parts = term.children().iter().enumerate().map(|(at, child)| {

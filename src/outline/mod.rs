@@ -18,6 +18,7 @@ use passages::Passages;
 pub use passages::Reach;
 
 use crate::alphabet::{Mark, Separator, Sign};
+use crate::bind;
 use crate::infer::Scope;
 use crate::source::{Body, Derivation, Item, Math, Problem, Unit};
 use crate::syntax::{self, Span, WrittenRelation};
@@ -163,9 +164,7 @@ impl Outline {
             .flat_map(|tables| Arc::make_mut(&mut declared).declare(tables))
             .collect();
         let parse = |item: &Item| match item {
-            Item::Math(math) if !math.skip => {
-                syntax::parse_block(&math.latex.text, &math.latex.macros)
-            }
+            Item::Math(math) if !math.skip => bind::block(&math.latex),
             _ => syntax::Block::default(),
         };
         let blocks: Vec<_> = items.par_iter().map(parse).collect();
@@ -213,12 +212,7 @@ impl Outline {
                     if let (Some(worked), [chain]) = (worked, &mut chains[..]) {
                         answers::link_up(chain, worked, math, &prose);
                     }
-                    let side = |written| Side::new(&math.latex, written);
-                    let braces = block
-                        .braces
-                        .iter()
-                        .map(|[body, label]| (side(body), side(label)))
-                        .collect();
+                    let braces = block.braces.into_iter().map(Into::into).collect();
                     let before = std::mem::take(&mut prose);
                     let (sentence, cues) = sentences.advance(&before, math);
                     at.passage = passages.here();
@@ -342,10 +336,10 @@ fn letters(chains: &[Chain]) -> Vec<(Stem, bool, usize)> {
 /// `previous` is the head and the last side of the chain before.
 fn resumed(
     math: &Math,
-    mut written: syntax::Chain,
+    mut written: syntax::Chain<Side>,
     previous: &mut Option<(Side, Side)>,
 ) -> Option<Chain> {
-    let mut sides: Vec<_> = written.sides.iter().map(|side| Side::new(&math.latex, side)).collect();
+    let mut sides = written.sides;
     // A formula that is refused as a whole must still be counted, so it becomes one link.
     if let [side] = &sides[..]
         && side.error().is_some_and(|error| error.kind == syntax::ErrorKind::PastLimit)

@@ -11,9 +11,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::alphabet::Sign;
+use crate::bind;
 use crate::finding::Group;
 use crate::source::{Body, Declarations, Derivation, Item, Passage, Place, SourceFile, Unit};
-use crate::syntax::{self, Sign};
 use crate::term::{Form, Side, Term};
 
 use rayon::prelude::*;
@@ -201,9 +202,8 @@ impl Names {
     fn of(item: &Item) -> Self {
         let mut names = Self::default();
         let Item::Math(math) = item else { return names };
-        for chain in syntax::parse_block(&math.latex.text, &math.latex.macros).chains {
-            let sides: Vec<_> =
-                chain.sides.iter().map(|side| Side::new(&math.latex, side).term).collect();
+        for chain in bind::block(&math.latex).chains {
+            let sides: Vec<_> = chain.sides.iter().map(|side| &side.term).collect();
             sides.iter().for_each(|side| names.note(side));
             names.labels.extend(chain.relations.iter().filter_map(|it| it.tag.clone()));
             if let Some(relation) = chain.relations.first()

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Options;
+use crate::bind;
 use crate::document::{self, Block, Conclusion, Explanation};
 use crate::finding::{Cause, Group};
 use crate::infer::{Approach, Scope};
@@ -166,10 +167,10 @@ fn written(step: &Step) -> Vec<Written> {
         }
         Formula::Chain(snippet) => snippet,
     };
-    let chains = syntax::parse_step(&snippet.text, &snippet.macros).chains;
+    let chains = bind::step(snippet).chains;
     let mut all = Vec::new();
     for chain in chains.iter().filter(|chain| !chain.is_aside) {
-        let links = links(snippet, chain, &wrt).into_iter().enumerate();
+        let links = links(chain, &wrt).into_iter().enumerate();
         all.extend(
             links.map(|(index, (link, sign))| claim(link, &snippet.text[sign.range()], index > 0)),
         );
@@ -177,13 +178,13 @@ fn written(step: &Step) -> Vec<Written> {
     if all.is_empty() {
         return vec![without_relation(snippet, &chains)];
     }
-    all.extend(chains.iter().filter_map(|chain| stray(snippet, chain)));
+    all.extend(chains.iter().filter_map(stray));
     all
 }
 
 /// A chain's links, each with the span of its sign.
-fn links(snippet: &Arc<Snippet>, chain: &Chain, wrt: &[Side]) -> Vec<(Link, Span)> {
-    let sides: Vec<Side> = chain.sides.iter().map(|side| Side::new(snippet, side)).collect();
+fn links(chain: &Chain<Side>, wrt: &[Side]) -> Vec<(Link, Span)> {
+    let sides = &chain.sides;
     let link = |(pair, relation): (&[Side], &syntax::WrittenRelation)| {
         let (left, right, head) = (pair[0].clone(), pair[1].clone(), sides[0].clone());
         (Link { left, sign: relation.sign, right, head, wrt: wrt.to_vec() }, relation.span)
@@ -201,19 +202,17 @@ fn lone(side: &Side, no_claim: Option<Cause>) -> Written {
 }
 
 /// A formula that has no links is still one result: its syntax error, or that it claims nothing.
-fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain]) -> Written {
+fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain<Side>]) -> Written {
     match chains.iter().flat_map(|chain| &chain.sides).find(|side| side.error().is_some()) {
-        Some(faulty) => lone(&Side::new(snippet, faulty), None),
+        Some(faulty) => lone(faulty, None),
         None => lone(&Side::parse(snippet), Some(Cause::NoRelation)),
     }
 }
 
 /// Mathematics that stands in no link must not pass for checked.
-fn stray(snippet: &Arc<Snippet>, chain: &Chain) -> Option<Written> {
+fn stray(chain: &Chain<Side>) -> Option<Written> {
     let ([side], "") = (&chain.sides[..], chain.lead.as_str()) else { return None };
-    let side = Side::new(snippet, side);
     let is_prose = |it: &Term| matches!(it.form(), Form::Name(Stem::Word(_)) | Form::Text(_));
     let is_mathematics = side.error().is_some() || !side.term.factors().iter().all(is_prose);
-    is_mathematics
-        .then(|| lone(&side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
+    is_mathematics.then(|| lone(side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
 }

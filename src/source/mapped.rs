@@ -1,7 +1,8 @@
 //! Text that remembers where in its file each character stood.
 
+use std::any::Any;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::log::Log;
 use super::{Place, SourceFile};
@@ -14,9 +15,16 @@ pub struct Snippet {
     pub macros: Arc<Macros>,
     pub file: Arc<SourceFile>,
     origin: Origin,
+    derived: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Snippet {
+    /// A store for the next stage, which lives as long as the text does. It has one type for all.
+    pub fn derived<T: Any + Default + Send + Sync>(&self) -> &T {
+        let store = self.derived.get_or_init(|| Box::new(T::default()));
+        store.downcast_ref().expect("only `bind` keeps a store")
+    }
+
     /// LaTeX that is a whole file of its own, named `name`.
     pub fn standalone(name: &str, text: &str) -> Arc<Self> {
         Mapped::verbatim(&SourceFile::from_text(name, text)).into_snippet(&Arc::default())
@@ -32,7 +40,13 @@ impl Snippet {
         let source = self.origin.source(0..self.text.len());
         let runs = vec![Run { start: 0, source, verbatim: false }];
         let origin = Origin { runs, containers: self.origin.containers.clone() };
-        Arc::new(Self { text, macros: self.macros.clone(), file: self.file.clone(), origin })
+        Arc::new(Self {
+            text,
+            macros: self.macros.clone(),
+            file: self.file.clone(),
+            origin,
+            derived: OnceLock::new(),
+        })
     }
 
     /// Other text with the same macros, as a file of its own.
@@ -297,6 +311,6 @@ impl Mapped {
 
     pub fn into_snippet(self, macros: &Arc<Macros>) -> Arc<Snippet> {
         let Self { text, file, origin } = self;
-        Arc::new(Snippet { text, macros: macros.clone(), file, origin })
+        Arc::new(Snippet { text, macros: macros.clone(), file, origin, derived: OnceLock::new() })
     }
 }

@@ -83,20 +83,43 @@ pub enum Kind {
 }
 
 /// One formula block, split into chains.
-#[derive(Clone, Debug, Default)]
-pub struct Block {
-    pub chains: Vec<Chain>,
+#[derive(Clone, Debug)]
+pub struct Block<Side = WrittenSide> {
+    pub chains: Vec<Chain<Side>>,
     /// The first `\tag` or, failing that, `\label`.
     pub tag: Option<String>,
     /// Each `\underbrace` or `\overbrace` whose label is a formula: the body, then the label.
-    pub braces: Vec<[WrittenSide; 2]>,
+    pub braces: Vec<[Side; 2]>,
+}
+
+impl<Side> Default for Block<Side> {
+    fn default() -> Self {
+        Self { chains: Vec::new(), tag: None, braces: Vec::new() }
+    }
+}
+
+impl<Side> Block<Side> {
+    pub fn map<New>(&self, change: impl Fn(&Side) -> New) -> Block<New> {
+        let chain = |chain: &Chain<Side>| Chain {
+            sides: chain.sides.iter().map(&change).collect(),
+            relations: chain.relations.clone(),
+            implied: chain.implied,
+            lead: chain.lead.clone(),
+            is_aside: chain.is_aside,
+        };
+        Block {
+            chains: self.chains.iter().map(chain).collect(),
+            tag: self.tag.clone(),
+            braces: self.braces.iter().map(|pair| pair.each_ref().map(&change)).collect(),
+        }
+    }
 }
 
 /// Sides with a relation between each two. A formula without a relation is a chain of one side.
-#[derive(Clone, Debug, Default)]
-pub struct Chain {
+#[derive(Clone, Debug)]
+pub struct Chain<Side = WrittenSide> {
     /// One more than `relations`. The first is empty where a block opens with a relation.
-    pub sides: Vec<WrittenSide>,
+    pub sides: Vec<Side>,
     pub relations: Vec<WrittenRelation>,
     /// An implication arrow or `\therefore` leads into this chain.
     pub implied: bool,
@@ -107,17 +130,18 @@ pub struct Chain {
     pub is_aside: bool,
 }
 
+impl Default for Chain {
+    fn default() -> Self {
+        let (sides, relations, lead) = Default::default();
+        Self { sides, relations, implied: false, lead, is_aside: false }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct WrittenSide {
     /// From the side's first byte to its last, without the layout, tags and remarks around it.
     pub span: Span,
     pub nodes: Result<Row, SyntaxError>,
-}
-
-impl WrittenSide {
-    pub fn error(&self) -> Option<&SyntaxError> {
-        self.nodes.as_ref().err()
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -141,7 +141,7 @@ impl Assumed {
     }
 }
 
-fn after_for_all(term: &Term) -> Option<Term> {
+pub(super) fn after_for_all(term: &Term) -> Option<Term> {
     let (first, rest) = term.factors().split_first()?;
     matches!(first.form(), Form::Text(words) if words.trim() == "for all")
         .then(|| Term::product(rest.iter().cloned()))

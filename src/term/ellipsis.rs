@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::alphabet::{Mark, Operator, Sign};
 use crate::syntax::Span;
-use crate::term::{Form, Label, Name, Offset, Pieces, Term, binders, scripts};
+use crate::term::{Form, Label, Name, Offset, Pieces, Term, scripts, substitution};
 
 /// Neighbouring items that are `template` for `index` from `from` to `to`.
 #[derive(Debug)]
@@ -152,7 +152,7 @@ fn widened(
 
 /// The run's own index always rises, so one that falls is written as a difference.
 fn templated(items: &[Term], range: Range<usize>, ends: &[Ends], steps: &[i64]) -> Option<Run> {
-    let (span, index) = (items[range.start].span(), binders::fresh_letter(items));
+    let (span, index) = (items[range.start].span(), substitution::fresh_letter(items));
     let (from, to) = match steps.iter().position(|&step| step > 0) {
         Some(rising) => (&ends[rising].0, &ends[rising].1),
         None => (&ends[0].1, &ends[0].0),

@@ -7,7 +7,7 @@
 //! is a factor, and whether bare letters spell one name. Only the scope can tell.
 
 pub mod assumed;
-pub mod binders;
+mod binders;
 mod call;
 mod choice;
 pub mod ellipsis;
@@ -27,6 +27,7 @@ pub mod scripts;
 pub mod shorthands;
 mod side;
 pub mod statistics;
+pub mod substitution;
 pub mod table;
 pub mod units;
 pub mod words;

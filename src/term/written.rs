@@ -2,7 +2,7 @@
 
 use crate::alphabet::{Accent, Mark, Operator};
 
-use crate::term::{Call, Form, Head, Link, Name, Pieces, Side, Stem, Term, Unread, scripts};
+use crate::term::{Call, Form, Head, Label, Link, Name, Pieces, Side, Stem, Term, Unread, scripts};
 
 pub fn is_capital(stem: &Stem) -> bool {
     stem.letter().is_some_and(|letter| letter.symbol.is_uppercase())
@@ -59,6 +59,20 @@ pub fn heads(term: &Term) -> Vec<Head<'_>> {
     let mut heads = Vec::new();
     collect(term, &mut heads);
     heads
+}
+
+/// The subscripts at any depth, each once.
+pub fn subscripts<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<Label> {
+    let mut labels = Vec::new();
+    for term in terms {
+        term.any(&mut |it| {
+            labels.extend(Some(it.unscripted().1.label()).filter(|it| !it.is_empty()));
+            false
+        });
+    }
+    labels.sort();
+    labels.dedup();
+    labels
 }
 
 /// The items of a list or of a one-line matrix, transposed or not.

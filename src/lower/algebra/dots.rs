@@ -10,7 +10,7 @@ use crate::lower::context::Lowering;
 use crate::source::Values;
 use crate::syntax::Span;
 use crate::term::ellipsis::Run;
-use crate::term::{Form, Name, Stem, Term, binders, ellipsis};
+use crate::term::{Form, Name, Stem, Term, ellipsis, substitution};
 
 /// How far the count may have got at the item before the dots.
 const MOST_LEADING: i64 = 5;
@@ -53,7 +53,7 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
                 (pairs.take_while(|(item, at)| gives(cx, last, &count, *at, item)).count(), reached)
             })
             .find(|(matched, _)| *matched > 1 || (*matched == 1 && numbers_the_items))?;
-        let index = binders::fresh_letter(items);
+        let index = substitution::fresh_letter(items);
         Some(Run {
             items: dots - matched..dots + 2,
             template: last.substitute(&count, &index.term(span)),

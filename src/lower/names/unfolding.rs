@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::expr::Id;
 use crate::infer::bindings::Local;
+use crate::infer::dependencies::Rivals;
 use crate::infer::entry::Fit;
 use crate::infer::shapes::Typed;
 use crate::infer::{Definition, Entry, FaultKind, Read, Undo};
@@ -191,12 +192,12 @@ fn has_loose_index(cx: &Lowering, entry: &Arc<Entry>, letter: &Stem) -> bool {
     if !cx.scope.found.iter().any(|it| is_own(it)) {
         return false;
     }
-    let (mut reached, mut next) = (vec![entry.clone()], 0);
+    let (rivals, mut reached, mut next) = (Rivals::of(&cx.scope.found), vec![entry.clone()], 0);
     while let Some(entry) = reached.get(next) {
         if is_own(entry) {
             return true;
         }
-        let mut used = cx.scope.dependencies(entry);
+        let mut used = rivals.named_by(entry, cx.scope);
         used.retain(|it| !reached.iter().any(|known| Arc::ptr_eq(known, it)));
         reached.extend(used);
         next += 1;

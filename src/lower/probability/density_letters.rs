@@ -126,7 +126,10 @@ pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(
         subjects.iter().filter_map(|subject| Some((Name::of(subject)?.stem, subject)))
     {
         if let Some(capital) = stem.capital().filter(|_| !inside.mentions(&stem)) {
-            inside = inside.substitute(&capital, subject);
+            inside = match subject.stem() {
+                Some(_) => inside.renamed(&capital, &stem),
+                None => inside.substitute(&capital, subject),
+            };
         }
     }
     let (operand, condition) = inside.split(Separator::Bar).split_first()?;
