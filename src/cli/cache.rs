@@ -55,14 +55,14 @@ impl Cache {
         file.persist(entry).ok().map(drop)
     }
 
-    fn entry(&self, chapter: &Chapter, Options { trials, only }: &Options) -> (u64, PathBuf) {
+    fn entry(&self, chapter: &Chapter, Options { trials, only }: &Options) -> (u128, PathBuf) {
         let program = (env!("CARGO_PKG_VERSION"), self.build);
         let key = fingerprint((program, trials.seed, trials.count, only, chapter));
-        (key, self.folder.join(format!("{key:016x}.result")))
+        (key, self.folder.join(format!("{key:032x}.result")))
     }
 }
 
-fn seal(key: u64, body: &[u8]) -> [u8; 8] {
+fn seal(key: u128, body: &[u8]) -> [u8; 16] {
     fingerprint((key, body)).to_le_bytes()
 }
 

@@ -30,7 +30,7 @@ const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 struct Memo {
     results: Results,
     /// The fingerprint of all that they came from.
-    reading: u64,
+    reading: u128,
 }
 
 /// Ends only when it is interrupted, or when nobody reads its output any more.

@@ -48,7 +48,7 @@ impl Pairs {
     }
 
     /// A diff of each file, which tells the copies of a formula apart.
-    fn in_order(&mut self, old: &[Statement], new: &[Statement], key: impl Fn(&Statement) -> u64) {
+    fn in_order(&mut self, old: &[Statement], new: &[Statement], key: impl Fn(&Statement) -> u128) {
         let mut files = FxHashMap::<_, [Vec<usize>; 2]>::default();
         unpaired(&self.new_of).for_each(|at| files.entry(old[at].path()).or_default()[0].push(at));
         unpaired(&self.old_of).for_each(|at| files.entry(new[at].path()).or_default()[1].push(at));
@@ -63,7 +63,7 @@ impl Pairs {
         }
     }
 
-    fn moved(&mut self, old: &[Statement], new: &[Statement], key: impl Fn(&Statement) -> u64) {
+    fn moved(&mut self, old: &[Statement], new: &[Statement], key: impl Fn(&Statement) -> u128) {
         let mut waiting = FxHashMap::<_, VecDeque<_>>::default();
         unpaired(&self.new_of)
             .for_each(|at| waiting.entry(key(&old[at])).or_default().push_back(at));
@@ -108,8 +108,8 @@ struct Loose<'a> {
     /// What stands before it and after it, and how far off.
     anchors: [(Anchor<'a>, usize); 2],
     /// Sorted hashes of its tokens, and the same with all names alike.
-    tokens: Vec<u64>,
-    form: Vec<u64>,
+    tokens: Vec<u128>,
+    form: Vec<u128>,
 }
 
 impl<'a> Loose<'a> {
@@ -153,14 +153,14 @@ impl<'a> Loose<'a> {
     }
 }
 
-fn bag(items: impl Iterator<Item = impl Hash>) -> Vec<u64> {
+fn bag(items: impl Iterator<Item = impl Hash>) -> Vec<u128> {
     let mut bag: Vec<_> = items.map(fingerprint).collect();
     bag.sort_unstable();
     bag
 }
 
 /// The share that two sorted lists have in common.
-fn common(a: &[u64], b: &[u64]) -> f32 {
+fn common(a: &[u128], b: &[u128]) -> f32 {
     let (mut left, mut right, mut same) = (0, 0, 0);
     while let (Some(x), Some(y)) = (a.get(left), b.get(right)) {
         same += usize::from(x == y);

@@ -1,14 +1,16 @@
 //! What was read is known by its content, so no clock and no second look at the disk can mislead.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
+
+use siphasher::sip128::{Hasher128, SipHasher13};
 
 use super::{Kind, Loaded, Place, Snippet, SourceFile};
 
 /// The same from run to run of one build.
-pub fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
+pub fn fingerprint(value: impl Hash) -> u128 {
+    let mut hasher = SipHasher13::new();
     value.hash(&mut hasher);
-    hasher.finish()
+    hasher.finish128().as_u128()
 }
 
 impl Hash for SourceFile {

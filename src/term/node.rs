@@ -23,7 +23,7 @@ struct Node {
     choices: Vec<Choice>,
     fingerprint: u128,
     /// Of the choices at any depth, and zero if there is none.
-    choices_fingerprint: u64,
+    choices_fingerprint: u128,
     contents: Contents,
     label: OnceLock<Label>,
 }
@@ -221,7 +221,7 @@ impl Term {
     }
 
     /// The same for two terms just if they have the same readings.
-    pub fn identity(&self) -> (u128, u64) {
+    pub fn identity(&self) -> (u128, u128) {
         (self.0.fingerprint, self.0.choices_fingerprint)
     }
 
@@ -249,10 +249,10 @@ impl Term {
 }
 
 /// Never zero.
-fn mixed(value: impl Hash) -> u64 {
+fn mixed(value: impl Hash) -> u128 {
     let mut hasher = SipHasher13::new();
     value.hash(&mut hasher);
-    hasher.finish() | 1
+    hasher.finish128().as_u128() | 1
 }
 
 impl PartialEq for Term {

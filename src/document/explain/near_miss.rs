@@ -195,7 +195,7 @@ fn beside_a_near_miss(mut story: Story) -> Story {
 }
 
 /// The names and numbers that are written, in no order.
-fn symbols(term: &Term) -> Vec<(u128, u64)> {
+fn symbols(term: &Term) -> Vec<(u128, u128)> {
     let mut found = Vec::new();
     term.any(&mut |it| {
         let is_symbol = matches!(it.form(), term::Form::Name(_) | term::Form::Number(_));

@@ -55,8 +55,8 @@ pub fn of<'r>(formula: &'r Indexed<'r>) -> Vec<Balance<'r>> {
     let mut balances = Vec::new();
     let mut before: Option<(&Row, Powers)> = None;
     for row in &formula.sides {
-        let mut reader = Reader { row, balances: &mut balances };
-        let dimension = reader.dimension(row.term);
+        let mut balancing = Balancing { row, balances: &mut balances };
+        let dimension = balancing.dimension(row.term);
         let sign = row.at.checked_sub(1).map(|at| formula.formula.chains[row.chain].signs[at]);
         let is_order = sign.is_some_and(Sign::is_order);
         let is_balanced =
@@ -84,12 +84,12 @@ fn names(term: &Term) -> Vec<Name> {
     names
 }
 
-struct Reader<'r, 'b> {
+struct Balancing<'r, 'b> {
     row: &'r Row<'r>,
     balances: &'b mut Vec<Balance<'r>>,
 }
 
-impl<'r> Reader<'r, '_> {
+impl<'r> Balancing<'r, '_> {
     /// `None` if it may have any, as zero and what is not understood may.
     fn dimension(&mut self, term: &'r Term) -> Option<Powers> {
         match (term.form(), term.children()) {

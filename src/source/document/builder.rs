@@ -24,14 +24,14 @@ pub struct Document {
 }
 
 /// Reads a text of any format, such as a file that the document inputs.
-pub type Reader = fn(Flavour, &Mapped, &mut Builder);
+pub type ReadText = fn(Flavour, &Mapped, &mut Builder);
 
 pub struct Builder<'a> {
     pub preamble: Preamble,
     pub log: &'a mut Log,
     /// Without them, only macros are read.
     pub surroundings: Option<&'a dyn Surroundings>,
-    pub reader: Reader,
+    pub reader: ReadText,
     pub inputs: Inputs,
     /// The text is another file's, read for its macros alone.
     pub only_macros: bool,
@@ -56,7 +56,7 @@ impl<'a> Builder<'a> {
         file: &Arc<SourceFile>,
         mut preamble: Preamble,
         surroundings: Option<&'a dyn Surroundings>,
-        reader: Reader,
+        reader: ReadText,
         log: &'a mut Log,
     ) -> Self {
         if preamble.folders.is_empty() {

@@ -39,14 +39,14 @@ const MAX_TEMPLATE_DEPTH: usize = 4;
 
 /// What a site gives to each of its pages.
 #[derive(Default)]
-pub struct Site {
+pub struct Website {
     pub preamble: Preamble,
     /// The files that it came from.
     pub read: Log,
 }
 
 #[derive(Default)]
-pub struct Sites(Cache<Option<Site>>);
+pub struct Sites(Cache<Option<Website>>);
 
 impl Sites {
     /// What the nearest site at or above `page` gives it, within the page's repository.
@@ -58,7 +58,7 @@ impl Sites {
         };
         let at = |folder: PathBuf| {
             log.nearby.extend(CONFIGURATIONS.map(|name| folder.join(name)));
-            self.0.get(&folder, || Site::read(&files, &folder))
+            self.0.get(&folder, || Website::read(&files, &folder))
         };
         let site: Arc<_> =
             folders_above(page).take_while(in_repository).map(at).find(|it| it.is_some())?;
@@ -68,7 +68,7 @@ impl Sites {
     }
 }
 
-impl Site {
+impl Website {
     fn read(files: &Files, folder: &Path) -> Option<Self> {
         let mut paths = CONFIGURATIONS.map(|name| folder.join(name)).to_vec();
         paths.retain(|path| files.exists(path));

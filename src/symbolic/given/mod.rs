@@ -93,7 +93,7 @@ fn shown(translator: &mut Translator, problem: &Problem) -> Attempt<Option<BTree
         true
     } else if is_scalar {
         let facts = Facts::of(translator, problem, &gap, &rules)?;
-        let mut search = search::Search::new(&mut translator.algebra, &facts, &rules);
+        let mut search = search::Prover::new(&mut translator.algebra, &facts, &rules);
         let goals = match problem.goal.comparison {
             Comparison::Equal => vec![(gap.negated(), false), (gap, false)],
             comparison => vec![(gap, comparison == Comparison::Less)],

@@ -20,7 +20,7 @@ const LONGEST_FACTORED: usize = 10;
 
 type Laws = BTreeSet<Law>;
 
-pub struct Search<'s, 'a> {
+pub struct Prover<'s, 'a> {
     algebra: &'s mut Algebra<'a>,
     facts: &'s Facts,
     rules: &'s Rules,
@@ -36,7 +36,7 @@ struct State {
     length: usize,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
+impl<'s, 'a> Prover<'s, 'a> {
     pub fn new(algebra: &'s mut Algebra<'a>, facts: &'s Facts, rules: &'s Rules) -> Self {
         Self { algebra, facts, rules, known: FxHashMap::default() }
     }

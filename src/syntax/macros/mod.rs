@@ -6,10 +6,11 @@ mod packages;
 mod parameters;
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
+use siphasher::sip128::{Hasher128, SipHasher13};
 
 use super::lexer::{self, Lexeme, Refusal, Token};
 use super::{Span, signatures, vocabulary};
@@ -31,7 +32,7 @@ pub struct Macros {
     /// A file that was input and not found, and so may have redefined anything.
     pub missing_file: Option<Arc<str>>,
     /// A hash of all that was defined, kept up since every formula of a book would take it anew.
-    history: u64,
+    history: u128,
 }
 
 impl Hash for Macros {
@@ -123,6 +124,12 @@ impl Definition {
 }
 
 impl Macros {
+    fn followed_by(&self, change: impl Hash) -> u128 {
+        let mut hasher = SipHasher13::new();
+        (self.history, change).hash(&mut hasher);
+        hasher.finish128().as_u128()
+    }
+
     /// Learns every `\newcommand`, `\def`, `\DeclareMathOperator` and the like in `latex`.
     pub fn learn(&mut self, latex: &str) {
         let mut input = Input::new(lexer::tokens(latex, Span::new(0, latex.len())));
@@ -142,7 +149,7 @@ impl Macros {
     /// Adds the macros of `other`, which replace those of the same name.
     pub fn extend(&mut self, other: &Self) {
         self.definitions.extend(other.definitions.clone());
-        self.history = FxBuildHasher.hash_one((self.history, other.history));
+        self.history = self.followed_by(other.history);
     }
 
     /// What `latex` comes to, if that is plain text such as a file's name.
@@ -259,7 +266,7 @@ impl Macros {
     }
 
     fn put(&mut self, name: &str, definition: Arc<Definition>) {
-        self.history = FxBuildHasher.hash_one((self.history, name, format!("{definition:?}")));
+        self.history = self.followed_by((name, format!("{definition:?}")));
         self.definitions.insert(name.into(), definition);
     }
 
