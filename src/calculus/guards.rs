@@ -2,6 +2,7 @@
 
 use super::formula::{formula, mentions, sum_of_entries};
 use super::{Provided, Proviso, Rewritten};
+use crate::assumption::Assumption;
 use crate::expr::{Arena, Function, Id, Integral, Op, SymbolId};
 
 pub const NO_SERIES: &str = "a part of it has no power series there";
@@ -101,7 +102,7 @@ pub fn rate_at(arena: &mut Arena, rate: Id, symbol: SymbolId, point: Id) -> Prov
     let is_special = arena.symbols_in(&[point]).is_empty()
         && arena.reachable(&[rate]).into_iter().any(is_improper);
     let provisos = [
-        Proviso::Assumed("the derivative passes under its integral or sum at that point".into()),
+        Proviso::Assumed(Assumption::DerivativePassesUnder),
         Proviso::Doubted("the derivative may not pass under its integral or sum there".into()),
     ];
     let value = arena.substitute_symbol(rate, symbol, point);

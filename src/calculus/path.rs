@@ -1,5 +1,6 @@
 //! How the symbols of a series move as their common factor tends to zero.
 
+use crate::assumption::Tendency;
 use crate::calculus::limit::Target;
 use crate::calculus::taylor::Expansion;
 use crate::calculus::{formula, hidden_symbol};
@@ -78,19 +79,10 @@ impl Path {
         self.values.len() < 2 || self.values.iter().all(alone)
     }
 
-    pub fn words(&self, arena: &Arena) -> String {
-        let quoted = |&it: &Id| format!("`{}`", arena.show(it));
-        let values = self.values.iter().map(quoted).collect::<Vec<_>>().join(", ");
-        let point =
-            self.target.point.map(|it| if arena.is_zero(it) { "0".into() } else { quoted(&it) });
-        match (point, self.target.sign) {
-            (Some(point), None) => format!("{values} → {point}"),
-            (Some(point), Some(1)) => format!("{values} → {point} from above"),
-            (Some(point), Some(_)) => format!("{values} → {point} from below"),
-            (None, None) => format!("{values} → ±∞"),
-            (None, Some(1)) => format!("{values} → ∞"),
-            (None, Some(_)) => format!("{values} → −∞"),
-        }
+    pub fn tendency(&self, arena: &Arena) -> Tendency {
+        let shown = |it: Id| if arena.is_zero(it) { "0".into() } else { arena.show(it) };
+        let values = self.values.iter().map(|&it| arena.show(it)).collect();
+        Tendency { values, point: self.target.point.map(shown), sign: self.target.sign }
     }
 }
 

@@ -3,6 +3,7 @@
 //! A rewrite that is always right gives a plain value. One that cannot tell gives an error, which
 //! leaves the link unchecked. All others give a [`Provided`], which only the reader of a link opens.
 
+use crate::assumption::Assumption;
 use crate::expr::{Arena, Id};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,8 +11,8 @@ pub enum Proviso {
     /// A scalar that is one where the rewrite is right, and undefined elsewhere. So each trial
     /// tests it, and the result lists it if it ever fails.
     Tested(Id),
-    /// A clause that nothing tests, without which sides that agree show nothing. The result lists it.
-    Assumed(String),
+    /// A condition that nothing tests, without which sides that agree show nothing. The result lists it.
+    Assumed(Assumption),
     /// Why sides that differ show nothing. The link is then unchecked, and not refuted.
     Doubted(String),
 }

@@ -106,7 +106,7 @@ fn harm(before: &Finding, now: &Finding) -> Option<Harm> {
 
 /// An assumption's words change with a renaming or a move, which makes it no other.
 fn assumes_more(before: &Finding, now: &Finding) -> bool {
-    let is_known = |name: &str| before.symbols.iter().any(|symbol| symbol.name == name);
+    let is_known = |name: &String| before.symbols.iter().any(|symbol| symbol.name == *name);
     let is_other = |assumption: &Assumption| {
         assumption.names().into_iter().all(is_known)
             && !before.assumptions.iter().any(|it| it.is_like(assumption))

@@ -4,6 +4,7 @@ use super::evidence::Belief;
 use super::fitting::Fitted;
 use super::guesses::Guesses;
 use crate::alphabet::Sign;
+use crate::assumption::{Assumption, Property};
 use crate::expr::{Domain, Symbol, SymbolId};
 use crate::infer::Class;
 use crate::lower::Reading;
@@ -13,21 +14,21 @@ use crate::term::{Name, Stated, Term};
 /// The customary names of rotations and of matrices of eigenvectors.
 const ORTHOGONAL_LETTERS: &str = "UVQOPREΓ";
 
-/// Groups of guessed symbols, each with values that they might have and the words for that.
-pub fn possible(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values, &'static str)> {
+/// Groups of guessed symbols, each with values that they might have.
+pub fn possible(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values, Property)> {
     let groups = [
-        (Values::Symmetric, "is symmetric"),
-        (Values::Positive, "is positive"),
-        (Values::Spd, "is symmetric and positive definite"),
-        (Values::Orthogonal, "is orthogonal"),
-        (Values::Simplex, "has entries that sum to one"),
+        (Values::Symmetric, Property::Symmetric),
+        (Values::Positive, Property::Positive),
+        (Values::Spd, Property::SymmetricAndDefinite),
+        (Values::Orthogonal, Property::Orthogonal),
+        (Values::Simplex, Property::SumsToOne),
     ];
-    let group = |(values, words): (Values, &'static str)| {
+    let group = |(values, property): (Values, Property)| {
         let fitting = reading.guessed.iter().filter(|(name, symbol)| {
             may_have(&values, name, reading.arena.symbol(*symbol), &guesses.belief(name))
         });
         let names: Vec<_> = fitting.map(|(name, _)| *name).collect();
-        (!names.is_empty()).then_some((names, values, words))
+        (!names.is_empty()).then_some((names, values, property))
     };
     groups.into_iter().filter_map(group).collect()
 }
@@ -63,7 +64,7 @@ fn bounds_below(range: &Stated, name: &Name) -> bool {
 }
 
 /// What a reading takes a name to be although the text says otherwise.
-pub fn against_the_text(held: &Fitted) -> Vec<String> {
+pub fn against_the_text(held: &Fitted) -> Vec<Assumption> {
     let Some(reading) = held.probed.reading() else { return Vec::new() };
     // A symbol that was moved into a stated range has left the claim.
     let drawn = reading.arena.symbols_in(&[reading.claim.left, reading.claim.right]);
@@ -72,10 +73,10 @@ pub fn against_the_text(held: &Fitted) -> Vec<String> {
         let is_positive =
             reading.arena.symbol(*symbol).domain == Domain::Positive && drawn.contains(symbol);
         let is_real = belief.complex && !reading.arena.symbol(*symbol).domain.is_complex();
-        let property = if is_real { "real" } else { "positive" };
+        let property = if is_real { Property::Real } else { Property::Positive };
         let is_negative = belief.negative
             && !held.probed.scope.conditions.iter().any(|it| bounds_below(it, name));
-        (is_real || (is_negative && is_positive)).then(|| format!("`{name}` is {property}"))
+        (is_real || (is_negative && is_positive)).then(|| Assumption::has(name, property))
     };
     reading.guessed.iter().filter_map(assumed).collect()
 }

@@ -5,6 +5,7 @@ use super::Facts;
 use super::fact::{Fact, around};
 use super::relations::{self, Relation, Standing};
 use crate::alphabet::Sign;
+use crate::assumption::Assumption;
 use crate::outline::{Chain, Cue, Formula, Site, cases};
 use crate::term::{Link, Name, Side, Stated, Term, written};
 
@@ -158,10 +159,10 @@ fn negation(order: Sign) -> Sign {
 }
 
 impl Attached {
-    pub fn in_words(&self) -> String {
+    pub fn assumed(&self) -> Assumption {
         let [low, high] = self.ends();
         let is_strict = matches!(self.stated.sign, Sign::Less | Sign::Greater);
-        format!("`{low} {} {high}`", if is_strict { "<" } else { r"\le" })
+        Assumption::Relation(format!("{low} {} {high}", if is_strict { "<" } else { r"\le" }))
     }
 
     /// Whether the other belongs to another case: it ends another row, or cannot hold with this one.

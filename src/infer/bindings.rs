@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::assumption::{Assumption, Names};
 use crate::calculus::{hidden_symbol, mentions};
 use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
 use crate::infer::ranges::Ranged;
@@ -65,18 +66,14 @@ impl Inference<'_> {
         };
         let is_functional = self.choices.other("functional");
         if is_functional {
-            let name = &self.arena.symbol(symbol).name;
-            self.assume(format!("`{parameter}` stands for a function of `{name}`"));
+            let (parameter, of) = (parameter.to_string(), self.arena.symbol(symbol).name.clone());
+            self.assume(Assumption::StandsForFunction { parameter, of });
         }
         !is_functional
     }
 
-    pub fn names_of(&self, symbols: &BTreeSet<SymbolId>) -> String {
-        symbols
-            .iter()
-            .map(|&symbol| format!("`{}`", self.arena.symbol(symbol).name))
-            .collect::<Vec<_>>()
-            .join(", ")
+    pub fn names_of(&self, symbols: &BTreeSet<SymbolId>) -> Names {
+        symbols.iter().map(|&symbol| &self.arena.symbol(symbol).name).collect()
     }
 
     pub fn declared_values(&self, name: &Name) -> Option<&Values> {

@@ -29,7 +29,7 @@ impl Inference<'_> {
         let (value, provisos) = provided.guarded(&mut self.arena);
         for proviso in provisos {
             match proviso {
-                Proviso::Assumed(clause) => self.assume(clause),
+                Proviso::Assumed(assumption) => self.assume(assumption),
                 Proviso::Doubted(reason) => self.doubt(reason),
                 Proviso::Tested(_) => {}
             }
@@ -42,8 +42,7 @@ impl Inference<'_> {
         self.caveats.doubt.get_or_insert_with(|| reason.into());
     }
 
-    pub fn assume(&mut self, assumption: impl Into<Assumption>) {
-        let assumption = assumption.into();
+    pub fn assume(&mut self, assumption: Assumption) {
         if !self.caveats.assumptions.contains(&assumption) {
             self.caveats.assumptions.push(assumption);
         }

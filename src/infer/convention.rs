@@ -1,5 +1,6 @@
 //! When the summation convention is in force, and over what its indices run.
 
+use crate::assumption::Assumption;
 use crate::infer::{Dimensions, Inference, dialect};
 use crate::source::Values;
 use crate::term::{Head, Name, Term, scripts};
@@ -71,7 +72,7 @@ impl Inference<'_> {
             Some(Dimensions::Exactly(count)) => Some(count),
             Some(Dimensions::Any) => None,
             None if self.choices.follows(&dialect::THREE_AXES) => {
-                self.assume("the indices run from 1 to 3");
+                self.assume(Assumption::ThreeDimensions);
                 Some(3)
             }
             None => None,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::session::{self, Plan, Session};
 use super::tally::{self, Conclusion, Reserves};
 use super::{counterexample, reason, shrink};
+use crate::assumption::Assumption;
 use crate::calculus;
 use crate::expr::{Arena, Claim, Domain, Id, Op, Rational, Relation};
 use crate::numeric::{
@@ -83,13 +84,13 @@ mod bits {
 pub enum Decision {
     Holds {
         trials: usize,
-        assumptions: Vec<String>,
+        assumptions: Vec<Assumption>,
         notes: Vec<String>,
     },
     /// If it fails only on degenerate values, `unless` has the assumptions under which it holds.
     Fails {
         trials: usize,
-        unless: Option<Vec<String>>,
+        unless: Option<Vec<Assumption>>,
     },
     Undecided {
         trials: usize,

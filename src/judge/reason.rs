@@ -1,9 +1,10 @@
-//! The sentences that say why a link is undecided, or what it assumes.
+//! The all that say why a link is undecided, or what it assumes.
 
 use std::collections::BTreeSet;
 
 use super::session::Session;
 use super::tally::Tally;
+use crate::assumption::{Assumption, Part, Property};
 use crate::calculus;
 use crate::expr::{Arena, Function, Id, Op, Routine, SymbolId};
 use crate::numeric::{Fault, MAX_INTEGRAND, MAX_STEPS, Trouble};
@@ -12,29 +13,25 @@ use crate::obstacle::Obstacle;
 /// A part of a formula is cut to this many characters.
 const LONGEST_QUOTE: usize = 80;
 
-fn quote(arena: &Arena, id: Id) -> String {
+fn quote(arena: &Arena, id: Id) -> Part {
     if arena.symbols_in(&[id]).iter().any(|&symbol| arena.symbol(symbol).hidden) {
-        return "a part with an arbitrary function or distribution".into();
+        return Part::Arbitrary;
     }
     // No author wrote a matrix that is built column by column.
     if arena.ops_under(&[id]).any(|op| matches!(op, Op::Columns { .. })) {
         let symbols = arena.symbols_in(&[id]).into_iter();
-        let names: Vec<_> = symbols.map(|id| format!("`{}`", arena.symbol(id).name)).collect();
-        return match names.join(", ") {
-            names if names.is_empty() => "a constant part".into(),
-            names => format!("a part with {names}"),
-        };
+        return Part::With(symbols.map(|id| &arena.symbol(id).name).collect());
     }
     let text = arena.show(id);
     match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((cut, _)) => format!("`{}…`", &text[..cut]),
-        None => format!("`{text}`"),
+        Some((cut, _)) => Part::Written(format!("{}…", &text[..cut])),
+        None => Part::Written(text),
     }
 }
 
 /// The matrix that must be positive definite for `node` to have a value. It is computed from an
 /// exponent, so the smallest part of it that is the same but for a positive factor is named.
-fn definite_matrix(arena: &Arena, node: Id) -> Option<String> {
+fn definite_matrix(arena: &Arena, node: Id) -> Option<Part> {
     let Op::Map(Function::Ln, minor) = *arena.op(node) else { return None };
     let matrix = calculus::required_definite(arena, minor)?;
     let is_alike = |&part: &Id| {
@@ -115,12 +112,11 @@ pub fn gap(arena: &Arena, cause: Fault) -> String {
 }
 
 /// The condition of a link that fails only on degenerate values.
-pub fn generic(session: &Session) -> String {
+pub fn generic(session: &Session) -> Assumption {
     let arena = session.arena;
     let wholes = session.space.symbols.iter().map(|&id| arena.symbol(id).whole.unwrap_or(id));
     let shown = wholes.collect::<BTreeSet<_>>().into_iter().map(|id| arena.symbol(id));
-    let names: Vec<_> = shown.filter(|it| !it.hidden).map(|it| format!("`{}`", it.name)).collect();
-    format!("what is made of {} has the fullest rank that it can", names.join(", "))
+    Assumption::FullestRank(shown.filter(|it| !it.hidden).map(|it| &it.name).collect())
 }
 
 /// Why the trials make no verdict, though none of them failed.
@@ -162,29 +158,29 @@ pub fn shortfall(session: &Session, tally: &Tally) -> Obstacle {
 }
 
 /// What must be so for these logarithms, roots and quotients to be defined.
-pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<String> {
-    let mut sentences = Vec::new();
+pub fn assumptions(arena: &Arena, nodes: &BTreeSet<Id>) -> Vec<Assumption> {
+    let mut all = Vec::new();
     for &node in nodes {
         let Some(&argument) = arena.op(node).children().first() else { continue };
         let condition = match arena.op(node) {
-            Op::Power(..) if !arena.is_scalar(argument) => "is symmetric positive definite",
-            Op::Power(..) => "is not negative",
-            Op::Inverse(_) => "is not zero",
-            _ if arena.is_scalar(argument) => "is positive",
-            _ => "has positive entries",
+            Op::Power(..) if !arena.is_scalar(argument) => Property::HasMatrixRoots,
+            Op::Power(..) => Property::NotNegative,
+            Op::Inverse(_) => Property::NotZero,
+            _ if arena.is_scalar(argument) => Property::Positive,
+            _ => Property::PositiveEntries,
         };
-        let sentence = match arena.op(node) {
-            Op::Integral(series) if series.over_integers => "each infinite sum converges".into(),
-            _ if is_limit(arena, node) => "each limit is finite".into(),
-            Op::Integral(_) => "each integral converges".into(),
+        let assumption = match arena.op(node) {
+            Op::Integral(series) if series.over_integers => Assumption::SumsConverge,
+            _ if is_limit(arena, node) => Assumption::LimitsFinite,
+            Op::Integral(_) => Assumption::IntegralsConverge,
             _ if let Some(matrix) = definite_matrix(arena, node) => {
-                format!("{matrix} is positive definite")
+                Assumption::Has(matrix, Property::Definite)
             }
-            _ => format!("{} {condition}", quote(arena, argument)),
+            _ => Assumption::Has(quote(arena, argument), condition),
         };
-        if !sentences.contains(&sentence) {
-            sentences.push(sentence);
+        if !all.contains(&assumption) {
+            all.push(assumption);
         }
     }
-    sentences
+    all
 }

@@ -6,6 +6,7 @@ use super::large::Reached;
 use super::session::{Plan, Reach, Session};
 use super::tied::TiedSizes;
 use super::{descent, landmarks, large, reason};
+use crate::assumption::Assumption;
 use crate::expr::{Function, Id, Op, Routine};
 use crate::numeric::{Effort, Fault, NoPoint, Sizing, Style, TrialResult, Trouble};
 use crate::obstacle::Obstacle;
@@ -48,7 +49,7 @@ pub enum Conclusion {
 /// What trials that agreed leave open.
 #[derive(Clone, Debug)]
 pub struct Reserves {
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     /// Where just one side had a value, and no assumption says so.
     pub notes: Vec<String>,
 }
@@ -229,7 +230,7 @@ impl Tally {
     fn reserves(&self, session: &Session, reached: &Reached) -> Reserves {
         let mut assumptions = reason::assumptions(session.arena, &self.one_sided);
         if let Reached::Only(size) = reached {
-            assumptions.push(format!("no size is above {size}"));
+            assumptions.push(Assumption::SizesAtMost(*size));
         }
         let gaps = self.gaps.iter().filter(|gap| !self.one_sided.contains(&gap.node));
         let mut notes: Vec<_> = gaps.map(|&gap| reason::gap(session.arena, gap)).collect();

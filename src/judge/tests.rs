@@ -170,7 +170,7 @@ fn a_one_sided_domain_is_an_assumption() {
     ];
     for (link, expected) in links {
         for decision in decisions(link) {
-            let names = matches!(&decision, Decision::Holds { assumptions, .. } if assumptions == &[expected]);
+            let names = matches!(&decision, Decision::Holds { assumptions, .. } if assumptions.iter().map(ToString::to_string).eq([expected]));
             assert!(names, "{link}: {decision:?}");
         }
     }

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::alphabet::{Delimiter, Operator};
+use crate::assumption::Assumption;
 use crate::calculus::hidden_symbol;
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, SymbolId};
 use crate::infer::bindings::Local;
@@ -77,7 +78,7 @@ fn undressed(cx: &mut Lowering, term: &Term, fault: &Fault) -> Option<Read> {
     let has_it = |side: &crate::term::Side| side.term.any(&mut |it| command(it) == Some(name));
     (cx.scope.is_open() && !cx.infer.link.sides.iter().all(has_it)).then_some(())?;
     cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
-    cx.infer.assume(format!("`{name}` only changes how its argument looks"));
+    cx.infer.assume(Assumption::OnlyDress(name.to_string()));
     Some(terms::inner(cx, argument, term.span()).map(|value| value.id))
 }
 

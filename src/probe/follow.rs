@@ -1,13 +1,13 @@
 //! An equation that follows from the one before it, as identities that the judges can test.
 
 use super::conditions::{self, Shift};
+use crate::assumption::Assumption;
 use crate::expr::{Arena, Claim, Id, Op, Relation};
 use crate::judge::{self, Screening};
 use crate::lower::Reading;
 
 /// A larger link, as one with expectations is, is not solved for its symbols.
 pub const MOST_NODES_SOLVED: usize = 600;
-pub const NO_OTHER_SOLUTION: &str = "no other solution of the equation before is meant";
 
 /// The reading as the step from its premise that fits best; without a premise, itself.
 pub fn step(mut reading: Reading, seed: u64) -> Reading {
@@ -36,7 +36,7 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
     let [left, right] = best.or(steps.first().copied()).filter(|_| !is_void).unwrap_or(now);
     let follows = best.is_some() && !is_void;
     if follows && converse.is_some_and(|it| compared(arena, it, seed) == Screening::Differs) {
-        reading.assumptions.push(NO_OTHER_SOLUTION.into());
+        reading.assumptions.push(Assumption::NoOtherSolution);
     }
     reading.choices.push(match follows {
         true => "it is no identity, but follows from the equation before".into(),

@@ -2,7 +2,8 @@
 //! root of several. It then holds only on a proviso.
 
 use super::conditions::{self, Shift};
-use super::follow::{MOST_NODES_SOLVED, NO_OTHER_SOLUTION, compared};
+use super::follow::{MOST_NODES_SOLVED, compared};
+use crate::assumption::{Assumption, Property};
 use crate::calculus::{hidden_symbol, mentions};
 use crate::expr::{Arena, Claim, Domain, Id, Op, Relation, Shape, SymbolId};
 use crate::judge::{self, Decision, Screening, Trials};
@@ -26,7 +27,7 @@ struct Step {
 }
 
 /// What must be granted for a link that follows from its premise to keep all its solutions.
-pub fn provisos(reading: Reading, seed: u64) -> Vec<String> {
+pub fn provisos(reading: Reading, seed: u64) -> Vec<Assumption> {
     let Reading { mut arena, claim, premise: Some(premise), .. } = reading else {
         return Vec::new();
     };
@@ -37,7 +38,7 @@ pub fn provisos(reading: Reading, seed: u64) -> Vec<String> {
         return Vec::new();
     }
     if step.arena.node_count() >= MOST_NODES_SOLVED {
-        return vec![NO_OTHER_SOLUTION.into()];
+        return vec![Assumption::NoOtherSolution];
     }
     let (zeros, roots) = (step.zeros(), step.roots());
     let (mut cancelled, mut has_other) = (Vec::new(), false);
@@ -45,13 +46,13 @@ pub fn provisos(reading: Reading, seed: u64) -> Vec<String> {
         if step.is_lost_at(shift) {
             let own = step.arena.symbol(symbol);
             has_other |= !own.shape.is_scalar() || !own.family.is_empty();
-            cancelled.push(format!("`{}` is not zero", own.name));
+            cancelled.push(Assumption::has(&own.name, Property::NotZero));
         }
     }
     has_other |= cancelled.is_empty() && roots.iter().any(|&it| step.is_lost_at(it));
     let zeros: Vec<Shift> = zeros.into_iter().map(|it| it.1).collect();
     if has_other || !step.has_no_further_root(&zeros, &roots) {
-        return vec![NO_OTHER_SOLUTION.into()];
+        return vec![Assumption::NoOtherSolution];
     }
     cancelled
 }

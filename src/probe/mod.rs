@@ -226,7 +226,7 @@ impl Probed {
     }
 
     /// What a step from its premise takes for granted, though any reader would.
-    pub fn provisos(&self) -> Vec<String> {
+    pub fn provisos(&self) -> Vec<Assumption> {
         if self.scope.premise.is_none() || !self.assumptions().is_empty() {
             return Vec::new();
         }
@@ -453,13 +453,9 @@ fn quick_check(reading: &Reading, seed: u64, cost: &mut usize) -> Outcome {
 }
 
 fn decide(reading: &Reading, trials: Trials) -> Outcome {
-    let holds = |count, own: Vec<String>, notes| Outcome::Holds {
+    let holds = |count, own: Vec<Assumption>, notes| Outcome::Holds {
         trials: count,
-        assumptions: own
-            .into_iter()
-            .map(Assumption::from)
-            .chain(joins::assumptions(reading, trials.seed))
-            .collect(),
+        assumptions: own.into_iter().chain(joins::assumptions(reading, trials.seed)).collect(),
         notes,
     };
     match judge::decide(&reading.arena, &reading.claim, trials) {

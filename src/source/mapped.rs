@@ -87,7 +87,11 @@ impl Snippet {
 
     /// A piece in backticks, on one line and cut short.
     pub fn quote(&self, span: Span) -> String {
-        format!("`{}`", crate::syntax::excerpt(self.text.get(span.range()).unwrap_or_default()))
+        format!("`{}`", self.excerpt(span))
+    }
+
+    pub fn excerpt(&self, span: Span) -> String {
+        crate::syntax::excerpt(self.text.get(span.range()).unwrap_or_default()).to_string()
     }
 
     pub fn whole(&self) -> Span {

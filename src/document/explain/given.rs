@@ -63,7 +63,7 @@ impl Explanation {
                 |at: usize| doubted.iter().any(|it| it.right.is_at(&scope.conditions[at].right));
             match fact {
                 Used::Condition(at) if is_doubted(at) && fitted.probed.holds() => {
-                    self.assumptions.push(given.text.into())
+                    self.assumptions.push(super::readings::assumed(&scope.conditions[at]))
                 }
                 _ => self.given.push(given),
             }

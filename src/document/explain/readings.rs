@@ -43,7 +43,7 @@ impl<'m> Search<'m> {
         }
         let (link, mut plain) = (search.link.clone(), survey.plain_scope(site));
         for range in survey.facts.ranges(site, &link) {
-            search.only_tried.extend(range.is_one_of_several.then(|| range.in_words()));
+            search.only_tried.extend(range.is_one_of_several.then(|| range.assumed()));
             search.doubted.extend(range.is_doubted.then(|| range.stated.clone()));
             search.excepted.extend(range.excepted);
             plain.conditions.push(range.stated);
@@ -208,7 +208,7 @@ impl<'m> Search<'m> {
                 story = story
                     .with(feature, is_charged)
                     .saying(format!("it rests on {text} (line {})", line(&fact.stated.right)));
-                story.assumptions.extend((!is_granted).then(|| text.into()));
+                story.assumptions.extend((!is_granted).then(|| assumed(&fact.stated)));
                 match &fact.for_all[..] {
                     [_, ..] if self.link.sign.is_any_order() => {
                         scope.assumed.push(fact.stated.for_all(&fact.for_all))
@@ -238,7 +238,7 @@ impl<'m> Search<'m> {
                         .with(Feature::AssumeAgainstUse, is_against_use);
                     story
                         .assumptions
-                        .extend(needed.iter().map(|name| format!("`{name}` {property}").into()));
+                        .extend(needed.iter().map(|name| Assumption::has(name, property)));
                     return self.arrive(held, story);
                 }
             }
@@ -300,11 +300,9 @@ impl<'m> Search<'m> {
         let mut wrt = constants::shared_names(&link);
         wrt.retain(|name| holding(std::slice::from_ref(name)).is_some());
         if let Some(held) = holding(&wrt) {
-            let names: Vec<_> = wrt.iter().map(|side| format!("`{}`", side.text())).collect();
+            let names = wrt.iter().map(Side::text).collect();
             let mut story = story.with(Feature::Assume, true);
-            story
-                .assumptions
-                .push(format!("the constant is relative to {} only", names.join(", ")).into());
+            story.assumptions.push(Assumption::ConstantRelativeTo(names));
             self.guesses.clear();
             self.arrive(held, story);
         }
@@ -367,6 +365,10 @@ fn has_meaning(own: &Fact<Definition>, fitted: &Fitted) -> bool {
 
 pub fn quoted(Stated { left, sign, right }: &Stated) -> String {
     format!("`{}`", Term::related([left.term.clone(), right.term.clone()], *sign))
+}
+
+pub fn assumed(Stated { left, sign, right }: &Stated) -> Assumption {
+    Assumption::Relation(Term::related([left.term.clone(), right.term.clone()], *sign).to_string())
 }
 
 /// Whether an inequality can make a difference to the link.

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL, RIVAL_UNGUESSED};
 use super::edits::Editor;
 use super::story::{End, Story, Told};
+use crate::assumption::Assumption;
 use crate::document::assumptions;
 use crate::document::fitting::Fitted;
 use crate::document::guesses::Guesses;
@@ -88,7 +89,7 @@ pub struct Search<'m> {
     /// What was guessed of the link beside its kinds.
     pub guesses: Vec<String>,
     /// Ranges that are tried alone, though the text allows others too.
-    pub only_tried: Vec<String>,
+    pub only_tried: Vec<Assumption>,
     /// Ranges that the text mentions, and is not known to affirm.
     pub doubted: Vec<Stated>,
     /// Those that it says to fail here.
@@ -332,12 +333,8 @@ impl<'m> Search<'m> {
 
     /// The story with what its reading turned out to need.
     fn granting(&self, held: &Fitted, mut story: Story) -> Story {
-        let needed = held
-            .probed
-            .assumptions()
-            .iter()
-            .cloned()
-            .chain(assumptions::against_the_text(held).into_iter().map(Into::into));
+        let needed =
+            held.probed.assumptions().iter().cloned().chain(assumptions::against_the_text(held));
         let needed: Vec<_> = needed.collect();
         story = story
             .with(Feature::Assume, !needed.is_empty())

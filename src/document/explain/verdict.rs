@@ -150,10 +150,8 @@ impl Search<'_> {
             innocent.iter().chain(slip.as_ref().or(next)).map(Told::shown).collect();
         explanation.stories.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         if matches!(explanation.conclusion, Conclusion::Holds) {
-            explanation.assumptions.extend(self.only_tried.drain(..).map(Assumption::from));
-            explanation
-                .assumptions
-                .extend(explanation.probed.provisos().into_iter().map(Assumption::from));
+            explanation.assumptions.append(&mut self.only_tried);
+            explanation.assumptions.extend(explanation.probed.provisos());
         }
         Explanation { guesses: self.guesses, bug: self.probe.bug, ..explanation }
     }

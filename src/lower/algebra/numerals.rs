@@ -1,6 +1,7 @@
 //! Numbers as school books write them: `2\frac{1}{2}` and `5\%`.
 
 use crate::alphabet::Operator;
+use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso};
 use crate::expr::Id;
 use crate::infer::dialect;
@@ -55,7 +56,6 @@ pub fn percent(cx: &mut Lowering) -> Id {
         && (is_converted || is_sum)
         && cx.infer.choices.follows(&dialect::PERCENT_IS_A_LABEL);
     let factor = cx.infer.arena.fraction(1, if is_label { 1 } else { 100 });
-    let unsaid = (is_label && !is_converted)
-        .then(|| Proviso::Assumed("the numbers without `\\%` are percentages too".into()));
+    let unsaid = (is_label && !is_converted).then(|| Proviso::Assumed(Assumption::AllPercentages));
     cx.infer.granted(Provided::new(factor, unsaid))
 }

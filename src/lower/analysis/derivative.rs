@@ -1,6 +1,7 @@
 //! What a derivative by each sort of variable is, and how it is laid out.
 
 use crate::alphabet::Mark;
+use crate::assumption::Assumption;
 use crate::calculus::{
     Averaging, Provided, Proviso, Source, Variable, gradient, hidden_symbol, jacobian,
     lost_conditions, mentions, rate_at, unstack,
@@ -236,12 +237,10 @@ fn conditions_of(cx: &mut Lowering, body: Id, by: &By) -> Vec<Proviso> {
         && !cx.infer.link_has_mark(Mark::Partial)
         && !cx.infer.link_has_mark(Mark::Nabla);
     let assumed = [
-        is_wirtingers
-            .then_some("the derivative is Wirtinger's, since its operand need not be analytic"),
-        remainder::has_remainder(cx, body)
-            .then_some("a remainder may be differentiated term by term"),
+        is_wirtingers.then_some(Assumption::WirtingerDerivative),
+        remainder::has_remainder(cx, body).then_some(Assumption::RemainderDifferentiable),
     ];
-    let assumed = assumed.into_iter().flatten().map(|it| Proviso::Assumed(it.into()));
+    let assumed = assumed.into_iter().flatten().map(Proviso::Assumed);
     let tested =
         lost_conditions(&mut cx.infer.arena, body, symbol).into_iter().map(Proviso::Tested);
     tested.chain(assumed).collect()

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::alphabet::Mark;
+use crate::assumption::{Assumption, Property};
 use crate::calculus::{Motion, Provided, Proviso, Variable, directional};
 use crate::expr::{Domain, Op, Symbol, SymbolId};
 use crate::infer::Read;
@@ -61,7 +62,8 @@ fn differential_of(cx: &mut Lowering, rest: Cursor, start: &[Term]) -> Read {
     let used = nabla::plain_variables(cx, body).into_iter().map(|variable| variable.symbol);
     let (varied, constant): (BTreeSet<_>, _) =
         used.partition(|symbol| moving.is_empty() || moving.contains(symbol));
-    let held = |it| Proviso::Assumed(format!("`{}` is constant", cx.infer.arena.symbol(it).name));
+    let held =
+        |it| Proviso::Assumed(Assumption::has(&cx.infer.arena.symbol(it).name, Property::Constant));
     let mut provisos: Vec<_> = constant.into_iter().map(held).collect();
     if varied.is_empty() {
         provisos.push(Proviso::Doubted("a differential is of nothing that varies".into()));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::alphabet::{Delimiter, Font, Operator, Separator, Sign};
+use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, Rewritten, integral, mentions};
 use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
 use crate::infer::shapes::Typed;
@@ -171,8 +172,7 @@ pub fn integrate(cx: &mut Lowering, bound: &Bound, range: Range, body: Id, span:
     } else {
         bound.key.clone()
     };
-    let converges = may_diverge
-        .then(|| Proviso::Assumed("each integral that is not computed converges".into()));
+    let converges = may_diverge.then(|| Proviso::Assumed(Assumption::UncomputedIntegralsConverge));
     let total = on_points(cx, &key, symbol, body);
     Ok(cx.infer.granted(Provided::new(total, converges)))
 }

@@ -1,6 +1,7 @@
 //! `\lim`, by the series of its operand.
 
 use crate::alphabet::{Mark, Operator, Sign};
+use crate::assumption::Assumption;
 use crate::calculus::limit::Target;
 use crate::calculus::{Provided, Proviso, mentions};
 use crate::expr::{Domain, Function, Op, Shape, Structure};
@@ -67,7 +68,7 @@ pub fn limit(cx: &mut Lowering, operator: &Term, operand: &Term) -> Read {
             matches!(tail[0].form(), Form::Derivative { .. } | Form::Nabla)
                 || tail[0].is_mark(Mark::Prime)
         });
-    let smooth = is_unsaid.then(|| Proviso::Assumed("each function in the limit is smooth".into()));
+    let smooth = is_unsaid.then(|| Proviso::Assumed(Assumption::SmoothInLimit));
     let value = crate::calculus::limit::limit(&mut cx.infer.arena, body, symbol, target);
     let mut provisos = Vec::from_iter(smooth);
     let value = cx.infer.computed(value, span)?.within(&mut provisos);

@@ -4,6 +4,7 @@
 //! sides are compared in the powers of that factor that no remainder reaches.
 
 use crate::alphabet::{Mark, Operator, Sign};
+use crate::assumption::Assumption;
 use crate::calculus::exponentials::with_leaders_factored;
 use crate::calculus::path::{MOST_PATHS, Path, variables};
 use crate::calculus::taylor::{Expansion, LENGTHS, Series};
@@ -114,11 +115,11 @@ pub fn written_out(cx: &mut Lowering, index: &Name, first: &Term, body: &Term) -
     };
     cx.infer.caveats.modelled = true;
     let converges = if cx.infer.link_has(|tail| notation::order_at(tail).is_some()) {
-        Some("the rest of the series is of the order of its next term")
+        Some(Assumption::RestOfNextOrder)
     } else {
-        (!is_beside_series).then_some("the series converges to its function")
+        (!is_beside_series).then_some(Assumption::SeriesConverges)
     };
-    let converges = converges.map(|clause| Proviso::Assumed(clause.into()));
+    let converges = converges.map(Proviso::Assumed);
     let terms =
         terms::expression(cx, &with_dots(&Term::sum((first..first + WRITTEN_TERMS).map(nth))));
     Some(terms.map(|it| cx.infer.granted(Provided::new(it.id, converges))))
@@ -171,7 +172,7 @@ fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Ve
     let Some((stated, is_binding)) = stated else {
         let growing = usual.first().filter(|_| is_bare).and_then(|it| growing(arena, it, sides[0]));
         let growing = growing.map(|path| {
-            let assumed = Proviso::Assumed(path.words(arena));
+            let assumed = Proviso::Assumed(Assumption::Tends(path.tendency(arena)));
             Provided::new(path, [assumed])
         });
         return Ok(usual.into_iter().map(plain).chain(growing).collect());
@@ -181,7 +182,7 @@ fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Ve
     if has_meaning && (is_binding || usual.iter().all(agrees)) {
         return Ok(vec![plain(stated)]);
     }
-    let words = stated.words(arena);
+    let words = stated.tendency(arena);
     if is_binding && !usual.iter().any(agrees) {
         return Err(cx
             .infer
@@ -189,7 +190,8 @@ fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Ve
     }
     let is_open = is_bare && has_meaning;
     let offered = usual.into_iter().filter(|path| !is_binding || agrees(path)).map(|path| {
-        let assumed = (!agrees(&path)).then(|| Proviso::Assumed(path.words(arena)));
+        let assumed =
+            (!agrees(&path)).then(|| Proviso::Assumed(Assumption::Tends(path.tendency(arena))));
         let doubt = is_open.then(|| Proviso::Doubted(format!("it may be meant as {words}")));
         Provided::new(path, assumed.into_iter().chain(doubt))
     });
@@ -252,14 +254,14 @@ pub fn finish_remainders(cx: &mut Lowering, sides: &mut [Id], is_approximate: bo
         })?;
     let is_uneven = |it: &Remainder| matches!(it.bound, Bound::Order { of, .. } if !path.is_even_in(&mut cx.infer.arena, of));
     if remainders.iter().any(is_uneven) {
-        provisos.push(Proviso::Assumed(format!("{} at one rate", path.words(&cx.infer.arena))));
+        provisos.push(Proviso::Assumed(Assumption::TendsAtOneRate(path.tendency(&cx.infer.arena))));
     }
     // The conditions go with one side alone, so that the trials see where they fail.
     let left = left.within(&mut provisos);
     sides.copy_from_slice(&[cx.infer.granted(Provided::new(left, provisos)), right]);
     cx.infer.choices.say(format!(
         "the sides are compared below order {end}, as {}",
-        path.words(&cx.infer.arena)
+        path.tendency(&cx.infer.arena)
     ));
     if is_approximate && (is_lone_term || cx.scope.is_open()) {
         cx.infer.doubt("an approximation need not agree to the order shown");

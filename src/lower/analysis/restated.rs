@@ -2,6 +2,7 @@
 //! moments.
 
 use crate::alphabet::Sign;
+use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, Variable, gradient, mentions};
 use crate::expr::{Function, Id, Op};
 use crate::infer::Read;
@@ -49,7 +50,7 @@ fn stationarity(
     let slope = gradient(&mut cx.infer.arena, body, &variable)
         .map_err(|reason| cx.infer.link_fault(reason))?;
     cx.infer.choices.say("the sides are the objective's gradient at the point, and zero".into());
-    let mut provisos = vec![Proviso::Assumed("the stationary point is the optimum".into())];
+    let mut provisos = vec![Proviso::Assumed(Assumption::StationaryIsOptimum)];
     provisos.extend(cx.scope.is_open().then(|| {
         Proviso::Doubted(
             "the gradient is not zero there, but the optimum may be constrained".into(),

@@ -1,6 +1,7 @@
 //! Bras and kets. A ket is a complex column, and one with a number or an index is a basis vector.
 
 use crate::alphabet::{Delimiter, Separator};
+use crate::assumption::Assumption;
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Structure, Symbol};
 use crate::infer::shapes::Typed;
 use crate::infer::sizes::Origin;
@@ -131,7 +132,7 @@ fn basis_size(cx: &mut Lowering, may_be_qubit: bool) -> Dim {
     let size = cx.infer.spaces.basis.unwrap_or_else(|| {
         if may_be_qubit && cx.infer.choices.follows(&dialect::KETS_ARE_QUBITS) {
             if cx.scope.is_open() && !cx.infer.dialect.usages.has(Usage::Qubits) {
-                cx.infer.assume("the space has two levels");
+                cx.infer.assume(Assumption::TwoLevels);
             }
             cx.infer.arena.fixed_dim(2)
         } else {

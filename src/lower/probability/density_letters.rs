@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::alphabet::{Mark, Separator};
+use crate::assumption::Assumption;
 use crate::calculus::hidden_symbol;
 use crate::expr::{Application, Domain, Op, Shape};
 use crate::infer::Read;
@@ -48,7 +49,7 @@ pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
         other.stem != head.stem && matches!(other.stem.light(), Some('p' | 'f' | 'π'))
     };
     if letter != 'Q' && has_namesake(cx, call, is_merged) {
-        cx.infer.assume("densities with the same arguments are one, whatever their letters");
+        cx.infer.assume(Assumption::DensitiesByArguments);
     }
     *rest = &row[1..];
     // Likelihood, prior and policy belong to one model, whatever their letters.
@@ -86,11 +87,11 @@ pub fn leaves_parameter_out(cx: &mut Lowering, head: &Head, call: Call) -> bool 
         && cx.infer.choices.other("parameters of densities");
     if is_left_out {
         let (full, bare) = (head.name(&[]), Name::bare(head.stem));
-        let liberty = format!("`{full}` and `{bare}` are one distribution");
+        let liberty = Assumption::OneDistribution([full, bare].map(|it| it.to_string()));
         if has_namesake(cx, call, |other| other.stem == head.stem && other.is_bare()) {
             cx.infer.assume(liberty);
         } else {
-            cx.infer.choices.say(liberty);
+            cx.infer.choices.say(liberty.to_string());
         }
     }
     is_left_out
@@ -154,11 +155,11 @@ pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(
                 statistics::probability_at(tail).is_some_and(|(head, _)| is_rival(head.stem))
             });
     let law = Term::product([name, arguments.bracketed(span)]).placed_at(span);
-    let clause = format!("an expectation is under `{law}`");
+    let clause = Assumption::ExpectationUnder(law.to_string());
     if has_rival {
         cx.infer.assume(clause)
     } else {
-        cx.infer.choices.say(clause)
+        cx.infer.choices.say(clause.to_string())
     }
     Some((law, operand.clone()))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::assumption::Assumption;
 use crate::calculus::{Averaging, Provided, Proviso, degree, formula};
 use crate::expr::{Id, SymbolId};
 use crate::infer::Read;
@@ -56,11 +57,8 @@ pub fn moments(cx: &mut Lowering, link: &Link) -> Read<[Id; 2]> {
         && families.iter().chain([&named.family]).all(|it| LIGHT.contains(it));
     let compared = if goes_higher { "first four moments" } else { "mean and variance" };
     cx.infer.choices.say(format!("the sides are each law's {compared}, side by side"));
-    let unshown = (!is_normal).then(|| {
-        Proviso::Assumed(format!(
-            "the law is of that family, since only its {compared} are compared"
-        ))
-    });
+    let unshown = (!is_normal)
+        .then(|| Proviso::Assumed(Assumption::OfThatFamily { has_four_moments: goes_higher }));
     cx.infer.caveats.modelled = true;
     cx.within(&link.right, |cx, _| {
         let own = first_moments(cx, value, goes_higher, |cx, body| {

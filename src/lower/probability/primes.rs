@@ -1,6 +1,7 @@
 //! `x'` in a density: another value of `x`, or a variable of its own as in `p(x' | x)`.
 
 use crate::alphabet::Mark;
+use crate::assumption::Assumption;
 use crate::lower::analysis::variable::key_of;
 use crate::lower::context::Lowering;
 use crate::term::{Call, Form, Head, Pieces, Term, statistics};
@@ -45,9 +46,7 @@ pub fn of_variable(cx: &mut Lowering, name: &Term, given: Option<&[Term]>) -> us
     }
     // `p(x | x')` beside `p(x' | x)` is the same kernel. By Bayes' rule any would be in balance.
     if cx.scope.is_open() && cx.infer.choices.other("reversed kernels") {
-        cx.infer.assume(format!(
-            "`{key}` and `{key}'` have one joint distribution, and no common kernel"
-        ));
+        cx.infer.assume(Assumption::NoCommonKernel(key.to_string()));
         return count(name);
     }
     cx.infer.doubt(format!("`{key}` and `{key}'` may have one joint distribution"));

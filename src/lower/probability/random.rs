@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::alphabet::Separator;
+use crate::assumption::{Assumption, Names, Variables};
 use crate::calculus::{
     Averaging, Independent, Motion, Provided, Proviso, Source, Variable, directional,
 };
@@ -250,7 +251,7 @@ pub fn under_declared(
             && interacts(cx, body, symbol, &pending)
             && !independence::is_stated_of(cx, &roots)
         {
-            provisos.push(independence(cx, &cx.infer.names_of(&roots))?);
+            provisos.push(independence(cx, Variables::Each(cx.infer.names_of(&roots)))?);
         }
         pending.remove(&symbol);
         averaging.over.remove(&Source::Symbol(symbol));
@@ -286,19 +287,19 @@ fn unaffected_by(
         match source {
             Source::Symbol(symbol)
                 if is_parent(symbol) || cx.infer.arena.symbol(*symbol).hidden => {}
-            Source::Symbol(symbol) => others.push(cx.infer.names_of(&[*symbol].into())),
+            Source::Symbol(symbol) => others.push(cx.infer.arena.symbol(*symbol).name.clone()),
             Source::Label(text) => {
                 if table.keys().any(|&it| text.contains(&cx.infer.arena.symbol(it).name)) {
                     return cx
                         .infer
                         .computed(Err("its condition changes the distribution".into()), span);
                 }
-                others.push(format!("`{text}`"));
+                others.push(text.to_string());
             }
         }
     }
-    let both = || format!("{} and {}", cx.infer.names_of(averaged), others.join(", "));
-    (!others.is_empty()).then(|| independence(cx, &both())).transpose()
+    let both = || Variables::Groups(cx.infer.names_of(averaged), Names(others.clone()));
+    (!others.is_empty()).then(|| independence(cx, both())).transpose()
 }
 
 /// A mean of zero wipes out a factor such as `1/Y`, which may have no mean itself.
@@ -307,15 +308,15 @@ fn lost_pole(arena: &Arena, body: Id, mean: Id, random: &BTreeSet<SymbolId>) -> 
     let is_wiped = |id| matches!(*arena.op(id), Op::Scale(a, b) | Op::Mul(a, b) if arena.is_zero(a) || arena.is_zero(b));
     let has_zero = arena.reachable(&[mean]).into_iter().any(is_wiped);
     let is_lost = random.iter().any(|&it| has_pole(body, it) && (has_zero || !has_pole(mean, it)));
-    is_lost.then(|| Proviso::Assumed("the expectation exists".into()))
+    is_lost.then(|| Proviso::Assumed(Assumption::ExpectationExists))
 }
 
 /// That these are independent, which no reading may assume where the text says otherwise.
-pub fn independence(cx: &Lowering, these: &str) -> Read<Proviso> {
+pub fn independence(cx: &Lowering, these: Variables) -> Read<Proviso> {
     if cx.infer.choices.usages.has(Usage::Dependent) {
         return Err(cx.infer.link_fault(format!("the text says that {these} may be dependent")));
     }
-    Ok(Proviso::Assumed(format!("{these} are independent")))
+    Ok(Proviso::Assumed(Assumption::Independent(these)))
 }
 
 /// Whether the text says that the members of its random families are independent.
@@ -361,7 +362,7 @@ fn average_out(
             || independence::members_given(cx, variable.symbol).is_some_and(|it| it.is_empty());
         if cx.scope.is_open() && !is_stated && family.couples_members(&cx.infer.arena, body) {
             let name = cx.infer.names_of(&[variable.symbol].into());
-            proviso = Some(independence(cx, &format!("the members of {name}"))?);
+            proviso = Some(independence(cx, Variables::Members(name))?);
         }
         family.expectation(&mut cx.infer.arena, body)
     };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::assumption::{Assumption, Variables};
 use crate::calculus::{Provided, Uses};
 use crate::expr::{Id, Op, SymbolId};
 use crate::infer::{Nature, Read};
@@ -37,12 +38,11 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
             && !random.is_empty()
             && !independence::is_stated_of(cx, &(&random | &cx.chance.averaged))
         {
-            let both = format!(
-                "{} and {}",
+            let both = Variables::Groups(
                 cx.infer.names_of(&cx.chance.averaged),
-                cx.infer.names_of(&random)
+                cx.infer.names_of(&random),
             );
-            let proviso = random::independence(cx, &both)?;
+            let proviso = random::independence(cx, both)?;
             roots[0] = cx.infer.granted(Provided::new(roots[0], [proviso]));
         }
         random
@@ -110,11 +110,7 @@ fn evidently_random(
         && cx.infer.choices.other("constants under expectations")
     {
         let assumed = &random - &known;
-        cx.infer.assume(format!(
-            "{} {} not random",
-            cx.infer.names_of(&assumed),
-            if assumed.len() == 1 { "is" } else { "are" }
-        ));
+        cx.infer.assume(Assumption::NotRandom(cx.infer.names_of(&assumed)));
         random = known;
     }
     let constants = &inside - &random;

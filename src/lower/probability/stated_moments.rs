@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::assumption::Variables;
 use crate::calculus::{
     Described, Independences, Known, Provided, Setting, Source, Variable, mentions,
 };
@@ -141,12 +142,12 @@ impl Hypotheses {
                     let others = granted.others.iter().filter_map(Source::symbol);
                     provisos.push(random::independence(
                         cx,
-                        &cx.infer.names_of(&others.chain([symbol]).collect()),
+                        Variables::Each(cx.infer.names_of(&others.chain([symbol]).collect())),
                     )?);
                 }
                 if granted.members {
                     let name = cx.infer.names_of(&[symbol].into());
-                    provisos.push(random::independence(cx, &format!("the members of {name}"))?);
+                    provisos.push(random::independence(cx, Variables::Members(name))?);
                 }
             }
         }

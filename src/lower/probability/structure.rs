@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::assumption::{Assumption, Names};
 use crate::calculus::{Independences, Slot};
 use crate::expr::Id;
 use crate::infer::Read;
@@ -104,32 +105,25 @@ fn assumed_omissions(
         option => explanations.swap_remove(option - 1),
     };
     for omission in omissions.iter().filter(is_new) {
-        cx.infer.assume(in_words(cx, omission));
+        cx.infer.assume(assumption(cx, omission));
     }
     omissions
 }
 
-fn in_words(cx: &Lowering, omission: &Omission) -> String {
+fn assumption(cx: &Lowering, omission: &Omission) -> Assumption {
     let is_own = |term: &&Conditional| {
         (&term.law, &term.outcome, &term.given) == (&omission.law, &omission.own, &omission.kept)
     };
-    let names = |slots: &BTreeSet<Slot>| -> Vec<_> {
-        slots.iter().map(|&slot| format!("`{}`", cx.chance.joint.name(slot))).collect()
+    let names = |slots: &BTreeSet<Slot>| -> Names {
+        slots.iter().map(|&slot| cx.chance.joint.name(slot)).collect()
     };
     // The members that were written out all have the author's one wording.
-    let (own, others, kept) = match cx.chance.terms.iter().find(is_own) {
+    let (own, others, given) = match cx.chance.terms.iter().find(is_own) {
         Some(Conditional { quoted: [own, kept], .. }) if cx.chance.is_written_out => {
-            (own.clone(), "the rest of the data up to it".to_owned(), kept.clone())
+            (own.clone(), None, kept.clone())
         }
-        _ => (names(&omission.own), names(&omission.omitted).join(", "), names(&omission.kept)),
+        _ => (names(&omission.own), Some(names(&omission.omitted)), names(&omission.kept)),
     };
-    let verb = if own.len() == 1 { "is" } else { "are" };
-    let mut clause = format!("{} {verb} independent of {others}", own.join(", "));
-    if !kept.is_empty() {
-        clause += &format!(", given {}", kept.join(", "));
-    }
-    if !is_model(&omission.law) && cx.chance.joint.laws().len() > 1 {
-        clause += &format!(", under `{}`", omission.law);
-    }
-    clause
+    let is_named = !is_model(&omission.law) && cx.chance.joint.laws().len() > 1;
+    Assumption::IndependentOf { own, others, given, law: is_named.then(|| omission.law.clone()) }
 }

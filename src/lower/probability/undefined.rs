@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::alphabet::{Delimiter, Font, Mark, Operator};
+use crate::assumption::{Assumption, Names};
 use crate::calculus::{Provided, Proviso, Slot, Variable, hidden_symbol};
 use crate::expr::{Arena, Domain, Id, Op, Relation, Shape, SymbolId};
 use crate::infer::shapes::Typed;
@@ -25,7 +26,7 @@ pub struct Conditional {
     pub given: BTreeSet<Slot>,
     marginals: Option<[SymbolId; 2]>,
     /// The same variables, as the author has them.
-    pub quoted: [Vec<String>; 2],
+    pub quoted: [Names; 2],
 }
 
 impl Conditional {
@@ -124,8 +125,8 @@ pub fn undefined_density(
     if density_letters::shifts_indices(cx) {
         return density_letters::by_position(cx, law, outcome, given, span);
     }
-    let quoted =
-        [outcome, given].map(|items| items.iter().map(|it| cx.infer.quote(it.span())).collect());
+    let quoted = [outcome, given]
+        .map(|items| items.iter().map(|it| cx.infer.snippet.excerpt(it.span())).collect());
     let [outcome, given] = [outcome, given]
         .map(|items| items.iter().flat_map(|it| sequences::parts(cx, it)).collect::<Vec<_>>());
     let mut read = |items: &[Term], is_outcome: bool| -> Read<Vec<_>> {
@@ -235,14 +236,10 @@ pub fn order_on_points(
                 .any(|&it| cx.infer.arena.symbol(it).hidden)
     };
     let is_bounded = cx.chance.joint.has_total() && terms.into_iter().any(is_bound);
-    let few = is_bounded.then(|| {
-        Proviso::Assumed("each variable takes as few values as in the trials, two or three".into())
-    });
+    let few = is_bounded.then(|| Proviso::Assumed(Assumption::FewValues));
     let is_modelled = !(cx.chance.joint.is_empty() && cx.chance.worlds.is_empty());
-    let generic =
-        (is_modelled && matches!(relation, Relation::Less | Relation::Greater)).then(|| {
-            Proviso::Assumed("no distribution is a special one that makes the sides equal".into())
-        });
+    let generic = (is_modelled && matches!(relation, Relation::Less | Relation::Greater))
+        .then(|| Proviso::Assumed(Assumption::NoSpecialDistribution));
     cx.infer.granted(Provided::new(side, few.into_iter().chain(generic)))
 }
 
