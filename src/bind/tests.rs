@@ -59,7 +59,7 @@ fn unknown_notation_has_bound_and_free_names_too() {
         (r"\left. x y \right|_{x = y, y = x}", "y x"),
         (r"[x y]_{x = a}^{x = x + 1}", "y a x"),
         (r"\{a_i\}_{i = 1}^n", "a_i n"),
-        (r"\mathbb{E}_{x \sim p}[x y] x", r"\mathbb{E}_{x\sim p} p y x"),
+        (r"\mathbb{E}_{x \sim p}[x y] x", r"\mathbb{E}_{x \sim p} p y x"),
         (r"\lim_{x \to x_0} x x_0", "x_0 x_0"),
         (r"\lim_{(x, y) \to 0} x y z", "z"),
         (r"\max_{\|x\| \le r} x y", "r y"),

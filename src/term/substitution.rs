@@ -24,8 +24,11 @@ pub fn is_free_among(factors: &[Term], letter: &Stem) -> bool {
         is_found.set(is_found.get() || (head.stem == *letter && !is_hidden));
         None
     };
-    if factors.iter().any(enters) {
-        Walk::new(&enters, &|_| None, &mut free).factors(factors);
+    let (mut walk, mut rest) = (Walk::new(&enters, &|_| None, &mut free), factors);
+    while let Some(at) = rest.iter().position(enters).filter(|_| !is_found.get()) {
+        let length = binders::averaged_names(&rest[at..]).map_or(1, |(_, length)| length);
+        walk.factors(&rest[at..at + length]);
+        rest = &rest[at + length..];
     }
     is_found.get()
 }
