@@ -33,35 +33,38 @@ pub struct Local {
     pub used: bool,
 }
 
-impl Inference<'_> {
+impl Bindings {
     /// The position of the local that a name means here.
     pub fn local(&self, name: &Name) -> Option<usize> {
-        let visible =
-            |at: usize, local: &Local| at >= self.bindings.first_visible_local || local.overrides;
-        self.bindings
-            .locals
+        let visible = |at: usize, local: &Local| at >= self.first_visible_local || local.overrides;
+        self.locals
             .iter()
             .enumerate()
             .rposition(|(at, local)| local.name == *name && visible(at, local))
     }
 
-    pub fn is_known(&self, name: &Name) -> bool {
-        self.local(name).is_some() || self.scope.has_value(name) || self.scope.size(name).is_some()
-    }
-
     pub fn is_unfolding(&self, entry: &Arc<Entry>) -> bool {
-        self.bindings.unfolding.iter().any(|outer| Arc::ptr_eq(outer, entry))
+        self.unfolding.iter().any(|outer| Arc::ptr_eq(outer, entry))
     }
 
     pub fn visible_locals(&self) -> &[Local] {
-        &self.bindings.locals[self.bindings.first_visible_local.min(self.bindings.locals.len())..]
+        &self.locals[self.first_visible_local.min(self.locals.len())..]
+    }
+}
+
+impl Inference<'_> {
+    pub fn is_known(&self, name: &Name) -> bool {
+        self.bindings.local(name).is_some()
+            || self.scope.has_value(name)
+            || self.scope.size(name).is_some()
     }
 
     /// Whether a variable that a definition binds stays apart from an argument that has the same
     /// symbol. Only a functional means them to be one, so that reading lists it as an assumption.
     pub fn is_apart_from_arguments(&mut self, symbol: SymbolId) -> bool {
         let has_it = |local: &&Local| mentions(&self.arena, local.value, symbol);
-        let Some(parameter) = self.visible_locals().iter().find(has_it).map(|it| it.name) else {
+        let Some(parameter) = self.bindings.visible_locals().iter().find(has_it).map(|it| it.name)
+        else {
             return false;
         };
         let is_functional = self.choices.other("functional");

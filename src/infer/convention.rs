@@ -17,7 +17,7 @@ impl Inference<'_> {
     }
 
     fn has_tensor(&self, letters: &str, rank: usize) -> bool {
-        self.link_may_have(letters) && self.link_has(|tail| self.is_tensor(&tail[0], letters, rank))
+        self.link.may_have(letters) && self.link.has(|tail| self.is_tensor(&tail[0], letters, rank))
     }
 
     /// In a document `\varepsilon_{ijk}` is as often an error term.

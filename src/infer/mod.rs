@@ -20,7 +20,7 @@ pub mod shapes;
 pub mod sizes;
 pub mod spaces;
 mod unsettled;
-mod whole_link;
+pub mod whole_link;
 
 use std::sync::Arc;
 

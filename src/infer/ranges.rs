@@ -107,7 +107,7 @@ impl Inference<'_> {
                 self.is_summed_index(&letter)
                     || Name::of(&letter).is_some_and(|name| {
                         name.stem.is_index_letter()
-                            || self.local(&name).is_some()
+                            || self.bindings.local(&name).is_some()
                             || self.is_guessed_count(&name)
                     })
             }
@@ -118,7 +118,7 @@ impl Inference<'_> {
 
     pub fn mentions_bound_index(&self, term: &Term) -> bool {
         let is_bound = |name: Name| {
-            self.local(&name).is_some_and(|at| {
+            self.bindings.local(&name).is_some_and(|at| {
                 !self.bindings.locals[at].overrides && self.is_whole(self.bindings.locals[at].value)
             })
         };

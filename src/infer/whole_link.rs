@@ -20,7 +20,30 @@ pub struct WholeLink {
     pub unit: Option<Label>,
     pub has_levi_civita: std::cell::OnceCell<bool>,
     pub has_summed_kinds: std::cell::OnceCell<bool>,
-    pub has_del: std::cell::OnceCell<bool>,
+    has_del: std::cell::OnceCell<bool>,
+}
+
+impl WholeLink {
+    /// The test gets each node of the link with the factors that follow it.
+    pub fn has(&self, mut test: impl FnMut(&[Term]) -> bool) -> bool {
+        self.sides.iter().any(|side| side.term.any_tail(&mut test))
+    }
+
+    pub fn scan(&self, mut visit: impl FnMut(&[Term])) {
+        self.sides.iter().for_each(|side| side.term.each_tail(&mut visit));
+    }
+
+    pub fn has_mark(&self, mark: Mark) -> bool {
+        self.sides.iter().any(|side| side.term.has_mark(mark))
+    }
+
+    pub fn may_have(&self, letters: &str) -> bool {
+        self.sides.iter().any(|side| letters.chars().any(|it| side.term.may_have(it)))
+    }
+
+    pub fn has_del(&self) -> bool {
+        *self.has_del.get_or_init(|| self.has(|tail| Del::at(tail).is_some()))
+    }
 }
 
 impl Inference<'_> {
@@ -37,7 +60,7 @@ impl Inference<'_> {
                     .sides_of(Sign::Equal)
                     .is_some_and(|(_, first)| first.whole_number() == Some(0))
         };
-        self.link_has(|tail| starts_at_zero(&tail[0]) || Head::of(&tail[0]).is_some_and(is_earlier))
+        self.link.has(|tail| starts_at_zero(&tail[0]) || Head::of(&tail[0]).is_some_and(is_earlier))
     }
 
     /// The link with the choices of its sides made.
@@ -51,30 +74,9 @@ impl Inference<'_> {
         Link { left, right, sign: link.sign, head: link.head.clone(), wrt: link.wrt.clone() }
     }
 
-    /// The test gets each node of the link with the factors that follow it.
-    pub fn link_has(&self, mut test: impl FnMut(&[Term]) -> bool) -> bool {
-        self.link.sides.iter().any(|side| side.term.any_tail(&mut test))
-    }
-
-    pub fn scan_link(&self, mut visit: impl FnMut(&[Term])) {
-        self.link.sides.iter().for_each(|side| side.term.each_tail(&mut visit));
-    }
-
-    pub fn link_has_mark(&self, mark: Mark) -> bool {
-        self.link.sides.iter().any(|side| side.term.has_mark(mark))
-    }
-
-    pub fn link_may_have(&self, letters: &str) -> bool {
-        self.link.sides.iter().any(|side| letters.chars().any(|it| side.term.may_have(it)))
-    }
-
-    pub fn has_del(&self) -> bool {
-        *self.link.has_del.get_or_init(|| self.link_has(|tail| Del::at(tail).is_some()))
-    }
-
     /// Whether a `\nabla` without a variable differentiates by place in this link.
     pub fn is_spatial(&self) -> bool {
-        (self.has_del() && (self.dialect.is_spatial || self.link_has(notation::starts_curl)))
+        (self.link.has_del() && (self.dialect.is_spatial || self.link.has(notation::starts_curl)))
             || self.scope.declares(|values| *values == Values::Field)
     }
 
@@ -85,8 +87,8 @@ impl Inference<'_> {
 
     /// Whether the link writes an imaginary unit.
     pub fn has_unit(&self) -> bool {
-        self.link_may_have("ij")
-            && self.link_has(|tail| tail[0].stem().is_some_and(|stem| self.is_unit(&stem)))
+        self.link.may_have("ij")
+            && self.link.has(|tail| tail[0].stem().is_some_and(|stem| self.is_unit(&stem)))
     }
 
     /// How the link, and the definitions that are being unfolded, use the letter.
@@ -109,7 +111,10 @@ impl Inference<'_> {
             return false;
         };
         let name = Name::bare(*stem);
-        if self.local(&name).is_some() || self.scope.is_declared(&name) || self.dialect.is_naive {
+        if self.bindings.local(&name).is_some()
+            || self.scope.is_declared(&name)
+            || self.dialect.is_naive
+        {
             return false;
         }
         if stem.letter().is_some_and(|letter| letter.font == Font::Roman) {

@@ -282,7 +282,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
     // Where the link was rewritten, or its sides are not simply compared, no edit can stand in.
     let is_as_written = std::ptr::eq(link, &settled)
         && relation == Relation::Equal
-        && cx.functions.remainders.is_empty()
+        && !cx.functions.has_remainders()
         && !cx.infer.guessed.is_stale;
     let mut variants = match (variants, unchanged) {
         (Some(Variants { side, terms, .. }), Some(unchanged)) if is_as_written => {
@@ -296,7 +296,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
     let mut roots: Vec<_> = sides
         .into_iter()
         .chain(terms)
-        .chain(cx.unfolded.definitions.iter().map(|used| used.value))
+        .chain(cx.unfolded.definitions().iter().map(|used| used.value))
         .chain(premise.iter().chain(&conditions).flat_map(|it| [it.claim.left, it.claim.right]))
         .chain(variants::gaps(&mut variants).map(|gap| *gap))
         .collect();
@@ -326,7 +326,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
     let mut values = roots[2..].iter().copied();
     let terms = [left_terms, right_terms]
         .map(|terms| terms.iter().map(|term| term.span).zip(&mut values).collect());
-    let mut definitions = std::mem::take(&mut cx.unfolded.definitions);
+    let mut definitions = cx.unfolded.take_definitions();
     let stated = premise.iter_mut().chain(&mut conditions).map(|it| &mut it.claim);
     let others = (definitions.iter_mut().map(|used| &mut used.value))
         .chain(stated.flat_map(|it| [&mut it.left, &mut it.right]))
@@ -347,7 +347,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
         premise,
         given_places: statements.places,
         is_shifted: false,
-        unless_it_holds: cx.opaque.unless_it_holds.take(),
+        unless_it_holds: cx.opaque.take_reservation(),
         has_chance: cx.chance.is_used(),
         variants,
     })

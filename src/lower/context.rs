@@ -1,4 +1,5 @@
-//! One reading of one link, while it is lowered.
+//! The recursion over one link's terms. It carries each family's state but cannot look into it, and
+//! a function that lowers no term takes only the parts that it uses.
 
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use crate::infer::{Fault, Inference, Read, Scope};
 use crate::lower::analysis::Functions;
 use crate::lower::names::unfolding::Unfolded;
 use crate::lower::opaque::Opaque;
+use crate::lower::operators::fields::Axes;
 use crate::lower::probability::Chance;
 use crate::lower::variants::Unchanged;
 use crate::obstacle::Obstacle;
@@ -19,6 +21,7 @@ pub struct Lowering<'s> {
     pub infer: Inference<'s>,
     pub unfolded: Unfolded,
     pub functions: Functions,
+    pub axes: Axes,
     pub chance: Chance,
     pub opaque: Opaque,
     /// Kept only where edits of the link are lowered too.
@@ -51,12 +54,13 @@ pub fn taken(before: &[Term], after: &[Term]) -> Span {
 
 impl<'s> Lowering<'s> {
     pub fn new(scope: &'s Scope, snippet: &Arc<Snippet>) -> Self {
-        let (unfolded, functions, chance, opaque) = Default::default();
+        let (unfolded, functions, axes, chance, opaque) = Default::default();
         Self {
             scope,
             infer: Inference::new(scope, snippet),
             unfolded,
             functions,
+            axes,
             chance,
             opaque,
             unchanged: None,

@@ -177,7 +177,7 @@ impl Statements {
         let arena = &mut cx.infer.arena;
         for hypothesis in &mut self.given.hypotheses {
             let used = hypothesis.free_symbols(arena);
-            for &state in cx.chance.states.iter().filter(|it| used.contains(it)) {
+            for &state in cx.chance.states().iter().filter(|it| used.contains(it)) {
                 let any = hidden_symbol(arena, arena.symbol(state).domain, Shape::SCALAR);
                 let value = arena.value_of(any);
                 [hypothesis.low, hypothesis.high] =
@@ -198,7 +198,7 @@ impl Statements {
         let after = cx.infer.arena.symbols_in(sides);
         for hypothesis in &self.given.hypotheses {
             let has_vanished = |symbol: &SymbolId| {
-                cx.chance.averaged.contains(symbol)
+                cx.chance.has_averaged(symbol)
                     || (before.contains(symbol) && !after.contains(symbol))
             };
             if hypothesis.free_symbols(&cx.infer.arena).iter().any(has_vanished) {

@@ -23,7 +23,14 @@ pub struct Opaque {
     /// By what is left of a part without its own parts: its function, and why it was not read.
     functions: Vec<(Term, SymbolId, Fault)>,
     /// Set if a macro was taken for mere dress, or a part may have laws that matter. Unless the link then holds, it is unread.
-    pub unless_it_holds: Option<Fault>,
+    unless_it_holds: Option<Fault>,
+}
+
+impl Opaque {
+    /// Why the link is unread unless it holds.
+    pub fn take_reservation(&mut self) -> Option<Fault> {
+        self.unless_it_holds.take()
+    }
 }
 
 pub fn command(term: &Term) -> Option<Label> {

@@ -102,7 +102,7 @@ pub fn lowered(cx: &mut Lowering, side: &Side, terms: &[Term], other: Typed) -> 
         let values = value.and_then(|value| cx.infer.conform(value, other, ""));
         let is_recast = std::mem::take(&mut cx.infer.guessed.is_stale)
             | (cx.infer.guessed.roles != roles)
-            | !std::mem::take(&mut cx.functions.remainders).is_empty();
+            | cx.functions.drop_remainders();
         if is_recast {
             cx.infer.guessed.roles = roles.clone();
         }

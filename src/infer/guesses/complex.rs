@@ -75,13 +75,13 @@ impl Inference<'_> {
         let is_commutator =
             |node: &Term| node.inside(Delimiter::Square).is_some_and(Term::has_separator);
         (own.is_none() && self.dialect.has_operators)
-            || self.link_has(|tail| is_commutator(&tail[0]))
-            || self.link_has(|tail| Head::of(&tail[0]).is_some_and(is_rival))
+            || self.link.has(|tail| is_commutator(&tail[0]))
+            || self.link.has(|tail| Head::of(&tail[0]).is_some_and(is_rival))
     }
 
     pub fn in_dialect(&self, mut guess: Guess, name: &Name, head: &Head) -> Guess {
         let dialect = self.dialect;
-        let is_crossed = || self.link_has(|tail| tail[0].operator() == Some(Operator::Times));
+        let is_crossed = || self.link.has(|tail| tail[0].operator() == Some(Operator::Times));
         let is_named = guess.class != Class::Matrix && self.must_be_operator(name, head);
         let is_marked = is_named || (dialect.has_operators && wears_a_hat(head));
         if is_marked && guess.class != Class::Matrix {

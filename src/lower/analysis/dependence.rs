@@ -69,7 +69,7 @@ fn depend_directly(cx: &mut Lowering, body: &mut Id, by: &By) -> Vec<Dependent> 
     let (stems, used) = (differentiated_stems(cx), cx.infer.arena.symbols_in(&[*body]));
     let is_hidden = !used.contains(&variable.symbol);
     let own = cx.infer.bindings.symbols.iter().find(|it| *it.1 == variable.symbol);
-    let own = own.map(|it| it.0.stem).filter(|_| !cx.infer.link_has_mark(Mark::Partial));
+    let own = own.map(|it| it.0.stem).filter(|_| !cx.infer.link.has_mark(Mark::Partial));
     let is_said = |name: &Name| {
         own.is_some_and(|own| cx.infer.opinion(name).is_some_and(|it| it.variables.contains(&own)))
     };
@@ -176,7 +176,7 @@ pub fn release(cx: &mut Lowering, body: Id, dependents: &[Dependent]) -> Id {
 /// wholes.
 fn differentiated_stems(cx: &Lowering) -> Vec<Stem> {
     let mut stems = Vec::new();
-    cx.infer.scan_link(|tail| {
+    cx.infer.link.scan(|tail| {
         let operand = match (tail[0].form(), tail[0].children()) {
             (Form::Derivative { .. }, [operand, ..]) => operand,
             (Form::Nabla, [operator, operand]) if !operator.unscripted().1.is_empty() => operand,

@@ -110,7 +110,7 @@ fn by(cx: &mut Lowering, row: &Term) -> Read<By> {
     let is_defined =
         is_defined.is_some_and(|(entry, fit)| entry.definition().is_some() && fit.power.is_empty());
     let is_named = is_defined
-        || name.as_ref().is_some_and(|name| cx.infer.local(name).is_some())
+        || name.as_ref().is_some_and(|name| cx.infer.bindings.local(name).is_some())
         || (name.is_some()
             && Variable::of(&cx.infer.arena, value)
                 .is_some_and(|it| cx.infer.is_apart_from_arguments(it.symbol)));
@@ -213,7 +213,7 @@ fn check_named(cx: &mut Lowering, body: Id, by: &By, span: Span) -> Read<()> {
         is_indexed(cx, &local.name) && cx.infer.arena.reachable(&[body]).into_iter().any(is_summed);
     // Only a guess or a definition can hide a dependence.
     let may_depend = (cx.scope.is_open()
-        || !cx.unfolded.definitions.is_empty()
+        || !cx.unfolded.definitions().is_empty()
         || !cx.infer.bindings.unfolding.is_empty())
         && !cx.infer.arena.symbols_in(&[body]).is_empty();
     if is_captured || (!uses(body) && may_depend) {
@@ -234,8 +234,8 @@ fn conditions_of(cx: &mut Lowering, body: Id, by: &By) -> Vec<Proviso> {
 
     let is_wirtingers = arena.symbol(symbol).domain.is_complex()
         && arena.reachable(&[body]).into_iter().any(is_not_analytic)
-        && !cx.infer.link_has_mark(Mark::Partial)
-        && !cx.infer.link_has_mark(Mark::Nabla);
+        && !cx.infer.link.has_mark(Mark::Partial)
+        && !cx.infer.link.has_mark(Mark::Nabla);
     let assumed = [
         is_wirtingers.then_some(Assumption::WirtingerDerivative),
         remainder::has_remainder(cx, body).then_some(Assumption::RemainderDifferentiable),
@@ -400,9 +400,6 @@ fn in_terms_of(cx: &mut Lowering, body: Id, part: Id, symbol: SymbolId, span: Sp
 /// The model of an unknown distribution does not move, so it cannot stand for `E_{q_\phi}`
 /// under `\nabla_\phi`.
 fn check_distributions(cx: &Lowering, body: Id, by: &By, span: Span) -> Read<()> {
-    if cx.chance.worlds.is_empty() {
-        return Ok(());
-    }
     let name = match &by.change {
         Change::Named(local, _) => Some(&local.name),
         _ => cx
@@ -413,10 +410,7 @@ fn check_distributions(cx: &Lowering, body: Id, by: &By, span: Span) -> Read<()>
             .find(|(_, symbol)| **symbol == by.variable.symbol)
             .map(|(name, _)| name),
     };
-    let used = cx.chance.worlds.averagings_in(&cx.infer.arena, &[body]);
-    let moves = |(averaging, sub): &(Averaging, Term)| {
-        used.contains(&averaging) && name.is_some_and(|name| sub.mentions(&name.stem))
-    };
+    let used = cx.chance.averagings_in(&cx.infer.arena, body);
     let is_given = |it: &&Averaging| it.given.contains(&Source::Symbol(by.variable.symbol));
     let is_parameter = |(names, law): &(Side, Side)| {
         let symbols = cx.infer.arena.symbols_in(&[body]);
@@ -425,7 +419,7 @@ fn check_distributions(cx: &Lowering, body: Id, by: &By, span: Span) -> Read<()>
             && name.is_some_and(|name| law.term.mentions(&name.stem))
             && averaged.any(|it| names.term.mentions(&it.0.stem))
     };
-    if cx.chance.subscripts.iter().any(moves)
+    if name.is_some_and(|name| used.iter().any(|it| cx.chance.is_written_with(it, &name.stem)))
         || used.iter().any(is_given)
         || cx.scope.random.iter().any(is_parameter)
     {

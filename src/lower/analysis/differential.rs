@@ -38,7 +38,7 @@ pub fn differential(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     if cx.infer.link.sides.is_empty()
         || cx.infer.is_known(&Name::bare(Stem::plain('d')))
         || !cx.infer.link.sides.iter().all(is_first_order)
-        || cx.infer.link_has_mark(Mark::Integral)
+        || cx.infer.link.has_mark(Mark::Integral)
     {
         return None;
     }
@@ -87,7 +87,7 @@ fn differential_of(cx: &mut Lowering, rest: Cursor, start: &[Term]) -> Read {
 /// The symbols that stand right after a `d` somewhere in the link.
 fn moving_symbols(cx: &mut Lowering) -> BTreeSet<SymbolId> {
     let mut names = Vec::new();
-    cx.infer.scan_link(|tail| {
+    cx.infer.link.scan(|tail| {
         let is_name = |operand: &&[Term]| {
             Head::of(&operand[0]).is_some_and(|head| head.stem.letter().is_some())
         };

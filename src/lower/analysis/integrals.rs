@@ -13,7 +13,6 @@ use crate::lower::analysis::variable::{Bound, key_of, locals_of};
 use crate::lower::analysis::{impulse, variable};
 use crate::lower::context::Lowering;
 use crate::lower::names::indices;
-use crate::lower::probability::density::Density;
 use crate::lower::probability::{law, sequences};
 use crate::syntax::Span;
 use crate::term::{Call, Head, Name, Pieces, Term, notation};
@@ -117,7 +116,7 @@ pub fn integrate(cx: &mut Lowering, bound: &Bound, range: Range, body: Id, span:
     } else {
         body
     };
-    if cx.chance.worlds.averages_only(&cx.infer.arena, body, bound.variable.symbol) {
+    if cx.chance.averages_only(&cx.infer.arena, body, bound.variable.symbol) {
         return cx.infer.computed(Err("its variable also stands in an expectation".into()), span);
     }
     let range = within_support(cx, bound, range, body);
@@ -132,7 +131,7 @@ pub fn integrate(cx: &mut Lowering, bound: &Bound, range: Range, body: Id, span:
             span,
         );
     }
-    if cx.chance.joint.has_density_of(&cx.infer.arena, body, symbol) {
+    if cx.chance.has_density_of(&cx.infer.arena, body, symbol) {
         if is_support(cx, range, symbol) {
             cx.functions.needs_points = true;
             return Ok(on_points(cx, &bound.key, symbol, body));
@@ -191,10 +190,7 @@ fn exactly(cx: &mut Lowering, symbol: SymbolId, range: Range, body: Id) -> Rewri
 
 pub fn on_points(cx: &mut Lowering, key: &str, symbol: SymbolId, body: Id) -> Id {
     cx.infer.caveats.modelled = true;
-    let (domain, value) = (cx.infer.arena.symbol(symbol).domain, cx.infer.arena.value_of(symbol));
-    let shape = cx.infer.shape(value);
-    let slot = cx.chance.joint.slot(&mut cx.infer.arena, key, domain, shape);
-    cx.chance.joint.total(&mut cx.infer.arena, slot, symbol, body)
+    cx.chance.total(&mut cx.infer.arena, key, symbol, body)
 }
 
 /// In a document, the limits of a density's integral tell its support.
@@ -255,8 +251,7 @@ fn within_support(cx: &mut Lowering, bound: &Bound, range: Range, body: Id) -> R
             factors.extend(cx.infer.arena.op(id).children());
         }
     }
-    let is_own = |known: &&Density| known.at.id == variable && factors.contains(&known.value);
-    let densities: Vec<_> = cx.chance.densities.iter().filter(is_own).cloned().collect();
+    let densities = cx.chance.densities_of(variable, &factors);
     let mut supports = densities.iter().filter_map(|density| {
         match law::distribution_of(cx, density).ok()?.support(&mut cx.infer.arena)? {
             Domain::Positive => Some(Range::Between(Some(cx.infer.arena.integer(0)), None)),

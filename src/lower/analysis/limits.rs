@@ -64,7 +64,7 @@ pub fn limit(cx: &mut Lowering, operator: &Term, operand: &Term) -> Read {
     let is_arbitrary = |id| matches!(arena.op(id), Op::Apply(_)) && mentions(arena, id, symbol);
     let is_unsaid = cx.scope.is_open()
         && arena.reachable(&[body]).into_iter().any(is_arbitrary)
-        && !cx.infer.link_has(|tail| {
+        && !cx.infer.link.has(|tail| {
             matches!(tail[0].form(), Form::Derivative { .. } | Form::Nabla)
                 || tail[0].is_mark(Mark::Prime)
         });

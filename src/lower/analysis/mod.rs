@@ -28,7 +28,6 @@ use crate::infer::Read;
 use crate::lower::analysis::remainder::Remainder;
 use crate::lower::analysis::transform::Signals;
 use crate::lower::context::Lowering;
-use crate::lower::operators::fields::Coordinates;
 use crate::lower::probability::{randomness, sequences, structure};
 use crate::term::Link;
 
@@ -37,13 +36,23 @@ use crate::term::Link;
 pub struct Functions {
     /// Hidden symbols that go with a symbol in some role, like its differential.
     companions: BTreeMap<(SymbolId, String), SymbolId>,
-    pub remainders: Vec<Remainder>,
-    pub signals: Signals,
-    pub coordinates: Option<Coordinates>,
+    remainders: Vec<Remainder>,
+    signals: Signals,
     /// An integral has no value but on the finite model.
     needs_points: bool,
     /// All integrals are taken on the finite model, whether or not they need it.
     prefers_points: bool,
+}
+
+impl Functions {
+    pub fn has_remainders(&self) -> bool {
+        !self.remainders.is_empty()
+    }
+
+    /// Forgets them, and tells whether there were any.
+    pub fn drop_remainders(&mut self) -> bool {
+        !std::mem::take(&mut self.remainders).is_empty()
+    }
 }
 
 /// Called before either side is read. Gives the link to read in its place.

@@ -24,13 +24,13 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     }
     let own = head.name(marks);
     let is_own_name = order > 0
-        && (cx.infer.local(&own).is_some()
+        && (cx.infer.bindings.local(&own).is_some()
             || cx.scope.entries_of(&head.stem).any(|it| it.name == own));
     let plain = Head { stem, sup: &[], ..*head };
     let (entry, fit) = cx
         .scope
         .resolve(&plain, call)
-        .filter(|(entry, _)| !is_own_name && !cx.infer.is_unfolding(entry))?;
+        .filter(|(entry, _)| !is_own_name && !cx.infer.bindings.is_unfolding(entry))?;
     if fit.call != CallFit::None {
         let prime = Term::leaf(Form::Mark(Mark::Prime), head.span);
         let sup: Vec<_> =

@@ -107,14 +107,14 @@ pub fn written_out(cx: &mut Lowering, index: &Name, first: &Term, body: &Term) -
     let mut is_shifted = |it: &Term| {
         Head::of(it).is_some_and(|it| it.sub.mentions(&index.stem) && !it.sub.is_stem(&index.stem))
     };
-    let is_beside_series = cx.infer.link_has(notation::is_remainder);
+    let is_beside_series = cx.infer.link.has(notation::is_remainder);
     ((is_beside_series || body.any(&mut is_order)) && !body.any(&mut is_shifted)).then_some(())?;
     let nth = |at| {
         let own = body.substitute(&index.stem, &Offset { from: None, by: at }.term(span));
         Term::product([Term::sign(Operator::Plus, span), own.bracketed(span)])
     };
     cx.infer.caveats.modelled = true;
-    let converges = if cx.infer.link_has(|tail| notation::order_at(tail).is_some()) {
+    let converges = if cx.infer.link.has(|tail| notation::order_at(tail).is_some()) {
         Some(Assumption::RestOfNextOrder)
     } else {
         (!is_beside_series).then_some(Assumption::SeriesConverges)

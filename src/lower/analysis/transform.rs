@@ -101,8 +101,11 @@ fn inverted(cx: &mut Lowering, transform: Transform, call: &Call) -> Read {
 }
 
 fn time_in_force(cx: &mut Lowering, transform: Transform, span: Span) -> Read {
-    let local =
-        transform.letters().0.chars().find_map(|it| cx.infer.local(&Name::bare(Stem::plain(it))));
+    let local = transform
+        .letters()
+        .0
+        .chars()
+        .find_map(|it| cx.infer.bindings.local(&Name::bare(Stem::plain(it))));
     local.map(|at| cx.infer.bindings.locals[at].value).ok_or_else(|| cx.infer.unreadable(span))
 }
 
@@ -110,7 +113,7 @@ fn forward(cx: &mut Lowering, transform: Transform, head: &Head, call: &Call, sp
     let (times, frequencies) = transform.letters();
     let time = letter_among(times, None, |it| call.inside.mentions(it));
     let is_value =
-        |it: &Stem| cx.infer.link_has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none());
+        |it: &Stem| cx.infer.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none());
     let letter = letter_among(frequencies, Some(time), is_value);
     let frequency = terms::scalar(cx, &Stem::plain(letter).term(span))?;
     let (symbol, local) =
@@ -271,9 +274,9 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
         .then_some(())?;
     let transform = own_transform(cx);
     let is_applied = |letter: char| {
-        cx.infer.link_has(|tail| {
-            tail[0].is_stem(&Stem::plain(letter)) && Call::at(&tail[1..]).is_some()
-        })
+        cx.infer
+            .link
+            .has(|tail| tail[0].is_stem(&Stem::plain(letter)) && Call::at(&tail[1..]).is_some())
     };
     let has_partner = || {
         is_applied(if letter.is_uppercase() {
@@ -284,7 +287,7 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
     };
     let may_integrate = transform.is_some()
         || (matches!(letter, 'δ') || cx.infer.dialect.has_steps)
-            && cx.infer.link_has_mark(Mark::Integral);
+            && cx.infer.link.has_mark(Mark::Integral);
     let is_step = "uHεϵθΘ".contains(letter)
         && !(letter.is_ascii() && has_partner())
         && (cx.infer.dialect.has_steps || !cx.scope.is_open());
@@ -293,11 +296,12 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
         && !cx.scope.is_open()
         && cx
             .infer
-            .link_has(|tail| tail[0].is_mark(Mark::Integral) || notation::is_derivative(&tail[0]));
+            .link
+            .has(|tail| tail[0].is_mark(Mark::Integral) || notation::is_derivative(&tail[0]));
     let is_special =
         (may_integrate || is_plain_step) && head.sup.is_empty() && (letter == 'δ' || is_step);
     let modelled = transform.filter(|it| !it.is_discrete() && letter.is_ascii());
-    if cx.infer.local(&head.name(&[])).is_some() || (!is_special && modelled.is_none()) {
+    if cx.infer.bindings.local(&head.name(&[])).is_some() || (!is_special && modelled.is_none()) {
         return None;
     }
     let (order, marks) = scripts::marked_order(head.sup);
@@ -357,7 +361,7 @@ fn model(cx: &mut Lowering, transform: Transform, letter: char, at: Id, span: Sp
     let is_turned = transform == Transform::Fourier && arena.is_complex(at);
     let frequency = if is_turned { arena.imaginary_part(at) } else { at };
     let letter = letter_among(transform.letters().1, None, |it| {
-        cx.infer.link_has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
+        cx.infer.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
     });
     let value = at_frequency(cx, transform, time, signal, frequency, letter);
     cx.infer.computed(value, span).map(|value| cx.infer.granted(value))

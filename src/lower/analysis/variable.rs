@@ -35,7 +35,7 @@ pub fn locals_of(variables: &[Bound]) -> Vec<Local> {
 /// A name that is not declared needs no declaration here, and is of the shape `like`.
 pub fn bound(cx: &mut Lowering, row: &Term, like: Shape) -> Read<Bound> {
     let (span, name) = (row.span(), Name::of(row));
-    let is_local = name.as_ref().is_some_and(|name| cx.infer.local(name).is_some());
+    let is_local = name.as_ref().is_some_and(|name| cx.infer.bindings.local(name).is_some());
     let (domain, shape) = match terms::inner(cx, row, span) {
         Ok(value) => {
             let (base, power) = match *cx.infer.arena.op(value.id) {

@@ -117,9 +117,9 @@ fn is_euler(cx: &mut Lowering, head: &Head) -> bool {
             .is_some_and(|it| it.letter().is_some() && !matches!(it.light(), Some('e' | 'π')))
     };
     let is_worked =
-        cx.infer.link_has(|tail| matches!(tail[0].form(), Form::Number(it) if it.contains('.')))
+        cx.infer.link.has(|tail| matches!(tail[0].form(), Form::Number(it) if it.contains('.')))
             && cx.infer.link.sides.iter().all(|side| side.term.light_letter().is_none())
-            && !cx.infer.link_has(is_symbol);
+            && !cx.infer.link.has(is_symbol);
     !cx.scope.is_open()
         || (!is_labelled && (!is_plain_power || is_worked || cx.infer.choices.other("e")))
 }

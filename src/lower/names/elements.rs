@@ -118,8 +118,9 @@ pub fn element_of_call(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<R
     });
     let container = containers.find(|container| {
         let resolved = cx.scope.resolve(container, Some(call));
-        resolved
-            .is_some_and(|(entry, _)| entry.arguments.is_some() && !cx.infer.is_unfolding(&entry))
+        resolved.is_some_and(|(entry, _)| {
+            entry.arguments.is_some() && !cx.infer.bindings.is_unfolding(&entry)
+        })
     })?;
     parts.iter().all(|part| cx.infer.is_index_like(part)).then_some(())?;
     let bracket = [Term::new(Form::Bracket(call.delimiter), [call.inside.clone()], call.span)];
@@ -161,12 +162,13 @@ fn element_of(
 
 /// If the head names something that is known, how much of its superscript belongs to the name.
 fn container_labels(cx: &mut Lowering, head: &Head) -> Option<usize> {
-    if cx.infer.local(&head.name(&[])).is_some() {
+    if cx.infer.bindings.local(&head.name(&[])).is_some() {
         return Some(0);
     }
     match cx.scope.resolve(head, None) {
-        Some((entry, fit)) => (entry.arguments.is_none() && !cx.infer.is_unfolding(&entry))
-            .then_some(head.sup.len() - fit.power.len()),
+        Some((entry, fit)) => (entry.arguments.is_none()
+            && !cx.infer.bindings.is_unfolding(&entry))
+        .then_some(head.sup.len() - fit.power.len()),
         None => cx.infer.is_guessed_container(head).then(|| cx.infer.label_length(head)),
     }
 }

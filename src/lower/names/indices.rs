@@ -45,9 +45,7 @@ pub fn bind_ranged<T>(
         cx.with_locals([Local { name: *name, value, overrides: false, used: false }], read);
     let ranged = cx.infer.bindings.ranged.remove(at);
     // The next variable at this depth has another range to be checked against.
-    cx.unfolded.values.retain(|(_, arguments, _), _| {
-        arguments.iter().all(|&id| !cx.infer.arena.free_vars(id).contains(&var))
-    });
+    cx.unfolded.forget(&cx.infer.arena, var);
     Ok((var, ranged, result?))
 }
 

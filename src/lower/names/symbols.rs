@@ -29,9 +29,9 @@ pub fn declared(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let resolved = cx.scope.resolve(head, call).or_else(|| density_elsewhere(cx, head, call?));
     let is_call = resolved.as_ref().is_some_and(|(_, fit)| fit.call != CallFit::None);
     let longest_label = resolved.as_ref().map_or(0, |(_, fit)| head.sup.len() - fit.power.len());
-    let local = (longest_label..=head.sup.len())
-        .rev()
-        .find_map(|length| Some((cx.infer.local(&head.name(&head.sup[..length]))?, length)));
+    let local = (longest_label..=head.sup.len()).rev().find_map(|length| {
+        Some((cx.infer.bindings.local(&head.name(&head.sup[..length]))?, length))
+    });
     if let Some((at, length)) = local.filter(|_| !is_call) {
         cx.infer.bindings.locals[at].used = true;
         return Some(powers::superscript(
@@ -95,7 +95,7 @@ fn density_elsewhere<'n>(
 /// `P^{-\top}` where `P` is known as well as `P^-`, unless this reading transposes the latter.
 fn inverse_transpose(cx: &mut Lowering, head: &Head) -> Option<Read> {
     let plain = Head { sup: &[], ..*head };
-    cx.scope.resolve(&plain, None).filter(|(entry, _)| !cx.infer.is_unfolding(entry))?;
+    cx.scope.resolve(&plain, None).filter(|(entry, _)| !cx.infer.bindings.is_unfolding(entry))?;
     let written = cx.infer.quote(head.span);
     if cx.infer.choices.other("minus before a transpose") {
         cx.infer.choices.say(format!("the minus of {written} belongs to the name"));
@@ -110,11 +110,11 @@ fn inverse_transpose(cx: &mut Lowering, head: &Head) -> Option<Read> {
 fn root_of_square(cx: &mut Lowering, head: &Head) -> Option<Read> {
     let two = [Term::number(2, head.span)];
     let squared = Head { sup: &two, ..*head };
-    let is_known = cx.infer.local(&squared.name(&two)).is_some()
+    let is_known = cx.infer.bindings.local(&squared.name(&two)).is_some()
         || cx
             .scope
             .resolve(&squared, None)
-            .is_some_and(|(entry, _)| !cx.infer.is_unfolding(&entry));
+            .is_some_and(|(entry, _)| !cx.infer.bindings.is_unfolding(&entry));
     if !is_known || (cx.scope.is_open() && cx.infer.label_length(head) > 0) {
         return None;
     }
@@ -139,7 +139,7 @@ fn inverse_of_inverse(cx: &mut Lowering, head: &Head) -> Option<Read> {
     let minus_one = Offset { from: None, by: -1 }.term(head.span);
     let inverted = Head { sup: minus_one.factors(), ..*head };
     let (entry, _) = cx.scope.resolve(&inverted, None)?;
-    (!cx.scope.is_open() && !cx.infer.is_unfolding(&entry)).then_some(())?;
+    (!cx.scope.is_open() && !cx.infer.bindings.is_unfolding(&entry)).then_some(())?;
     let inverse = declared(cx, &inverted, &mut &[][..])?;
     let value = inverse.and_then(|inverse| powers::invert(cx, Typed::new(inverse, head.span)));
     Some(value.and_then(|value| powers::superscript(cx, Typed::new(value, head.span), head.sup)))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::expr::Id;
+use crate::expr::{Arena, Id, VarId};
 use crate::infer::bindings::Local;
 use crate::infer::dependencies::Rivals;
 use crate::infer::entry::Fit;
@@ -31,8 +31,25 @@ pub struct UsedDefinition {
 #[derive(Default)]
 pub struct Unfolded {
     /// By definition, arguments, the overrides in force, and labels.
-    pub values: FxHashMap<(*const Entry, Vec<Id>, Labels), Id>,
-    pub definitions: Vec<UsedDefinition>,
+    values: FxHashMap<(*const Entry, Vec<Id>, Labels), Id>,
+    definitions: Vec<UsedDefinition>,
+}
+
+impl Unfolded {
+    pub fn definitions(&self) -> &[UsedDefinition] {
+        &self.definitions
+    }
+
+    pub fn take_definitions(&mut self) -> Vec<UsedDefinition> {
+        std::mem::take(&mut self.definitions)
+    }
+
+    /// Forgets the values at arguments that have the variable.
+    pub fn forget(&mut self, arena: &Arena, var: VarId) {
+        self.values.retain(|(_, arguments, _), _| {
+            arguments.iter().all(|&id| !arena.free_vars(id).contains(&var))
+        });
+    }
 }
 
 /// Letters of a definition's body, each with the label that takes its place.
@@ -50,7 +67,7 @@ pub fn unfold(
     head: &Head,
 ) -> Read {
     let span = head.span;
-    if cx.infer.is_unfolding(entry) {
+    if cx.infer.bindings.is_unfolding(entry) {
         return Err(cx
             .infer
             .malformed(span, format!("circular definition: `{}` uses itself", entry.spelling)));
@@ -136,7 +153,7 @@ fn bind_indices(
     let (mut locals, mut labels) = (Vec::new(), Labels::new());
     for (index, written) in &fit.indices {
         let name = Name::bare(*index);
-        if written.is_stem(index) && cx.infer.local(&name).is_none() {
+        if written.is_stem(index) && cx.infer.bindings.local(&name).is_none() {
             continue;
         }
         let is_in_body = |letter: &Stem| {
@@ -176,7 +193,7 @@ fn bound_labels(cx: &Lowering, head: &Head, fit: &Fit, entry: &Arc<Entry>) -> Ve
                 || label.mentions(stem)
                 || (cx.scope.is_open() && has_loose_index(cx, entry, stem)))
     };
-    cx.infer.visible_locals().iter().filter(is_label).cloned().collect()
+    cx.infer.bindings.visible_locals().iter().filter(is_label).cloned().collect()
 }
 
 /// Whether the letter is an unbound subscript in the body, or in a definition that it uses.
@@ -217,7 +234,7 @@ fn bind_parameters(
         let is_named = |local: &&Local| {
             parameters.iter().any(|parameter| parameter.mentions(&local.name.stem))
         };
-        return Ok(cx.infer.visible_locals().iter().filter(is_named).cloned().collect());
+        return Ok(cx.infer.bindings.visible_locals().iter().filter(is_named).cloned().collect());
     };
     let bind = |(parameter, &value): (&&Term, &Id)| {
         let Some(name) = Name::of(parameter) else {

@@ -52,7 +52,7 @@ pub fn bracket(cx: &mut Lowering, parts: &[Term], span: Span) -> Option<Read> {
         Some(head) => {
             cx.infer.mentions_bound_index(&head.unraised()) && head.is_bare()
                 || (cx.scope.resolve(&head, label.factors().get(1).and_then(Call::of)).is_none()
-                    && cx.infer.local(&head.name(&[])).is_none())
+                    && cx.infer.bindings.local(&head.name(&[])).is_none())
         }
         None => false,
     };

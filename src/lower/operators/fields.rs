@@ -12,7 +12,7 @@ use crate::syntax::Span;
 use crate::term::notation::Del;
 use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term};
 
-pub type Coordinates = [Variable; 3];
+type Coordinates = [Variable; 3];
 
 /// Letters that a document means as scalar fields even where no operator stands before them.
 const FIELD_LETTERS: &str = "fghuvφϕψρΦΨ";
@@ -170,15 +170,19 @@ pub fn cross_product(arena: &mut Arena, a: Id, b: Id) -> Id {
 
 /// The symbol of this name, if it is declared or a document's link has it.
 fn variable(cx: &mut Lowering, stem: Stem, span: Span) -> Option<Variable> {
-    let is_written = cx.scope.is_open() && cx.infer.link_has(|tail| tail[0].is_stem(&stem));
+    let is_written = cx.scope.is_open() && cx.infer.link.has(|tail| tail[0].is_stem(&stem));
     (is_written || cx.scope.has_value(&Name::bare(stem))).then_some(())?;
     let value = terms::expression(cx, &stem.term(span)).ok()?;
     Variable::of(&cx.infer.arena, value.id)
 }
 
+/// The coordinates of one reading, once it has needed them.
+#[derive(Default)]
+pub struct Axes(Option<Coordinates>);
+
 /// The entries of a declared `\mathbf{r}` or `\mathbf{x}`; else `x`, `y` and `z`, shown or not.
 fn coordinates(cx: &mut Lowering, span: Span) -> Read<Coordinates> {
-    if let Some(known) = &cx.functions.coordinates {
+    if let Some(known) = &cx.axes.0 {
         return Ok(known.clone());
     }
     let mut places = ['r', 'x'].into_iter().flat_map(|letter| Stem::plain(letter).containers());
@@ -201,7 +205,7 @@ fn coordinates(cx: &mut Lowering, span: Span) -> Read<Coordinates> {
         ));
     }
     let axes = axes.try_into().map_err(|_| cx.infer.unreadable(span))?;
-    Ok(cx.functions.coordinates.insert(axes).clone())
+    Ok(cx.axes.0.insert(axes).clone())
 }
 
 fn position(cx: &mut Lowering, span: Span) -> Read<[Id; 3]> {
@@ -238,19 +242,19 @@ pub fn guessed(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let letter = head.stem.letter().filter(|_| cx.scope.is_open())?.symbol;
     let is_called = Call::at(rest).is_some_and(|call| call.holds_arguments());
     let is_coordinate = head.stem.light().is_some_and(|letter| "xyzt".contains(letter));
-    (!is_called && !is_coordinate && cx.infer.has_del()).then_some(())?;
+    (!is_called && !is_coordinate && cx.infer.link.has_del()).then_some(())?;
     cx.infer.is_spatial().then_some(())?;
     let (sup, power) = head.sup.split_at(cx.infer.label_length(head));
     let name = head.name(sup);
     let follows = |cx: &Lowering, dels: &[Del]| {
-        cx.infer.link_has(|tail| {
+        cx.infer.link.has(|tail| {
             let del = Del::at(tail).filter(|(del, _)| dels.contains(del));
             let next = del.and_then(|(_, after)| Head::of(after.first()?));
             next.is_some_and(|next| next.name(&[]) == head.name(&[]))
         })
     };
     let is_lone_vector =
-        !cx.infer.link_has(|tail| Head::of(&tail[0]).is_some_and(|it| it.stem.is_heavy()))
+        !cx.infer.link.has(|tail| Head::of(&tail[0]).is_some_and(|it| it.stem.is_heavy()))
             && follows(cx, &[Del::Divergence, Del::Curl]);
     let is_vector = head.stem.is_heavy() || is_lone_vector;
     let is_place = "rx".contains(letter)

@@ -75,15 +75,18 @@ fn is_repeated_by_square(cx: &mut Lowering, letter: &Stem, term: &Term) -> bool 
     };
     in_line(term).into_iter().any(|it| is_squared(it) || is_squared_above(it))
         && cx.infer.is_summed_index(&letter.term(term.span()))
-        && cx.infer.local(&Name::bare(*letter)).is_none()
+        && cx.infer.bindings.local(&Name::bare(*letter)).is_none()
         && cx.infer.choices.follows(&dialect::SQUARE_IS_SUMMED)
 }
 
 /// The operator of the sum over a letter that stands so often in the term, if it is summed.
 fn sum_over(cx: &mut Lowering, letter: &Stem, count: usize, term: &Term) -> Read<Option<Term>> {
     let (name, span, factors) = (Name::bare(*letter), term.span(), in_line(term));
-    let is_bound =
-        cx.infer.local(&name).is_some_and(|at| at >= cx.infer.bindings.first_visible_local);
+    let is_bound = cx
+        .infer
+        .bindings
+        .local(&name)
+        .is_some_and(|at| at >= cx.infer.bindings.first_visible_local);
     if is_bound || factors.iter().any(|it| it.form() == Form::Series) {
         return Ok(None);
     }

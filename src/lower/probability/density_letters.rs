@@ -35,7 +35,7 @@ pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     let head = Head::of(&row[0]).filter(|_| cx.scope.is_open())?;
     let letter = head.stem.light().filter(|letter| matches!(letter, 'f' | 'π' | 'Q'))?;
     let call = Call::at(&row[1..]).filter(|call| !undefined::is_defined(cx, &head, *call))?;
-    let shows_density = cx.infer.link_has(|tail| {
+    let shows_density = cx.infer.link.has(|tail| {
         Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
             let has_bar = call.has_bar();
             other.stem == head.stem && (has_bar || names_its_variables(&other, &call))
@@ -61,7 +61,7 @@ pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
 /// most likely tells them apart.
 fn has_namesake(cx: &Lowering, call: Call, is_such: impl Fn(&Head) -> bool) -> bool {
     let arguments = call.inside;
-    cx.infer.link_has(|tail| {
+    cx.infer.link.has(|tail| {
         Head::of(&tail[0])
             .zip(Call::at(&tail[1..]))
             .is_some_and(|(other, call)| is_such(&other) && call.inside == arguments)
@@ -75,9 +75,9 @@ pub fn leaves_parameter_out(cx: &mut Lowering, head: &Head, call: Call) -> bool 
             .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
     };
     let is_left_out = cx.scope.is_open()
-        && cx.infer.link_has(is_bare)
-        && !cx.infer.link_has(|tail| notation::is_derivative(&tail[0]))
-        && !cx.infer.link_has(|tail| {
+        && cx.infer.link.has(is_bare)
+        && !cx.infer.link.has(|tail| notation::is_derivative(&tail[0]))
+        && !cx.infer.link.has(|tail| {
             statistics::probability_at(tail).is_some_and(|(other, _)| {
                 other.stem == head.stem
                     && !other.is_bare()
@@ -100,7 +100,7 @@ pub fn leaves_parameter_out(cx: &mut Lowering, head: &Head, call: Call) -> bool 
 /// `x` for `X`, where the link's densities are written with that.
 pub fn as_an_argument(cx: &Lowering, name: &Term) -> Term {
     let is_argument = |name: &Term| {
-        cx.infer.link_has(|tail| {
+        cx.infer.link.has(|tail| {
             statistics::probability_at(tail).is_some() && statistics::takes_argument(tail, name)
         })
     };
@@ -114,9 +114,9 @@ pub fn as_an_argument(cx: &Lowering, name: &Term) -> Term {
 /// Where a link spells an expectation out as a sum or an integral over `p(x)`: that density,
 /// and the operand in its variables.
 pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(Term, Term)> {
-    (cx.infer.link_has_mark(Mark::Integral) || cx.infer.link_has_mark(Mark::Sum)).then_some(())?;
+    (cx.infer.link.has_mark(Mark::Integral) || cx.infer.link.has_mark(Mark::Sum)).then_some(())?;
     let (mut subjects, mut name) = (Vec::new(), None);
-    cx.infer.scan_link(|tail| {
+    cx.infer.link.scan(|tail| {
         if let Some((_, call)) = statistics::probability_at(tail) {
             name.get_or_insert_with(|| tail[0].clone());
             subjects.extend(call.subjects().iter().map(|subject| subject.placed_at(span)));
@@ -151,7 +151,7 @@ pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(
     let is_rival = |other: Stem| other.is_probability() && other != stem;
     let has_rival =
         cx.scope.entries().any(|entry| entry.arguments.is_some() && is_rival(entry.name.stem))
-            || cx.infer.link_has(|tail| {
+            || cx.infer.link.has(|tail| {
                 statistics::probability_at(tail).is_some_and(|(head, _)| is_rival(head.stem))
             });
     let law = Term::product([name, arguments.bracketed(span)]).placed_at(span);
@@ -175,8 +175,8 @@ pub fn shifts_indices(cx: &mut Lowering) -> bool {
         sub.whole_number().is_some() || sub.pieces().iter().any(Term::is_sign)
     };
     cx.scope.is_open()
-        && cx.infer.link_has(has_limits)
-        && cx.infer.link_has(|tail| {
+        && cx.infer.link.has(has_limits)
+        && cx.infer.link.has(|tail| {
             statistics::probability_at(tail)
                 .is_some_and(|(_, call)| call.inside.pieces().iter().any(is_shifted))
         })

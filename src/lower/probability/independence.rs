@@ -320,7 +320,7 @@ pub fn as_written(cx: &Lowering, symbol: SymbolId) -> Option<Chancy> {
             name.sup.is_empty() || name == Name { sup: Default::default(), ..name }.marked("[]");
         return is_plain.then(|| Chancy::Members(Run::whole(Name::bare(name.stem))));
     }
-    let bodies = cx.unfolded.definitions.iter().map(|used| &used.body);
+    let bodies = cx.unfolded.definitions().iter().map(|used| &used.body);
     let mut member = None;
     for side in cx.infer.link.sides.iter().chain(bodies).filter(|_| !name.sub.is_empty()) {
         side.term.any(&mut |part| {

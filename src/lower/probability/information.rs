@@ -82,7 +82,7 @@ fn is_about_variables(cx: &mut Lowering, head: &Head, call: &Call) -> bool {
         return false;
     }
     let is_set_off = head.stem.letter().is_some_and(|letter| letter.font != Font::Plain);
-    let is_probabilistic = cx.infer.link_has(statistics::starts_density);
+    let is_probabilistic = cx.infer.link.has(statistics::starts_density);
     let is_likely = is_set_off || call.delimiter == Delimiter::Square || is_probabilistic;
     !cx.scope.is_open() || cx.infer.choices.other("information") != is_likely
 }
@@ -143,7 +143,7 @@ fn variables_named(cx: &Lowering, law: &Term) -> Option<Term> {
         |tail: &[Term]| Some(statistics::probability_at(tail)?.1.subject().placed_at(law.span()));
     let mut names = subjects(law.factors()).filter(|_| law.factors().len() == 2);
     if is_undefined_law(cx, law) {
-        cx.infer.scan_link(|tail| {
+        cx.infer.link.scan(|tail| {
             if names.is_none() && tail[0] == *law {
                 names = subjects(tail);
             }

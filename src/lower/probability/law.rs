@@ -288,7 +288,7 @@ pub fn categorical(cx: &mut Lowering, row: &Term, span: Span) -> Read<Law> {
 /// The first use of a density in the link, with its subscript if the bare name is never used.
 fn as_the_link_uses(cx: &Lowering, name: &Name, is_wanted: impl Fn(&Term) -> bool) -> Option<Term> {
     let mut uses = Vec::new();
-    cx.infer.scan_link(|tail| {
+    cx.infer.link.scan(|tail| {
         if let Some((own, call)) = Name::of(&tail[0]).zip(Call::at(&tail[1..]))
             && is_wanted(call.inside)
             && (own == *name || *name == Name { sub: Label::default(), ..own })

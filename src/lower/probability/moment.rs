@@ -273,7 +273,7 @@ fn condition_on(
     let event = event.and_then(|(name, value)| Some((name, terms::expression(cx, value).ok()?)));
     let Some((name, value)) = event else {
         // A label is the same at every value of the names in it.
-        let is_bound = |head: &Head| cx.infer.local(&head.name(head.sup)).is_some();
+        let is_bound = |head: &Head| cx.infer.bindings.local(&head.name(head.sup)).is_some();
         if item.has_relation() && item.free_names().iter().any(is_bound) {
             return cx
                 .infer

@@ -37,7 +37,7 @@ pub fn of_variable(cx: &mut Lowering, name: &Term, given: Option<&[Term]>) -> us
             steps.extend(own.iter().flat_map(|&to| given.iter().map(move |&from| (from, to))));
         }
     };
-    cx.infer.scan_link(&mut note);
+    cx.infer.link.scan(&mut note);
     let bodies = cx.infer.bindings.unfolding.iter().filter_map(|entry| entry.definition());
     bodies.for_each(|it| it.body.term.each_tail(&mut note));
     let is_reversed = steps.iter().any(|&(from, to)| from != to && steps.contains(&(to, from)));

@@ -141,9 +141,9 @@ fn has_moment_of_its_own(cx: &Lowering, symbol: SymbolId) -> bool {
     let is_own = |row: &Term| {
         Name::of(row).and_then(|name| cx.infer.bindings.symbols.get(&name)) == Some(&symbol)
     };
-    cx.infer.link_has(|tail| {
-        tail.get(..2).and_then(Moment::of_a_name).is_some_and(|(_, name)| is_own(name))
-    })
+    cx.infer
+        .link
+        .has(|tail| tail.get(..2).and_then(Moment::of_a_name).is_some_and(|(_, name)| is_own(name)))
 }
 
 fn is_never_random(cx: &Lowering, symbol: SymbolId) -> bool {

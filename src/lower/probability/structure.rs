@@ -18,7 +18,7 @@ pub fn finish_probabilities(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
     }
     let is_density = |name: &str| name.starts_with(['p', 'q', 'P']) && name.contains('(');
     if !cx.chance.densities.is_empty()
-        || cx.unfolded.definitions.iter().any(|used| is_density(&used.name))
+        || cx.unfolded.definitions().iter().any(|used| is_density(&used.name))
     {
         cx.infer.doubt("the link mixes defined densities with one that is not defined");
     }

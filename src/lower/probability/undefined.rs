@@ -225,7 +225,7 @@ pub fn order_on_points(
     relation: Relation,
     terms: impl IntoIterator<Item = Id>,
 ) -> Id {
-    cx.chance.joint.is_continuous = cx.infer.link_has_mark(Mark::Integral);
+    cx.chance.joint.is_continuous = cx.infer.link.has_mark(Mark::Integral);
     let is_bound = |term: Id| {
         !cx.infer.arena.is_zero(term)
             && !cx
@@ -244,7 +244,7 @@ pub fn order_on_points(
 }
 
 fn has_undefined_density(cx: &Lowering, stem: &Stem) -> bool {
-    cx.infer.link_has(|tail| {
+    cx.infer.link.has(|tail| {
         statistics::probability_at(tail)
             .is_some_and(|(head, call)| head.stem == *stem && !is_defined(cx, &head, call))
     })
