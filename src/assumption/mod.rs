@@ -37,6 +37,8 @@ pub enum Assumption {
     AwayFromJumps,
     DerivativePassesUnder,
     WirtingerDerivative,
+    PrimeDifferentiatesBy(String),
+    NoDifferential,
     RemainderDifferentiable,
     StationaryIsOptimum,
     SumsConverge,
@@ -147,6 +149,7 @@ impl Assumption {
             | Self::StillInForce { name, .. }
             | Self::InCase { name, .. }
             | Self::OnlyDress(name)
+            | Self::PrimeDifferentiatesBy(name)
             | Self::ExpectationUnder(name)
             | Self::NoCommonKernel(name) => vec![name],
             Self::Has(Part::With(names), _)

@@ -33,6 +33,8 @@ impl Display for Assumption {
             Self::WirtingerDerivative => {
                 "the derivative is Wirtinger's, since its operand need not be analytic"
             }
+            Self::PrimeDifferentiatesBy(name) => &format!("a prime differentiates by `{name}`"),
+            Self::NoDifferential => "`d` is a number, and no differential",
             Self::RemainderDifferentiable => "a remainder may be differentiated term by term",
             Self::StationaryIsOptimum => "the stationary point is the optimum",
             Self::SumsConverge => "each infinite sum converges",

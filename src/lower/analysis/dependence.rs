@@ -1,6 +1,7 @@
 //! Symbols that a document differentiates without ever writing them as functions.
 
 use crate::alphabet::{Font, Letter, Mark, Operator};
+use crate::assumption::{Assumption, Property};
 use crate::calculus::{Provided, Proviso, Variable, formula, mentions, replace_members};
 use crate::expr::{Application, Domain, Id, Op, Symbol, SymbolId};
 use crate::infer::Read;
@@ -135,7 +136,8 @@ fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Re
         let is_shown = |stem: &Stem| cx.infer.link.sides.iter().any(|it| it.term.mentions(stem));
         let variables = cx.infer.opinion(&rate.of).map(|it| it.variables.clone());
         let other = variables.into_iter().flatten().find(|it| !is_shown(it));
-        let fixed = other.map(|it| Proviso::Assumed(format!("`{}` is constant", Name::bare(it))));
+        let fixed =
+            other.map(|it| Proviso::Assumed(Assumption::has(Name::bare(it), Property::Constant)));
         dependents.push(depend(cx, body, symbol, "chain", &arguments));
         *body = cx.infer.granted(Provided::new(*body, fixed));
     }

@@ -44,7 +44,7 @@ pub fn differential(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     }
     if cx.scope.is_open() && cx.infer.choices.other("differentials") {
         if Call::at(operand).is_some() {
-            cx.infer.assume("`d` is a number, and no differential");
+            cx.infer.assume(Assumption::NoDifferential);
         }
         return None;
     }

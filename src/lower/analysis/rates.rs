@@ -1,6 +1,7 @@
 //! Primes, dots and arguments on a defined name: `y''`, `\dot x(t)` and `y(0)`.
 
 use crate::alphabet::{Delimiter, Mark};
+use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, Variable, gradient};
 use crate::infer::Read;
 use crate::infer::entry::CallFit;
@@ -56,7 +57,7 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     (!may_transpose && variable.shape(&cx.infer.arena).is_scalar()).then_some(())?;
     let name = &cx.infer.arena.symbol(variable.symbol).name;
     cx.infer.choices.say(format!("`{}` is a function of `{name}`", plain.name(&[])));
-    let chosen = rival.map(|_| Proviso::Assumed(format!("a prime differentiates by `{name}`")));
+    let chosen = rival.map(|_| Proviso::Assumed(Assumption::PrimeDifferentiatesBy(name.clone())));
     value = cx.infer.granted(Provided::new(value, chosen.filter(|_| primes > 0)));
     let call = call.filter(|it| it.holds_arguments() && !it.inside.has_separator());
     let mut rate = || {

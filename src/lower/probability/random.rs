@@ -174,7 +174,7 @@ pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span:
         }
     }
     let exists =
-        may_lack_a_mean(cx, body)?.then(|| Proviso::Assumed("the expectation exists".into()));
+        may_lack_a_mean(cx, body)?.then(|| Proviso::Assumed(Assumption::ExpectationExists));
     let mean = cx.chance.worlds.expectation(&mut cx.infer.arena, &averaging, body);
     Ok(cx.infer.granted(Provided::new(mean, exists)))
 }
