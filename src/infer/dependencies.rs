@@ -164,3 +164,29 @@ impl Scope {
         Some((entry, Fit { indices: Vec::new(), power: head.sup, call: CallFit::None, score: 0 }))
     }
 }
+
+/// Whether the letter is an unbound subscript in the body, or in a definition that it uses.
+pub fn has_loose_index(scope: &Scope, entry: &Arc<Entry>, letter: &Stem) -> bool {
+    let is_own = |entry: &Entry| {
+        let in_script = |node: &Term| node.unscripted().1.mentions(letter);
+        let binds = |node: &Term| Head::of(node).is_none() && in_script(node);
+        let row = entry.definition().map_or(Term::none(), |it| &it.body.term);
+        entry.indices().all(|index| index != letter)
+            && row.any(&mut |node| in_script(node))
+            && !row.any(&mut |node| binds(node))
+    };
+    if !scope.found.iter().any(|it| is_own(it)) {
+        return false;
+    }
+    let (rivals, mut reached, mut next) = (Rivals::of(&scope.found), vec![entry.clone()], 0);
+    while let Some(entry) = reached.get(next) {
+        if is_own(entry) {
+            return true;
+        }
+        let mut used = rivals.named_by(entry, scope);
+        used.retain(|it| !reached.iter().any(|known| Arc::ptr_eq(known, it)));
+        reached.extend(used);
+        next += 1;
+    }
+    false
+}

@@ -12,6 +12,7 @@ pub mod dialect;
 pub mod entry;
 mod fault;
 pub mod guesses;
+pub mod meanings;
 mod operators;
 pub mod ranges;
 pub mod scope;

@@ -11,7 +11,7 @@ use crate::infer::guesses::Guessed;
 use crate::infer::guesses::opinions::Opinion;
 use crate::infer::scope::FunctionKind;
 use crate::infer::shapes::Typed;
-use crate::infer::{Binding, Fault, FaultKind, Read, Scope};
+use crate::infer::{Binding, Fault, FaultKind, Inference, Read, Scope};
 use crate::lower::algebra::constant::Constant;
 use crate::lower::algebra::optimum::Optima;
 use crate::lower::algebra::{constant, optimum, terms};
@@ -111,7 +111,7 @@ fn attempt_with(
         let new: Vec<_> =
             cx.infer.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
         asked.extend(new);
-        let unread = result.as_ref().err().and_then(|_| opaque::first_fault(&cx));
+        let unread = result.as_ref().err().and_then(|_| opaque::first_fault(&&cx.opaque));
         is_unread = is_unread.or(unread);
         match result {
             Ok(reading) if cx.infer.choices.last_resort => last_resorts.push(reading),
@@ -126,7 +126,9 @@ fn attempt_with(
                 fault = Some(first);
                 break;
             }
-            Err(other) => fault = fault.or_else(|| Some(blocks::allowing_for_blocks(&cx, other))),
+            Err(other) => {
+                fault = fault.or_else(|| Some(blocks::allowing_for_blocks(&&cx.infer, other)))
+            }
         }
     }
     // Whatever else is wrong, a link with an opaque part may be right.
@@ -179,7 +181,7 @@ pub fn read_expression(side: &Side, scope: &Scope) -> Result<(Arena, Id), Fault>
 pub fn read_hypothesis(scope: &Scope, side: &Side) -> Result<Arena, Fault> {
     let read = |cx: &mut Lowering| {
         let given = given::bearing_on(cx, side)?.given;
-        Ok(finish(cx, &mut Vec::new(), given))
+        Ok(finish(&mut cx.infer, &mut Vec::new(), given))
     };
     passes(side, scope, &[], &mut Guessed::default(), read).1
 }
@@ -189,8 +191,8 @@ pub fn check_function_kind(scope: &Scope, kind: &FunctionKind) -> Read<()> {
 }
 
 /// The arena with its sizes settled, and the roots as they are in it.
-fn finish(cx: &mut Lowering, roots: &mut Vec<Id>, mut given: Given) -> Arena {
-    let mut arena = with_given(roots, &mut given, |roots| cx.infer.finish(roots));
+fn finish(infer: &mut Inference, roots: &mut Vec<Id>, mut given: Given) -> Arena {
+    let mut arena = with_given(roots, &mut given, |roots| infer.finish(roots));
     arena.given = given;
     arena
 }
@@ -223,7 +225,7 @@ pub fn declared_symbols(scope: &Scope) -> Result<Arena, Fault> {
         }
     }
     let given = given::bearing_on_link(&mut cx).given;
-    Ok(finish(&mut cx, &mut Vec::new(), given))
+    Ok(finish(&mut &mut cx.infer, &mut Vec::new(), given))
 }
 
 fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<Reading> {
@@ -235,8 +237,8 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
     let link = optima.as_ref().map_or(link, |optima| &optima.objectives);
     let series = remainder::as_series(link);
     let link = series.as_ref().unwrap_or(link);
-    let written = written_relation(cx, link)?;
-    let link = &*analysis::start_calculus(cx, link);
+    let written = written_relation(&mut cx.infer, link)?;
+    let link = &*analysis::start_calculus(&mut cx.infer, &mut cx.chance, link);
     let [(left, mut left_terms, left_constant), (right, mut right_terms, right_constant)] =
         match restated::restated(cx, link) {
             Some(values) => {
@@ -245,21 +247,22 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
             }
             None => [side(cx, link, 0)?, side(cx, link, 1)?],
         };
-    opaque::check_both_sides(cx, [left.id, right.id])?;
+    opaque::check_both_sides(&mut cx.infer.arena, &mut cx.opaque, [left.id, right.id])?;
     let unchanged = cx.unchanged.take();
     let constants = [left_constant, right_constant].map(|it| it.filter(|_| optima.is_none()));
-    let relation = relation(cx, written, constants, link)?;
+    let relation = relation(&mut cx.infer, written, constants, link)?;
     let mut sides = conform_sides(cx, link, relation, left, right)?;
     let mut direction = None;
     if link.sign.is_matrix_order() && !cx.infer.arena.is_scalar(sides[0]) {
-        direction = Some(quadratic_forms(cx, &mut sides));
+        direction = Some(quadratic_forms(&mut cx.infer.arena, &mut sides));
         (left_terms, right_terms) = Default::default();
     }
     let wrt =
         if relation.needs_wrt() { constant::varying(cx, link, &mut sides)? } else { Vec::new() };
     if relation.is_order() {
         sides[0] = undefined::order_on_points(
-            cx,
+            &mut cx.infer,
+            &mut cx.chance,
             sides[0],
             relation,
             left_terms.iter().chain(&right_terms).map(|it| it.id),
@@ -276,7 +279,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
     if let Some(direction) =
         direction.filter(|_| matches!(relation, Relation::Less | Relation::Greater))
     {
-        statements.add_not_zero(cx, direction);
+        statements.add_not_zero(&mut cx.infer.arena, direction);
     }
 
     // Where the link was rewritten, or its sides are not simply compared, no edit can stand in.
@@ -302,20 +305,22 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
         .collect();
     let written = (!statements.given.is_empty()).then(|| cx.infer.arena.symbols_in(&sides));
     with_given(&mut roots, &mut statements.given, |roots| analysis::finish_calculus(cx, roots))?;
-    statements.extend_to_all_outcomes(cx);
-    written.inspect(|written| statements.doubt_what_vanished(cx, written, &roots[..2]));
+    statements.extend_to_all_outcomes(&mut cx.infer.arena, &cx.chance);
+    written.inspect(|written| {
+        statements.doubt_what_vanished(&mut cx.infer, &cx.chance, written, &roots[..2])
+    });
     if remainder::finish_remainders(cx, &mut roots[..2], series.is_some())?
         && relation != Relation::Equal
     {
         return Err(cx.infer.unsupported(link.right.span, "a remainder is read only beside `=`"));
     }
     if let Some((optima, variables)) = optima.as_ref().zip(optimised) {
-        optimum::compare_objectives(cx, optima, &variables, &mut roots[..2])?;
+        optimum::compare_objectives(&mut cx.infer, optima, &variables, &mut roots[..2])?;
     }
     if cx.scope.is_open() {
         cx.infer.grant_counts(&roots[..2]);
     }
-    let arena = finish(cx, &mut roots, statements.given);
+    let arena = finish(&mut cx.infer, &mut roots, statements.given);
     let claim = Claim {
         left: roots[0],
         relation,
@@ -361,19 +366,19 @@ fn side(
     let side = [&link.left, &link.right][index];
 
     let (sum, mut terms) = cx.within(side, |cx, row| {
-        let renamed = constant::with_named_constant(cx, link, row);
+        let renamed = constant::with_named_constant(&mut cx.infer, link, row);
         let terms = terms::terms(cx, renamed.as_ref().unwrap_or(row))?;
-        Ok((terms::sum_of(cx, &terms)?, terms))
+        Ok((terms::sum_of(&mut cx.infer, &terms)?, terms))
     })?;
     let (value, constant) = constant::take_constant(cx, sum.id, side)?;
     if constant.is_some() {
-        let stand_in = constant::constant(cx);
+        let stand_in = constant::constant(&mut cx.infer.arena, &mut cx.infer.bindings);
         terms.retain(|term| !cx.infer.arena.reachable(&[term.id]).contains(&stand_in));
     }
     Ok((Typed::new(value, side.span), terms, constant))
 }
 
-fn written_relation(cx: &mut Lowering, link: &Link) -> Read<Relation> {
+fn written_relation(infer: &mut Inference, link: &Link) -> Read<Relation> {
     let reason = match link.sign {
         Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required | Sign::Distributed => {
             return Ok(Relation::Equal);
@@ -388,11 +393,11 @@ fn written_relation(cx: &mut Lowering, link: &Link) -> Read<Relation> {
 
         _ => "derivcheck checks only `=`, `\\propto` and inequalities",
     };
-    Err(cx.infer.unsupported(link.right.span, reason))
+    Err(infer.unsupported(link.right.span, reason))
 }
 
 fn relation(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     written: Relation,
     constants: [Option<Constant>; 2],
     link: &Link,
@@ -402,11 +407,10 @@ fn relation(
     let is_logarithm = first.is_some_and(statistics::is_logarithm);
     Ok(match (written, has(Constant::Term), has(Constant::Factor)) {
         (Relation::Proportional, term, false)
-            if cx.scope.is_open()
-                && (term
-                    || (is_logarithm && !cx.infer.choices.other("proportional logarithms"))) =>
+            if infer.scope.is_open()
+                && (term || (is_logarithm && !infer.choices.other("proportional logarithms"))) =>
         {
-            cx.infer
+            infer
                 .choices
                 .say("`\\propto` between logarithms means equal up to a constant term".into());
             Relation::EqualUpToConstant
@@ -415,7 +419,7 @@ fn relation(
         (Relation::Equal, true, false) => Relation::EqualUpToConstant,
         (Relation::Equal | Relation::Proportional, false, true) => Relation::Proportional,
         _ => {
-            return Err(cx.infer.unsupported(
+            return Err(infer.unsupported(
                 link.right.span,
                 "with this relation, `const` leaves nothing to check",
             ));
@@ -424,8 +428,7 @@ fn relation(
 }
 
 /// Puts `z^\top A z` in the place of each side `A`, and gives the new vector `z`.
-fn quadratic_forms(cx: &mut Lowering, sides: &mut [Id; 2]) -> Id {
-    let arena = &mut cx.infer.arena;
+fn quadratic_forms(arena: &mut Arena, sides: &mut [Id; 2]) -> Id {
     let shape = Shape::column(arena.shape(sides[0]).rows);
     let direction = arena.add_symbol(Symbol::new(r"\text{direction}", Domain::Real, shape));
     let direction = arena.value_of(direction);

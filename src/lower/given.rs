@@ -8,10 +8,11 @@ use crate::expr::{
     Arena, Class, Comparison, Domain, Given, Hypothesis, Id, Op, Origin, Shape, SymbolId, Trait,
 };
 use crate::infer::scope::FunctionKind;
-use crate::infer::{Fault, FaultKind, Read, Scope};
+use crate::infer::{Fault, FaultKind, Inference, Read, Scope};
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
 use crate::lower::names::kinds;
+use crate::lower::probability::Chance;
 use crate::source::{Place, Values};
 use crate::term::assumed::{Assumed, is_about_chance};
 use crate::term::{Name, Side, Stated, Stem, Term};
@@ -63,15 +64,18 @@ impl Statements {
         let mut assumed: Vec<_> = scope.assumed.iter().filter(is_due).collect();
         let mut functions: Vec<_> = scope.function_kinds.iter().collect();
         loop {
-            let (text, outcome) = if let Some(at) = assumed.iter().position(|it| bears(cx, it)) {
-                let side = assumed.remove(at);
-                (side.text(), self.add_assumed(cx, side))
-            } else if let Some(at) = functions.iter().position(|it| !applied(cx, it).is_empty()) {
-                let kind = functions.remove(at);
-                (kind.text.as_str(), self.add_function(cx, kind))
-            } else {
-                return self.add_subsets(cx);
-            };
+            let (text, outcome) =
+                if let Some(at) = assumed.iter().position(|it| bears(&cx.infer, it)) {
+                    let side = assumed.remove(at);
+                    (side.text(), self.add_assumed(cx, side))
+                } else if let Some(at) =
+                    functions.iter().position(|it| !applied(&cx.infer, it).is_empty())
+                {
+                    let kind = functions.remove(at);
+                    (kind.text.as_str(), self.add_function(cx, kind))
+                } else {
+                    return self.add_subsets(&mut cx.infer);
+                };
             if let Err(fault) = outcome {
                 cx.infer
                     .doubt(format!("the hypothesis `{text}` cannot be read: {}", fault.message));
@@ -127,7 +131,7 @@ impl Statements {
         let (traits, family) = (traits(cx, kind)?, family(cx, &kind.name)?);
         let origin = self.origin(&kind.text, Some(kind.place.clone()));
         let zero = cx.infer.arena.integer(0);
-        for function in applied(cx, kind) {
+        for function in applied(&cx.infer, kind) {
             if !cx.infer.arena.symbol(function).shape.is_scalar() {
                 let message = "such a function has real values".into();
                 return Err(Fault { kind: FaultKind::Shape, message, place: kind.place.clone() });
@@ -146,16 +150,16 @@ impl Statements {
     }
 
     /// A declared subset is not empty.
-    fn add_subsets(&mut self, cx: &mut Lowering) {
-        let scope = cx.scope;
+    fn add_subsets(&mut self, infer: &mut Inference) {
+        let scope = infer.scope;
         let subset = |(name, &symbol): (&Name, &SymbolId)| {
             let kind = scope.kind_of(name).filter(|kind| kind.values == Values::Subset)?;
             Some((symbol, *name, kind.place.clone()))
         };
-        let mut subsets: Vec<_> = cx.infer.bindings.symbols.iter().filter_map(subset).collect();
+        let mut subsets: Vec<_> = infer.bindings.symbols.iter().filter_map(subset).collect();
         subsets.sort_by_key(|it| it.0);
         for (symbol, name, place) in subsets {
-            let arena = &mut cx.infer.arena;
+            let arena = &mut infer.arena;
             let (low, members) = (arena.integer(1), arena.value_of(symbol));
             let high = sum_of_entries(arena, members);
             let origin = self.origin(&format!(r"{name} \ne \emptyset"), Some(place));
@@ -165,19 +169,18 @@ impl Statements {
     }
 
     /// A strict order of matrices is claimed only along directions that are not zero.
-    pub fn add_not_zero(&mut self, cx: &mut Lowering, direction: Id) {
-        let (low, high) = (cx.infer.arena.integer(0), cx.infer.arena.squared_norm(direction));
+    pub fn add_not_zero(&mut self, arena: &mut Arena, direction: Id) {
+        let (low, high) = (arena.integer(0), arena.squared_norm(direction));
         let origin = self.origin(r"\text{direction} \ne 0", None);
         let (comparison, bound) = (Comparison::Less, Vec::new());
         self.given.hypotheses.push(Hypothesis { low, comparison, high, bound, origin });
     }
 
     /// What is assumed of a random variable holds whatever its outcome.
-    pub fn extend_to_all_outcomes(&mut self, cx: &mut Lowering) {
-        let arena = &mut cx.infer.arena;
+    pub fn extend_to_all_outcomes(&mut self, arena: &mut Arena, chance: &Chance) {
         for hypothesis in &mut self.given.hypotheses {
             let used = hypothesis.free_symbols(arena);
-            for &state in cx.chance.states().iter().filter(|it| used.contains(it)) {
+            for &state in chance.states().iter().filter(|it| used.contains(it)) {
                 let any = hidden_symbol(arena, arena.symbol(state).domain, Shape::SCALAR);
                 let value = arena.value_of(any);
                 [hypothesis.low, hypothesis.high] =
@@ -191,19 +194,19 @@ impl Statements {
     /// `before` has the symbols of the sides until that was done.
     pub fn doubt_what_vanished(
         &self,
-        cx: &mut Lowering,
+        infer: &mut Inference,
+        chance: &Chance,
         before: &BTreeSet<SymbolId>,
         sides: &[Id],
     ) {
-        let after = cx.infer.arena.symbols_in(sides);
+        let after = infer.arena.symbols_in(sides);
         for hypothesis in &self.given.hypotheses {
             let has_vanished = |symbol: &SymbolId| {
-                cx.chance.has_averaged(symbol)
-                    || (before.contains(symbol) && !after.contains(symbol))
+                chance.has_averaged(symbol) || (before.contains(symbol) && !after.contains(symbol))
             };
-            if hypothesis.free_symbols(&cx.infer.arena).iter().any(has_vanished) {
+            if hypothesis.free_symbols(&infer.arena).iter().any(has_vanished) {
                 let text = &self.given.texts[hypothesis.origin];
-                cx.infer.doubt(format!("no distribution was found that keeps to `{text}`"));
+                infer.doubt(format!("no distribution was found that keeps to `{text}`"));
             }
         }
     }
@@ -236,13 +239,13 @@ fn keep_within_families(arena: &mut Arena, index: SymbolId, sides: &[Id]) {
 }
 
 /// Whether a letter of the side, or of a definition that it uses, has been read.
-fn bears(cx: &Lowering, side: &Side) -> bool {
-    let names = cx.infer.bindings.symbols.keys().chain(cx.infer.sizes.named.iter().map(|it| &it.0));
+fn bears(infer: &Inference, side: &Side) -> bool {
+    let names = infer.bindings.symbols.keys().chain(infer.sizes.named.iter().map(|it| &it.0));
     let known: Vec<Stem> = names.map(|name| name.stem).collect();
     let is_known = |stem: Stem| {
         known.contains(&stem) || stem.containers().iter().any(|whole| known.contains(whole))
     };
-    with_definitions(cx.scope, &side.term)
+    with_definitions(infer.scope, &side.term)
         .iter()
         .any(|term| term.any(&mut |part| part.stem().is_some_and(is_known)))
 }
@@ -260,10 +263,10 @@ fn with_definitions(scope: &Scope, term: &Term) -> Vec<Term> {
 }
 
 /// The symbols that stand for the function.
-fn applied(cx: &Lowering, kind: &FunctionKind) -> Vec<SymbolId> {
-    let arena = &cx.infer.arena;
-    let declared = cx.infer.bindings.symbols.get(&kind.name.as_function()).copied();
-    let guessed = cx.infer.guessed.symbols.iter().filter(|it| it.0 == kind.name).map(|it| it.1);
+fn applied(infer: &Inference, kind: &FunctionKind) -> Vec<SymbolId> {
+    let arena = &infer.arena;
+    let declared = infer.bindings.symbols.get(&kind.name.as_function()).copied();
+    let guessed = infer.guessed.symbols.iter().filter(|it| it.0 == kind.name).map(|it| it.1);
     let is_called = |symbol: &SymbolId| {
         let mut nodes = (0..arena.node_count() as u32).map(|id| arena.op(Id(id)));
         nodes.any(|op| matches!(op, Op::Apply(call) if call.function == *symbol))

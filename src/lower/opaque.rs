@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use crate::alphabet::{Delimiter, Operator};
 use crate::assumption::Assumption;
 use crate::calculus::hidden_symbol;
-use crate::expr::{Application, Dim, Domain, Id, Op, Shape, SymbolId};
+use crate::expr::{Application, Arena, Dim, Domain, Id, Op, Shape, SymbolId};
 use crate::infer::bindings::Local;
 use crate::infer::sizes::Origin;
-use crate::infer::{Fault, FaultKind, Read};
+use crate::infer::{Fault, FaultKind, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
 use crate::term::{Form, Head, Label, Name, Pieces, Stem, Term, Unread, words};
@@ -106,7 +106,7 @@ pub fn whole(cx: &mut Lowering, term: &Term, fault: Fault) -> Read {
     let function = match cx.opaque.functions.iter().find(|known| known.0 == key) {
         Some(known) => known.1,
         None => {
-            let shape = shape_of(cx, term, &arguments);
+            let shape = shape_of(&mut cx.infer, term, &arguments);
             let function = hidden_symbol(&mut cx.infer.arena, Domain::Real, shape);
             cx.infer.doubt(fault.message.clone());
             cx.opaque.functions.push((key, function, fault));
@@ -125,21 +125,21 @@ pub fn whole(cx: &mut Lowering, term: &Term, fault: Fault) -> Read {
 }
 
 /// Nothing commutes with what may be a matrix, unless the shapes leave it no other.
-fn shape_of(cx: &mut Lowering, term: &Term, arguments: &[Id]) -> Shape {
+fn shape_of(infer: &mut Inference, term: &Term, arguments: &[Id]) -> Shape {
     let is_number = matches!(
         term.unscripted().0.form(),
         Form::Bracket(Delimiter::Bars | Delimiter::DoubleBars | Delimiter::Angle)
     );
     let is_plain = !arguments.is_empty()
-        && arguments.iter().all(|&id| cx.infer.index_count(id) == 0)
+        && arguments.iter().all(|&id| infer.index_count(id) == 0)
         && !term.any(&mut |it| command(it).is_some() || it.form() == Form::Matrix);
-    if is_number || is_plain || cx.infer.choices.fall_back("an opaque scalar") {
+    if is_number || is_plain || infer.choices.fall_back("an opaque scalar") {
         return Shape::SCALAR;
     }
-    let is_column = cx.infer.choices.fall_back("an opaque column");
+    let is_column = infer.choices.fall_back("an opaque column");
     Shape::new(
-        cx.infer.unknown_dim(Origin::Guess),
-        if is_column { Dim::ONE } else { cx.infer.unknown_dim(Origin::Guess) },
+        infer.unknown_dim(Origin::Guess),
+        if is_column { Dim::ONE } else { infer.unknown_dim(Origin::Guess) },
     )
 }
 
@@ -232,37 +232,31 @@ fn any_value(cx: &mut Lowering, name: Name, binder: &Term) -> Local {
 
 /// A part that only one side has leaves the link unread. So do sides that differ within a part and
 /// do not agree, since the part may have laws that an arbitrary function lacks.
-pub fn check_both_sides(cx: &mut Lowering, sides: [Id; 2]) -> Read<()> {
-    if cx.opaque.functions.is_empty() {
+pub fn check_both_sides(arena: &mut Arena, opaque: &mut Opaque, sides: [Id; 2]) -> Read<()> {
+    if opaque.functions.is_empty() {
         return Ok(());
     }
-    let [left, right] = sides.map(|side| cx.infer.arena.symbols_in(&[side]));
-    let lone = cx
-        .opaque
+    let [left, right] = sides.map(|side| arena.symbols_in(&[side]));
+    let lone = opaque
         .functions
         .iter()
         .find(|(_, function, _)| left.contains(function) != right.contains(function));
     if let Some((.., fault)) = lone {
         return Err(fault.clone());
     }
-    let arena = &cx.infer.arena;
     let uses = |side, function| {
         let mut nodes = arena.reachable(&[side]);
         nodes.retain(|&id| matches!(arena.op(id), Op::Apply(call) if call.function == function));
         nodes.into_iter().collect::<BTreeSet<_>>()
     };
-    let uneven = cx.opaque.functions.iter().find(|it| uses(sides[0], it.1) != uses(sides[1], it.1));
+    let uneven = opaque.functions.iter().find(|it| uses(sides[0], it.1) != uses(sides[1], it.1));
     if let Some((.., fault)) = uneven {
-        cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
+        opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
     }
     Ok(())
 }
 
 /// Why the link is unread, if it has an opaque part and then some other fault.
-pub fn first_fault(cx: &Lowering) -> Option<Fault> {
-    cx.opaque
-        .functions
-        .first()
-        .map(|(.., fault)| fault.clone())
-        .or(cx.opaque.unless_it_holds.clone())
+pub fn first_fault(opaque: &Opaque) -> Option<Fault> {
+    opaque.functions.first().map(|(.., fault)| fault.clone()).or(opaque.unless_it_holds.clone())
 }

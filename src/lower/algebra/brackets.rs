@@ -1,9 +1,9 @@
 //! Brackets: groups, bars, norms and inner products.
 
 use crate::alphabet::{Delimiter, Mark, Separator};
-use crate::expr::{Dim, Function, Id};
+use crate::expr::{Arena, Dim, Function, Id};
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, dialect};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::{conditions, extremes, factors, matrices, powers, sets, terms};
 use crate::lower::builtin::spectra;
@@ -21,7 +21,7 @@ pub fn bracket(cx: &mut Lowering, delimiter: Delimiter, inside: &Term, span: Spa
         return commutator;
     }
     if matches!(delimiter, Delimiter::Round | Delimiter::Square)
-        && let Some(columns) = matrices::loose_columns(cx, inside)
+        && let Some(columns) = matrices::loose_columns(cx.scope, inside)
     {
         return matrices::matrix(cx, &[columns.to_vec()], span);
     }
@@ -64,12 +64,12 @@ fn bars(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
         let squared = cx.infer.arena.squared_norm(value.id);
         return Ok(cx.infer.arena.sqrt(squared));
     }
-    determinant(cx, value)
+    determinant(&mut cx.infer, value)
 }
 
-pub fn determinant(cx: &mut Lowering, value: Typed) -> Read {
-    let square = cx.infer.as_square(value, "only a square matrix has a determinant")?;
-    Ok(cx.infer.arena.det(square))
+pub fn determinant(infer: &mut Inference, value: Typed) -> Read {
+    let square = infer.as_square(value, "only a square matrix has a determinant")?;
+    Ok(infer.arena.det(square))
 }
 
 /// An inner product or a mean.
@@ -147,7 +147,7 @@ fn inner_product(cx: &mut Lowering, inside: &Term, sub: &Term, span: Span) -> Re
 
 pub fn norm(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &[Term], span: Span) -> Read {
     let value = terms::inner(cx, inside, span)?;
-    factors::refuse_coefficient(cx, inside, value)?;
+    factors::refuse_coefficient(&mut cx.infer, inside, value)?;
     let shape = cx.infer.shape(value.id);
     let is_vector = shape.is_column() || shape.is_row();
     let sub = order_of_norm(sub);
@@ -161,16 +161,16 @@ pub fn norm(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &[Term], span: Sp
         }
         _ if is_vector && sub.has_mark(Mark::Infinity) => {
             let sizes = cx.infer.arena.map(Function::Abs, value.id);
-            let norm = extremes::extreme_entry(cx, Extreme::Largest, sizes);
+            let norm = extremes::extreme_entry(&mut cx.infer.arena, Extreme::Largest, sizes);
             return powers::superscript(cx, Typed::new(norm, span), sup);
         }
         _ if is_vector => {
             let weight = terms::expression(cx, sub)?;
             if cx.infer.shape(weight.id).is_scalar() {
-                let norm = p_norm(cx, value.id, weight.id);
+                let norm = p_norm(&mut cx.infer.arena, value.id, weight.id);
                 return powers::superscript(cx, Typed::new(norm, span), sup);
             }
-            weighted_square(cx, value, weight)?
+            weighted_square(&mut cx.infer, value, weight)?
         }
         _ => {
             let message = format!(
@@ -190,29 +190,26 @@ pub fn norm(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &[Term], span: Sp
     }
 }
 
-fn p_norm(cx: &mut Lowering, vector: Id, p: Id) -> Id {
-    let column = cx.infer.arena.vec(vector);
-    let var = cx.infer.arena.fresh_var();
-    let (index, one, count) = (
-        cx.infer.arena.var(var),
-        cx.infer.arena.integer(1),
-        cx.infer.arena.size_value(cx.infer.arena.shape(column).rows),
-    );
-    let entry = cx.infer.arena.component(column, index);
-    let size = cx.infer.arena.map(Function::Abs, entry);
-    let power = cx.infer.arena.power(size, p);
-    let sum = cx.infer.arena.sum(var, one, count, power);
-    let root = cx.infer.arena.inverse(p);
-    cx.infer.arena.power(sum, root)
+fn p_norm(arena: &mut Arena, vector: Id, p: Id) -> Id {
+    let column = arena.vec(vector);
+    let var = arena.fresh_var();
+    let (index, one, count) =
+        (arena.var(var), arena.integer(1), arena.size_value(arena.shape(column).rows));
+    let entry = arena.component(column, index);
+    let size = arena.map(Function::Abs, entry);
+    let power = arena.power(size, p);
+    let sum = arena.sum(var, one, count, power);
+    let root = arena.inverse(p);
+    arena.power(sum, root)
 }
 
-fn weighted_square(cx: &mut Lowering, vector: Typed, mut weight: Typed) -> Read {
-    if cx.scope.is_open() && cx.infer.choices.follows(&dialect::NORM_BY_INVERSE) {
-        weight.id = powers::invert(cx, weight)?;
+fn weighted_square(infer: &mut Inference, vector: Typed, mut weight: Typed) -> Read {
+    if infer.scope.is_open() && infer.choices.follows(&dialect::NORM_BY_INVERSE) {
+        weight.id = powers::invert(infer, weight)?;
     }
-    let weighted = cx.infer.multiply(weight, vector)?;
-    let (a, b) = cx.infer.conform(vector, weighted, "a norm's weight must be square")?;
-    Ok(cx.infer.arena.hermitian_product(a, b))
+    let weighted = infer.multiply(weight, vector)?;
+    let (a, b) = infer.conform(vector, weighted, "a norm's weight must be square")?;
+    Ok(infer.arena.hermitian_product(a, b))
 }
 
 /// A written size, like the subscript of `I_N`.

@@ -1,9 +1,9 @@
 //! Conditions as numbers that are 0 or 1: indicators and case distinctions.
 
 use crate::alphabet::Sign;
-use crate::expr::{Function, Id};
+use crate::expr::{Arena, Function, Id};
 use crate::infer::shapes::Typed;
-use crate::infer::{Fault, Read};
+use crate::infer::{Fault, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::{conventions, symbols};
@@ -30,7 +30,7 @@ pub fn condition(cx: &mut Lowering, row: &Term, span: Span) -> Read {
             || side.pieces().iter().any(|it| words::prose(it).is_some())
     };
     if sides.len() < 2 || sides.iter().any(is_unread) {
-        return Err(unknown_condition(cx, span));
+        return Err(unknown_condition(&cx.infer, span));
     }
     let mut all = cx.infer.arena.integer(1);
     for (pair, sign) in sides.windows(2).zip(signs) {
@@ -38,25 +38,25 @@ pub fn condition(cx: &mut Lowering, row: &Term, span: Span) -> Read {
             Sign::Equal | Sign::NotEqual => equality(cx, pair[0], pair[1], span)?,
             Sign::Greater | Sign::AtMost => excess(cx, pair[0], pair[1])?,
             Sign::Less | Sign::AtLeast => excess(cx, pair[1], pair[0])?,
-            _ => return Err(unknown_condition(cx, span)),
+            _ => return Err(unknown_condition(&cx.infer, span)),
         };
         let is_negated = matches!(sign, Sign::NotEqual | Sign::AtMost | Sign::AtLeast);
-        let holds = if is_negated { complement(cx, holds) } else { holds };
+        let holds = if is_negated { complement(&mut cx.infer.arena, holds) } else { holds };
         all = cx.infer.arena.mul(all, holds);
     }
     Ok(all)
 }
 
-fn unknown_condition(cx: &Lowering, span: Span) -> Fault {
-    cx.infer.unsupported(
+fn unknown_condition(infer: &Inference, span: Span) -> Fault {
+    infer.unsupported(
         span,
         "a condition is read only as an inequality, or an equation of whole numbers",
     )
 }
 
-fn complement(cx: &mut Lowering, holds: Id) -> Id {
-    let one = cx.infer.arena.integer(1);
-    cx.infer.arena.sub(one, holds)
+fn complement(arena: &mut Arena, holds: Id) -> Id {
+    let one = arena.integer(1);
+    arena.sub(one, holds)
 }
 
 /// Only whole numbers, since no trial would find two real ones equal.
@@ -66,7 +66,7 @@ fn equality(cx: &mut Lowering, a: &Term, b: &Term, span: Span) -> Read {
     }
     let (a, b) = (compared(cx, a)?, compared(cx, b)?);
     if !cx.infer.is_whole(a) || !cx.infer.is_whole(b) {
-        return Err(unknown_condition(cx, span));
+        return Err(unknown_condition(&cx.infer, span));
     }
     Ok(cx.infer.arena.delta(a, b))
 }
@@ -98,7 +98,7 @@ pub fn cases(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
     let mut open = cx.infer.arena.integer(1);
     let mut terms = Vec::new();
     for line in lines {
-        let [value, when] = line.children() else { return Err(unknown_condition(cx, span)) };
+        let [value, when] = line.children() else { return Err(unknown_condition(&cx.infer, span)) };
         let holds =
             if when.is_empty() { cx.infer.arena.integer(1) } else { condition(cx, when, span)? };
         let (value, weight) = (terms::inner(cx, value, span)?, cx.infer.arena.mul(open, holds));
@@ -114,6 +114,7 @@ pub fn cases(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
             cx.infer.arena.sub(open, weight)
         };
     }
-    let (sum, is_covered) = (terms::sum_of(cx, &terms)?, complement(cx, open));
+    let (sum, is_covered) =
+        (terms::sum_of(&mut cx.infer, &terms)?, complement(&mut cx.infer.arena, open));
     Ok(cx.infer.arena.div(sum.id, is_covered))
 }

@@ -1,8 +1,9 @@
 //! `+ const`, and the symbols that it and `\propto` are relative to.
 
 use crate::alphabet::Separator;
-use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, SymbolId};
-use crate::infer::{FaultKind, Read};
+use crate::expr::{Arena, Domain, Function, Id, Op, Shape, Symbol, SymbolId};
+use crate::infer::bindings::Bindings;
+use crate::infer::{FaultKind, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
 use crate::term::{Form, Head, Link, Name, Pieces, Side, Stem, Term, statistics, words};
@@ -60,19 +61,18 @@ fn constant_key() -> Name {
 }
 
 /// A stand-in for `const`, until the whole side shows how it enters.
-pub fn constant(cx: &mut Lowering) -> Id {
-    let arena = &mut cx.infer.arena;
-    let symbol = *cx.infer.bindings.symbols.entry(constant_key()).or_insert_with(|| {
+pub fn constant(arena: &mut Arena, bindings: &mut Bindings) -> Id {
+    let symbol = *bindings.symbols.entry(constant_key()).or_insert_with(|| {
         arena.add_symbol(Symbol {
             hidden: true,
             ..Symbol::new("const", Domain::Real, Shape::SCALAR)
         })
     });
-    cx.infer.arena.value_of(symbol)
+    arena.value_of(symbol)
 }
 
 /// The side with `const` for a last term that says so in words, or is a `C` that nothing explains.
-pub fn with_named_constant(cx: &mut Lowering, link: &Link, side: &Term) -> Option<Term> {
+pub fn with_named_constant(infer: &mut Inference, link: &Link, side: &Term) -> Option<Term> {
     let (last, before) = side.split(Separator::Comma)[0].terms().split_last()?;
     let (signs @ [_, ..], constant @ [first, ..]) = last.signed() else { return None };
     if worded_constant(side).is_none() {
@@ -86,12 +86,12 @@ pub fn with_named_constant(cx: &mut Lowering, link: &Link, side: &Term) -> Optio
             !link.wrt.is_empty() || statistics::implied_variables(&link.head.term).is_some();
         if side.has_separator()
             || !has_variables
-            || cx.infer.is_known(&name)
+            || infer.is_known(&name)
             || before.mentions(&name.stem)
         {
             return None;
         }
-        cx.infer.choices.say(format!("`{name}` is a constant"));
+        infer.choices.say(format!("`{name}` is a constant"));
     }
     let last = Term::product([signs, &[constant_key().stem.term(first.span())]].concat());
     Some(Term::sum([before, &[last]].concat()))
@@ -108,7 +108,7 @@ pub fn take_constant(cx: &mut Lowering, id: Id, side: &Side) -> Read<(Id, Option
     else {
         return Ok((id, None));
     };
-    if let Some(exponent) = exponent_with(cx, id, symbol)
+    if let Some(exponent) = exponent_with(&cx.infer.arena, id, symbol)
         && let (without, Some(Constant::Term)) = take_constant(cx, exponent, side)?
         && let value = cx.infer.arena.substitute_node(id, exponent, without)
         && !cx.infer.arena.symbols_in(&[value]).contains(&symbol)
@@ -157,10 +157,10 @@ pub fn take_constant(cx: &mut Lowering, id: Id, side: &Side) -> Read<(Id, Option
 }
 
 /// The exponent that holds `symbol` in a factor of the product `id`.
-fn exponent_with(cx: &Lowering, mut id: Id, symbol: SymbolId) -> Option<Id> {
-    let holds = |id: Id| cx.infer.arena.symbols_in(&[id]).contains(&symbol);
+fn exponent_with(arena: &Arena, mut id: Id, symbol: SymbolId) -> Option<Id> {
+    let holds = |id: Id| arena.symbols_in(&[id]).contains(&symbol);
     loop {
-        id = match *cx.infer.arena.op(id) {
+        id = match *arena.op(id) {
             Op::Map(Function::Exp, exponent) => return Some(exponent),
             Op::Scale(a, b) if holds(a) != holds(b) => {
                 if holds(a) {
@@ -222,7 +222,10 @@ fn vary(
             .filter_map(Name::of)
             .any(|index| cx.infer.used_index(&index).is_some() || cx.scope.has_value(&index))
     });
-    let families = head.as_ref().map(|head| families_named(cx, head)).unwrap_or_default();
+    let families = head
+        .as_ref()
+        .map(|head| families_named(&cx.infer.arena, &cx.infer.bindings, head))
+        .unwrap_or_default();
     if !is_member && families.iter().any(|family| used.contains(family)) {
         symbols.extend(families);
         return Ok(());
@@ -234,7 +237,7 @@ fn vary(
         }
         value => value?.id,
     };
-    match vary_alone(cx, value, sides)
+    match vary_alone(&mut cx.infer.arena, value, sides)
         .filter(|_| is_member || head.is_some_and(|head| !head.sub.is_empty()))
     {
         Some((symbol, rewritten)) => {
@@ -253,49 +256,43 @@ fn vary(
 }
 
 /// The families that a name like `\mathbf{y}`, `Z` or `y_n` stands for as a whole.
-fn families_named(cx: &Lowering, head: &Head) -> Vec<SymbolId> {
+fn families_named(arena: &Arena, bindings: &Bindings, head: &Head) -> Vec<SymbolId> {
     let letter = |stem: &Stem| {
         stem.letter().map(|letter| (letter.symbol.to_lowercase().to_string(), letter.accents))
     };
-    let is_itself = cx.infer.bindings.symbols.contains_key(&head.name(head.sup))
-        && cx
-            .infer
-            .bindings
+    let is_itself = bindings.symbols.contains_key(&head.name(head.sup))
+        && bindings
             .symbols
             .get(&head.name(head.sup))
-            .is_some_and(|&symbol| cx.infer.arena.symbol(symbol).family.is_empty());
-    let named = cx.infer.bindings.symbols.iter().filter(|(name, symbol)| {
+            .is_some_and(|&symbol| arena.symbol(symbol).family.is_empty());
+    let named = bindings.symbols.iter().filter(|(name, symbol)| {
         !is_itself
             && letter(&name.stem) == letter(&head.stem)
-            && !cx.infer.arena.symbol(**symbol).family.is_empty()
+            && !arena.symbol(**symbol).family.is_empty()
     });
     named.map(|(_, symbol)| *symbol).collect()
 }
 
 /// A new symbol for one member or entry, and the sides with it in that place.
-fn vary_alone(cx: &mut Lowering, value: Id, sides: &[Id; 2]) -> Option<(SymbolId, [Id; 2])> {
-    let (whole, position) = match cx.infer.arena.op(value).clone() {
+fn vary_alone(arena: &mut Arena, value: Id, sides: &[Id; 2]) -> Option<(SymbolId, [Id; 2])> {
+    let (whole, position) = match arena.op(value).clone() {
         Op::Symbol(symbol, indices) if !indices.is_empty() => (symbol, indices),
         Op::Entry(vector, row, _)
-            if cx.infer.arena.shape(vector).is_column()
-                && let Op::Symbol(symbol, _) = *cx.infer.arena.op(vector) =>
+            if arena.shape(vector).is_column()
+                && let Op::Symbol(symbol, _) = *arena.op(vector) =>
         {
             (symbol, vec![row])
         }
         _ => return None,
     };
-    let is_family = !cx.infer.arena.symbol(whole).family.is_empty();
-    let domain = Some(cx.infer.arena.symbol(whole).domain)
+    let is_family = !arena.symbol(whole).family.is_empty();
+    let domain = Some(arena.symbol(whole).domain)
         .filter(|domain| is_family || *domain != Domain::Simplex)?;
-    let symbol = cx.infer.arena.add_symbol(Symbol::new(
-        cx.infer.arena.show(value),
-        domain,
-        cx.infer.arena.shape(value),
-    ));
-    let new = cx.infer.arena.value_of(symbol);
-    let change = cx.infer.arena.sub(new, value);
+    let symbol = arena.add_symbol(Symbol::new(arena.show(value), domain, arena.shape(value)));
+    let new = arena.value_of(symbol);
+    let change = arena.sub(new, value);
     let rewritten = sides.map(|side| {
-        cx.infer.arena.rewrite(side, |arena, op| {
+        arena.rewrite(side, |arena, op| {
             let Op::Symbol(found, indices) = op else { return None };
             let old = (*found == whole).then(|| arena.make(op.clone()))?;
             let mut step = change;

@@ -3,11 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::expr::{Id, Op, Rational};
-use crate::infer::{Fault, Read};
+use crate::expr::{Arena, Id, Op, Rational};
+use crate::infer::{Fault, Inference, Read, meanings};
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
-use crate::source::Values;
 use crate::syntax::Span;
 use crate::term::ellipsis::Run;
 use crate::term::{Form, Name, Stem, Term, ellipsis, substitution};
@@ -23,7 +22,7 @@ pub fn without_dots(cx: &mut Lowering, sum: &Term) -> Read<Option<Term>> {
     let Some(dots) = ellipsis::dots_in(sum) else { return Ok(None) };
     ellipsis::spell_out(sum, &mut |items| run_among(cx, items))
         .map(Some)
-        .ok_or_else(|| no_pattern(cx, dots.span()))
+        .ok_or_else(|| no_pattern(&cx.infer, dots.span()))
 }
 
 /// The run around the first dots among the items.
@@ -39,7 +38,7 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
     let mut is_foreign = |it: &Term| it.stem().is_some_and(|it| !last.mentions(&it));
     let is_run = |it: &Term| it.form() == Form::Matrix && it.any(&mut |it| it.is_dots());
     (!leading.last()?.any(&mut is_foreign) && !is_run(last)).then_some(())?;
-    counts_in(cx, last).into_iter().find_map(|count| {
+    counts_in(&cx.infer, last).into_iter().find_map(|count| {
         items.get(dots + 2).is_none_or(|next| !next.mentions(&count)).then_some(())?;
         // One item is evidence enough where the count is a whole subscript, as in `a_p x_{t-p}`.
         let numbers_the_items = last.factors().iter().any(|it| it.unscripted().1.is_stem(&count))
@@ -65,11 +64,11 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
 }
 
 /// The letters in the row that are sizes or whole numbers.
-fn counts_in(cx: &Lowering, row: &Term) -> Vec<Stem> {
+fn counts_in(infer: &Inference, row: &Term) -> Vec<Stem> {
     let mut counts = Vec::new();
     row.any(&mut |node| {
         let name = Name::of(node).filter(|name| {
-            matches!(node.form(), Form::Name(Stem::Letter(_))) && is_count(cx, name)
+            matches!(node.form(), Form::Name(Stem::Letter(_))) && meanings::is_count(infer, name)
         });
         counts.extend(name.map(|name| name.stem).filter(|stem| !counts.contains(stem)));
         false
@@ -77,46 +76,38 @@ fn counts_in(cx: &Lowering, row: &Term) -> Vec<Stem> {
     counts
 }
 
-fn is_count(cx: &Lowering, name: &Name) -> bool {
-    let is_customary =
-        cx.scope.is_open() && name.stem.light().is_some_and(|letter| "nNmMkK".contains(letter));
-    cx.scope.size(name).is_some()
-        || cx.infer.is_guessed_count(name)
-        || is_customary
-        || matches!(cx.infer.declared_values(name), Some(Values::Integer(..)))
-}
-
 /// Whether `last`, with the number `at` for `count`, is `item`.
 fn gives(cx: &mut Lowering, last: &Term, count: &Stem, at: i64, item: &Term) -> bool {
     let span = last.span();
     let number = Term::new(Form::Group, [Term::number(at, span)], span);
-    let [expected, found] = [&last.substitute(count, &number), item]
-        .map(|row| terms::expression(cx, row).ok().map(|value| linear_form(cx, value.id)));
+    let [expected, found] = [&last.substitute(count, &number), item].map(|row| {
+        terms::expression(cx, row).ok().map(|value| linear_form(&mut cx.infer.arena, value.id))
+    });
     expected.is_some() && expected == found
 }
 
 /// The value's terms with their coefficients, so that `a + 2 - 1` and `a + 1` compare equal.
-fn linear_form(cx: &mut Lowering, value: Id) -> BTreeMap<Id, Rational> {
-    let one = cx.infer.arena.integer(1);
+fn linear_form(arena: &mut Arena, value: Id) -> BTreeMap<Id, Rational> {
+    let one = arena.integer(1);
     let mut steps = 0;
     let mut form = BTreeMap::new();
     let mut pending = vec![(value, Rational::ONE)];
     while let Some((id, factor)) = pending.pop() {
         steps += 1;
-        match *cx.infer.arena.op(id) {
+        match *arena.op(id) {
             Op::Add(a, b) if steps < MOST_TERMS => {
                 pending.extend([(a, factor.clone()), (b, factor)])
             }
             Op::Neg(a) => pending.push((a, -factor)),
-            Op::Scale(a, b) if let Some(number) = cx.infer.arena.as_number(a) => {
+            Op::Scale(a, b) if let Some(number) = arena.as_number(a) => {
                 pending.push((b, factor * number))
             }
-            Op::Power(_, exponent) if cx.infer.arena.as_integer(exponent) == Some(0) => {
+            Op::Power(_, exponent) if arena.as_integer(exponent) == Some(0) => {
                 pending.push((one, factor))
             }
             Op::Power(base, exponent)
                 if let (Some(base), Some(power @ 1..=MOST_LEADING)) =
-                    (cx.infer.arena.as_number(base), cx.infer.arena.as_integer(exponent)) =>
+                    (arena.as_number(base), arena.as_integer(exponent)) =>
             {
                 pending.push((one, (0..power).fold(factor, |product, _| product * base)));
             }
@@ -128,6 +119,6 @@ fn linear_form(cx: &mut Lowering, value: Id) -> BTreeMap<Id, Rational> {
     form
 }
 
-pub fn no_pattern(cx: &Lowering, span: Span) -> Fault {
-    cx.infer.unsupported(span, "the dots follow no evident pattern")
+pub fn no_pattern(infer: &Inference, span: Span) -> Fault {
+    infer.unsupported(span, "the dots follow no evident pattern")
 }

@@ -42,7 +42,7 @@ pub fn dotted_line(cx: &mut Lowering, items: &[Term], stacked: bool, span: Span)
         if at == run.items.start {
             blocks.push(Typed::new(columns_of(cx, &run, stacked, span)?, span));
         } else if !run.items.contains(&at) && item.is_dots() {
-            return Err(dots::no_pattern(cx, span));
+            return Err(dots::no_pattern(&cx.infer, span));
         } else if !run.items.contains(&at) {
             blocks.push(terms::inner(cx, item, span)?);
         }
@@ -67,7 +67,7 @@ fn columns_of(cx: &mut Lowering, run: &Run, stacked: bool, span: Span) -> Read {
         .arena
         .as_dim(count)
         .filter(|_| cx.infer.shape(column).is_column())
-        .ok_or_else(|| dots::no_pattern(cx, span))?;
+        .ok_or_else(|| dots::no_pattern(&cx.infer, span))?;
     let position = cx.infer.arena.var(var);
     let index = cx.infer.arena.add(position, shift);
     let column = cx.infer.arena.substitute_var(column, var, index);
@@ -139,12 +139,12 @@ fn repeated(cx: &mut Lowering, items: &[Term], stacked: bool, span: Span) -> Rea
     let first = written.next();
     let is_closed = !items.last().is_some_and(|last| last.is_dots());
     if !is_closed || items[0].is_dots() || written.any(|item| Some(item) != first) {
-        return Err(dots::no_pattern(cx, span));
+        return Err(dots::no_pattern(&cx.infer, span));
     }
     let item = terms::inner(cx, &items[0], span)?;
     let column = if stacked { cx.infer.arena.transpose(item.id) } else { item.id };
     if !cx.infer.shape(column).is_column() {
-        return Err(dots::no_pattern(cx, span));
+        return Err(dots::no_pattern(&cx.infer, span));
     }
     let count = cx.infer.unknown_dim(Origin::Filler);
     let ones = cx.infer.arena.ones(Shape::new(Dim::ONE, count));

@@ -2,7 +2,7 @@
 
 use crate::alphabet::Delimiter;
 use crate::calculus::elementary;
-use crate::expr::{Function, Id, Series};
+use crate::expr::{Arena, Function, Id, Series};
 use crate::infer::Read;
 use crate::lower::algebra::{brackets, terms};
 use crate::lower::context::Lowering;
@@ -32,7 +32,7 @@ pub fn extreme(cx: &mut Lowering, extreme: Extreme, call: &Call) -> Read {
         if cx.infer.index_count(values) != 1 {
             return Err(cx.infer.unreadable(call.span));
         }
-        return Ok(extreme_entry(cx, extreme, values));
+        return Ok(extreme_entry(&mut cx.infer.arena, extreme, values));
     }
     let scalar = |item| {
         let value = terms::inner(cx, item, call.span)?;
@@ -48,22 +48,21 @@ pub fn extreme(cx: &mut Lowering, extreme: Extreme, call: &Call) -> Read {
     }))
 }
 
-pub fn extreme_entry(cx: &mut Lowering, extreme: Extreme, vector: Id) -> Id {
-    let (column, var) = (cx.infer.arena.vec(vector), cx.infer.arena.fresh_var());
-    let (index, from) = (cx.infer.arena.var(var), cx.infer.arena.integer(1));
-    let to = cx.infer.arena.size_value(cx.infer.arena.shape(column).rows);
-    let body = cx.infer.arena.component(column, index);
-    extreme_over(cx, extreme, Series { var, from, to, body }, None)
+pub fn extreme_entry(arena: &mut Arena, extreme: Extreme, vector: Id) -> Id {
+    let (column, var) = (arena.vec(vector), arena.fresh_var());
+    let (index, from) = (arena.var(var), arena.integer(1));
+    let to = arena.size_value(arena.shape(column).rows);
+    let body = arena.component(column, index);
+    extreme_over(arena, extreme, Series { var, from, to, body }, None)
 }
 
 /// The mean of the terms that no other term beats. Only those count at which `member` is one.
 pub fn extreme_over(
-    cx: &mut Lowering,
+    arena: &mut Arena,
     extreme: Extreme,
     Series { var, from, to, body }: Series,
     member: Option<Id>,
 ) -> Id {
-    let arena = &mut cx.infer.arena;
     let (index, rival_var) = (arena.var(var), arena.fresh_var());
     let rival_index = arena.var(rival_var);
     let rival = arena.substitute_var(body, var, rival_index);

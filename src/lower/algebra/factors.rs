@@ -6,7 +6,7 @@ use crate::alphabet::{Accent, Delimiter, Operator};
 use crate::calculus::formula;
 use crate::expr::Rational;
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, dialect, meanings};
 use crate::lower::algebra::quantities;
 use crate::lower::algebra::{
     brackets, conditions, counting, functions, matrices, numerals, powers, series, terms,
@@ -17,7 +17,7 @@ use crate::lower::names::{conventions, guesses};
 use crate::lower::{notations, opaque, operators, variants};
 use crate::obstacle::Obstacle;
 use crate::syntax::Span;
-use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, Unread, table, words};
+use crate::term::{Call, Form, Head, Pieces, Stem, Term, Unread, table, words};
 
 const MOST_DIGITS: usize = 300;
 
@@ -75,8 +75,8 @@ fn primary(cx: &mut Lowering, rest: Cursor) -> Read {
 fn atom(cx: &mut Lowering, term: &Term) -> Read {
     let span = term.span();
     match (term.form(), term.children()) {
-        (Form::Number(digits), _) => decimal(cx, &digits, span),
-        (Form::Unit(symbols), _) => quantities::unit(cx, symbols, span),
+        (Form::Number(digits), _) => decimal(&mut cx.infer, &digits, span),
+        (Form::Unit(symbols), _) => quantities::unit(&mut cx.infer, symbols, span),
         (Form::Fraction, [above, below]) => {
             let (above, below) = (terms::inner(cx, above, span)?, terms::inner(cx, below, span)?);
             Ok(cx.infer.divide(above, below)?.id)
@@ -85,7 +85,7 @@ fn atom(cx: &mut Lowering, term: &Term) -> Read {
             let (above, below) = (terms::inner(cx, above, span)?, terms::inner(cx, below, span)?);
             if cx.infer.arena.is_scalar(above.id) && cx.infer.arena.is_scalar(below.id) {
                 if !cx.infer.choices.fall_back("binomial") {
-                    return counting::binomial(cx, above, below);
+                    return counting::binomial(&mut cx.infer, above, below);
                 }
                 cx.infer.choices.say("`\\binom` is a column of two".into());
             }
@@ -101,7 +101,7 @@ fn atom(cx: &mut Lowering, term: &Term) -> Read {
         (Form::Scripted, [base, sub, sup]) => scripted(cx, base, sub, sup.factors(), span),
         (Form::Factorial { is_double }, operand) => {
             let value = factor(cx, &mut &operand[..])?;
-            factorial_of(cx, value, is_double)
+            factorial_of(&mut cx.infer, value, is_double)
         }
         (Form::Apply, [head, operand]) => functions::function(cx, head, operand),
         (Form::Series, [operator, body]) => series::series(cx, operator, body),
@@ -109,13 +109,13 @@ fn atom(cx: &mut Lowering, term: &Term) -> Read {
         (Form::Integral, _) => integrals::integral(cx, term),
         (Form::Evaluated, [body, sub, sup]) => evaluation::evaluate(cx, body, sub, sup, span),
         (Form::Opaque(Unread::Command(command)), _) if command == words::PERCENT => {
-            Ok(numerals::percent(cx))
+            Ok(numerals::percent(&mut cx.infer))
         }
         (Form::Opaque(Unread::Command(command)), _) => {
             Err(cx.infer.unsupported(span, format!("derivcheck does not know `{command}`")))
         }
         (Form::Opaque(Unread::NoDifferential), [sign, _]) => {
-            Err(integrals::no_differential(cx, sign))
+            Err(integrals::no_differential(&cx.infer, sign))
         }
         (Form::Opaque(Unread::PastLimit), _) => Err(cx.too_deep(span)),
         (Form::Text(_), _) => Err(cx.infer.unsupported(
@@ -127,24 +127,24 @@ fn atom(cx: &mut Lowering, term: &Term) -> Read {
 }
 
 /// Where a transpose or a norm asks for a vector, `\binom{a}{b}` is no binomial coefficient.
-pub fn refuse_coefficient(cx: &mut Lowering, written: &Term, value: Typed) -> Read<()> {
+pub fn refuse_coefficient(infer: &mut Inference, written: &Term, value: Typed) -> Read<()> {
     let is_binomial = written.form() == Form::Binomial;
-    if is_binomial && cx.infer.arena.is_scalar(value.id) {
-        return Err(cx.infer.wrong_shape("a vector is needed here", value));
+    if is_binomial && infer.arena.is_scalar(value.id) {
+        return Err(infer.wrong_shape("a vector is needed here", value));
     }
     Ok(())
 }
 
-fn decimal(cx: &mut Lowering, digits: &str, span: Span) -> Read {
+fn decimal(infer: &mut Inference, digits: &str, span: Span) -> Read {
     if digits.len() > MOST_DIGITS {
-        return Err(cx.infer.unsupported(
+        return Err(infer.unsupported(
             span,
             Obstacle::limit(format!("a number is past the limit of {MOST_DIGITS} digits")),
         ));
     }
     let (whole, decimals) = digits.split_once('.').unwrap_or((digits, ""));
     let value = Rational::from_str(&format!("{whole}{decimals}/1{}", "0".repeat(decimals.len())));
-    Ok(cx.infer.arena.number(value.map_err(|_| cx.infer.unreadable(span))?))
+    Ok(infer.arena.number(value.map_err(|_| infer.unreadable(span))?))
 }
 
 /// A factor that starts with a letter or a word. What is declared wins over any other reading.
@@ -153,7 +153,7 @@ fn named(cx: &mut Lowering, rest: Cursor) -> Read {
     let is_known_word = |word: &str| words::is_operator_name(word) || scope.has_word(word);
     for (head, length) in Head::prefixes(factors, is_known_word) {
         let mut after = &factors[length..];
-        if (length == 1 || is_word(cx, &head, &factors[..length], after))
+        if (length == 1 || meanings::is_word(&cx.infer, &head, &factors[..length], after))
             && let Some(value) = notations::name(cx, &head, &mut after)
         {
             *rest = after;
@@ -168,20 +168,6 @@ fn named(cx: &mut Lowering, rest: Cursor) -> Read {
     }
 }
 
-/// Whether bare letters make one word: a declared one, or an operator's name like `Var`.
-fn is_word(cx: &Lowering, head: &Head, letters: &[Term], after: &[Term]) -> bool {
-    let Some(word) = head.stem.word() else { return false };
-    if cx.scope.entries_of(&head.stem).next().is_some() || cx.scope.size(&head.name(&[])).is_some()
-    {
-        return true;
-    }
-    let is_declared =
-        |it: &Term| Head::of(it).is_some_and(|letter| cx.infer.is_known(&Name::bare(letter.stem)));
-    (Call::at(after).is_some() || word.len() > 2 || !cx.scope.is_open())
-        && words::is_operator_name(word)
-        && !letters.iter().all(is_declared)
-}
-
 /// In `f(x)!` the factorial is of the call, and in `n(n-1)!` of the bracket.
 fn before_factorial(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     let (name, next) = (&rest[0], rest.get(1)?);
@@ -194,15 +180,19 @@ fn before_factorial(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     *rest = &rest[2 - left.len()..];
     Some(value.and_then(|id| {
         if left.is_empty() {
-            factorial_of(cx, Typed::new(id, call.span()), is_double)
+            factorial_of(&mut cx.infer, Typed::new(id, call.span()), is_double)
         } else {
             Ok(id)
         }
     }))
 }
 
-fn factorial_of(cx: &mut Lowering, value: Typed, is_double: bool) -> Read {
-    if is_double { counting::double_factorial(cx, value) } else { counting::factorial(cx, value) }
+fn factorial_of(infer: &mut Inference, value: Typed, is_double: bool) -> Read {
+    if is_double {
+        counting::double_factorial(infer, value)
+    } else {
+        counting::factorial(infer, value)
+    }
 }
 
 /// `f(g(x))` for the `(f \circ g)(x)` that the factors start with.
@@ -234,7 +224,7 @@ fn root(cx: &mut Lowering, degree: &Term, body: &Term, span: Span) -> Read {
         let (arena, body) = (&mut cx.infer.arena, body.id);
         return Ok(formula!(arena, mul(sign(body), power(abs(body), exponent))));
     }
-    powers::raise(cx, body, exponent)
+    powers::raise(&mut cx.infer, body, exponent)
 }
 
 fn scripted(cx: &mut Lowering, base: &Term, sub: &Term, sup: &[Term], span: Span) -> Read {
@@ -258,10 +248,13 @@ fn scripted(cx: &mut Lowering, base: &Term, sub: &Term, sup: &[Term], span: Span
         (Form::Bracket(Delimiter::Angle), [inside]) => brackets::angled(cx, inside, sub, span)?,
         _ => {
             let value = factor(cx, &mut base.factors())?;
-            if matches!(sup, [mark] if mark.is_transpose() && powers::transposes(cx, value, mark)) {
-                refuse_coefficient(cx, base, value)?;
+            if matches!(sup, [mark] if mark.is_transpose() && powers::transposes(&mut cx.infer, value, mark))
+            {
+                refuse_coefficient(&mut cx.infer, base, value)?;
             }
-            if sub.is_empty() && matrices::is_transposed_into_column(cx, base, value, sup) {
+            if sub.is_empty()
+                && matrices::is_transposed_into_column(&mut cx.infer, base, value, sup)
+            {
                 return Ok(value.id);
             }
             return powers::scripts(cx, value, sub, sup);

@@ -2,8 +2,8 @@
 
 use crate::alphabet::{Delimiter, Mark};
 use crate::expr::{Function, Id};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::{brackets, extremes, matrices, powers, terms};
 use crate::lower::analysis::derivative;
 use crate::lower::builtin::{Builtin, Rule};
@@ -12,29 +12,29 @@ use crate::lower::context::Lowering;
 use crate::lower::names::indices;
 use crate::term::{Call, Head, Pieces, Term, ranges, scripts};
 
-pub fn entrywise(cx: &mut Lowering, function: Function, argument: Typed) -> Read {
-    let mut value = entrywise_argument(cx, argument)?;
+pub fn entrywise(infer: &mut Inference, function: Function, argument: Typed) -> Read {
+    let mut value = entrywise_argument(infer, argument)?;
     if function == Function::Ln {
-        value = complex::continued(cx, value);
-        cx.infer.guess_positive(value);
+        value = complex::continued(infer, value);
+        infer.guess_positive(value);
     }
-    Ok(cx.infer.arena.map(function, value))
+    Ok(infer.arena.map(function, value))
 }
 
 /// On a declared vector a function acts on each entry; on a matrix, authors differ.
-pub fn entrywise_argument(cx: &mut Lowering, argument: Typed) -> Read {
-    let shape = cx.infer.shape(argument.id);
-    if cx.scope.is_open() || shape.is_scalar() {
-        return cx.infer.as_scalar(argument, "this function takes a scalar");
+pub fn entrywise_argument(infer: &mut Inference, argument: Typed) -> Read {
+    let shape = infer.shape(argument.id);
+    if infer.scope.is_open() || shape.is_scalar() {
+        return infer.as_scalar(argument, "this function takes a scalar");
     }
     if shape.is_column() || shape.is_row() {
         return Ok(argument.id);
     }
     let message = format!(
         "a function of a matrix may act on its entries or on its eigenvalues, and {}",
-        cx.infer.describe(argument)
+        infer.describe(argument)
     );
-    Err(cx.infer.unsupported(argument.span, message))
+    Err(infer.unsupported(argument.span, message))
 }
 
 /// `\operatorname{diag}(\lambda_i)`, which runs over `i` if that picks scalars.

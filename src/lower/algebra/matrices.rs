@@ -1,9 +1,9 @@
 //! Lists and written-out matrices.
 
 use crate::alphabet::{Mark, Separator};
-use crate::expr::{Id, Op, Shape};
+use crate::expr::{Arena, Id, Op, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, Scope, dialect};
 use crate::lower::algebra::{dots, dotted_matrices, terms};
 use crate::lower::context::Lowering;
 use crate::lower::operators::fields;
@@ -34,7 +34,7 @@ pub fn list(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
     let owner = cx.infer.bindings.unfolding.last().map_or("", |entry| &entry.spelling).to_owned();
     let is_column = cells.len() == 1
         && cx.infer.shape(value).is_row()
-        && lists_scalars(cx, value)
+        && lists_scalars(&cx.infer.arena, value)
         && !cx.infer.choices.fall_back(&format!("list {owner}"));
     Ok(if is_column { cx.infer.arena.transpose(value) } else { value })
 }
@@ -51,7 +51,7 @@ fn pair(cx: &mut Lowering, items: &[Term], span: Span) -> Read<Option<Id>> {
 
     if !shapes.iter().all(|shape| shape.is_column()) || shapes.iter().all(|shape| shape.is_scalar())
     {
-        return side_by_side(cx, a, b);
+        return side_by_side(&mut cx.infer, a, b);
     }
     if cx.infer.choices.fall_back("stacked pair") {
         cx.infer.choices.say(format!("{} is one long vector", cx.infer.quote(span)));
@@ -61,20 +61,20 @@ fn pair(cx: &mut Lowering, items: &[Term], span: Span) -> Read<Option<Id>> {
         cx.infer.choices.say(format!("{} is an inner product", cx.infer.quote(span)));
         return Ok(Some(cx.infer.arena.inner_product(a.id, b.id)));
     }
-    side_by_side(cx, a, b)
+    side_by_side(&mut cx.infer, a, b)
 }
 
 /// Nothing for two scalars, which make a column.
-fn side_by_side(cx: &mut Lowering, a: Typed, b: Typed) -> Read<Option<Id>> {
-    if cx.infer.arena.is_scalar(a.id) && cx.infer.arena.is_scalar(b.id) {
+fn side_by_side(infer: &mut Inference, a: Typed, b: Typed) -> Read<Option<Id>> {
+    if infer.arena.is_scalar(a.id) && infer.arena.is_scalar(b.id) {
         return Ok(None);
     }
-    cx.infer.assemble(vec![vec![a, b]]).map(Some)
+    infer.assemble(vec![vec![a, b]]).map(Some)
 }
 
 /// A list of scalars is a column already, but most who write `(a, b)^\top` mean one.
 pub fn is_transposed_into_column(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     base: &Term,
     list: Typed,
     sup: &[Term],
@@ -83,16 +83,16 @@ pub fn is_transposed_into_column(
     let is_transposed = matches!(sup, [only] if only.is_transpose() || only.is_mark(Mark::Prime));
     is_list
         && is_transposed
-        && cx.infer.index_count(list.id) == 1
-        && cx.infer.shape(list.id).is_column()
-        && cx.infer.choices.follows(&dialect::TRANSPOSED_LIST)
+        && infer.index_count(list.id) == 1
+        && infer.shape(list.id).is_column()
+        && infer.choices.follows(&dialect::TRANSPOSED_LIST)
 }
 
-fn lists_scalars(cx: &Lowering, row: Id) -> bool {
-    match cx.infer.arena.op(row) {
-        Op::Blocks(rows) => rows[0].iter().all(|&item| lists_scalars(cx, item)),
-        Op::Scale(_, ones) if matches!(cx.infer.arena.op(*ones), Op::Ones(_)) => true,
-        op => matches!(op, Op::Columns { .. } | Op::Ones(_)) || cx.infer.arena.is_scalar(row),
+fn lists_scalars(arena: &Arena, row: Id) -> bool {
+    match arena.op(row) {
+        Op::Blocks(rows) => rows[0].iter().all(|&item| lists_scalars(arena, item)),
+        Op::Scale(_, ones) if matches!(arena.op(*ones), Op::Ones(_)) => true,
+        op => matches!(op, Op::Columns { .. } | Op::Ones(_)) || arena.is_scalar(row),
     }
 }
 
@@ -130,7 +130,7 @@ pub fn diagonal_of(cx: &mut Lowering, items: &[Term], span: Span) -> Read {
     if items.iter().any(|item| item.is_dots()) {
         let row = dotted_matrices::dotted_line(cx, items, false, span)?;
         if !cx.infer.shape(row).is_row() {
-            return Err(dots::no_pattern(cx, span));
+            return Err(dots::no_pattern(&cx.infer, span));
         }
         let column = cx.infer.arena.transpose(row);
         return Ok(cx.infer.arena.diag(column));
@@ -162,11 +162,11 @@ pub fn diagonal_of(cx: &mut Lowering, items: &[Term], span: Span) -> Read {
 }
 
 /// `[A \; B]` and `[A | B]`: columns that only a space or a bar sets apart.
-pub fn loose_columns<'t>(cx: &Lowering, inside: &'t Term) -> Option<&'t [Term]> {
+pub fn loose_columns<'t>(scope: &Scope, inside: &'t Term) -> Option<&'t [Term]> {
     // In a document `(x | y)` is more often what follows a `p`.
     let is_block = |part: &Term| {
         !part.has_separator()
-            && part.pieces().first().is_some_and(|first| !cx.scope.is_open() || is_capital(first))
+            && part.pieces().first().is_some_and(|first| !scope.is_open() || is_capital(first))
     };
     match (inside.form(), inside.children()) {
         (Form::Line, columns) => Some(columns),
@@ -178,19 +178,19 @@ pub fn loose_columns<'t>(cx: &Lowering, inside: &'t Term) -> Option<&'t [Term]> 
 }
 
 /// Of two vectors with three entries.
-pub fn cross_product(cx: &mut Lowering, a: Typed, b: Typed) -> Read<Id> {
-    let three = cx.infer.arena.fixed_dim(3);
-    let may_guess = cx.infer.dialect.is_spatial;
+pub fn cross_product(infer: &mut Inference, a: Typed, b: Typed) -> Read<Id> {
+    let three = infer.arena.fixed_dim(3);
+    let may_guess = infer.dialect.is_spatial;
     let mut is_in_space = |vector: Typed| {
-        let rows = cx.infer.shape(vector.id).rows;
-        rows == three || (may_guess && cx.infer.unify(rows, three))
+        let rows = infer.shape(vector.id).rows;
+        rows == three || (may_guess && infer.unify(rows, three))
     };
     if !is_in_space(a) || !is_in_space(b) {
         let message =
             "`\\times` between vectors is read only as the cross product of two `vector(3)`";
-        return Err(cx.infer.unsupported(a.span.join(b.span), message));
+        return Err(infer.unsupported(a.span.join(b.span), message));
     }
-    Ok(fields::cross_product(&mut cx.infer.arena, a.id, b.id))
+    Ok(fields::cross_product(&mut infer.arena, a.id, b.id))
 }
 
 /// A capital that is bold or numbered, as the blocks of a matrix are.

@@ -2,11 +2,11 @@
 
 use crate::alphabet::{Font, Separator, Sign};
 use crate::expr::{Dim, Shape};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::{matrices, powers, terms};
 use crate::lower::context::{Cursor, Lowering};
-use crate::lower::probability::density;
+use crate::lower::probability::{Chance, density};
 use crate::syntax::Span;
 use crate::term::{Call, Head, Pieces, Term, statistics};
 
@@ -41,35 +41,42 @@ pub fn normal(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
             terms::inner(cx, mean, span)?,
             terms::inner(cx, covariance, span)?,
         );
-        let density = Typed::new(normal_density(cx, x, mean, covariance)?, span);
+        let density =
+            Typed::new(normal_density(&mut cx.infer, &mut cx.chance, x, mean, covariance)?, span);
         let density = Typed::new(powers::superscript(cx, density, head.sup)?, span);
         powers::scripts(cx, density, call.sub, call.sup)
     };
     Some(read())
 }
 
-fn normal_density(cx: &mut Lowering, x: Typed, mean: Typed, covariance: Typed) -> Read {
+fn normal_density(
+    infer: &mut Inference,
+    chance: &mut Chance,
+    x: Typed,
+    mean: Typed,
+    covariance: Typed,
+) -> Read {
     let parameters = [mean, covariance];
     let (value, centre) =
-        cx.infer.conform(x, mean, "a density's variable and mean differ in shape")?;
-    let shape = cx.infer.shape(value);
-    if !cx.infer.unify(shape.cols, Dim::ONE) {
-        return Err(cx.infer.wrong_shape("the normal density takes a scalar or a column", x));
+        infer.conform(x, mean, "a density's variable and mean differ in shape")?;
+    let shape = infer.shape(value);
+    if !infer.unify(shape.cols, Dim::ONE) {
+        return Err(infer.wrong_shape("the normal density takes a scalar or a column", x));
     }
-    if !cx.infer.unify_shapes(cx.infer.arena.shape(covariance.id), Shape::square(shape.rows)) {
-        return Err(cx.infer.mismatch(
+    if !infer.unify_shapes(infer.arena.shape(covariance.id), Shape::square(shape.rows)) {
+        return Err(infer.mismatch(
             "a density's covariance does not fit its variable",
             x,
             covariance,
         ));
     }
     let covariance = if shape.is_scalar() {
-        cx.infer.as_scalar(covariance, "a variance is a scalar")?
+        infer.as_scalar(covariance, "a variance is a scalar")?
     } else {
         covariance.id
     };
-    cx.infer.guess_covariance(covariance);
-    let arena = &mut cx.infer.arena;
+    infer.guess_covariance(covariance);
+    let arena = &mut infer.arena;
     let (residual, precision) = (arena.sub(value, centre), arena.inverse(covariance));
     let scaled = arena.mul(precision, residual);
     let (distance, determinant) = (arena.inner_product(residual, scaled), arena.det(covariance));
@@ -80,7 +87,7 @@ fn normal_density(cx: &mut Lowering, x: Typed, mean: Typed, covariance: Typed) -
     let (sum, minus_half) = (arena.add(sum, constant), arena.fraction(-1, 2));
     let exponent = arena.mul(minus_half, sum);
     let density = arena.exp(exponent);
-    density::remember_normal(cx, density, x, parameters);
+    density::remember_normal(chance, density, x, parameters);
     Ok(density)
 }
 

@@ -2,8 +2,8 @@
 //! its logarithm, is a positive multiple of the other plus a constant.
 
 use crate::alphabet::{Separator, Sign};
-use crate::expr::{Id, Op, Symbol, SymbolId};
-use crate::infer::Read;
+use crate::expr::{Arena, Id, Op, Symbol, SymbolId};
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
@@ -66,34 +66,32 @@ pub fn optimised(cx: &mut Lowering, optima: &Optima) -> Read<Vec<SymbolId>> {
 
 /// Puts in each objective's place a value that no shift or positive scale changes.
 pub fn compare_objectives(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     optima: &Optima,
     variables: &[SymbolId],
     sides: &mut [Id],
 ) -> Read<()> {
     let depends = |side: &Id| {
-        cx.infer.arena.is_scalar(*side)
-            && variables
-                .iter()
-                .any(|variable| cx.infer.arena.symbols_in(&[*side]).contains(variable))
+        infer.arena.is_scalar(*side)
+            && variables.iter().any(|variable| infer.arena.symbols_in(&[*side]).contains(variable))
     };
     if !sides.iter().all(depends) {
-        return Err(cx.infer.unsupported(
+        return Err(infer.unsupported(
             optima.variables.span,
             "an objective is not written out as a scalar function of its variable",
         ));
     }
-    let logged = cx.infer.choices.choose("logarithm of an objective", 3).checked_sub(1);
-    cx.infer.choices.say(format!(
+    let logged = infer.choices.choose("logarithm of an objective", 3).checked_sub(1);
+    infer.choices.say(format!(
         "the objectives differ by {}a positive factor and a constant",
         if logged.is_some() { "a logarithm, " } else { "" }
     ));
     let doubt = "the objectives differ by more than a logarithm, a factor and a constant, \
                  but may still have the same optimum";
-    cx.infer.doubt(doubt);
-    let points = ["′", "″"].map(|mark| copies(cx, variables, mark));
+    infer.doubt(doubt);
+    let points = ["′", "″"].map(|mark| copies(&mut infer.arena, variables, mark));
     for (at, side) in sides.iter_mut().enumerate() {
-        let arena = &mut cx.infer.arena;
+        let arena = &mut infer.arena;
         let objective = if logged == Some(at) { arena.ln(*side) } else { *side };
         let gain =
             if optima.directions[at] == Extreme::Least { arena.neg(objective) } else { objective };
@@ -110,14 +108,12 @@ pub fn compare_objectives(
 }
 
 /// Another point: each variable with an independent one of its kind.
-fn copies(cx: &mut Lowering, variables: &[SymbolId], mark: &str) -> Vec<(SymbolId, Id)> {
+fn copies(arena: &mut Arena, variables: &[SymbolId], mark: &str) -> Vec<(SymbolId, Id)> {
     let copy = |&variable: &SymbolId| {
-        let original = cx.infer.arena.symbol(variable).clone();
-        let copy = cx
-            .infer
-            .arena
-            .add_symbol(Symbol { name: format!("{}{mark}", original.name), ..original });
-        (variable, cx.infer.arena.value_of(copy))
+        let original = arena.symbol(variable).clone();
+        let copy =
+            arena.add_symbol(Symbol { name: format!("{}{mark}", original.name), ..original });
+        (variable, arena.value_of(copy))
     };
     variables.iter().map(copy).collect()
 }

@@ -1,8 +1,7 @@
 //! Numbers with units. All are converted to the SI's, unless one unit merely labels a result.
 
-use crate::expr::Id;
-use crate::infer::{FaultKind, Read};
-use crate::lower::context::Lowering;
+use crate::expr::{Arena, Id};
+use crate::infer::{FaultKind, Inference, Read};
 use crate::syntax::Span;
 use crate::term::units::{self, Measure};
 use crate::term::{Form, Label, Term};
@@ -16,34 +15,33 @@ fn has_unit(term: &Term, in_argument: bool) -> bool {
     }
 }
 
-pub fn unit(cx: &mut Lowering, symbols: Label, span: Span) -> Read {
-    let measure = Measure::of(&symbols).ok_or_else(|| cx.infer.unreadable(span))?;
-    let sides = &cx.infer.link.sides;
+pub fn unit(infer: &mut Inference, symbols: Label, span: Span) -> Read {
+    let measure = Measure::of(&symbols).ok_or_else(|| infer.unreadable(span))?;
+    let sides = &infer.link.sides;
     if let [left, right] = &sides[..]
         && sides.iter().all(|side| has_unit(&side.term, false))
     {
         let dimensions = units::dimension(&left.term).zip(units::dimension(&right.term));
         if dimensions.is_some_and(|(left, right)| left != right) {
-            return Err(cx.infer.fault(
+            return Err(infer.fault(
                 FaultKind::Shape,
                 span,
                 "the sides' units measure different things",
             ));
         }
     } else if !sides.iter().any(|side| has_unit(&side.term, true))
-        && cx.infer.choices.other("a unit as a label")
+        && infer.choices.other("a unit as a label")
     {
-        if *cx.infer.link.unit.get_or_insert(symbols) != symbols {
-            return Err(cx.infer.fault(FaultKind::Shape, span, "the link has several units"));
+        if *infer.link.unit.get_or_insert(symbols) != symbols {
+            return Err(infer.fault(FaultKind::Shape, span, "the link has several units"));
         }
-        cx.infer.choices.say(format!("the numbers without a unit are in `{symbols}` too"));
-        return Ok(cx.infer.arena.integer(1));
+        infer.choices.say(format!("the numbers without a unit are in `{symbols}` too"));
+        return Ok(infer.arena.integer(1));
     }
-    Ok(in_base_units(cx, measure))
+    Ok(in_base_units(&mut infer.arena, measure))
 }
 
-fn in_base_units(cx: &mut Lowering, measure: Measure) -> Id {
-    let arena = &mut cx.infer.arena;
+fn in_base_units(arena: &mut Arena, measure: Measure) -> Id {
     let factor = arena.number(measure.factor);
     if measure.turns == 0 {
         return factor;

@@ -2,9 +2,9 @@
 
 use crate::alphabet::Mark;
 use crate::calculus::formula;
-use crate::expr::{Id, Series, VarId};
-use crate::infer::Read;
+use crate::expr::{Arena, Id, Series, VarId};
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read, meanings};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::{extremes, sets, terms};
 use crate::lower::analysis::sums;
@@ -49,7 +49,7 @@ pub fn series(cx: &mut Lowering, operator: &Term, body: &Term) -> Read {
     // A document may name a set that it does not list.
     let is_read = |index: &Index| {
         index.among.as_ref().is_none_or(|set| {
-            sets::is_declared(cx, set)
+            meanings::is_subset(&cx.infer, set)
                 || (cx.scope.is_open()
                     && index.name.stem.is_index_letter()
                     && Name::of(set).is_some()
@@ -128,24 +128,29 @@ fn nest(cx: &mut Lowering, indices: &[Index], fold: Fold, body: &Term, span: Spa
     let term = match (member, fold) {
         (Some(_), Fold::Extreme(extreme)) => {
             let series = Series { body: term, ..series };
-            return Ok(Typed::new(extremes::extreme_over(cx, extreme, series, member), body.span));
+            return Ok(Typed::new(
+                extremes::extreme_over(&mut cx.infer.arena, extreme, series, member),
+                body.span,
+            ));
         }
-        (Some(member), _) => among(cx, member, fold, term, span)?,
+        (Some(member), _) => among(&mut cx.infer, member, fold, term, span)?,
         (None, _) => term,
     };
     let term = match (falls && !cx.infer.arena.is_scalar(term), except) {
         (false, _) => term,
-        (true, None) => reversed(cx, Series { var, from, to, body: term }),
+        (true, None) => reversed(&mut cx.infer.arena, Series { var, from, to, body: term }),
         (true, Some(_)) => return Err(cx.infer.unreadable(span)),
     };
     let Some(except) = except else {
-        return Ok(Typed::new(folded(cx, fold, var, from, to, term), body.span));
+        return Ok(Typed::new(folded(&mut cx.infer.arena, fold, var, from, to, term), body.span));
     };
     // Two ranges, since the term may be undefined at the index that is left out.
     let one = cx.infer.arena.integer(1);
     let (below, above) = (cx.infer.arena.sub(except, one), cx.infer.arena.add(except, one));
-    let (before, after) =
-        (folded(cx, fold, var, from, below, term), folded(cx, fold, var, above, to, term));
+    let (before, after) = (
+        folded(&mut cx.infer.arena, fold, var, from, below, term),
+        folded(&mut cx.infer.arena, fold, var, above, to, term),
+    );
     if !cx.infer.fits_range(except, from, to) {
         return Err(cx.infer.unsupported(
             span,
@@ -163,8 +168,8 @@ fn nest(cx: &mut Lowering, indices: &[Index], fold: Fold, body: &Term, span: Spa
 }
 
 /// The body that counts only where `member` is one.
-fn among(cx: &mut Lowering, member: Id, fold: Fold, body: Id, span: Span) -> Read {
-    let arena = &mut cx.infer.arena;
+fn among(infer: &mut Inference, member: Id, fold: Fold, body: Id, span: Span) -> Read {
+    let arena = &mut infer.arena;
     let (one, counted) = (arena.integer(1), arena.mul(member, body));
     match fold {
         Fold::Sum => Ok(counted),
@@ -172,23 +177,23 @@ fn among(cx: &mut Lowering, member: Id, fold: Fold, body: Id, span: Span) -> Rea
             let neutral = arena.sub(one, member);
             Ok(arena.add(counted, neutral))
         }
-        _ => Err(cx.infer.unreadable(span)),
+        _ => Err(infer.unreadable(span)),
     }
 }
 
 /// The body that takes the same values in the opposite order.
-fn reversed(cx: &mut Lowering, Series { var, from, to, body }: Series) -> Id {
-    let (ends, index) = (cx.infer.arena.add(from, to), cx.infer.arena.var(var));
-    let mirrored = cx.infer.arena.sub(ends, index);
-    cx.infer.arena.substitute_var(body, var, mirrored)
+fn reversed(arena: &mut Arena, Series { var, from, to, body }: Series) -> Id {
+    let (ends, index) = (arena.add(from, to), arena.var(var));
+    let mirrored = arena.sub(ends, index);
+    arena.substitute_var(body, var, mirrored)
 }
 
-fn folded(cx: &mut Lowering, fold: Fold, var: VarId, from: Id, to: Id, term: Id) -> Id {
+fn folded(arena: &mut Arena, fold: Fold, var: VarId, from: Id, to: Id, term: Id) -> Id {
     match fold {
-        Fold::Sum => cx.infer.arena.sum(var, from, to, term),
-        Fold::Product => cx.infer.arena.product(var, from, to, term),
+        Fold::Sum => arena.sum(var, from, to, term),
+        Fold::Product => arena.product(var, from, to, term),
         Fold::Extreme(extreme) => {
-            extremes::extreme_over(cx, extreme, Series { var, from, to, body: term }, None)
+            extremes::extreme_over(arena, extreme, Series { var, from, to, body: term }, None)
         }
     }
 }

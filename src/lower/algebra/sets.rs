@@ -3,17 +3,13 @@
 use crate::alphabet::Sign;
 use crate::calculus::sum_of_entries;
 use crate::expr::{Domain, Id, Series, Shape, Symbol, SymbolId};
-use crate::infer::Read;
 use crate::infer::sizes::Origin;
+use crate::infer::{Read, meanings};
 use crate::lower::context::Lowering;
 use crate::lower::names::kinds;
 use crate::source::Values;
 use crate::syntax::Span;
 use crate::term::{Name, Side, Term};
-
-pub fn is_declared(cx: &Lowering, set: &Term) -> bool {
-    Name::of(set).is_some_and(|name| cx.infer.declared_values(&name) == Some(&Values::Subset))
-}
 
 /// `|S|`, if the term is a declared set or one that the link sums over.
 pub fn size(cx: &mut Lowering, set: &Term) -> Option<Read> {
@@ -25,7 +21,7 @@ pub fn size(cx: &mut Lowering, set: &Term) -> Option<Read> {
         })
     };
     let is_guessed = cx.scope.is_open() && cx.infer.link.sides.iter().any(is_summed_over);
-    let name = Name::of(set).filter(|_| is_guessed || is_declared(cx, set))?;
+    let name = Name::of(set).filter(|_| is_guessed || meanings::is_subset(&cx.infer, set))?;
     Some(members(cx, &name).map(|members| {
         let members = cx.infer.arena.value_of(members);
         sum_of_entries(&mut cx.infer.arena, members)

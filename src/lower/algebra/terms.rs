@@ -4,7 +4,7 @@
 use crate::alphabet::{Mark, Operator};
 use crate::expr::{Domain, Id, Shape, Symbol};
 use crate::infer::shapes::{Factors, Typed};
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, dialect};
 use crate::lower::algebra::{dots, factors, matrices, powers};
 use crate::lower::analysis::remainder;
 use crate::lower::context::{Cursor, Lowering, taken};
@@ -17,7 +17,7 @@ use crate::term::{Form, Name, Pieces, Stem, Term};
 
 pub fn expression(cx: &mut Lowering, row: &Term) -> Read<Typed> {
     let terms = terms(cx, row)?;
-    sum_of(cx, &terms)
+    sum_of(&mut cx.infer, &terms)
 }
 
 pub fn scalar(cx: &mut Lowering, row: &Term) -> Read {
@@ -35,11 +35,11 @@ pub fn inner(cx: &mut Lowering, row: &Term, span: Span) -> Read<Typed> {
     expression(cx, row)
 }
 
-pub fn sum_of(cx: &mut Lowering, terms: &[Typed]) -> Read<Typed> {
+pub fn sum_of(infer: &mut Inference, terms: &[Typed]) -> Read<Typed> {
     let Some((&first, rest)) = terms.split_first() else {
-        return Err(cx.infer.malformed(Span::default(), "a formula is empty"));
+        return Err(infer.malformed(Span::default(), "a formula is empty"));
     };
-    rest.iter().try_fold(first, |sum, &term| cx.infer.add(sum, term))
+    rest.iter().try_fold(first, |sum, &term| infer.add(sum, term))
 }
 
 /// The terms of a sum, each with its sign.
@@ -62,7 +62,7 @@ pub fn terms(cx: &mut Lowering, sum: &Term) -> Read<Vec<Typed>> {
     let spelled_out = dots::without_dots(cx, sum)?;
     let terms = spelled_out.as_ref().unwrap_or(sum).terms().iter().map(|own| {
         variants::term(cx, own, |cx| {
-            let summed = summation::spelled_out(cx, own)?;
+            let summed = summation::spelled_out(&mut cx.infer, own)?;
             term(cx, &mut summed.as_ref().unwrap_or(own).factors())
         })
     });
@@ -93,7 +93,7 @@ pub fn term(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
 
 fn signed_product(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
     let start = *rest;
-    let sign = signs(cx, rest);
+    let sign = signs(&mut cx.infer, rest);
     let mut product = run(cx, rest, start)?;
     while let Some(operator) = rest.first().filter(|node| !node.is_sign()).and_then(Term::operator)
     {
@@ -105,7 +105,7 @@ fn signed_product(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
             ));
         }
         *rest = &rest[1..];
-        let inner_sign = signs(cx, rest);
+        let inner_sign = signs(&mut cx.infer, rest);
         if cx.infer.arena.as_integer(inner_sign) != Some(1) {
             cx.infer.push_factor(&mut product, Typed::new(inner_sign, written[0].span()))?;
         }
@@ -115,21 +115,21 @@ fn signed_product(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
                 let mut next = run(cx, rest, written)?;
                 let following = rest.first().and_then(Term::operator);
                 if operator == Operator::Dot && following == Some(Operator::Dot) {
-                    open_bilinear_form(cx, &mut product, &mut next);
+                    open_bilinear_form(&mut cx.infer, &mut product, &mut next);
                 }
                 // `a \cdot b` is a scalar, so in `a \cdot b \times c` the cross comes first.
                 if operator == Operator::Dot
                     && following == Some(Operator::Times)
                     && starts_with_factor(&rest[1..])
-                    && is_one_column(cx, &mut product)
-                    && is_one_column(cx, &mut next)
+                    && is_one_column(&mut cx.infer, &mut product)
+                    && is_one_column(&mut cx.infer, &mut next)
                 {
                     let cross = *rest;
                     *rest = &rest[1..];
                     let last = run(cx, rest, cross)?;
-                    next = join(cx, next, Operator::Times, last, cross[0].span())?;
+                    next = join(&mut cx.infer, next, Operator::Times, last, cross[0].span())?;
                 }
-                join(cx, product, operator, next, written[0].span())?
+                join(&mut cx.infer, product, operator, next, written[0].span())?
             }
         };
     }
@@ -139,21 +139,21 @@ fn signed_product(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
     Ok(Typed::new(value, taken(start, rest)))
 }
 
-fn is_one_column(cx: &mut Lowering, factors: &mut Factors) -> bool {
-    factors.only_matrix().is_some_and(|only| cx.infer.shape(only.id).is_column())
+fn is_one_column(infer: &mut Inference, factors: &mut Factors) -> bool {
+    factors.only_matrix().is_some_and(|only| infer.shape(only.id).is_column())
 }
 
 /// Takes leading signs, and gives the factor that they make.
-fn signs(cx: &mut Lowering, rest: Cursor) -> Id {
-    let mut product = cx.infer.arena.integer(1);
+fn signs(infer: &mut Inference, rest: Cursor) -> Id {
+    let mut product = infer.arena.integer(1);
     while let Some(node) = rest.first().filter(|node| node.is_sign()) {
         let sign = node.operator();
         if matches!(sign, Some(Operator::PlusMinus | Operator::MinusPlus)) {
-            let either = either_sign(cx);
-            product = cx.infer.arena.mul(product, either);
+            let either = either_sign(infer);
+            product = infer.arena.mul(product, either);
         }
         if matches!(sign, Some(Operator::Minus | Operator::MinusPlus)) {
-            product = cx.infer.arena.neg(product);
+            product = infer.arena.neg(product);
         }
         *rest = &rest[1..];
     }
@@ -161,16 +161,16 @@ fn signs(cx: &mut Lowering, rest: Cursor) -> Id {
 }
 
 /// One sign for every `\pm` of the link, drawn anew on each trial.
-fn either_sign(cx: &mut Lowering) -> Id {
-    let arena = &mut cx.infer.arena;
+fn either_sign(infer: &mut Inference) -> Id {
+    let arena = &mut infer.arena;
     let (zero, one, two) = (arena.integer(0), arena.integer(1), arena.integer(2));
     let is_upper =
-        *cx.infer.bindings.symbols.entry(Name::bare(Stem::plain('±'))).or_insert_with(|| {
+        *infer.bindings.symbols.entry(Name::bare(Stem::plain('±'))).or_insert_with(|| {
             let symbol = Symbol::new("±", Domain::Integer(zero, one), Shape::SCALAR);
             arena.add_symbol(Symbol { hidden: true, ..symbol })
         });
-    cx.infer.doubt("the sides differ for one sign of `\\pm`, which may stand for the other alone");
-    let arena = &mut cx.infer.arena;
+    infer.doubt("the sides differ for one sign of `\\pm`, which may stand for the other alone");
+    let arena = &mut infer.arena;
     let is_upper = arena.value_of(is_upper);
     let twice = arena.mul(two, is_upper);
     arena.sub(twice, one)
@@ -226,16 +226,16 @@ fn over(cx: &mut Lowering, numerator: Factors, rest: Cursor, written: &[Term]) -
 }
 
 /// In `u \cdot A \cdot v` the first dot transposes the column before it.
-fn open_bilinear_form(cx: &mut Lowering, left: &mut Factors, right: &mut Factors) {
+fn open_bilinear_form(infer: &mut Inference, left: &mut Factors, right: &mut Factors) {
     let (Some(u), Some(matrix)) = (left.only_matrix(), right.only_matrix()) else { return };
-    let is_matrix = cx.infer.index_count(matrix.id) == 2;
-    if is_matrix && cx.infer.shape(u.id).is_column() && !cx.scope.is_open() {
-        u.id = cx.infer.arena.transpose(u.id);
+    let is_matrix = infer.index_count(matrix.id) == 2;
+    if is_matrix && infer.shape(u.id).is_column() && !infer.scope.is_open() {
+        u.id = infer.arena.transpose(u.id);
     }
 }
 
 fn join(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     mut left: Factors,
     operator: Operator,
     mut right: Factors,
@@ -243,56 +243,56 @@ fn join(
 ) -> Read<Factors> {
     if matches!(operator, Operator::Dot | Operator::Times) {
         if let (Some(a), Some(b)) = (left.only_matrix(), right.only_matrix()) {
-            let (first, second) = (cx.infer.shape(a.id), cx.infer.shape(b.id));
+            let (first, second) = (infer.shape(a.id), infer.shape(b.id));
             if first.is_column() && second.is_column() {
                 if operator == Operator::Times {
-                    a.id = matrices::cross_product(cx, *a, *b)?;
-                    b.id = cx.infer.arena.integer(1);
+                    a.id = matrices::cross_product(infer, *a, *b)?;
+                    b.id = infer.arena.integer(1);
                 } else {
-                    a.id = cx.infer.arena.transpose(a.id);
+                    a.id = infer.arena.transpose(a.id);
                 }
             } else if first.is_row() && second.is_row() && operator == Operator::Dot {
-                b.id = cx.infer.arena.transpose(b.id);
+                b.id = infer.arena.transpose(b.id);
             }
         }
-        right.into_values().try_for_each(|factor| cx.infer.push_factor(&mut left, factor))?;
+        right.into_values().try_for_each(|factor| infer.push_factor(&mut left, factor))?;
         return Ok(left);
     }
-    let (a, b) = (cx.infer.product_of(left)?, cx.infer.product_of(right)?);
+    let (a, b) = (infer.product_of(left)?, infer.product_of(right)?);
     let value = match operator {
-        Operator::Kronecker => kronecker(cx, a.id, b.id, span)?,
+        Operator::Kronecker => kronecker(infer, a.id, b.id, span)?,
         // Between scalars a ring composes functions.
-        Operator::Circle if cx.infer.arena.is_scalar(a.id) => {
-            return Err(cx.infer.unreadable(span));
+        Operator::Circle if infer.arena.is_scalar(a.id) => {
+            return Err(infer.unreadable(span));
         }
         Operator::EntrywiseSlash => {
-            let (a, b) = cx.infer.conform(a, b, "a division entry by entry needs equal shapes")?;
-            let minus_one = cx.infer.arena.integer(-1);
-            let reciprocals = powers::entrywise_power(cx, b, minus_one);
-            cx.infer.arena.hadamard(a, reciprocals)
+            let (a, b) = infer.conform(a, b, "a division entry by entry needs equal shapes")?;
+            let minus_one = infer.arena.integer(-1);
+            let reciprocals = powers::entrywise_power(&mut infer.arena, b, minus_one);
+            infer.arena.hadamard(a, reciprocals)
         }
         _ => {
-            let (a, b) = cx.infer.conform(a, b, "a Hadamard product needs equal shapes")?;
-            cx.infer.arena.hadamard(a, b)
+            let (a, b) = infer.conform(a, b, "a Hadamard product needs equal shapes")?;
+            infer.arena.hadamard(a, b)
         }
     };
     let mut product = Factors::default();
-    cx.infer.push_factor(&mut product, Typed::new(value, a.span.join(b.span)))?;
+    infer.push_factor(&mut product, Typed::new(value, a.span.join(b.span)))?;
     Ok(product)
 }
 
 /// Each such product multiplies sizes, so a few definitions could make a shape of any length.
-pub fn kronecker(cx: &mut Lowering, a: Id, b: Id, span: Span) -> Read<Id> {
+pub fn kronecker(infer: &mut Inference, a: Id, b: Id, span: Span) -> Read<Id> {
     const MOST_FACTORS: usize = 12;
-    let product = cx.infer.arena.kronecker(a, b);
-    let shape = cx.infer.arena.shape(product);
+    let product = infer.arena.kronecker(a, b);
+    let shape = infer.arena.shape(product);
     let mut terms =
-        [shape.rows, shape.cols].into_iter().flat_map(|dim| cx.infer.arena.polynomial(dim).terms());
+        [shape.rows, shape.cols].into_iter().flat_map(|dim| infer.arena.polynomial(dim).terms());
     if terms.any(|(sizes, _)| sizes.len() > MOST_FACTORS) {
         let message = Obstacle::limit(format!(
             "a Kronecker product is past the limit of {MOST_FACTORS} factors"
         ));
-        return Err(cx.infer.unsupported(span, message));
+        return Err(infer.unsupported(span, message));
     }
     Ok(product)
 }

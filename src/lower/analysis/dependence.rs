@@ -3,10 +3,12 @@
 use crate::alphabet::{Font, Letter, Mark, Operator};
 use crate::assumption::{Assumption, Property};
 use crate::calculus::{Provided, Proviso, Variable, formula, mentions, replace_members};
-use crate::expr::{Application, Domain, Id, Op, Symbol, SymbolId};
-use crate::infer::Read;
+use crate::expr::{Application, Arena, Domain, Id, Op, Symbol, SymbolId};
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis;
+use crate::lower::analysis::Functions;
 use crate::lower::analysis::derivative::{By, Change};
 use crate::lower::context::Lowering;
 use crate::term::{Form, Head, Name, Pieces, Side, Stem, Term};
@@ -57,53 +59,61 @@ pub fn let_depend(cx: &mut Lowering, body: &mut Id, by: &By) -> Read<Vec<Depende
     if !cx.scope.is_open() {
         return Ok(Vec::new());
     }
-    match chain(cx) {
+    match chain(&mut cx.infer) {
         Some(rates) => depend_along(cx, &rates, body, by),
-        None => Ok(depend_directly(cx, body, by)),
+        None => Ok(depend_directly(&mut cx.infer, &mut cx.functions, body, by)),
     }
 }
 
 /// A symbol that is differentiated is a function, as is one that the text calls so, and so may be
 /// all those of an operand that does not show the variable. A partial derivative holds others fixed.
-fn depend_directly(cx: &mut Lowering, body: &mut Id, by: &By) -> Vec<Dependent> {
+fn depend_directly(
+    infer: &mut Inference,
+    functions: &mut Functions,
+    body: &mut Id,
+    by: &By,
+) -> Vec<Dependent> {
     let variable = &by.variable;
-    let (stems, used) = (differentiated_stems(cx), cx.infer.arena.symbols_in(&[*body]));
+    let (stems, used) = (differentiated_stems(&infer.link), infer.arena.symbols_in(&[*body]));
     let is_hidden = !used.contains(&variable.symbol);
-    let own = cx.infer.bindings.symbols.iter().find(|it| *it.1 == variable.symbol);
-    let own = own.map(|it| it.0.stem).filter(|_| !cx.infer.link.has_mark(Mark::Partial));
+    let own = infer.bindings.symbols.iter().find(|it| *it.1 == variable.symbol);
+    let own = own.map(|it| it.0.stem).filter(|_| !infer.link.has_mark(Mark::Partial));
     let is_said = |name: &Name| {
-        own.is_some_and(|own| cx.infer.opinion(name).is_some_and(|it| it.variables.contains(&own)))
+        own.is_some_and(|own| infer.opinion(name).is_some_and(|it| it.variables.contains(&own)))
     };
     let depends = |(name, symbol): (&Name, &SymbolId)| {
-        let is_index = matches!(cx.infer.arena.symbol(*symbol).domain, Domain::Integer(..));
+        let is_index = matches!(infer.arena.symbol(*symbol).domain, Domain::Integer(..));
         let is_value = !name.sup.ends_with("()") && !is_index && *symbol != variable.symbol;
         (is_value
             && used.contains(symbol)
             && (is_hidden || stems.contains(&name.stem) || is_said(name)))
         .then_some(*symbol)
     };
-    let mut symbols: Vec<_> = cx.infer.bindings.symbols.iter().filter_map(depends).collect();
+    let mut symbols: Vec<_> = infer.bindings.symbols.iter().filter_map(depends).collect();
     symbols.sort();
     if is_hidden || !symbols.is_empty() {
-        cx.infer.doubt("what is differentiated is not written out as a function of the variable");
+        infer.doubt("what is differentiated is not written out as a function of the variable");
     }
-    let point = Variable { entry: None, ..variable.clone() }.value(&mut cx.infer.arena);
+    let point = Variable { entry: None, ..variable.clone() }.value(&mut infer.arena);
 
     let role = match &by.change {
         Change::Named(local, _) => local.name.to_string(),
-        _ => cx.infer.arena.symbol(variable.symbol).name.clone(),
+        _ => infer.arena.symbol(variable.symbol).name.clone(),
     };
-    symbols.into_iter().map(|symbol| depend(cx, body, symbol, &role, &[point])).collect()
+    symbols
+        .into_iter()
+        .map(|symbol| depend(&mut infer.arena, functions, body, symbol, &role, &[point]))
+        .collect()
 }
 
 /// The derivatives on the longer side of a chain rule, which say what depends on what.
-fn chain(cx: &mut Lowering) -> Option<Vec<Rate>> {
-    let [left, right] = &cx.infer.link.sides[..] else { return None };
+fn chain(infer: &mut Inference) -> Option<Vec<Rate>> {
+    let [left, right] = &infer.link.sides[..] else { return None };
     let (left, right) = (rates_in(left), rates_in(right));
     let is_rerouted =
-        |a: &Rate, b: &Rate| a.of == b.of && !cx.infer.is_known(&a.of) && a.variable != b.variable;
+        |a: &Rate, b: &Rate| a.of == b.of && !infer.is_known(&a.of) && a.variable != b.variable;
     let is_chain = left.iter().any(|a| right.iter().any(|b| is_rerouted(a, b)));
-    (is_chain && !cx.infer.choices.other("chain rule")).then_some(if left.len() > right.len() {
+    (is_chain && !infer.choices.other("chain rule")).then_some(if left.len() > right.len() {
         left
     } else {
         right
@@ -138,7 +148,14 @@ fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Re
         let other = variables.into_iter().flatten().find(|it| !is_shown(it));
         let fixed =
             other.map(|it| Proviso::Assumed(Assumption::has(Name::bare(it), Property::Constant)));
-        dependents.push(depend(cx, body, symbol, "chain", &arguments));
+        dependents.push(depend(
+            &mut cx.infer.arena,
+            &mut cx.functions,
+            body,
+            symbol,
+            "chain",
+            &arguments,
+        ));
         *body = cx.infer.granted(Provided::new(*body, fixed));
     }
     Ok(dependents)
@@ -146,15 +163,16 @@ fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Re
 
 /// The same `role` gives the same function throughout the link.
 fn depend(
-    cx: &mut Lowering,
+    arena: &mut Arena,
+    functions: &mut Functions,
     body: &mut Id,
     symbol: SymbolId,
     role: &str,
     point: &[Id],
 ) -> Dependent {
-    let Symbol { domain, shape, .. } = *cx.infer.arena.symbol(symbol);
-    let function = analysis::companion(cx, symbol, role, domain, shape);
-    *body = replace_members(&mut cx.infer.arena, *body, symbol, |arena, indices| {
+    let Symbol { domain, shape, .. } = *arena.symbol(symbol);
+    let function = analysis::companion(arena, functions, symbol, role, domain, shape);
+    *body = replace_members(arena, *body, symbol, |arena, indices| {
         let arguments = [point, indices].concat();
         arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() }))
     });
@@ -162,11 +180,11 @@ fn depend(
 }
 
 /// Puts the symbols back for the functions' own values.
-pub fn release(cx: &mut Lowering, body: Id, dependents: &[Dependent]) -> Id {
+pub fn release(arena: &mut Arena, body: Id, dependents: &[Dependent]) -> Id {
     if dependents.is_empty() {
         return body;
     }
-    cx.infer.arena.rewrite(body, |arena, op| {
+    arena.rewrite(body, |arena, op| {
         let Op::Apply(call) = op else { return None };
         let own = dependents.iter().find(|own| own.function == call.function)?;
         let indices = call.arguments[own.arity..].to_vec();
@@ -176,9 +194,9 @@ pub fn release(cx: &mut Lowering, body: Id, dependents: &[Dependent]) -> Id {
 
 /// The stems of the names that a derivative of the link takes by themselves, and of their
 /// wholes.
-fn differentiated_stems(cx: &Lowering) -> Vec<Stem> {
+fn differentiated_stems(link: &WholeLink) -> Vec<Stem> {
     let mut stems = Vec::new();
-    cx.infer.link.scan(|tail| {
+    link.scan(|tail| {
         let operand = match (tail[0].form(), tail[0].children()) {
             (Form::Derivative { .. }, [operand, ..]) => operand,
             (Form::Nabla, [operator, operand]) if !operator.unscripted().1.is_empty() => operand,

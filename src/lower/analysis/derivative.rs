@@ -6,13 +6,16 @@ use crate::calculus::{
     Averaging, Provided, Proviso, Source, Variable, gradient, hidden_symbol, jacobian,
     lost_conditions, mentions, rate_at, unstack,
 };
-use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
+use crate::expr::{Arena, Domain, Function, Id, Op, Shape, SymbolId};
 use crate::infer::bindings::Local;
+use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{FaultKind, Read, dialect};
+use crate::infer::{FaultKind, Inference, Read, Scope, dialect, meanings};
 use crate::lower::algebra::{factors, terms};
-use crate::lower::analysis::{dependence, nabla, remainder};
+use crate::lower::analysis::{Functions, dependence, nabla, remainder};
 use crate::lower::context::{Cursor, Lowering, taken};
+use crate::lower::names::unfolding::Unfolded;
+use crate::lower::probability::Chance;
 use crate::source::Layout;
 use crate::syntax::Span;
 use crate::term::{Call, Form, Head, Name, Pieces, Side, Stem, Term, notation};
@@ -114,7 +117,7 @@ fn by(cx: &mut Lowering, row: &Term) -> Read<By> {
         || (name.is_some()
             && Variable::of(&cx.infer.arena, value)
                 .is_some_and(|it| cx.infer.is_apart_from_arguments(it.symbol)));
-    if !is_named && let Some((variable, change)) = variable_under(cx, value) {
+    if !is_named && let Some((variable, change)) = variable_under(&mut cx.infer.arena, value) {
         return Ok(By { variable, transposed, change });
     }
     if let Some(head) = head.filter(|_| !is_named)
@@ -132,17 +135,15 @@ fn by(cx: &mut Lowering, row: &Term) -> Read<By> {
     Ok(By { variable: Variable::whole(symbol), transposed, change: Change::Named(local, value) })
 }
 
-fn variable_under(cx: &mut Lowering, value: Id) -> Option<(Variable, Change)> {
-    let (inner, change) = match *cx.infer.arena.op(value) {
-        Op::Inverse(inner) if !cx.infer.arena.is_scalar(inner) => (inner, Change::Inverse),
-        Op::Inverse(inner) | Op::Map(_, inner) | Op::Power(inner, _)
-            if cx.infer.arena.is_scalar(inner) =>
-        {
+fn variable_under(arena: &mut Arena, value: Id) -> Option<(Variable, Change)> {
+    let (inner, change) = match *arena.op(value) {
+        Op::Inverse(inner) if !arena.is_scalar(inner) => (inner, Change::Inverse),
+        Op::Inverse(inner) | Op::Map(_, inner) | Op::Power(inner, _) if arena.is_scalar(inner) => {
             (inner, Change::Function(value))
         }
         _ => (value, Change::None),
     };
-    Some((Variable::of(&cx.infer.arena, inner)?, change))
+    Some((Variable::of(arena, inner)?, change))
 }
 
 /// The rest of the term; or, where authors differ, a part of it.
@@ -154,7 +155,7 @@ pub fn derivative_operand(cx: &mut Lowering, rest: Cursor, operator: Span) -> Re
     {
         innermost = only.children()[usize::from(only.form() == Form::Nabla)].factors();
     }
-    match stop_in(cx, innermost) {
+    match stop_in(cx.scope, innermost) {
         _ if factors.is_empty() => Err(cx.infer.lacks_operand(operator)),
         Some(stop) if cx.infer.choices.follows(&dialect::DERIVATIVE_STOPS) => {
             if factors.len() == 1 {
@@ -186,15 +187,15 @@ pub fn differentiate(cx: &mut Lowering, body: Typed, by: &[By], span: Span) -> R
             value = cx.infer.as_scalar(Typed::new(value, body.span), "")?;
         }
         if let Change::Part(part) = by.change {
-            value = in_terms_of(cx, value, part, by.variable.symbol, span)?;
+            value = in_terms_of(&mut cx.infer, value, part, by.variable.symbol, span)?;
         }
         let dependents = dependence::let_depend(cx, &mut value, by)?;
-        check_named(cx, value, by, span)?;
-        check_distributions(cx, value, by, span)?;
-        let provisos = conditions_of(cx, value, by);
-        let rate = differentiate_once(cx, value, by, is_spelled_out, span)?;
+        check_named(&mut cx.infer, &cx.unfolded, value, by, span)?;
+        check_distributions(&cx.infer, &cx.chance, value, by, span)?;
+        let provisos = conditions_of(&mut cx.infer, &cx.functions, value, by);
+        let rate = differentiate_once(&mut cx.infer, value, by, is_spelled_out, span)?;
         value = cx.infer.granted(Provided::new(rate, provisos));
-        value = dependence::release(cx, value, &dependents);
+        value = dependence::release(&mut cx.infer.arena, value, &dependents);
     }
     for by in by {
         if let Change::Named(_, named) | Change::Part(named) = by.change {
@@ -205,28 +206,34 @@ pub fn differentiate(cx: &mut Lowering, body: Typed, by: &[By], span: Span) -> R
 }
 
 /// A defined name is a variable only where it is written, and `y_n` only outside sums over `n`.
-fn check_named(cx: &mut Lowering, body: Id, by: &By, span: Span) -> Read<()> {
+fn check_named(
+    infer: &mut Inference,
+    unfolded: &Unfolded,
+    body: Id,
+    by: &By,
+    span: Span,
+) -> Read<()> {
     let Change::Named(local, _) = &by.change else { return Ok(()) };
-    let uses = |id| mentions(&cx.infer.arena, id, by.variable.symbol);
-    let is_summed = |id| cx.infer.arena.op(id).binder().is_some_and(|(_, term)| uses(term));
-    let is_captured =
-        is_indexed(cx, &local.name) && cx.infer.arena.reachable(&[body]).into_iter().any(is_summed);
+    let uses = |id| mentions(&infer.arena, id, by.variable.symbol);
+    let is_summed = |id| infer.arena.op(id).binder().is_some_and(|(_, term)| uses(term));
+    let is_captured = meanings::is_indexed(infer.scope, &local.name)
+        && infer.arena.reachable(&[body]).into_iter().any(is_summed);
     // Only a guess or a definition can hide a dependence.
-    let may_depend = (cx.scope.is_open()
-        || !cx.unfolded.definitions().is_empty()
-        || !cx.infer.bindings.unfolding.is_empty())
-        && !cx.infer.arena.symbols_in(&[body]).is_empty();
+    let may_depend = (infer.scope.is_open()
+        || !unfolded.definitions().is_empty()
+        || !infer.bindings.unfolding.is_empty())
+        && !infer.arena.symbols_in(&[body]).is_empty();
     if is_captured || (!uses(body) && may_depend) {
         let reason =
             format!("`{}` is defined, and its operand is no plain function of it", local.name);
-        return cx.infer.computed(Err(reason.into()), span);
+        return infer.computed(Err(reason.into()), span);
     }
     Ok(())
 }
 
 /// What the derivative takes for granted of its operand.
-fn conditions_of(cx: &mut Lowering, body: Id, by: &By) -> Vec<Proviso> {
-    let (arena, symbol) = (&cx.infer.arena, by.variable.symbol);
+fn conditions_of(infer: &mut Inference, functions: &Functions, body: Id, by: &By) -> Vec<Proviso> {
+    let (arena, symbol) = (&infer.arena, by.variable.symbol);
     let is_not_analytic = |id| {
         matches!(arena.op(id), Op::Part(..) | Op::Map(Function::Abs, _))
             && mentions(arena, id, symbol)
@@ -234,24 +241,20 @@ fn conditions_of(cx: &mut Lowering, body: Id, by: &By) -> Vec<Proviso> {
 
     let is_wirtingers = arena.symbol(symbol).domain.is_complex()
         && arena.reachable(&[body]).into_iter().any(is_not_analytic)
-        && !cx.infer.link.has_mark(Mark::Partial)
-        && !cx.infer.link.has_mark(Mark::Nabla);
+        && !infer.link.has_mark(Mark::Partial)
+        && !infer.link.has_mark(Mark::Nabla);
     let assumed = [
         is_wirtingers.then_some(Assumption::WirtingerDerivative),
-        remainder::has_remainder(cx, body).then_some(Assumption::RemainderDifferentiable),
+        remainder::has_remainder(&infer.arena, functions, body)
+            .then_some(Assumption::RemainderDifferentiable),
     ];
     let assumed = assumed.into_iter().flatten().map(Proviso::Assumed);
-    let tested =
-        lost_conditions(&mut cx.infer.arena, body, symbol).into_iter().map(Proviso::Tested);
+    let tested = lost_conditions(&mut infer.arena, body, symbol).into_iter().map(Proviso::Tested);
     tested.chain(assumed).collect()
 }
 
-fn is_indexed(cx: &Lowering, name: &Name) -> bool {
-    cx.scope.entries_of(&name.stem).any(|entry| entry.indices().next().is_some())
-}
-
 fn differentiate_once(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     body: Id,
     by: &By,
     is_spelled_out: bool,
@@ -260,76 +263,85 @@ fn differentiate_once(
     match by.change {
         Change::Function(function) => {
             let [above, below] =
-                [body, function].map(|id| gradient(&mut cx.infer.arena, id, &by.variable));
-            let (above, below) = (cx.infer.computed(above, span)?, cx.infer.computed(below, span)?);
-            Ok(cx.infer.arena.div(above, below))
+                [body, function].map(|id| gradient(&mut infer.arena, id, &by.variable));
+            let (above, below) = (infer.computed(above, span)?, infer.computed(below, span)?);
+            Ok(infer.arena.div(above, below))
         }
         Change::Inverse => {
-            let (arena, variable) = (&mut cx.infer.arena, &by.variable);
+            let (arena, variable) = (&mut infer.arena, &by.variable);
             let symbol = hidden_symbol(arena, Domain::Real, variable.shape(arena));
             let [matrix, inverse] =
                 [arena.value_of(symbol), variable.value(arena)].map(|id| arena.inverse(id));
             let body = variable.assign(arena, body, matrix);
-            let rate =
-                laid_out(cx, body, &Variable::whole(symbol), by.transposed, is_spelled_out, span)?;
-            Ok(cx.infer.arena.substitute_symbol(rate, symbol, inverse))
+            let rate = laid_out(
+                infer,
+                body,
+                &Variable::whole(symbol),
+                by.transposed,
+                is_spelled_out,
+                span,
+            )?;
+            Ok(infer.arena.substitute_symbol(rate, symbol, inverse))
         }
-        _ => laid_out(cx, body, &by.variable, by.transposed, is_spelled_out, span),
+        _ => laid_out(infer, body, &by.variable, by.transposed, is_spelled_out, span),
     }
 }
 
 /// A transpose below spells the layout out: the result then has the shape of what is written
 /// there.
 fn laid_out(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     body: Id,
     variable: &Variable,
     transposed: bool,
     is_spelled_out: bool,
     span: Span,
 ) -> Read {
-    let value = variable.value(&mut cx.infer.arena);
-    let (above, below) = (cx.infer.shape(body), cx.infer.shape(value));
+    let value = variable.value(&mut infer.arena);
+    let (above, below) = (infer.shape(body), infer.shape(value));
     let is_vector = |shape: Shape| shape.is_column() || shape.is_row();
     let (rate, flip) = if below.is_scalar() {
-        (gradient(&mut cx.infer.arena, body, variable), false)
+        (gradient(&mut infer.arena, body, variable), false)
     } else if above.is_scalar() {
-        let flip =
-            if is_spelled_out { transposed } else { gradient_layout(cx) == Layout::Numerator };
-        (gradient(&mut cx.infer.arena, body, variable), flip)
+        let flip = if is_spelled_out {
+            transposed
+        } else {
+            gradient_layout(infer.scope, &mut infer.choices) == Layout::Numerator
+        };
+        (gradient(&mut infer.arena, body, variable), flip)
     } else if is_vector(above) && is_vector(below) {
         let by_row = below.is_row() != transposed;
         let flip = if above.is_row() == by_row {
-            jacobian_layout(cx) == Layout::Denominator
+            jacobian_layout(infer.scope, &mut infer.choices) == Layout::Denominator
         } else {
             !by_row
         };
-        (jacobian(&mut cx.infer.arena, body, variable), flip)
+        (jacobian(&mut infer.arena, body, variable), flip)
     } else {
         // In a document it is likelier that a scalar was guessed to be a matrix.
-        let kind = if cx.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported };
-        return Err(cx.infer.fault(
+        let kind = if infer.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported };
+        return Err(infer.fault(
             kind,
             span,
-            format!("{} has more than two axes", cx.infer.quote(span)),
+            format!("{} has more than two axes", infer.quote(span)),
         ));
     };
-    let rate = cx.infer.computed(rate, span)?;
-    Ok(if flip { cx.infer.arena.transpose(rate) } else { rate })
+    let rate = infer.computed(rate, span)?;
+    Ok(if flip { infer.arena.transpose(rate) } else { rate })
 }
 
-fn gradient_layout(cx: &mut Lowering) -> Layout {
-    if cx.scope.layout().is_some() || !cx.scope.is_open() {
-        return cx.scope.layout().unwrap_or_default();
+fn gradient_layout(scope: &Scope, choices: &mut Choices) -> Layout {
+    if scope.layout().is_some() || !scope.is_open() {
+        return scope.layout().unwrap_or_default();
     }
-    let as_rows = cx.infer.choices.follows(&dialect::GRADIENTS_ARE_ROWS);
+    let as_rows = choices.follows(&dialect::GRADIENTS_ARE_ROWS);
     if as_rows { Layout::Numerator } else { Layout::Denominator }
 }
 
 /// Many who write gradients as columns still give a Jacobian a row for each output.
-fn jacobian_layout(cx: &mut Lowering) -> Layout {
-    cx.scope.layout().unwrap_or_else(|| {
-        let by_outputs = cx.infer.choices.follows(&dialect::JACOBIANS_BY_OUTPUTS);
+fn jacobian_layout(scope: &Scope, choices: &mut Choices) -> Layout {
+    scope.layout().unwrap_or_else(|| {
+        let by_outputs = choices.follows(&dialect::JACOBIANS_BY_OUTPUTS);
         if by_outputs { Layout::Numerator } else { Layout::Denominator }
     })
 }
@@ -358,25 +370,25 @@ pub fn primed(
 }
 
 /// `(…)'`, by the bracket's only variable, or else by its `x` or `t`.
-pub fn primed_bracket(cx: &mut Lowering, body: Typed, span: Span) -> Read {
-    let mut variables = nabla::plain_variables(cx, body.id);
-    variables.retain(|variable| variable.shape(&cx.infer.arena).is_scalar());
-    let named = |letter| variables.iter().find(|v| cx.infer.arena.symbol(v.symbol).name == letter);
+pub fn primed_bracket(infer: &mut Inference, body: Typed, span: Span) -> Read {
+    let mut variables = nabla::plain_variables(&infer.arena, body.id);
+    variables.retain(|variable| variable.shape(&infer.arena).is_scalar());
+    let named = |letter| variables.iter().find(|v| infer.arena.symbol(v.symbol).name == letter);
     let only = variables.first().filter(|_| variables.len() == 1);
     let variable = only.or_else(|| named("x")).or_else(|| named("t")).cloned();
-    let variable = variable.ok_or_else(|| cx.infer.unreadable(span))?;
-    let name = &cx.infer.arena.symbol(variable.symbol).name;
-    cx.infer.choices.say(format!("a prime on a bracket differentiates by `{name}`"));
-    if variables.len() > 1 || cx.scope.is_open() {
-        cx.infer.doubt("a prime does not say by what it differentiates");
+    let variable = variable.ok_or_else(|| infer.unreadable(span))?;
+    let name = &infer.arena.symbol(variable.symbol).name;
+    infer.choices.say(format!("a prime on a bracket differentiates by `{name}`"));
+    if variables.len() > 1 || infer.scope.is_open() {
+        infer.doubt("a prime does not say by what it differentiates");
     }
-    let rate = gradient(&mut cx.infer.arena, body.id, &variable);
-    cx.infer.computed(rate, span)
+    let rate = gradient(&mut infer.arena, body.id, &variable);
+    infer.computed(rate, span)
 }
 
 /// `body` with the symbol for a part, which must be all that it has of that part's symbols.
-fn in_terms_of(cx: &mut Lowering, body: Id, part: Id, symbol: SymbolId, span: Span) -> Read {
-    let arena = &mut cx.infer.arena;
+fn in_terms_of(infer: &mut Inference, body: Id, part: Id, symbol: SymbolId, span: Span) -> Read {
+    let arena = &mut infer.arena;
     let value = arena.value_of(symbol);
     if let Op::Vec(matrix) = *arena.op(part)
         && let Some(variable) = Variable::of(arena, matrix)
@@ -387,45 +399,48 @@ fn in_terms_of(cx: &mut Lowering, body: Id, part: Id, symbol: SymbolId, span: Sp
     }
     if let Some(whole) = Variable::sliced_by(arena, part) {
         let moved = whole.assign_slice(arena, body, part, value);
-        return cx.infer.computed(moved, span);
+        return infer.computed(moved, span);
     }
     let body = arena.substitute_node(body, part, value);
     let (own, left) = (arena.symbols_in(&[part]), arena.symbols_in(&[body]));
     if own.is_empty() || !own.is_disjoint(&left) {
-        return cx.infer.computed(Err("it is taken by something that is no variable".into()), span);
+        return infer.computed(Err("it is taken by something that is no variable".into()), span);
     }
     Ok(body)
 }
 
 /// The model of an unknown distribution does not move, so it cannot stand for `E_{q_\phi}`
 /// under `\nabla_\phi`.
-fn check_distributions(cx: &Lowering, body: Id, by: &By, span: Span) -> Read<()> {
+fn check_distributions(
+    infer: &Inference,
+    chance: &Chance,
+    body: Id,
+    by: &By,
+    span: Span,
+) -> Read<()> {
     let name = match &by.change {
         Change::Named(local, _) => Some(&local.name),
-        _ => cx
-            .infer
+        _ => infer
             .bindings
             .symbols
             .iter()
             .find(|(_, symbol)| **symbol == by.variable.symbol)
             .map(|(name, _)| name),
     };
-    let used = cx.chance.averagings_in(&cx.infer.arena, body);
+    let used = chance.averagings_in(&infer.arena, body);
     let is_given = |it: &&Averaging| it.given.contains(&Source::Symbol(by.variable.symbol));
     let is_parameter = |(names, law): &(Side, Side)| {
-        let symbols = cx.infer.arena.symbols_in(&[body]);
-        let mut averaged = cx.infer.bindings.symbols.iter().filter(|it| symbols.contains(it.1));
+        let symbols = infer.arena.symbols_in(&[body]);
+        let mut averaged = infer.bindings.symbols.iter().filter(|it| symbols.contains(it.1));
         !used.is_empty()
             && name.is_some_and(|name| law.term.mentions(&name.stem))
             && averaged.any(|it| names.term.mentions(&it.0.stem))
     };
-    if name.is_some_and(|name| used.iter().any(|it| cx.chance.is_written_with(it, &name.stem)))
+    if name.is_some_and(|name| used.iter().any(|it| chance.is_written_with(it, &name.stem)))
         || used.iter().any(is_given)
-        || cx.scope.random.iter().any(is_parameter)
+        || infer.scope.random.iter().any(is_parameter)
     {
-        return cx
-            .infer
-            .computed(Err("an unknown distribution depends on its variable".into()), span);
+        return infer.computed(Err("an unknown distribution depends on its variable".into()), span);
     }
     Ok(())
 }
@@ -467,14 +482,14 @@ fn has_unknown_order(factor: &Term) -> bool {
 }
 
 /// Where a derivative may stop: before another one or, in a document, after a bracket.
-fn stop_in(cx: &Lowering, factors: &[Term]) -> Option<usize> {
+fn stop_in(scope: &Scope, factors: &[Term]) -> Option<usize> {
     let ends_in_bracket = |it: &Term| {
         let base = it.unscripted().0;
         Call::of(if base.form() == Form::Apply { &base.children()[1] } else { base }).is_some()
     };
     let is_stop = |&at: &usize| {
         (notation::is_derivative(&factors[at])
-            || (cx.scope.is_open() && ends_in_bracket(&factors[at - 1])))
+            || (scope.is_open() && ends_in_bracket(&factors[at - 1])))
             && !factors[..at].iter().all(notation::is_derivative)
     };
     (1..factors.len()).find(is_stop)

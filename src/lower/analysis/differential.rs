@@ -59,7 +59,8 @@ fn differential_of(cx: &mut Lowering, rest: Cursor, start: &[Term]) -> Read {
     }
     let body = factors::factor(cx, rest)?.id;
     let moving = moving_symbols(cx);
-    let used = nabla::plain_variables(cx, body).into_iter().map(|variable| variable.symbol);
+    let used =
+        nabla::plain_variables(&cx.infer.arena, body).into_iter().map(|variable| variable.symbol);
     let (varied, constant): (BTreeSet<_>, _) =
         used.partition(|symbol| moving.is_empty() || moving.contains(symbol));
     let held =
@@ -75,7 +76,14 @@ fn differential_of(cx: &mut Lowering, rest: Cursor, start: &[Term]) -> Read {
             _ if domain.is_symmetric() => Domain::Symmetric,
             _ => Domain::Real,
         };
-        let direction = analysis::companion(cx, symbol, "differential", domain, shape);
+        let direction = analysis::companion(
+            &mut cx.infer.arena,
+            &mut cx.functions,
+            symbol,
+            "differential",
+            domain,
+            shape,
+        );
         Motion::new(symbol, cx.infer.arena.value_of(direction))
     };
     let motions: Vec<_> = varied.into_iter().map(motion).collect();

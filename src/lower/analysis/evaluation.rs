@@ -8,6 +8,7 @@ use crate::calculus::{
 use crate::expr::{Function, Id, Op, Shape};
 use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::whole_link::WholeLink;
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::integrals::after_relation;
 use crate::lower::analysis::variable::{Bound, locals_of};
@@ -54,7 +55,7 @@ pub fn evaluation(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
         .or(base.inside(Delimiter::Round))
         .filter(|it| !sub.is_empty() && !it.has_separator())?;
     let is_integrated = || {
-        integrated_in(cx, inside)
+        integrated_in(&cx.infer.link, inside)
             .and_then(|name| Name::of(&name))
             .is_some_and(|name| !name.stem.is_heavy())
     };
@@ -68,9 +69,9 @@ pub fn evaluation(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
 }
 
 /// The variable of one of the chain's integrals that the term mentions.
-fn integrated_in(cx: &Lowering, term: &Term) -> Option<Term> {
+fn integrated_in(link: &WholeLink, term: &Term) -> Option<Term> {
     let mut found = None;
-    cx.infer.link.sides.iter().chain(&cx.infer.link.head).any(|side| {
+    link.sides.iter().chain(&link.head).any(|side| {
         side.term.any(&mut |it| {
             let variable = it.children().get(1).filter(|_| it.form() == Form::Integral);
             found = variable
@@ -87,7 +88,8 @@ pub fn evaluate(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &Term, span: 
     let mut bounds = Vec::new();
     for place in &places {
         let written = assigned_name(place).or_else(|| assigned_name(sup)).cloned();
-        let evident = || differentiated_by(inside).or_else(|| integrated_in(cx, inside));
+        let evident =
+            || differentiated_by(inside).or_else(|| integrated_in(&cx.infer.link, inside));
         let Some(name) = written.or_else(evident) else {
             return cx.infer.computed(Err("it does not say which symbol is set".into()), span);
         };
@@ -102,7 +104,7 @@ pub fn evaluate(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &Term, span: 
     let (mut value, mut points) = (body, Vec::new());
     for (bound, place) in bounds.iter().zip(places) {
         let symbol;
-        (symbol, value) = variable::isolate(cx, bound, value);
+        (symbol, value) = variable::isolate(&mut cx.infer.arena, bound, value);
         points.push((symbol, after_relation(place)));
     }
     for (symbol, point) in points {
@@ -129,10 +131,10 @@ fn between_limits(
     [sub, sup]: [&Term; 2],
     span: Span,
 ) -> Read {
-    let variable = Typed::new(variable::value_of_bound(cx, bound), span);
+    let variable = Typed::new(variable::value_of_bound(&mut cx.infer.arena, bound), span);
     cx.infer.as_scalar(variable, "limits need a scalar variable")?;
     let (from, to) = integrals::limits(cx, sub, sup)?;
-    let (symbol, body) = variable::isolate(cx, bound, body);
+    let (symbol, body) = variable::isolate(&mut cx.infer.arena, bound, body);
     let arena = &mut cx.infer.arena;
     if let (Some(from), Some(to)) = (from, to) {
         let [lower, upper] = [from, to].map(|end| arena.substitute_symbol(body, symbol, end));

@@ -4,32 +4,37 @@ use crate::assumption::Assumption;
 use crate::calculus::signals::{self, Impulse};
 use crate::calculus::{Provided, Proviso, formula, hidden_symbol, jumps, mentions};
 use crate::expr::{Application, Arena, Domain, Id, Op, Shape, SymbolId};
-use crate::infer::Read;
+use crate::infer::{Inference, Read};
 use crate::lower::analysis::integrals::Range;
 use crate::lower::analysis::transform::Signals;
 use crate::lower::analysis::variable::Bound;
-use crate::lower::analysis::{integrals, variable};
-use crate::lower::context::Lowering;
+use crate::lower::analysis::{Functions, integrals, variable};
+use crate::lower::probability::Chance;
 use crate::syntax::Span;
 
-fn impulse_symbol(cx: &mut Lowering) -> SymbolId {
-    let known = &mut cx.functions.signals.impulse;
-    *known.get_or_insert_with(|| hidden_symbol(&mut cx.infer.arena, Domain::Real, Shape::SCALAR))
+fn impulse_symbol(arena: &mut Arena, functions: &mut Functions) -> SymbolId {
+    let known = &mut functions.signals.impulse;
+    *known.get_or_insert_with(|| hidden_symbol(arena, Domain::Real, Shape::SCALAR))
 }
 
-pub fn impulse(cx: &mut Lowering, at: Id) -> Id {
-    let function = impulse_symbol(cx);
-    applied(&mut cx.infer.arena, function, at)
+pub fn impulse(arena: &mut Arena, functions: &mut Functions, at: Id) -> Id {
+    let function = impulse_symbol(arena, functions);
+    applied(arena, function, at)
 }
 
 /// An integrand in which the derivative of each jump in the variable is an impulse.
-pub fn with_impulses(cx: &mut Lowering, variable: SymbolId, body: Id) -> Id {
-    if !jumps::has_spike_in(&cx.infer.arena, body, variable) {
+pub fn with_impulses(
+    infer: &mut Inference,
+    functions: &mut Functions,
+    variable: SymbolId,
+    body: Id,
+) -> Id {
+    if !jumps::has_spike_in(&infer.arena, body, variable) {
         return body;
     }
-    cx.infer.choices.say("the derivative of a jump is an impulse".into());
-    let function = impulse_symbol(cx);
-    cx.infer.arena.rewrite(body, |arena, op| {
+    infer.choices.say("the derivative of a jump is an impulse".into());
+    let function = impulse_symbol(&mut infer.arena, functions);
+    infer.arena.rewrite(body, |arena, op| {
         let at = jumps::spike_at(arena, op).filter(|&at| mentions(arena, at, variable))?;
         let impulse = applied(arena, function, at);
         Some(formula!(arena, mul(2, impulse)))
@@ -38,54 +43,54 @@ pub fn with_impulses(cx: &mut Lowering, variable: SymbolId, body: Id) -> Id {
 
 /// An integral whose integrand has impulses in its variable.
 pub fn sifted(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    functions: &mut Functions,
+    chance: &mut Chance,
     bound: &Bound,
     range: Range,
     body: Id,
     span: Span,
 ) -> Option<Read> {
-    let body = with_impulses(cx, bound.variable.symbol, body);
-    let impulse = cx.functions.signals.impulse.filter(|&it| mentions(&cx.infer.arena, body, it))?;
-    let (symbol, isolated) = variable::isolate(cx, bound, body);
-    let sifted = match cx.infer.arena.symbol(symbol).shape.is_scalar() {
-        true => signals::sift(&mut cx.infer.arena, symbol, isolated, impulse),
+    let body = with_impulses(infer, functions, bound.variable.symbol, body);
+    let impulse = functions.signals.impulse.filter(|&it| mentions(&infer.arena, body, it))?;
+    let (symbol, isolated) = variable::isolate(&mut infer.arena, bound, body);
+    let sifted = match infer.arena.symbol(symbol).shape.is_scalar() {
+        true => signals::sift(&mut infer.arena, symbol, isolated, impulse),
         false => Err("an impulse is integrated over more than one dimension".into()),
     };
-    Some(cx.infer.computed(sifted, span).and_then(|(impulses, rest)| {
-        let (own, arena) = (variable::value_of_bound(cx, bound), &mut cx.infer.arena);
+    Some(infer.computed(sifted, span).and_then(|(impulses, rest)| {
+        let (own, arena) = (variable::value_of_bound(&mut infer.arena, bound), &mut infer.arena);
         let rest = arena.substitute_symbol(rest, symbol, own);
         let mut sum = if arena.is_zero(rest) {
             rest
         } else {
-            integrals::integrate(cx, bound, range, rest, span)?
+            integrals::integrate(infer, functions, chance, bound, range, rest, span)?
         };
-        let ends = match (range, cx.infer.arena.symbol(symbol).domain) {
+        let ends = match (range, infer.arena.symbol(symbol).domain) {
             (Range::Between(from, to), _) => [from, to],
-            (_, Domain::Positive) => [Some(cx.infer.arena.integer(0)), None],
+            (_, Domain::Positive) => [Some(infer.arena.integer(0)), None],
             (_, Domain::Interval(from, to)) => [Some(from), Some(to)],
             _ => [None, None],
         };
         for Impulse { time, slope, weight, .. } in impulses {
-            let share = share_between(&mut cx.infer.arena, time, ends);
-            let (share, arena) = (cx.infer.granted(share), &mut cx.infer.arena);
+            let share = share_between(&mut infer.arena, time, ends);
+            let (share, arena) = (infer.granted(share), &mut infer.arena);
             sum = formula!(arena, add(sum, mul(div(share, abs(slope)), weight)));
         }
         Ok(sum)
     }))
 }
 
-pub fn finish_signals(cx: &mut Lowering, roots: &[Id]) -> Read<()> {
+pub fn finish_signals(infer: &mut Inference, functions: &Functions, roots: &[Id]) -> Read<()> {
     let (Signals { impulse, inverted, .. }, sides) =
-        (&cx.functions.signals, &roots[..roots.len().min(2)]);
-    let symbols = cx.infer.arena.symbols_in(sides);
+        (&functions.signals, &roots[..roots.len().min(2)]);
+    let symbols = infer.arena.symbols_in(sides);
     if [impulse, inverted].into_iter().flatten().any(|it| symbols.contains(it)) {
-        return Err(cx
-            .infer
-            .link_fault("an impulse has no value outside an integral or a transform"));
+        return Err(infer.link_fault("an impulse has no value outside an integral or a transform"));
     }
-    let spikes = jumps::spikes(&cx.infer.arena, sides);
-    if !cx.infer.arena.symbols_in(&spikes).is_empty() {
-        cx.infer.assume(Assumption::AwayFromJumps);
+    let spikes = jumps::spikes(&infer.arena, sides);
+    if !infer.arena.symbols_in(&spikes).is_empty() {
+        infer.assume(Assumption::AwayFromJumps);
     }
     Ok(())
 }

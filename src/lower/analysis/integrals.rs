@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use crate::alphabet::{Delimiter, Font, Operator, Separator, Sign};
 use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, Rewritten, integral, mentions};
-use crate::expr::{Domain, Function, Id, Op, Shape, SymbolId};
+use crate::expr::{Arena, Domain, Function, Id, Op, Shape, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Fault, FaultKind, Read};
+use crate::infer::{Fault, FaultKind, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
-use crate::lower::analysis::{impulse, variable};
+use crate::lower::analysis::{Functions, impulse, variable};
 use crate::lower::context::Lowering;
 use crate::lower::names::indices;
-use crate::lower::probability::{law, sequences};
+use crate::lower::probability::{Chance, law, sequences};
 use crate::syntax::Span;
 use crate::term::{Call, Head, Name, Pieces, Term, notation};
 
@@ -40,7 +40,7 @@ pub fn integral(cx: &mut Lowering, integral: &Term) -> Read {
     };
     let variable = &match variable.list() {
         [first, _, last] => {
-            whole_vector(cx, first, last).ok_or_else(|| no_differential(cx, sign))?
+            whole_vector(cx, first, last).ok_or_else(|| no_differential(&cx.infer, sign))?
         }
         _ => variable.clone(),
     };
@@ -51,16 +51,19 @@ pub fn integral(cx: &mut Lowering, integral: &Term) -> Read {
         return cx.infer.computed(Err("its variable is also a subscript".into()), span);
     }
     let range = range(cx, sign, variable)?;
-    let parts = sequences::parts(cx, variable);
+    let parts = sequences::parts(cx.scope, &cx.infer.link, variable);
     let [variable] = &parts[..] else { return over_all(cx, &parts, range, body, span) };
     let bound = variable::bound(cx, variable, Shape::SCALAR)?;
     let value = cx.with_locals(bound.local.clone(), |cx| terms::inner(cx, body, span))?.id;
     if matches!(range, Range::Between(Some(_), _) | Range::Between(_, Some(_))) {
-        let written = Typed::new(variable::value_of_bound(cx, &bound), variable.span());
+        let written =
+            Typed::new(variable::value_of_bound(&mut cx.infer.arena, &bound), variable.span());
         cx.infer.as_scalar(written, "an integral with limits needs a scalar variable")?;
     }
-    impulse::sifted(cx, &bound, range, value, span)
-        .unwrap_or_else(|| integrate(cx, &bound, range, value, span))
+    impulse::sifted(&mut cx.infer, &mut cx.functions, &mut cx.chance, &bound, range, value, span)
+        .unwrap_or_else(|| {
+            integrate(&mut cx.infer, &mut cx.functions, &mut cx.chance, &bound, range, value, span)
+        })
 }
 
 /// The integral or the sum over several variables.
@@ -68,7 +71,9 @@ pub fn over_all(cx: &mut Lowering, names: &[Term], range: Range, body: &Term, sp
     let bounds = names.iter().map(|name| variable::bound(cx, name, Shape::SCALAR));
     let bounds = bounds.collect::<Read<Vec<_>>>()?;
     let body = cx.with_locals(locals_of(&bounds), |cx| terms::expression(cx, body))?;
-    bounds.iter().try_fold(body.id, |body, bound| integrate(cx, bound, range, body, span))
+    bounds.iter().try_fold(body.id, |body, bound| {
+        integrate(&mut cx.infer, &mut cx.functions, &mut cx.chance, bound, range, body, span)
+    })
 }
 
 fn range(cx: &mut Lowering, sign: &Term, variable: &Term) -> Read<Range> {
@@ -110,74 +115,80 @@ fn range(cx: &mut Lowering, sign: &Term, variable: &Term) -> Read<Range> {
     }
 }
 
-pub fn integrate(cx: &mut Lowering, bound: &Bound, range: Range, body: Id, span: Span) -> Read {
-    let body = if cx.infer.shape(body).is_scalar() {
-        cx.infer.as_scalar(Typed::new(body, span), "")?
+pub fn integrate(
+    infer: &mut Inference,
+    functions: &mut Functions,
+    chance: &mut Chance,
+    bound: &Bound,
+    range: Range,
+    body: Id,
+    span: Span,
+) -> Read {
+    let body = if infer.shape(body).is_scalar() {
+        infer.as_scalar(Typed::new(body, span), "")?
     } else {
         body
     };
-    if cx.chance.averages_only(&cx.infer.arena, body, bound.variable.symbol) {
-        return cx.infer.computed(Err("its variable also stands in an expectation".into()), span);
+    if chance.averages_only(&infer.arena, body, bound.variable.symbol) {
+        return infer.computed(Err("its variable also stands in an expectation".into()), span);
     }
-    let range = within_support(cx, bound, range, body);
-    let (symbol, body) = variable::isolate(cx, bound, body);
+    let range = within_support(infer, chance, bound, range, body);
+    let (symbol, body) = variable::isolate(&mut infer.arena, bound, body);
     let is_bounded = matches!(range, Range::Between(Some(_), Some(_)));
-    if cx.scope.is_open()
-        && !mentions(&cx.infer.arena, body, symbol)
-        && !cx.infer.arena.symbols_in(&[body]).is_empty()
+    if infer.scope.is_open()
+        && !mentions(&infer.arena, body, symbol)
+        && !infer.arena.symbols_in(&[body]).is_empty()
     {
-        return cx.infer.computed(
+        return infer.computed(
             Err("the integrand does not show how it depends on the variable".into()),
             span,
         );
     }
-    if cx.chance.has_density_of(&cx.infer.arena, body, symbol) {
-        if is_support(cx, range, symbol) {
-            cx.functions.needs_points = true;
-            return Ok(on_points(cx, &bound.key, symbol, body));
+    if chance.has_density_of(&infer.arena, body, symbol) {
+        if is_support(infer, range, symbol) {
+            functions.needs_points = true;
+            return Ok(on_points(infer, chance, &bound.key, symbol, body));
         }
-        cx.infer.doubt("an undefined density is integrated over a part of its values");
+        infer.doubt("an undefined density is integrated over a part of its values");
     }
-    let is_opaque = has_function_of(cx, body, symbol);
-    let is_damped = cx
-        .infer
+    let is_opaque = has_function_of(&infer.arena, body, symbol);
+    let is_damped = infer
         .arena
         .reachable(&[body])
         .into_iter()
-        .any(|id| matches!(cx.infer.arena.op(id), Op::Map(Function::Exp, _)));
-    let exact = match exactly(cx, symbol, range, body) {
+        .any(|id| matches!(infer.arena.op(id), Op::Map(Function::Exp, _)));
+    let exact = match exactly(&mut infer.arena, symbol, range, body) {
         Ok(_) if is_opaque && !is_bounded && !is_damped && range != Range::Points => {
             Err("it is of an arbitrary function".into())
         }
         outcome => outcome,
     };
-    if cx.scope.is_open() && cx.infer.choices.other("integrals on points") {
-        cx.functions.prefers_points = true;
+    if infer.scope.is_open() && infer.choices.other("integrals on points") {
+        functions.prefers_points = true;
     }
     // Between finite limits an arbitrary function is integrable by its kind.
     let may_diverge = exact.is_err() && range != Range::Points && !(is_opaque && is_bounded);
     match exact {
-        Ok(value) if !cx.functions.prefers_points => return Ok(value),
+        Ok(value) if !functions.prefers_points => return Ok(value),
         Ok(_) => {}
-        Err(reason) if cx.scope.is_open() || is_opaque => {
-            cx.functions.needs_points = true;
-            cx.infer.doubt(format!("derivcheck cannot compute {}: {reason}", cx.infer.quote(span)));
+        Err(reason) if infer.scope.is_open() || is_opaque => {
+            functions.needs_points = true;
+            infer.doubt(format!("derivcheck cannot compute {}: {reason}", infer.quote(span)));
         }
-        failure => return cx.infer.computed(failure, span),
+        failure => return infer.computed(failure, span),
     }
-    cx.infer.choices.say("an integral that is not computed is linear in its integrand".into());
+    infer.choices.say("an integral that is not computed is linear in its integrand".into());
     let key = if let Range::Between(from, to) = range {
         format!("{} {from:?} {to:?}", bound.key)
     } else {
         bound.key.clone()
     };
     let converges = may_diverge.then(|| Proviso::Assumed(Assumption::UncomputedIntegralsConverge));
-    let total = on_points(cx, &key, symbol, body);
-    Ok(cx.infer.granted(Provided::new(total, converges)))
+    let total = on_points(infer, chance, &key, symbol, body);
+    Ok(infer.granted(Provided::new(total, converges)))
 }
 
-fn exactly(cx: &mut Lowering, symbol: SymbolId, range: Range, body: Id) -> Rewritten<Id> {
-    let arena = &mut cx.infer.arena;
+fn exactly(arena: &mut Arena, symbol: SymbolId, range: Range, body: Id) -> Rewritten<Id> {
     match (range, arena.symbol(symbol).domain) {
         (Range::Points, domain @ Domain::Integer(..)) | (Range::Whole, domain) => {
             integral::over_domain(arena, symbol, domain, body)
@@ -188,40 +199,44 @@ fn exactly(cx: &mut Lowering, symbol: SymbolId, range: Range, body: Id) -> Rewri
     }
 }
 
-pub fn on_points(cx: &mut Lowering, key: &str, symbol: SymbolId, body: Id) -> Id {
-    cx.infer.caveats.modelled = true;
-    cx.chance.total(&mut cx.infer.arena, key, symbol, body)
+pub fn on_points(
+    infer: &mut Inference,
+    chance: &mut Chance,
+    key: &str,
+    symbol: SymbolId,
+    body: Id,
+) -> Id {
+    infer.caveats.modelled = true;
+    chance.total(&mut infer.arena, key, symbol, body)
 }
 
 /// In a document, the limits of a density's integral tell its support.
-fn is_support(cx: &mut Lowering, range: Range, symbol: SymbolId) -> bool {
+fn is_support(infer: &mut Inference, range: Range, symbol: SymbolId) -> bool {
     let Range::Between(from @ Some(_), to) = range else {
         return !matches!(range, Range::Between(None, Some(_)));
     };
-    let (zero, one) = (Some(cx.infer.arena.integer(0)), Some(cx.infer.arena.integer(1)));
-    match cx.infer.arena.symbol(symbol).domain {
+    let (zero, one) = (Some(infer.arena.integer(0)), Some(infer.arena.integer(1)));
+    match infer.arena.symbol(symbol).domain {
         Domain::Interval(low, high) => (from, to) == (Some(low), Some(high)),
         Domain::Positive if to.is_none() => from == zero,
-        _ if cx.scope.is_open() && from == zero && (to.is_none() || to == one) => {
-            cx.infer
-                .choices
-                .say("the limits of an integral cover all of a density's values".into());
+        _ if infer.scope.is_open() && from == zero && (to.is_none() || to == one) => {
+            infer.choices.say("the limits of an integral cover all of a density's values".into());
             true
         }
         _ => false,
     }
 }
 
-fn has_function_of(cx: &Lowering, body: Id, symbol: SymbolId) -> bool {
-    let is_call = |&id: &Id| matches!(cx.infer.arena.op(id), Op::Apply(_));
-    let calls: Vec<_> = cx.infer.arena.reachable(&[body]).into_iter().filter(is_call).collect();
-    cx.infer.arena.symbols_in(&calls).contains(&symbol)
+fn has_function_of(arena: &Arena, body: Id, symbol: SymbolId) -> bool {
+    let is_call = |&id: &Id| matches!(arena.op(id), Op::Apply(_));
+    let calls: Vec<_> = arena.reachable(&[body]).into_iter().filter(is_call).collect();
+    arena.symbols_in(&calls).contains(&symbol)
 }
 
 /// Taking every integral on points is a reading only where one of them needs that.
-pub fn finish_integrals(cx: &mut Lowering) -> Read<()> {
-    if cx.functions.prefers_points && !cx.functions.needs_points {
-        let fault = cx.infer.link_fault("the integrals have exact values");
+pub fn finish_integrals(infer: &mut Inference, functions: &Functions) -> Read<()> {
+    if functions.prefers_points && !functions.needs_points {
+        let fault = infer.link_fault("the integrals have exact values");
         return Err(Fault { kind: FaultKind::Shape, ..fault });
     }
     Ok(())
@@ -237,24 +252,29 @@ pub fn limits(cx: &mut Lowering, from: &Term, to: &Term) -> Read<(Option<Id>, Op
 
 /// A named density is zero outside its support, so as a factor it cuts the whole line down to
 /// that.
-fn within_support(cx: &mut Lowering, bound: &Bound, range: Range, body: Id) -> Range {
-    let is_real =
-        bound.power.is_none() && bound.variable.domain(&mut cx.infer.arena) == Domain::Real;
-    let variable = variable::value_of_bound(cx, bound);
+fn within_support(
+    infer: &mut Inference,
+    chance: &Chance,
+    bound: &Bound,
+    range: Range,
+    body: Id,
+) -> Range {
+    let is_real = bound.power.is_none() && bound.variable.domain(&mut infer.arena) == Domain::Real;
+    let variable = variable::value_of_bound(&mut infer.arena, bound);
     let is_line = range == Range::Between(None, None) || (range == Range::Whole && is_real);
-    if !is_line || !cx.infer.arena.is_scalar(variable) {
+    if !is_line || !infer.arena.is_scalar(variable) {
         return range;
     }
     let mut factors = BTreeSet::from([body]);
-    for id in cx.infer.arena.reachable(&[body]).into_iter().rev() {
-        if factors.contains(&id) && matches!(cx.infer.arena.op(id), Op::Scale(..) | Op::Neg(_)) {
-            factors.extend(cx.infer.arena.op(id).children());
+    for id in infer.arena.reachable(&[body]).into_iter().rev() {
+        if factors.contains(&id) && matches!(infer.arena.op(id), Op::Scale(..) | Op::Neg(_)) {
+            factors.extend(infer.arena.op(id).children());
         }
     }
-    let densities = cx.chance.densities_of(variable, &factors);
+    let densities = chance.densities_of(variable, &factors);
     let mut supports = densities.iter().filter_map(|density| {
-        match law::distribution_of(cx, density).ok()?.support(&mut cx.infer.arena)? {
-            Domain::Positive => Some(Range::Between(Some(cx.infer.arena.integer(0)), None)),
+        match law::distribution_of(infer, density).ok()?.support(&mut infer.arena)? {
+            Domain::Positive => Some(Range::Between(Some(infer.arena.integer(0)), None)),
             Domain::Interval(low, high) => Some(Range::Between(Some(low), Some(high))),
             _ => None,
         }
@@ -269,10 +289,10 @@ fn is_capital_of(capital: char, variable: &Term) -> bool {
     letter.is_some_and(|letter| letter.to_uppercase().eq([capital]))
 }
 
-pub fn no_differential(cx: &Lowering, sign: &Term) -> Fault {
-    cx.infer.unsupported(
+pub fn no_differential(infer: &Inference, sign: &Term) -> Fault {
+    infer.unsupported(
         sign.span(),
-        format!("{} has no differential that derivcheck can find", cx.infer.quote(sign.span())),
+        format!("{} has no differential that derivcheck can find", infer.quote(sign.span())),
     )
 }
 

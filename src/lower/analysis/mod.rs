@@ -23,12 +23,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::calculus::hidden_symbol;
-use crate::expr::{Domain, Id, Shape, SymbolId};
-use crate::infer::Read;
+use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
+use crate::infer::{Inference, Read};
 use crate::lower::analysis::remainder::Remainder;
 use crate::lower::analysis::transform::Signals;
 use crate::lower::context::Lowering;
-use crate::lower::probability::{randomness, sequences, structure};
+use crate::lower::probability::{Chance, randomness, sequences, structure};
 use crate::term::Link;
 
 /// What one reading has learnt about its functions.
@@ -56,31 +56,36 @@ impl Functions {
 }
 
 /// Called before either side is read. Gives the link to read in its place.
-pub fn start_calculus<'l>(cx: &mut Lowering, link: &'l Link) -> Cow<'l, Link> {
-    let link = primitives::differentiated(cx, link)
-        .or_else(|| transform::transformed(cx, link))
-        .or_else(|| sequences::written_out(cx, link))
+pub fn start_calculus<'l>(
+    infer: &mut Inference,
+    chance: &mut Chance,
+    link: &'l Link,
+) -> Cow<'l, Link> {
+    let link = primitives::differentiated(infer.scope, &mut infer.choices, link)
+        .or_else(|| transform::transformed(infer, link))
+        .or_else(|| sequences::written_out(infer, chance, link))
         .map_or(Cow::Borrowed(link), Cow::Owned);
-    cx.infer.link.sides = vec![link.left.clone(), link.right.clone()];
-    cx.infer.link.head = Some(link.head.clone());
+    infer.link.sides = vec![link.left.clone(), link.right.clone()];
+    infer.link.head = Some(link.head.clone());
     link
 }
 
 /// Called once both sides are read, which are the first two roots.
 pub fn finish_calculus(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
-    impulse::finish_signals(cx, roots)?;
-    integrals::finish_integrals(cx)?;
+    impulse::finish_signals(&mut cx.infer, &cx.functions, roots)?;
+    integrals::finish_integrals(&mut cx.infer, &cx.functions)?;
     randomness::finish_expectations(cx, roots)?;
-    structure::finish_probabilities(cx, roots)
+    structure::finish_probabilities(&mut cx.infer, &mut cx.chance, &cx.unfolded, roots)
 }
 
 pub fn companion(
-    cx: &mut Lowering,
+    arena: &mut Arena,
+    functions: &mut Functions,
     symbol: SymbolId,
     role: &str,
     domain: Domain,
     shape: Shape,
 ) -> SymbolId {
-    let known = cx.functions.companions.entry((symbol, role.to_owned()));
-    *known.or_insert_with(|| hidden_symbol(&mut cx.infer.arena, domain, shape))
+    let known = functions.companions.entry((symbol, role.to_owned()));
+    *known.or_insert_with(|| hidden_symbol(arena, domain, shape))
 }

@@ -2,10 +2,11 @@
 
 use crate::alphabet::{Delimiter, Mark, Operator};
 use crate::calculus::{Variable, hidden_symbol, mentions};
-use crate::expr::{Domain, Id};
+use crate::expr::{Arena, Domain, Id};
 use crate::infer::bindings::Local;
+use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, Usage};
+use crate::infer::{Read, Scope, Usage};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::derivative;
 use crate::lower::analysis::derivative::{By, Change};
@@ -57,8 +58,9 @@ pub fn nabla(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
         apply_nabla(cx, &nabla, rest, operator.span())
     });
     Some(value.and_then(|value| {
-        let is_laplacian =
-            nabla.is_squared && !cx.infer.shape(value).is_scalar() && squares_to_laplacian(cx);
+        let is_laplacian = nabla.is_squared
+            && !cx.infer.shape(value).is_scalar()
+            && squares_to_laplacian(&mut cx.infer.choices);
         if !is_divergence && !is_laplacian {
             return Ok(value);
         }
@@ -70,12 +72,12 @@ pub fn nabla(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     }))
 }
 
-fn squares_to_laplacian(cx: &mut Lowering) -> bool {
-    let usages = cx.infer.choices.usages;
+fn squares_to_laplacian(choices: &mut Choices) -> bool {
+    let usages = choices.usages;
     let is_laplacian = usages.has(Usage::Laplacian)
-        || (!usages.has(Usage::Hessian) && cx.infer.choices.fall_back("Laplacian"));
+        || (!usages.has(Usage::Hessian) && choices.fall_back("Laplacian"));
     if is_laplacian {
-        cx.infer.choices.say("`\\nabla^2` is the Laplacian".into());
+        choices.say("`\\nabla^2` is the Laplacian".into());
     }
     is_laplacian
 }
@@ -83,7 +85,7 @@ fn squares_to_laplacian(cx: &mut Lowering) -> bool {
 fn apply_nabla(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
     let start = *rest;
     let function = function_at(start);
-    if let Some(entries) = function.and_then(|call| by_entries(cx, &start[0], &call))
+    if let Some(entries) = function.and_then(|call| by_entries(cx.scope, &start[0], &call))
         && let Some(rate) = in_scalar_arguments(cx, nabla, &mut &entries[..])?
     {
         *rest = &rest[2..];
@@ -110,7 +112,7 @@ fn apply_nabla(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator: Span) -
     // `\nabla_w L(w^*)` is the gradient in the function's argument, at another point.
     if let Some(call) =
         function.filter(|_| !mentions(&cx.infer.arena, body.id, by[0].variable.symbol))
-        && is_parameter_of(cx, nabla.subscript, &start[0], call)
+        && is_parameter_of(cx.scope, nabla.subscript, &start[0], call)
     {
         *rest = start;
         return in_own_argument(cx, nabla, &call, rest);
@@ -119,8 +121,8 @@ fn apply_nabla(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator: Span) -
 }
 
 /// `h(w_1, w_2)` for `h(w)`, where `h` is defined by the entries of its argument.
-fn by_entries(cx: &Lowering, function: &Term, call: &Call) -> Option<[Term; 2]> {
-    let (entry, _) = cx.scope.resolve(&Head::of(function)?, None)?;
+fn by_entries(scope: &Scope, function: &Term, call: &Call) -> Option<[Term; 2]> {
+    let (entry, _) = scope.resolve(&Head::of(function)?, None)?;
     let (parameters, whole) = (entry.parameters()?, Name::of(call.inside)?);
     let is_entry = |row: &&Term| {
         Name::of(row)
@@ -131,12 +133,12 @@ fn by_entries(cx: &Lowering, function: &Term, call: &Call) -> Option<[Term; 2]> 
         .then(|| [function.clone(), parameters.inside.placed_at(call.span).bracketed(call.span)])
 }
 
-fn is_parameter_of(cx: &Lowering, variable: &Term, function: &Term, call: Call) -> bool {
-    let entry = Head::of(function).and_then(|head| cx.scope.resolve(&head, Some(call)));
+fn is_parameter_of(scope: &Scope, variable: &Term, function: &Term, call: Call) -> bool {
+    let entry = Head::of(function).and_then(|head| scope.resolve(&head, Some(call)));
     let parameter = entry.and_then(|(entry, _)| Name::of(entry.arguments.as_ref()?));
     match parameter {
         Some(parameter) => Name::of(variable) == Some(parameter),
-        None => cx.scope.is_open(),
+        None => scope.is_open(),
     }
 }
 
@@ -202,7 +204,7 @@ fn by_evident_variable(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator:
         return powers::superscript(cx, Typed::new(rate, body.span), power);
     }
     let body = derivative::derivative_operand(cx, rest, operator)?;
-    let candidates = candidates(cx, body.id);
+    let candidates = candidates(cx.scope, &cx.infer.arena, body.id);
     if candidates.is_empty() || candidates.len() > MOST_CANDIDATES {
         return Err(cx.infer.unsupported(
             operator,
@@ -228,23 +230,17 @@ fn by_evident_variable(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator:
 }
 
 /// The whole symbols of an expression that the author can see.
-pub fn plain_variables(cx: &Lowering, body: Id) -> Vec<Variable> {
-    let plain = cx
-        .infer
-        .arena
-        .reachable(&[body])
-        .into_iter()
-        .filter_map(|id| Variable::of(&cx.infer.arena, id));
-    let is_shown = |v: &Variable| {
-        v.indices.is_empty() && v.entry.is_none() && !cx.infer.arena.symbol(v.symbol).hidden
-    };
+pub fn plain_variables(arena: &Arena, body: Id) -> Vec<Variable> {
+    let plain = arena.reachable(&[body]).into_iter().filter_map(|id| Variable::of(arena, id));
+    let is_shown =
+        |v: &Variable| v.indices.is_empty() && v.entry.is_none() && !arena.symbol(v.symbol).hidden;
     plain.filter(is_shown).collect()
 }
 
-fn candidates(cx: &Lowering, body: Id) -> Vec<Variable> {
+fn candidates(scope: &Scope, arena: &Arena, body: Id) -> Vec<Variable> {
     let (scalars, others): (Vec<_>, Vec<_>) =
-        plain_variables(cx, body).into_iter().partition(|v| v.shape(&cx.infer.arena).is_scalar());
-    if others.is_empty() && scalars.len() == 1 && !cx.scope.is_open() { scalars } else { others }
+        plain_variables(arena, body).into_iter().partition(|v| v.shape(arena).is_scalar());
+    if others.is_empty() && scalars.len() == 1 && !scope.is_open() { scalars } else { others }
 }
 
 /// `\nabla f(x, y)`, as a derivative by the column of the function's arguments.

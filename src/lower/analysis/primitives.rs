@@ -1,7 +1,8 @@
 //! Indefinite integrals. A link between antiderivatives is checked by its derivative.
 
 use crate::alphabet::{Delimiter, Mark, Sign};
-use crate::lower::context::Lowering;
+use crate::infer::Scope;
+use crate::infer::choices::Choices;
 use crate::term::statistics::{self, Moment};
 use crate::term::{Form, Head, Link, Name, Pieces, Term, words};
 
@@ -15,7 +16,7 @@ fn indefinite(term: &Term) -> Option<(&Term, &Term)> {
 
 /// For `∫ f dx = F + C`, the link `f = dF/dx`. The variable must stand outside the integrals too,
 /// which shows that they do not run over all its values.
-pub fn differentiated(cx: &mut Lowering, link: &Link) -> Option<Link> {
+pub fn differentiated(scope: &Scope, choices: &mut Choices, link: &Link) -> Option<Link> {
     let sides = [&link.left.term, &link.right.term];
     (link.sign == Sign::Equal && sides.iter().any(|side| side.has_mark(Mark::Integral)))
         .then_some(())?;
@@ -40,17 +41,16 @@ pub fn differentiated(cx: &mut Lowering, link: &Link) -> Option<Link> {
     {
         return None;
     }
-    let [left, right] = sides.map(|side| rate(cx, side, &variable));
+    let [left, right] = sides.map(|side| rate(scope, side, &variable));
     let (left, right) = (link.left.with(left?), link.right.with(right?));
-    cx.infer.choices.say("an indefinite integral is checked by its derivative".into());
+    choices.say("an indefinite integral is checked by its derivative".into());
     Some(Link { left, right, ..link.clone() })
 }
 
 /// The derivative of a sum in which each integral has a constant factor.
-fn rate(cx: &Lowering, sum: &Term, variable: &Term) -> Option<Term> {
+fn rate(scope: &Scope, sum: &Term, variable: &Term) -> Option<Term> {
     let stem = Name::of(variable)?.stem;
-    let is_constant =
-        |it: &Term| !it.mentions(&stem) && cx.scope.definitions_in(it, &[]).is_empty();
+    let is_constant = |it: &Term| !it.mentions(&stem) && scope.definitions_in(it, &[]).is_empty();
     let of_term = |term: &Term| {
         let ((signs, body), span) = (term.signed(), term.span());
         if !term.has_mark(Mark::Integral) {
@@ -73,7 +73,7 @@ fn rate(cx: &Lowering, sum: &Term, variable: &Term) -> Option<Term> {
         let own = match indefinite(last) {
             Some((own, integrand)) => (own == variable).then(|| integrand.clone())?,
             None => rate(
-                cx,
+                scope,
                 last.inside(Delimiter::Round).or(last.inside(Delimiter::Square))?,
                 variable,
             )?,

@@ -45,7 +45,7 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let mut value = symbols::declared(cx, &plain, &mut &[][..])?.ok()?;
     let parameter = entry.arguments.as_ref().and_then(Name::of).map(|name| name.to_string());
     let names = parameter.iter().map(String::as_str).chain(["t"]).chain((dots == 0).then_some("x"));
-    let variables = nabla::plain_variables(cx, value);
+    let variables = nabla::plain_variables(&cx.infer.arena, value);
     let named =
         |name: &str| variables.iter().find(|it| cx.infer.arena.symbol(it.symbol).name == name);
     let mut candidates = names.into_iter().filter_map(named);

@@ -10,10 +10,10 @@ use crate::calculus::path::{MOST_PATHS, Path, variables};
 use crate::calculus::taylor::{Expansion, LENGTHS, Series};
 use crate::calculus::{Provided, Proviso, Rewritten, degree, hidden_symbol, mentions, path};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::terms;
-use crate::lower::analysis::limits;
+use crate::lower::analysis::{Functions, limits};
 use crate::lower::context::{Cursor, Lowering};
 use crate::obstacle::Obstacle;
 use crate::term::{Call, Form, Head, Link, Name, Offset, Pieces, Term, notation};
@@ -60,7 +60,7 @@ pub fn as_series(link: &Link) -> Option<Link> {
 }
 
 pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
-    let (call, is_little) = order_at(cx, rest)?;
+    let (call, is_little) = order_at(&cx.infer, rest)?;
     *rest = &rest[2..];
     Some(of_order(cx, &call, is_little, Shape::SCALAR))
 }
@@ -68,30 +68,36 @@ pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
 fn of_order(cx: &mut Lowering, call: &Call, is_little: bool, shape: Shape) -> Read {
     let of = terms::inner(cx, call.inside, call.span)?;
     let of = cx.infer.as_scalar(of, "an order of magnitude is of a scalar")?;
-    let unknown = remainder(cx, Bound::Order { of, is_little }, shape);
+    let unknown =
+        remainder(&mut cx.infer.arena, &mut cx.functions, Bound::Order { of, is_little }, shape);
     Ok(cx.infer.arena.mul(of, unknown))
 }
 
-fn remainder(cx: &mut Lowering, bound: Bound, shape: Shape) -> Id {
-    let unknown = hidden_symbol(&mut cx.infer.arena, Domain::Real, shape);
-    cx.functions.remainders.push(Remainder { unknown, bound });
-    cx.infer.arena.value_of(unknown)
+fn remainder(arena: &mut Arena, functions: &mut Functions, bound: Bound, shape: Shape) -> Id {
+    let unknown = hidden_symbol(arena, Domain::Real, shape);
+    functions.remainders.push(Remainder { unknown, bound });
+    arena.value_of(unknown)
 }
 
 /// The terms of a sum that ends in a remainder, which takes the shape of the others.
 pub fn terms_with_remainder(cx: &mut Lowering, sum: &Term) -> Option<Read<Vec<Typed>>> {
     let (last, shown @ [_, ..]) = sum.terms().split_last()? else { return None };
     let order = match last.factors() {
-        [_, order @ ..] if order.len() == 2 => order_at(cx, order),
+        [_, order @ ..] if order.len() == 2 => order_at(&cx.infer, order),
         _ => None,
     };
     (order.is_some() || (notation::before_dots(sum).is_some() && !cx.infer.link.sides.is_empty()))
         .then_some(())?;
     Some(terms::terms(cx, &Term::sum(shown.to_vec())).and_then(|mut terms| {
-        let shape = terms::sum_of(cx, &terms).map(|sum| cx.infer.shape(sum.id))?;
+        let shape = terms::sum_of(&mut cx.infer, &terms).map(|sum| cx.infer.shape(sum.id))?;
         let value = match order {
             Some((call, is_little)) => of_order(cx, &call, is_little, shape)?,
-            None => remainder(cx, Bound::After(terms.iter().map(|it| it.id).collect()), shape),
+            None => remainder(
+                &mut cx.infer.arena,
+                &mut cx.functions,
+                Bound::After(terms.iter().map(|it| it.id).collect()),
+                shape,
+            ),
         };
         terms.push(Typed::new(value, last.span()));
         Ok(terms)
@@ -125,8 +131,8 @@ pub fn written_out(cx: &mut Lowering, index: &Name, first: &Term, body: &Term) -
     Some(terms.map(|it| cx.infer.granted(Provided::new(it.id, converges))))
 }
 
-pub fn has_remainder(cx: &Lowering, value: Id) -> bool {
-    cx.functions.remainders.iter().any(|it| mentions(&cx.infer.arena, value, it.unknown))
+pub fn has_remainder(arena: &Arena, functions: &Functions, value: Id) -> bool {
+    functions.remainders.iter().any(|it| mentions(arena, value, it.unknown))
 }
 
 /// The path that the text gives the remainders' variables, and whether it says so of this link.
@@ -392,9 +398,9 @@ fn cut(
     )))
 }
 
-fn order_at<'t>(cx: &Lowering, factors: &'t [Term]) -> Option<(Call<'t>, bool)> {
+fn order_at<'t>(infer: &Inference, factors: &'t [Term]) -> Option<(Call<'t>, bool)> {
     let (order, stem) = (notation::order_at(factors)?, factors[0].stem()?);
     let is_taken =
-        cx.scope.entries_of(&stem).next().is_some() || cx.infer.is_known(&Name::bare(stem));
-    (!is_taken && !cx.infer.link.sides.is_empty()).then_some(order)
+        infer.scope.entries_of(&stem).next().is_some() || infer.is_known(&Name::bare(stem));
+    (!is_taken && !infer.link.sides.is_empty()).then_some(order)
 }

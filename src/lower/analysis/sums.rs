@@ -54,7 +54,10 @@ fn sum_over_values(cx: &mut Lowering, sub: &Term, body: &Term, span: Span) -> Op
         })
     };
     names.iter().all(is_value).then(|| {
-        let parts: Vec<_> = names.iter().flat_map(|name| sequences::parts(cx, name)).collect();
+        let parts: Vec<_> = names
+            .iter()
+            .flat_map(|name| sequences::parts(cx.scope, &cx.infer.link, name))
+            .collect();
         integrals::over_all(cx, &parts, Range::Points, body, span)
     })
 }

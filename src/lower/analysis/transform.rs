@@ -5,9 +5,9 @@ use crate::calculus::signals::{self, Impulse};
 use crate::calculus::{Provided, Rewritten, formula, hidden_symbol, integral, mentions};
 use crate::expr::{Application, Domain, Id, Op, Shape, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Fourier, Read, Usage, dialect};
+use crate::infer::{Fourier, Inference, Read, Usage, dialect};
 use crate::lower::algebra::{powers, terms};
-use crate::lower::analysis::{derivative, impulse};
+use crate::lower::analysis::{Functions, derivative, impulse};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::{indices, symbols};
 use crate::syntax::Span;
@@ -27,7 +27,7 @@ pub struct Signals {
 pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let call =
         Call::at(rest).filter(|call| !call.inside.is_empty() && !call.inside.has_separator())?;
-    let Some(transform) = transform_named(cx, head, &call) else {
+    let Some(transform) = transform_named(&cx.infer, head, &call) else {
         return signal(cx, head, call, rest);
     };
     *rest = &rest[1..];
@@ -40,20 +40,24 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     Some(value.and_then(|value| powers::scripts(cx, Typed::new(value, span), call.sub, call.sup)))
 }
 
-fn transform_named(cx: &Lowering, head: &Head, call: &Call) -> Option<Transform> {
-    let transform = Transform::named(head).filter(|_| !cx.scope.is_declared(&head.name(&[])))?;
-    (call.delimiter == Delimiter::Curly || !cx.scope.is_open() || cx.infer.dialect.has_transforms)
+fn transform_named(infer: &Inference, head: &Head, call: &Call) -> Option<Transform> {
+    let transform = Transform::named(head).filter(|_| !infer.scope.is_declared(&head.name(&[])))?;
+    (call.delimiter == Delimiter::Curly || !infer.scope.is_open() || infer.dialect.has_transforms)
         .then_some(transform)
 }
 
 /// The link's first transform, and its node if that is an inverse one.
-fn transform_in(cx: &Lowering, sides: [&Side; 2], is_inverse: bool) -> Option<(Transform, Term)> {
+fn transform_in(
+    infer: &Inference,
+    sides: [&Side; 2],
+    is_inverse: bool,
+) -> Option<(Transform, Term)> {
     let mut found = None;
     let mut visit = |tail: &[Term]| {
         let head = Head::of(&tail[0])
             .filter(|head| found.is_none() && !(is_inverse && head.sup.is_empty()));
         if let Some((head, call)) = head.zip(Call::at(&tail[1..])) {
-            found = transform_named(cx, &head, &call).map(|it| (it, head.stem.term(head.span)));
+            found = transform_named(infer, &head, &call).map(|it| (it, head.stem.term(head.span)));
         }
     };
     sides.iter().for_each(|side| side.term.each_tail(&mut visit));
@@ -61,8 +65,8 @@ fn transform_in(cx: &Lowering, sides: [&Side; 2], is_inverse: bool) -> Option<(T
 }
 
 /// A link with an inverse transform is checked by transforming both its sides.
-pub fn transformed(cx: &Lowering, link: &Link) -> Option<Link> {
-    let (_, operator) = transform_in(cx, [&link.left, &link.right], true)?;
+pub fn transformed(infer: &Inference, link: &Link) -> Option<Link> {
+    let (_, operator) = transform_in(infer, [&link.left, &link.right], true)?;
     // Transforms keep no order.
     matches!(link.sign, Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional)
         .then_some(())?;
@@ -73,9 +77,9 @@ pub fn transformed(cx: &Lowering, link: &Link) -> Option<Link> {
     Some(Link { left, right, ..link.clone() })
 }
 
-fn own_transform(cx: &Lowering) -> Option<Transform> {
-    let [left, right] = &cx.infer.link.sides[..] else { return None };
-    transform_in(cx, [left, right], false).map(|it| it.0)
+fn own_transform(infer: &Inference) -> Option<Transform> {
+    let [left, right] = &infer.link.sides[..] else { return None };
+    transform_in(infer, [left, right], false).map(|it| it.0)
 }
 
 fn letter_among(letters: &str, but: Option<char>, has: impl Fn(&Stem) -> bool) -> char {
@@ -84,8 +88,10 @@ fn letter_among(letters: &str, but: Option<char>, has: impl Fn(&Stem) -> bool) -
 }
 
 fn inverted(cx: &mut Lowering, transform: Transform, call: &Call) -> Read {
-    let (value, time) =
-        (terms::inner(cx, call.inside, call.span)?.id, time_in_force(cx, transform, call.span)?);
+    let (value, time) = (
+        terms::inner(cx, call.inside, call.span)?.id,
+        time_in_force(&mut cx.infer, transform, call.span)?,
+    );
     let arena = &mut cx.infer.arena;
     let function = *cx
         .functions
@@ -100,13 +106,13 @@ fn inverted(cx: &mut Lowering, transform: Transform, call: &Call) -> Read {
     Ok(arena.mul(impulse, value))
 }
 
-fn time_in_force(cx: &mut Lowering, transform: Transform, span: Span) -> Read {
+fn time_in_force(infer: &mut Inference, transform: Transform, span: Span) -> Read {
     let local = transform
         .letters()
         .0
         .chars()
-        .find_map(|it| cx.infer.bindings.local(&Name::bare(Stem::plain(it))));
-    local.map(|at| cx.infer.bindings.locals[at].value).ok_or_else(|| cx.infer.unreadable(span))
+        .find_map(|it| infer.bindings.local(&Name::bare(Stem::plain(it))));
+    local.map(|at| infer.bindings.locals[at].value).ok_or_else(|| infer.unreadable(span))
 }
 
 fn forward(cx: &mut Lowering, transform: Transform, head: &Head, call: &Call, span: Span) -> Read {
@@ -131,28 +137,38 @@ fn forward(cx: &mut Lowering, transform: Transform, head: &Head, call: &Call, sp
     if transform == Transform::Discrete {
         let count = if head.sub.is_empty() { &Stem::plain('N').term(span) } else { head.sub };
         let count = indices::limit(cx, count)?;
-        return discrete_fourier(cx, symbol, body, frequency, count, span);
+        return discrete_fourier(
+            &mut cx.infer,
+            &cx.functions,
+            symbol,
+            body,
+            frequency,
+            count,
+            span,
+        );
     }
-    let value = at_frequency(cx, transform, symbol, body, frequency, letter);
+    let value =
+        at_frequency(&mut cx.infer, &mut cx.functions, transform, symbol, body, frequency, letter);
     cx.infer.computed(value, span).map(|value| cx.infer.granted(value))
 }
 
 fn discrete_fourier(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    functions: &Functions,
     time: SymbolId,
     body: Id,
     frequency: Id,
     count: Id,
     span: Span,
 ) -> Read {
-    cx.infer.choices.say(
+    infer.choices.say(
         "the discrete Fourier transform sums from 0, with `e^{-2\\pi i k n/N}` and no factor"
             .into(),
     );
-    if cx.functions.signals.inverted.is_some() {
-        return Err(cx.infer.unreadable(span));
+    if functions.signals.inverted.is_some() {
+        return Err(infer.unreadable(span));
     }
-    let (arena, impulse) = (&mut cx.infer.arena, cx.functions.signals.impulse);
+    let (arena, impulse) = (&mut infer.arena, functions.signals.impulse);
     let body = arena.rewrite(body, |arena, op| {
         match op {
             Op::Apply(call) if Some(call.function) == impulse => {
@@ -172,30 +188,35 @@ fn discrete_fourier(
 }
 
 fn at_frequency(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    functions: &mut Functions,
     transform: Transform,
     time: SymbolId,
     body: Id,
     frequency: Id,
     letter: char,
 ) -> Rewritten<Provided> {
-    if transform != Transform::Fourier && cx.infer.dialect.usages.has(Usage::TwoSided) {
+    if transform != Transform::Fourier && infer.dialect.usages.has(Usage::TwoSided) {
         return Err("the text speaks of a two-sided transform".into());
     }
-    let body = if transform.is_discrete() { body } else { impulse::with_impulses(cx, time, body) };
+    let body = if transform.is_discrete() {
+        body
+    } else {
+        impulse::with_impulses(infer, functions, time, body)
+    };
     let mut provisos = Vec::new();
-    let (mut rest, mut sum) = (body, cx.infer.arena.zero(cx.infer.arena.shape(body)));
-    if let Some(marker) = cx.functions.signals.inverted {
-        let (inverses, others) = signals::sift(&mut cx.infer.arena, time, rest, marker)?;
+    let (mut rest, mut sum) = (body, infer.arena.zero(infer.arena.shape(body)));
+    if let Some(marker) = functions.signals.inverted {
+        let (inverses, others) = signals::sift(&mut infer.arena, time, rest, marker)?;
         if inverses.iter().any(|it| it.is_modulated) {
             return Err("an inverse transform is multiplied by a function of time".into());
         }
         (rest, sum) =
-            (others, inverses.iter().fold(sum, |sum, it| cx.infer.arena.add(sum, it.weight)));
+            (others, inverses.iter().fold(sum, |sum, it| infer.arena.add(sum, it.weight)));
     }
-    let kernel = kernel(cx, transform, time, frequency, letter);
-    let arena = &mut cx.infer.arena;
-    if let Some(impulse) = cx.functions.signals.impulse {
+    let kernel = kernel(infer, transform, time, frequency, letter);
+    let arena = &mut infer.arena;
+    if let Some(impulse) = functions.signals.impulse {
         let (impulses, others) = signals::sift(arena, time, rest, impulse)?;
         for Impulse { time: at, slope, weight, .. } in impulses {
             let one = arena.integer(1);
@@ -230,19 +251,19 @@ fn at_frequency(
 }
 
 fn kernel(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     transform: Transform,
     time: SymbolId,
     frequency: Id,
     letter: char,
 ) -> Id {
-    let convention = (transform == Transform::Fourier).then(|| fourier_convention(cx, letter));
+    let convention = (transform == Transform::Fourier).then(|| fourier_convention(infer, letter));
     if convention.is_none() {
-        cx.infer
+        infer
             .choices
             .say("the transform is one-sided, and continued beyond where it converges".into());
     }
-    let arena = &mut cx.infer.arena;
+    let arena = &mut infer.arena;
     let (time, i) = (arena.value_of(time), arena.imaginary_unit());
     let phase = formula!(arena, neg(mul(frequency, time)));
     match convention {
@@ -254,13 +275,13 @@ fn kernel(
     }
 }
 
-fn fourier_convention(cx: &mut Lowering, letter: char) -> Fourier {
-    let convention = cx.infer.dialect.fourier.unwrap_or_else(|| match letter {
+fn fourier_convention(infer: &mut Inference, letter: char) -> Fourier {
+    let convention = infer.dialect.fourier.unwrap_or_else(|| match letter {
         'f' | 'ξ' | 'ν' => Fourier::Ordinary,
-        _ if cx.infer.choices.follows(&dialect::FOURIER_IS_UNITARY) => Fourier::Unitary,
+        _ if infer.choices.follows(&dialect::FOURIER_IS_UNITARY) => Fourier::Unitary,
         _ => Fourier::Angular,
     });
-    cx.infer
+    infer
         .choices
         .say(format!("the Fourier transform integrates against `{}`", convention.kernel()));
     convention
@@ -272,7 +293,7 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
         head.stem.light().filter(|it| "δuHεϵθΘfghxyFGXYU".contains(*it) && head.sub.is_empty())?;
     (call.delimiter != Delimiter::Curly && cx.scope.entries_of(&head.stem).next().is_none())
         .then_some(())?;
-    let transform = own_transform(cx);
+    let transform = own_transform(&cx.infer);
     let is_applied = |letter: char| {
         cx.infer
             .link
@@ -308,9 +329,9 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
     Some(terms::scalar(cx, &call.inside.bracketed(call.span)).and_then(|at| {
         let value = match modelled.filter(|_| !is_special) {
             Some(transform) => derivative::primed(cx, order, at, call.span, &mut |cx, at| {
-                model(cx, transform, letter, at, call.span)
+                model(&mut cx.infer, &mut cx.functions, transform, letter, at, call.span)
             })?,
-            None if letter == 'δ' => impulse::impulse(cx, at),
+            None if letter == 'δ' => impulse::impulse(&mut cx.infer.arena, &mut cx.functions, at),
             None => {
                 cx.infer.choices.say(format!("`{}` is the unit step", head.name(&[])));
                 if let Op::Add(_, shift) = *cx.infer.arena.op(at)
@@ -332,20 +353,27 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
 }
 
 /// A signal with random parameters at a time or, for a capital, its transform at a frequency.
-fn model(cx: &mut Lowering, transform: Transform, letter: char, at: Id, span: Span) -> Read {
-    cx.infer.caveats.modelled = true;
-    if cx.scope.is_open() {
-        cx.infer.doubt("the link does not hold for every signal");
+fn model(
+    infer: &mut Inference,
+    functions: &mut Functions,
+    transform: Transform,
+    letter: char,
+    at: Id,
+    span: Span,
+) -> Read {
+    infer.caveats.modelled = true;
+    if infer.scope.is_open() {
+        infer.doubt("the link does not hold for every signal");
     }
-    let (own, arena) = (letter.to_ascii_lowercase(), &mut cx.infer.arena);
-    let known = cx.functions.signals.models.iter().find(|it| it.0 == own).map(|it| it.1);
+    let (own, arena) = (letter.to_ascii_lowercase(), &mut infer.arena);
+    let known = functions.signals.models.iter().find(|it| it.0 == own).map(|it| it.1);
     let [a, b, p, q] = known.unwrap_or_else(|| {
         let moderate = Domain::Interval(arena.integer(-1), arena.integer(1));
         let symbols = [Domain::Real, Domain::Real, moderate, moderate]
             .map(|it| hidden_symbol(arena, it, Shape::SCALAR));
         symbols.map(|it| arena.value_of(it))
     });
-    cx.functions.signals.models.push((own, [a, b, p, q]));
+    functions.signals.models.push((own, [a, b, p, q]));
     let time = hidden_symbol(arena, Domain::Real, Shape::SCALAR);
     let t = if letter == own { at } else { arena.value_of(time) };
     let signal = match transform {
@@ -361,8 +389,8 @@ fn model(cx: &mut Lowering, transform: Transform, letter: char, at: Id, span: Sp
     let is_turned = transform == Transform::Fourier && arena.is_complex(at);
     let frequency = if is_turned { arena.imaginary_part(at) } else { at };
     let letter = letter_among(transform.letters().1, None, |it| {
-        cx.infer.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
+        infer.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
     });
-    let value = at_frequency(cx, transform, time, signal, frequency, letter);
-    cx.infer.computed(value, span).map(|value| cx.infer.granted(value))
+    let value = at_frequency(infer, functions, transform, time, signal, frequency, letter);
+    infer.computed(value, span).map(|value| infer.granted(value))
 }

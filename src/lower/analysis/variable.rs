@@ -2,7 +2,7 @@
 
 use crate::alphabet::Mark;
 use crate::calculus::{Variable, hidden_symbol};
-use crate::expr::{Domain, Id, Op, Shape, SymbolId};
+use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
 use crate::infer::bindings::Local;
 use crate::infer::{FaultKind, Read};
 use crate::lower::algebra::terms;
@@ -88,8 +88,7 @@ fn unprimed(cx: &mut Lowering, row: &Term) -> Option<Variable> {
 }
 
 /// `body` in terms of a plain symbol for what runs.
-pub fn isolate(cx: &mut Lowering, bound: &Bound, body: Id) -> (SymbolId, Id) {
-    let arena = &mut cx.infer.arena;
+pub fn isolate(arena: &mut Arena, bound: &Bound, body: Id) -> (SymbolId, Id) {
     let Some(power) = bound.power else { return bound.variable.isolate(arena, body) };
     let symbol = hidden_symbol(arena, Domain::Positive, bound.variable.shape(arena));
     let (value, root) = (arena.value_of(symbol), arena.inverse(power));
@@ -100,7 +99,7 @@ pub fn isolate(cx: &mut Lowering, bound: &Bound, body: Id) -> (SymbolId, Id) {
 }
 
 /// The value that runs.
-pub fn value_of_bound(cx: &mut Lowering, bound: &Bound) -> Id {
-    let value = bound.variable.value(&mut cx.infer.arena);
-    bound.power.map_or(value, |power| cx.infer.arena.power(value, power))
+pub fn value_of_bound(arena: &mut Arena, bound: &Bound) -> Id {
+    let value = bound.variable.value(arena);
+    bound.power.map_or(value, |power| arena.power(value, power))
 }

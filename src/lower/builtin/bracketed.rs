@@ -3,8 +3,8 @@
 use crate::alphabet::Delimiter;
 use crate::calculus::special;
 use crate::expr::{Arena, Function, Id};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::powers;
 use crate::lower::analysis::derivative;
 use crate::lower::builtin::{Builtin, OfValue, Rule};
@@ -45,25 +45,25 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
         return None;
     }
     if head.stem.letter().is_some() && cx.scope.is_open() {
-        is_conventional(cx, signature, head, &call).then_some(())?;
+        is_conventional(&mut cx.infer, signature, head, &call).then_some(())?;
         cx.infer.choices.say(format!("`{}` is the {}", head.name(&[]), function.meaning));
     }
     Some(applied(cx, signature, head, call, rest))
 }
 
 /// In a document the letter may also be a factor, or any other function.
-fn is_conventional(cx: &mut Lowering, signature: Signature, head: &Head, call: &Call) -> bool {
+fn is_conventional(infer: &mut Inference, signature: Signature, head: &Head, call: &Call) -> bool {
     let (name, is_gamma) = (head.name(&[]), matches!(signature, Signature::Sized(_)));
     if head.sup.iter().any(Term::is_transpose) || (call.delimiter == Delimiter::Curly && !is_gamma)
     {
         return false;
     }
-    let is_function = cx.infer.opinion(&name).is_some_and(|it| it.is_function);
+    let is_function = infer.opinion(&name).is_some_and(|it| it.is_function);
     let is_likely = match signature {
         Signature::Pair(_) => call.arguments().len() == 2,
         _ => is_gamma || (head.sub.is_empty() && (is_function || call.holds_arguments())),
     };
-    cx.infer.choices.other(&format!("function {name}")) != is_likely
+    infer.choices.other(&format!("function {name}")) != is_likely
 }
 
 fn applied(
@@ -114,7 +114,7 @@ fn value(
         }
         Signature::Entries(lower) if is_vector => lower(&mut cx.infer.arena, x.id),
         Signature::Scalar(lower) | Signature::Entries(lower) => {
-            let x = scalar(cx, x)?;
+            let x = scalar(&mut cx.infer, x)?;
             lower(&mut cx.infer.arena, x)
         }
         Signature::Positive(lower) => {
@@ -135,12 +135,12 @@ fn value(
     })
 }
 
-fn scalar(cx: &mut Lowering, x: Typed) -> Read {
-    cx.infer.as_scalar(x, "this function takes a scalar")
+fn scalar(infer: &mut Inference, x: Typed) -> Read {
+    infer.as_scalar(x, "this function takes a scalar")
 }
 
 fn size_and_positive(cx: &mut Lowering, sub: &Term, x: Typed) -> Read<(Id, Id)> {
-    let x = scalar(cx, x)?;
+    let x = scalar(&mut cx.infer, x)?;
     let size = if sub.is_empty() { cx.infer.arena.integer(1) } else { indices::limit(cx, sub)? };
     cx.infer.guess_covariance(x);
     Ok((size, x))
@@ -150,7 +150,10 @@ fn size_and_positive(cx: &mut Lowering, sub: &Term, x: Typed) -> Read<(Id, Id)> 
 pub fn beta(cx: &mut Lowering, first: Typed, second: Option<Id>) -> Read {
     let log = match second {
         Some(second) => {
-            let (a, b) = (scalar(cx, first)?, scalar(cx, Typed::new(second, first.span))?);
+            let (a, b) = (
+                scalar(&mut cx.infer, first)?,
+                scalar(&mut cx.infer, Typed::new(second, first.span))?,
+            );
             [a, b].into_iter().for_each(|id| cx.infer.guess_covariance(id));
             special::ln_beta(&mut cx.infer.arena, a, b)
         }

@@ -66,11 +66,13 @@ impl Builtin {
 
     pub fn apply(&self, cx: &mut Lowering, argument: Typed) -> Read {
         match self.rule {
-            Rule::Entrywise(Function::Exp) => operators::exponential(cx, argument, false)
-                .unwrap_or_else(|| functions::entrywise(cx, Function::Exp, argument)),
-            Rule::Entrywise(function) => functions::entrywise(cx, function, argument),
+            Rule::Entrywise(Function::Exp) => {
+                operators::exponential(&mut cx.infer, argument, false)
+                    .unwrap_or_else(|| functions::entrywise(&mut cx.infer, Function::Exp, argument))
+            }
+            Rule::Entrywise(function) => functions::entrywise(&mut cx.infer, function, argument),
             Rule::Scalar(lower) => {
-                let value = functions::entrywise_argument(cx, argument)?;
+                let value = functions::entrywise_argument(&mut cx.infer, argument)?;
                 Ok(of_each_entry(&mut cx.infer.arena, value, lower))
             }
             Rule::Square(result, lower) => {
@@ -79,7 +81,7 @@ impl Builtin {
                 Ok(lower(&mut cx.infer.arena, square))
             }
             Rule::Whole(lower) => lower(cx, argument),
-            Rule::Diagonal => shaped::diagonal(cx, argument),
+            Rule::Diagonal => shaped::diagonal(&mut cx.infer, argument),
             Rule::Extremum(_) | Rule::Bracketed(_) => Err(cx.infer.unreadable(argument.span)),
         }
     }

@@ -67,7 +67,7 @@ pub static BUILTINS: &[Builtin] = &[
     row("adj", Square("a determinant", |a, x| formula!(a, mul(det(x), inverse(x))))),
     row("logdet", Whole(shaped::log_determinant)),
     row("expm", Square("an exponential", |a, x| a.routine(Routine::Exp, x))),
-    row("pinv", Whole(|cx, x| powers::pseudo_inverse(cx, x, x.span))),
+    row("pinv", Whole(|cx, x| powers::pseudo_inverse(&mut cx.infer, x, x.span))),
     row("rank", Whole(spectra::rank)),
     row("vec", Whole(|cx, x| Ok(cx.infer.arena.vec(x.id)))),
     row("diag", Diagonal),

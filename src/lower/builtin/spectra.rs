@@ -107,7 +107,7 @@ pub fn marked_pseudo_inverse(cx: &mut Lowering, head: &Head, _: Cursor) -> Optio
     power.iter().all(Term::is_transpose).then_some(())?;
 
     Some(terms::expression(cx, &head.unraised()).and_then(|matrix| {
-        let inverse = powers::pseudo_inverse(cx, matrix, head.span)?;
+        let inverse = powers::pseudo_inverse(&mut cx.infer, matrix, head.span)?;
         powers::superscript(cx, Typed::new(inverse, head.span), power)
     }))
 }

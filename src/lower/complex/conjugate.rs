@@ -3,16 +3,16 @@
 use crate::alphabet::{Accent, Letter, Mark};
 use crate::expr::Id;
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, dialect, meanings};
 use crate::lower::algebra::{factors, powers, terms};
 use crate::lower::complex;
 use crate::lower::context::{Cursor, Lowering};
 use crate::term::{Call, Form, Head, Name, Stem, Term};
 
-fn is_pseudo_inverse(cx: &Lowering, mark: &Term) -> bool {
+fn is_pseudo_inverse(infer: &Inference, mark: &Term) -> bool {
     matches!(mark.form(), Form::Mark(Mark::Dagger))
-        && cx.infer.dialect.has_pseudo_inverses
-        && !cx.infer.dialect.has_operators
+        && infer.dialect.has_pseudo_inverses
+        && !infer.dialect.has_operators
 }
 
 fn is_h(mark: &Term) -> bool {
@@ -24,9 +24,11 @@ pub fn by_mark(cx: &mut Lowering, value: Id, mark: &Term) -> Option<Id> {
     let is_star = matches!(mark.form(), Form::Mark(Mark::Star));
     (is_star || is_h(mark) || matches!(mark.form(), Form::Mark(Mark::Dagger))).then_some(())?;
     let is_scalar = cx.infer.shape(value).is_scalar();
-    (!is_pseudo_inverse(cx, mark)).then_some(())?;
+    (!is_pseudo_inverse(&cx.infer, mark)).then_some(())?;
     let conjugates = match is_h(mark) {
-        true if is_scalar => cx.infer.arena.is_complex(value) && !powers::is_number(cx, mark),
+        true if is_scalar => {
+            cx.infer.arena.is_complex(value) && !meanings::is_number(&cx.infer, mark)
+        }
         true => !powers::is_count_mark(cx, mark),
         false => cx.infer.arena.is_complex(value) || cx.infer.expects_complex(),
     };
@@ -47,7 +49,7 @@ pub fn name(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let is_mark =
         |node: &Term| is_h(node) || matches!(node.form(), Form::Mark(Mark::Star | Mark::Dagger));
     let has_mark = cx.scope.is_open()
-        && head.sup.first().is_some_and(|it| is_mark(it) && !is_pseudo_inverse(cx, it));
+        && head.sup.first().is_some_and(|it| is_mark(it) && !is_pseudo_inverse(&cx.infer, it));
     (has_bar || has_mark).then_some(())?;
     let plain = Head { stem: Stem::Letter(letter), sup: &[], ..*head };
     let is_known = cx.infer.is_known(&plain.name(&[]))
@@ -66,8 +68,11 @@ pub fn name(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let value = factors::factor(cx, &mut unread).ok()?;
     (is_likely || cx.infer.arena.is_complex(value.id)).then_some(())?;
     *rest = &rest[call.len() - unread.len()..];
-    let id =
-        if has_bar { complex::part(cx, crate::expr::Part::Conjugate, value.id) } else { value.id };
+    let id = if has_bar {
+        complex::part(&mut cx.infer, crate::expr::Part::Conjugate, value.id)
+    } else {
+        value.id
+    };
     if !has_bar {
         cx.infer.guess_complex(id);
     }

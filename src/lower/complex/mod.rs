@@ -4,55 +4,55 @@ pub mod conjugate;
 
 use crate::calculus::formula;
 use crate::expr::{Arena, Id, Op, Part, Rational};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read};
 use crate::lower::algebra::powers;
 use crate::lower::context::{Cursor, Lowering};
 use crate::term::Head;
 
 pub fn real_part(cx: &mut Lowering, value: Typed) -> Read {
-    Ok(part(cx, Part::Real, value.id))
+    Ok(part(&mut cx.infer, Part::Real, value.id))
 }
 
 pub fn imaginary_part(cx: &mut Lowering, value: Typed) -> Read {
-    Ok(part(cx, Part::Imaginary, value.id))
+    Ok(part(&mut cx.infer, Part::Imaginary, value.id))
 }
 
 pub fn conjugate_of(cx: &mut Lowering, value: Typed) -> Read {
-    Ok(part(cx, Part::Conjugate, value.id))
+    Ok(part(&mut cx.infer, Part::Conjugate, value.id))
 }
 
 pub fn argument(cx: &mut Lowering, value: Typed) -> Read {
     let value = cx.infer.as_scalar(value, "only a scalar has an argument")?;
     cx.infer.guess_complex(value);
-    note_branch(cx);
+    note_branch(&mut cx.infer);
     Ok(cx.infer.arena.argument(value))
 }
 
-pub fn part(cx: &mut Lowering, part: Part, value: Id) -> Id {
-    cx.infer.guess_complex(value);
-    cx.infer.arena.part(part, value)
+pub fn part(infer: &mut Inference, part: Part, value: Id) -> Id {
+    infer.guess_complex(value);
+    infer.arena.part(part, value)
 }
 
 /// A document may mean another branch, or the same angle but for whole turns.
-fn note_branch(cx: &mut Lowering) {
+fn note_branch(infer: &mut Inference) {
     let clause = "complex logarithms, roots and arguments take their principal values";
-    cx.infer.choices.say(clause.into());
-    if cx.scope.is_open() {
-        cx.infer.doubt("it fails for the principal branch, but another may be meant");
+    infer.choices.say(clause.into());
+    if infer.scope.is_open() {
+        infer.doubt("it fails for the principal branch, but another may be meant");
     }
 }
 
 /// The operand of a root or a logarithm. Beside an imaginary unit, the `-a` of `\sqrt{-a}` is complex.
-pub fn continued(cx: &mut Lowering, mut operand: Id) -> Id {
-    let arena = &cx.infer.arena;
+pub fn continued(infer: &mut Inference, mut operand: Id) -> Id {
+    let arena = &infer.arena;
     let is_negated = is_negative_number(arena, operand) || matches!(arena.op(operand), Op::Neg(_));
-    if is_negated && arena.is_scalar(operand) && cx.infer.has_unit() {
-        let zero = cx.infer.arena.integer(0);
-        operand = cx.infer.arena.complex(operand, zero);
+    if is_negated && arena.is_scalar(operand) && infer.has_unit() {
+        let zero = infer.arena.integer(0);
+        operand = infer.arena.complex(operand, zero);
     }
-    if cx.infer.arena.is_complex(operand) && cx.infer.arena.is_scalar(operand) {
-        note_branch(cx);
+    if infer.arena.is_complex(operand) && infer.arena.is_scalar(operand) {
+        note_branch(infer);
     }
     operand
 }

@@ -2,7 +2,7 @@
 
 use crate::expr::{Dim, Id, Shape};
 use crate::infer::shapes::{Axis, Typed};
-use crate::infer::{Fault, FaultKind, Read};
+use crate::infer::{Fault, FaultKind, Inference, Read, Scope};
 use crate::lower::algebra::powers;
 use crate::lower::context::Lowering;
 use crate::lower::names::elements;
@@ -10,20 +10,20 @@ use crate::syntax::Span;
 use crate::term::{Pieces, Term};
 
 /// The block, if the container was written in blocks and this reading takes one.
-pub fn block(cx: &mut Lowering, container: Id, parts: &[Term], span: Span) -> Option<Id> {
-    let [row, col] = numerals(cx, parts)?;
-    let (top, rows) = band(cx, container, Axis::Rows, row)?;
-    let (left, cols) = band(cx, container, Axis::Cols, col)?;
+pub fn block(infer: &mut Inference, container: Id, parts: &[Term], span: Span) -> Option<Id> {
+    let [row, col] = numerals(infer.scope, parts)?;
+    let (top, rows) = band(infer, container, Axis::Rows, row)?;
+    let (left, cols) = band(infer, container, Axis::Cols, col)?;
     let is_entry = |before: &[Dim], own| own == Dim::ONE && before.iter().all(|&it| it == own);
     if is_entry(&top, rows) && is_entry(&left, cols) {
         return None;
     }
-    if cx.infer.choices.other("block") {
-        cx.infer.choices.say(format!("{} is an entry", cx.infer.quote(span)));
+    if infer.choices.other("block") {
+        infer.choices.say(format!("{} is an entry", infer.quote(span)));
         return None;
     }
-    cx.infer.choices.say(format!("{} is a block", cx.infer.quote(span)));
-    Some(cx.infer.arena.tabulate(Shape::new(rows, cols), |arena, row, col| {
+    infer.choices.say(format!("{} is a block", infer.quote(span)));
+    Some(infer.arena.tabulate(Shape::new(rows, cols), |arena, row, col| {
         let [row, col] = [(row, &top), (col, &left)].map(|(index, before)| {
             before.iter().fold(index, |index, &size| {
                 let size = arena.size_value(size);
@@ -53,19 +53,19 @@ pub fn block_with_power(
 }
 
 /// Notes an entry like `A_{12}` of a matrix that has no fixed size and no written blocks.
-pub fn note_possible_block(cx: &mut Lowering, container: Id, parts: &[Term], span: Span) {
-    let rows = cx.infer.shape(container).rows;
-    if numerals(cx, parts).is_some()
-        && cx.infer.arena.polynomial(rows).as_constant().is_none()
-        && cx.infer.partition(container, Axis::Rows).is_none()
+pub fn note_possible_block(infer: &mut Inference, container: Id, parts: &[Term], span: Span) {
+    let rows = infer.shape(container).rows;
+    if numerals(infer.scope, parts).is_some()
+        && infer.arena.polynomial(rows).as_constant().is_none()
+        && infer.partition(container, Axis::Rows).is_none()
     {
-        cx.infer.caveats.possible_block = Some(cx.infer.quote(span));
+        infer.caveats.possible_block = Some(infer.quote(span));
     }
 }
 
 /// Shapes that do not fit show nothing if an entry was meant as a block.
-pub fn allowing_for_blocks(cx: &Lowering, fault: Fault) -> Fault {
-    match &cx.infer.caveats.possible_block {
+pub fn allowing_for_blocks(infer: &Inference, fault: Fault) -> Fault {
+    match &infer.caveats.possible_block {
         Some(entry) if fault.kind == FaultKind::Shape => Fault {
             kind: FaultKind::Unsupported,
             message: format!(
@@ -80,18 +80,18 @@ pub fn allowing_for_blocks(cx: &Lowering, fault: Fault) -> Fault {
 }
 
 /// The two written numbers of a subscript in a step file, counted from 0.
-fn numerals(cx: &Lowering, parts: &[Term]) -> Option<[usize; 2]> {
+fn numerals(scope: &Scope, parts: &[Term]) -> Option<[usize; 2]> {
     let numeral = |part: &Term| usize::try_from(part.whole_number()?).ok()?.checked_sub(1);
     match parts {
-        [row, col] if !cx.scope.is_open() => Some([numeral(row)?, numeral(col)?]),
+        [row, col] if !scope.is_open() => Some([numeral(row)?, numeral(col)?]),
         _ => None,
     }
 }
 
 /// The sizes of the blocks before the one at `at`, and its own.
-fn band(cx: &mut Lowering, container: Id, axis: Axis, at: usize) -> Option<(Vec<Dim>, Dim)> {
-    let sizes = cx.infer.partition(container, axis)?;
-    let mut sizes: Vec<_> = sizes.get(..=at)?.iter().map(|&size| cx.infer.resolve(size)).collect();
+fn band(infer: &mut Inference, container: Id, axis: Axis, at: usize) -> Option<(Vec<Dim>, Dim)> {
+    let sizes = infer.partition(container, axis)?;
+    let mut sizes: Vec<_> = sizes.get(..=at)?.iter().map(|&size| infer.resolve(size)).collect();
     let own = sizes.pop()?;
     Some((sizes, own))
 }

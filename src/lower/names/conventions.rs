@@ -2,9 +2,10 @@
 
 use crate::alphabet::{Accent, Font, Operator, Separator};
 use crate::expr::{Dim, Function, Id, Shape};
+use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
 use crate::infer::sizes::Origin;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, Scope, dialect, meanings};
 use crate::lower::algebra::{brackets, conditions, constant, counting, functions, powers, terms};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::indices;
@@ -14,7 +15,7 @@ use crate::term::{Call, Form, Head, Offset, Pieces, Stem, Term, scripts, words};
 pub fn conventional(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let letter = match &head.stem {
         Stem::Word(word) if words::is_constant(word) => {
-            return Some(Ok(constant::constant(cx)));
+            return Some(Ok(constant::constant(&mut cx.infer.arena, &mut cx.infer.bindings)));
         }
         Stem::Word(word) if *word == "Id" => return Some(identity(cx, head, head.sub)),
         Stem::Word(_) => return None,
@@ -37,12 +38,14 @@ pub fn conventional(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read
         {
             zeros(cx, head.sub)
         }
-        'C' if is_binomial(cx, head) => return Some(indexed_binomial(cx, head)),
+        'C' if is_binomial(cx.scope, &mut cx.infer.choices, head) => {
+            return Some(indexed_binomial(cx, head));
+        }
         '1' => ones(cx, head),
-        'π' if !letter.bold && head.sub.is_empty() && !is_called && !has_label(cx, head) => {
+        'π' if !letter.bold && head.sub.is_empty() && !is_called && !has_label(&cx.infer, head) => {
             Ok(cx.infer.arena.pi())
         }
-        'e' if is_euler(cx, head) => return Some(exponential(cx, head)),
+        'e' if is_euler(&mut cx.infer, head) => return Some(exponential(cx, head)),
         'e' if !cx.scope.is_open() && !head.sub.is_empty() && cx.infer.is_index_like(head.sub) => {
             unit_vector(cx, head)
         }
@@ -75,7 +78,7 @@ fn unit_vector(cx: &mut Lowering, head: &Head) -> Read {
 }
 
 /// `C_n^k`. In a document it is as often a name.
-fn is_binomial(cx: &mut Lowering, head: &Head) -> bool {
+fn is_binomial(scope: &Scope, choices: &mut Choices, head: &Head) -> bool {
     let counts = |script: &Term| {
         Offset::of(script).is_some()
             && Call::of(script).is_none()
@@ -85,7 +88,7 @@ fn is_binomial(cx: &mut Lowering, head: &Head) -> bool {
         && counts(head.sub)
         && counts(&head.sup.joined())
         && head.sup.whole_number().is_none_or(|chosen| chosen >= 0)
-        && (!cx.scope.is_open() || cx.infer.choices.other("binomial C"))
+        && (!scope.is_open() || choices.other("binomial C"))
 }
 
 fn indexed_binomial(cx: &mut Lowering, head: &Head) -> Read {
@@ -95,14 +98,14 @@ fn indexed_binomial(cx: &mut Lowering, head: &Head) -> Read {
         (all, chosen) = (chosen, all);
     }
     cx.infer.choices.say("`C_n^k` is a binomial coefficient".into());
-    counting::binomial(cx, all, chosen)
+    counting::binomial(&mut cx.infer, all, chosen)
 }
 
-fn has_label(cx: &Lowering, head: &Head) -> bool {
-    cx.scope.is_open() && cx.infer.label_length(head) > 0
+fn has_label(infer: &Inference, head: &Head) -> bool {
+    infer.scope.is_open() && infer.label_length(head) > 0
 }
 
-fn is_euler(cx: &mut Lowering, head: &Head) -> bool {
+fn is_euler(infer: &mut Inference, head: &Head) -> bool {
     if head.stem.light().is_none() || !head.sub.is_empty() {
         return false;
     }
@@ -117,11 +120,11 @@ fn is_euler(cx: &mut Lowering, head: &Head) -> bool {
             .is_some_and(|it| it.letter().is_some() && !matches!(it.light(), Some('e' | 'π')))
     };
     let is_worked =
-        cx.infer.link.has(|tail| matches!(tail[0].form(), Form::Number(it) if it.contains('.')))
-            && cx.infer.link.sides.iter().all(|side| side.term.light_letter().is_none())
-            && !cx.infer.link.has(is_symbol);
-    !cx.scope.is_open()
-        || (!is_labelled && (!is_plain_power || is_worked || cx.infer.choices.other("e")))
+        infer.link.has(|tail| matches!(tail[0].form(), Form::Number(it) if it.contains('.')))
+            && infer.link.sides.iter().all(|side| side.term.light_letter().is_none())
+            && !infer.link.has(is_symbol);
+    !infer.scope.is_open()
+        || (!is_labelled && (!is_plain_power || is_worked || infer.choices.other("e")))
 }
 
 fn exponential(cx: &mut Lowering, head: &Head) -> Read {
@@ -130,8 +133,8 @@ fn exponential(cx: &mut Lowering, head: &Head) -> Read {
     } else {
         terms::expression(cx, &head.sup.joined())?
     };
-    operators::exponential(cx, exponent, true)
-        .unwrap_or_else(|| functions::entrywise(cx, Function::Exp, exponent))
+    operators::exponential(&mut cx.infer, exponent, true)
+        .unwrap_or_else(|| functions::entrywise(&mut cx.infer, Function::Exp, exponent))
 }
 
 /// The one or two sizes in a subscript like `N` or `N \times M`.
@@ -149,7 +152,7 @@ fn written_sizes(cx: &mut Lowering, sub: &Term) -> Read<Vec<Dim>> {
 }
 
 pub fn identity(cx: &mut Lowering, head: &Head, sub: &Term) -> Read {
-    if !sub.pieces().iter().any(|node| is_size(cx, node))
+    if !sub.pieces().iter().any(|node| meanings::is_size(&cx.infer, node))
         && let Some(delta) = kronecker_delta(cx, head)
     {
         return delta;
@@ -161,12 +164,6 @@ pub fn identity(cx: &mut Lowering, head: &Head, sub: &Term) -> Read {
     };
     let identity = cx.infer.arena.identity(size);
     powers::superscript(cx, Typed::new(identity, head.span), head.sup)
-}
-
-fn is_size(cx: &Lowering, node: &Term) -> bool {
-    Head::of(node).is_some_and(|head| {
-        cx.scope.size(&head.name(&[])).is_some() || cx.infer.is_guessed_size(&head.name(&[]))
-    })
 }
 
 fn zeros(cx: &mut Lowering, sub: &Term) -> Read {

@@ -1,8 +1,8 @@
 //! Entries, rows and columns of vectors and matrices.
 
 use crate::expr::{Dim, Id, Shape};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read, meanings};
 use crate::lower::algebra::powers;
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::{blocks, guesses, indices, symbols};
@@ -20,12 +20,12 @@ pub fn entry_with_power(
     let is_matrix = parts.len() == 2 && !parts.iter().any(scripts::is_whole_range);
     if is_matrix
         && !sup.is_empty()
-        && let Some(block) = blocks::block(cx, container.id, parts, span)
+        && let Some(block) = blocks::block(&mut cx.infer, container.id, parts, span)
     {
         return blocks::block_with_power(cx, container, Typed::new(block, span), parts, sup);
     }
-    let mut power_first =
-        is_matrix && sup.last().is_some_and(|last| powers::transposes(cx, container, last));
+    let mut power_first = is_matrix
+        && sup.last().is_some_and(|last| powers::transposes(&mut cx.infer, container, last));
     if is_matrix && sup.whole_number() == Some(-1) && cx.infer.shape(container.id).is_square() {
         power_first = !cx.infer.choices.other("inverse of an entry");
         cx.infer.choices.say(format!(
@@ -44,7 +44,7 @@ pub fn entry_with_power(
 
 /// With as many parts as [`Lowering::index_count`] asks for.
 pub fn entry(cx: &mut Lowering, container: Id, parts: &[Term], span: Span) -> Read {
-    if let Some(block) = blocks::block(cx, container, parts, span) {
+    if let Some(block) = blocks::block(&mut cx.infer, container, parts, span) {
         return Ok(block);
     }
     let shape = cx.infer.shape(container);
@@ -61,7 +61,7 @@ pub fn entry(cx: &mut Lowering, container: Id, parts: &[Term], span: Span) -> Re
             .map(|part| indices::index_within(cx, part, one, last, span))
             .transpose()?;
     }
-    blocks::note_possible_block(cx, container, parts, span);
+    blocks::note_possible_block(&mut cx.infer, container, parts, span);
     Ok(match indices {
         [Some(row), Some(col)] => cx.infer.arena.entry(container, row, col),
         [Some(row), None] => {
@@ -90,7 +90,7 @@ pub fn element(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
         .map(|stem| (stem, 1))
         .chain(capitals.into_iter().map(|stem| (stem, 2)));
     for (stem, fewest) in stems {
-        if !may_contain(cx, &stem) {
+        if !meanings::may_contain(&cx.infer, &stem) {
             continue;
         }
         let mut splits: Vec<_> = scripts::split_into(head.sub, 1).into_iter().collect();
@@ -147,7 +147,7 @@ fn element_of(
         return None;
     }
     let sub = Term::listed(own.to_vec());
-    let labels = container_labels(cx, &Head { stem: *stem, sub: &sub, ..*head })?;
+    let labels = container_labels(&mut cx.infer, &Head { stem: *stem, sub: &sub, ..*head })?;
     let container = Head { stem: *stem, sub: &sub, sup: &head.sup[..labels], span: head.span };
     let value = match symbols::declared(cx, &container, &mut &[][..])
         .unwrap_or_else(|| guesses::guessed_value(cx, &container, &mut &[][..]))
@@ -161,20 +161,13 @@ fn element_of(
 }
 
 /// If the head names something that is known, how much of its superscript belongs to the name.
-fn container_labels(cx: &mut Lowering, head: &Head) -> Option<usize> {
-    if cx.infer.bindings.local(&head.name(&[])).is_some() {
+fn container_labels(infer: &mut Inference, head: &Head) -> Option<usize> {
+    if infer.bindings.local(&head.name(&[])).is_some() {
         return Some(0);
     }
-    match cx.scope.resolve(head, None) {
-        Some((entry, fit)) => (entry.arguments.is_none()
-            && !cx.infer.bindings.is_unfolding(&entry))
-        .then_some(head.sup.len() - fit.power.len()),
-        None => cx.infer.is_guessed_container(head).then(|| cx.infer.label_length(head)),
+    match infer.scope.resolve(head, None) {
+        Some((entry, fit)) => (entry.arguments.is_none() && !infer.bindings.is_unfolding(&entry))
+            .then_some(head.sup.len() - fit.power.len()),
+        None => infer.is_guessed_container(head).then(|| infer.label_length(head)),
     }
-}
-
-fn may_contain(cx: &Lowering, stem: &Stem) -> bool {
-    cx.scope.entries_of(stem).next().is_some()
-        || cx.infer.bindings.locals.iter().any(|local| local.name.stem == *stem)
-        || cx.infer.guessed.roles.has_container(stem)
 }

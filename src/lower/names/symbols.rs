@@ -6,7 +6,7 @@ use crate::alphabet::{Delimiter, Mark};
 use crate::expr::{Application, Id, Op};
 use crate::infer::entry::{CallFit, Fit};
 use crate::infer::shapes::Typed;
-use crate::infer::{Binding, Entry, Read};
+use crate::infer::{Binding, Entry, Inference, Read, Scope};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::applied;
 use crate::lower::analysis::derivative;
@@ -26,7 +26,8 @@ pub fn declared(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
         || cx.scope.size(&head.name(&[])).is_some())
     .then_some(())?;
     let call = Call::at(rest);
-    let resolved = cx.scope.resolve(head, call).or_else(|| density_elsewhere(cx, head, call?));
+    let resolved =
+        cx.scope.resolve(head, call).or_else(|| density_elsewhere(cx.scope, head, call?));
     let is_call = resolved.as_ref().is_some_and(|(_, fit)| fit.call != CallFit::None);
     let longest_label = resolved.as_ref().map_or(0, |(_, fit)| head.sup.len() - fit.power.len());
     let local = (longest_label..=head.sup.len()).rev().find_map(|length| {
@@ -70,12 +71,12 @@ pub fn declared(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
 /// The one defined density that `q(y)` can mean, where `q(x)` is what was defined. An argument
 /// that some definition of `q` names in another place makes it another density.
 fn density_elsewhere<'n>(
-    cx: &Lowering,
+    scope: &Scope,
     head: &Head<'n>,
     call: Call,
 ) -> Option<(Arc<Entry>, Fit<'n>)> {
-    (head.stem.is_probability() && !cx.scope.is_open()).then_some(())?;
-    let entries = || cx.scope.entries_of(&head.stem);
+    (head.stem.is_probability() && !scope.is_open()).then_some(())?;
+    let entries = || scope.entries_of(&head.stem);
     let mut fits =
         entries().filter_map(|entry| Some((entry, entry.fit(head, Some(call), |_| false)?)));
     let (entry, fit) = fits.next().filter(|_| fits.next().is_none())?;
@@ -130,7 +131,7 @@ fn root_of_square(cx: &mut Lowering, head: &Head) -> Option<Read> {
         };
         let half = cx.infer.arena.fraction(1, 2);
         let exponent = cx.infer.arena.mul(half, exponent);
-        powers::raise(cx, Typed::new(square, head.span), exponent)
+        powers::raise(&mut cx.infer, Typed::new(square, head.span), exponent)
     }))
 }
 
@@ -141,7 +142,8 @@ fn inverse_of_inverse(cx: &mut Lowering, head: &Head) -> Option<Read> {
     let (entry, _) = cx.scope.resolve(&inverted, None)?;
     (!cx.scope.is_open() && !cx.infer.bindings.is_unfolding(&entry)).then_some(())?;
     let inverse = declared(cx, &inverted, &mut &[][..])?;
-    let value = inverse.and_then(|inverse| powers::invert(cx, Typed::new(inverse, head.span)));
+    let value =
+        inverse.and_then(|inverse| powers::invert(&mut cx.infer, Typed::new(inverse, head.span)));
     Some(value.and_then(|value| powers::superscript(cx, Typed::new(value, head.span), head.sup)))
 }
 
@@ -176,11 +178,11 @@ fn use_entry(cx: &mut Lowering, entry: &Arc<Entry>, head: &Head, fit: &Fit, rest
     // A defined `L` may be written `L(w)`, to show what it depends on.
     if call.is_none()
         && entry.definition().is_some()
-        && Call::at(rest).is_some_and(|call| shows_dependence(cx, value, &call))
+        && Call::at(rest).is_some_and(|call| shows_dependence(&cx.infer, value, &call))
     {
         call = Call::at(rest);
     }
-    if !cx.scope.is_open() && is_undeclared_label(cx, value, power) {
+    if !cx.scope.is_open() && is_undeclared_label(&mut cx.infer, value, power) {
         return Err(cx.infer.undeclared(head));
     }
     cx.infer.remember_container(&entry.name, value);
@@ -207,29 +209,27 @@ pub fn finish_call(
     powers::scripts(cx, Typed::new(value, span), call.sub, call.sup)
 }
 
-fn is_undeclared_label(cx: &mut Lowering, value: Id, power: &[Term]) -> bool {
-    let is_unknown_word = matches!(power, [only] if only.stem().is_some_and(|stem| stem.word().is_some() && !cx.infer.is_known(&Name::bare(stem))));
+fn is_undeclared_label(infer: &mut Inference, value: Id, power: &[Term]) -> bool {
+    let is_unknown_word = matches!(power, [only] if only.stem().is_some_and(|stem| stem.word().is_some() && !infer.is_known(&Name::bare(stem))));
     is_unknown_word
         || power.first().is_some_and(|node| {
-            (node.is_mark(Mark::Star)
-                && !cx.infer.arena.is_complex(value)
-                && !cx.infer.expects_complex())
-                || (node.is_mark(Mark::Prime) && cx.infer.shape(value).is_scalar())
+            (node.is_mark(Mark::Star) && !infer.arena.is_complex(value) && !infer.expects_complex())
+                || (node.is_mark(Mark::Prime) && infer.shape(value).is_scalar())
         })
 }
 
-fn shows_dependence(cx: &Lowering, value: Id, call: &Call) -> bool {
-    let used = cx.infer.arena.symbols_in(&[value]);
+fn shows_dependence(infer: &Inference, value: Id, call: &Call) -> bool {
+    let used = infer.arena.symbols_in(&[value]);
     let is_used = |argument: &Term| {
         Name::of(argument)
-            .and_then(|name| cx.infer.bindings.symbols.get(&name))
+            .and_then(|name| infer.bindings.symbols.get(&name))
             .is_some_and(|symbol| used.contains(symbol))
     };
     let arguments = call.arguments();
     call.delimiter == Delimiter::Round
         && call.sup.is_empty()
         && (arguments.iter().all(|argument| is_used(argument))
-            || (arguments.len() > 1 && cx.scope.is_open()))
+            || (arguments.len() > 1 && infer.scope.is_open()))
 }
 
 pub fn arguments(cx: &mut Lowering, call: &Call) -> Read<Vec<Id>> {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::expr::{Arena, Id, VarId};
-use crate::infer::bindings::Local;
-use crate::infer::dependencies::Rivals;
+use crate::infer::bindings::{Bindings, Local};
+use crate::infer::dependencies::has_loose_index;
 use crate::infer::entry::Fit;
 use crate::infer::shapes::Typed;
-use crate::infer::{Definition, Entry, FaultKind, Read, Undo};
+use crate::infer::{Definition, Entry, FaultKind, Inference, Read, Scope, Undo};
 use crate::lower::algebra::{dotted_matrices, functions, powers, terms};
 use crate::lower::context::Lowering;
 use crate::lower::names::indices;
@@ -82,8 +82,8 @@ pub fn unfold(
     }
     let (mut locals, labels) = bind_indices(cx, definition, fit)?;
     let index_count = locals.len();
-    locals.extend(bind_parameters(cx, entry, arguments, span)?);
-    locals.extend(bound_labels(cx, head, fit, entry));
+    locals.extend(bind_parameters(&mut cx.infer, entry, arguments, span)?);
+    locals.extend(bound_labels(cx.scope, &cx.infer.bindings, head, fit, entry));
     let in_force = cx.infer.bindings.locals.iter().filter(|local| local.overrides).chain(&locals);
     let key = (Arc::as_ptr(entry), in_force.map(|local| local.value).collect(), labels.clone());
     if let Some(&value) = cx.unfolded.values.get(&key) {
@@ -182,7 +182,13 @@ fn bind_indices(
 
 /// The bound letters that a definition speaks of without having them for indices. Under
 /// `\sum_k`, that of `u_{k+1}` means this `k`, and in a document so does `z = a x_k`.
-fn bound_labels(cx: &Lowering, head: &Head, fit: &Fit, entry: &Arc<Entry>) -> Vec<Local> {
+fn bound_labels(
+    scope: &Scope,
+    bindings: &Bindings,
+    head: &Head,
+    fit: &Fit,
+    entry: &Arc<Entry>,
+) -> Vec<Local> {
     let label = &head.sup[..head.sup.len() - fit.power.len()];
     let is_label = |local: &&Local| {
         let stem = &local.name.stem;
@@ -191,39 +197,13 @@ fn bound_labels(cx: &Lowering, head: &Head, fit: &Fit, entry: &Arc<Entry>) -> Ve
             && !fit.indices.iter().any(is_passed)
             && (head.sub.mentions(stem)
                 || label.mentions(stem)
-                || (cx.scope.is_open() && has_loose_index(cx, entry, stem)))
+                || (scope.is_open() && has_loose_index(scope, entry, stem)))
     };
-    cx.infer.bindings.visible_locals().iter().filter(is_label).cloned().collect()
-}
-
-/// Whether the letter is an unbound subscript in the body, or in a definition that it uses.
-fn has_loose_index(cx: &Lowering, entry: &Arc<Entry>, letter: &Stem) -> bool {
-    let is_own = |entry: &Entry| {
-        let in_script = |node: &Term| node.unscripted().1.mentions(letter);
-        let binds = |node: &Term| Head::of(node).is_none() && in_script(node);
-        let row = entry.definition().map_or(Term::none(), |it| &it.body.term);
-        entry.indices().all(|index| index != letter)
-            && row.any(&mut |node| in_script(node))
-            && !row.any(&mut |node| binds(node))
-    };
-    if !cx.scope.found.iter().any(|it| is_own(it)) {
-        return false;
-    }
-    let (rivals, mut reached, mut next) = (Rivals::of(&cx.scope.found), vec![entry.clone()], 0);
-    while let Some(entry) = reached.get(next) {
-        if is_own(entry) {
-            return true;
-        }
-        let mut used = rivals.named_by(entry, cx.scope);
-        used.retain(|it| !reached.iter().any(|known| Arc::ptr_eq(known, it)));
-        reached.extend(used);
-        next += 1;
-    }
-    false
+    bindings.visible_locals().iter().filter(is_label).cloned().collect()
 }
 
 fn bind_parameters(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     entry: &Entry,
     arguments: Option<&[Id]>,
     span: Span,
@@ -234,7 +214,7 @@ fn bind_parameters(
         let is_named = |local: &&Local| {
             parameters.iter().any(|parameter| parameter.mentions(&local.name.stem))
         };
-        return Ok(cx.infer.bindings.visible_locals().iter().filter(is_named).cloned().collect());
+        return Ok(infer.bindings.visible_locals().iter().filter(is_named).cloned().collect());
     };
     let bind = |(parameter, &value): (&&Term, &Id)| {
         let Some(name) = Name::of(parameter) else {
@@ -243,10 +223,10 @@ fn bind_parameters(
                 "the arguments of `{head}` are not all names, \
                  so others cannot take their place"
             );
-            return Err(cx.infer.unsupported(span, message));
+            return Err(infer.unsupported(span, message));
         };
         Ok(Local {
-            overrides: cx.scope.is_open() || cx.scope.has_value(&name),
+            overrides: infer.scope.is_open() || infer.scope.has_value(&name),
             name,
             value,
             used: false,
@@ -257,12 +237,12 @@ fn bind_parameters(
 
 fn undo(cx: &mut Lowering, value: Typed, undo: &Undo, body: &Side) -> Read<Typed> {
     let id = cx.within(body, |cx, _| match undo {
-        Undo::Inverse => powers::invert(cx, value),
+        Undo::Inverse => powers::invert(&mut cx.infer, value),
         Undo::Transpose => Ok(cx.infer.arena.transpose(value.id)),
-        Undo::Logarithm => functions::entrywise(cx, crate::expr::Function::Exp, value),
+        Undo::Logarithm => functions::entrywise(&mut cx.infer, crate::expr::Function::Exp, value),
         Undo::LeftFactor(factor) => {
             let factor = cx.within(factor, terms::expression)?;
-            let inverse = Typed::new(powers::invert(cx, factor)?, factor.span);
+            let inverse = Typed::new(powers::invert(&mut cx.infer, factor)?, factor.span);
             Ok(cx.infer.multiply(inverse, value)?.id)
         }
     })?;

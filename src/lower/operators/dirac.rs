@@ -5,7 +5,7 @@ use crate::assumption::Assumption;
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Structure, Symbol};
 use crate::infer::shapes::Typed;
 use crate::infer::sizes::Origin;
-use crate::infer::{Read, Usage, dialect};
+use crate::infer::{Inference, Read, Usage, dialect};
 use crate::lower::algebra::{factors, powers, terms};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
@@ -37,7 +37,7 @@ pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
             return Ok(value);
         }
         let next = factors::factor(cx, rest)?;
-        terms::kronecker(cx, value, next.id, span)
+        terms::kronecker(&mut cx.infer, value, next.id, span)
     };
     Some(product(cx, rest))
 }
@@ -99,7 +99,7 @@ fn ket(cx: &mut Lowering, label: &Term, span: Span) -> Read {
         let first = ket(cx, first, span)?;
         return others.iter().try_fold(first, |product, label| {
             let next = ket(cx, label, span)?;
-            terms::kronecker(cx, product, next, span)
+            terms::kronecker(&mut cx.infer, product, next, span)
         });
     }
     if let Some(vector) = basis_vector(cx, label) {
@@ -128,25 +128,25 @@ fn tensor_factors(label: &Term) -> Vec<Term> {
     }
 }
 
-fn basis_size(cx: &mut Lowering, may_be_qubit: bool) -> Dim {
-    let size = cx.infer.spaces.basis.unwrap_or_else(|| {
-        if may_be_qubit && cx.infer.choices.follows(&dialect::KETS_ARE_QUBITS) {
-            if cx.scope.is_open() && !cx.infer.dialect.usages.has(Usage::Qubits) {
-                cx.infer.assume(Assumption::TwoLevels);
+fn basis_size(infer: &mut Inference, may_be_qubit: bool) -> Dim {
+    let size = infer.spaces.basis.unwrap_or_else(|| {
+        if may_be_qubit && infer.choices.follows(&dialect::KETS_ARE_QUBITS) {
+            if infer.scope.is_open() && !infer.dialect.usages.has(Usage::Qubits) {
+                infer.assume(Assumption::TwoLevels);
             }
-            cx.infer.arena.fixed_dim(2)
+            infer.arena.fixed_dim(2)
         } else {
-            cx.infer.unknown_dim(Origin::Guess)
+            infer.unknown_dim(Origin::Guess)
         }
     });
-    *cx.infer.spaces.basis.insert(size)
+    *infer.spaces.basis.insert(size)
 }
 
 /// Numbers count from 0, and an index from its first value.
 fn basis_vector(cx: &mut Lowering, label: &Term) -> Option<Read> {
     let one = cx.infer.arena.integer(1);
     let (size, position) = if let Some(number) = label.whole_number().filter(|n| *n >= 0) {
-        let size = basis_size(cx, number < 2);
+        let size = basis_size(&mut cx.infer, number < 2);
         cx.infer.raise_unknown(size, number + 1);
         (size, cx.infer.arena.integer(number + 1))
     } else {
@@ -160,7 +160,7 @@ fn basis_vector(cx: &mut Lowering, label: &Term) -> Option<Read> {
             cx.infer.is_known(&name).then(|| terms::scalar(cx, label).ok())??
         };
         let ranged = cx.infer.range_of(index).filter(|_| cx.infer.is_whole(index))?;
-        let size = basis_size(cx, false);
+        let size = basis_size(&mut cx.infer, false);
         let offset = cx.infer.arena.sub(one, ranged.from);
         let count = cx.infer.arena.add(ranged.to, offset);
         if let Some(count) = cx.infer.arena.as_dim(count) {

@@ -4,7 +4,7 @@ use crate::alphabet::{Accent, Delimiter, Mark, Operator};
 use crate::calculus::{Variable, formula, gradient, hidden_symbol};
 use crate::expr::{Application, Arena, Domain, Id, Op, Shape, Symbol, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Dimensions, Read, Usage};
+use crate::infer::{Dimensions, Inference, Read, Usage};
 use crate::lower::algebra::{factors, powers, terms};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::indices;
@@ -37,7 +37,11 @@ pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
                 && matches!(Del::at(std::slice::from_ref(nabla)), Some((Del::Gradient, [])))
                 && dot.operator() == Some(Operator::Dot) =>
         {
-            (terms::inner(cx, &along.joined(), span).and_then(|along| in_space(cx, along)), after)
+            (
+                terms::inner(cx, &along.joined(), span)
+                    .and_then(|along| in_space(&mut cx.infer, along)),
+                after,
+            )
         }
         (Form::Nabla, [operator, following])
             if let (_, index, []) = operator.unscripted()
@@ -90,7 +94,7 @@ fn operand(cx: &mut Lowering, rest: Cursor, del: Del, span: Span) -> Read<Typed>
         let next = factors::factor(cx, &mut after)?;
         if !cx.infer.shape(next.id).is_scalar() {
             *rest = after;
-            let (a, b) = (in_space(cx, product)?, in_space(cx, next)?);
+            let (a, b) = (in_space(&mut cx.infer, product)?, in_space(&mut cx.infer, next)?);
             product =
                 Typed::new(cross_product(&mut cx.infer.arena, a, b), product.span.join(next.span));
         }
@@ -100,7 +104,7 @@ fn operand(cx: &mut Lowering, rest: Cursor, del: Del, span: Span) -> Read<Typed>
 
 fn apply(cx: &mut Lowering, del: Del, operand: Typed) -> Read {
     if matches!(del, Del::Divergence | Del::Curl) {
-        in_space(cx, operand)?;
+        in_space(&mut cx.infer, operand)?;
     } else if del == Del::Gradient && !cx.infer.shape(operand.id).is_scalar() {
         let message = "the gradient of a vector field is read only as `(v \\cdot \\nabla) F`";
         return Err(cx.infer.unsupported(operand.span, message));
@@ -127,12 +131,12 @@ fn apply(cx: &mut Lowering, del: Del, operand: Typed) -> Read {
     })
 }
 
-fn in_space(cx: &mut Lowering, vector: Typed) -> Read {
-    let space = Shape::column(cx.infer.arena.fixed_dim(3));
-    if cx.infer.unify_shapes(cx.infer.arena.shape(vector.id), space) {
+fn in_space(infer: &mut Inference, vector: Typed) -> Read {
+    let space = Shape::column(infer.arena.fixed_dim(3));
+    if infer.unify_shapes(infer.arena.shape(vector.id), space) {
         return Ok(vector.id);
     }
-    Err(cx.infer.wrong_shape("a vector with three entries is needed here", vector))
+    Err(infer.wrong_shape("a vector with three entries is needed here", vector))
 }
 
 fn partials(cx: &mut Lowering, body: Typed) -> Read<[Id; 3]> {
@@ -189,7 +193,7 @@ fn coordinates(cx: &mut Lowering, span: Span) -> Read<Coordinates> {
     let place = places.find_map(|stem| {
         cx.scope.is_declared(&Name::bare(stem)).then_some(())?;
         let place = variable(cx, stem, span)?.value(&mut cx.infer.arena);
-        in_space(cx, Typed::new(place, span)).ok()
+        in_space(&mut cx.infer, Typed::new(place, span)).ok()
     });
     let mut axes = Vec::new();
     for (at, letter) in ['x', 'y', 'z'].into_iter().enumerate() {
@@ -276,7 +280,7 @@ pub fn guessed(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
         cx.infer
             .choices
             .say(format!("`{name}` is any {} field", if is_vector { "vector" } else { "scalar" }));
-        let function = guessed_field(cx, &name, is_vector);
+        let function = guessed_field(&mut cx.infer, &name, is_vector);
         value(cx, function, &[], head.span)
     } else {
         return None;
@@ -284,12 +288,12 @@ pub fn guessed(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     Some(value.and_then(|value| powers::superscript(cx, Typed::new(value, head.span), power)))
 }
 
-fn guessed_field(cx: &mut Lowering, name: &Name, is_vector: bool) -> SymbolId {
-    cx.infer.bindings.symbols.get(&name.as_function()).copied().unwrap_or_else(|| {
-        let shape = Shape::column(cx.infer.arena.fixed_dim(if is_vector { 3 } else { 1 }));
-        let symbol = cx.infer.arena.add_symbol(Symbol::new(name.to_string(), Domain::Real, shape));
-        cx.infer.bindings.symbols.insert(name.as_function(), symbol);
-        cx.infer.guessed.symbols.push((*name, symbol));
+fn guessed_field(infer: &mut Inference, name: &Name, is_vector: bool) -> SymbolId {
+    infer.bindings.symbols.get(&name.as_function()).copied().unwrap_or_else(|| {
+        let shape = Shape::column(infer.arena.fixed_dim(if is_vector { 3 } else { 1 }));
+        let symbol = infer.arena.add_symbol(Symbol::new(name.to_string(), Domain::Real, shape));
+        infer.bindings.symbols.insert(name.as_function(), symbol);
+        infer.guessed.symbols.push((*name, symbol));
         symbol
     })
 }

@@ -7,7 +7,7 @@ pub mod summation;
 use crate::alphabet::{Delimiter, Operator};
 use crate::expr::{Op, Routine};
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, dialect};
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
 use crate::syntax::Span;
@@ -57,26 +57,23 @@ pub fn commutator(
 }
 
 /// `e^A`, or `\exp(A)`, which some take entry by entry. `None` for a scalar or a vector.
-pub fn exponential(cx: &mut Lowering, argument: Typed, is_power: bool) -> Option<Read> {
-    (cx.infer.index_count(argument.id) == 2).then_some(())?;
-    let is_operator = cx.infer.is_operator(argument.id);
+pub fn exponential(infer: &mut Inference, argument: Typed, is_power: bool) -> Option<Read> {
+    (infer.index_count(argument.id) == 2).then_some(())?;
+    let is_operator = infer.is_operator(argument.id);
     // In a document the `X` of `e^{tX}` is no matrix just for being a capital.
-    let is_doubtful = |id| match cx.infer.arena.op(id) {
-        Op::Symbol(symbol, _) if !cx.infer.arena.is_scalar(id) => cx
-            .infer
-            .guessed
-            .symbols
-            .iter()
-            .any(|(name, own)| own == symbol && !name.stem.is_heavy()),
+    let is_doubtful = |id| match infer.arena.op(id) {
+        Op::Symbol(symbol, _) if !infer.arena.is_scalar(id) => {
+            infer.guessed.symbols.iter().any(|(name, own)| own == symbol && !name.stem.is_heavy())
+        }
         _ => false,
     };
-    let is_expected = is_operator || cx.infer.dialect.has_matrix_exponentials;
-    if !is_expected && cx.infer.arena.reachable(&[argument.id]).into_iter().any(is_doubtful) {
+    let is_expected = is_operator || infer.dialect.has_matrix_exponentials;
+    if !is_expected && infer.arena.reachable(&[argument.id]).into_iter().any(is_doubtful) {
         return None;
     }
-    if !is_power && !is_operator && cx.infer.choices.follows(&dialect::EXP_OF_ENTRIES) {
-        return Some(Ok(cx.infer.arena.exp(argument.id)));
+    if !is_power && !is_operator && infer.choices.follows(&dialect::EXP_OF_ENTRIES) {
+        return Some(Ok(infer.arena.exp(argument.id)));
     }
-    let square = cx.infer.as_square(argument, "only a square matrix has an exponential");
-    Some(square.map(|square| cx.infer.arena.routine(Routine::Exp, square)))
+    let square = infer.as_square(argument, "only a square matrix has an exponential");
+    Some(square.map(|square| infer.arena.routine(Routine::Exp, square)))
 }

@@ -4,7 +4,7 @@ use crate::alphabet::{Mark, Sign};
 use crate::calculus::formula;
 use crate::expr::Id;
 use crate::infer::shapes::Typed;
-use crate::infer::{Dimensions, Read, dialect};
+use crate::infer::{Dimensions, Inference, Read, dialect};
 use crate::lower::algebra::powers;
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::indices;
@@ -28,16 +28,17 @@ pub fn levi_civita(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
 }
 
 /// The term under a `\sum` for each index that it repeats.
-pub fn spelled_out(cx: &mut Lowering, term: &Term) -> Read<Option<Term>> {
-    if !term.may_have('δ') && !cx.infer.sums_indices() && !cx.infer.has_summed_kinds() {
+pub fn spelled_out(infer: &mut Inference, term: &Term) -> Read<Option<Term>> {
+    if !term.may_have('δ') && !infer.sums_indices() && !infer.has_summed_kinds() {
         return Ok(None);
     }
     let (letters, mut sums) = (open_indices(term), Vec::new());
     for (at, letter) in letters.iter().enumerate() {
         let count = letters.iter().filter(|other| *other == letter).count();
-        if (count > 1 || is_repeated_by_square(cx, letter, term)) && !letters[..at].contains(letter)
+        if (count > 1 || is_repeated_by_square(infer, letter, term))
+            && !letters[..at].contains(letter)
         {
-            sums.extend(sum_over(cx, letter, count, term)?);
+            sums.extend(sum_over(infer, letter, count, term)?);
         }
     }
     let (signs, body) = term.signed();
@@ -66,7 +67,7 @@ fn in_line(term: &Term) -> Vec<&Term> {
 }
 
 /// `a_i^2` may be short for `a_i a_i`.
-fn is_repeated_by_square(cx: &mut Lowering, letter: &Stem, term: &Term) -> bool {
+fn is_repeated_by_square(infer: &mut Inference, letter: &Stem, term: &Term) -> bool {
     let is_squared = |factor: &Term| {
         factor.unscripted().2.whole_number() == Some(2) && open_indices(factor).contains(letter)
     };
@@ -74,36 +75,27 @@ fn is_repeated_by_square(cx: &mut Lowering, letter: &Stem, term: &Term) -> bool 
         factor.form() == Form::Fraction && factor.children()[0].factors().iter().any(is_squared)
     };
     in_line(term).into_iter().any(|it| is_squared(it) || is_squared_above(it))
-        && cx.infer.is_summed_index(&letter.term(term.span()))
-        && cx.infer.bindings.local(&Name::bare(*letter)).is_none()
-        && cx.infer.choices.follows(&dialect::SQUARE_IS_SUMMED)
+        && infer.is_summed_index(&letter.term(term.span()))
+        && infer.bindings.local(&Name::bare(*letter)).is_none()
+        && infer.choices.follows(&dialect::SQUARE_IS_SUMMED)
 }
 
 /// The operator of the sum over a letter that stands so often in the term, if it is summed.
-fn sum_over(cx: &mut Lowering, letter: &Stem, count: usize, term: &Term) -> Read<Option<Term>> {
+fn sum_over(infer: &mut Inference, letter: &Stem, count: usize, term: &Term) -> Read<Option<Term>> {
     let (name, span, factors) = (Name::bare(*letter), term.span(), in_line(term));
-    let is_bound = cx
-        .infer
-        .bindings
-        .local(&name)
-        .is_some_and(|at| at >= cx.infer.bindings.first_visible_local);
+    let is_bound =
+        infer.bindings.local(&name).is_some_and(|at| at >= infer.bindings.first_visible_local);
     if is_bound || factors.iter().any(|it| it.form() == Form::Series) {
         return Ok(None);
     }
-    let is_contracted = factors
-        .iter()
-        .any(|it| cx.infer.is_tensor(it, "δ", 2) && it.unscripted().1.mentions(letter));
-    let last = match cx.infer.summed_up_to(&name) {
+    let is_contracted =
+        factors.iter().any(|it| infer.is_tensor(it, "δ", 2) && it.unscripted().1.mentions(letter));
+    let last = match infer.summed_up_to(&name) {
         Some(last) => Some(last.placed_at(span)),
-        None if !cx.infer.may_be_summed(&name) => return Ok(None),
-        None if cx.infer.sums_indices() => {
-            cx.infer.last_index().map(|last| Term::number(last, span))
-        }
-        None if count == 2
-            && is_contracted
-            && cx.infer.choices.follows(&dialect::DELTA_CONTRACTS) =>
-        {
-            match cx.infer.dialect.dimensions {
+        None if !infer.may_be_summed(&name) => return Ok(None),
+        None if infer.sums_indices() => infer.last_index().map(|last| Term::number(last, span)),
+        None if count == 2 && is_contracted && infer.choices.follows(&dialect::DELTA_CONTRACTS) => {
+            match infer.dialect.dimensions {
                 Some(Dimensions::Exactly(count)) => Some(Term::number(count, span)),
                 _ => None,
             }
@@ -111,13 +103,13 @@ fn sum_over(cx: &mut Lowering, letter: &Stem, count: usize, term: &Term) -> Read
         None => return Ok(None),
     };
     if count > 2 {
-        return Err(cx.infer.unsupported(
+        return Err(infer.unsupported(
             span,
-            format!("the index `{name}` stands {count} times in {}", cx.infer.quote(span)),
+            format!("the index `{name}` stands {count} times in {}", infer.quote(span)),
         ));
     }
-    if cx.scope.is_open() || cx.infer.summed_up_to(&name).is_none() {
-        cx.infer.choices.say("repeated indices are summed".into());
+    if infer.scope.is_open() || infer.summed_up_to(&name).is_none() {
+        infer.choices.say("repeated indices are summed".into());
     }
     let (sum, index) = (Term::leaf(Form::Mark(Mark::Sum), span), letter.term(span));
     Ok(Some(match last {

@@ -2,11 +2,13 @@
 
 use crate::calculus::{Distribution, formula, hidden_symbol};
 use crate::expr::{Dim, Domain, Id, Shape};
+use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, dialect};
+use crate::infer::{Inference, Read, Scope, dialect};
 use crate::lower::algebra::{matrices, terms};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
+use crate::lower::probability::Chance;
 use crate::syntax::Span;
 use crate::term::statistics::{Family, Written};
 use crate::term::{Call, Head, Term, statistics};
@@ -63,7 +65,7 @@ pub fn named_density(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Rea
     let mut read = || {
         let parameters = parameters(cx, &written)?;
         let at = written.subject.map(|row| value_or_list(cx, row, span)).transpose()?;
-        let density = density(cx, written.family, parameters, at, span)?;
+        let density = density(&mut cx.infer, &mut cx.chance, written.family, parameters, at, span)?;
         symbols::finish_call(
             cx,
             Typed::new(density.value, head.span),
@@ -82,7 +84,13 @@ pub fn parameters(cx: &mut Lowering, written: &Written) -> Read<Vec<Typed>> {
         cx.infer.doubt(format!("authors differ on the parameters {name} of this density"));
     }
     let is_student = matches!(written.family, Family::Student | Family::ScaledStudent);
-    if is_student && other_convention(cx, "Student's t takes its degrees of freedom first") {
+    if is_student
+        && other_convention(
+            cx.scope,
+            &mut cx.infer.choices,
+            "Student's t takes its degrees of freedom first",
+        )
+    {
         written_as.rotate_left(1);
     }
     written_as.iter().map(|row| value_or_list(cx, row, written.call.span)).collect()
@@ -96,9 +104,9 @@ fn value_or_list(cx: &mut Lowering, row: &Term, span: Span) -> Read<Typed> {
 }
 
 /// Notes a normal density, so that a name for it can serve as a distribution.
-pub fn remember_normal(cx: &mut Lowering, value: Id, at: Typed, parameters: [Typed; 2]) {
+pub fn remember_normal(chance: &mut Chance, value: Id, at: Typed, parameters: [Typed; 2]) {
     let parameters = parameters.to_vec();
-    cx.chance.densities.push(Density {
+    chance.densities.push(Density {
         value,
         family: Family::Normal,
         parameters,
@@ -108,7 +116,8 @@ pub fn remember_normal(cx: &mut Lowering, value: Id, at: Typed, parameters: [Typ
 }
 
 pub fn density(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &mut Chance,
     family: Family,
     parameters: Vec<Typed>,
     at: Option<Typed>,
@@ -116,42 +125,42 @@ pub fn density(
 ) -> Read<Density> {
     let is_anonymous = at.is_none();
     let at = at.unwrap_or_else(|| {
-        let shape = shape_of_draw(cx, family, &parameters);
-        let symbol = hidden_symbol(&mut cx.infer.arena, Domain::Real, shape);
-        Typed::new(cx.infer.arena.value_of(symbol), span)
+        let shape = shape_of_draw(infer, family, &parameters);
+        let symbol = hidden_symbol(&mut infer.arena, Domain::Real, shape);
+        Typed::new(infer.arena.value_of(symbol), span)
     });
-    let (distribution, x) = distribution(cx, family, &parameters, at)?;
+    let (distribution, x) = distribution(infer, family, &parameters, at)?;
     let is_count =
         matches!(distribution, Distribution::Binomial { .. } | Distribution::Poisson { .. });
     let most = if family == Family::Bernoulli { 1 } else { i64::MAX };
-    let ends = cx.infer.range_of(x).filter(|it| !it.inferred).map_or([x; 2], |it| [it.from, it.to]);
+    let ends = infer.range_of(x).filter(|it| !it.inferred).map_or([x; 2], |it| [it.from, it.to]);
     let is_beyond = |end: Id| {
-        let is_taken = cx.infer.arena.as_integer(end).is_some_and(|it| (0..=most).contains(&it));
-        cx.infer.arena.as_number(end).is_some() && !is_taken
+        let is_taken = infer.arena.as_integer(end).is_some_and(|it| (0..=most).contains(&it));
+        infer.arena.as_number(end).is_some() && !is_taken
     };
     if is_count && ends.into_iter().any(is_beyond) {
-        return cx.infer.computed(Err("the distribution never takes that value".into()), span);
+        return infer.computed(Err("the distribution never takes that value".into()), span);
     }
-    match distribution.support(&mut cx.infer.arena) {
-        Some(Domain::Positive | Domain::Spd) => cx.infer.guess_positive(x),
+    match distribution.support(&mut infer.arena) {
+        Some(Domain::Positive | Domain::Spd) => infer.guess_positive(x),
         Some(domain @ (Domain::Interval(..) | Domain::Simplex)) if family != Family::Uniform => {
-            cx.infer.narrow(x, domain)
+            infer.narrow(x, domain)
         }
         Some(Domain::Integer(..)) if family == Family::Bernoulli => {
-            let coin = Domain::Integer(cx.infer.arena.integer(0), cx.infer.arena.integer(1));
-            cx.infer.narrow(x, coin);
+            let coin = Domain::Integer(infer.arena.integer(0), infer.arena.integer(1));
+            infer.narrow(x, coin);
         }
         _ => {}
     }
-    let value = distribution.density(&mut cx.infer.arena, x);
+    let value = distribution.density(&mut infer.arena, x);
     let density = Density { value, family, parameters, at, is_anonymous };
-    cx.chance.densities.push(density.clone());
+    chance.densities.push(density.clone());
     Ok(density)
 }
 
 /// As far as the parameters tell. A categorical draw is taken for a number.
-pub fn shape_of_draw(cx: &mut Lowering, family: Family, parameters: &[Typed]) -> Shape {
-    let shapes: Vec<_> = parameters.iter().map(|parameter| cx.infer.shape(parameter.id)).collect();
+pub fn shape_of_draw(infer: &mut Inference, family: Family, parameters: &[Typed]) -> Shape {
+    let shapes: Vec<_> = parameters.iter().map(|parameter| infer.shape(parameter.id)).collect();
     let largest = shapes.iter().copied().find(|shape| !shape.is_scalar()).unwrap_or(Shape::SCALAR);
     match family {
         Family::Normal | Family::Student | Family::ScaledStudent => Shape::column(shapes[1].rows),
@@ -165,7 +174,7 @@ pub fn shape_of_draw(cx: &mut Lowering, family: Family, parameters: &[Typed]) ->
 
 /// Checks the parameters against the variable. Returns the variable too, in its settled shape.
 pub fn distribution(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     family: Family,
     parameters: &[Typed],
     at: Typed,
@@ -173,28 +182,32 @@ pub fn distribution(
     let (first, last) = (parameters[0], parameters[parameters.len() - 1]);
     // A matrix or a vector comes with a number, and authors differ on their order.
     let (whole, number) =
-        if cx.infer.shape(last.id).is_scalar() { (first, last) } else { (last, first) };
+        if infer.shape(last.id).is_scalar() { (first, last) } else { (last, first) };
     let distribution = match family {
         Family::Normal => Distribution::Normal {
-            mean: location(cx, first, at, true)?,
-            covariance: spread(cx, last, at, false)?,
+            mean: location(infer, first, at, true)?,
+            covariance: spread(infer, last, at, false)?,
         },
         Family::MatrixNormal => Distribution::MatrixNormal {
-            mean: location(cx, first, at, false)?,
-            among_rows: spread(cx, parameters[1], at, false)?,
-            among_columns: spread(cx, last, at, true)?,
+            mean: location(infer, first, at, false)?,
+            among_rows: spread(infer, parameters[1], at, false)?,
+            among_columns: spread(infer, last, at, true)?,
         },
         Family::Student | Family::ScaledStudent => {
             let (mean, spread) =
-                (location(cx, first, at, true)?, spread(cx, parameters[1], at, false)?);
+                (location(infer, first, at, true)?, spread(infer, parameters[1], at, false)?);
             let is_scale = family == Family::ScaledStudent
-                || other_convention(cx, "Student's t takes a squared scale, and no precision");
-            let precision = if is_scale { cx.infer.arena.inverse(spread) } else { spread };
-            Distribution::Student { mean, precision, freedom: positive(cx, last)? }
+                || other_convention(
+                    infer.scope,
+                    &mut infer.choices,
+                    "Student's t takes a squared scale, and no precision",
+                );
+            let precision = if is_scale { infer.arena.inverse(spread) } else { spread };
+            Distribution::Student { mean, precision, freedom: positive(infer, last)? }
         }
         Family::Wishart | Family::InverseWishart => {
-            cx.infer.as_square(at, "a Wishart variable is a square matrix")?;
-            let (scale, freedom) = (spread(cx, whole, at, false)?, positive(cx, number)?);
+            infer.as_square(at, "a Wishart variable is a square matrix")?;
+            let (scale, freedom) = (spread(infer, whole, at, false)?, positive(infer, number)?);
             if family == Family::Wishart {
                 Distribution::Wishart { scale, freedom }
             } else {
@@ -202,140 +215,143 @@ pub fn distribution(
             }
         }
         Family::Dirichlet => {
-            Distribution::Dirichlet { counts: vector_like(cx, first, at, Domain::Positive)? }
+            Distribution::Dirichlet { counts: vector_like(infer, first, at, Domain::Positive)? }
         }
         Family::Multinomial => Distribution::Multinomial {
-            trials: positive(cx, number)?,
-            chances: vector_like(cx, whole, at, Domain::Simplex)?,
+            trials: positive(infer, number)?,
+            chances: vector_like(infer, whole, at, Domain::Simplex)?,
         },
-        Family::Categorical if !cx.infer.shape(at.id).is_scalar() => Distribution::Multinomial {
-            trials: cx.infer.arena.integer(1),
-            chances: vector_like(cx, first, at, Domain::Simplex)?,
+        Family::Categorical if !infer.shape(at.id).is_scalar() => Distribution::Multinomial {
+            trials: infer.arena.integer(1),
+            chances: vector_like(infer, first, at, Domain::Simplex)?,
         },
         _ => {
-            cx.infer.as_scalar(at, "this density is of a scalar")?;
-            scalar_distribution(cx, family, first, last)?
+            infer.as_scalar(at, "this density is of a scalar")?;
+            scalar_distribution(infer, family, first, last)?
         }
     };
-    let x = if cx.infer.shape(at.id).is_scalar() { cx.infer.as_scalar(at, "")? } else { at.id };
+    let x = if infer.shape(at.id).is_scalar() { infer.as_scalar(at, "")? } else { at.id };
     Ok((distribution, x))
 }
 
 fn scalar_distribution(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     family: Family,
     first: Typed,
     last: Typed,
 ) -> Read<Distribution> {
-    let one = cx.infer.arena.integer(1);
+    let one = infer.arena.integer(1);
     Ok(match family {
-        Family::LogNormal => {
-            Distribution::LogNormal { mean: number(cx, first)?, variance: positive(cx, last)? }
-        }
+        Family::LogNormal => Distribution::LogNormal {
+            mean: number(infer, first)?,
+            variance: positive(infer, last)?,
+        },
         Family::Laplace => {
-            Distribution::Laplace { mean: number(cx, first)?, scale: positive(cx, last)? }
+            Distribution::Laplace { mean: number(infer, first)?, scale: positive(infer, last)? }
         }
         Family::Uniform => {
-            Distribution::Uniform { low: number(cx, first)?, high: number(cx, last)? }
+            Distribution::Uniform { low: number(infer, first)?, high: number(infer, last)? }
         }
         Family::Gamma | Family::Exponential => {
-            let shape = if family == Family::Gamma { positive(cx, first)? } else { one };
-            let written = positive(cx, last)?;
+            let shape = if family == Family::Gamma { positive(infer, first)? } else { one };
+            let written = positive(infer, last)?;
             let is_scale =
-                cx.scope.is_open() && cx.infer.choices.follows(&dialect::GAMMA_TAKES_SCALE);
+                infer.scope.is_open() && infer.choices.follows(&dialect::GAMMA_TAKES_SCALE);
             Distribution::Gamma {
                 shape,
-                rate: if is_scale { cx.infer.arena.inverse(written) } else { written },
+                rate: if is_scale { infer.arena.inverse(written) } else { written },
             }
         }
         Family::ChiSquared => {
-            let (freedom, arena) = (positive(cx, first)?, &mut cx.infer.arena);
+            let (freedom, arena) = (positive(infer, first)?, &mut infer.arena);
             Distribution::Gamma {
                 shape: formula!(arena, half(freedom)),
                 rate: arena.fraction(1, 2),
             }
         }
-        Family::InverseGamma => {
-            Distribution::InverseGamma { shape: positive(cx, first)?, scale: positive(cx, last)? }
+        Family::InverseGamma => Distribution::InverseGamma {
+            shape: positive(infer, first)?,
+            scale: positive(infer, last)?,
+        },
+        Family::Beta => {
+            Distribution::Beta { a: positive(infer, first)?, b: positive(infer, last)? }
         }
-        Family::Beta => Distribution::Beta { a: positive(cx, first)?, b: positive(cx, last)? },
-        Family::Bernoulli => Distribution::Binomial { trials: one, chance: chance(cx, first)? },
+        Family::Bernoulli => Distribution::Binomial { trials: one, chance: chance(infer, first)? },
         Family::Binomial => {
-            let is_swapped = cx.infer.is_whole(last.id) && !cx.infer.is_whole(first.id);
+            let is_swapped = infer.is_whole(last.id) && !infer.is_whole(first.id);
             let (trials, success) = if is_swapped { (last, first) } else { (first, last) };
-            Distribution::Binomial { trials: positive(cx, trials)?, chance: chance(cx, success)? }
+            Distribution::Binomial {
+                trials: positive(infer, trials)?,
+                chance: chance(infer, success)?,
+            }
         }
-        Family::Categorical => {
-            Distribution::Categorical { chances: vector_like(cx, first, first, Domain::Simplex)? }
-        }
-        _ => Distribution::Poisson { rate: positive(cx, first)? },
+        Family::Categorical => Distribution::Categorical {
+            chances: vector_like(infer, first, first, Domain::Simplex)?,
+        },
+        _ => Distribution::Poisson { rate: positive(infer, first)? },
     })
 }
 
 /// A step file has one parametrisation; a document may use the other.
-fn other_convention(cx: &mut Lowering, clause: &str) -> bool {
-    let other = cx.scope.is_open() && cx.infer.choices.other(clause);
+fn other_convention(scope: &Scope, choices: &mut Choices, clause: &str) -> bool {
+    let other = scope.is_open() && choices.other(clause);
     if other {
-        cx.infer.choices.say(clause.to_owned());
+        choices.say(clause.to_owned());
     }
     other
 }
 
-fn number(cx: &mut Lowering, parameter: Typed) -> Read {
-    cx.infer.as_scalar(parameter, "this parameter of a density is a scalar")
+fn number(infer: &mut Inference, parameter: Typed) -> Read {
+    infer.as_scalar(parameter, "this parameter of a density is a scalar")
 }
 
-fn positive(cx: &mut Lowering, parameter: Typed) -> Read {
-    let value = number(cx, parameter)?;
-    cx.infer.guess_covariance(value);
+fn positive(infer: &mut Inference, parameter: Typed) -> Read {
+    let value = number(infer, parameter)?;
+    infer.guess_covariance(value);
     Ok(value)
 }
 
-fn chance(cx: &mut Lowering, parameter: Typed) -> Read {
+fn chance(infer: &mut Inference, parameter: Typed) -> Read {
     let (value, unit) = (
-        number(cx, parameter)?,
-        Domain::Interval(cx.infer.arena.integer(0), cx.infer.arena.integer(1)),
+        number(infer, parameter)?,
+        Domain::Interval(infer.arena.integer(0), infer.arena.integer(1)),
     );
-    cx.infer.narrow(value, unit);
+    infer.narrow(value, unit);
     Ok(value)
 }
 
-fn location(cx: &mut Lowering, mean: Typed, at: Typed, is_column: bool) -> Read {
-    let (_, value) = cx.infer.conform(at, mean, "a density's variable and mean differ in shape")?;
-    let shape = cx.infer.shape(at.id);
-    if is_column && !cx.infer.unify(shape.cols, Dim::ONE) {
-        return Err(cx.infer.wrong_shape("this density takes a scalar or a column", at));
+fn location(infer: &mut Inference, mean: Typed, at: Typed, is_column: bool) -> Read {
+    let (_, value) = infer.conform(at, mean, "a density's variable and mean differ in shape")?;
+    let shape = infer.shape(at.id);
+    if is_column && !infer.unify(shape.cols, Dim::ONE) {
+        return Err(infer.wrong_shape("this density takes a scalar or a column", at));
     }
-    let shape = cx.infer.shape(at.id);
+    let shape = infer.shape(at.id);
     match value {
-        _ if cx.infer.arena.is_zero(value) => Ok(cx.infer.arena.zero(shape)),
-        _ if shape.is_scalar() => number(cx, mean),
+        _ if infer.arena.is_zero(value) => Ok(infer.arena.zero(shape)),
+        _ if shape.is_scalar() => number(infer, mean),
         _ => Ok(value),
     }
 }
 
 /// A positive definite parameter with a row for each of the variable's rows, or columns.
-fn spread(cx: &mut Lowering, matrix: Typed, at: Typed, among_columns: bool) -> Read {
-    let shape = cx.infer.shape(at.id);
+fn spread(infer: &mut Inference, matrix: Typed, at: Typed, among_columns: bool) -> Read {
+    let shape = infer.shape(at.id);
     let size = if among_columns { shape.cols } else { shape.rows };
-    if !cx.infer.unify_shapes(cx.infer.arena.shape(matrix.id), Shape::square(size)) {
-        return Err(cx.infer.mismatch(
-            "a density's parameter does not fit its variable",
-            at,
-            matrix,
-        ));
+    if !infer.unify_shapes(infer.arena.shape(matrix.id), Shape::square(size)) {
+        return Err(infer.mismatch("a density's parameter does not fit its variable", at, matrix));
     }
-    let value = if cx.infer.shape(matrix.id).is_scalar() { number(cx, matrix)? } else { matrix.id };
-    cx.infer.guess_covariance(value);
+    let value = if infer.shape(matrix.id).is_scalar() { number(infer, matrix)? } else { matrix.id };
+    infer.guess_covariance(value);
     Ok(value)
 }
 
-fn vector_like(cx: &mut Lowering, vector: Typed, at: Typed, domain: Domain) -> Read {
-    cx.infer.conform(at, vector, "a density's variable and parameter differ in shape")?;
-    let shape = cx.infer.shape(vector.id);
+fn vector_like(infer: &mut Inference, vector: Typed, at: Typed, domain: Domain) -> Read {
+    infer.conform(at, vector, "a density's variable and parameter differ in shape")?;
+    let shape = infer.shape(vector.id);
     if shape.is_scalar() || !shape.is_column() {
-        return Err(cx.infer.wrong_shape("this parameter of a density is a vector", vector));
+        return Err(infer.wrong_shape("this parameter of a density is a vector", vector));
     }
-    cx.infer.narrow(vector.id, domain);
+    infer.narrow(vector.id, domain);
     Ok(vector.id)
 }

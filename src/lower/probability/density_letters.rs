@@ -6,7 +6,8 @@ use crate::alphabet::{Mark, Separator};
 use crate::assumption::Assumption;
 use crate::calculus::hidden_symbol;
 use crate::expr::{Application, Domain, Op, Shape};
-use crate::infer::Read;
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Read, meanings};
 use crate::lower::algebra::terms;
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::probability::undefined;
@@ -34,7 +35,8 @@ pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     let row = *rest;
     let head = Head::of(&row[0]).filter(|_| cx.scope.is_open())?;
     let letter = head.stem.light().filter(|letter| matches!(letter, 'f' | 'π' | 'Q'))?;
-    let call = Call::at(&row[1..]).filter(|call| !undefined::is_defined(cx, &head, *call))?;
+    let call =
+        Call::at(&row[1..]).filter(|call| !meanings::takes_arguments(cx.scope, &head, *call))?;
     let shows_density = cx.infer.link.has(|tail| {
         Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
             let has_bar = call.has_bar();
@@ -48,7 +50,7 @@ pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     let is_merged = |other: &Head| {
         other.stem != head.stem && matches!(other.stem.light(), Some('p' | 'f' | 'π'))
     };
-    if letter != 'Q' && has_namesake(cx, call, is_merged) {
+    if letter != 'Q' && has_namesake(&cx.infer.link, call, is_merged) {
         cx.infer.assume(Assumption::DensitiesByArguments);
     }
     *rest = &row[1..];
@@ -59,9 +61,9 @@ pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
 
 /// Whether the link has another such name with the same arguments. An author who writes both
 /// most likely tells them apart.
-fn has_namesake(cx: &Lowering, call: Call, is_such: impl Fn(&Head) -> bool) -> bool {
+fn has_namesake(link: &WholeLink, call: Call, is_such: impl Fn(&Head) -> bool) -> bool {
     let arguments = call.inside;
-    cx.infer.link.has(|tail| {
+    link.has(|tail| {
         Head::of(&tail[0])
             .zip(Call::at(&tail[1..]))
             .is_some_and(|(other, call)| is_such(&other) && call.inside == arguments)
@@ -69,38 +71,38 @@ fn has_namesake(cx: &Lowering, call: Call, is_such: impl Fn(&Head) -> bool) -> b
 }
 
 /// Beside `p_\theta(x | z)`, a bare `p(z)` is often of the same model.
-pub fn leaves_parameter_out(cx: &mut Lowering, head: &Head, call: Call) -> bool {
+pub fn leaves_parameter_out(infer: &mut Inference, head: &Head, call: Call) -> bool {
     let is_bare = |tail: &[Term]| {
         statistics::probability_at(tail)
             .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
     };
-    let is_left_out = cx.scope.is_open()
-        && cx.infer.link.has(is_bare)
-        && !cx.infer.link.has(|tail| notation::is_derivative(&tail[0]))
-        && !cx.infer.link.has(|tail| {
+    let is_left_out = infer.scope.is_open()
+        && infer.link.has(is_bare)
+        && !infer.link.has(|tail| notation::is_derivative(&tail[0]))
+        && !infer.link.has(|tail| {
             statistics::probability_at(tail).is_some_and(|(other, _)| {
                 other.stem == head.stem
                     && !other.is_bare()
                     && other.name(other.sup) != head.name(head.sup)
             })
         })
-        && cx.infer.choices.other("parameters of densities");
+        && infer.choices.other("parameters of densities");
     if is_left_out {
         let (full, bare) = (head.name(&[]), Name::bare(head.stem));
         let liberty = Assumption::OneDistribution([full, bare].map(|it| it.to_string()));
-        if has_namesake(cx, call, |other| other.stem == head.stem && other.is_bare()) {
-            cx.infer.assume(liberty);
+        if has_namesake(&infer.link, call, |other| other.stem == head.stem && other.is_bare()) {
+            infer.assume(liberty);
         } else {
-            cx.infer.choices.say(liberty.to_string());
+            infer.choices.say(liberty.to_string());
         }
     }
     is_left_out
 }
 
 /// `x` for `X`, where the link's densities are written with that.
-pub fn as_an_argument(cx: &Lowering, name: &Term) -> Term {
+pub fn as_an_argument(link: &WholeLink, name: &Term) -> Term {
     let is_argument = |name: &Term| {
-        cx.infer.link.has(|tail| {
+        link.has(|tail| {
             statistics::probability_at(tail).is_some() && statistics::takes_argument(tail, name)
         })
     };
@@ -113,10 +115,10 @@ pub fn as_an_argument(cx: &Lowering, name: &Term) -> Term {
 
 /// Where a link spells an expectation out as a sum or an integral over `p(x)`: that density,
 /// and the operand in its variables.
-pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(Term, Term)> {
-    (cx.infer.link.has_mark(Mark::Integral) || cx.infer.link.has_mark(Mark::Sum)).then_some(())?;
+pub fn implied_density(infer: &mut Inference, inside: &Term, span: Span) -> Option<(Term, Term)> {
+    (infer.link.has_mark(Mark::Integral) || infer.link.has_mark(Mark::Sum)).then_some(())?;
     let (mut subjects, mut name) = (Vec::new(), None);
-    cx.infer.link.scan(|tail| {
+    infer.link.scan(|tail| {
         if let Some((_, call)) = statistics::probability_at(tail) {
             name.get_or_insert_with(|| tail[0].clone());
             subjects.extend(call.subjects().iter().map(|subject| subject.placed_at(span)));
@@ -142,7 +144,7 @@ pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(
                 && seen.insert(name.to_string())
         })
     });
-    if subjects.is_empty() || cx.infer.choices.other("implied density") {
+    if subjects.is_empty() || infer.choices.other("implied density") {
         return None;
     }
     let arguments =
@@ -150,22 +152,22 @@ pub fn implied_density(cx: &mut Lowering, inside: &Term, span: Span) -> Option<(
     let stem = Head::of(&name)?.stem;
     let is_rival = |other: Stem| other.is_probability() && other != stem;
     let has_rival =
-        cx.scope.entries().any(|entry| entry.arguments.is_some() && is_rival(entry.name.stem))
-            || cx.infer.link.has(|tail| {
+        infer.scope.entries().any(|entry| entry.arguments.is_some() && is_rival(entry.name.stem))
+            || infer.link.has(|tail| {
                 statistics::probability_at(tail).is_some_and(|(head, _)| is_rival(head.stem))
             });
     let law = Term::product([name, arguments.bracketed(span)]).placed_at(span);
     let clause = Assumption::ExpectationUnder(law.to_string());
     if has_rival {
-        cx.infer.assume(clause)
+        infer.assume(clause)
     } else {
-        cx.infer.choices.say(clause.to_string())
+        infer.choices.say(clause.to_string())
     }
     Some((law, operand.clone()))
 }
 
 /// The joint model tells variables apart by name, so for it `x_t` at `t = 1` is not `x_1`.
-pub fn shifts_indices(cx: &mut Lowering) -> bool {
+pub fn shifts_indices(infer: &mut Inference) -> bool {
     let has_limits = |tail: &[Term]| {
         [Mark::Sum, Mark::Product].iter().any(|&mark| tail[0].is_mark(mark))
             && !tail[0].unscripted().2.is_empty()
@@ -174,13 +176,13 @@ pub fn shifts_indices(cx: &mut Lowering) -> bool {
         let sub = node.unscripted().1;
         sub.whole_number().is_some() || sub.pieces().iter().any(Term::is_sign)
     };
-    cx.scope.is_open()
-        && cx.infer.link.has(has_limits)
-        && cx.infer.link.has(|tail| {
+    infer.scope.is_open()
+        && infer.link.has(has_limits)
+        && infer.link.has(|tail| {
             statistics::probability_at(tail)
                 .is_some_and(|(_, call)| call.inside.pieces().iter().any(is_shifted))
         })
-        && cx.infer.choices.other("densities by position")
+        && infer.choices.other("densities by position")
 }
 
 /// A density as any positive function, with one for each pattern of letters.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::assumption::Assumption;
 use crate::calculus::{Averaging, Provided, Proviso, degree, formula};
-use crate::expr::{Id, SymbolId};
+use crate::expr::{Arena, Id, SymbolId};
 use crate::infer::Read;
 use crate::infer::shapes::Typed;
 use crate::lower::algebra::terms;
@@ -41,14 +41,15 @@ pub fn moments(cx: &mut Lowering, link: &Link) -> Read<[Id; 2]> {
             "a law is checked only for a function of variables whose named laws are stated",
         ));
     };
-    let drawn = Typed::new(variable::value_of_bound(cx, &law.variables[0]), span);
+    let drawn = Typed::new(variable::value_of_bound(&mut cx.infer.arena, &law.variables[0]), span);
     let (value, drawn) = cx.within(&link.right, |cx, _| {
         cx.infer.conform(value, drawn, "a law has its variable's shape")
     })?;
     if !cx.infer.shape(value).is_column() {
         return Err(cx.infer.unreadable(span));
     }
-    let is_normal = named.family == Family::Normal && is_normal_in(cx, &table, value);
+    let is_normal =
+        named.family == Family::Normal && is_normal_in(&mut cx.infer.arena, &table, value);
     let degrees = table.keys().map(|&it| degree(&mut cx.infer.arena, it, value));
     let goes_higher = degrees.sum::<Option<u32>>().is_some_and(|it| it <= MOST_DEGREE)
         && !is_normal
@@ -66,30 +67,30 @@ pub fn moments(cx: &mut Lowering, link: &Link) -> Read<[Id; 2]> {
             Ok(cx.infer.granted(mean))
         })?;
         let claimed = first_moments(cx, drawn, goes_higher, |cx, body| {
-            law::expectation(cx, &law, body, span)
+            law::expectation(&mut cx.infer, &mut cx.functions, &mut cx.chance, &law, body, span)
         })?;
         Ok([cx.infer.granted(Provided::new(own, unshown)), claimed])
     })
 }
 
 /// Whether the value is affine in variables that are normal together, and so is normal itself.
-fn is_normal_in(cx: &mut Lowering, table: &Laws, value: Id) -> bool {
+fn is_normal_in(arena: &mut Arena, table: &Laws, value: Id) -> bool {
     let random: BTreeSet<_> = table.keys().copied().collect();
-    is_affine(cx, value, &random)
+    is_affine(arena, value, &random)
         && table.values().all(|declared| match &declared.density {
             Some(density) if let [mean, variance] = density.parameters[..] => {
                 density.family == Family::Normal
-                    && is_affine(cx, mean.id, &random)
-                    && cx.infer.arena.symbols_in(&[variance.id]).is_disjoint(&random)
+                    && is_affine(arena, mean.id, &random)
+                    && arena.symbols_in(&[variance.id]).is_disjoint(&random)
             }
             _ => false,
         })
 }
 
-fn is_affine(cx: &mut Lowering, value: Id, symbols: &BTreeSet<SymbolId>) -> bool {
+fn is_affine(arena: &mut Arena, value: Id, symbols: &BTreeSet<SymbolId>) -> bool {
     symbols.iter().all(|&symbol| {
-        degree(&mut cx.infer.arena, symbol, value).is_some_and(|it| it <= 1)
-            && !random::interacts(cx, value, symbol, symbols)
+        degree(arena, symbol, value).is_some_and(|it| it <= 1)
+            && !random::interacts(arena, value, symbol, symbols)
     })
 }
 

@@ -20,7 +20,7 @@ pub fn declared_probability(
     given: &[Term],
     span: Span,
 ) -> Read<Option<Id>> {
-    if random::infers_randomness(cx) {
+    if random::infers_randomness(cx.scope) {
         return Ok(None);
     }
     let value = match (outcome, given) {
@@ -73,7 +73,15 @@ fn density_as_declared(
     }
     let at = terms::inner(cx, value, span)?;
     Ok(Some(
-        density::density(cx, density.family, density.parameters.clone(), Some(at), span)?.value,
+        density::density(
+            &mut cx.infer,
+            &mut cx.chance,
+            density.family,
+            density.parameters.clone(),
+            Some(at),
+            span,
+        )?
+        .value,
     ))
 }
 

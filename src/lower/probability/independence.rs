@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::calculus::{Atoms, Graphoid, Independences, MAX_ATOMS, Source};
 use crate::expr::SymbolId;
-use crate::lower::context::Lowering;
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Scope};
+use crate::lower::names::unfolding::Unfolded;
 use crate::term::independence::Independence;
 use crate::term::members::{self, Position, Run};
 use crate::term::{Head, Name, Stem, Term};
@@ -21,8 +23,8 @@ pub enum Chancy {
 }
 
 impl Chancy {
-    pub fn of(cx: &Lowering, term: &Term) -> Self {
-        let sides = cx.infer.link.sides.iter().map(|side| &side.term);
+    pub fn of(link: &WholeLink, term: &Term) -> Self {
+        let sides = link.sides.iter().map(|side| &side.term);
         let start = term.unscripted().0.stem().map_or(1, |stem| members::start_of(&stem, sides));
         match (Run::of(term, start), Name::of(term)) {
             (Some(run), _) => Self::Members(run),
@@ -77,36 +79,39 @@ impl Statement {
     }
 
     /// The sequence of `x_i \perp x_j`.
-    fn of_members(&self, cx: &Lowering) -> Option<Name> {
+    fn of_members(&self, scope: &Scope) -> Option<Name> {
         let [first, second] = &self.groups[..] else { return None };
         let ([Chancy::Members(a)], [Chancy::Members(b)]) = (&first[..], &second[..]) else {
             return None;
         };
-        let letters = [any_member(cx, a)?, any_member(cx, b)?];
+        let letters = [any_member(scope, a)?, any_member(scope, b)?];
         let is_about_all = a.sequence == b.sequence
             && letters[0] != letters[1]
-            && self.given.iter().all(|it| it.run().is_none_or(|run| indices(cx, &run).is_empty()));
+            && self
+                .given
+                .iter()
+                .all(|it| it.run().is_none_or(|run| indices(scope, &run).is_empty()));
         is_about_all.then_some(a.sequence)
     }
 }
 
 /// The letters in a run's ends that stand for every value.
-fn indices(cx: &Lowering, run: &Run) -> BTreeSet<char> {
+fn indices(scope: &Scope, run: &Run) -> BTreeSet<char> {
     let is_index = |&letter: &char| {
         Stem::plain(letter).is_index_letter()
-            && !cx.scope.is_declared(&Name::bare(Stem::plain(letter)))
+            && !scope.is_declared(&Name::bare(Stem::plain(letter)))
     };
     [run.first, run.last].iter().filter_map(|it| it.letter).filter(is_index).collect()
 }
 
 /// The `i` of `x_i`.
-pub fn any_member(cx: &Lowering, run: &Run) -> Option<char> {
-    indices(cx, run).pop_first().filter(|_| run.is_one() && run.first.by == 0)
+pub fn any_member(scope: &Scope, run: &Run) -> Option<char> {
+    indices(scope, run).pop_first().filter(|_| run.is_one() && run.first.by == 0)
 }
 
-fn stated(cx: &Lowering) -> Vec<Statement> {
-    let each = |list: &Vec<Term>| list.iter().map(|it| Chancy::of(cx, it)).collect();
-    let read = cx.scope.assumed.iter().filter_map(|side| Independence::of(&side.term));
+fn stated(scope: &Scope, link: &WholeLink) -> Vec<Statement> {
+    let each = |list: &Vec<Term>| list.iter().map(|it| Chancy::of(link, it)).collect();
+    let read = scope.assumed.iter().filter_map(|side| Independence::of(&side.term));
     read.map(|it| Statement {
         groups: it.groups.iter().map(each).collect(),
         given: each(&it.given),
@@ -116,29 +121,29 @@ fn stated(cx: &Lowering) -> Vec<Statement> {
 
 /// What is stated, of these very variables. Where that may lose something, a failure of the link is
 /// doubted.
-pub fn stated_of<K>(cx: &mut Lowering, variables: &[(K, Chancy)]) -> Vec<Statement> {
+pub fn stated_of<K>(infer: &mut Inference, variables: &[(K, Chancy)]) -> Vec<Statement> {
     let own: Vec<_> = variables.iter().map(|(_, it)| it.clone()).collect();
     let (mut statements, mut is_whole) = (Vec::new(), true);
-    for statement in stated(cx) {
+    for statement in stated(infer.scope, &infer.link) {
         let statement = statement.map(|it| as_the_link_names(it, &own));
-        is_whole &= !statement.variables().any(|it| is_entangled(cx, it, &own));
-        statements.extend(instances(cx, &statement, &own, &mut is_whole));
+        is_whole &= !statement.variables().any(|it| is_entangled(infer.scope, it, &own));
+        statements.extend(instances(infer.scope, &statement, &own, &mut is_whole));
     }
     if !is_whole {
-        cx.infer.doubt(UNMET);
+        infer.doubt(UNMET);
     }
     statements
 }
 
 /// All that follows for the variables.
 pub fn closure_of<K: Clone + Ord>(
-    cx: &mut Lowering,
+    infer: &mut Inference,
     variables: &[(K, Chancy)],
     statements: Vec<Statement>,
 ) -> Independences<K> {
     let own: Vec<_> = variables.iter().map(|(_, it)| it.clone()).collect();
     closure(variables, bearing_on(statements, &own)).unwrap_or_else(|| {
-        cx.infer.doubt(UNMET);
+        infer.doubt(UNMET);
         Independences::default()
     })
 }
@@ -157,26 +162,26 @@ fn as_the_link_names(stated: &Chancy, variables: &[Chancy]) -> Chancy {
 }
 
 /// Whether it may be made of the link's variables, or be a part of one, without being one.
-fn is_entangled(cx: &Lowering, stated: &Chancy, variables: &[Chancy]) -> bool {
+fn is_entangled(scope: &Scope, stated: &Chancy, variables: &[Chancy]) -> bool {
     let letter = |it: &Chancy| Some(it.stem()?.letter()?.symbol.to_ascii_lowercase());
     let is_akin =
         |it: &Chancy| letter(it) == letter(stated) && it.run().is_some() != stated.run().is_some();
     !variables.iter().any(|it| it.meets(stated))
         && stated.stem().is_none_or(|stem| {
-            cx.scope.entries_of(&stem).any(|entry| entry.definition().is_some())
+            scope.entries_of(&stem).any(|entry| entry.definition().is_some())
                 || variables.iter().any(is_akin)
         })
 }
 
 /// A statement with an index is about every value of it.
 fn instances(
-    cx: &Lowering,
+    scope: &Scope,
     statement: &Statement,
     variables: &[Chancy],
     is_whole: &mut bool,
 ) -> Vec<Statement> {
     let runs: Vec<_> = variables.iter().filter_map(Chancy::run).collect();
-    if let Some(sequence) = statement.of_members(cx) {
+    if let Some(sequence) = statement.of_members(scope) {
         let own = runs.iter().filter(|it| it.sequence == sequence);
         let groups = own.map(|&run| vec![Chancy::Members(run)]).collect();
         return vec![Statement { groups, given: statement.given.clone() }];
@@ -184,9 +189,9 @@ fn instances(
     let written: Vec<_> = statement.variables().filter_map(Chancy::run).collect();
     let stands_alone = |run: &Run| {
         let is_tied = |it: &&Run| {
-            it.sequence == run.sequence || !indices(cx, it).is_disjoint(&indices(cx, run))
+            it.sequence == run.sequence || !indices(scope, it).is_disjoint(&indices(scope, run))
         };
-        any_member(cx, run).is_some() && written.iter().filter(is_tied).count() == 1
+        any_member(scope, run).is_some() && written.iter().filter(is_tied).count() == 1
     };
     // In `\epsilon_i \perp X` nothing ties the index, so it speaks of the whole sequence.
     let widened = |it: &Chancy| {
@@ -194,7 +199,7 @@ fn instances(
     };
     let statement = Statement { given: statement.given.clone(), ..statement.map(widened) };
     let written: Vec<_> = statement.variables().filter_map(Chancy::run).collect();
-    let mut letters: BTreeSet<_> = written.iter().flat_map(|it| indices(cx, it)).collect();
+    let mut letters: BTreeSet<_> = written.iter().flat_map(|it| indices(scope, it)).collect();
     let Some(letter) = letters.pop_first() else { return vec![statement] };
     let runs: Vec<_> = runs
         .into_iter()
@@ -282,19 +287,28 @@ fn closure<K: Clone + Ord>(
 }
 
 /// What is stated of symbols under expectations.
-pub fn among_symbols(cx: &mut Lowering, symbols: &BTreeSet<SymbolId>) -> Independences<Source> {
-    if cx.scope.assumed.is_empty() {
+pub fn among_symbols(
+    infer: &mut Inference,
+    unfolded: &Unfolded,
+    symbols: &BTreeSet<SymbolId>,
+) -> Independences<Source> {
+    if infer.scope.assumed.is_empty() {
         return Independences::default();
     }
-    let variable = |&symbol: &SymbolId| Some((Source::Symbol(symbol), as_written(cx, symbol)?));
+    let variable =
+        |&symbol: &SymbolId| Some((Source::Symbol(symbol), as_written(infer, unfolded, symbol)?));
     let variables: Vec<_> = symbols.iter().filter_map(variable).collect();
-    let statements = stated_of(cx, &variables);
-    closure_of(cx, &variables, statements)
+    let statements = stated_of(infer, &variables);
+    closure_of(infer, &variables, statements)
 }
 
 /// Whether the symbols are said to be mutually independent.
-pub fn is_stated_of(cx: &mut Lowering, symbols: &BTreeSet<SymbolId>) -> bool {
-    let independences = among_symbols(cx, symbols);
+pub fn is_stated_of(
+    infer: &mut Inference,
+    unfolded: &Unfolded,
+    symbols: &BTreeSet<SymbolId>,
+) -> bool {
+    let independences = among_symbols(infer, unfolded, symbols);
     let sources: BTreeSet<_> = symbols.iter().copied().map(Source::Symbol).collect();
     sources.iter().all(|source| {
         let own = BTreeSet::from([source.clone()]);
@@ -303,26 +317,34 @@ pub fn is_stated_of(cx: &mut Lowering, symbols: &BTreeSet<SymbolId>) -> bool {
 }
 
 /// If a family's members are said to be independent, what that is conditioned on.
-pub fn members_given(cx: &Lowering, family: SymbolId) -> Option<BTreeSet<Source>> {
-    let sequence = as_written(cx, family)?.run()?.sequence;
-    let statement = stated(cx).into_iter().rfind(|it| it.of_members(cx) == Some(sequence))?;
+pub fn members_given(
+    infer: &Inference,
+    unfolded: &Unfolded,
+    family: SymbolId,
+) -> Option<BTreeSet<Source>> {
+    let sequence = as_written(infer, unfolded, family)?.run()?.sequence;
+    let statement = stated(infer.scope, &infer.link)
+        .into_iter()
+        .rfind(|it| it.of_members(infer.scope) == Some(sequence))?;
     let source = |given: &Chancy| {
-        let mut symbols = cx.infer.bindings.symbols.values().copied();
-        symbols.find(|&it| as_written(cx, it).as_ref() == Some(given)).map(Source::Symbol)
+        let mut symbols = infer.bindings.symbols.values().copied();
+        symbols
+            .find(|&it| as_written(infer, unfolded, it).as_ref() == Some(given))
+            .map(Source::Symbol)
     };
     statement.given.iter().map(source).collect()
 }
 
-pub fn as_written(cx: &Lowering, symbol: SymbolId) -> Option<Chancy> {
-    let name = *cx.infer.bindings.symbols.iter().find(|(_, it)| **it == symbol)?.0;
-    if !cx.infer.arena.symbol(symbol).family.is_empty() {
+pub fn as_written(infer: &Inference, unfolded: &Unfolded, symbol: SymbolId) -> Option<Chancy> {
+    let name = *infer.bindings.symbols.iter().find(|(_, it)| **it == symbol)?.0;
+    if !infer.arena.symbol(symbol).family.is_empty() {
         let is_plain =
             name.sup.is_empty() || name == Name { sup: Default::default(), ..name }.marked("[]");
         return is_plain.then(|| Chancy::Members(Run::whole(Name::bare(name.stem))));
     }
-    let bodies = cx.unfolded.definitions().iter().map(|used| &used.body);
+    let bodies = unfolded.definitions().iter().map(|used| &used.body);
     let mut member = None;
-    for side in cx.infer.link.sides.iter().chain(bodies).filter(|_| !name.sub.is_empty()) {
+    for side in infer.link.sides.iter().chain(bodies).filter(|_| !name.sub.is_empty()) {
         side.term.any(&mut |part| {
             member = member
                 .take()
@@ -330,5 +352,5 @@ pub fn as_written(cx: &Lowering, symbol: SymbolId) -> Option<Chancy> {
             member.is_some()
         });
     }
-    Some(member.map_or(Chancy::Named(name), |term| Chancy::of(cx, &term)))
+    Some(member.map_or(Chancy::Named(name), |term| Chancy::of(&infer.link, &term)))
 }

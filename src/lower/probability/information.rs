@@ -3,14 +3,15 @@
 use crate::alphabet::{Delimiter, Font, Separator};
 use crate::calculus::formula;
 use crate::expr::Shape;
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
-use crate::lower::analysis::variable;
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Read, Scope};
 use crate::lower::analysis::variable::locals_of;
+use crate::lower::analysis::{Functions, variable};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
 use crate::lower::probability::law::Law;
-use crate::lower::probability::{density_letters, law, random, sequences, undefined};
+use crate::lower::probability::{Chance, density_letters, law, random, sequences, undefined};
 use crate::source::Values;
 use crate::syntax::Span;
 use crate::term::{Call, Form, Head, Name, Stem, Term, statistics};
@@ -56,14 +57,14 @@ pub fn information(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read>
         Some('H' | 'h')
             if head.sub.is_empty()
                 && !head.stem.is_heavy()
-                && (law::is_law(cx, first) || is_chances(cx, first)) =>
+                && (law::is_law(&cx.infer, first) || is_chances(&cx.infer, first)) =>
         {
             entropy(cx, call.inside, span)
         }
-        Some('H') if is_about_variables(cx, head, &call) => {
+        Some('H') if is_about_variables(&mut cx.infer, head, &call) => {
             entropy_of_variables(cx, call.inside, span)
         }
-        Some('I') if call.is_conditional() && is_about_variables(cx, head, &call) => {
+        Some('I') if call.is_conditional() && is_about_variables(&mut cx.infer, head, &call) => {
             mutual_information(cx, call.inside, span)
         }
         _ => return None,
@@ -74,7 +75,7 @@ pub fn information(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read>
 }
 
 /// In a document `H(x)` is as often a Hessian.
-fn is_about_variables(cx: &mut Lowering, head: &Head, call: &Call) -> bool {
+fn is_about_variables(infer: &mut Inference, head: &Head, call: &Call) -> bool {
     if !head.sub.is_empty()
         || head.stem.is_heavy()
         || !listed_names(call.inside).into_iter().all(|it| Name::of(it).is_some())
@@ -82,9 +83,9 @@ fn is_about_variables(cx: &mut Lowering, head: &Head, call: &Call) -> bool {
         return false;
     }
     let is_set_off = head.stem.letter().is_some_and(|letter| letter.font != Font::Plain);
-    let is_probabilistic = cx.infer.link.has(statistics::starts_density);
+    let is_probabilistic = infer.link.has(statistics::starts_density);
     let is_likely = is_set_off || call.delimiter == Delimiter::Square || is_probabilistic;
-    !cx.scope.is_open() || cx.infer.choices.other("information") != is_likely
+    !infer.scope.is_open() || infer.choices.other("information") != is_likely
 }
 
 fn divergence(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
@@ -95,18 +96,21 @@ fn divergence(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
     };
     let (own, other) = pair_of_laws(cx, first, second, span)?;
     if let (Some(own), Some(other)) = (own.named(), other.named()) {
-        let (own, other) = (law::distribution_of(cx, own)?, law::distribution_of(cx, other)?);
+        let (own, other) = (
+            law::distribution_of(&mut cx.infer, own)?,
+            law::distribution_of(&mut cx.infer, other)?,
+        );
         let divergence = own.divergence(&mut cx.infer.arena, other);
         return cx.infer.computed(divergence, span);
     }
     let (arena, p, q) = (&mut cx.infer.arena, own.density, other.density);
     let ratio = formula!(arena, sub(ln(p), ln(q)));
-    law::expectation(cx, &own, ratio, span)
+    law::expectation(&mut cx.infer, &mut cx.functions, &mut cx.chance, &own, ratio, span)
 }
 
 /// Two laws of the same variables.
 fn pair_of_laws(cx: &mut Lowering, first: &Term, second: &Term, span: Span) -> Read<(Law, Law)> {
-    if is_chances(cx, first) || is_chances(cx, second) {
+    if is_chances(&cx.infer, first) || is_chances(&cx.infer, second) {
         let (own, other) =
             (law::categorical(cx, first, span)?, law::categorical(cx, second, span)?);
         let [a, b] = [&own, &other].map(|law| law.named().map(|named| named.parameters[0]));
@@ -115,8 +119,9 @@ fn pair_of_laws(cx: &mut Lowering, first: &Term, second: &Term, span: Span) -> R
             .transpose()?;
         return Ok((own, other));
     }
-    let mut names = variables_named(cx, first).or_else(|| variables_named(cx, second));
-    if names.is_none() && [first, second].iter().all(|law| is_undefined_law(cx, law)) {
+    let mut names = variables_named(cx.scope, &cx.infer.link, first)
+        .or_else(|| variables_named(cx.scope, &cx.infer.link, second));
+    if names.is_none() && [first, second].iter().all(|law| is_undefined_law(cx.scope, law)) {
         names = Some(Stem::Word("outcome".into()).term(span));
     }
     let names = names.unwrap_or_else(|| Term::none().clone());
@@ -127,23 +132,26 @@ fn pair_of_laws(cx: &mut Lowering, first: &Term, second: &Term, span: Span) -> R
     if own.is_anonymous()
         && (!other.is_anonymous() || cx.infer.is_unknown(cx.infer.arena.shape(value).rows))
     {
-        return Ok((law::moved_to(cx, &own, &other.variables, span)?, other));
+        return Ok((
+            law::moved_to(&mut cx.infer, &mut cx.chance, &own, &other.variables, span)?,
+            other,
+        ));
     }
-    let other = law::moved_to(cx, &other, &own.variables, span)?;
+    let other = law::moved_to(&mut cx.infer, &mut cx.chance, &other, &own.variables, span)?;
     Ok((own, other))
 }
 
-fn is_undefined_law(cx: &Lowering, law: &Term) -> bool {
-    Name::of(law).is_some_and(|name| cx.scope.entries_of(&name.stem).next().is_none())
+fn is_undefined_law(scope: &Scope, law: &Term) -> bool {
+    Name::of(law).is_some_and(|name| scope.entries_of(&name.stem).next().is_none())
 }
 
 /// The variables of `q(z | x)`; for a bare `q` that nothing defines, those that the link gives it.
-fn variables_named(cx: &Lowering, law: &Term) -> Option<Term> {
+fn variables_named(scope: &Scope, link: &WholeLink, law: &Term) -> Option<Term> {
     let subjects =
         |tail: &[Term]| Some(statistics::probability_at(tail)?.1.subject().placed_at(law.span()));
     let mut names = subjects(law.factors()).filter(|_| law.factors().len() == 2);
-    if is_undefined_law(cx, law) {
-        cx.infer.link.scan(|tail| {
+    if is_undefined_law(scope, law) {
+        link.scan(|tail| {
             if names.is_none() && tail[0] == *law {
                 names = subjects(tail);
             }
@@ -156,36 +164,44 @@ fn variables_named(cx: &Lowering, law: &Term) -> Option<Term> {
 fn entropy(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
     let (own, other) = match inside.split(Separator::Comma).iter().collect::<Vec<_>>()[..] {
         [first, second] => pair_of_laws(cx, first, second, span)?,
-        [only] if is_chances(cx, only) => {
+        [only] if is_chances(&cx.infer, only) => {
             let law = law::categorical(cx, only, span)?;
             (law.clone(), law)
         }
         [only] => {
-            let is_unnamed = is_undefined_law(cx, only) && variables_named(cx, only).is_none();
+            let is_unnamed = is_undefined_law(cx.scope, only)
+                && variables_named(cx.scope, &cx.infer.link, only).is_none();
             let names = Term::listed(is_unnamed.then(|| Stem::Word("outcome".into()).term(span)));
             let law = law::law(cx, only, &names)?;
             (law.clone(), law)
         }
         _ => return Err(cx.infer.unreadable(span)),
     };
-    cross_entropy(cx, &own, &other, span)
+    cross_entropy(&mut cx.infer, &mut cx.functions, &mut cx.chance, &own, &other, span)
 }
 
-fn cross_entropy(cx: &mut Lowering, own: &Law, other: &Law, span: Span) -> Read {
+fn cross_entropy(
+    infer: &mut Inference,
+    functions: &mut Functions,
+    chance: &mut Chance,
+    own: &Law,
+    other: &Law,
+    span: Span,
+) -> Read {
     if let (Some(own), Some(other)) = (own.named(), other.named()) {
-        let (own, other) = (law::distribution_of(cx, own)?, law::distribution_of(cx, other)?);
-        let entropy = own.cross_entropy(&mut cx.infer.arena, other);
-        return cx.infer.computed(entropy, span);
+        let (own, other) = (law::distribution_of(infer, own)?, law::distribution_of(infer, other)?);
+        let entropy = own.cross_entropy(&mut infer.arena, other);
+        return infer.computed(entropy, span);
     }
-    let (arena, density) = (&mut cx.infer.arena, other.density);
+    let (arena, density) = (&mut infer.arena, other.density);
     let surprise = formula!(arena, neg(ln(density)));
-    law::expectation(cx, own, surprise, span)
+    law::expectation(infer, functions, chance, own, surprise, span)
 }
 
 /// `H(X, Y | Z)`: under the variable's declared distribution, or else under an undefined `p`.
 fn entropy_of_variables(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
     if let Some(law) = random::declared_law(cx, inside, span)? {
-        return cross_entropy(cx, &law, &law, span);
+        return cross_entropy(&mut cx.infer, &mut cx.functions, &mut cx.chance, &law, &law, span);
     }
     let names = listed_names(inside);
     let given = inside.split(Separator::Bar).get(1).map_or(0, |given| given.list().len());
@@ -221,8 +237,8 @@ fn joint_entropy(cx: &mut Lowering, names: &[&Term], span: Span) -> Read {
     }
     let values: Vec<_> = names
         .iter()
-        .map(|name| density_letters::as_an_argument(cx, name))
-        .flat_map(|it| sequences::parts(cx, &it))
+        .map(|name| density_letters::as_an_argument(&cx.infer.link, name))
+        .flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, &it))
         .collect();
     let names = &values;
     let variables = names
@@ -233,14 +249,14 @@ fn joint_entropy(cx: &mut Lowering, names: &[&Term], span: Span) -> Read {
         undefined::undefined_density(cx, "p", names, &[], span)
     })?;
     let law = Law { variables, density, factors: None };
-    cross_entropy(cx, &law, &law, span)
+    cross_entropy(&mut cx.infer, &mut cx.functions, &mut cx.chance, &law, &law, span)
 }
 
 /// Whether the row names a vector of probabilities that is not itself random.
-fn is_chances(cx: &Lowering, row: &Term) -> bool {
+fn is_chances(infer: &Inference, row: &Term) -> bool {
     Name::of(row).is_some_and(|name| {
-        cx.infer.declared_values(&name) == Some(&Values::Simplex)
-            && !cx.scope.random.iter().any(|(names, _)| names.term.mentions(&name.stem))
+        infer.declared_values(&name) == Some(&Values::Simplex)
+            && !infer.scope.random.iter().any(|(names, _)| names.term.mentions(&name.stem))
     })
 }
 

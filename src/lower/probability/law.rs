@@ -2,16 +2,17 @@
 
 use crate::alphabet::{Operator, Separator, Sign};
 use crate::calculus::{Distribution, Variable, mentions};
-use crate::expr::{Id, Op, Shape};
+use crate::expr::{Arena, Id, Op, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Entry, Read};
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Entry, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::integrals::Range;
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
-use crate::lower::analysis::{integrals, variable};
+use crate::lower::analysis::{Functions, integrals, variable};
 use crate::lower::context::Lowering;
 use crate::lower::probability::density::Density;
-use crate::lower::probability::{density, sequences};
+use crate::lower::probability::{Chance, density, sequences};
 use crate::syntax::Span;
 use crate::term::statistics::{Family, Written};
 use crate::term::{Call, Form, Head, Label, Name, Pieces, Term};
@@ -47,7 +48,7 @@ fn split_draw(term: &Term) -> (Term, &Term) {
 }
 
 /// Whether the row looks like a distribution, rather than like the names of random variables.
-pub fn is_law(cx: &Lowering, row: &Term) -> bool {
+pub fn is_law(infer: &Inference, row: &Term) -> bool {
     let (names, law) = split_draw(row);
     if !names.is_empty() || Written::spanning(law).is_some() {
         return true;
@@ -58,9 +59,9 @@ pub fn is_law(cx: &Lowering, row: &Term) -> bool {
                 .definition()
                 .is_some_and(|defined| Written::spanning(&defined.body.term).is_some())
         };
-        let is_symbol = cx.infer.is_known(&head.name(head.sup));
+        let is_symbol = infer.is_known(&head.name(head.sup));
         return (head.stem.is_probability() && !is_symbol)
-            || cx.scope.resolve(&head, None).is_some_and(|(entry, _)| is_named(&entry));
+            || infer.scope.resolve(&head, None).is_some_and(|(entry, _)| is_named(&entry));
     }
     calls_in(law).any(|(name, call)| name.stem.is_probability() || call.is_conditional())
 }
@@ -77,17 +78,21 @@ pub fn law(cx: &mut Lowering, row: &Term, default: &Term) -> Read<Law> {
     let law = usual.as_ref().unwrap_or(law);
     if let Some(written) = Written::spanning(law) {
         let parameters = density::parameters(cx, &written)?;
-        let like = density::shape_of_draw(cx, written.family, &parameters);
+        let like = density::shape_of_draw(&mut cx.infer, written.family, &parameters);
         let subject = if names.is_empty() { written.subject } else { Some(names) };
         let bound = subject.map(|name| variable::bound(cx, name, like)).transpose()?;
-        let at = bound.as_ref().map(|bound| Typed::new(variable::value_of_bound(cx, bound), span));
-        let density = density::density(cx, written.family, parameters, at, span)?;
-        return law_of(cx, density, bound, span);
+        let at = bound
+            .as_ref()
+            .map(|bound| Typed::new(variable::value_of_bound(&mut cx.infer.arena, bound), span));
+        let density =
+            density::density(&mut cx.infer, &mut cx.chance, written.family, parameters, at, span)?;
+        return law_of(&mut cx.infer, density, bound, span);
     }
-    let spelled_out = spell_out(cx, law, if names.is_empty() { default } else { names });
+    let spelled_out = spell_out(&cx.infer, law, if names.is_empty() { default } else { names });
     let law = spelled_out.as_ref().unwrap_or(law);
     let subjects = calls_in(law).flat_map(|(_, call)| call.subjects());
-    let subjects: Vec<_> = subjects.flat_map(|it| sequences::parts(cx, it)).collect();
+    let subjects: Vec<_> =
+        subjects.flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, it)).collect();
     let variables = subjects
         .iter()
         .map(|name| variable::bound(cx, name, Shape::SCALAR))
@@ -95,11 +100,11 @@ pub fn law(cx: &mut Lowering, row: &Term, default: &Term) -> Read<Law> {
     let outer = std::mem::replace(&mut cx.chance.in_law, true);
     let density = cx.with_locals(locals_of(&variables), |cx| terms::scalar(cx, law));
     cx.chance.in_law = outer;
-    let law = factorised(cx, variables, density?, span)?;
+    let law = factorised(&mut cx.infer, &cx.chance, variables, density?, span)?;
     let is_renamed = names
         .split(Separator::Comma)
         .iter()
-        .flat_map(|it| sequences::parts(cx, it))
+        .flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, it))
         .map(|it| key_of(&it))
         .ne(law.variables.iter().map(|bound| bound.key.clone()));
     if names.is_empty() || !is_renamed {
@@ -107,27 +112,26 @@ pub fn law(cx: &mut Lowering, row: &Term, default: &Term) -> Read<Law> {
     }
     let like = law.variables[0].variable.shape(&cx.infer.arena);
     let bound = variable::bound(cx, names, like)?;
-    moved_to(cx, &law, &[bound], span)
+    moved_to(&mut cx.infer, &mut cx.chance, &law, &[bound], span)
 }
 
-fn law_of(cx: &mut Lowering, density: Density, bound: Option<Bound>, span: Span) -> Read<Law> {
+fn law_of(infer: &mut Inference, density: Density, bound: Option<Bound>, span: Span) -> Read<Law> {
     let bound =
-        bound.or_else(|| bound_of(cx, &density)).ok_or_else(|| cx.infer.unreadable(span))?;
+        bound.or_else(|| bound_of(&infer.arena, &density)).ok_or_else(|| infer.unreadable(span))?;
     Ok(Law { variables: vec![bound], density: density.value, factors: Some(vec![density]) })
 }
 
-fn bound_of(cx: &Lowering, density: &Density) -> Option<Bound> {
-    let variable = Variable::of(&cx.infer.arena, density.at.id)?;
-    let key = cx.infer.arena.symbol(variable.symbol).name.clone();
+fn bound_of(arena: &Arena, density: &Density) -> Option<Bound> {
+    let variable = Variable::of(arena, density.at.id)?;
+    let key = arena.symbol(variable.symbol).name.clone();
     Some(Bound { variable, power: None, local: None, key })
 }
 
 /// A bare `q` is the `q(…)` that is defined; else it is of the named variables, or as the link
 /// uses it.
-fn spell_out(cx: &Lowering, law: &Term, names: &Term) -> Option<Term> {
-    let name =
-        Name::of(law).filter(|name| name.stem.is_probability() && !cx.infer.is_known(name))?;
-    let defined = cx
+fn spell_out(infer: &Inference, law: &Term, names: &Term) -> Option<Term> {
+    let name = Name::of(law).filter(|name| name.stem.is_probability() && !infer.is_known(name))?;
+    let defined = infer
         .scope
         .entries_of(&name.stem)
         .filter(|entry| entry.name == name && entry.definition().is_some());
@@ -136,35 +140,41 @@ fn spell_out(cx: &Lowering, law: &Term, names: &Term) -> Option<Term> {
         Call::around(arguments).subjects().iter().map(key_of).collect()
     };
     let is_wanted = |arguments: &Term| names.is_empty() || subjects(arguments) == subjects(names);
-    let used = as_the_link_uses(cx, &name, is_wanted);
+    let used = as_the_link_uses(&infer.link, &name, is_wanted);
     let wanted: Vec<_> = defined.iter().copied().filter(|arguments| is_wanted(arguments)).collect();
     let mut all: Vec<_> = wanted.iter().flat_map(|arguments| subjects(arguments)).collect();
     all.sort();
     let is_factorised = !wanted.is_empty() && all.windows(2).all(|pair| pair[0] != pair[1]);
     match (&defined[..], used) {
-        _ if is_factorised && (wanted.len() == 1 || !cx.scope.is_open()) => {
+        _ if is_factorised && (wanted.len() == 1 || !infer.scope.is_open()) => {
             Some(Term::product(wanted.iter().map(|arguments| applied(law, arguments))))
         }
-        ([only], _) if !cx.scope.is_open() => Some(applied(law, only)),
+        ([only], _) if !infer.scope.is_open() => Some(applied(law, only)),
         (_, Some(used)) => Some(used.placed_at(law.span())),
         _ => (!names.is_empty()).then(|| applied(law, names)),
     }
 }
 
-fn factorised(cx: &mut Lowering, mut variables: Vec<Bound>, density: Id, span: Span) -> Read<Law> {
-    let factors = named_factors(cx, density, 0);
+fn factorised(
+    infer: &mut Inference,
+    chance: &Chance,
+    mut variables: Vec<Bound>,
+    density: Id,
+    span: Span,
+) -> Read<Law> {
+    let factors = named_factors(&infer.arena, chance, density, 0);
     if variables.is_empty() {
-        let bounds = factors.iter().flatten().map(|factor| bound_of(cx, factor));
+        let bounds = factors.iter().flatten().map(|factor| bound_of(&infer.arena, factor));
         variables = bounds.collect::<Option<_>>().unwrap_or_default();
     }
     if variables.is_empty() {
-        return Err(cx.infer.unsupported(
+        return Err(infer.unsupported(
             span,
-            format!("derivcheck cannot tell what {} is the distribution of", cx.infer.quote(span)),
+            format!("derivcheck cannot tell what {} is the distribution of", infer.quote(span)),
         ));
     }
     let values: Vec<_> =
-        variables.iter().map(|bound| variable::value_of_bound(cx, bound)).collect();
+        variables.iter().map(|bound| variable::value_of_bound(&mut infer.arena, bound)).collect();
     let factors = factors.filter(|factors| factors.len() == values.len()).and_then(|factors| {
         values
             .iter()
@@ -174,22 +184,41 @@ fn factorised(cx: &mut Lowering, mut variables: Vec<Bound>, density: Id, span: S
     Ok(Law { variables, density, factors })
 }
 
-fn named_factors(cx: &Lowering, density: Id, depth: usize) -> Option<Vec<Density>> {
+fn named_factors(
+    arena: &Arena,
+    chance: &Chance,
+    density: Id,
+    depth: usize,
+) -> Option<Vec<Density>> {
     const MOST_FACTORS: usize = 8;
-    if let Some(known) = cx.chance.densities.iter().rfind(|known| known.value == density) {
+    if let Some(known) = chance.densities.iter().rfind(|known| known.value == density) {
         return Some(vec![known.clone()]);
     }
-    let Op::Scale(a, b) = *cx.infer.arena.op(density) else { return None };
-    let part = |id| if depth < MOST_FACTORS { named_factors(cx, id, depth + 1) } else { None };
+    let Op::Scale(a, b) = *arena.op(density) else { return None };
+    let part =
+        |id| if depth < MOST_FACTORS { named_factors(arena, chance, id, depth + 1) } else { None };
     Some([part(a)?, part(b)?].concat())
 }
 
 /// The same law, of other variables.
-pub fn moved_to(cx: &mut Lowering, law: &Law, variables: &[Bound], span: Span) -> Read<Law> {
+pub fn moved_to(
+    infer: &mut Inference,
+    chance: &mut Chance,
+    law: &Law,
+    variables: &[Bound],
+    span: Span,
+) -> Read<Law> {
     if let (Some(named), [bound]) = (law.named(), variables) {
-        let at = Typed::new(variable::value_of_bound(cx, bound), span);
-        let density = density::density(cx, named.family, named.parameters.clone(), Some(at), span)?;
-        return law_of(cx, density, Some(bound.clone()), span);
+        let at = Typed::new(variable::value_of_bound(&mut infer.arena, bound), span);
+        let density = density::density(
+            infer,
+            chance,
+            named.family,
+            named.parameters.clone(),
+            Some(at),
+            span,
+        )?;
+        return law_of(infer, density, Some(bound.clone()), span);
     }
     let mut density = law.density;
     for old in &law.variables {
@@ -198,28 +227,35 @@ pub fn moved_to(cx: &mut Lowering, law: &Law, variables: &[Bound], span: Span) -
             .find(|new| new.key == old.key)
             .filter(|_| variables.len() == law.variables.len())
         else {
-            return Err(cx.infer.unsupported(
+            return Err(infer.unsupported(
                 span,
-                format!("the distributions in {} are of different variables", cx.infer.quote(span)),
+                format!("the distributions in {} are of different variables", infer.quote(span)),
             ));
         };
         if old.variable != new.variable {
-            let value = new.variable.value(&mut cx.infer.arena);
-            density = old.variable.assign(&mut cx.infer.arena, density, value);
+            let value = new.variable.value(&mut infer.arena);
+            density = old.variable.assign(&mut infer.arena, density, value);
         }
     }
     Ok(Law { variables: variables.to_vec(), density, factors: None })
 }
 
-pub fn distribution_of(cx: &mut Lowering, density: &Density) -> Read<Distribution> {
-    Ok(density::distribution(cx, density.family, &density.parameters, density.at)?.0)
+pub fn distribution_of(infer: &mut Inference, density: &Density) -> Read<Distribution> {
+    Ok(density::distribution(infer, density.family, &density.parameters, density.at)?.0)
 }
 
-pub fn expectation(cx: &mut Lowering, law: &Law, body: Id, span: Span) -> Read {
+pub fn expectation(
+    infer: &mut Inference,
+    functions: &mut Functions,
+    chance: &mut Chance,
+    law: &Law,
+    body: Id,
+    span: Span,
+) -> Read {
     let Some(factors) = &law.factors else {
-        let weighted = cx.infer.arena.mul(law.density, body);
+        let weighted = infer.arena.mul(law.density, body);
         return law.variables.iter().try_fold(weighted, |body, bound| {
-            integrals::integrate(cx, bound, Range::Whole, body, span)
+            integrals::integrate(infer, functions, chance, bound, Range::Whole, body, span)
         });
     };
     // A variable is averaged out before those that its distribution depends on.
@@ -231,33 +267,39 @@ pub fn expectation(cx: &mut Lowering, law: &Law, body: Id, span: Span) -> Read {
                     .1
                     .parameters
                     .iter()
-                    .any(|p| mentions(&cx.infer.arena, p.id, bound.variable.symbol))
+                    .any(|p| mentions(&infer.arena, p.id, bound.variable.symbol))
         };
         let free = pending
             .iter()
             .position(|(bound, _)| !pending.iter().any(|other| is_needed(bound, other)));
-        let (bound, density) = pending.remove(
-            cx.infer.computed(free.ok_or("its densities depend on each other".into()), span)?,
-        );
-        mean = under_named(cx, bound, density, mean, span)?;
+        let (bound, density) = pending
+            .remove(infer.computed(free.ok_or("its densities depend on each other".into()), span)?);
+        mean = under_named(infer, chance, bound, density, mean, span)?;
     }
     Ok(mean)
 }
 
-fn under_named(cx: &mut Lowering, bound: &Bound, density: &Density, body: Id, span: Span) -> Read {
-    let distribution = distribution_of(cx, density)?;
-    let (symbol, isolated) = variable::isolate(cx, bound, body);
-    match distribution.expectation(&mut cx.infer.arena, symbol, isolated) {
-        Err(reason) if cx.scope.is_open() => {
-            cx.infer.doubt(format!("derivcheck cannot compute {}: {reason}", cx.infer.quote(span)));
-            let weighted = cx.infer.arena.mul(density.value, body);
+fn under_named(
+    infer: &mut Inference,
+    chance: &mut Chance,
+    bound: &Bound,
+    density: &Density,
+    body: Id,
+    span: Span,
+) -> Read {
+    let distribution = distribution_of(infer, density)?;
+    let (symbol, isolated) = variable::isolate(&mut infer.arena, bound, body);
+    match distribution.expectation(&mut infer.arena, symbol, isolated) {
+        Err(reason) if infer.scope.is_open() => {
+            infer.doubt(format!("derivcheck cannot compute {}: {reason}", infer.quote(span)));
+            let weighted = infer.arena.mul(density.value, body);
             let [above, below] = [weighted, density.value].map(|id| {
-                let (symbol, id) = variable::isolate(cx, bound, id);
-                integrals::on_points(cx, &bound.key, symbol, id)
+                let (symbol, id) = variable::isolate(&mut infer.arena, bound, id);
+                integrals::on_points(infer, chance, &bound.key, symbol, id)
             });
-            Ok(cx.infer.arena.div(above, below))
+            Ok(infer.arena.div(above, below))
         }
-        outcome => cx.infer.computed(outcome, span),
+        outcome => infer.computed(outcome, span),
     }
 }
 
@@ -281,14 +323,25 @@ fn joint_law(cx: &mut Lowering, draws: &[&Term]) -> Read<Law> {
 /// A vector of probabilities as a distribution.
 pub fn categorical(cx: &mut Lowering, row: &Term, span: Span) -> Read<Law> {
     let chances = terms::inner(cx, row, span)?;
-    let density = density::density(cx, Family::Categorical, vec![chances], None, span)?;
-    law_of(cx, density, None, span)
+    let density = density::density(
+        &mut cx.infer,
+        &mut cx.chance,
+        Family::Categorical,
+        vec![chances],
+        None,
+        span,
+    )?;
+    law_of(&mut cx.infer, density, None, span)
 }
 
 /// The first use of a density in the link, with its subscript if the bare name is never used.
-fn as_the_link_uses(cx: &Lowering, name: &Name, is_wanted: impl Fn(&Term) -> bool) -> Option<Term> {
+fn as_the_link_uses(
+    link: &WholeLink,
+    name: &Name,
+    is_wanted: impl Fn(&Term) -> bool,
+) -> Option<Term> {
     let mut uses = Vec::new();
-    cx.infer.link.scan(|tail| {
+    link.scan(|tail| {
         if let Some((own, call)) = Name::of(&tail[0]).zip(Call::at(&tail[1..]))
             && is_wanted(call.inside)
             && (own == *name || *name == Name { sub: Label::default(), ..own })

@@ -3,14 +3,15 @@
 use crate::alphabet::{Delimiter, Font, Separator, Sign};
 use crate::calculus::{Averaging, Source, Variable, formula, hidden_symbol, mentions};
 use crate::expr::{Domain, Id, Op, SymbolId};
+use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{FaultKind, Read};
+use crate::infer::{FaultKind, Inference, Read};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
 use crate::lower::probability::law::Law;
-use crate::lower::probability::{density_letters, law, random};
+use crate::lower::probability::{Chance, density_letters, law, random};
 use crate::syntax::Span;
 use crate::term::statistics::Moment;
 use crate::term::{Call, Head, Name, Pieces, Stem, Term, statistics};
@@ -34,13 +35,14 @@ pub fn moment(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     if call.is_none() && matches!(moment, Moment::Correlation | Moment::Deviation) {
         return None;
     }
-    if !statistics::is_unmistakable(head) && !is_meant_as_moment(cx, moment, head, call) {
+    if !statistics::is_unmistakable(head) && !is_meant_as_moment(&mut cx.infer, moment, head, call)
+    {
         return None;
     }
     if rest.first().is_none_or(|next| next.operator().is_some()) {
         return Some(Err(cx.infer.unreadable(head.span)));
     }
-    Some(match call.filter(|call| !reaches_past(cx, call, &rest[1..])) {
+    Some(match call.filter(|call| !reaches_past(&mut cx.infer.choices, call, &rest[1..])) {
         Some(call) => averaged(cx, moment, head.sub, call.inside, head.span.join(call.span))
             .and_then(|value| {
                 symbols::finish_call(cx, Typed::new(value, head.span), head.sup, Some(call), rest)
@@ -61,9 +63,14 @@ pub fn moment(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
 }
 
 /// A plain `E` or `V` may also be a matrix, or a function like an energy.
-fn is_meant_as_moment(cx: &mut Lowering, moment: Moment, head: &Head, call: Option<Call>) -> bool {
+fn is_meant_as_moment(
+    infer: &mut Inference,
+    moment: Moment,
+    head: &Head,
+    call: Option<Call>,
+) -> bool {
     let Some(call) = call else {
-        return moment == Moment::Mean && law::is_law(cx, head.sub) && !head.sub.is_empty();
+        return moment == Moment::Mean && law::is_law(infer, head.sub) && !head.sub.is_empty();
     };
     let is_double_struck =
         head.stem.letter().is_some_and(|letter| letter.font == Font::DoubleStruck);
@@ -74,33 +81,32 @@ fn is_meant_as_moment(cx: &mut Lowering, moment: Moment, head: &Head, call: Opti
     }
     let is_usual =
         moment == Moment::Mean && call.delimiter == Delimiter::Square && !head.stem.is_heavy();
-    if !cx.scope.is_open() || is_double_struck || is_usual {
+    if !infer.scope.is_open() || is_double_struck || is_usual {
         return true;
     }
     let is_likely =
         call.delimiter != Delimiter::Round || (moment == Moment::Mean && !head.stem.is_heavy());
-    cx.infer.choices.other(&format!("operator {}", Name::bare(head.stem))) != is_likely
+    infer.choices.other(&format!("operator {}", Name::bare(head.stem))) != is_likely
 }
 
 /// `E(x - m)^2` and `E(x - m)(x - m)^T` often mean the mean of the whole product.
-fn reaches_past(cx: &mut Lowering, call: &Call, after: &[Term]) -> bool {
+fn reaches_past(choices: &mut Choices, call: &Call, after: &[Term]) -> bool {
     let goes_on = !call.sup.is_empty()
         || Call::at(after).is_some_and(|next| next.delimiter == Delimiter::Round);
     let groups = call.delimiter == Delimiter::Round
         && call.inside.terms().iter().count() > 1
         && !call.inside.has_separator();
-    let reaches = goes_on && groups && cx.infer.choices.other("reach of an expectation");
+    let reaches = goes_on && groups && choices.other("reach of an expectation");
     if reaches {
-        cx.infer
-            .choices
-            .say("an expectation takes the whole product that its bracket starts".into());
+        choices.say("an expectation takes the whole product that its bracket starts".into());
     }
     reaches
 }
 
 pub fn averaged(cx: &mut Lowering, moment: Moment, sub: &Term, inside: &Term, span: Span) -> Read {
-    let is_unsaid = sub.is_empty() && random::infers_randomness(cx);
-    let implied = is_unsaid.then(|| density_letters::implied_density(cx, inside, span)).flatten();
+    let is_unsaid = sub.is_empty() && random::infers_randomness(cx.scope);
+    let implied =
+        is_unsaid.then(|| density_letters::implied_density(&mut cx.infer, inside, span)).flatten();
     let (sub, inside) = implied.as_ref().map_or((sub, inside), |(law, operand)| (law, operand));
     if implied.is_some() {
         cx.infer.doubt(format!("{} does not name its distribution", cx.infer.quote(span)));
@@ -162,7 +168,7 @@ fn averaged_over(
     operands: &[&Term],
     span: Span,
 ) -> Read<(Over, Vec<Typed>)> {
-    let is_law = !sub.is_empty() && law::is_law(cx, sub);
+    let is_law = !sub.is_empty() && law::is_law(&cx.infer, sub);
     // A bare `E_q` may be over more variables than any one `q(…)` of the link shows.
     let is_vague = is_law
         && cx.scope.is_open()
@@ -186,7 +192,13 @@ fn averaged_over(
                     return Ok((Over::Law(law), values));
                 }
                 if !cx.scope.is_open() {
-                    return over_evident_variable(cx, &law, values, span);
+                    return over_evident_variable(
+                        &mut cx.infer,
+                        &mut cx.chance,
+                        &law,
+                        values,
+                        span,
+                    );
                 }
             }
             Err(fault)
@@ -216,29 +228,29 @@ fn averaged_over(
 
 /// The variable of `E_{N(m, S)}[…]` is the one symbol of its shape that is no parameter.
 fn over_evident_variable(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &mut Chance,
     law: &Law,
     values: Vec<Typed>,
     span: Span,
 ) -> Read<(Over, Vec<Typed>)> {
-    let own = law.variables[0].variable.value(&mut cx.infer.arena);
-    let (shape, parameters) = (cx.infer.shape(own), cx.infer.arena.symbols_in(&[law.density]));
-    let used = cx.infer.arena.symbols_in(&values.iter().map(|value| value.id).collect::<Vec<_>>());
+    let own = law.variables[0].variable.value(&mut infer.arena);
+    let (shape, parameters) = (infer.shape(own), infer.arena.symbols_in(&[law.density]));
+    let used = infer.arena.symbols_in(&values.iter().map(|value| value.id).collect::<Vec<_>>());
     let mut candidates = used.difference(&parameters).filter(|&&symbol| {
-        let symbol = cx.infer.arena.symbol(symbol);
+        let symbol = infer.arena.symbol(symbol);
         symbol.family.is_empty()
             && (symbol.shape == shape
                 || (symbol.shape.is_column() && !symbol.shape.is_scalar() && !shape.is_scalar()))
     });
     let (Some(&symbol), None) = (candidates.next(), candidates.next()) else {
-        return cx
-            .infer
+        return infer
             .computed(Err("it does not say which symbol has the distribution".into()), span);
     };
-    let key = cx.infer.arena.symbol(symbol).name.clone();
-    cx.infer.choices.say(format!("the distribution under an expectation is that of `{key}`"));
+    let key = infer.arena.symbol(symbol).name.clone();
+    infer.choices.say(format!("the distribution under an expectation is that of `{key}`"));
     let bound = Bound { variable: Variable::whole(symbol), power: None, local: None, key };
-    Ok((Over::Law(law::moved_to(cx, law, &[bound], span)?), values))
+    Ok((Over::Law(law::moved_to(infer, chance, law, &[bound], span)?), values))
 }
 
 fn values_of(cx: &mut Lowering, operands: &[&Term], span: Span) -> Read<Vec<Typed>> {
@@ -301,7 +313,9 @@ fn condition_on(
 
 fn average(cx: &mut Lowering, over: &Over, body: Id, span: Span) -> Read {
     match over {
-        Over::Law(law) => law::expectation(cx, law, body, span),
+        Over::Law(law) => {
+            law::expectation(&mut cx.infer, &mut cx.functions, &mut cx.chance, law, body, span)
+        }
         Over::Random(averaging, pins) => {
             let mean = random::over_random(cx, averaging, body, span)?;
             let (worlds, arena) = (&mut cx.chance.worlds, &mut cx.infer.arena);

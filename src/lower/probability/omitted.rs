@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use crate::calculus::Slot;
 use crate::expr::{Arena, Function, Id, Op};
-use crate::infer::Usage;
-use crate::lower::context::Lowering;
+use crate::infer::{Inference, Usage};
+use crate::lower::probability::Chance;
 use crate::lower::probability::undefined::Conditional;
 
 type Slots = BTreeSet<Slot>;
@@ -21,9 +21,9 @@ pub struct Omission {
 }
 
 /// The sets of omissions that may explain the link, the likeliest first.
-pub fn explanations(cx: &Lowering, sides: [Id; 2]) -> Vec<Vec<Omission>> {
-    let terms = &cx.chance.terms;
-    let [left, right] = sides.map(|side| powers_in(&cx.infer.arena, side, terms));
+pub fn explanations(infer: &Inference, chance: &Chance, sides: [Id; 2]) -> Vec<Vec<Omission>> {
+    let terms = &chance.terms;
+    let [left, right] = sides.map(|side| powers_in(&infer.arena, side, terms));
     let is_shared = |at: usize| [&left, &right].iter().all(|side| side.iter().any(|it| it.0 == at));
     // With the fractions cleared, each side is a product.
     let product = |above: &BTreeSet<(usize, bool)>, below: &BTreeSet<(usize, bool)>| -> Vec<_> {
@@ -40,7 +40,7 @@ pub fn explanations(cx: &Lowering, sides: [Id; 2]) -> Vec<Vec<Omission>> {
         None => found.extend([by_chain_rule(&right, &left), by_chain_rule(&left, &right)]),
     }
     // To lose a whole condition is a common slip, unless the text speaks of independence.
-    let may_lose_all = cx.chance.is_written_out || cx.infer.choices.usages.has(Usage::Independent);
+    let may_lose_all = chance.is_written_out || infer.choices.usages.has(Usage::Independent);
     let is_usual = |it: &Omission| {
         may_lose_all
             || !it.kept.is_empty()

@@ -2,8 +2,8 @@
 
 use crate::alphabet::Mark;
 use crate::assumption::Assumption;
+use crate::infer::Inference;
 use crate::lower::analysis::variable::key_of;
-use crate::lower::context::Lowering;
 use crate::term::{Call, Form, Head, Pieces, Term, statistics};
 
 fn count(name: &Term) -> usize {
@@ -21,7 +21,7 @@ pub fn with(name: &Term, primes: usize) -> Term {
 
 /// The primes of the variable that an argument is a value of. `given` is its condition, if the
 /// argument stands before the bar.
-pub fn of_variable(cx: &mut Lowering, name: &Term, given: Option<&[Term]>) -> usize {
+pub fn of_variable(infer: &mut Inference, name: &Term, given: Option<&[Term]>) -> usize {
     let key = key_of(name);
     let counts = |items: Vec<&Term>| -> Vec<_> {
         let names = items.into_iter().map(|it| statistics::split_event(it).0);
@@ -37,18 +37,18 @@ pub fn of_variable(cx: &mut Lowering, name: &Term, given: Option<&[Term]>) -> us
             steps.extend(own.iter().flat_map(|&to| given.iter().map(move |&from| (from, to))));
         }
     };
-    cx.infer.link.scan(&mut note);
-    let bodies = cx.infer.bindings.unfolding.iter().filter_map(|entry| entry.definition());
+    infer.link.scan(&mut note);
+    let bodies = infer.bindings.unfolding.iter().filter_map(|entry| entry.definition());
     bodies.for_each(|it| it.body.term.each_tail(&mut note));
     let is_reversed = steps.iter().any(|&(from, to)| from != to && steps.contains(&(to, from)));
     if !is_reversed {
         return if is_beside_itself { count(name) } else { 0 };
     }
     // `p(x | x')` beside `p(x' | x)` is the same kernel. By Bayes' rule any would be in balance.
-    if cx.scope.is_open() && cx.infer.choices.other("reversed kernels") {
-        cx.infer.assume(Assumption::NoCommonKernel(key.to_string()));
+    if infer.scope.is_open() && infer.choices.other("reversed kernels") {
+        infer.assume(Assumption::NoCommonKernel(key.to_string()));
         return count(name);
     }
-    cx.infer.doubt(format!("`{key}` and `{key}'` may have one joint distribution"));
+    infer.doubt(format!("`{key}` and `{key}'` may have one joint distribution"));
     usize::from(given.is_some_and(|given| !counts(given.iter().collect()).is_empty()))
 }

@@ -10,13 +10,14 @@ use crate::calculus::{
 use crate::calculus::{mentions, singular_where_zero};
 use crate::expr::{Arena, Id, Op, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, Usage};
+use crate::infer::{Inference, Read, Scope, Usage};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::variable;
 use crate::lower::context::Lowering;
+use crate::lower::names::unfolding::Unfolded;
 use crate::lower::probability::density::Density;
 use crate::lower::probability::law::Law;
-use crate::lower::probability::{density, independence, law};
+use crate::lower::probability::{Chance, density, independence, law};
 use crate::syntax::Span;
 use crate::term::statistics::Written;
 use crate::term::{Head, Name, Side, Term};
@@ -100,7 +101,15 @@ fn declared_density(cx: &mut Lowering, variable: &Variable, law: &Side) -> Read<
                 .unsupported(span, "a symbol's distribution must be a named one, or `any`"));
         };
         let at = Typed::new(variable.value(&mut cx.infer.arena), span);
-        density::density(cx, named.family, named.parameters, Some(at), span).map(Some)
+        density::density(
+            &mut cx.infer,
+            &mut cx.chance,
+            named.family,
+            named.parameters,
+            Some(at),
+            span,
+        )
+        .map(Some)
     })
 }
 
@@ -127,18 +136,18 @@ pub fn declared_law(cx: &mut Lowering, name: &Term, span: Span) -> Read<Option<L
     Ok(Some(Law { variables: vec![bound], density: density.value, factors: Some(vec![density]) }))
 }
 
-pub fn infers_randomness(cx: &Lowering) -> bool {
-    cx.scope.is_open() || cx.scope.random.is_empty()
+pub fn infers_randomness(scope: &Scope) -> bool {
+    scope.is_open() || scope.random.is_empty()
 }
 
 pub fn may_be_random(cx: &mut Lowering, symbol: SymbolId) -> bool {
-    infers_randomness(cx)
+    infers_randomness(cx.scope)
         || random_names(cx).is_ok_and(|all| all.iter().any(|it| it.0.symbol == symbol))
 }
 
 pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span: Span) -> Read {
     let mut averaging = averaging.clone();
-    if infers_randomness(cx) {
+    if infers_randomness(cx.scope) {
         let part = cx.infer.quote(span);
         cx.infer.doubt(format!(
             "the distribution under {part} is not declared, \
@@ -164,7 +173,7 @@ pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span:
         }
     }
 
-    if !infers_randomness(cx) {
+    if !infers_randomness(cx.scope) {
         let used = cx.infer.arena.symbols_in(&[body]);
         if !random_names(cx)?
             .iter()
@@ -241,23 +250,25 @@ pub fn under_declared(
         let reason = "it needs a marginal or a posterior, and neither is declared";
         return cx.infer.computed(Err(reason.into()), span);
     }
-    let mut provisos = Vec::from_iter(unaffected_by(cx, &averaging.given, &table, &pending, span)?);
-    let roots = note_declared(cx, &table, &pending);
+    let mut provisos =
+        Vec::from_iter(unaffected_by(&cx.infer, &averaging.given, &table, &pending, span)?);
+    let roots = note_declared(&mut cx.infer, &mut cx.chance, &table, &pending);
     while let Some(&symbol) =
         pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
     {
         if cx.scope.is_open()
             && roots.len() > 1
-            && interacts(cx, body, symbol, &pending)
-            && !independence::is_stated_of(cx, &roots)
+            && interacts(&mut cx.infer.arena, body, symbol, &pending)
+            && !independence::is_stated_of(&mut cx.infer, &cx.unfolded, &roots)
         {
-            provisos.push(independence(cx, Variables::Each(cx.infer.names_of(&roots)))?);
+            provisos.push(independence(&cx.infer, Variables::Each(cx.infer.names_of(&roots)))?);
         }
         pending.remove(&symbol);
         averaging.over.remove(&Source::Symbol(symbol));
         body = match &table[&symbol] {
             Declared { variable, density: Some(density), .. } => {
-                let mean = average_out(cx, variable, density, body, span)?.within(&mut provisos);
+                let mean = average_out(&mut cx.infer, &cx.unfolded, variable, density, body, span)?
+                    .within(&mut provisos);
                 provisos.extend(lost_pole(&cx.infer.arena, body, mean, &pending));
                 mean
             }
@@ -275,7 +286,7 @@ pub fn under_declared(
 
 /// A step file's table says what is independent. A document gives each law by itself.
 fn unaffected_by(
-    cx: &Lowering,
+    infer: &Inference,
     given: &BTreeSet<Source>,
     table: &Laws,
     averaged: &BTreeSet<SymbolId>,
@@ -283,23 +294,21 @@ fn unaffected_by(
 ) -> Read<Option<Proviso>> {
     let is_parent = |symbol| averaged.iter().any(|child| table[child].parents.contains(symbol));
     let mut others = Vec::new();
-    for source in given.iter().filter(|_| cx.scope.is_open() && !averaged.is_empty()) {
+    for source in given.iter().filter(|_| infer.scope.is_open() && !averaged.is_empty()) {
         match source {
-            Source::Symbol(symbol)
-                if is_parent(symbol) || cx.infer.arena.symbol(*symbol).hidden => {}
-            Source::Symbol(symbol) => others.push(cx.infer.arena.symbol(*symbol).name.clone()),
+            Source::Symbol(symbol) if is_parent(symbol) || infer.arena.symbol(*symbol).hidden => {}
+            Source::Symbol(symbol) => others.push(infer.arena.symbol(*symbol).name.clone()),
             Source::Label(text) => {
-                if table.keys().any(|&it| text.contains(&cx.infer.arena.symbol(it).name)) {
-                    return cx
-                        .infer
+                if table.keys().any(|&it| text.contains(&infer.arena.symbol(it).name)) {
+                    return infer
                         .computed(Err("its condition changes the distribution".into()), span);
                 }
                 others.push(text.to_string());
             }
         }
     }
-    let both = || Variables::Groups(cx.infer.names_of(averaged), Names(others.clone()));
-    (!others.is_empty()).then(|| independence(cx, both())).transpose()
+    let both = || Variables::Groups(infer.names_of(averaged), Names(others.clone()));
+    (!others.is_empty()).then(|| independence(infer, both())).transpose()
 }
 
 /// A mean of zero wipes out a factor such as `1/Y`, which may have no mean itself.
@@ -312,88 +321,88 @@ fn lost_pole(arena: &Arena, body: Id, mean: Id, random: &BTreeSet<SymbolId>) -> 
 }
 
 /// That these are independent, which no reading may assume where the text says otherwise.
-pub fn independence(cx: &Lowering, these: Variables) -> Read<Proviso> {
-    if cx.infer.choices.usages.has(Usage::Dependent) {
-        return Err(cx.infer.link_fault(format!("the text says that {these} may be dependent")));
+pub fn independence(infer: &Inference, these: Variables) -> Read<Proviso> {
+    if infer.choices.usages.has(Usage::Dependent) {
+        return Err(infer.link_fault(format!("the text says that {these} may be dependent")));
     }
     Ok(Proviso::Assumed(Assumption::Independent(these)))
 }
 
 /// Whether the text says that the members of its random families are independent.
-pub fn speaks_of_samples(cx: &Lowering) -> bool {
-    let usages = cx.infer.choices.usages;
-    usages.has(Usage::Independent)
-        || (cx.infer.dialect.has_samples && !usages.has(Usage::Dependent))
+pub fn speaks_of_samples(infer: &Inference) -> bool {
+    let usages = infer.choices.usages;
+    usages.has(Usage::Independent) || (infer.dialect.has_samples && !usages.has(Usage::Dependent))
 }
 
 fn average_out(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    unfolded: &Unfolded,
     variable: &Variable,
     density: &Density,
     body: Id,
     span: Span,
 ) -> Read<Provided> {
     let mut density = density.clone();
-    let is_free = |index: &Id| cx.infer.guessed.free_indices.iter().any(|(_, free)| free == index);
+    let is_free = |index: &Id| infer.guessed.free_indices.iter().any(|(_, free)| free == index);
     if !variable.indices.iter().all(is_free) {
-        return cx
-            .infer
-            .computed(Err("just one member of a family has a distribution".into()), span);
+        return infer.computed(Err("just one member of a family has a distribution".into()), span);
     }
     let mut members = Vec::new();
     for (&index, (from, to)) in
-        variable.indices.iter().zip(cx.infer.arena.symbol(variable.symbol).family.clone())
+        variable.indices.iter().zip(infer.arena.symbol(variable.symbol).family.clone())
     {
-        let var = cx.infer.arena.fresh_var();
-        let value = cx.infer.arena.var(var);
+        let var = infer.arena.fresh_var();
+        let value = infer.arena.var(var);
         density
             .parameters
             .iter_mut()
-            .for_each(|p| p.id = cx.infer.arena.substitute_node(p.id, index, value));
+            .for_each(|p| p.id = infer.arena.substitute_node(p.id, index, value));
         members.push((var, from, to));
     }
-    let distribution = law::distribution_of(cx, &density)?;
+    let distribution = law::distribution_of(infer, &density)?;
     let mut proviso = None;
     let mean = if members.is_empty() {
-        distribution.expectation(&mut cx.infer.arena, variable.symbol, body)
+        distribution.expectation(&mut infer.arena, variable.symbol, body)
     } else {
         let family = Independent { symbol: variable.symbol, members, distribution };
-        let is_stated = speaks_of_samples(cx)
-            || independence::members_given(cx, variable.symbol).is_some_and(|it| it.is_empty());
-        if cx.scope.is_open() && !is_stated && family.couples_members(&cx.infer.arena, body) {
-            let name = cx.infer.names_of(&[variable.symbol].into());
-            proviso = Some(independence(cx, Variables::Members(name))?);
+        let is_stated = speaks_of_samples(infer)
+            || independence::members_given(infer, unfolded, variable.symbol)
+                .is_some_and(|it| it.is_empty());
+        if infer.scope.is_open() && !is_stated && family.couples_members(&infer.arena, body) {
+            let name = infer.names_of(&[variable.symbol].into());
+            proviso = Some(independence(infer, Variables::Members(name))?);
         }
-        family.expectation(&mut cx.infer.arena, body)
+        family.expectation(&mut infer.arena, body)
     };
-    Ok(Provided::new(cx.infer.computed(mean, span)?, proviso))
+    Ok(Provided::new(infer.computed(mean, span)?, proviso))
 }
 
 /// Whether a symbol meets one of the others in a product, so that their joint distribution
 /// matters.
 pub fn interacts(
-    cx: &mut Lowering,
+    arena: &mut Arena,
     body: Id,
     symbol: SymbolId,
     others: &BTreeSet<SymbolId>,
 ) -> bool {
-    let ones = cx.infer.arena.ones(cx.infer.arena.symbol(symbol).shape);
-    let rate = directional(&mut cx.infer.arena, body, &[Motion::new(symbol, ones)]).unwrap_or(body);
-    cx.infer.arena.symbols_in(&[rate]).iter().any(|used| *used != symbol && others.contains(used))
+    let ones = arena.ones(arena.symbol(symbol).shape);
+    let rate = directional(arena, body, &[Motion::new(symbol, ones)]).unwrap_or(body);
+    arena.symbols_in(&[rate]).iter().any(|used| *used != symbol && others.contains(used))
 }
 
 /// Returns those of the averaged variables that depend on none of the others.
 fn note_declared(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &mut Chance,
     table: &Laws,
     averaged: &BTreeSet<SymbolId>,
 ) -> BTreeSet<SymbolId> {
-    cx.chance.averaged.extend(averaged);
+    chance.averaged.extend(averaged);
     let parents = averaged.iter().flat_map(|symbol| &table[symbol].parents);
-    cx.chance.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
-    if cx.scope.is_open() {
-        let names = cx.infer.names_of(averaged);
-        cx.infer.choices.say(format!("the distribution of {names} is as the text gives it"));
+    chance.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
+    if infer.scope.is_open() {
+        let names = infer.names_of(averaged);
+        infer.choices.say(format!("the distribution of {names} is as the text gives it"));
     }
     averaged.iter().filter(|symbol| table[symbol].parents.is_disjoint(averaged)).copied().collect()
 }

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use crate::assumption::{Assumption, Variables};
 use crate::calculus::{Provided, Uses};
-use crate::expr::{Id, Op, SymbolId};
-use crate::infer::{Nature, Read};
+use crate::expr::{Arena, Id, Op, SymbolId};
+use crate::infer::bindings::Bindings;
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Nature, Read};
 use crate::lower::context::Lowering;
 use crate::lower::probability::random::is_any;
 use crate::lower::probability::stated_moments::Hypotheses;
-use crate::lower::probability::{independence, random};
+use crate::lower::probability::{Chance, independence, random};
 use crate::term::statistics::Moment;
 use crate::term::{Name, Term};
 
@@ -19,7 +21,7 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
     }
     let mut hypotheses = Hypotheses::read(cx, roots);
     let declared = random::random_names(cx)?;
-    let random = if random::infers_randomness(cx) {
+    let random = if random::infers_randomness(cx.scope) {
         let mut uses = cx.chance.worlds.uses(&cx.infer.arena, &roots[..roots.len().min(2)]);
         // What a hypothesis averages is random too.
         if !(cx.scope.assumed.is_empty() && cx.scope.conditions.is_empty()) {
@@ -33,16 +35,20 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
             .chain(hypotheses.variables())
             .filter(is_free)
             .collect();
-        let random = evidently_random(cx, uses, declared);
+        let random = evidently_random(&mut cx.infer, &cx.chance, uses, declared);
         if !cx.chance.averaged.is_empty()
             && !random.is_empty()
-            && !independence::is_stated_of(cx, &(&random | &cx.chance.averaged))
+            && !independence::is_stated_of(
+                &mut cx.infer,
+                &cx.unfolded,
+                &(&random | &cx.chance.averaged),
+            )
         {
             let both = Variables::Groups(
                 cx.infer.names_of(&cx.chance.averaged),
                 cx.infer.names_of(&random),
             );
-            let proviso = random::independence(cx, both)?;
+            let proviso = random::independence(&cx.infer, both)?;
             roots[0] = cx.infer.granted(Provided::new(roots[0], [proviso]));
         }
         random
@@ -55,7 +61,8 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
     };
     let differentiated = cx.chance.worlds.differentiate(&mut cx.infer.arena, roots);
     differentiated.map_err(|reason| cx.infer.link_fault(reason))?;
-    let independences = hypotheses.meet(cx, &random, roots)?;
+    let independences =
+        hypotheses.meet(&mut cx.infer, &mut cx.chance, &cx.unfolded, &random, roots)?;
     if cx.chance.worlds.averagings_in(&cx.infer.arena, roots).is_empty() {
         return Ok(());
     }
@@ -72,16 +79,17 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
 /// All that stands only under expectations is random, and so is what is averaged by itself or
 /// said to be. What else is taken out of an expectation is a constant.
 fn evidently_random(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &Chance,
     mut uses: Uses,
     declared: BTreeSet<SymbolId>,
 ) -> BTreeSet<SymbolId> {
     uses.operands
         .iter_mut()
-        .for_each(|operand| operand.retain(|&symbol| !is_never_random(cx, symbol)));
+        .for_each(|operand| operand.retain(|&symbol| !is_never_random(infer, chance, symbol)));
     let inside: BTreeSet<_> = uses.operands.iter().flatten().copied().collect();
     let alone = uses.operands.iter().filter(|operand| operand.len() == 1).flatten();
-    let is_averaging = cx.chance.averaged.is_empty();
+    let is_averaging = chance.averaged.is_empty();
     let known: BTreeSet<_> = alone
         .filter(|_| is_averaging)
         .chain(&uses.named)
@@ -93,8 +101,8 @@ fn evidently_random(
     if !known.is_empty() || !is_averaging {
         random.retain(|&symbol| {
             known.contains(&symbol)
-                || !looks_constant(cx, symbol, &known)
-                || has_moment_of_its_own(cx, symbol)
+                || !looks_constant(&infer.arena, chance, symbol, &known)
+                || has_moment_of_its_own(&infer.link, &infer.bindings, symbol)
         });
     }
     // An expectation of nothing random would be no expectation at all.
@@ -105,29 +113,35 @@ fn evidently_random(
         .collect();
     random.extend(idle.into_iter().flatten());
     if random != known
-        && !(&random - &known).into_iter().any(|it| has_moment_of_its_own(cx, it))
+        && !(&random - &known)
+            .into_iter()
+            .any(|it| has_moment_of_its_own(&infer.link, &infer.bindings, it))
         && !(known.is_empty() && is_averaging)
-        && cx.infer.choices.other("constants under expectations")
+        && infer.choices.other("constants under expectations")
     {
         let assumed = &random - &known;
-        cx.infer.assume(Assumption::NotRandom(cx.infer.names_of(&assumed)));
+        infer.assume(Assumption::NotRandom(infer.names_of(&assumed)));
         random = known;
     }
     let constants = &inside - &random;
     if !constants.is_empty() {
-        cx.infer.choices.say(format!(
+        infer.choices.say(format!(
             "under an expectation, these are constant: {}",
-            cx.infer.names_of(&constants)
+            infer.names_of(&constants)
         ));
     }
     random
 }
 
 /// By custom, a matrix that acts on random vectors is constant, and so is the `b` of `aX + b`.
-fn looks_constant(cx: &Lowering, symbol: SymbolId, random: &BTreeSet<SymbolId>) -> bool {
-    let own = cx.infer.arena.symbol(symbol);
-    let mut others =
-        random.iter().chain(&cx.chance.averaged).map(|&other| cx.infer.arena.symbol(other));
+fn looks_constant(
+    arena: &Arena,
+    chance: &Chance,
+    symbol: SymbolId,
+    random: &BTreeSet<SymbolId>,
+) -> bool {
+    let own = arena.symbol(symbol);
+    let mut others = random.iter().chain(&chance.averaged).map(|&other| arena.symbol(other));
     if own.shape.is_column() {
         matches!(own.name.as_str(), "a" | "b" | "c" | "d")
             && others.all(|other| other.name.starts_with(['X', 'Y', 'Z']))
@@ -137,18 +151,15 @@ fn looks_constant(cx: &Lowering, symbol: SymbolId, random: &BTreeSet<SymbolId>) 
 }
 
 /// Nobody writes the variance of a constant.
-fn has_moment_of_its_own(cx: &Lowering, symbol: SymbolId) -> bool {
-    let is_own = |row: &Term| {
-        Name::of(row).and_then(|name| cx.infer.bindings.symbols.get(&name)) == Some(&symbol)
-    };
-    cx.infer
-        .link
-        .has(|tail| tail.get(..2).and_then(Moment::of_a_name).is_some_and(|(_, name)| is_own(name)))
+fn has_moment_of_its_own(link: &WholeLink, bindings: &Bindings, symbol: SymbolId) -> bool {
+    let is_own =
+        |row: &Term| Name::of(row).and_then(|name| bindings.symbols.get(&name)) == Some(&symbol);
+    link.has(|tail| tail.get(..2).and_then(Moment::of_a_name).is_some_and(|(_, name)| is_own(name)))
 }
 
-fn is_never_random(cx: &Lowering, symbol: SymbolId) -> bool {
-    let is_own = |id: Id| matches!(cx.infer.arena.op(id), Op::Symbol(own, _) if *own == symbol);
-    cx.infer.arena.symbol(symbol).hidden
-        || cx.infer.guessed.free_indices.iter().any(|(_, index)| is_own(*index))
-        || cx.chance.parameters.contains(&symbol)
+fn is_never_random(infer: &Inference, chance: &Chance, symbol: SymbolId) -> bool {
+    let is_own = |id: Id| matches!(infer.arena.op(id), Op::Symbol(own, _) if *own == symbol);
+    infer.arena.symbol(symbol).hidden
+        || infer.guessed.free_indices.iter().any(|(_, index)| is_own(*index))
+        || chance.parameters.contains(&symbol)
 }

@@ -2,8 +2,9 @@
 
 use crate::alphabet::{Mark, Operator};
 use crate::calculus::MAX_VARIABLES;
-use crate::lower::context::Lowering;
-use crate::lower::probability::undefined;
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Scope, meanings};
+use crate::lower::probability::Chance;
 use crate::term::members::{self, Position, Run};
 use crate::term::{Call, Form, Head, Link, Name, Offset, Stem, Term, ranges, statistics};
 
@@ -11,14 +12,14 @@ use crate::term::{Call, Form, Head, Link, Name, Offset, Stem, Term, ranges, stat
 const LENGTHS: [i64; 2] = [3, 2];
 
 /// A range as the parts that the link tells apart. Anything else is itself.
-pub fn parts(cx: &Lowering, variable: &Term) -> Vec<Term> {
-    let sides: Vec<_> = cx.infer.link.sides.iter().map(|side| &side.term).collect();
-    let parts = Run::is_range(variable).then(|| parts_within(cx, variable, &sides));
+pub fn parts(scope: &Scope, link: &WholeLink, variable: &Term) -> Vec<Term> {
+    let sides: Vec<_> = link.sides.iter().map(|side| &side.term).collect();
+    let parts = Run::is_range(variable).then(|| parts_within(scope, variable, &sides));
     parts.flatten().unwrap_or_else(|| vec![variable.clone()])
 }
 
 /// None if anything but a density depends on a range of the sequence, and would miss its parts.
-fn parts_within(cx: &Lowering, range: &Term, sides: &[&Term]) -> Option<Vec<Term>> {
+fn parts_within(scope: &Scope, range: &Term, sides: &[&Term]) -> Option<Vec<Term>> {
     let stem = Run::of(range, 1)?.sequence.stem;
     let start = members::start_of(&stem, sides.iter().copied());
     let (mut runs, mut bound, mut is_used) = (Vec::new(), Vec::new(), false);
@@ -40,7 +41,7 @@ fn parts_within(cx: &Lowering, range: &Term, sides: &[&Term]) -> Option<Vec<Term
             is_used |= part.mentions(&stem) && Run::is_range(part);
             false
         });
-        let definitions = cx.scope.definitions_in(side, &[]);
+        let definitions = scope.definitions_in(side, &[]);
         is_used |= definitions
             .iter()
             .filter_map(|it| it.definition())
@@ -97,7 +98,7 @@ fn map_arguments(inside: &Term, change: &mut impl FnMut(&Term) -> Term) -> Term 
 
 /// A link between the density of a whole sequence and a product over its members, for a short
 /// sequence. Its members are then variables like any other.
-pub fn written_out(cx: &mut Lowering, link: &Link) -> Option<Link> {
+pub fn written_out(infer: &mut Inference, chance: &mut Chance, link: &Link) -> Option<Link> {
     let sides = [&link.left.term, &link.right.term];
     sides.iter().any(|it| it.has_mark(Mark::Product) || it.has_mark(Mark::Sum)).then_some(())?;
     let plan = Plan::of(sides)?;
@@ -106,7 +107,9 @@ pub fn written_out(cx: &mut Lowering, link: &Link) -> Option<Link> {
     for side in sides {
         map_variables(side, &mut |variable, density| {
             has_whole |= is_whole(variable)
-                && density.is_some_and(|(head, call)| !undefined::is_defined(cx, &head, call));
+                && density.is_some_and(|(head, call)| {
+                    !meanings::takes_arguments(infer.scope, &head, call)
+                });
             variable.clone()
         });
     }
@@ -115,16 +118,16 @@ pub fn written_out(cx: &mut Lowering, link: &Link) -> Option<Link> {
     let (length, [left, right]) = lengths.copied().find_map(|length| {
         let [left, right] = sides.map(|side| plan.write_out(side, length));
         let written = [left?, right?];
-        plan.fits(cx, &written).then_some((length, written))
+        plan.fits(infer.scope, &written).then_some((length, written))
     })?;
-    if cx.scope.is_open() && cx.infer.choices.other("sequences written out") {
+    if infer.scope.is_open() && infer.choices.other("sequences written out") {
         return None;
     }
-    if sides.iter().any(|side| !cx.scope.definitions_in(side, &[]).is_empty()) {
-        cx.infer.doubt("a definition may depend on the length of the sequence");
+    if sides.iter().any(|side| !infer.scope.definitions_in(side, &[]).is_empty()) {
+        infer.doubt("a definition may depend on the length of the sequence");
     }
-    cx.infer.choices.say(format!("a sequence is checked with {length} members"));
-    (cx.chance.is_written_out, cx.infer.caveats.modelled) = (true, true);
+    infer.choices.say(format!("a sequence is checked with {length} members"));
+    (chance.is_written_out, infer.caveats.modelled) = (true, true);
     Some(Link { left: link.left.with(left), right: link.right.with(right), ..link.clone() })
 }
 
@@ -259,10 +262,10 @@ impl Plan {
     }
 
     /// Whether the sequences now stand only as members, in densities that have few enough variables.
-    fn fits(&self, cx: &Lowering, sides: &[Term; 2]) -> bool {
+    fn fits(&self, scope: &Scope, sides: &[Term; 2]) -> bool {
         let (mut variables, mut fits) = (Vec::new(), true);
         let parts = |variable: &Term| match Run::is_range(variable) {
-            true => parts_within(cx, variable, &sides.each_ref()),
+            true => parts_within(scope, variable, &sides.each_ref()),
             false => Some(vec![variable.clone()]),
         };
         for side in sides {

@@ -6,13 +6,15 @@ use crate::assumption::Variables;
 use crate::calculus::{
     Described, Independences, Known, Provided, Setting, Source, Variable, mentions,
 };
-use crate::expr::{Domain, Id, Shape, SymbolId};
-use crate::infer::Read;
+use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
+use crate::infer::bindings::Bindings;
 use crate::infer::shapes::Typed;
+use crate::infer::{Inference, Read, Scope};
 use crate::lower::algebra::terms;
 use crate::lower::context::Lowering;
+use crate::lower::names::unfolding::Unfolded;
 
-use crate::lower::probability::{independence, moment, random};
+use crate::lower::probability::{Chance, independence, moment, random};
 use crate::term::statistics::Moment;
 use crate::term::{Name, Side, assumed, statistics};
 
@@ -30,7 +32,7 @@ impl Hypotheses {
     pub fn read(cx: &mut Lowering, roots: &[Id]) -> Self {
         let mut used = cx.infer.arena.symbols_in(roots);
         let mut hypotheses = Self::default();
-        let mut pending = in_the_text(cx, &used);
+        let mut pending = in_the_text(&mut cx.infer, &used);
         hypotheses.may_assume = !pending.is_empty();
         for side in &cx.scope.assumed {
             let sides = assumed::stated_moment(&side.term);
@@ -38,7 +40,9 @@ impl Hypotheses {
                 sides.map(|(left, right)| (side.with(left.clone()), side.with(right.clone()))),
             );
         }
-        while let Some(at) = pending.iter().position(|(left, _)| is_about(cx, left, &used)) {
+        while let Some(at) =
+            pending.iter().position(|(left, _)| is_about(&cx.infer.bindings, left, &used))
+        {
             let (left, right) = pending.remove(at);
             if cx.at_top_level(|cx| hypotheses.note(cx, &left, &right)).is_none() {
                 cx.infer.doubt(UNMET);
@@ -47,15 +51,15 @@ impl Hypotheses {
         }
         if !pending.is_empty()
             && !cx.scope.is_open()
-            && pending.iter().any(|(left, _)| is_defined(cx, left))
+            && pending.iter().any(|(left, _)| is_defined(cx.scope, left))
         {
             cx.infer.doubt(UNMET);
         }
         for symbol in used {
-            let given = independence::members_given(cx, symbol);
-            let is_identical = is_identical(cx, symbol);
+            let given = independence::members_given(&cx.infer, &cx.unfolded, symbol);
+            let is_identical = is_identical(&cx.infer, &cx.unfolded, symbol);
             if given.is_some() || is_identical {
-                let own = hypotheses.of(cx, symbol);
+                let own = hypotheses.of(&mut cx.infer.arena, symbol);
                 (own.independent_given, own.is_identical) = (given, is_identical);
             }
         }
@@ -68,8 +72,8 @@ impl Hypotheses {
         self.described.keys().copied().chain(given.filter_map(Source::symbol))
     }
 
-    fn of(&mut self, cx: &mut Lowering, symbol: SymbolId) -> &mut Described {
-        self.described.entry(symbol).or_insert_with(|| Described::new(&mut cx.infer.arena, symbol))
+    fn of(&mut self, arena: &mut Arena, symbol: SymbolId) -> &mut Described {
+        self.described.entry(symbol).or_insert_with(|| Described::new(arena, symbol))
     }
 
     /// A later statement overrides an earlier one. None if that or anything else is passed over.
@@ -87,13 +91,13 @@ impl Hypotheses {
         let mut value = cx
             .within(right, |cx, row| {
                 let value = terms::expression(cx, row)?;
-                conformed(cx, moment, own, value)
+                conformed(&mut cx.infer, moment, own, value)
             })
             .ok()?;
         (!mentions(&cx.infer.arena, value, variable.symbol)).then_some(())?;
         let parameters = cx.infer.arena.symbols_in(&[value]).into_iter();
         cx.chance.parameters.extend(parameters.filter(|&it| !given.contains(&Source::Symbol(it))));
-        let described = self.of(cx, variable.symbol);
+        let described = self.of(&mut cx.infer.arena, variable.symbol);
         for (&index, &(var, ..)) in variable.indices.iter().zip(&described.members) {
             let member = cx.infer.arena.var(var);
             value = cx.infer.arena.substitute_node(value, index, member);
@@ -107,24 +111,26 @@ impl Hypotheses {
     /// independences that are left to the model.
     pub fn meet(
         &mut self,
-        cx: &mut Lowering,
+        infer: &mut Inference,
+        chance: &mut Chance,
+        unfolded: &Unfolded,
         random: &BTreeSet<SymbolId>,
         roots: &mut [Id],
     ) -> Read<Independences<Source>> {
-        let named = cx.chance.worlds.uses(&cx.infer.arena, roots).named;
+        let named = chance.worlds.uses(&infer.arena, roots).named;
         let variables = random.iter().chain(&named).copied().chain(self.variables()).collect();
-        let independences = independence::among_symbols(cx, &variables);
+        let independences = independence::among_symbols(infer, unfolded, &variables);
         for &symbol in random.iter().filter(|&&it| independences.speaks_of(&Source::Symbol(it))) {
-            if cx.infer.arena.symbol(symbol).domain == Domain::Real {
-                self.of(cx, symbol);
+            if infer.arena.symbol(symbol).domain == Domain::Real {
+                self.of(&mut infer.arena, symbol);
             }
         }
-        let mut pending = self.usable(cx, random);
+        let mut pending = self.usable(infer, random);
         let mut provisos = Vec::new();
         for may_assume in [false].into_iter().chain(self.may_assume.then_some(true)) {
             let mut at = 0;
             while let Some(described) = pending.get(at) {
-                let mut setting = setting(cx, random, &independences);
+                let mut setting = setting(&mut infer.arena, chance, random, &independences);
                 setting.factor_products(described, roots);
                 setting.simplify(roots);
                 let is_needed = pending.iter().any(|it| it.rests_on(described.symbol));
@@ -137,97 +143,101 @@ impl Hypotheses {
                 };
                 setting.simplify(roots);
                 let symbol = pending.remove(std::mem::take(&mut at)).symbol;
-                cx.chance.averaged.insert(symbol);
+                chance.averaged.insert(symbol);
                 if !granted.others.is_empty() {
                     let others = granted.others.iter().filter_map(Source::symbol);
                     provisos.push(random::independence(
-                        cx,
-                        Variables::Each(cx.infer.names_of(&others.chain([symbol]).collect())),
+                        infer,
+                        Variables::Each(infer.names_of(&others.chain([symbol]).collect())),
                     )?);
                 }
                 if granted.members {
-                    let name = cx.infer.names_of(&[symbol].into());
-                    provisos.push(random::independence(cx, Variables::Members(name))?);
+                    let name = infer.names_of(&[symbol].into());
+                    provisos.push(random::independence(infer, Variables::Members(name))?);
                 }
             }
         }
-        roots[0] = cx.infer.granted(Provided::new(roots[0], provisos));
+        roots[0] = infer.granted(Provided::new(roots[0], provisos));
         // A symbol is moved before those that its moments are given.
         while let Some(at) =
             pending.iter().position(|own| !pending.iter().any(|it| it.rests_on(own.symbol)))
         {
             let described = pending.remove(at);
-            let is_met = setting(cx, random, &independences).impose(&described, roots);
+            let is_met =
+                setting(&mut infer.arena, chance, random, &independences).impose(&described, roots);
             if !is_met {
-                cx.infer.doubt(UNMET);
+                infer.doubt(UNMET);
             }
             if described.independent_given.is_some() || described.is_identical {
-                cx.infer.doubt(independence::UNMET);
+                infer.doubt(independence::UNMET);
             }
         }
         if !pending.is_empty() {
-            cx.infer.doubt(UNMET);
+            infer.doubt(UNMET);
         }
         Ok(independences)
     }
 
     /// Those of random symbols, without the moments that vary with more than they are given.
-    fn usable(&mut self, cx: &mut Lowering, random: &BTreeSet<SymbolId>) -> Vec<Described> {
+    fn usable(&mut self, infer: &mut Inference, random: &BTreeSet<SymbolId>) -> Vec<Described> {
         let mut usable = Vec::new();
         for mut described in std::mem::take(&mut self.described).into_values() {
             let count = described.moments().count();
             for moment in [&mut described.mean, &mut described.covariance] {
                 moment.take_if(|known| {
-                    let mut used = cx.infer.arena.symbols_in(&[known.value]);
+                    let mut used = infer.arena.symbols_in(&[known.value]);
                     used.retain(|&it| !known.given.contains(&Source::Symbol(it)));
                     !used.is_disjoint(random)
                 });
             }
-            if !described.members.is_empty() && cx.scope.is_open() && random::speaks_of_samples(cx)
+            if !described.members.is_empty()
+                && infer.scope.is_open()
+                && random::speaks_of_samples(infer)
             {
                 described.independent_given.get_or_insert_default();
             }
             // A positive variable's mean is positive too, which nothing here knows.
-            let is_free = cx.infer.arena.symbol(described.symbol).domain == Domain::Real;
+            let is_free = infer.arena.symbol(described.symbol).domain == Domain::Real;
             if !is_free
                 || !random.contains(&described.symbol)
                 || described.moments().count() < count
             {
-                cx.infer.doubt(UNMET);
+                infer.doubt(UNMET);
             }
             usable.extend(random.contains(&described.symbol).then_some(described));
         }
         let stated = usable.iter().filter(|it| self.may_assume && it.moments().next().is_some());
         let stated: BTreeSet<_> = stated.map(|it| it.symbol).collect();
         if !stated.is_empty() {
-            let names = cx.infer.names_of(&stated);
-            cx.infer.choices.say(format!("the moments of {names} are as the text gives them"));
+            let names = infer.names_of(&stated);
+            infer.choices.say(format!("the moments of {names} are as the text gives them"));
         }
         usable
     }
 }
 
 fn setting<'a>(
-    cx: &'a mut Lowering,
+    arena: &'a mut Arena,
+    chance: &'a mut Chance,
     random: &'a BTreeSet<SymbolId>,
     independences: &'a Independences<Source>,
 ) -> Setting<'a> {
-    Setting { arena: &mut cx.infer.arena, worlds: &mut cx.chance.worlds, random, independences }
+    Setting { arena: arena, worlds: &mut chance.worlds, random, independences }
 }
 
 /// The statements before the link about its symbols, in the reading that uses them.
-fn in_the_text(cx: &mut Lowering, used: &BTreeSet<SymbolId>) -> Vec<(Side, Side)> {
-    let Some(head) = cx.infer.link.head.as_ref().filter(|_| cx.scope.is_open()) else {
+fn in_the_text(infer: &mut Inference, used: &BTreeSet<SymbolId>) -> Vec<(Side, Side)> {
+    let Some(head) = infer.link.head.as_ref().filter(|_| infer.scope.is_open()) else {
         return Vec::new();
     };
-    let stated = cx.scope.random.iter().filter(|(left, right)| {
+    let stated = infer.scope.random.iter().filter(|(left, right)| {
         Moment::of_a_name_given(left.term.factors()).is_some()
             && !statistics::has_moment(&right.term)
             && !left.is_at(head)
     });
     let stated: Vec<_> = stated.cloned().collect();
-    let is_used = stated.iter().any(|(left, _)| is_about(cx, left, used))
-        && cx.infer.choices.other("stated moments");
+    let is_used = stated.iter().any(|(left, _)| is_about(&infer.bindings, left, used))
+        && infer.choices.other("stated moments");
     if is_used { stated } else { Vec::new() }
 }
 
@@ -235,45 +245,42 @@ fn subject(moment: &Side) -> Option<Name> {
     Name::of(Moment::of_a_name_given(moment.term.factors())?.1.subject())
 }
 
-fn is_about(cx: &Lowering, moment: &Side, symbols: &BTreeSet<SymbolId>) -> bool {
-    let mut known = cx.infer.bindings.symbols.iter();
+fn is_about(bindings: &Bindings, moment: &Side, symbols: &BTreeSet<SymbolId>) -> bool {
+    let mut known = bindings.symbols.iter();
     subject(moment)
         .is_some_and(|name| known.any(|it| it.0.stem == name.stem && symbols.contains(it.1)))
 }
 
-fn is_defined(cx: &Lowering, moment: &Side) -> bool {
+fn is_defined(scope: &Scope, moment: &Side) -> bool {
     subject(moment)
-        .is_some_and(|name| cx.scope.entries_of(&name.stem).any(|it| it.definition().is_some()))
+        .is_some_and(|name| scope.entries_of(&name.stem).any(|it| it.definition().is_some()))
 }
 
-fn conformed(cx: &mut Lowering, moment: Moment, own: Typed, value: Typed) -> Read {
+fn conformed(infer: &mut Inference, moment: Moment, own: Typed, value: Typed) -> Read {
     if moment == Moment::Mean {
-        let (_, mean) = cx.infer.conform(own, value, "a mean has its variable's shape")?;
-        return if cx.infer.shape(mean).is_scalar() {
-            cx.infer.as_scalar(Typed::new(mean, value.span), "")
+        let (_, mean) = infer.conform(own, value, "a mean has its variable's shape")?;
+        return if infer.shape(mean).is_scalar() {
+            infer.as_scalar(Typed::new(mean, value.span), "")
         } else {
             Ok(mean)
         };
     }
-    let shape = cx.infer.shape(own.id);
+    let shape = infer.shape(own.id);
     if !shape.is_column()
-        || !cx.infer.unify_shapes(cx.infer.arena.shape(value.id), Shape::square(shape.rows))
+        || !infer.unify_shapes(infer.arena.shape(value.id), Shape::square(shape.rows))
     {
-        return Err(cx.infer.mismatch("a covariance does not fit its variable", own, value));
+        return Err(infer.mismatch("a covariance does not fit its variable", own, value));
     }
-    let covariance = if cx.infer.shape(value.id).is_scalar() {
-        cx.infer.as_scalar(value, "")?
-    } else {
-        value.id
-    };
-    cx.infer.guess_covariance(covariance);
+    let covariance =
+        if infer.shape(value.id).is_scalar() { infer.as_scalar(value, "")? } else { value.id };
+    infer.guess_covariance(covariance);
     Ok(covariance)
 }
 
-fn is_identical(cx: &Lowering, family: SymbolId) -> bool {
-    cx.scope.assumed.iter().filter_map(|it| assumed::alike_members(&it.term)).any(|runs| {
-        let own = independence::as_written(cx, family).and_then(|it| it.run());
-        let [a, b] = runs.map(|run| independence::any_member(cx, &run));
+fn is_identical(infer: &Inference, unfolded: &Unfolded, family: SymbolId) -> bool {
+    infer.scope.assumed.iter().filter_map(|it| assumed::alike_members(&it.term)).any(|runs| {
+        let own = independence::as_written(infer, unfolded, family).and_then(|it| it.run());
+        let [a, b] = runs.map(|run| independence::any_member(infer.scope, &run));
         own.is_some_and(|it| it.sequence == runs[0].sequence)
             && a.zip(b).is_some_and(|(a, b)| a != b)
     })

@@ -5,47 +5,55 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::assumption::{Assumption, Names};
 use crate::calculus::{Independences, Slot};
 use crate::expr::Id;
-use crate::infer::Read;
-use crate::lower::context::Lowering;
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Inference, Read};
+use crate::lower::names::unfolding::Unfolded;
 use crate::lower::probability::independence::{Chancy, Statement};
 use crate::lower::probability::omitted::Omission;
 use crate::lower::probability::undefined::Conditional;
-use crate::lower::probability::{independence, omitted};
+use crate::lower::probability::{Chance, independence, omitted};
 
-pub fn finish_probabilities(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
-    if cx.chance.joint.is_empty() {
+pub fn finish_probabilities(
+    infer: &mut Inference,
+    chance: &mut Chance,
+    unfolded: &Unfolded,
+    roots: &mut [Id],
+) -> Read<()> {
+    if chance.joint.is_empty() {
         return Ok(());
     }
     let is_density = |name: &str| name.starts_with(['p', 'q', 'P']) && name.contains('(');
-    if !cx.chance.densities.is_empty()
-        || cx.unfolded.definitions().iter().any(|used| is_density(&used.name))
+    if !chance.densities.is_empty()
+        || unfolded.definitions().iter().any(|used| is_density(&used.name))
     {
-        cx.infer.doubt("the link mixes defined densities with one that is not defined");
+        infer.doubt("the link mixes defined densities with one that is not defined");
     }
-    let laws = cx.chance.joint.laws();
+    let laws = chance.joint.laws();
     // What is stated is about the model, and not about a `q` that stands beside it.
     let has_model = laws.keys().any(|law| is_model(law));
     let is_meant = |law: &str| laws.len() == 1 || (has_model && is_model(law));
     let omissions = match roots {
-        [left, right, ..] if cx.scope.is_open() => assumed_omissions(cx, [*left, *right], is_meant),
+        [left, right, ..] if infer.scope.is_open() => {
+            assumed_omissions(infer, chance, [*left, *right], is_meant)
+        }
         _ => Vec::new(),
     };
     let mut factors = BTreeMap::new();
     for (law, slots) in &laws {
         let own = omissions.iter().filter(|it| it.law == *law);
-        let statements: Vec<_> = own.map(|it| as_statement(cx, it)).collect();
+        let statements: Vec<_> = own.map(|it| as_statement(&infer.link, chance, it)).collect();
         // A reading that assumes some independences has all that it needs in those.
         let takes_stated = is_meant(law) && statements.is_empty();
-        let factorisation = independences_of(cx, slots, takes_stated, statements).factorise(slots);
+        let factorisation =
+            independences_of(infer, chance, slots, takes_stated, statements).factorise(slots);
         if !factorisation.is_complete {
-            cx.infer.doubt(independence::UNMET);
+            infer.doubt(independence::UNMET);
         }
         factors.insert(law.clone(), factorisation.factors);
     }
 
-    let resolved =
-        std::mem::take(&mut cx.chance.joint).resolve(&mut cx.infer.arena, roots, &factors);
-    resolved.map_err(|reason| cx.infer.link_fault(reason))
+    let resolved = std::mem::take(&mut chance.joint).resolve(&mut infer.arena, roots, &factors);
+    resolved.map_err(|reason| infer.link_fault(reason))
 }
 
 fn is_model(law: &str) -> bool {
@@ -53,24 +61,27 @@ fn is_model(law: &str) -> bool {
 }
 
 fn independences_of(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &Chance,
     slots: &BTreeSet<Slot>,
     takes_stated: bool,
     mut statements: Vec<Statement>,
 ) -> Independences<Slot> {
-    let variables: Vec<_> = slots.iter().map(|slot| (*slot, chancy(cx, slot))).collect();
+    let variables: Vec<_> =
+        slots.iter().map(|slot| (*slot, chancy(&infer.link, chance, slot))).collect();
     if takes_stated {
-        statements.extend(independence::stated_of(cx, &variables));
+        statements.extend(independence::stated_of(infer, &variables));
     }
-    independence::closure_of(cx, &variables, statements)
+    independence::closure_of(infer, &variables, statements)
 }
 
-fn chancy(cx: &Lowering, slot: &Slot) -> Chancy {
-    Chancy::of(cx, &cx.chance.variables[slot])
+fn chancy(link: &WholeLink, chance: &Chance, slot: &Slot) -> Chancy {
+    Chancy::of(link, &chance.variables[slot])
 }
 
-fn as_statement(cx: &Lowering, omission: &Omission) -> Statement {
-    let each = |slots: &BTreeSet<Slot>| slots.iter().map(|slot| chancy(cx, slot)).collect();
+fn as_statement(link: &WholeLink, chance: &Chance, omission: &Omission) -> Statement {
+    let each =
+        |slots: &BTreeSet<Slot>| slots.iter().map(|slot| chancy(link, chance, slot)).collect();
     Statement {
         groups: vec![each(&omission.own), each(&omission.omitted)],
         given: each(&omission.kept),
@@ -80,19 +91,20 @@ fn as_statement(cx: &Lowering, omission: &Omission) -> Statement {
 /// What this reading takes for granted beyond what is stated. Where the author has said how some
 /// variables depend on each other, nothing more is assumed of those.
 fn assumed_omissions(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &Chance,
     sides: [Id; 2],
     is_meant: impl Fn(&str) -> bool,
 ) -> Vec<Omission> {
-    let mut explanations = omitted::explanations(cx, sides);
-    let slots = cx.chance.variables.keys().copied().collect();
-    let stated = independences_of(cx, &slots, true, Vec::new());
+    let mut explanations = omitted::explanations(infer, chance, sides);
+    let slots = chance.variables.keys().copied().collect();
+    let stated = independences_of(infer, chance, &slots, true, Vec::new());
     let is_new =
         |it: &&Omission| !(is_meant(&it.law) && stated.imply(&it.own, &it.omitted, &it.kept));
     let is_described = |omission: &Omission| {
         let mut slots = omission.own.iter().chain(&omission.omitted).chain(&omission.kept);
         is_meant(&omission.law)
-            && slots.all(|it| stated.speaks_of(it) && !chancy(cx, it).is_member())
+            && slots.all(|it| stated.speaks_of(it) && !chancy(&infer.link, chance, it).is_member())
     };
     explanations.retain(|all| {
         all.iter().any(|it| is_new(&it)) && !all.iter().filter(is_new).any(is_described)
@@ -100,30 +112,30 @@ fn assumed_omissions(
     if explanations.is_empty() {
         return Vec::new();
     }
-    let omissions = match cx.infer.choices.choose("independence", explanations.len() + 1) {
+    let omissions = match infer.choices.choose("independence", explanations.len() + 1) {
         0 => Vec::new(),
         option => explanations.swap_remove(option - 1),
     };
     for omission in omissions.iter().filter(is_new) {
-        cx.infer.assume(assumption(cx, omission));
+        infer.assume(assumption(chance, omission));
     }
     omissions
 }
 
-fn assumption(cx: &Lowering, omission: &Omission) -> Assumption {
+fn assumption(chance: &Chance, omission: &Omission) -> Assumption {
     let is_own = |term: &&Conditional| {
         (&term.law, &term.outcome, &term.given) == (&omission.law, &omission.own, &omission.kept)
     };
     let names = |slots: &BTreeSet<Slot>| -> Names {
-        slots.iter().map(|&slot| cx.chance.joint.name(slot)).collect()
+        slots.iter().map(|&slot| chance.joint.name(slot)).collect()
     };
     // The members that were written out all have the author's one wording.
-    let (own, others, given) = match cx.chance.terms.iter().find(is_own) {
-        Some(Conditional { quoted: [own, kept], .. }) if cx.chance.is_written_out => {
+    let (own, others, given) = match chance.terms.iter().find(is_own) {
+        Some(Conditional { quoted: [own, kept], .. }) if chance.is_written_out => {
             (own.clone(), None, kept.clone())
         }
         _ => (names(&omission.own), Some(names(&omission.omitted)), names(&omission.kept)),
     };
-    let is_named = !is_model(&omission.law) && cx.chance.joint.laws().len() > 1;
+    let is_named = !is_model(&omission.law) && chance.joint.laws().len() > 1;
     Assumption::IndependentOf { own, others, given, law: is_named.then(|| omission.law.clone()) }
 }

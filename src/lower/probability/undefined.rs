@@ -7,14 +7,15 @@ use crate::assumption::{Assumption, Names};
 use crate::calculus::{Provided, Proviso, Slot, Variable, hidden_symbol};
 use crate::expr::{Arena, Domain, Id, Op, Relation, Shape, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{FaultKind, Read};
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{FaultKind, Inference, Read, Scope, meanings};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::variable::key_of;
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
 use crate::lower::probability::density_letters::names_its_variables;
 
-use crate::lower::probability::{density_letters, events, primes, sequences};
+use crate::lower::probability::{Chance, density_letters, events, primes, sequences};
 use crate::syntax::Span;
 use crate::term::{Call, Head, Name, Pieces, Stem, Term, statistics};
 
@@ -42,10 +43,6 @@ fn marginals_of(arena: &Arena, density: Id) -> Option<[SymbolId; 2]> {
     Some([arena.op(above).symbol()?, arena.op(below).symbol()?])
 }
 
-pub fn is_defined(cx: &Lowering, head: &Head, call: Call) -> bool {
-    cx.scope.resolve(head, Some(call)).is_some_and(|(entry, _)| entry.arguments.is_some())
-}
-
 /// A bar makes `p(…)` a density even where `p` is a symbol. And beside a density that is not
 /// defined, one that is may be meant as a term of the same general rule.
 pub fn conditional_probability(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
@@ -53,8 +50,9 @@ pub fn conditional_probability(cx: &mut Lowering, rest: Cursor) -> Option<Read> 
     let Some((head, call)) = statistics::probability_at(row) else {
         return density_letters::lettered_density(cx, rest);
     };
-    let is_general = if is_defined(cx, &head, call) {
-        has_undefined_density(cx, &head.stem) && cx.infer.choices.other("definitions of densities")
+    let is_general = if meanings::takes_arguments(cx.scope, &head, call) {
+        has_undefined_density(cx.scope, &cx.infer.link, &head.stem)
+            && cx.infer.choices.other("definitions of densities")
     } else {
         call.is_conditional()
     };
@@ -88,7 +86,7 @@ pub fn general_density(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor)
         |name: Name| name.stem.letter().is_some_and(|letter| ('α'..='ϵ').contains(&letter.symbol));
     let is_implied = names_its_variables(head, &call)
         || (Name::of(head.sub).is_some_and(is_greek)
-            && density_letters::leaves_parameter_out(cx, head, call));
+            && density_letters::leaves_parameter_out(&mut cx.infer, head, call));
     let is_parameter =
         Name::of(head.sub).is_some_and(is_greek) || cx.infer.mentions_bound_index(head.sub);
     if is_parameter && !is_implied && !given.iter().any(|item| key_of(item) == key_of(head.sub)) {
@@ -122,18 +120,22 @@ pub fn undefined_density(
             cx.infer.quote(span)
         ));
     }
-    if density_letters::shifts_indices(cx) {
+    if density_letters::shifts_indices(&mut cx.infer) {
         return density_letters::by_position(cx, law, outcome, given, span);
     }
     let quoted = [outcome, given]
         .map(|items| items.iter().map(|it| cx.infer.snippet.excerpt(it.span())).collect());
-    let [outcome, given] = [outcome, given]
-        .map(|items| items.iter().flat_map(|it| sequences::parts(cx, it)).collect::<Vec<_>>());
+    let [outcome, given] = [outcome, given].map(|items| {
+        items
+            .iter()
+            .flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, it))
+            .collect::<Vec<_>>()
+    });
     let mut read = |items: &[Term], is_outcome: bool| -> Read<Vec<_>> {
         let each = items.iter().map(|item| {
             let (slot, value) = variable_at(cx, item)?;
             let name = statistics::split_event(item).0;
-            let primes = primes::of_variable(cx, name, is_outcome.then_some(&given[..]));
+            let primes = primes::of_variable(&mut cx.infer, name, is_outcome.then_some(&given[..]));
             let slot = cx.chance.joint.primed(slot, primes);
             cx.chance.variables.entry(slot).or_insert_with(|| primes::with(name, primes));
             Ok((slot, value))
@@ -159,10 +161,13 @@ fn variable_at(cx: &mut Lowering, item: &Term) -> Read<(Slot, Id)> {
     }
     let value = match terms::inner(cx, written, span) {
         Ok(value) => value.id,
-        Err(fault) if mentions_local(cx, written) || fault.kind == FaultKind::Shape => {
+        Err(fault)
+            if meanings::mentions_local(&cx.infer.bindings, written)
+                || fault.kind == FaultKind::Shape =>
+        {
             return Err(fault);
         }
-        Err(_) => value_for_label(cx, written),
+        Err(_) => value_for_label(&mut cx.infer, written),
     };
     let variable = Variable::of(&cx.infer.arena, value);
     let is_plain = Name::of(item).is_some()
@@ -181,7 +186,7 @@ fn variable_at(cx: &mut Lowering, item: &Term) -> Read<(Slot, Id)> {
     let slot =
         cx.chance.joint.slot(&mut cx.infer.arena, &key_of(name), declared.unwrap_or(own), shape);
     if declared.is_none()
-        && let Some((from, to)) = full_range(cx, value)
+        && let Some((from, to)) = full_range(&mut cx.infer, value)
     {
         cx.chance.joint.count_through(slot, from, to);
     }
@@ -195,57 +200,47 @@ fn declared_domain(cx: &mut Lowering, name: &Term) -> Option<Domain> {
 
 /// The range of a sum's index that runs from 0 or 1 to a size, and so over all of a variable's
 /// values.
-fn full_range(cx: &mut Lowering, value: Id) -> Option<(Id, Id)> {
-    let ranged =
-        cx.infer.range_of(value).filter(|_| matches!(cx.infer.arena.op(value), Op::Var(_)))?;
-    let size = cx.infer.arena.as_dim(ranged.to)?;
-    let is_size = cx.infer.arena.polynomial(size).as_size().is_some();
-    (is_size && matches!(cx.infer.arena.as_integer(ranged.from), Some(0 | 1)))
+fn full_range(infer: &mut Inference, value: Id) -> Option<(Id, Id)> {
+    let ranged = infer.range_of(value).filter(|_| matches!(infer.arena.op(value), Op::Var(_)))?;
+    let size = infer.arena.as_dim(ranged.to)?;
+    let is_size = infer.arena.polynomial(size).as_size().is_some();
+    (is_size && matches!(infer.arena.as_integer(ranged.from), Some(0 | 1)))
         .then_some((ranged.from, ranged.to))
 }
 
-fn mentions_local(cx: &Lowering, row: &Term) -> bool {
-    let is_local = |name: Name| cx.infer.bindings.locals.iter().any(|local| local.name == name);
-    row.free_names().iter().any(|head| is_local(head.name(head.sup)) || is_local(head.name(&[])))
-}
-
 /// Data sets and events need not be numbers: a hidden one stands for each spelling.
-fn value_for_label(cx: &mut Lowering, written: &Term) -> Id {
+fn value_for_label(infer: &mut Inference, written: &Term) -> Id {
     let key = Name::bare(Stem::Word(format!("value of {written}").into()));
-    let symbol =
-        cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, Shape::SCALAR));
-    cx.infer.arena.value_of(symbol)
+    let symbol = infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, Shape::SCALAR));
+    infer.arena.value_of(symbol)
 }
 
 /// On a few points of unit length, more inequalities hold than in general: `H(X) ≤ 2` does. So
 /// does `Var X > 0`, since no distribution that is drawn is a special one.
 pub fn order_on_points(
-    cx: &mut Lowering,
+    infer: &mut Inference,
+    chance: &mut Chance,
     side: Id,
     relation: Relation,
     terms: impl IntoIterator<Item = Id>,
 ) -> Id {
-    cx.chance.joint.is_continuous = cx.infer.link.has_mark(Mark::Integral);
+    chance.joint.is_continuous = infer.link.has_mark(Mark::Integral);
     let is_bound = |term: Id| {
-        !cx.infer.arena.is_zero(term)
-            && !cx
-                .infer
-                .arena
-                .symbols_in(&[term])
-                .iter()
-                .any(|&it| cx.infer.arena.symbol(it).hidden)
+        !infer.arena.is_zero(term)
+            && !infer.arena.symbols_in(&[term]).iter().any(|&it| infer.arena.symbol(it).hidden)
     };
-    let is_bounded = cx.chance.joint.has_total() && terms.into_iter().any(is_bound);
+    let is_bounded = chance.joint.has_total() && terms.into_iter().any(is_bound);
     let few = is_bounded.then(|| Proviso::Assumed(Assumption::FewValues));
-    let is_modelled = !(cx.chance.joint.is_empty() && cx.chance.worlds.is_empty());
+    let is_modelled = !(chance.joint.is_empty() && chance.worlds.is_empty());
     let generic = (is_modelled && matches!(relation, Relation::Less | Relation::Greater))
         .then(|| Proviso::Assumed(Assumption::NoSpecialDistribution));
-    cx.infer.granted(Provided::new(side, few.into_iter().chain(generic)))
+    infer.granted(Provided::new(side, few.into_iter().chain(generic)))
 }
 
-fn has_undefined_density(cx: &Lowering, stem: &Stem) -> bool {
-    cx.infer.link.has(|tail| {
-        statistics::probability_at(tail)
-            .is_some_and(|(head, call)| head.stem == *stem && !is_defined(cx, &head, call))
+fn has_undefined_density(scope: &Scope, link: &WholeLink, stem: &Stem) -> bool {
+    link.has(|tail| {
+        statistics::probability_at(tail).is_some_and(|(head, call)| {
+            head.stem == *stem && !meanings::takes_arguments(scope, &head, call)
+        })
     })
 }
