@@ -113,6 +113,18 @@ fn inference_and_lowering_read_no_text() {
 }
 
 #[test]
+fn the_state_of_each_family_is_private() {
+    let sources = sources();
+    for state in ["Functions", "Chance", "Axes", "Opaque", "Unfolded", "Unchanged"] {
+        let start = format!("pub struct {state}");
+        let mut files = sources.iter().filter(|(path, _)| path.starts_with("lower"));
+        let rest = files.find_map(|(_, code)| code.split_once(&start)).unwrap().1;
+        let fields = rest.split(['}', ';']).next().unwrap();
+        assert!(!words(fields).any(|it| it == "pub"), "`{state}` has a public field");
+    }
+}
+
+#[test]
 fn no_circle_of_imports_has_more_than_six_files() {
     let circles = imports::circles(&sources());
     // Lowering is one recursion over the tree, with a file for each family of notation.

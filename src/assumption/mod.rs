@@ -21,6 +21,7 @@ pub enum Assumption {
     },
     ConstantRelativeTo(Names),
     FullestRank(Names),
+    InversesExist,
     SizesAtMost(i64),
     NoOtherSolution,
     /// An unknown macro, which only one side has.
@@ -48,6 +49,7 @@ pub enum Assumption {
     RestOfNextOrder,
     LimitsFinite,
     SmoothInLimit,
+    InvertibleInLimit,
     Tends(Tendency),
     TendsAtOneRate(Tendency),
 

@@ -17,6 +17,7 @@ impl Display for Assumption {
             Self::FullestRank(names) => {
                 &format!("what is made of {names} has the fullest rank that it can")
             }
+            Self::InversesExist => "each matrix that is inverted has an inverse",
             Self::SizesAtMost(size) => &format!("no size is above {size}"),
             Self::NoOtherSolution => "no other solution of the equation before is meant",
             Self::OnlyDress(name) => &format!("`{name}` only changes how its argument looks"),
@@ -44,6 +45,7 @@ impl Display for Assumption {
             Self::RestOfNextOrder => "the rest of the series is of the order of its next term",
             Self::LimitsFinite => "each limit is finite",
             Self::SmoothInLimit => "each function in the limit is smooth",
+            Self::InvertibleInLimit => "what is inverted in the limit stays invertible there",
             Self::Tends(path) => &path.to_string(),
             Self::TendsAtOneRate(path) => &format!("{path} at one rate"),
             Self::NotRandom(names) => &format!("{names} {} not random", names.verb()),

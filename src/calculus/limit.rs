@@ -6,6 +6,7 @@ use super::exponentials::with_leaders_factored;
 use super::formula::{formula, hidden_symbol, mentions};
 use super::taylor::{Expansion, LENGTHS, VANISHES};
 use super::{Provided, Proviso, Rewritten, constant_conditions, degree, integral};
+use crate::assumption::Assumption;
 use crate::expr::{Arena, Domain, Id, Integral, Op, Routine, Series, Shape, SymbolId, VarId};
 
 /// Where a variable tends.
@@ -51,9 +52,10 @@ pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> R
                     expansion.require(arena.routine(Routine::Finite, pair));
                 }
                 constants.iter().for_each(|&guard| expansion.require(guard));
-                let mut provisos = Vec::from_iter(may_be_singular(arena, &expansion).then(|| {
-                    Proviso::Assumed("what is inverted in the limit stays invertible there".into())
-                }));
+                let mut provisos = Vec::from_iter(
+                    may_be_singular(arena, &expansion)
+                        .then(|| Proviso::Assumed(Assumption::InvertibleInLimit)),
+                );
                 let value = expansion.provide(series.at(arena, 0)).within(&mut provisos);
                 return Ok(Provided::new(value, provisos));
             }

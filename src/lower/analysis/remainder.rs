@@ -206,15 +206,15 @@ fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Ve
 }
 
 /// Whether a stated bound may keep the variables from where the path leads, as `|x| > 1` does from 0.
-fn is_out_of_range(cx: &Lowering, path: &Path) -> bool {
+fn is_out_of_range(infer: &Inference, path: &Path) -> bool {
     let moves = |term: &Term| {
-        let mut symbols = cx.infer.bindings.symbols.iter();
+        let mut symbols = infer.bindings.symbols.iter();
         symbols.any(|(name, symbol)| {
             term.mentions(&name.stem)
-                && path.values.iter().any(|&it| mentions(&cx.infer.arena, it, *symbol))
+                && path.values.iter().any(|&it| mentions(&infer.arena, it, *symbol))
         })
     };
-    cx.scope.conditions.iter().any(|stated| {
+    infer.scope.conditions.iter().any(|stated| {
         let (lesser, greater) = match stated.sign {
             Sign::Less | Sign::AtMost => (&stated.left.term, &stated.right.term),
             Sign::Greater | Sign::AtLeast => (&stated.right.term, &stated.left.term),
@@ -222,7 +222,7 @@ fn is_out_of_range(cx: &Lowering, path: &Path) -> bool {
         };
         let is_above_zero = lesser.signed().0.is_empty() && lesser.whole_number() != Some(0);
         match path.target.point {
-            Some(point) => cx.infer.arena.is_zero(point) && moves(greater) && is_above_zero,
+            Some(point) => infer.arena.is_zero(point) && moves(greater) && is_above_zero,
             None => moves(lesser) && path.target.sign != Some(-1),
         }
     })
@@ -251,8 +251,8 @@ pub fn finish_remainders(cx: &mut Lowering, sides: &mut [Id], is_approximate: bo
     let mut provisos = Vec::new();
     let choice = cx.infer.choices.choose("small symbol", paths.len().min(MOST_PATHS));
     let path = paths.swap_remove(choice).within(&mut provisos);
-    if is_out_of_range(cx, &path) {
-        provisos.push(Proviso::Assumed(path.words(&cx.infer.arena)));
+    if is_out_of_range(&cx.infer, &path) {
+        provisos.push(Proviso::Assumed(Assumption::Tends(path.tendency(&cx.infer.arena))));
     }
     let (left, right, end) = cut(&mut cx.infer.arena, [sides[0], sides[1]], &remainders, &path)
         .map_err(|reason| {

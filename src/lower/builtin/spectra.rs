@@ -1,6 +1,7 @@
 //! Eigenvalues, singular values and what is made of them.
 
 use crate::alphabet::{Mark, Operator};
+use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, formula};
 use crate::expr::{Arena, Id, Op, Routine, Shape};
 use crate::infer::shapes::Typed;
@@ -27,8 +28,7 @@ pub fn if_inverses_exist(infer: &mut Inference, sides: [Id; 2]) -> Id {
     let inverts = |op: &Op| matches!(*op, Op::Inverse(of) if !arena.is_scalar(of) && !matches!(arena.op(of), Op::Add(..)));
     let is_denied =
         infer.choices.usages.has(Usage::Singular) && arena.ops_under(&sides).any(inverts);
-    let exist =
-        is_denied.then(|| Proviso::Assumed("each matrix that is inverted has an inverse".into()));
+    let exist = is_denied.then(|| Proviso::Assumed(Assumption::InversesExist));
     infer.granted(Provided::new(sides[0], exist))
 }
 
