@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use super::guesses::Guesses;
+use super::overruling::Overruling;
 use crate::facts::kinds::weight;
+use crate::infer::constraints::{Clash, Constraints};
 use crate::infer::{Class, FaultKind, Guesser, Scope};
 use crate::outline::Position;
 use crate::probe::{Depth, Probe, Probed};
 use crate::term::{Link, Name};
 
-/// Readings of a link while its shapes are fitted in one scope.
-const ATTEMPTS_FOR_SHAPES: usize = 40;
-/// Each such attempt looks only at the most usual readings.
-const WHILE_FITTING: Depth = Depth::Shapes(2);
+/// While shapes are fitted, only the most usual readings count.
+const READINGS: usize = 2;
+/// Of one link in one scope, under guesses that solve its constraints.
+const MOST_LOWERINGS: usize = 24;
 
 /// A link as it reads under some guesses.
 #[derive(Clone)]
@@ -60,33 +62,43 @@ impl Fitted {
         self.probed.fault_kind() == Some(FaultKind::Shape)
     }
 
-    /// Overrules one guess after another, each time the one that lets the reading get furthest.
+    /// The link under the likeliest guesses that make its shapes fit. Only those that solve its
+    /// constraints are lowered.
     pub fn refitted(&self, depth: Depth, probe: &mut Probe) -> Option<Self> {
-        let (mut attempts, mut current) = (0, self.clone());
-        loop {
-            let mut next: Option<Self> = None;
-            for (guesses, counterevidence) in changes(&current) {
-                attempts += 1;
-                if attempts > ATTEMPTS_FOR_SHAPES || probe.budget.is_spent() {
-                    break;
-                }
-                let changed = current.with(guesses, counterevidence, WHILE_FITTING, probe);
-                let is_read = changed.probed.fault_kind().is_none();
-                if is_read || (!changed.is_misshapen() && changed.counterevidence < weight::LIKELY)
-                {
-                    return Some(changed.with(changed.guesses.clone(), 0.0, depth, probe));
-                }
-                let merit = |it: &Self| it.probed.progress() as f32 - it.counterevidence;
-                if changed.probed.progress() > current.probed.progress()
-                    && next.as_ref().is_none_or(|next| merit(&changed) > merit(next))
-                {
-                    next = Some(changed);
-                }
+        let Probed { link, scope, .. } = &self.probed;
+        let constraints = Constraints::of(link, scope, READINGS);
+        let (mut search, mut lowerings) = (Overruling::new(&constraints, &self.guesses), 0);
+        while let Some(found) = search.next() {
+            if found.is_first() {
+                search.rule_out(&found, self.clash());
+                continue;
             }
-            let Some(next) = next else { break };
-            current = next;
+            lowerings += 1;
+            if lowerings > MOST_LOWERINGS || probe.budget.is_spent() {
+                break;
+            }
+            let guesses = found.guesses.clone();
+            let changed = self.with(guesses, found.counterevidence, Depth::Shapes(READINGS), probe);
+            if changed.is_misshapen() {
+                search.rule_out(&found, changed.clash());
+            } else if changed.probed.fault_kind().is_none()
+                || changed.counterevidence < weight::LIKELY
+            {
+                return Some(changed.with(changed.guesses.clone(), 0.0, depth, probe));
+            }
         }
-        self.all_scalars(depth, probe).filter(|it| !it.is_misshapen())
+        // Where the search was cut short, the plainest guesses are still worth a try.
+        let is_hopeless = lowerings == 0 && search.is_complete();
+        (!is_hopeless).then(|| self.all_scalars(depth, probe))?.filter(|it| !it.is_misshapen())
+    }
+
+    /// The clash that lowering met, in notation that the constraints leave open.
+    fn clash(&self) -> Clash {
+        let has_sizes = |name| self.guesses.guess(name).sizes != [None, None];
+        Clash {
+            names: self.probed.suspects().to_vec(),
+            has_sizes: self.probed.asked().iter().any(has_sizes),
+        }
     }
 
     /// The link with everything a scalar that the evidence allows to be one.
@@ -141,29 +153,4 @@ pub fn shaped(
 ) -> Fitted {
     let first = Fitted::of(link, scope, guesses.clone(), depth, probe);
     first.is_misshapen().then(|| first.refitted(depth, probe)).flatten().unwrap_or(first)
-}
-
-/// Each single change of a guess that the clash names, the likeliest first.
-fn changes(fitted: &Fitted) -> Vec<(Guesses, f32)> {
-    let guesses = &fitted.guesses;
-    let mut changes = Vec::new();
-    // The name that was met last is the likeliest to be at fault.
-    for (distance, name) in
-        fitted.probed.suspects().iter().rev().filter(|name| !guesses.is_overruled(name)).enumerate()
-    {
-        let alternatives = guesses.belief(name).alternatives(name);
-        changes.extend(alternatives.into_iter().map(|(class, against)| {
-            (guesses.with_class(name, class), against + 0.05 * distance as f32)
-        }));
-    }
-    if !guesses.any_sizes
-        && fitted.probed.asked().iter().any(|name| guesses.guess(name).sizes != [None, None])
-    {
-        let mut any_sizes = guesses.clone();
-        any_sizes.any_sizes = true;
-        changes.push((any_sizes, weight::LIKELY));
-    }
-    changes.sort_by(|a, b| a.1.total_cmp(&b.1));
-    changes.truncate(ATTEMPTS_FOR_SHAPES / 3);
-    changes
 }

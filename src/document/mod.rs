@@ -11,6 +11,7 @@ mod fitting;
 mod guesses;
 mod linting;
 mod means;
+mod overruling;
 mod sidecar;
 mod survey;
 mod transposes;

@@ -6,6 +6,7 @@
 pub mod bindings;
 mod caveats;
 pub mod choices;
+pub mod constraints;
 mod convention;
 pub mod dependencies;
 pub mod dialect;

@@ -29,6 +29,11 @@ pub struct Roles {
 }
 
 impl Roles {
+    /// Whether the link itself makes the name a size or an index.
+    pub fn counts(&self, name: &Name) -> bool {
+        self.sizes.contains(name) || self.indices.contains(name)
+    }
+
     pub fn has_container(&self, stem: &Stem) -> bool {
         self.containers.iter().any(|name| name.stem == *stem)
     }
