@@ -335,6 +335,8 @@ impl Belief {
             by_case(name),
             against(by_case(name)).min(if is_scalar { f32::MAX } else { weight::HINTED }),
         )];
+        // As a vector, what is said to be a matrix would be checked in a special case.
+        let narrows = self.is_stated && best == Class::Matrix;
         if !is_scalar || self.weight(best) < weight::SHOWN {
             alternatives.push((
                 other_case,
@@ -345,6 +347,7 @@ impl Belief {
         if against(Class::Scalar) < weight::LIKELY - 0.5 {
             alternatives.push((Class::Scalar, against(Class::Scalar)));
         }
+        alternatives.retain(|(class, _)| !(narrows && *class == Class::Vector));
         alternatives.retain(|(class, _)| *class != best && !(is_scalar && *class == Class::Scalar));
         alternatives
     }

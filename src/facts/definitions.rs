@@ -375,13 +375,21 @@ fn defined_by(
                 && !sizes(&entry.name)
         })
     };
+    // Beside an integral, `I` is its name and no identity, and `\pi` is the number.
+    let beside_integral = |side: &Side, other: &Side, letter| {
+        other.term.has_mark(Mark::Integral)
+            && Name::of(&side.term).is_some_and(|it| it.stem.light() == Some(letter))
+    };
+    let names_integral = beside_integral(&link.left, &link.right, 'I');
     let on_left = definable(&link.left)
+        .or_else(|| names_integral.then(|| (link.left.clone(), Vec::new())))
         .filter(|_| (opens && link.sign != Sign::DefinedBy) || link.sign == Sign::Defines);
     let on_right = || {
         definable(&link.right).filter(|name| {
             link.sign == Sign::DefinedBy
                 || (name.1.is_empty()
                     && !is_up_to_constant(&link)
+                    && !beside_integral(&link.right, &link.left, 'π')
                     && is_new(name, &link.left)
                     && !name
                         .0

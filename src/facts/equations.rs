@@ -151,9 +151,14 @@ impl Facts {
             .filter(|own| !before.contains(&own.entry.name) && !is_barred(&own.entry.name))
             .and_then(|own| {
                 let symbol = |name: &Name| name.stem.letter().map(|it| (it.symbol, it.bold));
-                let mut alike = before
-                    .iter()
-                    .filter(|it| symbol(it) == symbol(&own.entry.name) && !now.contains(it));
+                // `s_3` is another member than `s_1`, and no mark on it.
+                let is_numbered = |name: &Name| name.sub.parse::<u32>().is_ok();
+                let is_other = |it: &Name| {
+                    is_numbered(it) && is_numbered(&own.entry.name) && it.sub != own.entry.name.sub
+                };
+                let mut alike = before.iter().filter(|it| {
+                    symbol(it) == symbol(&own.entry.name) && !now.contains(it) && !is_other(it)
+                });
                 let name = alike.next().filter(|_| alike.next().is_none())?;
                 let heads = [&stated.left, &stated.right]
                     .into_iter()

@@ -87,6 +87,13 @@ impl Repair {
             .then_some(mended)
     }
 
+    /// Takes the link as it is typed, whose sides may be the same where the edited terms were not.
+    pub fn confirm(&mut self, mended: Probed) {
+        self.is_trivial = is_trivial(&mended.link);
+        self.says_nothing |= self.is_trivial;
+        (self.mended, self.is_confirmed) = (mended, true);
+    }
+
     /// The kind of its first edit.
     pub fn slip(&self) -> Slip {
         self.changes[0].typo.slip

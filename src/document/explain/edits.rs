@@ -98,7 +98,11 @@ impl Search<'_> {
             *story = std::mem::take(story)
                 .with(Feature::Assume, mended.assumptions().iter().any(|it| !granted.contains(it)))
                 .with(Feature::Reread, mended.is_reread());
-            (repair.mended, repair.is_confirmed) = (mended, true);
+            let was_trivial = repair.is_trivial;
+            repair.confirm(mended);
+            let is_own = self.states[*state].flaw_if_false.is_none();
+            *story = std::mem::take(story)
+                .with(Feature::SameText, repair.is_trivial && !was_trivial && is_own);
         }
     }
 }

@@ -211,11 +211,13 @@ fn may_lack_a_mean(cx: &mut Lowering, body: Id) -> Read<bool> {
 }
 
 fn divides_by(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
+    // A moment of the symbol is a constant.
+    let varies = |of| {
+        mentions(arena, of, symbol) && !arena.ops_under(&[of]).any(|it| matches!(it, Op::Apply(_)))
+    };
     arena.ops_under(&[root]).any(|op| match *op {
-        Op::Inverse(of) => mentions(arena, of, symbol),
-        Op::Power(of, by) => {
-            arena.as_number(by).is_some_and(|it| *it < 0.into()) && mentions(arena, of, symbol)
-        }
+        Op::Inverse(of) => varies(of),
+        Op::Power(of, by) => arena.as_number(by).is_some_and(|it| *it < 0.into()) && varies(of),
         _ => false,
     })
 }
