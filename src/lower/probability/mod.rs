@@ -44,6 +44,8 @@ pub struct Chance {
     states: Vec<SymbolId>,
     /// What stands under each expectation whose distribution is not known.
     subscripts: Vec<(Averaging, Term)>,
+    /// How each source of randomness that is no plain symbol is written.
+    labels: BTreeMap<String, Term>,
     /// The parameters of the declared distributions that were used.
     parameters: BTreeSet<SymbolId>,
     /// The variables that those distributions averaged out.

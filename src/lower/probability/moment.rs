@@ -10,6 +10,7 @@ use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
+use crate::lower::probability::Chance;
 use crate::lower::probability::law::Law;
 use crate::lower::probability::{Chance, density_letters, law, random};
 use crate::syntax::Span;
@@ -176,7 +177,7 @@ fn averaged_over(
         && cx.infer.choices.other("bare distributions");
     if is_law && !is_vague && (condition.is_empty() || !cx.scope.is_open()) {
         match law::law(cx, sub, Term::none()) {
-            Ok(law) if law.variables.iter().any(|it| key_of(condition).contains(&it.key)) => {
+            Ok(law) if law.variables.iter().any(|it| is_named_in(condition, it)) => {
                 return cx
                     .infer
                     .computed(Err("its condition changes the distribution".into()), span);
@@ -271,8 +272,18 @@ pub fn source(cx: &mut Lowering, item: &Term) -> Source {
     let value = Name::of(item).and_then(|_| terms::expression(cx, item).ok());
     match value.map(|value| cx.infer.arena.op(value.id)) {
         Some(Op::Symbol(symbol, indices)) if indices.is_empty() => Source::Symbol(*symbol),
-        _ => Source::Label(key_of(item)),
+        _ => label(&mut cx.chance, item),
     }
+}
+
+fn label(chance: &mut Chance, item: &Term) -> Source {
+    let key = key_of(item);
+    chance.labels.insert(key.clone(), item.clone());
+    Source::Label(key)
+}
+
+fn is_named_in(term: &Term, variable: &Bound) -> bool {
+    term.any(&mut |it| Name::of(it).is_some() && key_of(it) == variable.key)
 }
 
 /// Adds one item of a condition. For `X = x`, returns the symbol and its value.
@@ -304,10 +315,10 @@ fn condition_on(
         return Ok(Some((symbol, value)));
     }
     // A hidden symbol stands for what is no plain variable.
-    let (label, shape) = (key_of(name), cx.infer.shape(value.id));
-    let key = Name::bare(Stem::Word(format!("{label} as {shape:?}").into()));
+    let (written, shape) = (key_of(name), cx.infer.shape(value.id));
+    let key = Name::bare(Stem::Word(format!("{written} as {shape:?}").into()));
     let symbol = cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
-    averaging.given.extend([Source::Label(label), Source::Symbol(symbol)]);
+    averaging.given.extend([label(&mut cx.chance, name), Source::Symbol(symbol)]);
     Ok(Some((symbol, value.id)))
 }
 

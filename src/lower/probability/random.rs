@@ -252,8 +252,14 @@ pub fn under_declared(
         let reason = "it needs a marginal or a posterior, and neither is declared";
         return cx.infer.computed(Err(reason.into()), span);
     }
-    let mut provisos =
-        Vec::from_iter(unaffected_by(&cx.infer, &averaging.given, &table, &pending, span)?);
+    let mut provisos = Vec::from_iter(unaffected_by(
+        &cx.infer,
+        &cx.chance.labels,
+        &averaging.given,
+        &table,
+        &pending,
+        span,
+    )?);
     let roots = note_declared(&mut cx.infer, &mut cx.chance, &table, &pending);
     while let Some(&symbol) =
         pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
@@ -289,6 +295,7 @@ pub fn under_declared(
 /// A step file's table says what is independent. A document gives each law by itself.
 fn unaffected_by(
     infer: &Inference,
+    labels: &BTreeMap<String, Term>,
     given: &BTreeSet<Source>,
     table: &Laws,
     averaged: &BTreeSet<SymbolId>,
@@ -301,7 +308,11 @@ fn unaffected_by(
             Source::Symbol(symbol) if is_parent(symbol) || infer.arena.symbol(*symbol).hidden => {}
             Source::Symbol(symbol) => others.push(infer.arena.symbol(*symbol).name.clone()),
             Source::Label(text) => {
-                if table.keys().any(|&it| text.contains(&infer.arena.symbol(it).name)) {
+                let mut random =
+                    infer.bindings.symbols.iter().filter(|it| table.contains_key(it.1));
+                if random
+                    .any(|(name, _)| labels.get(text).is_some_and(|it| it.mentions(&name.stem)))
+                {
                     return infer
                         .computed(Err("its condition changes the distribution".into()), span);
                 }
