@@ -40,6 +40,7 @@ pub enum Assumption {
     WirtingerDerivative,
     PrimeDifferentiatesBy(String),
     NoDifferential,
+    NoMixedNumber,
     RemainderDifferentiable,
     StationaryIsOptimum,
     SumsConverge,

@@ -36,6 +36,7 @@ impl Display for Assumption {
             }
             Self::PrimeDifferentiatesBy(name) => &format!("a prime differentiates by `{name}`"),
             Self::NoDifferential => "`d` is a number, and no differential",
+            Self::NoMixedNumber => "a whole number before a fraction multiplies it",
             Self::RemainderDifferentiable => "a remainder may be differentiated term by term",
             Self::StationaryIsOptimum => "the stationary point is the optimum",
             Self::SumsConverge => "each infinite sum converges",

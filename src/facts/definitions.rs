@@ -30,6 +30,8 @@ pub struct Definition {
     pub strength: Strength,
     /// The body has a reading.
     pub is_usable: bool,
+    /// It gives a moment of a defined name, in terms of moments.
+    pub is_of_defined: bool,
 }
 
 impl Definition {
@@ -41,7 +43,8 @@ impl Definition {
             && self.uses(&self.entry.name)
     }
 
-    /// Whether it is a moment of a formula or of a mean, which has a value before it is given one.
+    /// Whether it is a moment of a formula or of a mean, or of a defined name. Those have a value
+    /// before they are given one.
     pub fn is_computed(&self) -> bool {
         let is_derived = |term: &Term| {
             Name::of(term).is_none_or(|name| {
@@ -49,7 +52,8 @@ impl Definition {
             })
         };
         self.key.term.factors().first().is_some_and(statistics::is_moment)
-            && self.entry.parameters().is_some_and(|call| call.subjects().iter().any(is_derived))
+            && (self.is_of_defined
+                || self.entry.parameters().is_some_and(|it| it.subjects().iter().any(is_derived)))
     }
 
     pub fn spelling(&self) -> String {
@@ -297,6 +301,7 @@ pub(super) fn find(
                         concluded: None,
                         strength: Strength::Full,
                         is_usable: true,
+                        is_of_defined: false,
                     },
                     formula.at,
                 ));
@@ -423,6 +428,13 @@ fn defined_by(
     });
     let concluded = concluded.and_then(|side| entry(&key, &solved, side, sizes)).map(Arc::new);
     let strength = strength(&key, &link, body);
+    let is_defined_near = |subject: &Term| {
+        let mut near =
+            found.iter().rev().take_while(|it| it.at.section == formula.at.section).take(8);
+        near.any(|it| it.strength == Strength::Full && Some(it.entry.name) == Name::of(subject))
+    };
+    let is_of_defined = body.term.any(&mut statistics::is_moment)
+        && first.parameters().is_some_and(|call| call.subjects().iter().any(is_defined_near));
     Some(Definition {
         key,
         used: names_used(&body.term),
@@ -431,5 +443,6 @@ fn defined_by(
 
         strength,
         is_usable: true,
+        is_of_defined,
     })
 }

@@ -80,6 +80,7 @@ fn like(
 
             strength: Strength::Derived { from: found.site },
             is_usable: true,
+            is_of_defined: false,
         },
         found.at,
     ))

@@ -9,7 +9,7 @@ use super::relations::{Relation, Standing};
 use crate::alphabet::{Accent, Sign};
 use crate::infer::Entry;
 use crate::outline::{Cue, Cues, Reach, Site};
-use crate::term::{Form, Head, Link, Name, Side, Stated, Stem, Term, written};
+use crate::term::{Form, Head, Link, Name, Side, Stated, Stem, Term, notation, written};
 
 /// Equations before a link that are looked through, other than hypotheses and those that it cites.
 const NEAREST_EQUATIONS: usize = 24;
@@ -121,7 +121,8 @@ impl Facts {
         let before =
             around(&self.relations, site).filter(|it| !it.is_order() && it.is_before(site));
         let near = before.take(NEAREST_EQUATIONS).take_while(is_near).filter_map(concluded).take(2);
-        let stationary = self.stationary(site, link).map(|stated| (None, stated));
+        let stationary = self.stationary(site, link).or_else(|| self.zeroed(site));
+        let stationary = stationary.map(|stated| (None, stated));
         let all = stationary.into_iter().chain(near);
         all.filter_map(|(from, stated)| self.step(site, link, from, stated)).collect()
     }
@@ -170,6 +171,24 @@ impl Facts {
                 definitions::entry(&plain, &[], &own.key, &|_| true).map(Arc::new)
             });
         (continues && !now.is_empty()).then_some(Step { from, stated, renaming })
+    }
+
+    /// "Setting this to zero", where the display before works out one derivative.
+    fn zeroed(&self, site: Site) -> Option<Stated> {
+        let own = self.outline.formula(site);
+        let above = self.outline.formulas[..site.formula].iter().rfind(|it| it.math.display)?;
+        let [chain] = &above.chains[..] else { return None };
+        let (first, last) = (chain.sides.first()?, chain.sides.last()?);
+        let is_worked = first.term.factors().first().is_some_and(notation::is_derivative)
+            && !chain.relations.is_empty()
+            && chain.pairs().all(|(_, sign, _)| sign == Sign::Equal)
+            && !written::is_zero(&last.term);
+        let right = Side::built(&last.snippet, &Term::number(0, last.span));
+        (own.cues.has(Cue::Zeroes)
+            && site.chain == 0
+            && above.at.section == own.at.section
+            && is_worked)
+            .then(|| Stated { left: last.clone(), sign: Sign::Equal, right })
     }
 
     /// "Setting the derivative to zero", where one function of one variable was just defined.

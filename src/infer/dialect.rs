@@ -261,13 +261,8 @@ pub const COUNT_ABOVE: Habit = habit("binomial's count", &["", "`C_k^n` chooses 
 pub const GAMMA_TAKES_SCALE: Habit =
     habit("gamma's parameter", &["", "a gamma or exponential density takes a scale, and no rate"])
         .settled_by(&[Usage::Rate, Usage::Scale]);
-pub const MIXED_NUMBER_MULTIPLIES: Habit = habit(
-    "mixed number",
-    &[
-        "a whole number before a proper fraction is added to it",
-        "a whole number before a fraction multiplies it",
-    ],
-);
+pub const MIXED_NUMBER_MULTIPLIES: Habit =
+    habit("mixed number", &["a whole number before a proper fraction is added to it", ""]);
 
 pub const SQUARE_IS_SUMMED: Habit = habit("squared index", &["", "a square repeats its index"]);
 

@@ -2,10 +2,11 @@
 
 use crate::alphabet::Sign;
 use crate::alphabet::{Font, Mark};
-use crate::infer::Inference;
+use crate::infer::{Entry, Inference};
 use crate::source::Values;
 use crate::term::notation::{Del, LetterUse, UNIT_LETTERS};
 use crate::term::{Head, Label, Link, Name, Offset, Side, Stem, Term, notation, shorthands};
+use std::sync::Arc;
 
 #[derive(Debug, Default)]
 pub struct WholeLink {
@@ -76,7 +77,15 @@ impl Inference<'_> {
 
     /// Whether a `\nabla` without a variable differentiates by place in this link.
     pub fn is_spatial(&self) -> bool {
-        (self.link.has_del() && (self.dialect.is_spatial || self.link.has(notation::starts_curl)))
+        let is_in_coordinates = |entry: &Arc<Entry>| {
+            let body = entry.definition().map(|it| &it.body.term);
+            body.is_some_and(|it| ['x', 'y'].iter().all(|&axis| it.mentions(&Stem::plain(axis))))
+        };
+        let is_divergence = |tail: &[Term]| matches!(Del::at(tail), Some((Del::Divergence, _)));
+        let is_of_a_field =
+            || self.link.has(is_divergence) && self.scope.found.iter().any(is_in_coordinates);
+        (self.link.has_del()
+            && (self.dialect.is_spatial || self.link.has(notation::starts_curl) || is_of_a_field()))
             || self.scope.declares(|values| *values == Values::Field)
     }
 

@@ -25,7 +25,17 @@ fn in_series(context: &Context, row: &Row, term: &Term) -> Option<Alarm> {
         let is_elsewhere = |it: &Use| {
             it.name == *name && !it.is_bound && (!it.is_in(body) || it.role == Role::Range)
         };
+        // In `\sum_j a_{ij} C_{ij}` it is written twice, and so is meant.
+        let is_beside_index = |it: &&Use| {
+            it.name == *name
+                && it.is_in(body)
+                && row
+                    .uses
+                    .iter()
+                    .any(|own| own.name == index && own.is_in(body) && own.owner == it.owner)
+        };
         !operator.mentions(&name.stem)
+            && row.uses.iter().filter(is_beside_index).count() < 2
             && !row.uses.iter().any(is_elsewhere)
             && !context.stands_opposite(row, name)
             && !context.explains(name, row.chain)

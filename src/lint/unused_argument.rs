@@ -2,7 +2,7 @@
 //! variable than its own.
 
 use super::alarm::spelling;
-use super::context::Row;
+use super::context::{Indexed, Row};
 use super::uses::{self, Role, Use};
 use super::{Alarm, Context};
 use crate::term::{Call, Form, Head, Name, Term, statistics};
@@ -27,6 +27,18 @@ fn of_link(context: &Context, left: &Row, right: &Row) -> Option<Alarm> {
         _ if call.arguments().len() == 1 => other_variable(context, left, right, &argument)?,
         _ => return None,
     };
+    // "Where `z = \log y`".
+    let other = Head::of(others[0])?.name(&[]);
+    let is_tie = |formula: &&Indexed| {
+        !formula.formula.is_display
+            && [&other, &argument]
+                .into_iter()
+                .all(|name| formula.sides.iter().any(|it| it.has_free(name)))
+            && formula.sides.first().is_some_and(|it| Name::of(it.term) == Some(other))
+    };
+    if context.after().take(2).chain(context.before().take(2)).any(|it| is_tie(&it)) {
+        return None;
+    }
     let message = format!(
         "the left side is a function of `{argument}`, and the right side of `{}`",
         others[0]

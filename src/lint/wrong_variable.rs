@@ -37,6 +37,16 @@ fn of_transform(row: &Row, term: &Term) -> Option<Alarm> {
     is_in_kernel(only).then(|| alarm(row, variable, rival))
 }
 
+/// In `\int f(x) \, d\mu` and `\int_C f(z) \, ds` the differential names no variable.
+fn is_by_a_measure(sign: &Term, variable: &Term) -> bool {
+    let (_, region, upper) = sign.unscripted();
+    match variable.light_letter() {
+        Some('μ' | 'ν' | 'λ' | 'σ') => upper.is_empty(),
+        Some('s' | 'l' | 'ℓ' | 'a' | 'v' | 'τ') => upper.is_empty() && !region.is_empty(),
+        _ => false,
+    }
+}
+
 fn alarm(row: &Row, variable: &Term, rival: &Use) -> Alarm {
     let message = format!(
         "the variable is `{variable}`, but what it acts on is a function of `{}`",
@@ -48,6 +58,7 @@ fn alarm(row: &Row, variable: &Term, rival: &Use) -> Alarm {
 
 fn of_operator(context: &Context, row: &Row, term: &Term) -> Option<Alarm> {
     let (variable, operand, role) = match (term.form(), term.children()) {
+        (Form::Integral, [sign, variable, _]) if is_by_a_measure(sign, variable) => return None,
         (Form::Integral, [_, variable, body]) => (variable, body, Role::Argument),
         (Form::Derivative { is_partial: false, .. }, [operand, variable]) => {
             (variable, operand, Role::Argument)

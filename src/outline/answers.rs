@@ -6,8 +6,10 @@ use crate::source::Math;
 use crate::syntax::{Span, WrittenRelation};
 use crate::term::{Form, Side, Term, written};
 
-/// More words between the two may tell of a further step.
-const MOST_WORDS: usize = 10;
+const NOUNS: [&str; 3] = ["value", "answer", "result"];
+/// Any other word between the two may tell of a further step, as "rounding up" does.
+const ANNOUNCING: &str = "so thus therefore hence and then finally the our final required desired \
+    exact numerical of this integral sum limit expression is becomes equals to we get obtain have as";
 
 /// Makes a chain of one boxed value the next link of the chain that was `worked` from its first
 /// side to its last. `prose` stands between them.
@@ -19,10 +21,12 @@ pub fn link_up(chain: &mut Chain, (first, last): (Side, Side), math: &Math, pros
         };
         !term.is_empty() && written::is_value(term) && !term.any(&mut is_more)
     };
-    let is_calculation =
-        first.term.free_names().is_empty() && !first.term.is_number() && !first.is_at(&last);
-    let is_announced = prose.split_whitespace().count() <= MOST_WORDS
-        && ["value", "answer", "result"].iter().any(|word| prose.to_lowercase().contains(word));
+    let is_worked = first.term.free_names().is_empty() || written::lone_name(&first.term).is_some();
+    let is_calculation = is_worked && !first.term.is_number() && !first.is_at(&last);
+    let prose = prose.to_lowercase();
+    let mut words = prose.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+    let is_announced = words.clone().any(|word| NOUNS.contains(&word))
+        && words.all(|word| NOUNS.contains(&word) || ANNOUNCING.split(' ').any(|it| it == word));
     if let [answer] = &chain.sides[..]
         && math.display
         && math.latex.text.trim_start().starts_with(r"\boxed")

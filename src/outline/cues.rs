@@ -29,6 +29,12 @@ pub enum Cue {
     Distribution,
     /// "log likelihood".
     Logarithm,
+    /// "setting this to zero".
+    Zeroes,
+    /// "neglecting", "modulo": `=` means less than it usually does.
+    Loosens,
+    /// "Solve …", "Find all … such that": it is set as a problem.
+    Asks,
 }
 
 const WORDS: &[(Cue, &str)] = &[
@@ -38,7 +44,7 @@ const WORDS: &[(Cue, &str)] = &[
     ),
     (
         Cue::Concludes,
-        "therefore hence thus so then consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* solving vanishes equivalent* sides よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
+        "therefore hence thus so then consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* dividing multiplying subtracting solving vanishes equivalent* sides よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
     ),
     (
         Cue::Rests,
@@ -61,6 +67,8 @@ const WORDS: &[(Cue, &str)] = &[
         Cue::Differentiates,
         "derivative* differentiat* gradient* score slope 微分 勾配 求导 导数 梯度",
     ),
+    (Cue::Zeroes, "zero ゼロ 零"),
+    (Cue::Loosens, "dropping neglect* ignoring truncat* modulo mod characteristic 無視 忽略"),
     (Cue::Logarithm, "log logarithm logarithms logs loglikelihood 対数 对数"),
     (Cue::Distribution, "distribution distributed density pdf pmf mass 分布 密度"),
 ];
@@ -82,6 +90,13 @@ impl Cues {
     /// In "solving this equation gives", the last of the two roles counts.
     fn read(&mut self, text: &str) {
         let text = text.to_lowercase();
+        let opening = text.trim_start_matches(|it: char| !it.is_alphabetic());
+        if ["solve ", "find all", "find every", "for which"]
+            .iter()
+            .any(|it| opening.starts_with(it))
+        {
+            self.0 |= 1 << Cue::Asks as u16;
+        }
         for word in
             text.split(|c: char| !c.is_alphabetic() && c != '.').map(|it| it.trim_matches('.'))
         {

@@ -37,7 +37,7 @@ fn blank(task: &Task, number: usize) -> Finding {
         guesses: task.explanation.guesses.clone(),
         grounds: grounds(&task.explanation),
         fails_as_claim: probed.fails() || probed.fault_kind() == Some(FaultKind::Shape),
-        may_be_claim: may_be_claim(conclusion),
+        may_be_claim: task.explanation.may_be_step || may_be_claim(conclusion),
         ..Finding::new(number, excerpt(&task.link.left), excerpt(&task.link.right))
     }
 }

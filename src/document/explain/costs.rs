@@ -82,6 +82,7 @@ features! {
     PositValue = -2.5, "a side is a plain value";
     PositInline = -0.5, "it stands within a sentence";
     PositCued = -2.0, "words such as \"suppose\" or \"solve\"";
+    PositAsked = -1.5, "it is set as a problem";
     PositConcluded = 1.0, "words such as \"hence\"";
     PositInExercise = -1.5, "it stands in an exercise";
     PositDifferential = -3.0, "it has the form of a differential equation";

@@ -406,6 +406,7 @@ impl Search<'_> {
             .with(Feature::PositValue, is_value && !form.has_only_numbers && !form.evaluates)
             .with(Feature::PositInline, !formula.math.display)
             .with(Feature::PositCued, opens && (cues.has(Cue::Posits) || chain.is_aside))
+            .with(Feature::PositAsked, opens && cues.has(Cue::Asks) && !cues.has(Cue::Concludes))
             .with(Feature::PositConcluded, cues.has(Cue::Concludes))
             .with(
                 Feature::PositInExercise,
@@ -466,7 +467,11 @@ impl Search<'_> {
             .with(Feature::UnstatedUnread, !probed.fails())
             .with(Feature::UnstatedCued, is_cued)
             .with(Feature::UnstatedTied, is_tied && probed.fault_kind() != Some(FaultKind::Shape))
-            .with(Feature::UnstatedConvention, may_be_conventional(&self.link, is_remarked, form))
+            .with(
+                Feature::UnstatedConvention,
+                formula.cues.has(Cue::Loosens)
+                    || may_be_conventional(&self.link, is_remarked, form),
+            )
             .times(Feature::UnstatedNeighbourHolds, holding_neighbours(others) as f32)
             .saying("it rests on something that was not found".into())
     }

@@ -10,7 +10,7 @@ use crate::alphabet::Sign;
 
 use crate::lower::Reading;
 use crate::repair::{Repair, Slip, is_same_side};
-use crate::term::{self, Side, Term, written};
+use crate::term::{self, Link, Name, Side, Term, written};
 
 /// With fewer symbols in the edited side, or in all that is compared, an edit fits by chance.
 const LEAST_EDITED: usize = 2;
@@ -21,7 +21,8 @@ const LEAST_IN_A_BARE_STEP: usize = 24;
 impl Search<'_> {
     /// Notes which of the states could be near misses.
     pub fn look_for_near_misses(&mut self, states: &[usize], (cases, index): Others) {
-        const OTHER_ROLES: [Feature; 5] = [
+        const OTHER_ROLES: [Feature; 6] = [
+            Feature::PositAsked,
             Feature::Denied,
             Feature::Symmetry,
             Feature::Renames,
@@ -56,8 +57,11 @@ impl Search<'_> {
             let names = premise.and_then(|it| {
                 written::lone_name(&it.left.term).zip(written::lone_name(&self.link.left.term))
             });
+            let is_solved_for = |own: &Name| {
+                premise.is_some_and(|it| written::variables([&it.right]).contains(own))
+            };
             (is_close || (is_step && fitted.is_misshapen()))
-                && names.is_none_or(|(before, own)| before == own)
+                && names.is_none_or(|(before, own)| before == own || is_solved_for(&own))
                 && (is_step || !is_equation)
                 && !UNSURE.into_iter().any(|it| story.has(it))
         };
@@ -127,7 +131,9 @@ impl Search<'_> {
         };
         let compared = sides.into_iter().chain(premise.into_iter().flatten()).chain(bodies);
         let is_led_into = |it: &Told| it.story.has(Feature::StepImplied);
-        let is_next_step = premise.is_some() && self.told.iter().any(is_led_into);
+        let is_next_step = premise.is_some_and(|before| {
+            self.told.iter().any(is_led_into) || isolates(before, &self.link)
+        });
         let least =
             if premise.is_some() && !is_next_step { LEAST_IN_A_BARE_STEP } else { LEAST_COMPARED };
         let is_loose_step = premise.is_some()
@@ -140,8 +146,19 @@ impl Search<'_> {
             && !ACCIDENTS.into_iter().any(|it| story.has(it))
             && [&self.link.left, &self.link.right].iter().any(|it| repair.changes[0].is_in(it))
             && (is_next_step || written::size(&repair.changes[0].side.term) >= LEAST_EDITED)
-            && compared.map(|it| written::size(&it.term)).sum::<usize>() >= least
+            && (compared.map(|it| written::size(&it.term)).sum::<usize>() >= least
+                || premise.is_some_and(|before| isolates(before, &self.link)))
     }
+}
+
+/// Whether the link has moved a term or a factor away from the one unknown of the equation before.
+fn isolates([left, right]: [&Side; 2], link: &Link) -> bool {
+    let (before, now) = (left.term.terms(), link.left.term.terms());
+    let is_kept = |term: &Term| before.iter().any(|it| it.signed().1 == term.signed().1);
+    let is_freed =
+        before.len() == 1 && left.term.factors().len() > 1 && Name::of(&link.left.term).is_some();
+    written::variables([left, right, &link.left, &link.right]).len() == 1
+        && (is_freed || (now.len() < before.len() && now.iter().all(is_kept)))
 }
 
 /// Whether the story only says that the link is no claim, or that it rests on something unknown.

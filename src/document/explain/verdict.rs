@@ -25,6 +25,8 @@ pub struct Explanation {
     pub given: Vec<finding::Given>,
     /// A directive makes it a claim.
     pub is_claimed: bool,
+    /// It is taken to define a name, but could be a step from the equation before.
+    pub may_be_step: bool,
     pub assumptions: Vec<Assumption>,
     /// What was guessed beside the kinds.
     pub guesses: Vec<String>,
@@ -64,6 +66,7 @@ impl Explanation {
             bug: None,
             given: Vec::new(),
             is_claimed: false,
+            may_be_step: false,
         }
     }
 
@@ -361,7 +364,10 @@ fn innocent_end(told: &Told, likeliest: &Probed) -> Explanation {
         End::Unchecked(cause) => Conclusion::Unchecked(cause.clone()),
         End::Mended(..) | End::Flawed(_) | End::Wrong => Conclusion::Unchecked(likeliest.cause()),
     };
-    Explanation { assumptions: Vec::new(), ..Explanation::new(likeliest.clone(), conclusion) }
+    let may_be_step = matches!(conclusion, Conclusion::Defines { .. })
+        && [Feature::StepSameNames, Feature::StepImplied].into_iter().all(|it| told.story.has(it));
+    let assumptions = Vec::new();
+    Explanation { assumptions, may_be_step, ..Explanation::new(likeliest.clone(), conclusion) }
 }
 
 /// Whether shapes clash within one side, without any guess.

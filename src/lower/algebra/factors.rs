@@ -1,5 +1,6 @@
 //! One factor: a number, a name, a fraction, a bracket, or an operator with its operand.
 
+use crate::assumption::Assumption;
 use std::str::FromStr;
 
 use crate::alphabet::{Accent, Delimiter, Operator};
@@ -61,9 +62,11 @@ fn primary(cx: &mut Lowering, rest: Cursor) -> Read {
     if let Some(next) = rest.first().filter(|next| term.is_number() && next.is_number()) {
         return Err(cx.infer.unreadable(term.span().join(next.span())));
     }
-    if let Some(fraction) = rest.first().filter(|next| numerals::is_mixed(term, next))
-        && !cx.infer.choices.follows(&dialect::MIXED_NUMBER_MULTIPLIES)
-    {
+    if let Some(fraction) = rest.first().filter(|next| numerals::is_mixed(term, next)) {
+        if cx.infer.choices.follows(&dialect::MIXED_NUMBER_MULTIPLIES) {
+            cx.infer.assume(Assumption::NoMixedNumber);
+            return atom(cx, term);
+        }
         *rest = &rest[1..];
         let (whole, part) = (atom(cx, term)?, atom(cx, fraction)?);
         return Ok(cx.infer.arena.add(whole, part));

@@ -18,10 +18,16 @@ fn indefinite(term: &Term) -> Option<(&Term, &Term)> {
 /// which shows that they do not run over all its values.
 pub fn differentiated(scope: &Scope, choices: &mut Choices, link: &Link) -> Option<Link> {
     let sides = [&link.left.term, &link.right.term];
-    (link.sign == Sign::Equal && sides.iter().any(|side| side.has_mark(Mark::Integral)))
+    // Further down a chain, a constant of integration may take in other constants.
+    let has_constant = |side: &&Term| side.terms().iter().any(is_constant_of_integration);
+    let integrals = match sides.iter().all(has_constant) {
+        true => [sides[0], sides[1], &link.head.term],
+        false => [sides[0], sides[1], sides[1]],
+    };
+    (link.sign == Sign::Equal && integrals.iter().any(|side| side.has_mark(Mark::Integral)))
         .then_some(())?;
     let mut variable = None;
-    sides.iter().any(|side| {
+    integrals.iter().any(|side| {
         side.any(&mut |it| {
             variable = indefinite(it).map(|(variable, _)| variable.clone());
             variable.is_some()
@@ -47,6 +53,13 @@ pub fn differentiated(scope: &Scope, choices: &mut Choices, link: &Link) -> Opti
     Some(Link { left, right, ..link.clone() })
 }
 
+fn is_constant_of_integration(term: &Term) -> bool {
+    let is_named = |name: Name| {
+        name.stem.light() == Some('C') || name.stem.word().is_some_and(words::is_constant)
+    };
+    matches!(term.signed().1, [only] if Name::of(only).is_some_and(is_named))
+}
+
 /// The derivative of a sum in which each integral has a constant factor.
 fn rate(scope: &Scope, sum: &Term, variable: &Term) -> Option<Term> {
     let stem = Name::of(variable)?.stem;
@@ -54,13 +67,8 @@ fn rate(scope: &Scope, sum: &Term, variable: &Term) -> Option<Term> {
     let of_term = |term: &Term| {
         let ((signs, body), span) = (term.signed(), term.span());
         if !term.has_mark(Mark::Integral) {
-            let is_named = |name: Name| {
-                name.stem.light() == Some('C') || name.stem.word().is_some_and(words::is_constant)
-            };
             let form = Form::Derivative { is_partial: true, follows: false };
-            let own = match matches!(body, [only] if Name::of(only).is_some_and(is_named))
-                && is_constant(term)
-            {
+            let own = match is_constant_of_integration(term) && is_constant(term) {
                 true => Term::number(0, span),
                 false => {
                     Term::new(form, [body.joined().bracketed(span), variable.placed_at(span)], span)

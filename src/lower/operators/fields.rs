@@ -174,7 +174,10 @@ pub fn cross_product(arena: &mut Arena, a: Id, b: Id) -> Id {
 
 /// The symbol of this name, if it is declared or a document's link has it.
 fn variable(cx: &mut Lowering, stem: Stem, span: Span) -> Option<Variable> {
-    let is_written = cx.scope.is_open() && cx.infer.link.has(|tail| tail[0].is_stem(&stem));
+    let mut bodies = cx.scope.found.iter().filter_map(|entry| entry.definition());
+    let is_written = cx.scope.is_open()
+        && (cx.infer.link.has(|tail| tail[0].is_stem(&stem))
+            || bodies.any(|it| it.body.term.mentions(&stem)));
     (is_written || cx.scope.has_value(&Name::bare(stem))).then_some(())?;
     let value = terms::expression(cx, &stem.term(span)).ok()?;
     Variable::of(&cx.infer.arena, value.id)

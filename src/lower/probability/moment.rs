@@ -12,7 +12,7 @@ use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::symbols;
 use crate::lower::probability::Chance;
 use crate::lower::probability::law::Law;
-use crate::lower::probability::{Chance, density_letters, law, random};
+use crate::lower::probability::{density_letters, law, random};
 use crate::syntax::Span;
 use crate::term::statistics::Moment;
 use crate::term::{Call, Head, Name, Pieces, Stem, Term, statistics};
