@@ -54,7 +54,7 @@ pub fn limit(arena: &mut Arena, body: Id, symbol: SymbolId, target: Target) -> R
                 constants.iter().for_each(|&guard| expansion.require(guard));
                 let mut provisos = Vec::from_iter(
                     may_be_singular(arena, &expansion)
-                        .then(|| Proviso::Assumed(Assumption::InvertibleInLimit)),
+                        .then_some(Proviso::Assumed(Assumption::InvertibleInLimit)),
                 );
                 let value = expansion.provide(series.at(arena, 0)).within(&mut provisos);
                 return Ok(Provided::new(value, provisos));

@@ -137,7 +137,10 @@ impl Evidence {
                 Property::Sizes(known)
                     if weight > sizes && is_own && weight >= weight::HINTED * 2.0 =>
                 {
-                    (sizes, belief.sizes, belief.has_firm_sizes) = (weight, *known, is_firm)
+                    (sizes, belief.sizes, belief.has_firm_sizes) = (weight, *known, is_firm);
+                    belief.has_both_sizes = known.iter().all(Option::is_some)
+                        && fact.at.section == at.section
+                        && fact.at <= at;
                 }
                 Property::Values(_)
                 | Property::Not(_)
@@ -233,6 +236,8 @@ pub struct Belief {
     pub transposed: bool,
     pub square: bool,
     pub has_firm_sizes: bool,
+    /// Its section has named the sizes of its rows and of its columns.
+    has_both_sizes: bool,
     /// The text has just said what it is.
     pub is_stated: bool,
     pub complex: bool,
@@ -252,6 +257,7 @@ impl Belief {
             transposed: false,
             square: false,
             has_firm_sizes: false,
+            has_both_sizes: false,
             is_stated: false,
             complex: false,
             negative: false,
@@ -335,8 +341,8 @@ impl Belief {
             by_case(name),
             against(by_case(name)).min(if is_scalar { f32::MAX } else { weight::HINTED }),
         )];
-        // As a vector, what is said to be a matrix would be checked in a special case.
-        let narrows = self.is_stated && best == Class::Matrix;
+        // As a vector, what is said to be `n × m` would be checked in a special case.
+        let narrows = self.has_both_sizes && best == Class::Matrix;
         if !is_scalar || self.weight(best) < weight::SHOWN {
             alternatives.push((
                 other_case,

@@ -111,7 +111,7 @@ fn attempt_with(
         let new: Vec<_> =
             cx.infer.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
         asked.extend(new);
-        let unread = result.as_ref().err().and_then(|_| opaque::first_fault(&&cx.opaque));
+        let unread = result.as_ref().err().and_then(|_| opaque::first_fault(&cx.opaque));
         is_unread = is_unread.or(unread);
         match result {
             Ok(reading) if cx.infer.choices.last_resort => last_resorts.push(reading),
@@ -127,7 +127,7 @@ fn attempt_with(
                 break;
             }
             Err(other) => {
-                fault = fault.or_else(|| Some(blocks::allowing_for_blocks(&&cx.infer, other)))
+                fault = fault.or_else(|| Some(blocks::allowing_for_blocks(&cx.infer, other)))
             }
         }
     }
@@ -225,7 +225,7 @@ pub fn declared_symbols(scope: &Scope) -> Result<Arena, Fault> {
         }
     }
     let given = given::bearing_on_link(&mut cx).given;
-    Ok(finish(&mut &mut cx.infer, &mut Vec::new(), given))
+    Ok(finish(&mut cx.infer, &mut Vec::new(), given))
 }
 
 fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<Reading> {

@@ -55,6 +55,7 @@ pub fn percent(infer: &mut Inference) -> Id {
         && (is_converted || is_sum)
         && infer.choices.follows(&dialect::PERCENT_IS_A_LABEL);
     let factor = infer.arena.fraction(1, if is_label { 1 } else { 100 });
-    let unsaid = (is_label && !is_converted).then(|| Proviso::Assumed(Assumption::AllPercentages));
+    let unsaid =
+        (is_label && !is_converted).then_some(Proviso::Assumed(Assumption::AllPercentages));
     infer.granted(Provided::new(factor, unsaid))
 }

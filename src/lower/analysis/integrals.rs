@@ -183,7 +183,8 @@ pub fn integrate(
     } else {
         bound.key.clone()
     };
-    let converges = may_diverge.then(|| Proviso::Assumed(Assumption::UncomputedIntegralsConverge));
+    let converges =
+        may_diverge.then_some(Proviso::Assumed(Assumption::UncomputedIntegralsConverge));
     let total = on_points(infer, chance, &key, symbol, body);
     Ok(infer.granted(Provided::new(total, converges)))
 }

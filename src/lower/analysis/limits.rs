@@ -68,7 +68,7 @@ pub fn limit(cx: &mut Lowering, operator: &Term, operand: &Term) -> Read {
             matches!(tail[0].form(), Form::Derivative { .. } | Form::Nabla)
                 || tail[0].is_mark(Mark::Prime)
         });
-    let smooth = is_unsaid.then(|| Proviso::Assumed(Assumption::SmoothInLimit));
+    let smooth = is_unsaid.then_some(Proviso::Assumed(Assumption::SmoothInLimit));
     let value = crate::calculus::limit::limit(&mut cx.infer.arena, body, symbol, target);
     let mut provisos = Vec::from_iter(smooth);
     let value = cx.infer.computed(value, span)?.within(&mut provisos);

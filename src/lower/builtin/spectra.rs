@@ -28,7 +28,7 @@ pub fn if_inverses_exist(infer: &mut Inference, sides: [Id; 2]) -> Id {
     let inverts = |op: &Op| matches!(*op, Op::Inverse(of) if !arena.is_scalar(of) && !matches!(arena.op(of), Op::Add(..)));
     let is_denied =
         infer.choices.usages.has(Usage::Singular) && arena.ops_under(&sides).any(inverts);
-    let exist = is_denied.then(|| Proviso::Assumed(Assumption::InversesExist));
+    let exist = is_denied.then_some(Proviso::Assumed(Assumption::InversesExist));
     infer.granted(Provided::new(sides[0], exist))
 }
 

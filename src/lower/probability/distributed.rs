@@ -59,7 +59,7 @@ pub fn moments(cx: &mut Lowering, link: &Link) -> Read<[Id; 2]> {
     let compared = if goes_higher { "first four moments" } else { "mean and variance" };
     cx.infer.choices.say(format!("the sides are each law's {compared}, side by side"));
     let unshown = (!is_normal)
-        .then(|| Proviso::Assumed(Assumption::OfThatFamily { has_four_moments: goes_higher }));
+        .then_some(Proviso::Assumed(Assumption::OfThatFamily { has_four_moments: goes_higher }));
     cx.infer.caveats.modelled = true;
     cx.within(&link.right, |cx, _| {
         let own = first_moments(cx, value, goes_higher, |cx, body| {

@@ -183,7 +183,7 @@ pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span:
         }
     }
     let exists =
-        may_lack_a_mean(cx, body)?.then(|| Proviso::Assumed(Assumption::ExpectationExists));
+        may_lack_a_mean(cx, body)?.then_some(Proviso::Assumed(Assumption::ExpectationExists));
     let mean = cx.chance.worlds.expectation(&mut cx.infer.arena, &averaging, body);
     Ok(cx.infer.granted(Provided::new(mean, exists)))
 }
@@ -330,7 +330,7 @@ fn lost_pole(arena: &Arena, body: Id, mean: Id, random: &BTreeSet<SymbolId>) -> 
     let is_wiped = |id| matches!(*arena.op(id), Op::Scale(a, b) | Op::Mul(a, b) if arena.is_zero(a) || arena.is_zero(b));
     let has_zero = arena.reachable(&[mean]).into_iter().any(is_wiped);
     let is_lost = random.iter().any(|&it| has_pole(body, it) && (has_zero || !has_pole(mean, it)));
-    is_lost.then(|| Proviso::Assumed(Assumption::ExpectationExists))
+    is_lost.then_some(Proviso::Assumed(Assumption::ExpectationExists))
 }
 
 /// That these are independent, which no reading may assume where the text says otherwise.

@@ -222,7 +222,7 @@ fn setting<'a>(
     random: &'a BTreeSet<SymbolId>,
     independences: &'a Independences<Source>,
 ) -> Setting<'a> {
-    Setting { arena: arena, worlds: &mut chance.worlds, random, independences }
+    Setting { arena, worlds: &mut chance.worlds, random, independences }
 }
 
 /// The statements before the link about its symbols, in the reading that uses them.

@@ -230,10 +230,10 @@ pub fn order_on_points(
             && !infer.arena.symbols_in(&[term]).iter().any(|&it| infer.arena.symbol(it).hidden)
     };
     let is_bounded = chance.joint.has_total() && terms.into_iter().any(is_bound);
-    let few = is_bounded.then(|| Proviso::Assumed(Assumption::FewValues));
+    let few = is_bounded.then_some(Proviso::Assumed(Assumption::FewValues));
     let is_modelled = !(chance.joint.is_empty() && chance.worlds.is_empty());
     let generic = (is_modelled && matches!(relation, Relation::Less | Relation::Greater))
-        .then(|| Proviso::Assumed(Assumption::NoSpecialDistribution));
+        .then_some(Proviso::Assumed(Assumption::NoSpecialDistribution));
     infer.granted(Provided::new(side, few.into_iter().chain(generic)))
 }
 
