@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::evidence::{Belief, Evidence};
-use crate::infer::{Class, Dialect, Guess, Guesser, Nature};
+use crate::infer::{Class, Dialect, Guess, Guesser, Nature, Usage};
 use crate::outline::Position;
 use crate::source::Values;
 use crate::term::{Name, Stem};
@@ -64,6 +64,14 @@ impl Guesses {
             dialect: Dialect { is_naive: true, has_operators: false, ..self.dialect },
             ..self.clone()
         }
+    }
+
+    /// Without what the text loosely says of independence. None if it says nothing.
+    pub fn without_samples(&self) -> Option<Self> {
+        let mut dialect = Dialect { has_samples: false, ..self.dialect };
+        dialect.usages.remove(Usage::Independent);
+        (self.dialect.has_samples || self.dialect.usages.has(Usage::Independent))
+            .then(|| Self { dialect, ..self.clone() })
     }
 
     pub fn is_overruled(&self, name: &Name) -> bool {

@@ -8,13 +8,13 @@ use super::vocabulary::{
     STOPS,
 };
 use super::voices::Voice;
-use crate::alphabet::{Mark, Operator, Separator, Sign};
+use crate::alphabet::{Operator, Separator, Sign};
 use crate::infer::Class;
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline};
 use crate::source::Values;
 use crate::term::written::{self, Size};
-use crate::term::{Call, Form, Name, Side, Stated, Term};
+use crate::term::{Call, Name, Side, Term};
 
 /// Characters of prose that are read on each side of a name.
 const WINDOW: usize = 90;
@@ -107,61 +107,6 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Kind>> {
 
 fn is_space(set: &Side) -> bool {
     set.term.unscripted().0.stem().is_some_and(|it| matches!(it.unaccented(), Some('R' | 'C')))
-}
-
-/// What the words make of a formula that is one name: `x < 0` of "x is negative", and
-/// `u^\top v = 0` of "u is orthogonal to v".
-pub(super) fn relation(outline: &Outline, at: usize) -> Option<Stated> {
-    let lone = |at: usize| {
-        let formula =
-            outline.formulas.get(at).filter(|it| names(it).len() == 1 && !it.has_relation())?;
-        Some(&formula.chains[0].sides[0])
-    };
-    let (name, before) = (lone(at)?, outline.formulas[at].prose.trim_end());
-    let built = |term: &Term| Side::built(&name.snippet, term);
-    let zero = || built(&Term::number(0, name.span));
-    let said = COPULAS
-        .iter()
-        .find_map(|it| start(outline.prose_after(at)).trim_start().strip_prefix(it))
-        .unwrap_or_default();
-    let before = before.trim_end_matches(" number").trim_end_matches(" real");
-    if (before.ends_with(" negative") && !before.ends_with(" non negative"))
-        || said
-            .trim_start_matches("a ")
-            .strip_prefix("negative")
-            .is_some_and(|it| !it.contains("definite"))
-    {
-        return Some(Stated { left: name.clone(), sign: Sign::Less, right: zero() });
-    }
-    let is_right_angle = |text: &str, verb: &str| {
-        ["orthogonal", "perpendicular"].iter().any(|it| {
-            text.trim_start().strip_prefix(verb).and_then(|rest| rest.strip_prefix(it)).is_some_and(
-                |rest| {
-                    if verb.is_empty() {
-                        rest.trim() == "to"
-                    } else {
-                        rest.starts_with(['.', ',', ';'])
-                    }
-                },
-            )
-        })
-    };
-    let other = lone(at + 1).filter(|_| {
-        is_right_angle(said, "")
-            || (outline.formulas[at + 1].is_joined()
-                && is_right_angle(outline.prose_after(at + 1), "are "))
-    })?;
-    let is_vector = |side: &Side| {
-        written::lone_name(&side.term).is_some_and(|it| !written::is_capital(&it.stem))
-    };
-    let top = Term::leaf(Form::Mark(Mark::Top), name.span);
-    let product =
-        Term::product([Term::scripted(name.term.clone(), Term::none(), &top), other.term.clone()]);
-    (is_vector(name) && is_vector(other)).then(|| Stated {
-        left: built(&product),
-        sign: Sign::Equal,
-        right: zero(),
-    })
 }
 
 /// The names that an inline formula introduces: `x`, `A, B`, or the `x` of `x \in S`.

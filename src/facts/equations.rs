@@ -34,7 +34,8 @@ impl Facts {
     }
 
     /// The nearest equations in force that tie some of these names, at the link's own indices.
-    pub fn ties(&self, site: Site, names: &[Name]) -> Vec<Fact<Relation>> {
+    /// Then the nearest conditions among them, which their own consequences may have crowded out.
+    pub fn ties(&self, site: Site, names: &[Name]) -> [Vec<Fact<Relation>>; 2] {
         let tying = |(count, (fact, via)): (usize, (&'_ Fact<Relation>, Via))| {
             let is_near = count < NEAREST_EQUATIONS
                 || via == Via::Citation
@@ -42,7 +43,11 @@ impl Facts {
             (is_near && self.is_usable(fact, site)).then(|| at_indices_of(fact, names))?
         };
         let all = in_force(&self.relations, &self.outline, site).filter(|it| !it.0.is_order());
-        all.enumerate().filter_map(tying).take(MOST_EQUATIONS).collect()
+        let all: Vec<_> = all.enumerate().filter_map(tying).take(2 * MOST_EQUATIONS).collect();
+        let from = |least| {
+            all.iter().filter(|it| it.standing >= least).take(MOST_EQUATIONS).cloned().collect()
+        };
+        [Standing::Mentioned, Standing::Condition].map(from)
     }
 
     /// The inequalities about some of these names that are supposed for the link, or that it cites.

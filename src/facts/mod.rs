@@ -28,6 +28,7 @@ mod unread;
 mod variables;
 mod vocabulary;
 pub mod voices;
+mod worded;
 
 use std::sync::Arc;
 

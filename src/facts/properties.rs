@@ -116,7 +116,9 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>>
                 .filter(|_| !matches!(voices[at], Voice::Denied | Voice::Excepted));
             let is_supposed = before.iter().any(|it| it.is("let suppose assume"));
             let voice = if is_supposed { Voice::Supposed } else { Voice::Conditional };
-            facts.extend(bound.map(|it| fact(outline, formula, voice, it)));
+            let range = bound.as_ref().and_then(|_| range_of_bound(&after));
+            facts
+                .extend(bound.into_iter().chain(range).map(|it| fact(outline, formula, voice, it)));
         }
         let affirmed = found.into_iter().filter(|_| voices[at].affirms());
         facts.extend(affirmed.map(|it| fact(outline, formula, voice, it)));
@@ -309,6 +311,13 @@ fn eigenvalue_bound(subject: &Side, before: &[Token], after: &[Token]) -> Option
         if bound.form() == Form::Sum { bound.bracketed(bound.span()) } else { bound.clone() };
     let multiple = Term::product([factor, Stem::plain('I').term(subject.span)]);
     Some(related(subject, [subject.term.clone(), multiple], sign))
+}
+
+/// The `m > 0` of "… at least `m > 0`", which holds for as long as the bound does.
+fn range_of_bound(after: &[Token]) -> Option<Property> {
+    let Some(Token::Math(formula)) = after.get(3) else { return None };
+    let (left, sign, right) = formula.chains.first()?.pairs().next()?;
+    sign.is_order().then(|| related(left, [left.term.clone(), right.term.clone()], sign))
 }
 
 fn related(beside: &Side, sides: [Term; 2], sign: Sign) -> Property {

@@ -2,7 +2,7 @@
 
 use super::fact::Fact;
 use super::voices::{self, Voice};
-use super::{definitions, descriptions};
+use super::{definitions, worded};
 use crate::alphabet::{Delimiter, Mark, Sign};
 use crate::outline::prose::{self, words};
 use crate::outline::{Chain, Cue, Formula, Outline, Reach, Site};
@@ -56,11 +56,13 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Relation>>
         for (number, chain) in formula.chains.iter().enumerate() {
             for link in 0..chain.relations.len().max(1) {
                 let site = Site { formula: at, chain: number, link };
-                let all = match chain.relations.is_empty() {
-                    true => Vec::from_iter(descriptions::relation(outline, at)),
-                    false => equation(chain, link)
-                        .map_or_else(|| inequalities(chain, link), |it| vec![it]),
-                };
+                if chain.relations.is_empty() {
+                    let worded = (number == 0).then(|| worded::relation(outline, at)).flatten();
+                    facts.extend(worded.map(|(it, by)| fact(outline, site, voices[by], it)));
+                    continue;
+                }
+                let all =
+                    equation(chain, link).map_or_else(|| inequalities(chain, link), |it| vec![it]);
                 facts.extend(all.into_iter().map(|it| fact(outline, site, voices[at], it)));
             }
         }
@@ -114,7 +116,12 @@ fn fact(outline: &Outline, site: Site, voice: Voice, stated: Stated) -> Fact<Rel
         }
         _ => (beside(outline, at), Reach::Inside),
     };
-    let relation = Relation { for_all: for_all(outline, site), stated, standing };
+    // The sentence may quantify another of its relations.
+    let is_own =
+        |name: Name| [&stated.left, &stated.right].iter().any(|it| it.term.mentions(&name.stem));
+    let mut for_all = for_all(outline, site);
+    for_all.retain(|it| written::lone_name(&it.term).is_some_and(is_own));
+    let relation = Relation { for_all, stated, standing };
     Fact::stated_by(relation, site, outline).within(start..end, furthest)
 }
 

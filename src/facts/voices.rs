@@ -32,7 +32,7 @@ impl Voice {
 const SUPPOSING: &str = "let suppose assume assumed fix 设 令 假设 假定 已知";
 const CONDITIONING: &str =
     "if when whenever for provided assuming supposing given where with 若 如果 当 对于 其中";
-const CONCLUDING: &str = "then so hence thus therefore show prove have get obtain gives implies \
+const CONCLUDING: &str = "then so hence whence thus therefore show prove have get obtain gives implies \
     follows claim want need 则 那么 所以 因此 于是 证明";
 
 /// The other words after which a formula, or a noun phrase that ends in it, is affirmed.
@@ -79,6 +79,7 @@ pub fn of(outline: &Outline) -> Vec<Voice> {
         let (lead, follows_statement) =
             (prose::last_sentence(&formula.prose), previous.is_some_and(Formula::has_relation));
         mood = match previous {
+            None if formula.is_assumed => Voice::Supposed,
             None => Voice::Affirmed,
             // In "for x > 0, y < 1" the comma ends the condition.
             _ if follows_statement && lead.contains(',') && !lead.contains(", and") => {

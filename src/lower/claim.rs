@@ -284,7 +284,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
 
     // Where the link was rewritten, or its sides are not simply compared, no edit can stand in.
     let is_as_written = std::ptr::eq(link, &settled)
-        && relation == Relation::Equal
+        && (relation == Relation::Equal || (relation.is_order() && direction.is_none()))
         && !cx.functions.has_remainders()
         && !cx.infer.guessed.is_stale;
     let mut variants = match (variants, unchanged) {

@@ -28,4 +28,5 @@ pub use claim::{
 };
 pub use names::kinds::{check_declared_kind, check_declared_size};
 pub use reading::Reading;
+pub use stated::Condition;
 pub use variants::{Variant, Variants};

@@ -44,7 +44,7 @@ const WORDS: &[(Cue, &str)] = &[
     ),
     (
         Cue::Concludes,
-        "therefore hence thus so then consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* dividing multiplying subtracting solving vanishes equivalent* sides よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
+        "therefore hence whence thus so then consequently gives give giving yields yield yielding obtain obtained get becomes become implies leads reduces expand* simplif* rewrit* rearrang* dividing multiplying subtracting solving vanishes equivalent* sides よって したがって 従って ゆえに すると 整理 所以 因此 于是 得到 可得",
     ),
     (
         Cue::Rests,

@@ -53,6 +53,8 @@ pub struct Formula {
     pub sentence: usize,
     /// How often each letter stands in it, without a subscript and with one.
     pub letters: Vec<(Stem, bool, usize)>,
+    /// It stands in a block that is headed as an assumption.
+    pub is_assumed: bool,
     pub at: Position,
     pub declared: Arc<Scope>,
 }
@@ -170,7 +172,7 @@ impl Outline {
         let blocks: Vec<_> = items.par_iter().map(parse).collect();
         let (mut formulas, mut prose, mut at) =
             (Vec::<Formula>::new(), String::new(), Position::default());
-        let mut last_displayed: Option<(Side, Side)> = None;
+        let (mut last_displayed, mut is_assumed) = (None::<(Side, Side)>, false);
         for (item, block) in items.iter().zip(blocks) {
             match item {
                 Item::Prose(text) => {
@@ -181,6 +183,7 @@ impl Outline {
                 }
                 Item::Within(within) => {
                     passages.enter(within);
+                    is_assumed = within.iter().any(passages::is_assumption);
                     while let Some((_, outer)) =
                         files.pop_if(|(id, _)| within.iter().all(|it| it.id != *id))
                     {
@@ -226,6 +229,7 @@ impl Outline {
                         before,
                         cues,
                         sentence,
+                        is_assumed,
                         at,
                         declared: declared.clone(),
                     });
@@ -395,6 +399,7 @@ pub fn is_link(left: &Side, sign: Sign, right: &Side, display: bool) -> bool {
         |term: &Term| term.split(Separator::Comma).iter().all(|it| Name::of(it).is_some());
     let is_simple =
         |side: &Side| side.error().is_none() && (is_number(&side.term) || are_names(&side.term));
+    let has_power = |side: &&Side| side.term.unscripted().2.whole_number().is_some();
     match sign {
         Sign::Equal
         | Sign::Defines
@@ -405,14 +410,17 @@ pub fn is_link(left: &Side, sign: Sign, right: &Side, display: bool) -> bool {
         | Sign::Approximate => !lists_values,
         Sign::Less | Sign::AtMost | Sign::Greater | Sign::AtLeast => {
             // Between names, a power makes a claim of what would be a range.
-            let has_power = |side: &&Side| side.term.unscripted().2.whole_number().is_some();
             let compares_powers = [left, right].iter().any(has_power)
                 && are_names(&left.term)
                 && are_names(&right.term);
             (compares_powers || !(is_simple(left) && is_simple(right)))
                 && (display || !is_simple(left))
         }
-        _ if sign.is_matrix_order() => display && !is_simple(left) && !is_simple(right),
+        _ if sign.is_matrix_order() => {
+            // `A^{-1}` is no mere name.
+            let is_plain = |side: &Side| is_simple(side) && !has_power(&side);
+            display && !is_plain(left) && !is_plain(right)
+        }
         _ => false,
     }
 }

@@ -162,6 +162,10 @@ impl Passages {
     }
 }
 
+pub fn is_assumption(passage: &Passage) -> bool {
+    matches!(&passage.unit, Unit::Block(name) if name.starts_with("assum") || name == "hypothesis")
+}
+
 /// The word of "Example 2.", "Proof:" or "Theorem (Bayes).", in lower case.
 fn run_in_head(paragraph: &str) -> Option<String> {
     let text = paragraph.trim_start_matches(|c: char| c.is_whitespace() || "*_".contains(c));

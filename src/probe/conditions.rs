@@ -4,15 +4,22 @@
 use rustc_hash::FxHashSet;
 
 use crate::calculus::{hidden_symbol, mentions, replace_members};
-use crate::expr::{Arena, Claim, Dim, Domain, Id, Op, Relation, Shape, Symbol, SymbolId};
+use crate::expr::{
+    Arena, Claim, Comparison, Dim, Domain, Hypothesis, Id, Op, Relation, Shape, Symbol, SymbolId,
+};
 use crate::judge::{self, Screening};
-use crate::lower::Reading;
+use crate::lower::{Condition, Reading};
 
 /// Symbols that are tried for one equation.
 const MOST_UNKNOWNS: usize = 4;
 
 /// The reading on inputs that meet its conditions, as far as a way was found.
 pub fn met(mut reading: Reading, seed: u64) -> Reading {
+    // An equation between scalars has the most ways to be met, so it is left until last.
+    let Reading { arena, conditions, .. } = &mut reading;
+    conditions
+        .sort_by_key(|it| it.claim.relation == Relation::Equal && arena.is_scalar(it.claim.left));
+    let mut unmet = Vec::new();
     for at in 0..reading.conditions.len() {
         let condition = reading.conditions[at].clone();
         let mut later = reading.conditions[at + 1..].iter();
@@ -24,17 +31,38 @@ pub fn met(mut reading: Reading, seed: u64) -> Reading {
             None => meet(&mut reading.arena, &condition.claim, seed),
         };
         let Some(shift) = shift else {
-            if in_order(&condition.claim).is_some() && reading.guessed.is_empty() {
-                let reason = format!("no inputs were found that meet `{}`", condition.text);
-                reading.confirm_only.get_or_insert(reason);
-            }
+            unmet.extend(in_order(&condition.claim).map(|_| at));
             continue;
         };
-        reading.choices.push(format!("`{}`, as the text states", condition.text));
         reading.is_shifted |= !matches!(shift, Shift::None);
         reading.map_values(|arena, value| shift.apply(arena, value));
     }
+    for at in unmet {
+        let condition = reading.conditions[at].clone();
+        if !leave_to_the_judge(&mut reading, &condition, seed) && reading.guessed.is_empty() {
+            let reason = format!("no inputs were found that meet `{}`", condition.text);
+            reading.confirm_only.get_or_insert(reason);
+        }
+    }
     reading
+}
+
+/// Makes a hypothesis of an inequality that bounds no single symbol, if the judge finds inputs for it.
+fn leave_to_the_judge(reading: &mut Reading, condition: &Condition, seed: u64) -> bool {
+    let Reading { arena, claim, premise, given_places, .. } = reading;
+    let sides = in_order(&condition.claim).filter(|it| arena.is_scalar(it[0]) && premise.is_none());
+    let Some([low, high]) = sides else { return false };
+    let is_strict = matches!(condition.claim.relation, Relation::Less | Relation::Greater);
+    let comparison = if is_strict { Comparison::Less } else { Comparison::AtMost };
+    let origin = arena.given.texts.len();
+    arena.given.texts.push(condition.text.clone());
+    given_places.push(None);
+    arena.given.hypotheses.push(Hypothesis { low, comparison, high, bound: Vec::new(), origin });
+    let is_met = judge::screen(arena, claim, seed) != Screening::Unknown;
+    if !is_met {
+        arena.given.forget(origin);
+    }
+    is_met
 }
 
 /// The scalar that two conditions keep between numbers. Met one by one, the first would hide it

@@ -1,6 +1,7 @@
 //! Which edits can mend a link: the edited terms are lowered beside it and evaluated at one point,
 //! and only those that fit there are tried in earnest. The same values give the missing
-//! coefficient, and the two edits that add up to the difference of the sides.
+//! coefficient, and the two edits that add up to the difference of the sides. An edit of an
+//! inequality is dropped if it fails at one of a few points.
 
 use nalgebra::DMatrix;
 use rustc_hash::FxHashMap;
@@ -49,6 +50,8 @@ pub struct Sieve<'a> {
     fault: Option<&'a Fault>,
     /// How many readings are looked at. With none, no edit is sieved.
     readings: usize,
+    /// It is an inequality among guesses, whose edits are sieved apart.
+    is_order: bool,
     /// For the left and the right side, the names that it lacks, if the other's value depends on them.
     lacking: [Vec<Stem>; 2],
     /// The link's other guessed names.
@@ -87,7 +90,9 @@ impl<'a> Sieve<'a> {
                 0
             }
             // What is random, and what is not, is left to the readings.
-            2.. if !scope.found.is_empty() && all.iter().any(|it| it.confirm_only.is_some()) => {
+            2.. if !(scope.found.is_empty() && scope.random.is_empty())
+                && all.iter().any(|it| it.confirm_only.is_some()) =>
+            {
                 2 * MOST_READINGS
             }
             count if scope.is_open() => count.min(MOST_GUESSED_READINGS),
@@ -100,7 +105,9 @@ impl<'a> Sieve<'a> {
             }
         };
         let fault = failure.current.fault().filter(|_| scope.is_open());
-        Self { link, scope, fault, readings, lacking, guessed, gaps: Vec::new(), seed }
+        let is_order =
+            scope.is_open() && all.first().is_some_and(|it| it.claim.relation.is_order());
+        Self { link, scope, fault, readings, is_order, lacking, guessed, gaps: Vec::new(), seed }
     }
 
     fn index_of(&self, side: &Side) -> Option<usize> {
@@ -173,7 +180,7 @@ impl<'a> Sieve<'a> {
         cost: fn(Slip, i32) -> f32,
     ) -> Vec<Chance> {
         let mut chances: Vec<_> = changes.iter().map(|it| self.chance_of_any(side, it)).collect();
-        let Some(index) = self.index_of(side).filter(|_| self.readings > 0) else {
+        let Some(index) = self.index_of(side).filter(|_| self.readings > 0 || self.is_order) else {
             return chances;
         };
         for (chance, _) in chances.iter_mut().zip(changes).filter(|it| self.changes_a_shape(it.1)) {
@@ -214,6 +221,9 @@ impl<'a> Sieve<'a> {
         terms: &[Term],
         changes: impl Iterator<Item = &'c Change>,
     ) -> Vec<Chance> {
+        if self.is_order {
+            return self.sieved_as_bounds(side, terms);
+        }
         let mut readings = self.values(side, terms, self.readings).into_iter();
         let Some(Some(Values { before, after, .. })) = readings.next() else {
             return vec![Chance::Unknown; terms.len()];
@@ -232,6 +242,20 @@ impl<'a> Sieve<'a> {
             Err(chance) => chance,
         };
         after.into_iter().zip(changes).enumerate().map(chance).collect()
+    }
+
+    /// The same for an inequality. That it holds at a point says little, so no chance is good.
+    fn sieved_as_bounds(&self, side: usize, terms: &[Term]) -> Vec<Chance> {
+        let variants = Variants { side, terms, readings: MOST_GUESSED_READINGS };
+        let readings = lower::with_variants(self.link, self.scope, variants);
+        let failing: Option<Vec<_>> = readings
+            .into_iter()
+            .map(|it| still_failing(it, side, terms.len(), self.seed))
+            .collect();
+        let fails = |at: usize| {
+            failing.as_ref().is_some_and(|all| !all.is_empty() && all.iter().all(|it| it[at]))
+        };
+        (0..terms.len()).map(|at| if fails(at) { Chance::None } else { Chance::Unknown }).collect()
     }
 
     /// For each of so many readings, the values with these terms for one side.
@@ -373,6 +397,33 @@ impl Values {
     }
 }
 
+/// For each variant of one side of an inequality, whether it is faulty or was seen to fail.
+fn still_failing(reading: Reading, side: usize, count: usize, seed: u64) -> Option<Vec<bool>> {
+    /// An inequality may fail at few points.
+    const POINTS: u64 = 12;
+    let Reading { arena, claim, variants, .. } = reading;
+    (variants.len() == count && claim.relation.is_order()).then_some(())?;
+    let is_smaller = matches!(claim.relation, Relation::Less | Relation::AtMost) == (side == 0);
+    let breaks = |gap: Gap| {
+        gap.len() == 1 && if is_smaller { gap[0].is_positive() } else { gap[0].is_negative() }
+    };
+    let gap = |(at, it): (usize, &Variant)| {
+        if let Variant::Gap(gap) = it { Some((at, *gap)) } else { None }
+    };
+    let mut open: Vec<_> = variants.iter().enumerate().filter_map(gap).collect();
+    let mut fails: Vec<_> = variants.iter().map(|it| matches!(it, Variant::Faulty)).collect();
+    for point in 0..POINTS {
+        let roots: Vec<_> =
+            [claim.left, claim.right].into_iter().chain(open.iter().map(|it| it.1)).collect();
+        let values = judge::estimate(&arena, &roots, seed.wrapping_add(point), point % 2 == 0);
+        for (&(at, _), value) in open.iter().zip(values.into_iter().skip(2)) {
+            fails[at] = value.is_some_and(breaks);
+        }
+        open.retain(|it| !fails[it.0]);
+    }
+    Some(fails)
+}
+
 /// The names that this side does not so much as mention, if the other side's value depends on them.
 fn lacked_names(reading: &Reading, link: &Link, side: usize, seed: u64) -> Option<Vec<Stem>> {
     let Reading { arena, claim, .. } = reading;
@@ -385,6 +436,8 @@ fn lacked_names(reading: &Reading, link: &Link, side: usize, seed: u64) -> Optio
         .map(|(name, symbol)| (name.stem, *symbol))
         .unzip();
     let is_tied = reading.premise.is_some()
+        || claim.relation.is_order()
+        || !arena.given.is_empty()
         || reading.conditions.iter().any(|it| it.claim.relation == Relation::Equal);
     (!is_tied && !foreign.is_empty() && judge::varies_with(arena, other, foreign, seed))
         .then_some(names)

@@ -87,6 +87,7 @@ features! {
     PositInExercise = -1.5, "it stands in an exercise";
     PositDifferential = -3.0, "it has the form of a differential equation";
     PositOrder = -3.1, "it is an inequality";
+    PositContrary = 3.1, "it is concluded, though its opposite always holds";
     PositBalanced = 4.1, "both sides have the same symbols";
     PositTied = -1.5, "an equation nearby ties those symbols";
     PositEvaluates = 3.6, "it works out a derivative, an integral or a sum";

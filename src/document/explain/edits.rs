@@ -411,6 +411,11 @@ fn priced(
     let story = story
         .with(feature_of(first.typo.slip), true)
         .times(Feature::SlipUnusual, first.typo.oddness as f32)
+        // The odder an edit of an inequality, the likelier that it only loosens it.
+        .times(
+            Feature::SlipUnusual,
+            if is_open && link.sign.is_any_order() { first.typo.oddness as f32 } else { 0.0 },
+        )
         .with(Feature::SlipTwice, is_twice)
         .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))

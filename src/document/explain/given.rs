@@ -8,8 +8,9 @@ use crate::document::fitting::Fitted;
 use crate::expr::Structure;
 use crate::finding::{Cause, Given, Statement};
 use crate::infer::{Entry, Guesser, Scope};
+use crate::outline::prose::{is_among, words};
 use crate::outline::{Outline, Site};
-use crate::probe::{Depth, Probe};
+use crate::probe::{Depth, Probe, Probed};
 use crate::source::{Place, Values};
 use crate::term::assumed::Assumed;
 use crate::term::statistics::Moment;
@@ -19,6 +20,8 @@ use crate::term::{Name, Side, Stated, Term, written};
 const MOST_TRIED: usize = 8;
 /// A definition with a longer body is only named.
 const LONGEST_BODY: usize = 80;
+/// The words at which a loosely stated independence is cited.
+const SAMPLES: &str = "independen* iid uncorrelated white sample 独立";
 
 /// A fact, by its place in a reading's scope or guesses.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +43,8 @@ impl Explanation {
         doubted: &[Stated],
         probe: &mut Probe,
     ) {
+        let strict = self.list_samples(fitted, (outline, site), probe);
+        let fitted = strict.as_ref().unwrap_or(fitted);
         let mut used = all_used(fitted, outline.formula(site).declared.random.len());
         let (scope, link) = (&fitted.probed.scope, &fitted.probed.link);
         if matches!(self.conclusion, Conclusion::Holds) {
@@ -91,6 +96,35 @@ impl Explanation {
             self.conclusion = Conclusion::Unchecked(Cause::Statement(Statement::Repeats { line }));
             self.assumptions.clear();
         }
+    }
+
+    /// Lists that a family's members are independent, where a link that holds needs a loose word
+    /// such as "i.i.d." for that. Where it does not, its reading without the word is returned.
+    fn list_samples(
+        &mut self,
+        fitted: &Fitted,
+        (outline, site): (&Outline, Site),
+        probe: &mut Probe,
+    ) -> Option<Fitted> {
+        let Probed { link, scope, .. } = &fitted.probed;
+        let guesses = fitted.guesses.without_samples().filter(|_| fitted.probed.holds())?;
+        let reading = fitted.probed.reading().filter(|it| it.has_chance)?;
+        let mut symbols = reading.arena.symbols();
+        symbols.any(|(_, it)| !it.hidden && !it.family.is_empty()).then_some(())?;
+        let strict = Fitted::of(link, scope, guesses, Depth::Verdict, probe);
+        if strict.probed.holds() && strict.probed.assumptions() == fitted.probed.assumptions() {
+            self.probed = strict.probed.clone();
+            return Some(strict);
+        }
+        let says_so = |at: &usize| {
+            let prose = [outline.formulas[*at].prose.as_str(), outline.prose_after(*at)];
+            prose.into_iter().flat_map(words).any(|it| is_among(it, SAMPLES))
+        };
+        let at = (outline.section(site.formula).start..site.formula).rfind(says_so);
+        let latex = &outline.formulas[at.unwrap_or(site.formula)].math.latex;
+        let text = "the members of each random family are independent".into();
+        self.given.push(Given { text, place: latex.place(latex.whole()) });
+        None
     }
 }
 

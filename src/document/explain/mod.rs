@@ -201,7 +201,7 @@ impl Search<'_> {
             self.open_edits((cases, index));
         }
         if let Some(survey) = survey.filter(|_| self.held().is_none()) {
-            self.try_turning();
+            self.try_turning(survey);
             self.find_flaws(survey);
         }
         self.run_edits(survey, (cases, index));

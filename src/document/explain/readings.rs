@@ -183,15 +183,19 @@ impl<'m> Search<'m> {
                 && !self.premises.contains(&it.site)
                 && !scope.conditions.iter().any(|it| is_same(&it.left, &it.right))
         };
-        let [mut ties, mut bounds] = [survey.facts.ties(self.site, &names), Vec::new()];
+        let ([mut ties, mut conditions], mut bounds) =
+            (survey.facts.ties(self.site, &names), Vec::new());
         if depends_on_order(&self.link) {
             bounds = survey.facts.bounds(self.site, &names);
         }
         ties.retain(is_other);
+        conditions.retain(is_other);
         bounds.retain(is_other);
         self.is_tied |= !ties.is_empty() || !bounds.is_empty();
         let mut sets: Vec<Vec<_>> = ties.iter().map(|it| vec![it]).collect();
         sets.extend((ties.len() > 1).then(|| ties.iter().collect()));
+        let is_further = |it: &Fact<Relation>| ties.iter().all(|near| near.site != it.site);
+        sets.extend(conditions.iter().any(is_further).then(|| conditions.iter().collect()));
         sets.extend((!bounds.is_empty()).then(|| bounds.iter().collect()));
         sets.extend(
             (!bounds.is_empty() && !ties.is_empty()).then(|| ties.iter().chain(&bounds).collect()),
@@ -203,8 +207,8 @@ impl<'m> Search<'m> {
                 let is_granted = fact.standing >= Standing::Condition
                     || fact.site.is_some_and(|it| survey.outline.cites(self.site, it));
                 let feature = if is_granted { Feature::UseCondition } else { Feature::UseResult };
-                // The inequalities in force come as one.
-                let is_charged = !fact.is_order() || !story.has(feature);
+                // The conditions in force come as one.
+                let is_charged = !(is_granted || fact.is_order()) || !story.has(feature);
                 story = story
                     .with(feature, is_charged)
                     .saying(format!("it rests on {text} (line {})", line(&fact.stated.right)));

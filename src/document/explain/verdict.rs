@@ -166,7 +166,12 @@ impl Search<'_> {
             self.confirm_repairs(usize::MAX, f32::INFINITY);
         }
         let crowd = self.crowd() as f32;
-        for told in self.told.iter_mut().filter(|it| matches!(it.end, End::Mended(..))) {
+        // Any bound can be loosened in many ways. One that fails under its hypotheses is still wrong.
+        let is_bound =
+            |it: &Told| it.story.has(Feature::SlipInOrder) && it.story.has(Feature::UseCondition);
+        for told in
+            self.told.iter_mut().filter(|it| matches!(it.end, End::Mended(..)) && !is_bound(it))
+        {
             told.story = std::mem::take(&mut told.story).times(Feature::ManyRepairs, crowd);
         }
     }

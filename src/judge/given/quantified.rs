@@ -3,7 +3,9 @@
 
 use super::meeting::Meeting;
 use crate::calculus::{Variable, degree, formula, gradient};
-use crate::expr::{Arena, Class, Comparison, Domain, Hypothesis, Id, Op, Shape, SymbolId, Trait};
+use crate::expr::{
+    Arena, Class, Comparison, Domain, Hypothesis, Id, Op, Routine, Shape, SymbolId, Trait,
+};
 use crate::symbolic;
 
 /// The constants of a hypothesis that are tried as those of a class.
@@ -76,6 +78,20 @@ fn quadratic(meeting: &mut Meeting, hypothesis: &Hypothesis) -> Option<Vec<Hypot
         let zero = arena.integer(0);
         let pairs = [[forms[0], rebuilt[0]], [forms[1], rebuilt[1]], [plain.high, mirrored]];
         pairs.into_iter().all(|pair| meeting.agree(pair, &[])).then_some(())?;
+        let arena = &mut meeting.arena;
+        let (first, identity) = (arena.integer(1), arena.identity(shape.rows));
+        let unit = arena.unit_vector(shape.rows, first);
+        let [scale, bound] =
+            [forms[1], plain.high].map(|it| arena.substitute_symbol(it, variable, unit));
+        let multiple = arena.mul(scale, identity);
+        // Unlike an order of matrices, a bound on the largest eigenvalue is drawn up to its end.
+        if meeting.agree([matrices[1], multiple], &[]) {
+            let arena = &mut meeting.arena;
+            let values = arena.routine(Routine::Eigenvalues, matrices[0]);
+            let largest = arena.component(values, first);
+            let largest = if exponent == 2 { arena.sqrt(largest) } else { largest };
+            return Some(vec![plain.with(largest, Comparison::AtMost, bound)]);
+        }
         let sign = (exponent == 2).then(|| plain.with(zero, Comparison::Less, somewhere));
         Some(
             sign.into_iter()
