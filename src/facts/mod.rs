@@ -72,7 +72,8 @@ impl Facts {
         let unread = unread::gather(&outline, &described, &properties, &independences);
         let mut kinds = [factorisations::gather(&outline), shown, described].concat();
         kinds.retain_mut(|it| kinds::bound(it, &outline, voices[it.at.formula], &endings));
-        let mut relations = relations::gather(&outline, &voices);
+        let mut relations =
+            relations::gather(&outline, &voices, |at| worded::relation(&outline, at));
         relations.iter_mut().for_each(|it| endings.cut_relation(it));
         let mut laws = laws::gather(&outline);
         for law in &mut laws {

@@ -1,8 +1,8 @@
 //! The equations and inequalities that a document states.
 
+use super::definitions;
 use super::fact::Fact;
 use super::voices::{self, Voice};
-use super::{definitions, worded};
 use crate::alphabet::{Delimiter, Mark, Sign};
 use crate::outline::prose::{self, words};
 use crate::outline::{Chain, Cue, Formula, Outline, Reach, Site};
@@ -50,14 +50,19 @@ impl Relation {
     }
 }
 
-pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Relation>> {
+/// `in_words` gives the relation that the prose makes of a formula, and whose voice that has.
+pub(super) fn gather(
+    outline: &Outline,
+    voices: &[Voice],
+    in_words: impl Fn(usize) -> Option<(Stated, usize)>,
+) -> Vec<Fact<Relation>> {
     let mut facts = Vec::new();
     for (at, formula) in outline.formulas.iter().enumerate() {
         for (number, chain) in formula.chains.iter().enumerate() {
             for link in 0..chain.relations.len().max(1) {
                 let site = Site { formula: at, chain: number, link };
                 if chain.relations.is_empty() {
-                    let worded = (number == 0).then(|| worded::relation(outline, at)).flatten();
+                    let worded = (number == 0).then(|| in_words(at)).flatten();
                     facts.extend(worded.map(|(it, by)| fact(outline, site, voices[by], it)));
                     continue;
                 }
