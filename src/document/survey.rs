@@ -61,7 +61,8 @@ impl Survey {
                         *sign,
                         right,
                         formula.math.display || formula.math.role.is_some(),
-                    ) || (*sign == Sign::Distributed && self.claims_a_law(formula, left))
+                    ) || (sign.is_any_order() && formula.math.role == Some(Role::Claim))
+                        || (*sign == Sign::Distributed && self.claims_a_law(formula, left))
                 });
                 let site = |link| Site { formula: formula.at.formula, chain: number, link };
                 sites.extend(links.map(|(link, _)| site(link)));

@@ -65,7 +65,12 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Kind>> {
                             }
                         }
                 };
-                if (lead == "let" && is_member) || after.as_ref().is_some_and(is_introduced) {
+                let is_any = after.as_ref().is_some_and(|it| {
+                    words(&it.text).take(2).any(|word| matches!(word, "any" | "arbitrary"))
+                });
+                if (lead == "let" && (is_member || is_any))
+                    || after.as_ref().is_some_and(is_introduced)
+                {
                     said.push((name, Property::Anew));
                 }
                 if let Some(phrase) =

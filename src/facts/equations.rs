@@ -126,7 +126,7 @@ impl Facts {
         let before =
             around(&self.relations, site).filter(|it| !it.is_order() && it.is_before(site));
         let near = before.take(NEAREST_EQUATIONS).take_while(is_near).filter_map(concluded).take(2);
-        let stationary = self.stationary(site, link).or_else(|| self.zeroed(site));
+        let stationary = self.stationary(site, link).or_else(|| self.zeroed(site, link));
         let stationary = stationary.map(|stated| (None, stated));
         let all = stationary.into_iter().chain(near);
         all.filter_map(|(from, stated)| self.step(site, link, from, stated)).collect()
@@ -179,7 +179,7 @@ impl Facts {
     }
 
     /// "Setting this to zero", where the display before works out one derivative.
-    fn zeroed(&self, site: Site) -> Option<Stated> {
+    fn zeroed(&self, site: Site, link: &Link) -> Option<Stated> {
         let own = self.outline.formula(site);
         let above = self.outline.formulas[..site.formula].iter().rfind(|it| it.math.display)?;
         let [chain] = &above.chains[..] else { return None };
@@ -188,6 +188,8 @@ impl Facts {
             && !chain.relations.is_empty()
             && chain.pairs().all(|(_, sign, _)| sign == Sign::Equal)
             && !written::is_zero(&last.term);
+        // `\nabla f = 0` only announces the step.
+        (!link.left.term.any(&mut notation::is_derivative)).then_some(())?;
         let right = Side::built(&last.snippet, &Term::number(0, last.span));
         (own.cues.has(Cue::Zeroes)
             && site.chain == 0

@@ -15,7 +15,15 @@ const NEAR: usize = 250;
 const KINDS: &str = "orthogonal* orthonormal* symmetr* 直交 正交";
 const INDEPENDENCES: &str = "independen* markov 独立";
 const OTHERS: &str = "uncorrelated idempotent eigenvector* periodic* odd \
-    perpendicular unbiased";
+    perpendicular unbiased 単調 单调 平滑 光滑 リプシッツ 強凸 强凸 凹 無相関 不相关";
+/// These say more than the trait that is read from them.
+const STRICT: [&str; 5] = [
+    "strictly convex",
+    "strictly concave",
+    "strictly increasing",
+    "strictly decreasing",
+    "strictly monoton",
+];
 /// Those that a description can give a function.
 const TRAITS: &str = "convex* concav* lipschitz monoton* 凸";
 
@@ -47,15 +55,16 @@ pub(super) fn gather(
         let has_trait = in_force(properties, outline, formula.at.into())
             .any(|it| matches!(it.0.content, properties::Property::Function(_)));
         let speaks = |text: &str, other: usize| {
-            words(text).any(|it| {
-                is_among(it, OTHERS)
-                    || (it.starts_with("commut") && !is_named(at) && !is_named(other))
-                    || (is_among(it, TRAITS) && !has_trait)
-                    || (is_among(it, INDEPENDENCES)
-                        && !has_independence[at]
-                        && !has_independence[other])
-                    || (is_among(it, KINDS) && !is_read[at] && !is_read[other])
-            })
+            STRICT.iter().any(|it| text.contains(it))
+                || words(text).any(|it| {
+                    is_among(it, OTHERS)
+                        || (it.starts_with("commut") && !is_named(at) && !is_named(other))
+                        || (is_among(it, TRAITS) && !has_trait)
+                        || (is_among(it, INDEPENDENCES)
+                            && !has_independence[at]
+                            && !has_independence[other])
+                        || (is_among(it, KINDS) && !is_read[at] && !is_read[other])
+                })
         };
         if speaks(
             &before[before.floor_char_boundary(before.len().saturating_sub(NEAR))..],

@@ -17,7 +17,7 @@ use crate::obstacle::Obstacle;
 use crate::outline::{Cue, Cues};
 use crate::probe::Outcome;
 use crate::term::assumed::is_about_chance;
-use crate::term::{self, Head, Side, statistics, written};
+use crate::term::{self, Head, Name, Side, statistics, written};
 
 impl Search<'_> {
     pub fn is_malformed(&self) -> bool {
@@ -104,7 +104,10 @@ impl Search<'_> {
             self.skips_next_row || holding_neighbours(others) > 0 || self.repeats_left_side(survey);
         let is_misshapen = is_vouched && self.misfits_as_stated(survey, &self.states[state].fitted);
         // Around a row that cannot be read, or is abstract, the others agree even if it is right.
-        let is_bridged = self.skips_next_row && probed.fault_kind() != Some(FaultKind::Unsupported);
+        // So they do around a row that only names their value.
+        let is_name = matches!(self.link.right.term.signed().1, [only] if Name::of(only).is_some());
+        let is_bridged =
+            self.skips_next_row && !is_name && probed.fault_kind() != Some(FaultKind::Unsupported);
         let is_plain = form.new.is_empty() && !form.is_abstract;
         if is_misshapen {
             self.tell(

@@ -41,6 +41,7 @@ use crate::outline::Site;
 use crate::probe::{Probe, Probed};
 use crate::repair::{Case, Failure};
 use crate::source::Role;
+use crate::term::written;
 
 /// Every link's explanation, in reading order. `advance` is called twice for each link.
 pub fn explain(
@@ -159,6 +160,10 @@ impl Search<'_> {
             };
         }
         let is_claimed = role == Some(Role::Claim);
+        let is_unread = |it: &Survey| {
+            it.facts.has_unread(site, &written::variables([&self.link.left, &self.link.right]))
+        };
+        self.may_lack_a_fact = is_claimed && links.survey.is_some_and(is_unread);
         let links = Links { is_asked: links.is_asked || is_claimed, ..links };
         if !self.is_settled() {
             self.weigh_slips(links, index);
@@ -180,11 +185,11 @@ impl Search<'_> {
 
     fn weigh_slips(&mut self, links: Links, index: usize) {
         let Links { survey, cases, is_asked } = links;
-        let (written, is_wrong) = (cases[index].probed, cases[index].is_wrong);
+        let (probed, is_wrong) = (cases[index].probed, cases[index].is_wrong);
         if is_wrong && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty()) {
             let (settled, probe) = (&self.settled, &mut self.probe);
             self.skips_next_row =
-                Failure::after(settled, written, cases, index, written, probe).skips_next_row;
+                Failure::after(settled, probed, cases, index, probed, probe).skips_next_row;
         }
         let may_define = |it: &&Survey| cases.len() > 1 && !self.may_be_claim(it);
         if let Some(survey) = survey.filter(|_| !is_asked) {

@@ -330,6 +330,7 @@ impl Search<'_> {
             && excuse >= CERTAIN
             && self.guesses.is_empty()
             && self.doubted.is_empty()
+            && !self.may_lack_a_fact
             && state.is_some_and(|it| is_plain(&it.story))
     }
 }

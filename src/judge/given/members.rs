@@ -125,10 +125,11 @@ fn member(
     let offset = draws.value(arena, Domain::Real, Shape::SCALAR);
     let bowl =
         if strong.is_some() { formula!(arena, half(mul(floor, squared_norm(x)))) } else { zero };
-    let body = formula!(
-        arena,
-        add(offset, inner_product(tilt, x), bowl, mul(height, inner_product(weights, ridges)))
-    );
+    // A constant is monotone too.
+    let moves = if is_monotone { draws.switch(arena) } else { arena.integer(1) };
+    let shape =
+        formula!(arena, add(inner_product(tilt, x), mul(height, inner_product(weights, ridges))));
+    let body = formula!(arena, add(offset, bowl, mul(moves, shape)));
     Lambda { parameters: [arguments, indices].concat(), body }
 }
 

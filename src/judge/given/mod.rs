@@ -89,6 +89,13 @@ pub fn decide(arena: &Arena, claim: &Claim, trials: Trials) -> Decision {
         });
         decision = failure.unwrap_or(decision);
     }
+    if let Decision::Holds { trials: count, .. } = decision
+        && claim.relation.is_order()
+        && fails_when_met_otherwise(arena, claim, trials)
+    {
+        let all = quoted(arena, near(arena, claim).given.origins());
+        return undecided(count, format!("trials cannot cover all that meets {all}"));
+    }
     let (count, origin) = match (&decision, meeting.unmet, meeting.narrowed) {
         (Decision::Fails { trials, .. }, Some(origin), _)
         | (Decision::Holds { trials, .. }, _, Some(origin)) => (*trials, origin),
@@ -113,6 +120,17 @@ pub fn decide(arena: &Arena, claim: &Claim, trials: Trials) -> Decision {
                 format!("no proof was found, and trials cannot cover all that meets {text}"),
             )
         })
+}
+
+/// The seed chooses the moves, and one choice may keep the inputs far from where a bound fails.
+fn fails_when_met_otherwise(arena: &Arena, claim: &Claim, trials: Trials) -> bool {
+    let fails = |round: usize| {
+        let seed = trials.seed.wrapping_add(round as u64);
+        let trials = Trials { seed, count: trials.count.div_ceil(VARIANT_SHARE) };
+        Met::new(arena, claim, Approach::first(seed))
+            .is_ok_and(|met| matches!(met.decide(trials), Decision::Fails { .. }))
+    };
+    (1..MOST_VARIANTS).any(fails) && plain::prove(arena, claim).is_none()
 }
 
 pub fn refute(arena: &Arena, claim: &Claim, trials: Trials) -> Option<Counterexample> {
