@@ -88,7 +88,7 @@ pub fn command(name: &str) -> Option<(&'static str, Shows)> {
         "numberwithin" => ("omm", Nothing),
         "intertext" => ("t", Nothing),
         "boxed" => ("", Argument),
-        "smash" => ("o", Argument),
+        "smash" | "tcboxmath" | "tcbhighmath" => ("o", Argument),
         "cfrac" => ("p", Itself),
         "tag" | "eqref" => ("sn", Itself),
         // mathtools.

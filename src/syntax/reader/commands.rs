@@ -1,6 +1,7 @@
 //! What each entry of the vocabulary does with its arguments.
 
 use super::{Face, Parsed, Parser, Tag};
+use crate::alphabet::{Accents, Letter};
 use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry};
@@ -366,6 +367,14 @@ fn width_of(dimension: &str) -> u32 {
 }
 
 fn accented(accent: Accent, mut row: Row) -> Kind {
+    // An arrow makes a vector of these digits, as bold type does.
+    if let ([Node { kind, .. }], Accent::Arrow) = (row.as_mut_slice(), accent)
+        && let Kind::Number(digits) = kind
+        && let Ok(symbol @ ('0' | '1')) = digits.parse()
+    {
+        let accents = Accents::NONE;
+        *kind = Kind::Letter(Letter { symbol, bold: false, font: Font::Plain, accents });
+    }
     let letter = match row.as_mut_slice() {
         // The mean of squares is not the square of the mean.
         [Node { kind: Kind::Scripted { base, sup, .. }, .. }]
