@@ -123,17 +123,19 @@ fn written(term: &Term) -> Option<Shape> {
     (is_plain(matrix) && is_even && !has_blocks).then_some([lines.len(), width].map(Size::Fixed))
 }
 
-/// From the latest `A \in \mathbb{R}^{m \times n}` of the section.
+/// From the `A \in \mathbb{R}^{m \times n}` of the section. Where it has said two things of a name,
+/// it uses its letters for several things.
 fn stated(context: &Context, name: &Name) -> Option<Shape> {
     let section =
         context.before().take_while(|it| it.formula.section == context.own.formula.section);
-    let mut chains = section.flat_map(|it| &it.formula.chains);
-    let space = chains.find_map(|chain| match (&chain.sides[..], &chain.signs[..]) {
+    let chains = section.flat_map(|it| &it.formula.chains);
+    let mut spaces = chains.filter_map(|chain| match (&chain.sides[..], &chain.signs[..]) {
         ([names, space], [Sign::In]) => {
             names.term.list().iter().any(|it| Name::of(it) == Some(*name)).then_some(&space.term)
         }
         _ => None,
-    })?;
+    });
+    let space = spaces.next().filter(|&latest| spaces.all(|it| it == latest))?;
     let (set, _, sizes) = space.unscripted();
     set.stem()?.letter().filter(|it| it.font == Font::DoubleStruck)?;
     let size = |it: &Term| {
