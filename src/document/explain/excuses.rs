@@ -118,13 +118,15 @@ impl Search<'_> {
         let opens = self.site.link == 0 && !survey.chain(self.site).resumes;
         let far =
             [Feature::UseValue, Feature::UseEarlier, Feature::UseSuperseded, Feature::UseClosed];
-        let has_far = |it: &Feature| self.states[state].story.has(*it);
+        let uses = |it: &Feature| self.states[state].story.has(*it);
         let fails_by_itself = self.states[0].fitted.probed.is_wrong();
         let is_worked = form.has_only_numbers || opens || !fails_by_itself;
         let may_be_stale =
-            far.iter().any(|it| has_far(it) && (is_worked || *it != Feature::UseEarlier))
-                || (form.has_only_numbers && has_far(&Feature::UseOuter));
+            far.iter().any(|it| uses(it) && (is_worked || *it != Feature::UseEarlier))
+                || (form.has_only_numbers && uses(&Feature::UseOuter));
         form.has_only_numbers &= !may_be_stale;
+        form.ends_a_calculation &= uses(&Feature::UseNear) && !may_be_stale;
+        form.evaluates |= form.ends_a_calculation;
         // Whatever its role, a link's shapes must fit.
         let clashes = self.states[state].fitted.is_misshapen();
         let any = Story::default()
@@ -337,7 +339,9 @@ impl Search<'_> {
             )
             .with(
                 Feature::DefineValue,
-                own.strength == Strength::Local && written::size(&self.link.right.term) <= 3,
+                own.strength == Strength::Local
+                    && written::size(&self.link.right.term) <= 3
+                    && !form.ends_a_calculation,
             )
             .with(
                 Feature::DefineNearCopy,
@@ -348,6 +352,7 @@ impl Search<'_> {
                 Feature::DefineComputed,
                 own.is_computed()
                     || is_rate_of_defined
+                    || form.ends_a_calculation
                     || is_built_in
                     || (form.is_balanced
                         && own.entry.name.stem.is_probability()

@@ -23,6 +23,8 @@ pub struct Form {
     pub is_explicit: bool,
     pub is_abstract: bool,
     pub evaluates: bool,
+    /// It gives a number to the name of an integral, a sum or a derivative that has no symbols.
+    pub ends_a_calculation: bool,
     /// It has a series, a limit or a transform, or it gives a law.
     pub expands: bool,
     /// Each name on its left side stands for a definition that was used.
@@ -105,6 +107,11 @@ impl Form {
                 && !on_left.is_empty()
                 && on_left.iter().all(|name| probed.scope.found.iter().any(|it| it.name == *name)),
             is_abstract,
+            ends_a_calculation: !has_symbols
+                && !is_step
+                && Name::of(&probed.link.left.term).is_some()
+                && (reading.definitions.iter())
+                    .any(|it| written::on_line(&it.body.term).into_iter().any(is_worked_out)),
             evaluates: is_explicit
                 && !is_step
                 && written::on_line(&probed.link.left.term).into_iter().any(is_worked_out),
