@@ -3,8 +3,8 @@
 use crate::infer::scope::FunctionKind;
 use crate::infer::{Entry, Fault, FaultKind, Scope};
 use crate::source::{Declarations, Problem, Snippet, SymbolEntry};
-use crate::term::Side;
 use crate::term::assumed::{Assumed, is_about_chance};
+use crate::term::{Name, Side, written};
 use crate::{judge, lower};
 
 /// Each hypothesis is read with every other.
@@ -28,6 +28,17 @@ impl Scope {
 
         self.function_kinds.push(FunctionKind::new(entry.name, traits, place));
         None
+    }
+
+    /// A name that is declared again is a new one, of which nothing is assumed.
+    pub(super) fn forget_hypotheses_of(&mut self, entry: &Entry) {
+        if self.entries_of(&entry.name.stem).any(|earlier| earlier.is_replaced_by(entry)) {
+            let is_it = |name: &Name| {
+                *name == entry.name
+                    || (name.stem == entry.name.stem && entry.indices().next().is_some())
+            };
+            self.assumed.retain(|side| !written::variables([side]).iter().any(is_it));
+        }
     }
 
     pub(super) fn declare_assumed(&mut self, tables: &Declarations) -> Vec<Problem> {

@@ -32,6 +32,7 @@ impl Scope {
             match symbol_entries(line) {
                 Ok(entries) => {
                     for entry in entries {
+                        self.forget_hypotheses_of(&entry);
                         problems.extend(self.declare_traits(&entry, line));
                         self.add(entry, &mut symbols, &mut problems);
                     }

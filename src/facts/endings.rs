@@ -1,6 +1,8 @@
 //! Where the text ends a fact: by denying it, by withdrawing a supposition or finding it absurd,
 //! or by introducing one of its names anew.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::fact::Fact;
@@ -13,7 +15,7 @@ use crate::outline::prose::{is_among, words};
 use crate::outline::{Formula, Outline, Reach};
 use crate::term::{Name, Term};
 
-/// Formulas that are looked through for the supposition that some words speak of.
+/// Formulas that are looked through for a supposition that words speak of, or for a fact's end.
 const NEAREST_FORMULAS: usize = 60;
 
 const ABSURDITIES: &str = "contradict* absurd impossible 矛盾";
@@ -28,6 +30,7 @@ const UNSPACED_WITHDRAWALS: [(&str, &str); 2] = [
 ];
 
 pub struct Endings {
+    outline: Arc<Outline>,
     /// For each formula, the first for which it no longer holds.
     withdrawn: Vec<usize>,
     /// The same for a relation in it, which may rest on a supposition that was withdrawn.
@@ -37,7 +40,7 @@ pub struct Endings {
 }
 
 impl Endings {
-    pub fn of(outline: &Outline, voices: &[Voice], described: &[Fact<Kind>]) -> Self {
+    pub fn of(outline: &Arc<Outline>, voices: &[Voice], described: &[Fact<Kind>]) -> Self {
         let mut withdrawn = vec![usize::MAX; voices.len()];
         let mut unfounded = withdrawn.clone();
         let mut standing: FxHashMap<_, Vec<usize>> = FxHashMap::default();
@@ -69,7 +72,7 @@ impl Endings {
                 .or_default()
                 .push(outline.sentence(fact.at.formula).start);
         }
-        Self { withdrawn, unfounded, introductions }
+        Self { outline: outline.clone(), withdrawn, unfounded, introductions }
     }
 
     pub fn cut_relation(&self, fact: &mut Fact<Relation>) {
@@ -81,11 +84,19 @@ impl Endings {
     pub fn cut<Content>(&self, fact: &mut Fact<Content>, names: &[Name]) {
         let (at, extent) = (fact.at.formula, &mut fact.extent);
         extent.withdrawn = extent.withdrawn.min(self.withdrawn[at]);
+        // A theorem's hypothesis outlasts the lemmas that stand between it and its proof.
+        let (from, outline, is_confined) =
+            (fact.at, &self.outline, extent.furthest == Reach::Inside);
+        let is_met = |it: &&usize| {
+            !is_confined || outline.reach(from, outline.formulas[**it].at) == Reach::Inside
+        };
         for all in names.iter().filter_map(|name| self.introductions.get(name)) {
             let (earlier, later) = all.split_at(all.partition_point(|it| *it <= at));
             extent.formulas.start = extent.formulas.start.max(earlier.last().copied().unwrap_or(0));
-            extent.formulas.end =
-                extent.formulas.end.min(later.first().copied().unwrap_or(usize::MAX));
+            let end = extent.formulas.end;
+            let mut within = later.iter().take_while(|it| **it < end).take(NEAREST_FORMULAS);
+            let beyond = later.get(NEAREST_FORMULAS).map_or(end, |it| end.min(*it));
+            extent.formulas.end = within.find(is_met).copied().unwrap_or(beyond);
         }
     }
 }

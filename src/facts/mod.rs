@@ -24,6 +24,8 @@ mod ranges;
 pub mod relations;
 mod stances;
 mod tendencies;
+mod tokens;
+mod traits;
 mod unread;
 mod variables;
 mod vocabulary;

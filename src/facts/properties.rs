@@ -4,91 +4,36 @@
 use super::Facts;
 use super::fact::{Fact, in_force};
 use super::relations;
-use super::vocabulary::DETERMINERS;
+use super::tokens::{Token, around, is_restricted};
+use super::traits::{self, Denial, Description};
 use super::voices::Voice;
-use crate::alphabet::{Mark, Separator, Sign};
+use crate::alphabet::{Mark, Sign};
 use crate::expr::Trait;
 use crate::infer::Scope;
 use crate::infer::scope::FunctionKind;
-use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline, Reach, Site};
-use crate::term::{Call, Form, Name, Side, Stem, Term, written};
+use crate::term::{Form, Name, Side, Stem, Term, written};
 
-/// Formulas on each side of a name that are read with it.
-const NEAR: usize = 6;
-
-/// Words that may stand among the adjectives of a function, and change none of them.
-const NEUTRAL: &str = "a an and both also strictly globally continuously twice differentiable \
-    continuous closed proper real valued smooth monotone monotonically function functions";
-/// After one of these the adjectives hold only somewhere, or only perhaps.
-const RESTRICTING: &str = "on in over near around with at or if iff only when unless gradient* \
-    subject among of for";
+/// Prose without one of these gives no property.
+const CUES: &str = "conv conc creas smooth lipschitz minim subgr eigenv definite \
+    凸 凹 滑 リプシッツ 利普希茨 単調 单调";
 const MINIMISERS: &str = "minimiser minimizer";
 
 #[derive(Clone, Debug)]
 pub enum Property {
-    Function(FunctionKind),
+    Function(Description),
+    Denial(Denial),
     Relation(Side),
-}
-
-/// A word of a sentence, or one of its formulas.
-#[derive(Clone, Copy)]
-enum Token<'o> {
-    Word(&'o str),
-    Math(&'o Formula),
-}
-
-impl<'o> Token<'o> {
-    fn is(&self, known: &str) -> bool {
-        matches!(self, Self::Word(word) if is_among(word, known))
-    }
-
-    /// What an inline formula starts with, as the `m` of `m > 0`.
-    fn subject(&self) -> Option<&'o Side> {
-        let Self::Math(formula) = self else { return None };
-        formula.chains.first().filter(|_| !formula.math.display)?.sides.first()
-    }
-
-    fn name(&self) -> Option<&'o Side> {
-        self.subject().filter(|it| written::lone_name(&it.term).is_some())
-    }
-}
-
-/// The tokens of a formula's sentence before it, and after it.
-fn around(outline: &Outline, at: usize) -> [Vec<Token<'_>>; 2] {
-    let sentence = outline.sentence(at);
-    let (mut before, mut after) = (Vec::new(), Vec::new());
-    for formula in &outline.formulas[sentence.start.max(at.saturating_sub(NEAR))..=at] {
-        before.extend(words(prose::last_sentence(&formula.prose)).map(Token::Word));
-        before.push(Token::Math(formula));
-    }
-    before.pop();
-    for next in at + 1..=sentence.end.min(at + NEAR) {
-        let text = outline.prose_after(next - 1).split(['.', ';']).next().unwrap_or_default();
-        after.extend(words(text).map(Token::Word));
-        after.extend((next < sentence.end).then(|| Token::Math(&outline.formulas[next])));
-    }
-    [before, after]
 }
 
 pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>> {
     let (mut facts, mut convex) = (Vec::new(), None::<(&Formula, Term)>);
     for (at, formula) in outline.formulas.iter().enumerate() {
+        let withdrawal = traits::withdrawal(&formula.prose).map(Property::Denial);
+        facts.extend(withdrawal.map(|it| fact(outline, formula, Voice::Affirmed, it)));
         let Some(subject) = Token::Math(formula).subject() else { continue };
         let near = [formula.prose.as_str(), outline.prose_after(at), outline.prose_after(at + 1)];
-        let cues = [
-            "conv",
-            "conc",
-            "creas",
-            "smooth",
-            "lipschitz",
-            "minim",
-            "subgr",
-            "eigenv",
-            "definite",
-            "凸",
-        ];
-        let has_cue = near.iter().any(|text| cues.iter().any(|cue| text.contains(cue)));
+        let has_cue = near.iter().any(|text| CUES.split(' ').any(|cue| text.contains(cue)));
         let (mut found, mut voice) =
             (Vec::from_iter(member_of_subdifferential(formula)), voices[at]);
         if has_cue {
@@ -96,16 +41,18 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>>
             if voice == Voice::Conditional && goes_on_supposing(&after) {
                 voice = Voice::Supposed;
             }
-            if let Some((function, kind)) =
-                function_kind(subject, &before, &after, outline.prose_after(at))
-            {
-                let is_convex = kind
-                    .traits
-                    .iter()
+            let described = traits::description(subject, &before, &after);
+            let denial = match &described {
+                Some(it) if voice == Voice::Denied => Some(Denial::of(&it.kind)),
+                _ => traits::denial(subject, &before, &after),
+            };
+            facts.extend(denial.map(|it| fact(outline, formula, voice, Property::Denial(it))));
+            if let Some((described, function)) = described.zip(traits::function(subject)) {
+                let is_convex = (described.kind.traits.iter())
                     .any(|it| matches!(it, Trait::Convex | Trait::StronglyConvex(_)));
                 convex =
                     (is_convex && voices[at].affirms()).then_some((formula, function)).or(convex);
-                found.push(Property::Function(kind));
+                found.push(Property::Function(described));
             }
             let function =
                 convex.as_ref().filter(|it| it.0.sentence + 2 >= formula.sentence).map(|it| &it.1);
@@ -147,80 +94,6 @@ fn goes_on_supposing(rest: &[Token]) -> bool {
     rest[at + 3..]
         .iter()
         .all(|it| it.is("from here now on henceforth throughout that it this is does holds so"))
-}
-
-/// "`f` is convex and `L`-smooth", "a convex function `f`". It comes with the function's name.
-fn function_kind(
-    subject: &Side,
-    before: &[Token],
-    after: &[Token],
-    rest: &str,
-) -> Option<(Term, FunctionKind)> {
-    let function = subject.term.pieces().into_iter().next()?;
-    let is_argument_list = |it: &Term| Call::of(it).is_some() || it.is_separator(Separator::Colon);
-    subject.term.pieces().get(1).is_none_or(is_argument_list).then_some(())?;
-    let predicate = after
-        .split_first()
-        .filter(|it| it.0.is("is be") && !before.last().is_some_and(|it| it.is("of")));
-    let said = predicate.map(|it| adjectives(it.1)).filter(|(_, rest)| !is_restricted(rest));
-    let article = before
-        .iter()
-        .rposition(|it| it.is(DETERMINERS))
-        .filter(|_| before.last().is_some_and(|it| it.is("function")));
-    let called = article
-        .map(|at| adjectives(&before[at + 1..]))
-        .filter(|(_, rest)| rest.is_empty() && !is_restricted(after));
-    let mut traits: Vec<_> = said.into_iter().chain(called).flat_map(|it| it.0).collect();
-    let clause = prose::first_clause(rest).trim_start();
-    let is_said = ["は凸関数", "を凸関数", "が凸関数", "是凸函数", "为凸函数"]
-        .iter()
-        .any(|it| clause.starts_with(it));
-    traits.extend(
-        (is_said && !["ない", "なく", "かどうか"].iter().any(|it| clause.contains(it)))
-            .then_some(Trait::Convex),
-    );
-    (!traits.is_empty() && Trait::are_compatible(&traits)).then_some(())?;
-    let kind = FunctionKind::new(Name::of(&function)?, traits, subject.place());
-    Some((function, kind))
-}
-
-/// The traits that the tokens start with, and what follows them.
-fn adjectives<'t, 'o>(mut tokens: &'t [Token<'o>]) -> (Vec<Trait<Side>>, &'t [Token<'o>]) {
-    let mut traits = Vec::new();
-    loop {
-        let is = |at: usize, known| tokens.get(at).is_some_and(|it| it.is(known));
-        let constant = tokens.first().and_then(Token::subject).cloned();
-        let (found, length) = match constant {
-            Some(constant) if is(1, "smooth") => (Some(Trait::Smooth(constant)), 2),
-            Some(constant) if is(1, "lipschitz") && is(2, "smooth") => {
-                (Some(Trait::Smooth(constant)), 3)
-            }
-            Some(constant) if is(1, "lipschitz") => (Some(Trait::Lipschitz(constant)), 2),
-            Some(constant) if is(1, "strongly") && is(2, "convex") => {
-                (Some(Trait::StronglyConvex(constant)), 3)
-            }
-            _ if is(0, "convex") => (Some(Trait::Convex), 1),
-            _ if is(0, "concave") => (Some(Trait::Concave), 1),
-            _ if is(0, "increasing nondecreasing") => (Some(Trait::Increasing), 1),
-            _ if is(0, "decreasing nonincreasing") => (Some(Trait::Decreasing), 1),
-            _ if is(0, NEUTRAL) => (None, 1),
-            _ => return (traits, tokens),
-        };
-        traits.extend(found);
-        tokens = &tokens[length..];
-    }
-}
-
-/// Whether these words narrow what was said just before them. "On `\mathbb{R}^d`" does not.
-fn is_restricted(rest: &[Token]) -> bool {
-    let is_space = |it: &Side| {
-        it.term.unscripted().0.to_string() == r"\mathbb{R}" && it.term.unscripted().1.is_empty()
-    };
-    match rest {
-        [first, set, ..] if first.is("on over") && set.subject().is_some_and(is_space) => false,
-        [first, next, ..] if first.is("with") && next.is(DETERMINERS) => false,
-        _ => rest.first().is_some_and(|it| it.is(RESTRICTING)),
-    }
 }
 
 /// The gradient of a convex function at "a minimiser `x`", or as "a subgradient `g`" at a point.
@@ -327,27 +200,47 @@ fn related(beside: &Side, sides: [Term; 2], sign: Sign) -> Property {
 impl Property {
     pub fn names(&self) -> Vec<Name> {
         match self {
-            Self::Function(kind) => vec![kind.name],
+            Self::Function(described) => vec![described.kind.name],
+            Self::Denial(denial) => Vec::from_iter(denial.name),
             Self::Relation(side) => written::variables([side]),
         }
     }
 }
 
 impl Facts {
-    /// Adds those in force to a scope. Of a function only the nearest description counts, and none
-    /// if it is declared with a class or with values that are no scalars.
+    /// Adds those in force to a scope. A function has what was said since it was introduced, and not
+    /// denied since. One that is declared with a class, or with values that are no scalars, stays so.
     pub fn add_properties(&self, site: Site, scope: &mut Scope) {
         /// Each is read with the link, for every reading that is tried.
-        const MOST: usize = 6;
+        const MOST: usize = 8;
+        let (mut denials, mut functions) = (Vec::new(), Vec::<Description>::new());
         for (fact, _) in in_force(&self.properties, &self.outline, site).take(MOST) {
-            match &fact.content {
-                Property::Function(kind) => {
-                    let is_known = scope.kind_of(&kind.name).is_some_and(|it| !it.sizes.is_empty())
-                        || scope.function_kinds.iter().any(|it| it.name == kind.name);
-                    scope.function_kinds.extend((!is_known).then(|| kind.clone()));
+            let Description { kind, is_further } = match &fact.content {
+                Property::Function(described) => described,
+                Property::Denial(denial) => {
+                    denials.push(denial);
+                    continue;
                 }
-                Property::Relation(side) => scope.assumed.push(side.clone()),
+                Property::Relation(side) => {
+                    scope.assumed.push(side.clone());
+                    continue;
+                }
+            };
+            let mut traits = kind.traits.clone();
+            traits.retain(|it| !denials.iter().any(|denial| denial.ends(&kind.name, it)));
+            match functions.iter_mut().find(|it| it.kind.name == kind.name) {
+                None => {
+                    let kind = FunctionKind::new(kind.name, traits, kind.place.clone());
+                    functions.push(Description { kind, is_further: *is_further });
+                }
+                Some(later) if later.is_further => later.extend_back(traits, *is_further),
+                Some(_) => {}
             }
+        }
+        for Description { kind, .. } in functions {
+            let is_known = scope.kind_of(&kind.name).is_some_and(|it| !it.sizes.is_empty())
+                || scope.function_kinds.iter().any(|it| it.name == kind.name);
+            scope.function_kinds.extend((!is_known && !kind.traits.is_empty()).then_some(kind));
         }
     }
 }

@@ -15,7 +15,7 @@ const NEAR: usize = 250;
 const KINDS: &str = "orthogonal* orthonormal* symmetr* 直交 正交";
 const INDEPENDENCES: &str = "independen* markov 独立";
 const OTHERS: &str = "uncorrelated idempotent eigenvector* periodic* odd \
-    perpendicular unbiased 単調 单调 平滑 光滑 リプシッツ 強凸 强凸 凹 無相関 不相关";
+    perpendicular unbiased 狭義 严格 無相関 不相关";
 /// These say more than the trait that is read from them.
 const STRICT: [&str; 5] = [
     "strictly convex",
@@ -25,7 +25,8 @@ const STRICT: [&str; 5] = [
     "strictly monoton",
 ];
 /// Those that a description can give a function.
-const TRAITS: &str = "convex* concav* lipschitz monoton* 凸";
+const TRAITS: &str =
+    "convex* concav* lipschitz monoton* 凸 凹 単調 单调 平滑 光滑 リプシッツ 利普希茨";
 
 /// The names that the sentence has. With none it may be about any.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Examples, exercises, proofs, list items and sections bound how far a definition reaches.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{Passage, Unit};
 
@@ -34,8 +34,11 @@ pub struct Passages {
     paths: Vec<Vec<(usize, Bound)>>,
     /// What the markup says of the current place, with each passage's own id.
     marked: Vec<(usize, Vec<(usize, Bound)>)>,
-    /// The latest theorem or exercise, which its proof or solution goes on with.
-    statement: Option<(usize, Bound)>,
+    /// The theorem or exercise that a proof or solution here would go on with. One that stands
+    /// elsewhere comes after the passages around it.
+    statement: Vec<(usize, Bound)>,
+    /// The same for each statement that has a label, or a number such as "theorem 2".
+    labelled: FxHashMap<String, Vec<(usize, Bound)>>,
     /// The theorems and exercises that have one.
     proved: FxHashSet<usize>,
     /// What a word like "Example." has opened, and within how many marked passages.
@@ -48,7 +51,8 @@ impl Default for Passages {
         Self {
             paths: vec![Vec::new()],
             marked: Vec::new(),
-            statement: None,
+            statement: Vec::new(),
+            labelled: FxHashMap::default(),
             run_in: None,
             proved: FxHashSet::default(),
             opened: 0,
@@ -63,9 +67,13 @@ impl Passages {
 
     pub fn enter(&mut self, within: &[Passage]) {
         let old = std::mem::take(&mut self.marked);
-        for Passage { id, unit } in within {
+        for Passage { id, unit, label, proves } in within {
             let known = old.iter().find(|(known, _)| known == id).map(|(_, own)| own.clone());
             let own = known.unwrap_or_else(|| match unit {
+                _ if let Some(label) = proves => {
+                    self.run_in = None;
+                    self.proof_of(label)
+                }
                 Unit::Block(name) => self.named(name).unwrap_or_default(),
                 Unit::File(_) => vec![self.open(Bound::File)],
                 Unit::ListItem => vec![self.open(Bound::Open)],
@@ -75,6 +83,9 @@ impl Passages {
                 }
             });
             self.marked.push((*id, own));
+            if let Some(label) = label {
+                self.labelled.insert(label.clone(), self.marked_path());
+            }
         }
         self.run_in.take_if(|(depth, _)| *depth > self.marked.len());
         self.note_path();
@@ -85,10 +96,17 @@ impl Passages {
     pub fn read_heads(&mut self, prose: &str, starts_paragraph: bool) -> bool {
         let mut is_new = false;
         for paragraph in prose.split("\n\n").skip(usize::from(!starts_paragraph)) {
-            if let Some(path) = run_in_head(paragraph).and_then(|name| self.named(&name)) {
+            let head = undressed(paragraph);
+            let path = match head.strip_prefix("Proof of ").and_then(numbered) {
+                Some(label) => Some(self.proof_of(&label)),
+                None => run_in_head(head).and_then(|name| self.named(&name)),
+            };
+            if let Some(path) = path {
                 is_new |= path.len() == 1;
                 self.run_in = Some((self.marked.len(), path));
                 self.note_path();
+                let here = &self.paths[self.here()];
+                self.labelled.extend(numbered(head).map(|label| (label, here.clone())));
             }
         }
         is_new
@@ -103,9 +121,7 @@ impl Passages {
     fn named(&mut self, name: &str) -> Option<Vec<(usize, Bound)>> {
         let bound = match name {
             "proof" | "solution" | "answer" | "証明" | "证明" | "解答" => {
-                let own = self.open(Bound::Worked);
-                self.proved.extend(self.statement.map(|(id, _)| id));
-                return Some(self.statement.into_iter().chain([own]).collect());
+                return Some(self.proof());
             }
             "example" | "例" => Bound::Worked,
             "exercise" | "problem" | "question" | "問題" | "练习" => Bound::Exercise,
@@ -117,15 +133,30 @@ impl Passages {
         };
         let own = self.open(bound);
         if !matches!(name, "case" | "figure" | "table" | "footnote") {
-            self.statement = Some(own);
+            self.statement = vec![own];
         }
         Some(vec![own])
     }
 
+    fn proof(&mut self) -> Vec<(usize, Bound)> {
+        let own = self.open(Bound::Worked);
+        self.proved.extend(self.statement.last().map(|(id, _)| id));
+        [&self.statement[..], &[own]].concat()
+    }
+
+    /// If the label is not known, the nearest statement is still not the one that is meant.
+    fn proof_of(&mut self, label: &str) -> Vec<(usize, Bound)> {
+        self.statement = self.labelled.get(label).cloned().unwrap_or_default();
+        self.proof()
+    }
+
+    fn marked_path(&self) -> Vec<(usize, Bound)> {
+        self.marked.iter().flat_map(|(_, own)| own).copied().collect()
+    }
+
     fn note_path(&mut self) {
-        let marked = self.marked.iter().flat_map(|(_, own)| own);
-        let path: Vec<_> =
-            marked.chain(self.run_in.iter().flat_map(|(_, own)| own)).copied().collect();
+        let mut path = self.marked_path();
+        path.extend(self.run_in.iter().flat_map(|(_, own)| own));
         if self.paths.last() != Some(&path) {
             self.paths.push(path);
         }
@@ -166,9 +197,19 @@ pub fn is_assumption(passage: &Passage) -> bool {
     matches!(&passage.unit, Unit::Block(name) if name.starts_with("assum") || name == "hypothesis")
 }
 
+fn undressed(paragraph: &str) -> &str {
+    paragraph.trim_start_matches(|c: char| c.is_whitespace() || "*_".contains(c))
+}
+
+/// The "theorem 2.1" that a text starts with.
+fn numbered(text: &str) -> Option<String> {
+    let (word, rest) = text.split_once(' ')?;
+    let number = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_matches('.');
+    (!number.is_empty()).then(|| format!("{} {number}", word.to_lowercase()))
+}
+
 /// The word of "Example 2.", "Proof:" or "Theorem (Bayes).", in lower case.
-fn run_in_head(paragraph: &str) -> Option<String> {
-    let text = paragraph.trim_start_matches(|c: char| c.is_whitespace() || "*_".contains(c));
+fn run_in_head(text: &str) -> Option<String> {
     let (word, rest) = text.split_at(text.find(|c: char| !c.is_alphabetic())?);
     let rest = rest.trim_start_matches([' ', '*', '_']);
     let number = rest.trim_start_matches(|c: char| c.is_ascii_digit() || "-.".contains(c));

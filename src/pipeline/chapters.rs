@@ -76,7 +76,7 @@ fn starts(items: &[Item]) -> BTreeSet<usize> {
         }
         for chapter in open.iter().filter(|it| it.unit == CHAPTER && chapters.insert(it.id)) {
             let holder = open.iter().filter(is_file).rfind(|file| file.id < chapter.id);
-            if let Some(Passage { id, unit: Unit::File(path) }) = holder
+            if let Some(Passage { id, unit: Unit::File(path), .. }) = holder
                 && path.extension().is_some_and(|it| it == "tex")
             {
                 starts.insert(files[id]);

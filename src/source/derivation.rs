@@ -126,6 +126,10 @@ pub struct Passage {
     /// No two passages of a document share one, and a later passage has a greater one.
     pub id: usize,
     pub unit: Unit,
+    /// The name by which the text refers to a theorem.
+    pub label: Option<String>,
+    /// The label in a title such as "Proof of Theorem …".
+    pub proves: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

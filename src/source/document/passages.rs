@@ -60,6 +60,13 @@ pub fn is_statement(name: &str) -> bool {
     STATEMENTS.contains(&&*plain_name(name))
 }
 
+/// Whether a reference after these words of a proof's title says what is proved, and not by what.
+pub fn names_what_is_proved(lead: &str) -> bool {
+    let words = lead.split(|it: char| !it.is_alphabetic()).rev();
+    let mut telling = words.filter(|it| !it.is_empty()).skip_while(|it| is_statement(it));
+    telling.next().is_none_or(|it| it == "of")
+}
+
 #[derive(Default)]
 pub struct Passages {
     open: Vec<Passage>,
@@ -72,10 +79,27 @@ impl Passages {
     pub fn open(&mut self, unit: Unit) -> usize {
         self.count += 1;
         if self.open.len() < MAX_DEPTH {
-            self.open.push(Passage { id: self.count, unit });
+            self.open.push(Passage { id: self.count, unit, label: None, proves: None });
             self.has_changed = true;
         }
         self.count
+    }
+
+    /// Names the innermost passage, if it is a statement that has no name yet.
+    pub fn label(&mut self, label: &str) {
+        if let Some(Passage { unit: Unit::Block(name), label: own @ None, .. }) =
+            self.open.last_mut()
+            && is_statement(name)
+        {
+            (*own, self.has_changed) = (Some(label.into()), true);
+        }
+    }
+
+    /// Makes the innermost passage the proof of the statement with this label.
+    pub fn prove(&mut self, label: &str) {
+        if let Some(passage) = self.open.last_mut() {
+            passage.proves = Some(label.into());
+        }
     }
 
     /// A section ends those as deep or deeper, within the block that holds it.
@@ -109,7 +133,7 @@ impl Passages {
     /// Ends the item before, if it belongs to the same list.
     pub fn open_item(&mut self) {
         let is_block = |it: &&Passage| matches!(it.unit, Unit::Block(_) | Unit::ListItem);
-        if let Some(Passage { id, unit: Unit::ListItem }) = self.open.iter().rfind(is_block) {
+        if let Some(Passage { id, unit: Unit::ListItem, .. }) = self.open.iter().rfind(is_block) {
             self.close(*id);
         }
         self.open(Unit::ListItem);

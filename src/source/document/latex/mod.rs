@@ -6,6 +6,7 @@ mod groups;
 mod hidden;
 mod including;
 mod intertext;
+mod labels;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -115,8 +116,11 @@ impl LatexReader<'_, '_> {
         let name = command.get(1..).unwrap_or_default();
         if let Some(depth) = passages::heading_depth(command) {
             self.builder.section(depth);
-            return self.scan.skip_options(after);
+            let title = self.scan.skip_options(after);
+            self.note_proof_heading(title);
+            return title;
         }
+        self.note_label(name, after);
         if let Some(end) = self.inclusion(at, name).or_else(|| self.grouping(at, name)) {
             return end;
         }
@@ -206,6 +210,9 @@ impl LatexReader<'_, '_> {
             return Some(end);
         }
         self.builder.block(&title);
+        if passages::plain_name(&title) == "proof" {
+            self.note_proof_title(self.scan.option(end));
+        }
         self.open_group(Closer::End(name.into()));
         Some(signatures::environment(name).map_or(end, |(signature, _)| self.past(signature, end)))
     }

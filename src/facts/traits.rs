@@ -1,0 +1,169 @@
+//! What the prose says that a function is, or is not: "a convex function `f`", "`f` is no longer
+//! smooth".
+
+use super::tokens::{Token, is_restricted};
+use super::vocabulary::{DETERMINERS, WITHDRAWALS};
+use crate::alphabet::Separator;
+use crate::expr::Trait;
+use crate::infer::scope::FunctionKind;
+use crate::outline::prose::{is_among, words};
+use crate::term::{Call, Name, Side, Term};
+
+/// Words that may stand among the adjectives of a function, and change none of them.
+const NEUTRAL: &str = "a an and both also strictly globally continuously twice differentiable \
+    continuous closed proper real valued smooth monotone monotonically function functions";
+const NOUNS: &str = "convexity concavity smoothness lipschitzness continuity";
+/// What may stand between a negation and the trait that it denies.
+const BEFORE_DENIED: &str = "a an the be longer necessarily assume* requir* need assumption of to";
+
+#[derive(Clone, Debug)]
+pub struct Description {
+    pub kind: FunctionKind,
+    /// It adds to what is known of the function, and does not introduce it.
+    pub is_further: bool,
+}
+
+impl Description {
+    /// Takes in an earlier description, unless this one contradicts it.
+    pub fn extend_back(&mut self, mut traits: Vec<Trait<Side>>, is_further: bool) {
+        let restated = Denial::of(&self.kind);
+        traits.retain(|it| !restated.traits.contains(&it.map(|_| ())));
+        traits.extend(self.kind.traits.iter().cloned());
+        self.is_further = is_further && Trait::are_compatible(&traits);
+        if Trait::are_compatible(&traits) {
+            self.kind = FunctionKind::new(self.kind.name, traits, self.kind.place.clone());
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Denial {
+    /// None if it is of whatever function the text is about.
+    pub name: Option<Name>,
+    traits: Vec<Trait<()>>,
+}
+
+impl Denial {
+    pub fn of(kind: &FunctionKind) -> Self {
+        let traits = kind.traits.iter().map(|it| it.map(|_| ())).collect();
+        Self { name: Some(kind.name), traits }
+    }
+
+    pub fn ends(&self, name: &Name, own: &Trait<Side>) -> bool {
+        let is_convex = matches!(own, Trait::StronglyConvex(_));
+        self.name.is_none_or(|it| it == *name)
+            && (self.traits.contains(&own.map(|_| ()))
+                || (is_convex && self.traits.contains(&Trait::Convex)))
+    }
+}
+
+/// The `f` of `f`, `f(x)` or `f : X \to Y`.
+pub fn function(subject: &Side) -> Option<Term> {
+    let pieces = subject.term.pieces();
+    let is_argument_list = |it: &Term| Call::of(it).is_some() || it.is_separator(Separator::Colon);
+    pieces.get(1).is_none_or(is_argument_list).then(|| pieces.first().cloned())?
+}
+
+/// "`f` is convex and `L`-smooth", "a convex function `f`".
+pub fn description(subject: &Side, before: &[Token], after: &[Token]) -> Option<Description> {
+    let follows = |known| before.last().is_some_and(|it| it.is(known));
+    let predicate = after.split_first().filter(|it| it.0.is("is be") && !follows("of"));
+    let said = predicate.map(|it| adjectives(it.1)).filter(|(_, rest)| !is_restricted(rest));
+    let called = noun_phrase(before).map(adjectives);
+    let called = called.filter(|(_, rest)| rest.is_empty() && !is_restricted(after));
+    let is_further = predicate.is_some_and(|it| it.0.is("is"))
+        && !follows("let")
+        && called.as_ref().is_none_or(|it| it.0.is_empty());
+    let traits: Vec<_> = said.into_iter().chain(called).flat_map(|it| it.0).collect();
+    (!traits.is_empty() && Trait::are_compatible(&traits)).then_some(())?;
+    let kind = FunctionKind::new(Name::of(&function(subject)?)?, traits, subject.place());
+    Some(Description { kind, is_further })
+}
+
+/// The words of "a … function" before a name, without the article.
+fn noun_phrase<'t, 'o>(before: &'t [Token<'o>]) -> Option<&'t [Token<'o>]> {
+    before.last().filter(|it| it.is("function"))?;
+    let article = before.iter().rposition(|it| it.is(DETERMINERS) || it.is("let"));
+    Some(&before[article.map_or(0, |at| at + 1)..])
+}
+
+/// The traits that the tokens start with, and what follows them.
+fn adjectives<'t, 'o>(mut tokens: &'t [Token<'o>]) -> (Vec<Trait<Side>>, &'t [Token<'o>]) {
+    let mut traits = Vec::new();
+    loop {
+        let is = |at: usize, known| tokens.get(at).is_some_and(|it| it.is(known));
+        let constant = tokens.first().and_then(Token::subject).cloned();
+        let (found, length) = match constant {
+            Some(constant) if is(1, "smooth") => (Some(Trait::Smooth(constant)), 2),
+            Some(constant) if is(1, "lipschitz") && is(2, "smooth") => {
+                (Some(Trait::Smooth(constant)), 3)
+            }
+            Some(constant) if is(1, "lipschitz") => (Some(Trait::Lipschitz(constant)), 2),
+            Some(constant) if is(1, "strongly") && is(2, "convex") => {
+                (Some(Trait::StronglyConvex(constant)), 3)
+            }
+            _ if is(0, "convex") => (Some(Trait::Convex), 1),
+            _ if is(0, "concave") => (Some(Trait::Concave), 1),
+            _ if is(0, "increasing nondecreasing") => (Some(Trait::Increasing), 1),
+            _ if is(0, "decreasing nonincreasing") => (Some(Trait::Decreasing), 1),
+            _ if is(0, NEUTRAL) => (None, 1),
+            _ => return (traits, tokens),
+        };
+        traits.extend(found);
+        tokens = &tokens[length..];
+    }
+}
+
+/// "`f` is not convex", "`f` need not be smooth", "a nonconvex function `f`".
+pub fn denial(subject: &Side, before: &[Token], after: &[Token]) -> Option<Denial> {
+    let predicate = after.split_first().filter(|it| it.0.is("is be need may")).map(|it| it.1);
+    let mut traits = Vec::new();
+    for phrase in predicate.into_iter().chain(noun_phrase(before)) {
+        let plain = phrase.iter().filter_map(Token::word);
+        let plain: Vec<_> = plain.filter(|it| !is_among(it, BEFORE_DENIED)).collect();
+        let is_inside = |it: &&&str| {
+            is_among(it, NEUTRAL)
+                || is_among(it, "not no non but now possibly neither nor or strongly")
+                || named(&[it.trim_start_matches("non")]).is_some()
+        };
+        let plain = &plain[..plain.iter().take_while(is_inside).count()];
+        traits.extend((0..plain.len()).filter_map(|at| {
+            match plain[at..] {
+                ["not" | "no" | "non" | "neither" | "nor", ref rest @ ..] => named(rest),
+                // Japanese denies the word before.
+                [word, "not"] | [word, "function", "not"] => named(&plain[at.saturating_sub(1)..])
+                    .filter(|it| *it == Trait::StronglyConvex(()))
+                    .or_else(|| named(&[word])),
+                // What is nondecreasing may well be constant.
+                [word, ..] if !word.ends_with("creasing") => named(&[word.strip_prefix("non")?]),
+                _ => None,
+            }
+        }));
+    }
+    let name = Some(Name::of(&function(subject)?)?);
+    (!traits.is_empty()).then_some(Denial { name, traits })
+}
+
+/// "We now drop convexity", "without the smoothness assumption".
+pub fn withdrawal(prose: &str) -> Option<Denial> {
+    let plain: Vec<_> = words(prose).filter(|it| !is_among(it, BEFORE_DENIED)).collect();
+    let withdraws = |word: &str| is_among(word, WITHDRAWALS) || is_among(word, "without not no");
+    let nouns = (1..plain.len()).filter(|&at| withdraws(plain[at - 1])).map(|at| &plain[at..]);
+    let is_noun = |it: &&[&str]| it.iter().take(2).any(|it| is_among(it, NOUNS));
+    let traits: Vec<_> = nouns.filter(is_noun).filter_map(named).collect();
+    (!traits.is_empty()).then_some(Denial { name: None, traits })
+}
+
+/// The trait that these words start with, as an adjective or as a noun.
+fn named(words: &[&str]) -> Option<Trait<()>> {
+    Some(match words {
+        ["strongly", "convex", ..] | ["strong", "convexity", ..] => Trait::StronglyConvex(()),
+        ["convex" | "convexity", ..] => Trait::Convex,
+        ["concave" | "concavity", ..] => Trait::Concave,
+        ["increasing", ..] => Trait::Increasing,
+        ["decreasing", ..] => Trait::Decreasing,
+        ["smooth" | "smoothness", ..] => Trait::Smooth(()),
+        ["lipschitz" | "lipschitzness", ..] => Trait::Lipschitz(()),
+        _ => return None,
+    })
+}
