@@ -124,6 +124,8 @@ pub fn delimiters(delimiter: Delimiter) -> [&'static str; 2] {
         Delimiter::Ceiling => ["⌈", "⌉"],
         Delimiter::Bra => ["⟨", "|"],
         Delimiter::Ket => ["|", "⟩"],
+        Delimiter::ClosedOpen => ["[", ")"],
+        Delimiter::OpenClosed => ["(", "]"],
         Delimiter::Cases => ["{", ""],
     }
 }

@@ -190,6 +190,10 @@ pub enum Delimiter {
     Bra,
     /// `|a\rangle`.
     Ket,
+    /// `[a, b)`.
+    ClosedOpen,
+    /// `(a, b]`.
+    OpenClosed,
     /// The brace of a case distinction, around a matrix of values and conditions.
     Cases,
 }

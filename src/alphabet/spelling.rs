@@ -173,6 +173,8 @@ impl Delimiter {
             Self::Ceiling => (r"\lceil", r"\rceil"),
             Self::Bra => (r"\langle", "|"),
             Self::Ket => ("|", r"\rangle"),
+            Self::ClosedOpen => ("[", ")"),
+            Self::OpenClosed => ("(", "]"),
             Self::Cases => (r"\left\{", r"\right."),
         }
     }

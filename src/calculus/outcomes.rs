@@ -10,7 +10,7 @@ use super::formula::{formula, hidden_symbol, replace_members_in};
 use super::independences::{Factor, Factorisation, Independences};
 use super::integral::finite_sum;
 use super::worlds::{Averaging, Source, Worlds};
-use crate::expr::{Arena, Dim, Domain, Id, Op, Shape, Symbol, SymbolId};
+use crate::expr::{Arena, Dim, Domain, Function, Id, Op, Shape, Symbol, SymbolId};
 
 /// Sources that a link tells apart; the table has three to this power entries.
 const MAX_SOURCES: usize = 5;
@@ -171,6 +171,9 @@ impl Table {
         let Symbol { domain, shape, family, .. } = arena.symbol(symbol).clone();
         let values = indexed_by(arena, states, domain, shape);
         arena.symbol_mut(values).family.extend(family);
+        // An outcome may fall exactly on a threshold, so it needs the special values of an input.
+        let has_step = arena.ops_under(roots).any(|it| matches!(it, Op::Map(Function::Sign, _)));
+        arena.symbol_mut(values).stands_in = has_step;
         replace_members_in(arena, roots, symbol, |arena, own| member(arena, values, states, own));
         member(arena, values, states, &[])
     }

@@ -81,7 +81,7 @@ impl Evidence {
     pub fn belief(&self, name: &Name, at: Position) -> Belief {
         let mut belief = Belief::from_type(name);
         let (mut values, mut sizes, mut firm) = (0.0, 0.0, None);
-        let (mut is_gram, mut has_firm_values) = (false, false);
+        let (mut is_gram, mut has_firm_values, mut closed_at) = (false, false, Vec::new());
         for (fact, weight) in self.bearing(name, at) {
             let is_own = fact.name == *name;
             let is_firm = is_own
@@ -109,6 +109,7 @@ impl Evidence {
                 }
                 Property::Complex => belief.complex |= is_own && fact.at.section == at.section,
                 Property::Negative => belief.negative |= is_firm,
+                Property::MayVanish => closed_at.push(fact.at.formula),
                 Property::Gram => is_gram |= is_own,
                 Property::Is(Class::Identity) if !is_own => {}
                 Property::Is(Class::Size) if !is_own => {}
@@ -155,6 +156,7 @@ impl Evidence {
         if is_gram && is_symmetric && !has_firm_values {
             belief.values = Values::Real;
         }
+        belief.may_vanish = belief.values_stated_at.is_some_and(|it| closed_at.contains(&it));
         belief.is_stated = firm.is_some();
         if matches!(firm, Some(Class::Vector | Class::Row | Class::Matrix)) {
             belief.weights.retain(|(class, _)| !matches!(class, Class::Scalar | Class::Size));
@@ -244,6 +246,8 @@ pub struct Belief {
     pub negative: bool,
     /// The formula beside which the text states its values.
     pub values_stated_at: Option<usize>,
+    /// That statement allows it to be zero, or singular.
+    pub may_vanish: bool,
     /// What the text has just said that it is not.
     denied: Vec<Values>,
 }
@@ -262,6 +266,7 @@ impl Belief {
             complex: false,
             negative: false,
             values_stated_at: None,
+            may_vanish: false,
             denied: Vec::new(),
         };
         let letter = name.stem.letter();

@@ -55,13 +55,14 @@ impl Survey {
         let mut sites = Vec::new();
         for formula in &self.outline.formulas {
             for (number, chain) in formula.chains.iter().enumerate() {
-                let links = chain.pairs().enumerate().filter(|(_, (left, sign, right))| {
-                    outline::is_link(
-                        left,
-                        *sign,
-                        right,
-                        formula.math.display || formula.math.role.is_some(),
-                    ) || (sign.is_any_order() && formula.math.role == Some(Role::Claim))
+                let links = chain.pairs().enumerate().filter(|(at, (left, sign, right))| {
+                    let is_worked = *at > 0
+                        && chain.relations[at - 1].sign == Sign::Equal
+                        && written::lone_name(&chain.sides[at - 1].term).is_none();
+                    let is_set_out =
+                        formula.math.display || formula.math.role.is_some() || is_worked;
+                    outline::is_link(left, *sign, right, is_set_out)
+                        || (sign.is_any_order() && formula.math.role == Some(Role::Claim))
                         || (*sign == Sign::Distributed && self.claims_a_law(formula, left))
                 });
                 let site = |link| Site { formula: formula.at.formula, chain: number, link };

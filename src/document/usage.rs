@@ -56,6 +56,9 @@ impl Walk<'_> {
 
     fn relation(&mut self, name: &Name, sign: Sign, right: &Term) {
         let is_zero = written::is_zero(right);
+        if is_zero && matches!(sign, Sign::AtLeast | Sign::SucceedsOrEqual) {
+            self.note(name, weight::STATED, Property::MayVanish);
+        }
         match sign {
             Sign::In => self.membership(name, right),
             Sign::Greater | Sign::AtLeast if is_zero => {

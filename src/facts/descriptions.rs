@@ -31,6 +31,7 @@ const HEDGES: &str = "almost near quasi pseudo seldom sometimes often";
 /// How a Japanese sentence affirms the noun before it.
 const AFFIRMING_ENDS: &str =
     "であ です だ で、 とす とし とお と置 と仮定 と呼 な 、 。 を と で . ,";
+const SEMIDEFINITE: [&str; 4] = ["semi", "半正定", "非負定", "非负定"];
 const GENERAL: &str = "any arbitrary general generic";
 const NEUTRAL: &str = "a an square real matrix matrices";
 
@@ -334,6 +335,8 @@ impl Phrase {
         }
         if mood == Mood::Is {
             properties.extend(values.map(|values| (*name, Property::Values(values))));
+            let is_closed = SEMIDEFINITE.iter().any(|word| self.text.contains(word));
+            properties.extend(is_closed.then_some((*name, Property::MayVanish)));
             properties.extend(
                 (class == Some(Class::Matrix) && self.is_general())
                     .then_some((*name, Property::General)),

@@ -14,7 +14,7 @@ use crate::term::{Call, Name, Side, Stem, Term, statistics};
 /// Statements that one link is given.
 const NEAREST: usize = 12;
 
-const CUES: &str = "independen* iid markov depend* 独立 マルコフ 马尔可夫";
+const CUES: &str = "independen* iid markov depend* uncorrelated 無相関 独立 マルコフ 马尔可夫";
 /// A sentence with one of these says something else, or says it with reservations.
 const HEDGES: &str = "not no never nor neither whether unless or linearly pairwise asymptotically \
     approximately nearly almost order false wrong might would could ない なく ません 限ら かどうか 条件 もとで 下で 線形 一次 \
@@ -29,6 +29,7 @@ const CONDITIONS: &str = "given conditional conditioned";
 
 const UNSPACED_INDEPENDENT: &str = "は独立 が独立 を独立 は互いに独立 が互いに独立 を互いに独立 独立 相互独立 是独立 \
     是相互独立 为独立";
+const UNSPACED_UNCORRELATED: &str = "は無相関 が無相関 を無相関 は互いに無相関";
 const UNSPACED_IDENTICAL: [&str; 3] = ["同分布", "同一分布", "同一の分布"];
 const UNSPACED_MARKOV: &str =
     "はマルコフ連鎖 がマルコフ連鎖 をマルコフ連鎖 是马尔可夫链 为马尔可夫链";
@@ -165,6 +166,7 @@ impl<'o> Sentence<'o> {
                 _ if begins(UNSPACED_INDEPENDENT) => {
                     said(Said::Mutual { own, given: Vec::new(), is_identical })
                 }
+                _ if begins(UNSPACED_UNCORRELATED) => said(Said::Uncorrelated(own)),
                 _ if begins(UNSPACED_MARKOV) => said(Said::Markov(sequence(&own)?)),
                 _ => None,
             };
@@ -192,6 +194,16 @@ impl<'o> Sentence<'o> {
                 let through =
                     object.filter(|it| !words(self.gaps[it.last + 1]).take(1).eq(["and"]))?;
                 said(Said::Only(sequence(&own)?, own[0].clone(), through.variables.clone()))
+            }
+            ["uncorrelated", "with"]
+                if has_verb && given.as_ref()?.is_empty() && own.len() == 1 =>
+            {
+                let [other] = &object?.variables[..] else { return None };
+                said(Said::Uncorrelated(vec![own[0].clone(), other.clone()]))
+            }
+            ["uncorrelated", more @ ..] if has_verb && given.as_ref()?.is_empty() => {
+                (!more.iter().take(1).any(|it| is_among(it, "with to"))).then_some(())?;
+                said(Said::Uncorrelated(own))
             }
             ["independent", "of", "all", "other", ..] if has_verb => {
                 said(Said::Only(sequence(&own)?, own[0].clone(), given?))
@@ -268,6 +280,7 @@ enum Said {
     },
     /// Two lists, and what is given.
     Between(Vec<Term>, Vec<Term>, Vec<Term>),
+    Uncorrelated(Vec<Term>),
     Markov(Stem),
     /// A member of this sequence depends only on some variables.
     Only(Stem, Term, Vec<Term>),
@@ -297,6 +310,17 @@ impl Said {
             },
             Self::Between(own, other, given) => {
                 own.iter().map(|it| between(vec![vec![it.clone()], other.clone()], given)).collect()
+            }
+            // Members of a sequence, and long lists, are past what one draw can meet.
+            Self::Uncorrelated(own) if own.len() > 3 || sequence(own).is_some() => Vec::new(),
+            Self::Uncorrelated(own) => {
+                let covariance = |pair: [Term; 2]| {
+                    let name = Stem::Word("Cov".into()).term(span);
+                    let left = Term::product([name, Term::listed(pair).bracketed(span)]);
+                    Term::related([left, Term::number(0, span)], Sign::Equal)
+                };
+                let pairs = (0..own.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+                pairs.map(|pair| covariance(pair.map(|at| own[at].clone()))).collect()
             }
             Self::Markov(stem) => {
                 // What only a state gives rise to tells nothing more about the next.

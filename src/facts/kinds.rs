@@ -37,6 +37,8 @@ pub enum Property {
     Transposed,
     Square,
     Values(Values),
+    /// Those values are stated with their boundary: `x \ge 0`, "semidefinite".
+    MayVanish,
     /// "is not symmetric".
     Not(Values),
     /// "need not be symmetric".

@@ -73,6 +73,7 @@ impl Facts {
         let mut independences = independence::gather(&outline, &voices);
         let unread = unread::gather(&outline, &described, &properties, &independences);
         let mut kinds = [factorisations::gather(&outline), shown, described].concat();
+        kinds.extend(properties.iter().flat_map(properties::constants));
         kinds.retain_mut(|it| kinds::bound(it, &outline, voices[it.at.formula], &endings));
         let mut relations =
             relations::gather(&outline, &voices, |at| worded::relation(&outline, at));

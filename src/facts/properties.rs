@@ -3,14 +3,15 @@
 
 use super::Facts;
 use super::fact::{Fact, in_force};
+use super::kinds::{self, Kind, weight};
 use super::relations;
 use super::tokens::{Token, around, is_restricted};
 use super::traits::{self, Denial, Description};
 use super::voices::Voice;
 use crate::alphabet::{Mark, Sign};
 use crate::expr::Trait;
-use crate::infer::Scope;
 use crate::infer::scope::FunctionKind;
+use crate::infer::{Class, Scope};
 use crate::outline::{Formula, Outline, Reach, Site};
 use crate::term::{Form, Name, Side, Stem, Term, written};
 
@@ -207,9 +208,18 @@ impl Property {
     }
 }
 
+/// The `L` of "`L`-smooth" is a scalar.
+pub(super) fn constants(fact: &Fact<Property>) -> Vec<Fact<Kind>> {
+    let Property::Function(Description { kind, .. }) = &fact.content else { return Vec::new() };
+    let names = written::variables(kind.traits.iter().filter_map(Trait::constant));
+    let scalar =
+        |name| Fact::kind(name, fact.at, weight::STATED, kinds::Property::Is(Class::Scalar));
+    names.into_iter().map(scalar).collect()
+}
+
 impl Facts {
     /// Adds those in force to a scope. A function has what was said since it was introduced, and not
-    /// denied since. One that is declared with a class, or with values that are no scalars, stays so.
+    /// denied since. What is declared of it comes first.
     pub fn add_properties(&self, site: Site, scope: &mut Scope) {
         /// Each is read with the link, for every reading that is tried.
         const MOST: usize = 8;
@@ -238,9 +248,17 @@ impl Facts {
             }
         }
         for Description { kind, .. } in functions {
-            let is_known = scope.kind_of(&kind.name).is_some_and(|it| !it.sizes.is_empty())
-                || scope.function_kinds.iter().any(|it| it.name == kind.name);
-            scope.function_kinds.extend((!is_known && !kind.traits.is_empty()).then_some(kind));
+            let is_scalar = scope.kind_of(&kind.name).is_none_or(|it| it.sizes.is_empty());
+            let declared = scope.function_kinds.iter_mut().find(|it| it.name == kind.name);
+            match declared {
+                Some(declared) => {
+                    let mut both = Description { kind: declared.clone(), is_further: true };
+                    both.extend_back(kind.traits, false);
+                    *declared = both.kind;
+                }
+                None if kind.traits.is_empty() || !is_scalar => {}
+                None => scope.function_kinds.push(kind),
+            }
         }
     }
 }

@@ -155,11 +155,24 @@ fn inequalities(chain: &Chain, at: usize) -> Vec<Stated> {
     let (left, sign, right) = (&chain.sides[at], chain.relations[at].sign, &chain.sides[at + 1]);
     let bounds = match interval(right).filter(|_| sign == Sign::In) {
         Some(ends) => {
-            let all = ends.iter().zip([Sign::Greater, Sign::Less]);
+            let is = |delimiter| right.term.inside(delimiter).is_some();
+            let signs = [
+                (Delimiter::ClosedOpen, Sign::AtLeast, Sign::Greater),
+                (Delimiter::OpenClosed, Sign::AtMost, Sign::Less),
+            ]
+            .map(
+                |(half, closed, open)| {
+                    if is(Delimiter::Square) || is(half) { closed } else { open }
+                },
+            );
+            let all = ends.iter().zip(signs);
             let finite = all.filter(|(end, _)| !end.has_mark(Mark::Infinity));
             finite.map(|(end, sign)| (sign, right.with(end.clone()))).collect()
         }
-        None => Vec::from_iter(sign.is_any_order().then(|| (sign, right.clone()))),
+        None => {
+            let is_read = left.error().is_none() && right.error().is_none();
+            Vec::from_iter((sign.is_any_order() && is_read).then(|| (sign, right.clone())))
+        }
     };
     let lefts = names_in(left).unwrap_or_else(|| vec![left.clone()]);
     let each = |(sign, right): &(Sign, Side)| {
@@ -178,9 +191,12 @@ fn names_in(side: &Side) -> Option<Vec<Side>> {
     items.map(|it| written::lone_name(it).map(|_| side.with(it.clone()))).collect()
 }
 
-/// The ends of `[a, b]` or `(a, b)`.
+/// The ends of `[a, b]`, `(a, b)` or a half-open interval.
 pub(super) fn interval(set: &Side) -> Option<&[Term; 2]> {
-    set.term.inside(Delimiter::Round).or(set.term.inside(Delimiter::Square))?.list().try_into().ok()
+    use Delimiter::{ClosedOpen, OpenClosed, Round, Square};
+    let inside =
+        [Round, Square, ClosedOpen, OpenClosed].into_iter().find_map(|it| set.term.inside(it));
+    inside?.list().try_into().ok()
 }
 
 /// The names that a "for all" of the relation's sentence leaves free, with no condition on them.

@@ -13,6 +13,8 @@ const NEAR: usize = 6;
 const RESTRICTING: &str = "on in over near around with at or if iff only when unless gradient* \
     subject among of for not";
 
+const CLAUSE_ENDS: [char; 4] = [',', '，', '、', '；'];
+
 /// The longest spelling that fits counts.
 #[rustfmt::skip]
 const GLOSSES: &[(&str, &str)] = &[
@@ -75,21 +77,28 @@ pub fn around(outline: &Outline, at: usize) -> [Vec<Token<'_>>; 2] {
 
 fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    for mut word in words(text) {
-        let mut unknown = 0;
-        while let Some(next) = word[unknown..].chars().next().filter(|_| !word.is_ascii()) {
-            let spellings = GLOSSES.iter().flat_map(|it| it.1.split(' ').map(|own| (own, it.0)));
-            let fitting = spellings.filter(|it| word[unknown..].starts_with(it.0));
-            let Some((spelling, gloss)) = fitting.max_by_key(|it| it.0.len()) else {
-                unknown += next.len_utf8();
-                continue;
-            };
-            tokens.extend(words(&word[..unknown]).chain(words(gloss)).map(Token::Word));
-            (word, unknown) = (&word[unknown + spelling.len()..], 0);
-        }
-        tokens.extend(words(word).map(Token::Word));
+    for clause in text.split_inclusive(CLAUSE_ENDS) {
+        words(clause).for_each(|word| gloss(word, &mut tokens));
+        let is_over = prose::is_unspaced(clause) && clause.ends_with(CLAUSE_ENDS);
+        tokens.extend(is_over.then_some(Token::Word("holds")));
     }
     tokens
+}
+
+/// What has no gloss stays as it is.
+fn gloss<'o>(mut word: &'o str, tokens: &mut Vec<Token<'o>>) {
+    let mut unknown = 0;
+    while let Some(next) = word[unknown..].chars().next().filter(|_| !word.is_ascii()) {
+        let spellings = GLOSSES.iter().flat_map(|it| it.1.split(' ').map(|own| (own, it.0)));
+        let fitting = spellings.filter(|it| word[unknown..].starts_with(it.0));
+        let Some((spelling, gloss)) = fitting.max_by_key(|it| it.0.len()) else {
+            unknown += next.len_utf8();
+            continue;
+        };
+        tokens.extend(words(&word[..unknown]).chain(words(gloss)).map(Token::Word));
+        (word, unknown) = (&word[unknown + spelling.len()..], 0);
+    }
+    tokens.extend(words(word).map(Token::Word));
 }
 
 /// Whether these words narrow what was said just before them. "On `\mathbb{R}^d`" does not.

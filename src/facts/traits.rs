@@ -83,7 +83,7 @@ pub fn description(subject: &Side, before: &[Token], after: &[Token]) -> Option<
 /// The words of "a … function" before a name, without the article.
 fn noun_phrase<'t, 'o>(before: &'t [Token<'o>]) -> Option<&'t [Token<'o>]> {
     before.last().filter(|it| it.is("function"))?;
-    let article = before.iter().rposition(|it| it.is(DETERMINERS) || it.is("let"));
+    let article = before.iter().rposition(|it| it.is(DETERMINERS) || it.is("let holds"));
     Some(&before[article.map_or(0, |at| at + 1)..])
 }
 

@@ -15,12 +15,14 @@ const EARLIER_FORMULAS: usize = 12;
 const PREPOSITIONS: &str = "of at to in on by from onto along";
 /// What may lead into "the residual is …" and leave it affirmed.
 const LEADS: &str = "so hence thus therefore then since because as and but now here also";
+/// What may follow a sign and leave it that of a number.
+const NUMBERS: &str = "real number constant scalar integer parameter integrable random variable";
 const ASSERTING: &str = "note recall say says state states mean means know suppose assume";
 
 /// The relation that ends at this formula, and the formula whose voice puts it forward.
 pub(super) fn relation(outline: &Outline, at: usize) -> Option<(Stated, usize)> {
     let formula = Some(&outline.formulas[at]).filter(|it| !it.math.display)?;
-    let own = negative(outline, formula).or_else(|| unit_sum(outline, formula));
+    let own = signed(outline, formula).or_else(|| unit_sum(outline, formula));
     own.map(|it| (it, at)).or_else(|| right_angle(outline, formula))
 }
 
@@ -41,15 +43,42 @@ fn stated(beside: &Side, left: &Term, sign: Sign, value: i64) -> Stated {
     Stated { left, sign, right }
 }
 
-fn negative(outline: &Outline, formula: &Formula) -> Option<Stated> {
+/// "A negative number `x`", "`X` is a nonnegative random variable".
+fn signed(outline: &Outline, formula: &Formula) -> Option<Stated> {
     let name = subject(formula).filter(|_| !formula.has_relation())?;
-    let before = formula.prose.trim_end().trim_end_matches(" number").trim_end_matches(" real");
+    let before: Vec<_> = words(prose::last_clause(&formula.prose)).collect();
+    let before =
+        &before[..before.iter().rposition(|it| !is_among(it, NUMBERS)).map_or(0, |at| at + 1)];
+    let called = (before.len().saturating_sub(2)..before.len())
+        .find_map(|at| sign_of(&before[at..]).filter(|it| it.1.is_empty()));
     let after = outline.prose_after(formula.at.formula).trim_start();
     let said = COPULAS.iter().find_map(|it| after.strip_prefix(it)).unwrap_or_default();
-    let rest = said.trim_start_matches("a ").strip_prefix("negative");
-    let is_said = (before.ends_with(" negative") && !before.ends_with(" non negative"))
-        || rest.is_some_and(|it| !prose::first_clause(it).contains("definite"));
-    is_said.then(|| Stated { left: name.clone(), ..stated(name, &name.term, Sign::Less, 0) })
+    let said = words(prose::first_clause(said)).skip_while(|it| is_among(it, "a an strictly"));
+    let said: Vec<_> = said.collect();
+    let is_whole = |rest: &[&str]| {
+        let next = rest.iter().find(|it| !is_among(it, NUMBERS));
+        next.is_none_or(|it| is_among(it, "and then so with such"))
+    };
+    let said = sign_of(&said).filter(|it| is_whole(it.1) && !follows_a_preposition(formula));
+    let sign = called.or(said)?.0;
+    // A positive matrix may be a definite one, or have positive entries.
+    let is_number = !written::is_capital(&written::lone_name(&name.term)?.stem)
+        || [&formula.prose, after]
+            .iter()
+            .any(|it| ["variable", "number", "constant"].iter().any(|noun| it.contains(noun)));
+    (is_number || sign == Sign::Less)
+        .then(|| Stated { left: name.clone(), ..stated(name, &name.term, sign, 0) })
+}
+
+/// How the adjective that the words start with compares a number with zero, and what follows it.
+fn sign_of<'w>(words: &'w [&'w str]) -> Option<(Sign, &'w [&'w str])> {
+    Some(match words {
+        ["non", "negative", rest @ ..] | ["nonnegative", rest @ ..] => (Sign::AtLeast, rest),
+        ["non", "positive", rest @ ..] | ["nonpositive", rest @ ..] => (Sign::AtMost, rest),
+        ["negative", rest @ ..] => (Sign::Less, rest),
+        ["positive", rest @ ..] => (Sign::Greater, rest),
+        _ => return None,
+    })
 }
 
 /// "`w_1, \dots, w_n` sum to one", "weights `w_i` that add up to 1".

@@ -62,7 +62,10 @@ pub fn is_word(infer: &Inference, head: &Head, letters: &[Term], after: &[Term])
     }
     let is_declared =
         |it: &Term| Head::of(it).is_some_and(|letter| infer.is_known(&Name::bare(letter.stem)));
+    // The `cte` of `c t e^{at}` is no "constante".
+    let is_raised_constant = words::is_constant(word) && !head.sup.is_empty();
     (Call::at(after).is_some() || word.len() > 2 || !infer.scope.is_open())
         && words::is_operator_name(word)
+        && !is_raised_constant
         && !letters.iter().all(is_declared)
 }

@@ -64,7 +64,8 @@ impl Inference<'_> {
 
     fn is_free_index(&self, name: &Name) -> bool {
         name.sub.is_empty()
-            && name.stem.light().is_some_and(char::is_lowercase)
+            && name.sup.chars().all(|it| it == '\'')
+            && name.stem.light().is_some_and(|it| it.is_lowercase() && !"eπ".contains(it))
             && !self.is_known(name)
             && !self.is_guessed_size(name)
     }

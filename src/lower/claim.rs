@@ -276,6 +276,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
         true => (Vec::new(), given::with_conditions(cx)),
         false => (stated::conditions(cx), given::bearing_on_link(cx)),
     };
+    statements.confine_indices(&mut cx.infer, &sides);
     if let Some(direction) =
         direction.filter(|_| matches!(relation, Relation::Less | Relation::Greater))
     {

@@ -168,6 +168,17 @@ impl Statements {
         }
     }
 
+    /// A link with `x_{s+1}` is about the values of `s` for which a hypothesis with it holds.
+    pub fn confine_indices(&self, infer: &mut Inference, sides: &[Id]) {
+        if self.given.hypotheses.iter().any(|it| !it.bound.is_empty()) {
+            for (_, index) in infer.guessed.free_indices.clone() {
+                if let Some(index) = infer.arena.op(index).symbol() {
+                    keep_within_families(&mut infer.arena, index, sides);
+                }
+            }
+        }
+    }
+
     /// A strict order of matrices is claimed only along directions that are not zero.
     pub fn add_not_zero(&mut self, arena: &mut Arena, direction: Id) {
         let (low, high) = (arena.integer(0), arena.squared_norm(direction));

@@ -12,7 +12,7 @@ use crate::lower::complex::conjugate;
 use crate::lower::context::{Cursor, Lowering};
 use crate::lower::names::{conventions, elements, symbols};
 use crate::lower::operators::{dirac, fields, summation};
-use crate::lower::probability::{density, information, moment, undefined};
+use crate::lower::probability::{density, events, information, moment, undefined};
 use crate::term::Head;
 
 /// Asked for a name, with the factors after it. What is declared wins over all that follows it here.
@@ -27,6 +27,7 @@ const NAMES: &[OfName] = &[
     information::information,
     spectra::read,
     bracketed::read,
+    events::chance_of_orders,
     undefined::probability,
     spectra::marked_pseudo_inverse,
     elements::element_of_call,

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use super::plan::Task;
 use super::{remedy, symbols};
 use crate::document::{Conclusion, Explanation};
@@ -103,6 +105,8 @@ fn record(task: &Task, probe: &Probe, finding: &mut Finding) {
         let given = |(text, place)| Given { text: format!("`{text}`"), place };
         let hypotheses = [probed.hypotheses(probe.trials), probed.hypotheses_of_chance(probe)];
         finding.given.extend(hypotheses.into_iter().flatten().map(given));
+        let mut seen = FxHashSet::default();
+        finding.given.retain(|it| seen.insert(it.text.clone()));
     }
     match conclusion {
         Conclusion::Holds => record_holding(probed, finding),

@@ -1,6 +1,6 @@
 //! What fails a run.
 
-use crate::finding::{Checked, Finding, Fix, Group, Verdict};
+use crate::finding::{Cause, Checked, Finding, Fix, Group, Statement, Verdict};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy {
@@ -161,6 +161,7 @@ impl Policy {
             Verdict::Refuted => Some(Rule::Refuted),
             Verdict::Invalid => Some(Rule::Invalid),
             Verdict::Suspect => Some(Rule::Suspect),
+            _ if matches!(finding.cause, Some(Cause::Statement(Statement::Repeats { .. }))) => None,
             Verdict::Unchecked => Some(Rule::Unchecked),
             Verdict::Defined => None,
             Verdict::Verified if self.require_proof => Some(Rule::Unproved),

@@ -94,6 +94,11 @@ fn bracket(open: &Opened, inside: Row, closer: Delimiter, at: Span) -> Result<Ki
     let (opener, closing) = (open.delimiter.spellings().0, closer.spellings().1);
     let commas = inside.iter().filter(|node| intervals::parts_ends(&node.kind));
     if is_plain(open.delimiter) && is_plain(closer) && commas.count() == 1 {
+        // After a name it may as well be a mistyped list of arguments.
+        if open.at == 0 {
+            let ends = if closer == Round { Delimiter::ClosedOpen } else { Delimiter::OpenClosed };
+            return Ok(Kind::Bracket(ends, inside));
+        }
         let message = format!("the half-open interval `{opener}…{closing}` is not supported");
         return Err(SyntaxError::unsupported(message, open.span.join(at)));
     }

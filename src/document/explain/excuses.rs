@@ -10,6 +10,7 @@ use crate::document::fitting::Fitted;
 use crate::document::survey::Survey;
 use crate::facts::definitions::Strength;
 use crate::facts::dependencies::MOST_REACHED;
+use crate::facts::voices::Voice;
 use crate::facts::{Definition, Fact};
 use crate::finding::{Cause, Statement};
 use crate::infer::FaultKind;
@@ -150,8 +151,7 @@ impl Search<'_> {
             .with(
                 Feature::Denied,
                 survey.formula(self.site).cues.has(Cue::Denies)
-                    || survey.facts.voices[self.site.formula]
-                        == crate::facts::voices::Voice::Denied,
+                    || survey.facts.voices[self.site.formula] == Voice::Denied,
             );
         let step = self.as_step(survey, others);
         match own.filter(|own| !own.is_circular() && own.strength != Strength::Unknown) {
@@ -161,7 +161,8 @@ impl Search<'_> {
                 self.tell(story, End::Defines { name: own.spelling(), is_anew });
             }
             None => {
-                let (story, statement) = self.positing(survey, &form, own);
+                let (story, statement) =
+                    self.positing(survey, &form, own, holding_neighbours(others) > 0);
                 let is_untried = statement == Statement::Condition && !probed.fails();
                 let cause = if is_untried { probed.cause() } else { Cause::Statement(statement) };
                 self.tell(story.and(&step).and(&any), End::Unchecked(cause));
@@ -377,6 +378,7 @@ impl Search<'_> {
         survey: &Survey,
         form: &Form,
         own: Option<&Fact<Definition>>,
+        is_beside_an_identity: bool,
     ) -> (Story, Statement) {
         let (formula, chain, link, cues) =
             (survey.formula(self.site), survey.chain(self.site), &self.link, self.cues(survey));
@@ -384,12 +386,17 @@ impl Search<'_> {
         let sides = [&link.left, &link.right];
         let is_value = written::is_value(&link.left.term) != written::is_value(&link.right.term);
         let is_last = chain.relations.len() == self.site.link + 1;
+        // After "If …," or "For all …:" the condition is over.
+        let is_supposed = match survey.facts.voices[self.site.formula] {
+            Voice::Conditional => !formula.prose.trim_end().ends_with([',', ':']),
+            voice => voice.supposes(),
+        };
         // A chain that is set out, and not supposed, is an argument, whatever its signs.
-        let is_argued = formula.math.display
-            && (chain.relations.len() > 1 || chain.resumes)
-            && !cues.has(Cue::Posits)
-            && !survey.facts.voices[self.site.formula].supposes()
-            && !is_value;
+        let is_chained = chain.relations.len() > 1 || chain.resumes;
+        let is_argued = !is_value
+            && ((formula.math.display && is_chained && !cues.has(Cue::Posits) && !is_supposed)
+                || (is_beside_an_identity
+                    && survey.facts.voices[self.site.formula] != Voice::Supposed));
         let is_order = link.sign.is_any_order() && !is_argued;
         let is_differential = written::is_differential_equation(link);
         let is_bare = !chain.resumes && sides.iter().all(|it| it.term.is_number());

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::verdict::{Conclusion, Explanation};
 use crate::alphabet::Sign;
+use crate::assumption::{Assumption, Property};
 use crate::document::fitting::Fitted;
-use crate::expr::Structure;
+use crate::expr::{Function, Op, Relation, Routine, Structure};
 use crate::finding::{Cause, Given, Statement};
 use crate::infer::{Entry, Guesser, Scope};
+use crate::lower::Reading;
 use crate::outline::prose::{is_among, words};
 use crate::outline::{Outline, Site};
 use crate::probe::{Depth, Probe, Probed};
@@ -70,6 +72,9 @@ impl Explanation {
                 Used::Condition(at) if is_doubted(at) && fitted.probed.holds() => {
                     self.assumptions.push(super::readings::assumed(&scope.conditions[at]))
                 }
+                Used::Kind(name) if let Some(open) = beyond_the_boundary(name, fitted) => {
+                    self.assumptions.push(open)
+                }
                 _ => self.given.push(given),
             }
         }
@@ -80,17 +85,22 @@ impl Explanation {
                 own == [&left, &right] || (own == [&right, &left] && link.sign == Sign::Equal)
             })
         };
-        let is_assumed = |side: &&Side| {
-            let is_link = |it: &Stated| {
-                it.sign == link.sign
-                    && it.left.term == link.left.term
-                    && it.right.term == link.right.term
-            };
-            Assumed::of(side).is_ok_and(|it| it.relations.iter().any(is_link))
-        };
         let repeated =
             used.iter().find(repeats).map(|&fact| described(fact, fitted, outline).place);
-        let repeated = repeated.or_else(|| scope.assumed.iter().find(is_assumed).map(Side::place));
+        self.repeats(repeated);
+    }
+
+    /// A link that holds is no check if it only repeats the fact at this place, or a hypothesis.
+    pub(super) fn repeats(&mut self, fact: Option<Place>) {
+        let Probed { link, scope, .. } = &self.probed;
+        let is_link = |it: &Stated| {
+            it.sign == link.sign
+                && it.left.term == link.left.term
+                && it.right.term == link.right.term
+        };
+        let is_assumed =
+            |side: &&Side| Assumed::of(side).is_ok_and(|it| it.relations.iter().any(is_link));
+        let repeated = fact.or_else(|| scope.assumed.iter().find(is_assumed).map(Side::place));
         if let (Some(Place { file, range }), Conclusion::Holds) = (repeated, &self.conclusion) {
             let line = file.position(range.start).0;
             self.conclusion = Conclusion::Unchecked(Cause::Statement(Statement::Repeats { line }));
@@ -128,6 +138,25 @@ impl Explanation {
     }
 }
 
+/// What `x \ge 0` does not give a link that holds for a positive `x`. One that is continuous, and no
+/// strict inequality, holds on the boundary too.
+fn beyond_the_boundary(name: Name, fitted: &Fitted) -> Option<Assumption> {
+    let Reading { arena, claim, .. } = fitted.probed.reading().filter(|_| fitted.probed.holds())?;
+    let jumps = |op: &Op| {
+        matches!(
+            op,
+            Op::Map(Function::Sign, _) | Op::Routine(Routine::Rank | Routine::PseudoInverse, _)
+        )
+    };
+    let is_open = matches!(claim.relation, Relation::Less | Relation::Greater)
+        || arena.ops_under(&[claim.left, claim.right]).any(jumps);
+    let property = match fitted.guesses.guess(&name).values {
+        Values::Spd => Property::SymmetricAndDefinite,
+        _ => Property::Positive,
+    };
+    (is_open && fitted.guesses.belief(&name).may_vanish).then(|| Assumption::has(&name, property))
+}
+
 fn all_used(fitted: &Fitted, declared_laws: usize) -> Vec<Used> {
     let (scope, reading) = (&fitted.probed.scope, fitted.probed.reading());
     let is_unfolded = |at: &usize| {
@@ -138,7 +167,15 @@ fn all_used(fitted: &Fitted, declared_laws: usize) -> Vec<Used> {
     };
     let is_stated = |name: &&Name| {
         let (belief, guess) = (fitted.guesses.belief(name), fitted.guesses.guess(name));
+        // A symbol that was moved into a stated range has left the claim.
+        let has_left = |it: &Reading| {
+            let drawn = it.arena.symbols_in(&[it.claim.left, it.claim.right]);
+            let has_range =
+                scope.conditions.iter().any(|it| Name::of(&it.left.term) == Some(**name));
+            has_range && it.guessed.iter().any(|own| own.0 == **name && !drawn.contains(&own.1))
+        };
         belief.values_stated_at.is_some()
+            && !reading.is_some_and(has_left)
             && guess.values != Values::Real
             && guess.values == belief.guess(guess.class).values
     };

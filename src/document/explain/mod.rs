@@ -77,7 +77,9 @@ pub fn explain(
 /// The same for the links of a step file.
 pub fn explain_claims(cases: &[Case], probe: &Probe) -> Vec<Explanation> {
     let searches = cases.iter().map(|it| Search::of_claim(it.probed, probe)).collect();
-    Links { survey: None, cases, is_asked: true }.explain(searches, &|| {})
+    let mut explanations = Links { survey: None, cases, is_asked: true }.explain(searches, &|| {});
+    explanations.iter_mut().for_each(|it| it.repeats(None));
+    explanations
 }
 
 /// The guesses that links needed in order to hold are evidence for the others.

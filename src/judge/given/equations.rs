@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::draws::{Draws, indices_over};
 use super::meeting::{Meeting, Shift, compared};
+use super::windows::Window;
 use crate::calculus::{degree, formula, mentions, unstack};
 use crate::expr::{
     Arena, Dim, Domain, Function, Hypothesis, Id, Op, Relation, Shape, Symbol, SymbolId,
@@ -17,13 +18,15 @@ const MOST_UNKNOWNS: usize = 8;
 pub struct Unknown {
     symbol: SymbolId,
     indices: Vec<SymbolId>,
+    window: Option<Window>,
     /// Its value as it is drawn.
     pub own: Id,
 }
 
 impl Unknown {
     pub fn to(&self, value: Id, keeps_kind: bool) -> Shift {
-        Shift { symbol: self.symbol, indices: self.indices.clone(), value, keeps_kind }
+        let (indices, window) = (self.indices.clone(), self.window.clone());
+        Shift { symbol: self.symbol, indices, window, value, keeps_kind }
     }
 
     pub fn domain(&self, arena: &Arena) -> Domain {
@@ -62,6 +65,9 @@ impl Meeting {
             self.approach.variant + 1,
             true,
         );
+        if found.is_empty() && self.approach.may_narrow && self.unroll(equation).is_some() {
+            return;
+        }
         if found.is_empty() || (is_narrow && !self.approach.may_narrow) {
             return self.leave_out(equation);
         }
@@ -148,7 +154,13 @@ impl Meeting {
             let mut way: Vec<_> =
                 scaled.iter().map(|it| it.to(arena.mul(holder, it.own), true)).collect();
             let symbol = arena.op(holder).symbol()?;
-            way.push(Shift { symbol, indices: Vec::new(), value: factor, keeps_kind: false });
+            way.push(Shift {
+                symbol,
+                indices: Vec::new(),
+                window: None,
+                value: factor,
+                keeps_kind: false,
+            });
             self.agree(sides, &way).then_some(way)
         })
     }
@@ -167,7 +179,7 @@ impl Meeting {
     }
 
     /// The symbols that may be moved, the freest first. Under `bound` indices, only a family that
-    /// is used at just those can be.
+    /// is used once, at those, can be.
     pub fn unknowns(&mut self, sides: &[Id], bound: &[SymbolId]) -> Vec<Unknown> {
         let mut symbols: Vec<_> = self.arena.symbols_in(sides).into_iter().collect();
         symbols.retain(|&it| self.may_move(it, sides));
@@ -178,6 +190,7 @@ impl Meeting {
         });
         let nodes = arena.reachable(sides);
         let unknown = |symbol| {
+            let arena = &mut self.arena;
             let Symbol { domain, family, .. } = arena.symbol(symbol).clone();
             let is_movable = matches!(
                 domain,
@@ -192,6 +205,14 @@ impl Meeting {
             let Op::Symbol(_, at) = arena.op(**uses.first().filter(|_| is_movable)?).clone() else {
                 return None;
             };
+            let (own, is_used_once) = (*uses[0], uses.len() == 1);
+            if let (&[index], &[position], true) = (bound, &at[..], is_used_once)
+                && (arena.op(position).symbol().is_none()
+                    || arena.symbol(index).domain.bounds() != family.first().copied())
+            {
+                let window = Some(self.window(symbol, position, index)?);
+                return Some(Unknown { symbol, indices: vec![index], window, own });
+            }
             let indices = match bound {
                 [] => indices_over(arena, &family),
                 _ => {
@@ -201,11 +222,11 @@ impl Meeting {
                     let is_whole = ranges.eq(family.iter().copied().map(Some))
                         && indices.len() == bound.len()
                         && bound.iter().all(|it| indices.contains(it));
-                    (uses.len() == 1 && is_whole).then_some(indices)?
+                    (is_used_once && is_whole).then_some(indices)?
                 }
             };
             let at = indices.iter().map(|&index| arena.value_of(index)).collect();
-            Some(Unknown { symbol, indices, own: arena.make(Op::Symbol(symbol, at)) })
+            Some(Unknown { symbol, indices, window: None, own: arena.make(Op::Symbol(symbol, at)) })
         };
         symbols.into_iter().filter_map(unknown).collect()
     }

@@ -2,6 +2,7 @@
 //! stays met, and each later hypothesis is seen as a condition on the symbols as they are drawn.
 
 use super::draws::at_indices;
+use super::windows::Window;
 use super::{members, quantified, witness};
 use crate::calculus::{
     formula, if_positive, if_positive_definite, replace_members, sum_of_entries,
@@ -31,6 +32,8 @@ pub struct Shift {
     pub symbol: SymbolId,
     /// The symbols that stand for the member's indices in the value.
     pub indices: Vec<SymbolId>,
+    /// None if every member is moved.
+    pub window: Option<Window>,
     pub value: Id,
     /// The value is of the symbol's kind wherever it is defined.
     pub keeps_kind: bool,
@@ -39,7 +42,14 @@ pub struct Shift {
 impl Shift {
     pub fn apply(&self, arena: &mut Arena, root: Id) -> Id {
         replace_members(arena, root, self.symbol, |arena, at| {
-            at_indices(arena, self.value, &self.indices, at)
+            let moved =
+                |arena: &mut Arena, at: &[Id]| at_indices(arena, self.value, &self.indices, at);
+            match (&self.window, at) {
+                (Some(window), &[at]) => {
+                    window.member(arena, self.symbol, at, |arena, index| moved(arena, &[index]))
+                }
+                _ => moved(arena, at),
+            }
         })
     }
 

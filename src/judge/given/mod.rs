@@ -11,6 +11,7 @@ mod meeting;
 mod members;
 mod quantified;
 mod ranges;
+mod windows;
 mod witness;
 
 use std::collections::BTreeSet;
@@ -103,6 +104,7 @@ pub fn decide(arena: &Arena, claim: &Claim, trials: Trials) -> Decision {
             let all = quoted(arena, near(arena, claim).given.origins());
             return undecided(*count, format!("no inputs were found that meet {all}"));
         }
+        (Decision::Undecided { trials, .. }, _, Some(origin)) => (*trials, origin),
         _ => return decision,
     };
     if plain::prove(arena, claim).is_some() {

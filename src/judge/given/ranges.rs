@@ -105,7 +105,8 @@ impl Meeting {
         let holds = |arena: &Arena, a, b| {
             compared(arena, a, Relation::AtMost, b, seed) == Screening::Plausible
         };
-        if arena.is_scalar(low) && !holds(arena, low, high) {
+        let is_unmet = arena.is_scalar(low) && !holds(arena, low, high);
+        if is_unmet {
             let (zero, gap) = (arena.integer(0), arena.sub(high, low));
             // A norm is scaled into the part of its range that it can reach.
             if !arena.is_zero(high) && holds(arena, zero, low) {
@@ -129,8 +130,10 @@ impl Meeting {
         };
         let compares_as_drawn = [low, high].iter().all(is_multiple);
         self.pending.remove(0);
-        // Passing over trials never comes near the boundary of an order of matrices.
-        if !self.arena.is_scalar(low) && !compares_as_drawn {
+        // Passing over trials never comes near the boundary of an order of matrices, and leaves
+        // only the shortest sequences of those that must meet a bound at every index.
+        let is_skewed = is_unmet && !inequality.bound.is_empty();
+        if is_skewed || (!self.arena.is_scalar(low) && !compares_as_drawn) {
             if !self.approach.may_narrow {
                 return self.leave_out(&inequality);
             }

@@ -40,7 +40,7 @@ pub fn bracket(cx: &mut Lowering, delimiter: Delimiter, inside: &Term, span: Spa
         Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
             Ok(terms::inner(cx, inside, span)?.id)
         }
-        Delimiter::Curly => {
+        Delimiter::Curly | Delimiter::ClosedOpen | Delimiter::OpenClosed => {
             Err(cx.infer.unsupported(span, format!("{} is a set", cx.infer.quote(span))))
         }
         Delimiter::Bars => bars(cx, inside, span),

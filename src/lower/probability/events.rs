@@ -1,17 +1,19 @@
-//! Densities and probabilities of the variables in the `[random]` table.
+//! The probabilities of inequalities, and the densities of the variables in the `[random]` table.
 
 use std::collections::BTreeSet;
 
-use crate::alphabet::Sign;
-use crate::calculus::{Averaging, Variable, formula};
+use crate::alphabet::Delimiter;
+use crate::calculus::{Averaging, Variable};
 use crate::expr::{Id, Op};
 use crate::infer::Read;
-use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::infer::shapes::Typed;
+use crate::lower::algebra::{conditions, terms};
+use crate::lower::context::{Cursor, Lowering};
+use crate::lower::names::symbols;
 use crate::lower::probability::random::{Declared, is_any};
 use crate::lower::probability::{density, random};
 use crate::syntax::Span;
-use crate::term::{Form, Head, Name, Side, Term, statistics};
+use crate::term::{Call, Head, Name, Side, Term, statistics};
 
 /// `p(…)` in a step file that declares distributions. None if they do not settle it.
 pub fn declared_probability(
@@ -23,9 +25,8 @@ pub fn declared_probability(
     if random::infers_randomness(cx.scope) {
         return Ok(None);
     }
-    let value = match (outcome, given) {
-        ([event], []) if let Some(chance) = chance_of_order(cx, event, span) => Some(chance?),
-        ([event], _) => {
+    let value = match outcome {
+        [event] => {
             let (variable, value) = statistics::split_event(event);
             density_as_declared(cx, variable, value, given, span)?
         }
@@ -85,24 +86,42 @@ fn density_as_declared(
     ))
 }
 
-/// `P(a < b)`, as the mean of its indicator.
-fn chance_of_order(cx: &mut Lowering, event: &Term, span: Span) -> Option<Read> {
-    let [left, sign, right] = event.items(Form::Relations) else { return None };
-    let sign = sign.relation_sign()?;
-    let (lesser, greater) = match sign {
-        _ if left.is_empty() || right.is_empty() || right.has_separator() => return None,
-        Sign::Less | Sign::AtLeast => (left, right),
-        Sign::Greater | Sign::AtMost => (right, left),
-        _ => return None,
+/// Whether it is `P(a < b)` or `P\{a < b \mid c < d\}`.
+pub fn is_of_orders(head: &Head, call: &Call) -> bool {
+    let is_order = |event: &Term| {
+        let signs = event.chain().1;
+        !signs.is_empty() && signs.iter().all(|it| it.is_order())
     };
+    (matches!(head.stem.unaccented(), Some('P' | 'p'))
+        || matches!(head.stem.word(), Some("Pr" | "Prob")))
+        && head.is_bare()
+        && matches!(call.delimiter, Delimiter::Round | Delimiter::Square | Delimiter::Curly)
+        && !call.subject().is_empty()
+        && statistics::events(call.arguments()).iter().all(is_order)
+}
+
+/// Such a probability, as the mean of an indicator.
+pub fn chance_of_orders(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+    let call = Call::at(rest).filter(|call| is_of_orders(head, call))?;
+    let (outcome, given) =
+        (statistics::events(call.subjects()), statistics::events(call.conditions()));
+    let span = head.span.join(call.span);
     let mut read = || {
-        let (lesser, greater) = (terms::scalar(cx, lesser)?, terms::scalar(cx, greater)?);
-        let arena = &mut cx.infer.arena;
-        let step = formula!(arena, sign(sub(greater, lesser)));
-        let is_less = formula!(arena, half(mul(step, add(step, 1))));
-        let is_strict = matches!(sign, Sign::Less | Sign::Greater);
-        let indicator = if is_strict { is_less } else { formula!(arena, sub(1, is_less)) };
-        random::over_random(cx, &Averaging::default(), indicator, span)
+        let mut chance = chance_of_all(cx, &[&outcome[..], &given].concat(), span)?;
+        if !given.is_empty() {
+            let of_condition = chance_of_all(cx, &given, span)?;
+            chance = cx.infer.arena.div(chance, of_condition);
+        }
+        symbols::finish_call(cx, Typed::new(chance, head.span), head.sup, Some(call), rest)
     };
     Some(read())
+}
+
+fn chance_of_all(cx: &mut Lowering, events: &[Term], span: Span) -> Read {
+    let mut indicator = cx.infer.arena.integer(1);
+    for event in events {
+        let holds = conditions::condition(cx, event, span)?;
+        indicator = cx.infer.arena.mul(indicator, holds);
+    }
+    random::over_random(cx, &Averaging::default(), indicator, span)
 }

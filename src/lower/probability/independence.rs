@@ -33,10 +33,6 @@ impl Chancy {
         }
     }
 
-    pub fn is_member(&self) -> bool {
-        self.run().is_some()
-    }
-
     pub fn run(&self) -> Option<Run> {
         if let Self::Members(run) = self { Some(*run) } else { None }
     }

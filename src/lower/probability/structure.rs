@@ -12,6 +12,7 @@ use crate::lower::probability::independence::{Chancy, Statement};
 use crate::lower::probability::omitted::Omission;
 use crate::lower::probability::undefined::Conditional;
 use crate::lower::probability::{Chance, independence, omitted};
+use crate::term::members::Run;
 
 pub fn finish_probabilities(
     infer: &mut Inference,
@@ -102,9 +103,20 @@ fn assumed_omissions(
     let is_new =
         |it: &&Omission| !(is_meant(&it.law) && stated.imply(&it.own, &it.omitted, &it.kept));
     let is_described = |omission: &Omission| {
-        let mut slots = omission.own.iter().chain(&omission.omitted).chain(&omission.kept);
+        let slots = || omission.own.iter().chain(&omission.omitted).chain(&omission.kept);
+        let runs: Vec<_> = slots().map(|it| chancy(&infer.link, chance, it).run()).collect();
+        // Between sequences, or along one for an unknown way, a statement leaves much unsaid.
+        let are_neighbours = |pair: &[Option<Run>]| match pair {
+            [Some(a), Some(b)] => {
+                (a.sequence, a.first.letter) == (b.sequence, b.first.letter)
+                    && a.is_one()
+                    && b.is_one()
+            }
+            _ => pair.iter().all(Option::is_none),
+        };
         is_meant(&omission.law)
-            && slots.all(|it| stated.speaks_of(it) && !chancy(&infer.link, chance, it).is_member())
+            && slots().all(|it| stated.speaks_of(it))
+            && runs.windows(2).all(are_neighbours)
     };
     explanations.retain(|all| {
         all.iter().any(|it| is_new(&it)) && !all.iter().filter(is_new).any(is_described)

@@ -54,7 +54,7 @@ pub fn conditional_probability(cx: &mut Lowering, rest: Cursor) -> Option<Read> 
         has_undefined_density(cx.scope, &cx.infer.link, &head.stem)
             && cx.infer.choices.other("definitions of densities")
     } else {
-        call.is_conditional()
+        call.is_conditional() && !events::is_of_orders(&head, &call)
     };
     is_general.then(|| {
         *rest = &row[1..];

@@ -105,7 +105,7 @@ fn only_what_is_wrong_under_every_reading_is_malformed() {
         \Bigl\{ a \Bigr) ⟹ malformed: `)` closes `\{`
         \frac{a}{b ⟹ malformed: this `{` is never closed
         x^ ⟹ malformed: an argument is missing here
-        [0, 1) ⟹ beyond: the half-open interval `[…)` is not supported
+        f[0, 1) ⟹ beyond: the half-open interval `[…)` is not supported
         [|1\rangle\rangle] ⟹ beyond: `\rangle` closes `[`
         \{|\rho), |\sigma)\} ⟹ beyond: a ket such as `|x)` is not supported
         p x|y) ⟹ malformed: this `)` closes nothing
