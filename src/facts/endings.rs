@@ -11,7 +11,7 @@ use super::relations::Relation;
 use super::vocabulary::{NEGATIONS, WITHDRAWALS};
 use super::voices::Voice;
 use crate::alphabet::Sign;
-use crate::outline::prose::{is_among, words};
+use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline, Reach};
 use crate::term::{Name, Term};
 
@@ -23,6 +23,17 @@ const ABSURDITIES: &str = "contradict* absurd impossible 矛盾";
 const AIMS: &str = "for by of toward towards";
 const POINTERS: &str = "this that these those the";
 const SUPPOSITIONS: &str = "assumption* restriction* condition* constraint* hypothes* requirement*";
+const DEMANDS: &str = "assum* suppos* need* requir* necessary made imposed";
+/// What may stand anywhere in a withdrawal.
+const FILLERS: &str = "is are be will can now";
+/// Each as a noun, and as an adjective.
+const PROPERTIES: [(&str, &str); 5] = [
+    ("symmetry", "symmetric"),
+    ("orthogonality", "orthogonal"),
+    ("positivity", "positive"),
+    ("definiteness", "definite"),
+    ("independence", "independent"),
+];
 #[rustfmt::skip]
 const UNSPACED_WITHDRAWALS: [(&str, &str); 2] = [
     ("この仮定 この条件 この制約 その仮定 その条件", "外す 外し 外せ 除く 除い なくす 置かない 緩め"),
@@ -54,6 +65,7 @@ impl Endings {
                 (first..if is_absurd { at } else { last + 1 }).for_each(&mut end);
                 unfounded[first..at].iter_mut().for_each(|end| *end = at.min(*end));
             }
+            dropped_properties(outline, voices, at).for_each(&mut end);
             for statement in statements(formula) {
                 let earlier = standing.entry(statement).or_default();
                 match voices[at] {
@@ -116,22 +128,63 @@ fn finds_absurd(prose: &str) -> bool {
     })
 }
 
-/// "We now lift this restriction", "without this assumption". One that goes on with "that …" names
-/// what it takes back.
+/// "We now lift this restriction", "this assumption is no longer needed", "we no longer assume this".
+/// One that goes on with "that …" names what it takes back.
 fn withdraws(prose: &str) -> bool {
-    let all: Vec<_> = words(prose).chain([""]).collect();
-    let is_said = all.windows(4).any(|it| {
-        (is_among(it[0], WITHDRAWALS) || is_among(it[0], NEGATIONS) || it[0] == "longer")
-            && is_among(it[1], POINTERS)
-            && is_among(it[2], SUPPOSITIONS)
-            && (it[1] != "the" || !["that", "of", "on", ""].contains(&it[3]))
-    });
-    let has_both = |word: &&str| {
+    let negates = |word: &str| is_among(word, NEGATIONS);
+    let in_clause = |clause: &str| {
+        let clause = clause.replace("no longer", "not");
+        let all: Vec<_> =
+            words(&clause).filter(|it| !is_among(it, FILLERS)).chain(["", ""]).collect();
+        all.windows(4).any(|it| {
+            let is_pointed =
+                |at: usize| is_among(it[at], POINTERS) && is_among(it[at + 1], SUPPOSITIONS);
+            let is_active = (is_among(it[0], WITHDRAWALS) || negates(it[0]))
+                && is_pointed(1)
+                && (it[1] != "the" || !["that", "of", "on"].contains(&it[3]) && !it[3].is_empty());
+            let is_passive = is_pointed(0)
+                && (is_among(it[2], WITHDRAWALS) || negates(it[2]) && is_among(it[3], DEMANDS));
+            let is_pronoun = negates(it[0])
+                && is_among(it[1], DEMANDS)
+                && is_among(it[2], "this it so")
+                && it[3].is_empty();
+            is_active || is_passive || is_pronoun
+        })
+    };
+    let has_both = |word: &str| {
         UNSPACED_WITHDRAWALS
             .iter()
             .any(|(what, verbs)| is_among(word, what) && is_among(word, verbs))
     };
-    is_said || all.iter().filter(|it| !it.is_ascii()).any(has_both)
+    prose.split(['.', ';']).any(in_clause) || words(prose).filter(|it| !it.is_ascii()).any(has_both)
+}
+
+/// The formulas that were supposed to have a property which the words before this one drop by its
+/// noun, as in "we now drop symmetry".
+fn dropped_properties<'o>(
+    outline: &'o Outline,
+    voices: &'o [Voice],
+    at: usize,
+) -> impl Iterator<Item = usize> + 'o {
+    let said = words(&outline.formulas[at].prose);
+    let said: Vec<_> = said
+        .filter(|it| !is_among(it, POINTERS) && !is_among(it, SUPPOSITIONS) && *it != "of")
+        .collect();
+    let adjective = |pair: &[&str]| {
+        PROPERTIES
+            .iter()
+            .find(|it| is_among(pair[0], WITHDRAWALS) && pair[1] == it.0)
+            .map(|it| it.1)
+    };
+    let adjective = said.windows(2).find_map(adjective);
+    let has = move |it: &usize| {
+        voices[*it].supposes()
+            && adjective
+                .is_some_and(|word| prose::first_clause(outline.prose_after(*it)).contains(word))
+    };
+    let last = (at.saturating_sub(NEAREST_FORMULAS)..at).rev().find(has);
+    // "A and B are symmetric" says it of both.
+    std::iter::successors(last, |it| outline.formulas[*it].is_joined().then(|| it - 1))
 }
 
 /// The last formula that its own passage supposes before this one.

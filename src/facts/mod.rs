@@ -71,7 +71,7 @@ impl Facts {
             endings.cut(property, &property.names());
         }
         let mut independences = independence::gather(&outline, &voices);
-        let unread = unread::gather(&outline, &described, &properties, &independences);
+        let unread = unread::gather(&outline, &voices, &described, &properties, &independences);
         let mut kinds = [factorisations::gather(&outline), shown, described].concat();
         kinds.extend(properties.iter().flat_map(properties::constants));
         kinds.retain_mut(|it| kinds::bound(it, &outline, voices[it.at.formula], &endings));

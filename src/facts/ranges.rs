@@ -6,6 +6,7 @@ use super::fact::{Fact, around};
 use super::relations::{self, Relation, Standing};
 use crate::alphabet::Sign;
 use crate::assumption::Assumption;
+use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Chain, Cue, Formula, Site, cases};
 use crate::term::{Link, Name, Side, Stated, Term, written};
 
@@ -83,7 +84,8 @@ impl Facts {
         };
         let is_turned = fact.standing == Standing::Excepted
             || (bond == Bond::OtherRow && cases::is_otherwise(&link.right))
-            || (formula.cues.has(Cue::Restricts) && self.says_otherwise(own, site));
+            || (formula.cues.has(Cue::Restricts) && self.says_otherwise(own, site))
+            || (fact.standing == Standing::Hypothesis && self.opens_the_other_case(own, site));
         let has_others = chain.relations.len() > 1
             || chain.sides[0].term.has_separator()
             || chain.relations.iter().any(|it| it.sign == Sign::In);
@@ -111,7 +113,31 @@ impl Facts {
         let since =
             self.outline.formulas.get(condition.formula + 1..=site.formula).unwrap_or_default();
         let mut clauses = since.iter().flat_map(|it| it.prose.split(['.', ',', ';']));
-        clauses.any(|it| it.trim().trim_start_matches("and ").starts_with("otherwise"))
+        clauses.any(is_otherwise)
+    }
+
+    /// Whether a sentence that starts with "otherwise" goes on to a statement, and this supposition
+    /// is the last thing that it could deny. "Otherwise there is nothing to prove" opens no case.
+    fn opens_the_other_case(&self, supposition: Site, site: Site) -> bool {
+        let is_assumed = |at: usize| {
+            words(&self.outline.formulas[at].prose).any(|it| is_among(it, "suppos* assum*"))
+        };
+        let sentence = self.outline.sentence(supposition.formula);
+        let since = self.outline.formulas.get(sentence.end..=site.formula).unwrap_or_default();
+        let opens = |it: &Formula| {
+            // A paragraph break before a display ends no sentence.
+            is_otherwise(prose::last_sentence(it.prose.strip_suffix(" . ").unwrap_or(&it.prose)))
+                && self
+                    .outline
+                    .sentence(it.at.formula)
+                    .any(|at| self.outline.formulas[at].has_relation())
+        };
+        let has_rival = |it: &Formula| {
+            self.voices[it.at.formula].supposes()
+                || words(&it.prose).any(|word| is_among(word, "if when unless"))
+        };
+        sentence.clone().any(is_assumed)
+            && since.iter().find(|it| opens(it) || has_rival(it)).is_some_and(opens)
     }
 
     /// Whether an "or" joins the chain to the one before or after it.
@@ -147,6 +173,14 @@ impl Facts {
             .skip(site.formula.saturating_sub(BEFORE));
         near.flat_map(|it| &it.chains).filter_map(ends).collect()
     }
+}
+
+fn is_otherwise(clause: &str) -> bool {
+    let said: Vec<_> = words(clause).skip_while(|it| *it == "and").take(4).collect();
+    matches!(
+        said[..],
+        ["otherwise", ..] | ["in", "the", "other" | "remaining" | "opposite" | "contrary", "case"]
+    )
 }
 
 fn negation(order: Sign) -> Sign {

@@ -12,6 +12,8 @@ pub struct Caveats {
     assumptions: Vec<Assumption>,
     /// Why a failure of the reading would show nothing, if so.
     doubt: Option<String>,
+    /// See [`Reading::has_uncomputed`](crate::lower::Reading::has_uncomputed).
+    pub has_uncomputed: bool,
     /// What was read as an entry but may be a block of unknown size, quoted.
     pub possible_block: Option<String>,
 }
@@ -40,6 +42,13 @@ impl Inference<'_> {
     /// From here on the link may be confirmed, but a difference of its sides proves nothing.
     pub fn doubt(&mut self, reason: impl Into<String>) {
         self.caveats.doubt.get_or_insert_with(|| reason.into());
+    }
+
+    /// A part gets a made-up value. That is a graver doubt than any other, and takes its place.
+    pub fn doubt_as_uncomputed(&mut self, reason: String) {
+        if !std::mem::replace(&mut self.caveats.has_uncomputed, true) {
+            self.caveats.doubt = Some(reason);
+        }
     }
 
     pub fn assume(&mut self, assumption: Assumption) {

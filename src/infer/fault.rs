@@ -117,6 +117,14 @@ impl Inference<'_> {
             matches!(node.form(), Form::Mark(Mark::Star | Mark::Prime) | Form::Name(Stem::Word(_)))
         };
         let name = head.name(&head.sup[..head.sup.iter().take_while(is_label).count()]);
+        if let Some(own) = self.scope.entries().find(|it| it.name == name && it.arguments.is_some())
+        {
+            let message = format!(
+                "`{name}` is declared only as `{}`; declare it with the arguments that it has here",
+                own.spelling
+            );
+            return self.fault(FaultKind::Undeclared, head.span, message);
+        }
         let akin = self.nearest(&name, |other| is_akin(&name.stem, &other.stem));
         if akin.is_empty() && matches!(name.stem, Stem::Word(_)) {
             let message = format!(

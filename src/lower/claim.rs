@@ -348,6 +348,7 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
         definitions,
         assumptions,
         confirm_only,
+        has_uncomputed: cx.infer.caveats.has_uncomputed,
         guessed,
         conditions,
         premise,

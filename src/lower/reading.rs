@@ -25,6 +25,8 @@ pub struct Reading {
     pub assumptions: Vec<Assumption>,
     /// Why a failure of this reading would show nothing, if so.
     pub confirm_only: Option<String>,
+    /// A part could not be computed, so a failure is not even that of a special case.
+    pub has_uncomputed: bool,
     /// The names that were not declared, with their symbols.
     pub guessed: Vec<(Name, crate::expr::SymbolId)>,
     /// The scope's conditions and its premise, which the claim does not yet take in.

@@ -177,6 +177,7 @@ fn what_has_no_reading_says_why() {
         \sum_{n=1}^N y_{n-1} ⟹ Shape: an index of `y_{n-1}` runs over 0..N-1, where there is only 1..N
         \mathbf{m} ⟹ Undeclared: `\mathbf{m}` is not declared; did you mean `\mathbf{m}_N`?
         w ⟹ Undeclared: `w` is not declared; give its kind under [symbols] (nearest declared: `a`, `b`, `c`)
+        f ⟹ Undeclared: `f` is declared only as `f(\cdot)`; declare it with the arguments that it has here
         a + ⟹ Malformed: `+` lacks an operand
         a \foo{b} ⟹ Unsupported: derivcheck does not know `\foo`
         y_1 + y_3 + \dots + y_N ⟹ Unsupported: the dots follow no evident pattern

@@ -6,7 +6,10 @@ use crate::site::{RIGHT, Ran, Site, UNKNOWN, WRONG, post, steps};
 fn the_exit_status_follows_the_verdicts_and_the_flags() {
     let expecting = |math| steps(math) + "expect = \"fail\"\n";
     let assumed = r"\ln a^2 = 2 \ln a";
+    let claimed = |lead| format!("{lead}\n<!-- derivcheck: claim -->\n$$p^2 \\le p$$\n");
     for (name, text, flags, status) in [
+        ("a.md", claimed("Let $p$ be a real number."), "", 1),
+        ("a.md", claimed("Let $p$ be a probability."), "", 0),
         ("a.toml", steps(RIGHT), "--strict --require-proof", 0),
         ("a.toml", steps(WRONG), "", 1),
         ("a.toml", steps("a = (b"), "", 1),

@@ -168,9 +168,22 @@ impl Search<'_> {
                 self.tell(story.and(&step).and(&any), End::Unchecked(cause));
             }
         }
-        if !self.may_be_claim(survey) {
-            return;
+        if self.may_be_claim(survey) {
+            let context = any.with(Feature::StepContinues, step.has(Feature::StepContinues));
+            self.excuse_claim(survey, state, &form, &context, others);
         }
+    }
+
+    /// The story in which the link is a claim, and right for a reason that was not found.
+    pub fn excuse_claim(
+        &mut self,
+        survey: &Survey,
+        state: usize,
+        form: &Form,
+        context: &Story,
+        others: Others,
+    ) {
+        let probed = &self.states[state].fitted.probed;
         let cause = match probed.outcome() {
             Outcome::Undecided { cause: Cause::Rounded, .. } => {
                 return self.tell(
@@ -186,10 +199,8 @@ impl Search<'_> {
             }
             _ => probed.cause(),
         };
-        let story = self
-            .unstated(survey, &self.states[state], &form, others)
-            .with(Feature::StepContinues, step.has(Feature::StepContinues));
-        self.tell(story.and(&any), End::Unchecked(cause));
+        let story = self.unstated(survey, &self.states[state], form, others);
+        self.tell(story.and(context), End::Unchecked(cause));
     }
 
     /// Whether the shapes clash, though the text has just said what most of the symbols are.

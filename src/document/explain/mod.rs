@@ -28,6 +28,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use chains::Links;
+use form::Form;
 use search::Search;
 use story::{End, Story};
 pub use verdict::{Conclusion, Explanation};
@@ -162,19 +163,29 @@ impl Search<'_> {
             };
         }
         let is_claimed = role == Some(Role::Claim);
-        let is_unread = |it: &Survey| {
-            it.facts.has_unread(site, &written::variables([&self.link.left, &self.link.right]))
-        };
-        self.may_lack_a_fact = is_claimed && links.survey.is_some_and(is_unread);
+        let names = written::variables([&self.link.left, &self.link.right]);
+        self.unread = links.survey.and_then(|it| it.facts.unread_sentence(site, &names));
+        // A directive settles the link's role, and not whether we know all that it rests on.
+        let is_open_to_doubt =
+            self.unread.is_some() || likeliest.reading().is_some_and(|it| it.has_uncomputed);
         let links = Links { is_asked: links.is_asked || is_claimed, ..links };
         if !self.is_settled() {
-            self.weigh_slips(links, index);
+            self.weigh_slips(links, index, is_claimed && is_open_to_doubt);
         }
         let state = || self.likeliest_states(1).first().map(|&it| &self.states[it].fitted);
         let guesses = self.held().map(|it| it.0).or_else(state).map(|it| it.guesses.clone());
         let (doubted, mut probe) = (self.doubted.clone(), self.probe.clone());
-        let mut explanation =
-            Explanation { is_claimed, ..self.conclude(likeliest, links.is_asked) };
+        let unread = self.unread;
+        let mut explanation = self.conclude(likeliest, links.is_asked);
+        let is_wrong = matches!(explanation.conclusion, Conclusion::Wrong { .. });
+        explanation.is_claimed = is_claimed && !(is_wrong && is_open_to_doubt);
+        // Under guessed kinds nothing would have been refuted anyway.
+        let is_spared = is_claimed || (is_wrong && likeliest.scope.has_declarations());
+        if let Some(line) = unread.filter(|_| is_spared && explanation.probed.fails()) {
+            explanation.notes.push(format!(
+                "line {line} may state a hypothesis that was not read; give it with `assume`"
+            ));
+        }
         if let (Conclusion::Holds | Conclusion::Wrong { flaw: None, .. }, Some((guesses, survey))) =
             (&explanation.conclusion, guesses.zip(links.survey))
         {
@@ -185,7 +196,7 @@ impl Search<'_> {
         explanation
     }
 
-    fn weigh_slips(&mut self, links: Links, index: usize) {
+    fn weigh_slips(&mut self, links: Links, index: usize, is_open_to_doubt: bool) {
         let Links { survey, cases, is_asked } = links;
         let (probed, is_wrong) = (cases[index].probed, cases[index].is_wrong);
         if is_wrong && self.held().is_none_or(|(_, story)| !story.assumptions.is_empty()) {
@@ -203,6 +214,11 @@ impl Search<'_> {
             return self.tell(Story::default(), End::Defines { name, is_anew });
         } else {
             self.told.retain(|it| !matches!(it.end, End::Unchecked(_)));
+            let state = self.likeliest_states(1).first().copied().filter(|_| is_open_to_doubt);
+            if let Some((survey, state)) = survey.zip(state).filter(|_| !self.is_malformed()) {
+                let form = Form::of(&self.states[state].fitted.probed);
+                self.excuse_claim(survey, state, &form, &Story::default(), (cases, index));
+            }
         }
         if is_wrong || is_asked {
             self.open_edits((cases, index));

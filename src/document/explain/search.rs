@@ -100,8 +100,8 @@ pub struct Search<'m> {
     pub premises: Vec<Option<Site>>,
     /// A stated equation or an unread definition bears on its symbols.
     pub is_tied: bool,
-    /// The text says something of its symbols that was not read, and may be a hypothesis.
-    pub may_lack_a_fact: bool,
+    /// The line of a sentence about its symbols that was not read, and may be a hypothesis.
+    pub unread: Option<usize>,
     /// It uses more definitions than were followed.
     pub is_cut_short: bool,
     pub skips_next_row: bool,
@@ -133,7 +133,7 @@ impl<'m> Search<'m> {
             told: Vec::new(),
             premises: Vec::new(),
             is_tied: false,
-            may_lack_a_fact: false,
+            unread: None,
             is_cut_short: false,
             skips_next_row: false,
             settled: Vec::new(),

@@ -23,7 +23,7 @@ pub struct Explanation {
     pub probed: Probed,
     pub conclusion: Conclusion,
     pub given: Vec<finding::Given>,
-    /// A directive makes it a claim.
+    /// A directive makes it a claim, and a failure of it is to be believed.
     pub is_claimed: bool,
     /// It is taken to define a name, but could be a step from the equation before.
     pub may_be_step: bool,
@@ -330,7 +330,7 @@ impl Search<'_> {
             && excuse >= CERTAIN
             && self.guesses.is_empty()
             && self.doubted.is_empty()
-            && !self.may_lack_a_fact
+            && self.unread.is_none()
             && state.is_some_and(|it| is_plain(&it.story))
     }
 }

@@ -4,7 +4,8 @@
 //! has its curvature in `(0, 1]` and its slope within `±τ`. The `a_j` are the rows of a matrix with
 //! orthonormal columns, so the sum's curvature lies between the least and the largest `w_j`, or
 //! zero. With `1/τ = 0` and the weights at their ends it is a quadratic that attains the class's
-//! constants, and with a small `τ` it has all but kinks.
+//! constants, and with a small `τ` it has all but kinks. Now and then `b` is zero and each `h` is cut
+//! off below zero, which keeps those bounds and makes the function flat in places.
 
 use std::collections::BTreeMap;
 
@@ -22,6 +23,8 @@ pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()>
     let calls =
         arena.reachable(&sides).into_iter().filter(|&id| matches!(arena.op(id), Op::Apply(_)));
     let mut functions: Vec<_> = calls.filter_map(|id| arena.op(id).symbol()).collect();
+    // A hypothesis about a function is met by moving its tilt, which a flat one lacks.
+    let named = functions.clone();
     functions.extend(classes.iter().map(|class| class.function));
     functions.sort_unstable();
     functions.dedup();
@@ -35,7 +38,9 @@ pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()>
             let replaced = replace_calls(arena, &mut nodes, function, |arena, call| {
                 let shapes: Vec<_> = call.arguments.iter().map(|&it| arena.shape(it)).collect();
                 let model = models.entry(shapes.clone()).or_insert_with(|| match &class {
-                    Some(class) => member(arena, class, &shapes, &mut needs),
+                    Some(class) => {
+                        member(arena, class, &shapes, !named.contains(&function), &mut needs)
+                    }
                     None => Lambda::generic(arena, function, &shapes),
                 });
                 model.apply(arena, call)
@@ -64,6 +69,7 @@ fn member(
     arena: &mut Arena,
     class: &Class,
     shapes: &[Shape],
+    may_be_flat: bool,
     needs: &mut Vec<Hypothesis>,
 ) -> Lambda {
     let has = |wanted| class.traits.contains(&wanted);
@@ -93,7 +99,8 @@ fn member(
     let widths = draws.value(arena, Domain::Positive, Shape::column(count));
     let is_bent =
         if lipschitz.is_some() || is_monotone { arena.integer(1) } else { draws.switch(arena) };
-    let ridges = ridges(arena, &draws, x, widths, is_bent);
+    let is_whole = if may_be_flat { draws.switch(arena) } else { arena.integer(1) };
+    let ridges = ridges(arena, &draws, x, widths, [is_bent, is_whole]);
     let floor = strong.unwrap_or(zero);
     let mut need = |low, high, bound: &[SymbolId]| {
         let (comparison, origin) = (Comparison::AtMost, class.origin);
@@ -110,6 +117,7 @@ fn member(
     let steepest = formula!(arena, mul(height, sqrt(squared_norm(slopes))));
     let mut tilt =
         draws.value(arena, if is_monotone { Domain::Positive } else { Domain::Real }, column);
+    tilt = arena.mul(is_whole, tilt);
     if smooth.is_none() && lipschitz.is_some() {
         // The whole function then scales with its height, which can so meet the constant.
         tilt = arena.mul(height, tilt);
@@ -141,7 +149,7 @@ fn stacked(arena: &mut Arena, symbols: &[SymbolId]) -> Id {
 }
 
 /// The column of the `h(a_j·x - c_j)`.
-fn ridges(arena: &mut Arena, draws: &Draws, x: Id, widths: Id, is_bent: Id) -> Id {
+fn ridges(arena: &mut Arena, draws: &Draws, x: Id, widths: Id, [is_bent, is_whole]: [Id; 2]) -> Id {
     let shape = arena.shape(widths);
     let basis = draws.value(arena, Domain::Orthogonal, Shape::square(shape.rows));
     let (centres, zero) = (draws.value(arena, Domain::Real, shape), arena.integer(0));
@@ -149,6 +157,12 @@ fn ridges(arena: &mut Arena, draws: &Draws, x: Id, widths: Id, is_bent: Id) -> I
     let distances = formula!(arena, sub(mul(basis, padded), centres));
     arena.tabulate(shape, |arena, row, _| {
         let [t, width] = [distances, widths].map(|column| arena.component(column, row));
+        let is_ever_cut = is_whole != arena.integer(1);
+        let t = if is_ever_cut {
+            formula!(arena, add(t, half(mul(sub(1, is_whole), sub(abs(t), t)))))
+        } else {
+            t
+        };
         let bend = formula!(arena, mul(is_bent, square(div(t, width))));
         formula!(arena, div(square(t), add(1, sqrt(add(1, bend)))))
     })

@@ -173,7 +173,10 @@ pub fn integrate(
         Ok(_) => {}
         Err(reason) if infer.scope.is_open() || is_opaque => {
             functions.needs_points = true;
-            infer.doubt(format!("derivcheck cannot compute {}: {reason}", infer.quote(span)));
+            infer.doubt_as_uncomputed(format!(
+                "derivcheck cannot compute {}: {reason}",
+                infer.quote(span)
+            ));
         }
         failure => return infer.computed(failure, span),
     }
