@@ -154,7 +154,7 @@ fn beyond_the_boundary(name: Name, fitted: &Fitted) -> Option<Assumption> {
         Values::Spd => Property::SymmetricAndDefinite,
         _ => Property::Positive,
     };
-    (is_open && fitted.guesses.belief(&name).may_vanish).then(|| Assumption::has(&name, property))
+    (is_open && fitted.guesses.belief(&name).may_vanish).then(|| Assumption::has(name, property))
 }
 
 fn all_used(fitted: &Fitted, declared_laws: usize) -> Vec<Used> {

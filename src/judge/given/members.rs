@@ -23,7 +23,9 @@ pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()>
     let calls =
         arena.reachable(&sides).into_iter().filter(|&id| matches!(arena.op(id), Op::Apply(_)));
     let mut functions: Vec<_> = calls.filter_map(|id| arena.op(id).symbol()).collect();
-    // A hypothesis about a function is met by moving its tilt, which a flat one lacks.
+    // A flat member has no tilt to meet a hypothesis with, and quadrature cannot cross its joints.
+    let mut nodes = arena.reachable(&meeting.roots).into_iter();
+    let has_integral = nodes.any(|id| matches!(arena.op(id), Op::Integral(_)));
     let named = functions.clone();
     functions.extend(classes.iter().map(|class| class.function));
     functions.sort_unstable();
@@ -32,15 +34,14 @@ pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()>
         let own: Vec<_> = classes.iter().filter(|class| class.function == function).collect();
         let traits: Vec<_> = own.iter().flat_map(|class| class.traits.clone()).collect();
         let class = own.first().map(|&first| Class { traits, ..first.clone() });
+        let may_be_flat = !has_integral && !named.contains(&function);
         let (mut models, mut needs, mut failure) = (BTreeMap::new(), Vec::new(), None);
         meeting.map_nodes(|arena, node| {
             let mut nodes = [node];
             let replaced = replace_calls(arena, &mut nodes, function, |arena, call| {
                 let shapes: Vec<_> = call.arguments.iter().map(|&it| arena.shape(it)).collect();
                 let model = models.entry(shapes.clone()).or_insert_with(|| match &class {
-                    Some(class) => {
-                        member(arena, class, &shapes, !named.contains(&function), &mut needs)
-                    }
+                    Some(class) => member(arena, class, &shapes, may_be_flat, &mut needs),
                     None => Lambda::generic(arena, function, &shapes),
                 });
                 model.apply(arena, call)
