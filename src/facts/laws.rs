@@ -41,7 +41,7 @@ pub(super) fn gather(outline: &Outline) -> Vec<Fact<Law>> {
 }
 
 impl Facts {
-    /// Those in force in a formula, in the document's order.
+    /// Those in force in a formula, in the document's order but for its own. The last of a name counts.
     pub fn laws(&self, at: Position) -> Vec<(Side, Side)> {
         let near =
             around(&self.laws, at.into()).filter(|it| it.extent.formulas.start <= at.formula);
@@ -49,7 +49,7 @@ impl Facts {
             .take(NEAREST_LAWS)
             .filter(|it| it.via(&self.outline, at.into()).is_some())
             .collect();
-        laws.sort_by_key(|it| (it.at.formula, it.value.span));
+        laws.sort_by_key(|it| (it.at.formula == at.formula, it.at.formula, it.value.span));
         laws.into_iter().map(|it| (it.subject.clone(), it.value.clone())).collect()
     }
 }

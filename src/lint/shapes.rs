@@ -47,6 +47,9 @@ pub fn check(context: &Context) -> Vec<Alarm> {
 }
 
 fn of_product(context: &Context, row: &Row, left: &Term, right: &Term) -> Option<Alarm> {
+    // Matrices that are set wide apart are listed, and not multiplied.
+    let gap = row.side.snippet.text.get(left.span().end..right.span().start).unwrap_or_default();
+    (!gap.contains("quad") && !gap.contains(r"\hspace")).then_some(())?;
     let ([a, b], [c, d]) = (shape(context, left)?, shape(context, right)?);
     // Columns side by side may be a list, a tensor product or an entrywise one.
     (b.clashes(c) && [b, d] != [Size::Fixed(1); 2]).then_some(())?;

@@ -169,6 +169,11 @@ pub fn identity(cx: &mut Lowering, head: &Head, sub: &Term) -> Read {
 fn zeros(cx: &mut Lowering, sub: &Term) -> Read {
     let shape = match written_sizes(cx, sub)?[..] {
         [] => return Ok(cx.infer.any_zero()),
+        // `0_{np}` has `np` rows, or `n` rows and `p` columns.
+        [_] if matches!(sub.factors(), [a, b] if a.stem().is_some() && b.stem().is_some()) => {
+            let [rows, cols] = [(); 2].map(|()| cx.infer.unknown_dim(Origin::Filler));
+            Shape::new(rows, cols)
+        }
         [rows] => Shape::new(rows, cx.infer.unknown_dim(Origin::Filler)),
         [rows, cols, ..] => Shape::new(rows, cols),
     };

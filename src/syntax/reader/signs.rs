@@ -1,7 +1,7 @@
 //! Signs that are typed in two characters, and `<` and `>` as brackets.
 
 use super::Parser;
-use crate::syntax::item::{Facing, Item, Part, last_visible};
+use crate::syntax::item::{Facing, Item, Part, QUAD, last_visible};
 use crate::syntax::{Delimiter, Kind, Separator, Sign, Span};
 
 impl Parser<'_> {
@@ -50,7 +50,9 @@ fn joined_signs(first: Sign, second: Sign) -> Option<Part> {
 /// The last `<`, if it can only be a bracket, as in `<x, y>`.
 fn angle_opener(items: &[Item]) -> Option<usize> {
     const REACH: usize = 40;
-    let is_boundary = |item: &Item| item.sign().is_some() || matches!(item.part, Part::Break);
+    let is_boundary = |item: &Item| {
+        item.sign().is_some() || matches!(item.part, Part::Break | Part::Space(QUAD..))
+    };
     let distance = items.iter().rev().take(REACH).position(is_boundary)?;
     let at = items.len() - 1 - distance;
     let is_pair = || {
