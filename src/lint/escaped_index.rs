@@ -3,6 +3,7 @@
 use super::context::Row;
 use super::uses::{self, Role, Use};
 use super::{Alarm, Context};
+use crate::alphabet::Delimiter;
 use crate::term::{Head, Name, statistics};
 
 pub fn check(context: &Context) -> Vec<Alarm> {
@@ -10,6 +11,8 @@ pub fn check(context: &Context) -> Vec<Alarm> {
         left.term.factors().len() <= 2
             && !uses::may_hide_names(right.term)
             && !uses::may_hide_names(left.term)
+            // A condition in the braces of a set holds for each index.
+            && right.term.inside(Delimiter::Curly).is_none()
     };
     let definitions = context.equations().filter(is_definition);
     definitions

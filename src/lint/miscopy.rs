@@ -48,8 +48,13 @@ pub fn check(context: &Context) -> Vec<Alarm> {
         // The first link may state a symmetry.
         let is_step =
             row.at > 1 && context.own.formula.chains[row.chain].signs[row.at - 1] == Sign::Equal;
+        // Many objectives have the same minimiser.
+        let is_optimum = row.term.form() == Form::Optimum;
         let is_only = |it: &Change| {
-            is_step && it.is_alone && !it.written.first().is_some_and(Token::is_value)
+            is_step
+                && it.is_alone
+                && !is_optimum
+                && !it.written.first().is_some_and(Token::is_value)
         };
         let from_above =
             from_above.iter().filter(|it| is_between(it) || is_stray(it) || is_only(it));

@@ -424,8 +424,9 @@ fn answer(
         answer.cost *= QUICK_CHECKS_IN_A_VERDICT;
     }
     if matches!(answer.outcome, Outcome::Fails { .. })
-        && let Some(outcome) =
-            best.as_ref().and_then(|it| rounding::excuse(link, is_rough, scope, it, trials.seed))
+        && let Some(outcome) = best
+            .as_ref()
+            .and_then(|it| rounding::excuse(link, is_rough, scope, (answer.which, it), trials.seed))
     {
         (answer.outcome, answer.is_rounded) = (outcome, true);
     }

@@ -1,6 +1,7 @@
 //! Worked numbers. A decimal is right to its last digit, given the rounding of its inputs.
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 
 use nalgebra::DMatrix;
 
@@ -49,12 +50,13 @@ fn is_numeral(side: &Side) -> bool {
     }) && factors.iter().filter(|it| it.is_number()).count() == 1
 }
 
-/// What a link that fails comes to if its decimals are rounded; `None` if it still fails.
+/// What a link that fails comes to if its decimals are rounded; `None` if it still fails. `which` is
+/// the reading's place among the link's.
 pub fn excuse(
     link: &Link,
     is_rough: bool,
     scope: &Scope,
-    reading: &Reading,
+    (which, reading): (usize, &Reading),
     seed: u64,
 ) -> Option<Outcome> {
     if !(is_rough || scope.is_open())
@@ -89,9 +91,13 @@ pub fn excuse(
             1 => (Link { right: moved, ..link.clone() }, scope.clone()),
             _ => (link.clone(), scope.with_body(sides[at], moved)),
         };
-        let readings = lower::attempt_at_most(&link, &scope, 1).readings.ok()?;
+        let mut readings = Vec::new();
+        lower::attempt_until(&link, &scope, usize::MAX, |it| {
+            readings.push(it);
+            if readings.len() > which { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
         // Only a reading with the same symbols shows what the rounding does.
-        let moved = readings.first().filter(|it| it.guessed.len() == reading.guessed.len())?;
+        let moved = readings.get(which).filter(|it| it.guessed.len() == reading.guessed.len())?;
         let (other, _) = gap_of(moved, seed).filter(|it| it.0.shape() == gap.shape())?;
         *(if is_result { &mut own } else { &mut carried }) += (other - &gap).abs();
     }

@@ -151,6 +151,9 @@ impl Cutter {
         {
             return false;
         }
+        if groups_digits(item, before.last(), after.first()) {
+            return false;
+        }
         let pending = &mut self.pending;
         match &item.part {
             Part::Break => {
@@ -209,6 +212,18 @@ impl Cutter {
             piece.entries.push(entry);
         }
     }
+}
+
+/// Whether the item is the comma of `35,786`: three digits follow it, and no space.
+fn groups_digits(item: &Item, before: Option<&Item>, after: Option<&Item>) -> bool {
+    let whole_digits = |it: &Item| match it.kind() {
+        Some(Kind::Number(digits)) => Some(digits.find('.').unwrap_or(digits.len())),
+        _ => None,
+    };
+    let is_group = |it: &Item| whole_digits(it) == Some(3) && it.span.start == item.span.end;
+    matches!(item.kind(), Some(Kind::Separator(Separator::Comma)))
+        && before.and_then(whole_digits).is_some_and(|it| it <= 3)
+        && after.is_some_and(is_group)
 }
 
 /// Whether `\to` stands for "implies": at the start of a row, or between two equations.

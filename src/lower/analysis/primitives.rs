@@ -55,7 +55,8 @@ pub fn differentiated(scope: &Scope, choices: &mut Choices, link: &Link) -> Opti
 
 fn is_constant_of_integration(term: &Term) -> bool {
     let is_named = |name: Name| {
-        name.stem.light() == Some('C') || name.stem.word().is_some_and(words::is_constant)
+        matches!(name.stem.light(), Some('C' | 'D' | 'K' | 'c'))
+            || name.stem.word().is_some_and(words::is_constant)
     };
     matches!(term.signed().1, [only] if Name::of(only).is_some_and(is_named))
 }

@@ -200,7 +200,16 @@ impl Parser<'_> {
     }
 
     fn sized(&mut self, facing: Facing, start: Span, out: &mut Vec<Item>) {
-        if self.skip('.') {
+        let (command, is_blank) = (self.tokens[self.at - 1].lexeme, self.skip('.'));
+        let blank_partner = match command {
+            Lexeme::Command("left") => {
+                self.lefts.push(is_blank.then_some(out.len()));
+                None
+            }
+            Lexeme::Command("right") => self.lefts.pop().flatten(),
+            _ => None,
+        };
+        if is_blank {
             return;
         }
         let entry = match self.peek() {
@@ -217,6 +226,14 @@ impl Parser<'_> {
             _ => return,
         };
         self.take();
+        // `\left. F \right]_a^b` is `[F]_a^b`. In a later row it may close a bracket of an earlier one.
+        if let (Part::Close(delimiter @ (Delimiter::Round | Delimiter::Square), _), Some(at)) =
+            (&part, blank_partner)
+            && let Some(first) = out.get(at).filter(|_| !has_open_bracket(&out[..at]))
+        {
+            let span = Span::new(first.span.start, first.span.start);
+            out.insert(at, Item { part: Part::Open(*delimiter, Facing::Left), span });
+        }
         self.push(out, part, start);
     }
 
@@ -392,4 +409,11 @@ fn accented(accent: Accent, mut row: Row) -> Kind {
         }
         _ => Kind::Accented(accent, row),
     }
+}
+
+/// Whether a bracket that opened in an earlier row is still open.
+fn has_open_bracket(items: &[Item]) -> bool {
+    let rows = &items[..items.iter().rposition(|it| matches!(it.part, Part::Break)).unwrap_or(0)];
+    let count = |test: fn(&Part) -> bool| rows.iter().filter(|it| test(&it.part)).count();
+    count(|it| matches!(it, Part::Open(..))) > count(|it| matches!(it, Part::Close(..)))
 }

@@ -41,6 +41,7 @@ pub fn read(tokens: Vec<Token>) -> Read {
         single: false,
         group_end: None,
         text_cells: None,
+        lefts: Vec::new(),
         read: Read::default(),
     };
     let items = asides::with_partners(reader.list());
@@ -95,6 +96,8 @@ struct Parser<'a> {
     group_end: Option<usize>,
     /// The depth of the cells that hold text, as the conditions of `numcases` do.
     text_cells: Option<usize>,
+    /// For each `\left` that is still open, where it stands in its list if it is `\left.`.
+    lefts: Vec<Option<usize>>,
     read: Read,
 }
 
