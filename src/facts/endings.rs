@@ -65,7 +65,10 @@ impl Endings {
                 (first..if is_absurd { at } else { last + 1 }).for_each(&mut end);
                 unfounded[first..at].iter_mut().for_each(|end| *end = at.min(*end));
             }
-            dropped_properties(outline, voices, at).for_each(&mut end);
+            // "A and B are symmetric" says it of both.
+            let joined = |it: &usize| outline.formulas[*it].is_joined().then(|| it - 1);
+            std::iter::successors(with_dropped_property(outline, voices, at), joined)
+                .for_each(&mut end);
             for statement in statements(formula) {
                 let earlier = standing.entry(statement).or_default();
                 match voices[at] {
@@ -141,7 +144,7 @@ fn withdraws(prose: &str) -> bool {
                 |at: usize| is_among(it[at], POINTERS) && is_among(it[at + 1], SUPPOSITIONS);
             let is_active = (is_among(it[0], WITHDRAWALS) || negates(it[0]))
                 && is_pointed(1)
-                && (it[1] != "the" || !["that", "of", "on"].contains(&it[3]) && !it[3].is_empty());
+                && (it[1] != "the" || !["that", "of", "on", ""].contains(&it[3]));
             let is_passive = is_pointed(0)
                 && (is_among(it[2], WITHDRAWALS) || negates(it[2]) && is_among(it[3], DEMANDS));
             let is_pronoun = negates(it[0])
@@ -159,32 +162,18 @@ fn withdraws(prose: &str) -> bool {
     prose.split(['.', ';']).any(in_clause) || words(prose).filter(|it| !it.is_ascii()).any(has_both)
 }
 
-/// The formulas that were supposed to have a property which the words before this one drop by its
+/// The last formula that was supposed to have a property which the words before this one drop by its
 /// noun, as in "we now drop symmetry".
-fn dropped_properties<'o>(
-    outline: &'o Outline,
-    voices: &'o [Voice],
-    at: usize,
-) -> impl Iterator<Item = usize> + 'o {
-    let said = words(&outline.formulas[at].prose);
-    let said: Vec<_> = said
-        .filter(|it| !is_among(it, POINTERS) && !is_among(it, SUPPOSITIONS) && *it != "of")
-        .collect();
-    let adjective = |pair: &[&str]| {
-        PROPERTIES
-            .iter()
-            .find(|it| is_among(pair[0], WITHDRAWALS) && pair[1] == it.0)
-            .map(|it| it.1)
+fn with_dropped_property(outline: &Outline, voices: &[Voice], at: usize) -> Option<usize> {
+    let said = words(&outline.formulas[at].prose)
+        .filter(|it| !is_among(it, POINTERS) && !is_among(it, SUPPOSITIONS) && *it != "of");
+    let said: Vec<_> = said.collect();
+    let mut nouns = said.windows(2).filter(|pair| is_among(pair[0], WITHDRAWALS));
+    let (_, adjective) = nouns.find_map(|pair| PROPERTIES.iter().find(|it| it.0 == pair[1]))?;
+    let has = |it: &usize| {
+        voices[*it].supposes() && prose::first_clause(outline.prose_after(*it)).contains(adjective)
     };
-    let adjective = said.windows(2).find_map(adjective);
-    let has = move |it: &usize| {
-        voices[*it].supposes()
-            && adjective
-                .is_some_and(|word| prose::first_clause(outline.prose_after(*it)).contains(word))
-    };
-    let last = (at.saturating_sub(NEAREST_FORMULAS)..at).rev().find(has);
-    // "A and B are symmetric" says it of both.
-    std::iter::successors(last, |it| outline.formulas[*it].is_joined().then(|| it - 1))
+    (at.saturating_sub(NEAREST_FORMULAS)..at).rev().find(has)
 }
 
 /// The last formula that its own passage supposes before this one.

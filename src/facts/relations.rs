@@ -155,17 +155,12 @@ fn inequalities(chain: &Chain, at: usize) -> Vec<Stated> {
     let (left, sign, right) = (&chain.sides[at], chain.relations[at].sign, &chain.sides[at + 1]);
     let bounds = match interval(right).filter(|_| sign == Sign::In) {
         Some(ends) => {
-            let is = |delimiter| right.term.inside(delimiter).is_some();
-            let signs = [
-                (Delimiter::ClosedOpen, Sign::AtLeast, Sign::Greater),
-                (Delimiter::OpenClosed, Sign::AtMost, Sign::Less),
-            ]
-            .map(
-                |(half, closed, open)| {
-                    if is(Delimiter::Square) || is(half) { closed } else { open }
-                },
-            );
-            let all = ends.iter().zip(signs);
+            let is_closed =
+                |half| [Delimiter::Square, half].iter().any(|it| right.term.inside(*it).is_some());
+            let all = ends.iter().zip([
+                if is_closed(Delimiter::ClosedOpen) { Sign::AtLeast } else { Sign::Greater },
+                if is_closed(Delimiter::OpenClosed) { Sign::AtMost } else { Sign::Less },
+            ]);
             let finite = all.filter(|(end, _)| !end.has_mark(Mark::Infinity));
             finite.map(|(end, sign)| (sign, right.with(end.clone()))).collect()
         }

@@ -136,8 +136,7 @@ impl Facts {
     pub fn unread_sentence(&self, site: Site, names: &[Name]) -> Option<usize> {
         let latex =
             &self.outline.formulas[self.unread_about(site, names).next()?.at.formula].math.latex;
-        let place = latex.place(latex.whole());
-        Some(place.file.position(place.range.start).0)
+        Some(latex.place(latex.whole()).line())
     }
 
     fn unread_about<'f>(

@@ -207,7 +207,7 @@ impl Finding {
     /// Each fact that it was given, with where that stands.
     pub fn all_given(&self) -> Vec<String> {
         let described = |Given { text, place }: &Given| {
-            let (line, path) = (place.file.position(place.range.start).0, &place.file.path);
+            let (line, path) = (place.line(), &place.file.path);
             match *path == self.place.file.path {
                 true => format!("{text} (line {line})"),
                 false => format!("{text} ({}:{line})", path.display()),

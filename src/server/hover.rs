@@ -74,7 +74,7 @@ fn symbol_card(symbol: &Symbol, analysis: &Analysis) -> Card {
     };
     let source = match &symbol.place {
         Some(place) if analysis.span(place).is_some() => {
-            format!("line {}", place.file.position(place.range.start).0)
+            format!("line {}", place.line())
         }
         Some(place) => place.file.path.display().to_string(),
         None => "its letter, its use and the text around it".into(),

@@ -43,6 +43,11 @@ impl Place {
         &self.file.text[self.range.clone()]
     }
 
+    /// The line on which it starts, from 1.
+    pub fn line(&self) -> usize {
+        self.file.position(self.range.start).0
+    }
+
     /// Its line from 0, its bytes from the start of that, and its length. Unlike the range, these
     /// outlast an edit within another line.
     pub fn by_line(&self) -> [usize; 3] {

@@ -28,7 +28,7 @@ pub(super) fn load_text(name: &str, text: impl Into<Vec<u8>>) -> Loaded {
 
 /// Each problem as `line: message`.
 pub(super) fn problems(loaded: &Loaded) -> Vec<String> {
-    let line = |place: &Place| place.file.position(place.range.start).0;
+    let line = |place: &Place| place.line();
     let describe = |it: &Problem| format!("{}: {}", it.place.as_ref().map_or(0, line), it.message);
     loaded.problems.iter().map(describe).collect()
 }

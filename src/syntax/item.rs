@@ -96,6 +96,14 @@ impl Item {
         matches!(self.kind(), Some(Kind::Operator(_)))
     }
 
+    pub fn depth_change(&self) -> isize {
+        match self.part {
+            Part::Open(..) => 1,
+            Part::Close(..) => -1,
+            _ => 0,
+        }
+    }
+
     /// Something must follow it.
     pub fn is_unfinished(&self) -> bool {
         self.is_operator() || self.sign().is_some() || matches!(self.part, Part::Open(..))
@@ -117,4 +125,9 @@ impl From<SyntaxError> for Part {
 /// The last item that is not layout.
 pub fn last_visible(items: &[Item]) -> Option<&Item> {
     items.iter().rfind(|item| !item.is_layout())
+}
+
+/// How many more brackets the items open than they close.
+pub fn depth(items: &[Item]) -> isize {
+    items.iter().map(Item::depth_change).sum()
 }

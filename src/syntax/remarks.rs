@@ -1,6 +1,6 @@
 //! What stands in a formula but is no mathematics: equation numbers, reasons and other prose.
 
-use super::item::{GAP, Item, Part, last_visible};
+use super::item::{self, GAP, Item, Part, last_visible};
 use super::pieces::Boundary;
 use super::{Delimiter, Kind, Mark, Operator, Separator, vocabulary};
 
@@ -42,7 +42,7 @@ fn is_equation_number(items: &[&Item]) -> bool {
 /// Words with at most some names and numbers, as in `A \text{ symmetric}`.
 fn is_worded(items: &[&Item]) -> bool {
     let is_word = |item: &&Item| matches!(item.kind(), Some(Kind::Word(_)));
-    let is_plain = |item: &&Item| !item.is_operator() && depth_change(item) == 0;
+    let is_plain = |item: &&Item| !item.is_operator() && item.depth_change() == 0;
     items.iter().all(is_word) || (items.iter().copied().any(is_prose) && items.iter().all(is_plain))
 }
 
@@ -57,18 +57,10 @@ pub fn is_dots(item: &Item) -> bool {
     matches!(item.kind(), Some(Kind::Mark(Mark::Dots | Mark::VerticalDots)))
 }
 
-fn depth_change(item: &Item) -> isize {
-    match item.part {
-        Part::Open(..) => 1,
-        Part::Close(..) => -1,
-        _ => 0,
-    }
-}
-
 fn is_one_bracket(items: &[&Item]) -> bool {
     let mut depth = 0;
     let closed = items.iter().position(|item| {
-        depth += depth_change(item);
+        depth += item.depth_change();
         depth == 0
     });
     closed == Some(items.len() - 1)
@@ -78,7 +70,7 @@ fn is_one_bracket(items: &[&Item]) -> bool {
 fn states_something(items: &[&Item]) -> bool {
     let mut depth = 0;
     items.iter().any(|item| {
-        depth += depth_change(item);
+        depth += item.depth_change();
         depth == 0 && (item.sign().is_some() || prose_of(item).is_some())
     })
 }
@@ -121,8 +113,7 @@ fn start_of_remark(items: &[Item]) -> Option<usize> {
     let gap = items.iter().rposition(is_gap)?;
     let (before, after) = (&items[..gap], &items[gap + 1..]);
     let is_reason = after.first().and_then(prose_of).is_some_and(vocabulary::introduces_aside);
-    let is_complete = !last_visible(before)?.is_unfinished()
-        && before.iter().map(depth_change).sum::<isize>() == 0;
+    let is_complete = !last_visible(before)?.is_unfinished() && item::depth(before) == 0;
     (is_complete && (is_reason || is_remark(after))).then_some(gap)
 }
 

@@ -109,7 +109,7 @@ impl Model {
 }
 
 fn describe(problem: &Problem) -> String {
-    let line = problem.place.as_ref().map(|place| place.file.position(place.range.start).0);
+    let line = problem.place.as_ref().map(|place| place.line());
     let line = line.map(|line| format!(":{line}")).unwrap_or_default();
     format!("{}{line}: {}", problem.path.display(), problem.message)
 }

@@ -177,8 +177,7 @@ impl<'a> Project<'a> {
             let document = project.load(project.shown());
             let line = |math: &Math| {
                 let equals = math.latex.text.find('=').unwrap_or_default();
-                let place = math.latex.place(crate::syntax::Span::new(equals, equals + 1));
-                place.file.position(place.range.start).0
+                math.latex.place(crate::syntax::Span::new(equals, equals + 1)).line()
             };
             document.equations().map(line).collect::<BTreeSet<_>>()
         };

@@ -78,7 +78,7 @@ fn problem(project: &Project, problem: &Problem) -> Json {
     let place = problem.place.as_ref();
     json!({
         "file": project.sheet_at(&problem.path).map_or(slashed(&problem.path), |it| it.name.into()),
-        "line": place.map(|it| it.file.position(it.range.start).0),
+        "line": place.map(|it| it.line()),
         "spot": place.map(|it| project.spot(it)),
         "severity": if problem.warning { "warning" } else { "error" },
         "message": problem.message,

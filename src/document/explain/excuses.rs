@@ -397,17 +397,17 @@ impl Search<'_> {
         let sides = [&link.left, &link.right];
         let is_value = written::is_value(&link.left.term) != written::is_value(&link.right.term);
         let is_last = chain.relations.len() == self.site.link + 1;
+        let voice = survey.facts.voices[self.site.formula];
         // After "If …," or "For all …:" the condition is over.
-        let is_supposed = match survey.facts.voices[self.site.formula] {
+        let is_supposed = match voice {
             Voice::Conditional => !formula.prose.trim_end().ends_with([',', ':']),
-            voice => voice.supposes(),
+            _ => voice.supposes(),
         };
         // A chain that is set out, and not supposed, is an argument, whatever its signs.
         let is_chained = chain.relations.len() > 1 || chain.resumes;
         let is_argued = !is_value
             && ((formula.math.display && is_chained && !cues.has(Cue::Posits) && !is_supposed)
-                || (is_beside_an_identity
-                    && survey.facts.voices[self.site.formula] != Voice::Supposed));
+                || (is_beside_an_identity && voice != Voice::Supposed));
         let is_order = link.sign.is_any_order() && !is_argued;
         let is_differential = written::is_differential_equation(link);
         let is_bare = !chain.resumes && sides.iter().all(|it| it.term.is_number());

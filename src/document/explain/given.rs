@@ -101,8 +101,8 @@ impl Explanation {
         let is_assumed =
             |side: &&Side| Assumed::of(side).is_ok_and(|it| it.relations.iter().any(is_link));
         let repeated = fact.or_else(|| scope.assumed.iter().find(is_assumed).map(Side::place));
-        if let (Some(Place { file, range }), Conclusion::Holds) = (repeated, &self.conclusion) {
-            let line = file.position(range.start).0;
+        if let (Some(place), Conclusion::Holds) = (repeated, &self.conclusion) {
+            let line = place.line();
             self.conclusion = Conclusion::Unchecked(Cause::Statement(Statement::Repeats { line }));
             self.assumptions.clear();
         }

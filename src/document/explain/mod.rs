@@ -163,12 +163,15 @@ impl Search<'_> {
             };
         }
         let is_claimed = role == Some(Role::Claim);
-        let names = written::variables([&self.link.left, &self.link.right]);
-        self.unread = links.survey.and_then(|it| it.facts.unread_sentence(site, &names));
+        let links = Links { is_asked: links.is_asked || is_claimed, ..links };
+        let is_declared = likeliest.scope.has_declarations();
+        // No other link can be refuted, so none needs to be spared.
+        self.unread = links.survey.filter(|_| links.is_asked || is_declared).and_then(|it| {
+            it.facts.unread_sentence(site, &written::variables([&self.link.left, &self.link.right]))
+        });
         // A directive settles the link's role, and not whether we know all that it rests on.
         let is_open_to_doubt =
             self.unread.is_some() || likeliest.reading().is_some_and(|it| it.has_uncomputed);
-        let links = Links { is_asked: links.is_asked || is_claimed, ..links };
         if !self.is_settled() {
             self.weigh_slips(links, index, is_claimed && is_open_to_doubt);
         }
@@ -179,8 +182,7 @@ impl Search<'_> {
         let mut explanation = self.conclude(likeliest, links.is_asked);
         let is_wrong = matches!(explanation.conclusion, Conclusion::Wrong { .. });
         explanation.is_claimed = is_claimed && !(is_wrong && is_open_to_doubt);
-        // Under guessed kinds nothing would have been refuted anyway.
-        let is_spared = is_claimed || (is_wrong && likeliest.scope.has_declarations());
+        let is_spared = is_claimed || (is_wrong && is_declared);
         if let Some(line) = unread.filter(|_| is_spared && explanation.probed.fails()) {
             explanation.notes.push(format!(
                 "line {line} may state a hypothesis that was not read; give it with `assume`"

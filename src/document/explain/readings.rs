@@ -422,6 +422,5 @@ fn using(set: &[Offer]) -> Story {
 }
 
 pub fn line(side: &Side) -> usize {
-    let place = side.place();
-    place.file.position(place.range.start).0
+    side.place().line()
 }

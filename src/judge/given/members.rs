@@ -20,12 +20,10 @@ use crate::expr::{
 pub fn draw_functions(meeting: &mut Meeting, classes: &[Class]) -> Rewritten<()> {
     let sides: Vec<_> = meeting.pending.iter().flat_map(Hypothesis::sides).collect();
     let arena = &meeting.arena;
-    let calls =
-        arena.reachable(&sides).into_iter().filter(|&id| matches!(arena.op(id), Op::Apply(_)));
-    let mut functions: Vec<_> = calls.filter_map(|id| arena.op(id).symbol()).collect();
+    let calls = arena.ops_under(&sides).filter(|it| matches!(it, Op::Apply(_)));
+    let mut functions: Vec<_> = calls.filter_map(Op::symbol).collect();
     // A flat member has no tilt to meet a hypothesis with, and quadrature cannot cross its joints.
-    let mut nodes = arena.reachable(&meeting.roots).into_iter();
-    let has_integral = nodes.any(|id| matches!(arena.op(id), Op::Integral(_)));
+    let has_integral = arena.ops_under(&meeting.roots).any(|it| matches!(it, Op::Integral(_)));
     let named = functions.clone();
     functions.extend(classes.iter().map(|class| class.function));
     functions.sort_unstable();

@@ -1,12 +1,12 @@
 //! Brackets that open in `\text` and close in the formula, or the other way round.
 
-use crate::syntax::item::{Facing, Item, Part};
+use crate::syntax::item::{Facing, Item, Part, depth};
 use crate::syntax::{Delimiter, Kind, Span};
 
 /// With a bracket of the formula's own beside each text that holds the partner of one.
 pub fn with_partners(items: Vec<Item>) -> Vec<Item> {
     let is_bracketed = |item: &Item| words(item).contains(['(', ')']);
-    if !items.iter().any(is_bracketed) || is_balanced(&items) {
+    if !items.iter().any(is_bracketed) || depth(&items) == 0 {
         return items;
     }
     let (mut open, mut opens, mut closes) = (Vec::new(), Vec::new(), Vec::new());
@@ -43,9 +43,4 @@ pub fn with_partners(items: Vec<Item>) -> Vec<Item> {
 
 fn words(item: &Item) -> &str {
     if let Some(Kind::Text(words)) = item.kind() { words } else { "" }
-}
-
-fn is_balanced(items: &[Item]) -> bool {
-    let count = |test: fn(&Part) -> bool| items.iter().filter(|item| test(&item.part)).count();
-    count(|part| matches!(part, Part::Open(..))) == count(|part| matches!(part, Part::Close(..)))
 }

@@ -2,7 +2,7 @@
 
 use super::{Face, Parsed, Parser, Tag};
 use crate::alphabet::{Accents, Letter};
-use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script};
+use crate::syntax::item::{Bar, Facing, Item, Part, QUAD, Script, depth};
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::vocabulary::{self, Entry};
 use crate::syntax::{
@@ -414,6 +414,5 @@ fn accented(accent: Accent, mut row: Row) -> Kind {
 /// Whether a bracket that opened in an earlier row is still open.
 fn has_open_bracket(items: &[Item]) -> bool {
     let rows = &items[..items.iter().rposition(|it| matches!(it.part, Part::Break)).unwrap_or(0)];
-    let count = |test: fn(&Part) -> bool| rows.iter().filter(|it| test(&it.part)).count();
-    count(|it| matches!(it, Part::Open(..))) > count(|it| matches!(it, Part::Close(..)))
+    depth(rows) > 0
 }
