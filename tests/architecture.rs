@@ -96,7 +96,7 @@ fn only_binding_and_the_repair_of_brackets_look_at_rows() {
         let names = named_after(&code, "syntax::");
         let looks =
             ["Node", "Kind", "Row", "parse_row", "print"].iter().any(|it| names.contains(it))
-                || code.contains(".nodes.as_");
+                || code.contains("side.nodes");
         assert!(may_look || !looks, "{} looks at rows", path.display());
     }
 }
@@ -106,9 +106,47 @@ fn inference_and_lowering_read_no_text() {
     for (path, code) in
         sources().iter().filter(|(path, _)| path.starts_with("infer") || path.starts_with("lower"))
     {
-        for reading in ["snippet.text", "Side::parse", "Side::new", ".variant("] {
+        for reading in ["snippet.text", "Side::parse", "Side::at", ".variant(", ".error()"] {
             assert!(!code.contains(reading), "{} has `{reading}`", path.display());
         }
+    }
+}
+
+#[test]
+fn only_an_authors_text_and_what_is_offered_to_them_are_parsed() {
+    let of_authors = [
+        "bind",
+        "declare",
+        "pipeline/plan.rs",
+        "pipeline/chapters.rs",
+        "outline/mod.rs",
+        "testing/model.rs",
+        "document/explain/readings.rs",
+        "facts/tendencies.rs",
+        "repair/phrase.rs",
+        "comparison/statements.rs",
+        "source",
+    ];
+    // A fix, a planted typo and a sidecar must work as they are typed. The fuzzer tests the printer.
+    let read_back = [
+        "repair/change.rs",
+        "lint/alarm.rs",
+        "document/mod.rs",
+        "document/sidecar.rs",
+        "harness/invariants.rs",
+    ];
+    for (path, code) in sources() {
+        let is_among = |files: &[&str]| files.iter().any(|it| path.starts_with(it));
+        let has = |calls: &[&str]| calls.iter().any(|it| code.contains(it));
+        let parses = has(&["Side::parse", "Side::at", "bind::block", "bind::step"]);
+        let may_parse = is_among(&of_authors) || path.starts_with("harness");
+        assert!(!parses || may_parse, "{} parses", path.display());
+        let reads_back = has(&[".read_back(", ".retyped(", "Snippet::standalone"]);
+        assert!(
+            !reads_back || is_among(&read_back) || is_among(&of_authors),
+            "{} reads its own text",
+            path.display()
+        );
     }
 }
 

@@ -14,8 +14,8 @@ pub fn letter(&Letter { symbol, bold, font, .. }: &Letter) -> char {
         (Font::Calligraphic, false) => (0x1D49C, None, "BℬEℰFℱHℋIℐLℒMℳRℛeℯgℊoℴ"),
         (Font::Calligraphic, true) => (0x1D4D0, None, ""),
         (Font::DoubleStruck, _) => (0x1D538, Some(0x1D7D8), "CℂHℍNℕPℙQℚRℝZℤ"),
-        (Font::Fraktur, false) => (0x1D504, None, "CℭHℌIℑRℜZℨ"),
-        (Font::Fraktur, true) => (0x1D56C, None, ""),
+        (Font::Fraktur | Font::Renamed, false) => (0x1D504, None, "CℭHℌIℑRℜZℨ"),
+        (Font::Fraktur | Font::Renamed, true) => (0x1D56C, None, ""),
     };
     let after = |first: char| u32::from(symbol) - u32::from(first);
     let code = match symbol {

@@ -29,6 +29,8 @@ pub enum Font {
     Calligraphic,
     DoubleStruck,
     Fraktur,
+    /// No author can write it, so a letter that is renamed to it meets none of theirs.
+    Renamed,
 }
 
 /// The wide and narrow forms of an accent are one.

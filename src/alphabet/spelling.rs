@@ -62,7 +62,7 @@ pub fn letter_text(letter: &Letter) -> String {
         Font::Typewriter => Some(r"\mathtt"),
         Font::Calligraphic => Some(r"\mathcal"),
         Font::DoubleStruck => Some(r"\mathbb"),
-        Font::Fraktur => Some(r"\mathfrak"),
+        Font::Fraktur | Font::Renamed => Some(r"\mathfrak"),
     };
     let is_upright = command.is_none() && font.is_none();
     let weight = letter.bold.then_some(if is_upright { r"\mathbf" } else { r"\boldsymbol" });

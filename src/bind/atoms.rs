@@ -65,6 +65,14 @@ fn atom(binder: &mut Binder, node: &Node, is_argument: bool) -> Term {
             Form::Opaque(Unread::Command(command.as_str().into())),
             parts.iter().map(|part| row(binder, part)).collect(),
         ),
+        Kind::Abridged(command, parts) => (
+            Form::Opaque(Unread::Abridged(command.as_str().into())),
+            parts.iter().map(|part| row(binder, part)).collect(),
+        ),
+        Kind::Faulty(_, parts) => (
+            Form::Opaque(Unread::Abridged("?".into())),
+            parts.iter().map(|part| row(binder, part)).collect(),
+        ),
         Kind::Scripted { base, sub, sup } => {
             return scripted(binder, base, [sub, sup], span, is_argument);
         }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::source::Snippet;
-use crate::syntax::{self, Block, Macros, Row, Span, SyntaxError};
+use crate::syntax::{self, Block, Macros, Span, SyntaxError, WrittenSide};
 use crate::term::{Side, Term};
 
 /// What a snippet is bound to, in each of the ways in which it may be read.
@@ -36,8 +36,7 @@ fn sides(
     known: &OnceLock<Block<Piece>>,
     parse: fn(&str, &Macros) -> Block,
 ) -> Block<Side> {
-    let bind =
-        || parse(&snippet.text, &snippet.macros).map(|it| Piece::of(snippet, it.span, &it.nodes));
+    let bind = || parse(&snippet.text, &snippet.macros).map(|it| Piece::of(snippet, it));
     known.get_or_init(bind).map(|piece| piece.side(snippet))
 }
 
@@ -60,25 +59,20 @@ impl Side {
         }
     }
 
-    /// Other LaTeX, which stands for this side in every message.
-    pub fn variant(&self, latex: String) -> Self {
+    /// Text that is offered in this side's place, as it will be read once it is typed there.
+    pub fn read_back(&self, latex: String) -> Self {
         Self::parse(&self.snippet.variant(latex))
     }
 }
 
 impl Piece {
     fn parse(snippet: &Snippet, span: Span) -> Self {
-        let nodes = syntax::parse_row(&snippet.text, span, &snippet.macros);
-        let span = match &nodes {
-            Ok(row) if !row.is_empty() => Span::of(row),
-            _ => span,
-        };
-        Self::of(snippet, span, &nodes)
+        Self::of(snippet, &syntax::parse_row(&snippet.text, span, &snippet.macros))
     }
 
-    fn of(snippet: &Snippet, span: Span, nodes: &Result<Row, SyntaxError>) -> Self {
-        let term = super::term(nodes.as_deref().unwrap_or_default(), &snippet.text);
-        Self { span, term, error: nodes.as_ref().err().cloned().map(Box::new) }
+    fn of(snippet: &Snippet, side: &WrittenSide) -> Self {
+        let (term, error) = (super::term(&side.nodes, &snippet.text), side.error.clone());
+        Self { span: side.span, term, error: error.map(Box::new) }
     }
 
     fn side(&self, snippet: &Arc<Snippet>) -> Side {

@@ -147,3 +147,20 @@ fn long_runs_of_operators_end() {
         assert!(!bound(&format!("{} x_i", operator.repeat(3000))).is_empty());
     }
 }
+
+#[test]
+fn an_error_within_matching_brackets_keeps_the_names_around_it() {
+    for (latex, expected) in [
+        (r"a + x^b^c", "a x b c"),
+        (r"^a x + b", "a x b"),
+        (r"a + {x \over y \over z}", "a x y z"),
+        (r"a + \sum_i x_i \sqrt", "a x_i"),
+        (r"a f[b, c)", "a f b c"),
+        (r"a + \foo{b & c}", "a b c"),
+        (r"{a \brack b}", "a b"),
+    ] {
+        let names = bound(latex);
+        let names = names.free_names().into_iter().map(|it| it.name(&[]).to_string());
+        assert_eq!(names.collect::<Vec<_>>().join(" "), expected, "{latex}");
+    }
+}

@@ -27,9 +27,7 @@ use statements::{Address, Statements};
 pub use version::Version;
 
 use crate::assumption::Assumption;
-use crate::finding::{
-    CONTESTED, Cause, Checked, Effect, Finding, Harm, Lapse, Regression, Verdict,
-};
+use crate::finding::{Cause, Checked, Effect, Finding, Harm, Lapse, Regression, Verdict};
 use crate::source::{Place, Problem};
 
 /// A link that held and no longer does.
@@ -130,7 +128,7 @@ fn record(losses: Vec<Loss>, now: &mut Version) {
             let links = broken.remove(&site(&culprit.place));
             finding.repeats = links.is_none();
             finding.counterexample = finding.counterexample.take().or(finding.witness.take());
-            finding.notes.retain(|note| note != CONTESTED);
+            finding.is_contested = false;
             finding.blame = vec![(culprit.place, culprit.label)];
             if let Some(fix) = culprit.fix {
                 restoring::offer(fix, &mut finding.fixes);

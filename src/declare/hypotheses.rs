@@ -66,7 +66,7 @@ impl Scope {
     }
 
     /// A document may leave names to be guessed, so those are not looked for here.
-    fn vet(&self, side: &Side) -> Option<Problem> {
+    pub fn vet(&self, side: &Side) -> Option<Problem> {
         if let Err(reason) = Assumed::of(side) {
             return Some(Problem::at(side.place(), format!("this is no hypothesis: {reason}")));
         }

@@ -89,7 +89,9 @@ impl Fitted {
         }
         // Where the search was cut short, the plainest guesses are still worth a try.
         let is_hopeless = lowerings == 0 && search.is_complete();
-        (!is_hopeless).then(|| self.all_scalars(depth, probe))?.filter(|it| !it.is_misshapen())
+        (!is_hopeless)
+            .then(|| self.scalars_under(&constraints, depth, probe))?
+            .filter(|it| !it.is_misshapen())
     }
 
     /// The clash that lowering met, in notation that the constraints leave open.
@@ -103,24 +105,28 @@ impl Fitted {
 
     /// The link with everything a scalar that the evidence allows to be one.
     pub fn all_scalars(&self, depth: Depth, probe: &mut Probe) -> Option<Self> {
-        let mut fitted: Option<Self> = None;
-        for _ in 0..4 {
-            let current = fitted.as_ref().unwrap_or(self);
-            let (mut guesses, mut counterevidence) = (current.guesses.clone(), 0.0);
-            for name in current.probed.asked().iter().filter(|it| !current.guesses.is_overruled(it))
-            {
-                let alternatives = guesses.belief(name).alternatives(name);
-                if let Some((_, against)) = alternatives.iter().find(|it| it.0 == Class::Scalar) {
-                    (guesses, counterevidence) =
-                        (guesses.with_class(name, Class::Scalar), counterevidence + against);
-                }
+        let constraints = Constraints::of(&self.probed.link, &self.probed.scope, READINGS);
+        self.scalars_under(&constraints, depth, probe)
+    }
+
+    fn scalars_under(
+        &self,
+        constraints: &Constraints,
+        depth: Depth,
+        probe: &mut Probe,
+    ) -> Option<Self> {
+        let (mut guesses, mut counterevidence) = (self.guesses.clone(), 0.0);
+        for name in self.probed.asked().iter().chain(constraints.names()) {
+            let alternatives = guesses.belief(name).alternatives(name);
+            let scalar = alternatives.iter().find(|it| it.0 == Class::Scalar);
+            if let Some((_, against)) = scalar.filter(|_| !guesses.is_overruled(name)) {
+                (guesses, counterevidence) =
+                    (guesses.with_class(name, Class::Scalar), counterevidence + against);
             }
-            if guesses.overruled.len() == current.guesses.overruled.len() {
-                break;
-            }
-            fitted = Some(current.with(guesses, counterevidence, depth, probe));
         }
-        fitted
+        let is_new = guesses.overruled.len() > self.guesses.overruled.len();
+        (is_new && constraints.clashes(&guesses).is_empty())
+            .then(|| self.with(guesses, counterevidence, depth, probe))
     }
 
     /// Other guesses that leave the shapes alone: a letter that only multiplies may be the size of

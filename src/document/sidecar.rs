@@ -8,6 +8,7 @@ use super::survey::Survey;
 use super::{Conclusion, Explanation, explain};
 use crate::expr::{Arena, Dim, Domain, Op, Symbol, SymbolId};
 use crate::facts::definitions::Strength;
+use crate::finding::SymbolSize;
 use crate::infer::{ANY_INDEX, Scope};
 use crate::judge::Trials;
 use crate::lower::Reading;
@@ -99,12 +100,13 @@ pub fn sidecar(derivation: &Derivation, trials: Trials) -> String {
                 .is_empty()
         };
         line.is_doubted |=
-            counts.contains(name) || entry(name, line, &sizes).is_none_or(is_refused);
+            counts.contains(name) || read_back(name, line, &sizes).is_none_or(is_refused);
     }
     for round in 0.. {
         let mut declared = derivation.clone();
         let sure = lines.iter().filter(|it| it.1.is_sure());
-        let symbols: Vec<_> = sure.filter_map(|(name, line)| entry(name, line, &sizes)).collect();
+        let symbols: Vec<_> =
+            sure.filter_map(|(name, line)| read_back(name, line, &sizes)).collect();
         if symbols.is_empty() {
             break;
         }
@@ -172,22 +174,41 @@ fn withdraw(spoilt: &Explanation, lines: &mut BTreeMap<String, Line>, is_careful
     involved.len()
 }
 
-fn entry(name: &str, line: &Line, sizes: &Sizes) -> Option<SymbolEntry> {
+/// A line as it is read when it is pasted, since that is what must not spoil a link.
+fn read_back(name: &str, line: &Line, sizes: &Sizes) -> Option<SymbolEntry> {
     let (key, kind) = key_and_kind(name, line, sizes);
     let names = Snippet::standalone("", &key);
     let kind_place = names.place(names.whole());
     Some(SymbolEntry { names, kind: parse_kind(&kind).ok()?, kind_place })
 }
 
-/// The key and the kind that declare one guessed symbol of a reading.
-pub fn declaration(reading: &Reading, name: &Name, symbol: SymbolId) -> Option<(String, String)> {
+/// The key and the kind that declare one guessed symbol of a reading, and the sizes in that kind.
+pub fn declaration(
+    reading: &Reading,
+    name: &Name,
+    symbol: SymbolId,
+) -> Option<((String, String), Vec<SymbolSize>)> {
     let (known, text) = (reading.arena.symbol(symbol), name.to_string());
     if known.shape.is_scalar() && known.family.is_empty() && !applied(reading).contains(&symbol) {
-        return Some((text, reading.arena.show_kind(symbol)));
+        return Some(((text, reading.arena.show_kind(symbol)), Vec::new()));
     }
-    let (mut lines, mut sizes) = (BTreeMap::new(), Sizes::default());
+    let (mut lines, mut sizes, mut arena) =
+        (BTreeMap::new(), Sizes::default(), reading.arena.clone());
     gather(reading, true, &[], &mut lines, &mut sizes);
-    Some(key_and_kind(&text, lines.get(&text)?, &sizes))
+    let dims = axes(&mut arena, known).into_iter().enumerate().filter(|it| it.1 != Dim::ONE);
+    let own = dims.map(|(axis, dim)| SymbolSize {
+        axis,
+        declared: sizes.name(&(text.clone(), axis)),
+        shown: arena.show_dim(dim),
+        is_unnamed: written_size(&arena, dim).is_none(),
+    });
+    Some((key_and_kind(&text, lines.get(&text)?, &sizes), own.collect()))
+}
+
+/// A symbol's rows, its columns, and the range of each of its indices.
+fn axes(arena: &mut Arena, symbol: &Symbol) -> Vec<Dim> {
+    let ranges = symbol.family.iter().map(|(_, last)| arena.as_dim(*last).unwrap_or(Dim::ONE));
+    [symbol.shape.rows, symbol.shape.cols].into_iter().chain(ranges).collect()
 }
 
 fn applied(reading: &Reading) -> Vec<SymbolId> {
@@ -247,11 +268,8 @@ fn gather(
         if line.symbol.family.len() < symbol.family.len() {
             line.symbol.family.clone_from(&symbol.family);
         }
-        let ranges: Vec<_> = symbol.family.iter().map(|(_, last)| arena.as_dim(*last)).collect();
-        for (axis, dim) in
-            [Some(symbol.shape.rows), Some(symbol.shape.cols)].into_iter().chain(ranges).enumerate()
-        {
-            slots.entry(dim.unwrap_or(Dim::ONE)).or_default().push((text.clone(), axis));
+        for (axis, dim) in axes(&mut arena, &symbol).into_iter().enumerate() {
+            slots.entry(dim).or_default().push((text.clone(), axis));
         }
     }
     for (dim, slots) in slots.into_iter().filter(|(dim, _)| *dim != Dim::ONE) {

@@ -254,7 +254,11 @@ impl Walk<'_> {
         } else if exponent.is_some() && !is_capital(&name.stem) && !is_called {
             self.note(&name, weight::SHOWN, Property::Is(Class::Scalar));
         } else if name.stem.light() == Some('I') {
-            self.sizes(factor.unscripted().1.factors());
+            // The subscript of an indicator is a condition.
+            let sub = factor.unscripted().1;
+            if !sub.any(&mut Term::has_relation) {
+                self.sizes(sub.factors());
+            }
         } else if !is_called
             && before.is_some_and(|before| self.awaits_matrix(before))
             && (is_capital(&name.stem) || is_last)

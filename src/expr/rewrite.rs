@@ -131,7 +131,9 @@ impl Arena {
         roots: &[Id],
         mut resize: impl FnMut(&mut Self, Dim) -> Dim,
     ) -> (Self, Vec<Id>) {
-        let mut copy = self.without_nodes();
+        let (mut copy, mut known) = (self.without_nodes(), FxHashMap::default());
+        let mut resize =
+            |copy: &mut Self, dim| *known.entry(dim).or_insert_with(|| resize(copy, dim));
         let mut wanted = roots.to_vec();
         for (id, symbol) in self.symbols() {
             let shape = Shape::new(

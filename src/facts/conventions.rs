@@ -1,7 +1,7 @@
 //! What a passage shows of its notation: that it has complex numbers or operators, or sums over
 //! repeated indices.
 
-use super::fact::{Fact, around, in_force};
+use super::fact::{Fact, in_force, in_force_where};
 use super::stances::Stance;
 use super::voices::Voice;
 use super::{natures, stances, variables};
@@ -119,15 +119,13 @@ impl Conventions {
 
     /// The last thing that its section has said of a letter.
     pub fn nature(&self, outline: &Outline, stem: &Stem, here: Position) -> Option<Nature> {
-        let said = around(&self.natures, here.into())
-            .filter(|it| it.0 == *stem && it.via(outline, here.into()).is_some());
+        let said = in_force_where(&self.natures, outline, here.into(), |it| it.0 == *stem);
         said.reduce(|last, it| if it.at.formula >= here.formula { it } else { last }).map(|it| it.1)
     }
 
     /// The letters that its section has said a letter to be a function of.
     pub fn variables(&self, outline: &Outline, stem: &Stem, here: Position) -> Vec<Stem> {
-        let said = around(&self.variables, here.into())
-            .filter(|it| it.0 == *stem && it.via(outline, here.into()).is_some());
+        let said = in_force_where(&self.variables, outline, here.into(), |it| it.0 == *stem);
         said.map(|it| it.1).collect()
     }
 

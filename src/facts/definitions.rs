@@ -409,7 +409,9 @@ fn defined_by(
         Some(name) => (true, name),
         None => on_right().map(|name| (false, name)).or_else(|| {
             definable_factor(&link.left)
-                .filter(|name| opens && is_new(name, &link.right))
+                .filter(|name| {
+                    opens && !written::is_zero(&link.right.term) && is_new(name, &link.right)
+                })
                 .map(|name| (true, name))
         })?,
     };

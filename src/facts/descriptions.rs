@@ -132,12 +132,12 @@ pub fn names(formula: &Formula) -> Vec<Name> {
 }
 
 /// The sizes that a formula gives to the noun after it, as `n \times p` or the `n` of "n-dimensional" do.
-fn sizes(outline: &Outline, at: usize) -> Option<Vec<Size>> {
+pub(super) fn sizes(outline: &Outline, at: usize) -> Option<Vec<Size>> {
     let formula = outline.formulas.get(at).filter(|formula| !formula.math.display)?;
     let [chain] = &formula.chains[..] else { return None };
     let term = &chain.sides.first().filter(|_| chain.relations.is_empty())?.term;
     let term = Call::of(term).map_or(term, |call| call.inside);
-    let has_unit = ["-dim", "dim", "-vector", "次元", "维"]
+    let has_unit = ["-dim", "dim", "-vector", "次", "维", "阶"]
         .iter()
         .any(|unit| outline.after(at).trim_start().starts_with(unit));
     (has_unit || term.pieces().iter().any(|it| it.operator() == Some(Operator::Times)))

@@ -1,6 +1,7 @@
 //! Where the text ends a fact: by denying it, by withdrawing a supposition or finding it absurd,
-//! or by introducing one of its names anew.
+//! by turning to the other case, or by introducing one of its names anew.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,37 +9,19 @@ use rustc_hash::FxHashMap;
 use super::fact::Fact;
 use super::kinds::{Kind, Property};
 use super::relations::Relation;
-use super::vocabulary::{NEGATIONS, WITHDRAWALS};
 use super::voices::Voice;
+use super::withdrawals::{self, Withdrawal};
+use super::{descriptions, otherwise, traits};
 use crate::alphabet::Sign;
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline, Reach};
+use crate::source::Values;
 use crate::term::{Name, Term};
 
 /// Formulas that are looked through for a supposition that words speak of, or for a fact's end.
 const NEAREST_FORMULAS: usize = 60;
-
-const ABSURDITIES: &str = "contradict* absurd impossible 矛盾";
-/// After these a contradiction is only announced.
-const AIMS: &str = "for by of toward towards";
-const POINTERS: &str = "this that these those the";
-const SUPPOSITIONS: &str = "assumption* restriction* condition* constraint* hypothes* requirement*";
-const DEMANDS: &str = "assum* suppos* need* requir* necessary made imposed";
-/// What may stand anywhere in a withdrawal.
-const FILLERS: &str = "is are be will can now";
-/// Each as a noun, and as an adjective.
-const PROPERTIES: [(&str, &str); 5] = [
-    ("symmetry", "symmetric"),
-    ("orthogonality", "orthogonal"),
-    ("positivity", "positive"),
-    ("definiteness", "definite"),
-    ("independence", "independent"),
-];
-#[rustfmt::skip]
-const UNSPACED_WITHDRAWALS: [(&str, &str); 2] = [
-    ("この仮定 この条件 この制約 その仮定 その条件", "外す 外し 外せ 除く 除い なくす 置かない 緩め"),
-    ("这个假设 这一假设 该假设 此假设 这个条件 这一条件 该条件 此条件 这个限制 这一限制", "去掉 去除 放弃 取消 放宽 不再"),
-];
+/// Words that restrict what a "let" introduces, beside those for its values.
+const RESTRICTING: &str = "independen* iid convex concave smooth lipschitz increasing decreasing negative nonnegative 独立 凸 凹";
 
 pub struct Endings {
     outline: Arc<Outline>,
@@ -46,6 +29,7 @@ pub struct Endings {
     withdrawn: Vec<usize>,
     /// The same for a relation in it, which may rest on a supposition that was withdrawn.
     unfounded: Vec<usize>,
+    other_cases: Vec<Range<usize>>,
     /// The first formula of each sentence that introduces the name.
     introductions: FxHashMap<Name, Vec<usize>>,
 }
@@ -54,21 +38,29 @@ impl Endings {
     pub fn of(outline: &Arc<Outline>, voices: &[Voice], described: &[Fact<Kind>]) -> Self {
         let mut withdrawn = vec![usize::MAX; voices.len()];
         let mut unfounded = withdrawn.clone();
+        let mut is_special = vec![false; voices.len()];
+        for fact in described {
+            is_special[fact.at.formula] |=
+                matches!(&fact.property, Property::Values(it) if *it != Values::Real);
+        }
         let mut standing: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for (at, formula) in outline.formulas.iter().enumerate() {
             let mut end = |earlier: usize| withdrawn[earlier] = at.min(withdrawn[earlier]);
-            let is_absurd = finds_absurd(&formula.prose);
-            if (is_absurd || withdraws(&formula.prose))
-                && let Some(last) = last_supposition(outline, voices, at)
-            {
-                let first = outline.sentence(last).start;
-                (first..if is_absurd { at } else { last + 1 }).for_each(&mut end);
-                unfounded[first..at].iter_mut().for_each(|end| *end = at.min(*end));
+            for withdrawal in withdrawals::in_prose(&formula.prose) {
+                // What a "let" merely introduces cannot be dropped, and leads to no contradiction.
+                let restricts = |it: usize| {
+                    withdrawal == Withdrawal::Supposition
+                        && (is_special[it] || is_restriction(outline, it))
+                };
+                if let Withdrawal::Property(adjective) = withdrawal {
+                    supposed_to_be(outline, voices, at, adjective).into_iter().for_each(&mut end);
+                } else if let Some(last) = last_supposition(outline, voices, at, restricts) {
+                    let (first, is_absurd) =
+                        (outline.sentence(last).start, withdrawal == Withdrawal::Absurd);
+                    (first..if is_absurd { at } else { last + 1 }).for_each(&mut end);
+                    unfounded[first..at].iter_mut().for_each(|end| *end = at.min(*end));
+                }
             }
-            // "A and B are symmetric" says it of both.
-            let joined = |it: &usize| outline.formulas[*it].is_joined().then(|| it - 1);
-            std::iter::successors(with_dropped_property(outline, voices, at), joined)
-                .for_each(&mut end);
             for statement in statements(formula) {
                 let earlier = standing.entry(statement).or_default();
                 match voices[at] {
@@ -87,7 +79,8 @@ impl Endings {
                 .or_default()
                 .push(outline.sentence(fact.at.formula).start);
         }
-        Self { outline: outline.clone(), withdrawn, unfounded, introductions }
+        let other_cases = otherwise::other_cases(outline, voices);
+        Self { outline: outline.clone(), withdrawn, unfounded, other_cases, introductions }
     }
 
     pub fn cut_relation(&self, fact: &mut Fact<Relation>) {
@@ -99,6 +92,7 @@ impl Endings {
     pub fn cut<Content>(&self, fact: &mut Fact<Content>, names: &[Name]) {
         let (at, extent) = (fact.at.formula, &mut fact.extent);
         extent.withdrawn = extent.withdrawn.min(self.withdrawn[at]);
+        extent.other_case = self.other_cases[at].clone();
         // A theorem's hypothesis outlasts the lemmas that stand between it and its proof.
         let (from, outline, is_confined) =
             (fact.at, &self.outline, extent.furthest == Reach::Inside);
@@ -121,63 +115,42 @@ fn statements(formula: &Formula) -> impl Iterator<Item = (&Term, Sign, &Term)> {
     pairs.map(|(left, sign, right)| (&left.term, sign, &right.term))
 }
 
-fn finds_absurd(prose: &str) -> bool {
-    let mut lead = "";
-    words(prose).filter(|it| *it != "a").any(|word| {
-        is_among(word, ABSURDITIES) && !is_among(lead, AIMS) || {
-            lead = word;
-            false
-        }
-    })
-}
-
-/// "We now lift this restriction", "this assumption is no longer needed", "we no longer assume this".
-/// One that goes on with "that …" names what it takes back.
-fn withdraws(prose: &str) -> bool {
-    let negates = |word: &str| is_among(word, NEGATIONS);
-    let in_clause = |clause: &str| {
-        let clause = clause.replace("no longer", "not");
-        let all: Vec<_> =
-            words(&clause).filter(|it| !is_among(it, FILLERS)).chain(["", ""]).collect();
-        all.windows(4).any(|it| {
-            let is_pointed =
-                |at: usize| is_among(it[at], POINTERS) && is_among(it[at + 1], SUPPOSITIONS);
-            let is_active = (is_among(it[0], WITHDRAWALS) || negates(it[0]))
-                && is_pointed(1)
-                && (it[1] != "the" || !["that", "of", "on", ""].contains(&it[3]));
-            let is_passive = is_pointed(0)
-                && (is_among(it[2], WITHDRAWALS) || negates(it[2]) && is_among(it[3], DEMANDS));
-            let is_pronoun = negates(it[0])
-                && is_among(it[1], DEMANDS)
-                && is_among(it[2], "this it so")
-                && it[3].is_empty();
-            is_active || is_passive || is_pronoun
-        })
-    };
-    let has_both = |word: &str| {
-        UNSPACED_WITHDRAWALS
-            .iter()
-            .any(|(what, verbs)| is_among(word, what) && is_among(word, verbs))
-    };
-    prose.split(['.', ';']).any(in_clause) || words(prose).filter(|it| !it.is_ascii()).any(has_both)
-}
-
-/// The last formula that was supposed to have a property which the words before this one drop by its
-/// noun, as in "we now drop symmetry".
-fn with_dropped_property(outline: &Outline, voices: &[Voice], at: usize) -> Option<usize> {
-    let said = words(&outline.formulas[at].prose)
-        .filter(|it| !is_among(it, POINTERS) && !is_among(it, SUPPOSITIONS) && *it != "of");
-    let said: Vec<_> = said.collect();
-    let mut nouns = said.windows(2).filter(|pair| is_among(pair[0], WITHDRAWALS));
-    let (_, adjective) = nouns.find_map(|pair| PROPERTIES.iter().find(|it| it.0 == pair[1]))?;
+/// The last formula that was supposed to have this property, and those that it was said of together
+/// with: "A and B are symmetric". A function loses only the one trait, which `properties` sees to.
+fn supposed_to_be(
+    outline: &Outline,
+    voices: &[Voice],
+    at: usize,
+    adjective: &[&str],
+) -> Vec<usize> {
     let has = |it: &usize| {
-        voices[*it].supposes() && prose::first_clause(outline.prose_after(*it)).contains(adjective)
+        let said = prose::first_clause(outline.prose_after(*it));
+        // In "an $n \times n$ symmetric matrix" the clause goes on past its size.
+        let goes_on = said.len() == outline.prose_after(*it).len()
+            && descriptions::sizes(outline, it + 1).is_some();
+        let said = said.to_owned()
+            + if goes_on { prose::first_clause(outline.prose_after(it + 1)) } else { "" };
+        let is_size = descriptions::sizes(outline, *it).is_some();
+        voices[*it].affirms() && !is_size && adjective.iter().all(|word| said.contains(word))
     };
-    (at.saturating_sub(NEAREST_FORMULAS)..at).rev().find(has)
+    let last = (at.saturating_sub(NEAREST_FORMULAS)..at).rev().find(has);
+    let joined = |it: &usize| outline.formulas[*it].is_joined().then(|| it - 1);
+    std::iter::successors(last.filter(|_| traits::named(adjective).is_none()), joined).collect()
 }
 
-/// The last formula that its own passage supposes before this one.
-fn last_supposition(outline: &Outline, voices: &[Voice], at: usize) -> Option<usize> {
+fn is_restriction(outline: &Outline, at: usize) -> bool {
+    statements(&outline.formulas[at]).any(|it| it.1.is_any_order())
+        || words(prose::first_clause(outline.prose_after(at))).any(|it| is_among(it, RESTRICTING))
+}
+
+/// The last formula that its own passage supposes before this one: with a verb that says so, or with
+/// a "let" that `restricts`.
+fn last_supposition(
+    outline: &Outline,
+    voices: &[Voice],
+    at: usize,
+    restricts: impl Fn(usize) -> bool,
+) -> Option<usize> {
     let last = outline.formulas[at.checked_sub(1)?].at;
     let is_inside = |it: &usize| {
         let here = outline.formulas[*it].at;
@@ -193,6 +166,7 @@ fn last_supposition(outline: &Outline, voices: &[Voice], at: usize) -> Option<us
             && (outline.sentence(*it).any(has_verb)
                 || outline.prose_after(formula.at.formula).contains("仮定"))
             || voices[*it].affirms() && has_verb(*it)
+            || voices[*it] == Voice::Supposed && restricts(*it)
     };
     (at.saturating_sub(NEAREST_FORMULAS)..at).rev().take_while(is_inside).find(is_supposed)
 }

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use super::Facts;
 use super::definitions::{self, Definition, Strength};
-use super::fact::{Fact, Via, around, in_force};
+use super::fact::{Fact, NEAREST, Via, around, in_force};
 use super::relations::{Relation, Standing};
 use crate::alphabet::{Accent, Sign};
 use crate::infer::Entry;
 use crate::outline::{Cue, Cues, Reach, Site};
 use crate::term::{Form, Head, Link, Name, Side, Stated, Stem, Term, notation, written};
 
-/// Equations before a link that are looked through, other than hypotheses and those that it cites.
-const NEAREST_EQUATIONS: usize = 24;
 /// How many a link may use.
 const MOST_EQUATIONS: usize = 3;
 const MOST_INEQUALITIES: usize = 6;
@@ -29,7 +27,15 @@ pub struct Step {
 impl Facts {
     /// Forgets the equations of the links that turned out to be identities, or plainly false.
     pub fn retain_equations(&mut self, is_stated: impl Fn(Site) -> bool) {
-        let is_kept = |site: Site| self.outline.chain(site).relations.is_empty() || is_stated(site);
+        // What words or a law give is no link.
+        let is_kept = |site: Site| {
+            self.outline
+                .chain(site)
+                .relations
+                .get(site.link)
+                .is_none_or(|it| it.sign == Sign::Distributed)
+                || is_stated(site)
+        };
         self.relations.retain(|it| it.is_order() || it.site.is_some_and(is_kept));
     }
 
@@ -37,9 +43,8 @@ impl Facts {
     /// Then the nearest conditions among them, which their own consequences may have crowded out.
     pub fn ties(&self, site: Site, names: &[Name]) -> [Vec<Fact<Relation>>; 2] {
         let tying = |(count, (fact, via)): (usize, (&'_ Fact<Relation>, Via))| {
-            let is_near = count < NEAREST_EQUATIONS
-                || via == Via::Citation
-                || fact.standing == Standing::Hypothesis;
+            let is_near =
+                count < NEAREST || via == Via::Citation || fact.standing == Standing::Hypothesis;
             (is_near && self.is_usable(fact, site)).then(|| at_indices_of(fact, names))?
         };
         let all = in_force(&self.relations, &self.outline, site).filter(|it| !it.0.is_order());
@@ -125,7 +130,7 @@ impl Facts {
         };
         let before =
             around(&self.relations, site).filter(|it| !it.is_order() && it.is_before(site));
-        let near = before.take(NEAREST_EQUATIONS).take_while(is_near).filter_map(concluded).take(2);
+        let near = before.take(NEAREST).take_while(is_near).filter_map(concluded).take(2);
         let stationary = self.stationary(site, link).or_else(|| self.zeroed(site, link));
         let stationary = stationary.map(|stated| (None, stated));
         let all = stationary.into_iter().chain(near);
@@ -252,8 +257,16 @@ fn at_indices_of(equation: &Fact<Relation>, names: &[Name]) -> Option<Fact<Relat
     let ties = |it: &Relation| {
         let (tied, is_index) =
             (it.free_names(), |name: &&Name| name.sub.is_empty() && name.stem.is_index_letter());
-        !tied.is_empty()
-            && tied.iter().filter(|name| !is_index(name)).all(|name| names.contains(name))
+        // A sum is about all the members of a family, by whatever letter.
+        let mut bound = Vec::new();
+        it.stated.left.term.each_tail(|tail| bound.extend(tail[0].bound_names()));
+        let is_named = |name: &Name| {
+            let is_summed = bound.iter().any(|index| index.to_string() == *name.sub);
+            names
+                .iter()
+                .any(|it| it == name || (is_summed && it.stem == name.stem && !it.sub.is_empty()))
+        };
+        !tied.is_empty() && tied.iter().filter(|name| !is_index(name)).all(is_named)
     };
     let content = std::iter::once(equation.content.clone()).chain(respelled).find(ties)?;
     Some(Fact { content, extent: equation.extent.clone(), ..*equation })

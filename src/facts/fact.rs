@@ -7,6 +7,8 @@ use crate::outline::{Outline, Position, Reach, Site};
 /// Facts of one sort that are looked through before a link, and after it.
 const EARLIER_FACTS: usize = 1000;
 const LATER_FACTS: usize = 32;
+/// Of the facts of one sort that are in force, a link is given so many, the nearest first.
+pub const NEAREST: usize = 24;
 
 /// Something that a document puts forward, in a formula or in words.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub struct Fact<Content> {
 pub struct Extent {
     /// The formulas in which it holds unless they cite it. A "where" makes them start before it.
     pub formulas: Range<usize>,
+    /// Those among them that an "otherwise" sets apart, and in which it does not hold.
+    pub other_case: Range<usize>,
     /// How far it reaches out of its passage.
     pub furthest: Reach,
     /// The first formula for which the text has taken it back. Then no citation helps.
@@ -59,8 +63,12 @@ impl<Content> Deref for Fact<Content> {
 impl<Content> Fact<Content> {
     /// One that holds everywhere.
     pub fn new(content: Content, at: Position) -> Self {
-        let extent =
-            Extent { formulas: 0..usize::MAX, furthest: Reach::Closed, withdrawn: usize::MAX };
+        let extent = Extent {
+            formulas: 0..usize::MAX,
+            other_case: 0..0,
+            furthest: Reach::Closed,
+            withdrawn: usize::MAX,
+        };
         Self { content, at, site: None, extent, case: None }
     }
 
@@ -84,8 +92,11 @@ impl<Content> Fact<Content> {
 
     /// How it is in force at a link, if it is.
     pub fn via(&self, outline: &Outline, site: Site) -> Option<Via> {
-        let is_other_case = self.at.formula == site.formula
-            && self.case.is_some_and(|own| outline.chain(site).case.is_some_and(|it| it != own));
+        let is_other_case = self.extent.other_case.contains(&site.formula)
+            || (self.at.formula == site.formula
+                && self
+                    .case
+                    .is_some_and(|own| outline.chain(site).case.is_some_and(|it| it != own)));
         if is_other_case || self.is_withdrawn_at(site) {
             return None;
         }
@@ -120,4 +131,23 @@ pub fn in_force<'f, C>(
     site: Site,
 ) -> impl Iterator<Item = (&'f Fact<C>, Via)> {
     around(facts, site).filter_map(move |fact| Some((fact, fact.via(outline, site)?)))
+}
+
+/// Those that a link is given without being asked.
+pub fn nearest<'f, C>(
+    facts: &'f [Fact<C>],
+    outline: &'f Outline,
+    site: Site,
+) -> impl Iterator<Item = &'f Fact<C>> {
+    in_force(facts, outline, site).take(NEAREST).map(|it| it.0)
+}
+
+/// The same as [`in_force`] for those that pass a test, which is the cheaper question.
+pub fn in_force_where<'f, C>(
+    facts: &'f [Fact<C>],
+    outline: &'f Outline,
+    site: Site,
+    test: impl Fn(&C) -> bool,
+) -> impl Iterator<Item = &'f Fact<C>> {
+    around(facts, site).filter(move |it| test(it) && it.via(outline, site).is_some())
 }

@@ -1,34 +1,34 @@
 //! The independences that a document states: "are independent", "i.i.d.", "Markov chain", and
 //! "depends only on". Each becomes what its author could have written under `assume`.
 
-use super::fact::{Fact, around};
+use super::fact::Fact;
 use super::voices::Voice;
 use crate::alphabet::{Delimiter, Sign};
 use crate::outline::prose::{self, is_among, words};
-use crate::outline::{Formula, Outline, Position, Reach};
+use crate::outline::{Formula, Outline, Reach};
 use crate::syntax::Span;
 use crate::term::independence::Independence;
 use crate::term::members::{self, Run};
 use crate::term::{Call, Name, Side, Stem, Term, statistics};
 
-/// Statements that one link is given.
-const NEAREST: usize = 12;
-
 const CUES: &str = "independen* iid markov depend* uncorrelated 無相関 独立 マルコフ 马尔可夫";
 /// A sentence with one of these says something else, or says it with reservations.
 const HEDGES: &str = "not no never nor neither whether unless or linearly pairwise asymptotically \
-    approximately nearly almost order false wrong might would could ない なく ません 限ら かどうか 条件 もとで 下で 線形 一次 \
-    対ごと 不 未必 是否 给定 线性 两两";
+    approximately nearly almost order false wrong might would could ない なく ません 限ら かどうか 線形 一次 \
+    対ごと 不 未必 是否 线性 两两";
 const VERBS: &str = "is are be form forms being";
 /// What may stand between a subject and what is said of it.
 const FILLERS: &str = "a an the all mutually jointly conditionally statistically stochastically \
     assumed to drawn sampled random variable* vector* sequence of also two";
 const NOUNS: &str = "random variable* vector* sample* observation* draw* noise* error* and \
     identically distributed real valued";
-const CONDITIONS: &str = "given conditional conditioned";
+const CONDITIONS: &str = "given conditional conditioned 给定";
+/// Japanese marks a condition after it.
+const JAPANESE_CONDITIONS: [&str; 5] = ["が与えられ", "を与え", "を所与", "のもとで", "の下で"];
+const UNSPACED_CONDITIONS: &str = "条件 もとで 下で 与えられ 所与";
 
 const UNSPACED_INDEPENDENT: &str = "は独立 が独立 を独立 は互いに独立 が互いに独立 を互いに独立 独立 相互独立 是独立 \
-    是相互独立 为独立";
+    是相互独立 为独立 条件独立 は条件付き独立 が条件付き独立";
 const UNSPACED_UNCORRELATED: &str = "は無相関 が無相関 を無相関 は互いに無相関";
 const UNSPACED_IDENTICAL: [&str; 3] = ["同分布", "同一分布", "同一の分布"];
 const UNSPACED_MARKOV: &str =
@@ -56,13 +56,6 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Side>> {
     }
     facts.sort_by_key(|it| it.at);
     facts
-}
-
-/// Those in force in a formula.
-pub(super) fn nearest(facts: &[Fact<Side>], outline: &Outline, at: Position) -> Vec<Side> {
-    let near = around(facts, at.into()).take(2 * NEAREST);
-    let standing = near.filter(|it| it.via(outline, at.into()).is_some());
-    standing.take(NEAREST).map(|it| it.content.clone()).collect()
 }
 
 struct Sentence<'o> {
@@ -143,7 +136,9 @@ impl<'o> Sentence<'o> {
     }
 
     fn is_condition(&self, subject: &Subject) -> bool {
+        let rest = self.gaps[subject.last + 1].trim_start();
         words(prose::last_clause(self.gaps[subject.first])).any(|it| is_among(it, CONDITIONS))
+            || JAPANESE_CONDITIONS.iter().any(|it| rest.starts_with(it))
     }
 
     /// What the sentence says of one subject, if it does so in a known form.
@@ -155,17 +150,31 @@ impl<'o> Sentence<'o> {
         let (lead, rest) = (self.gaps[subject.first], self.gaps[subject.last + 1].trim_start());
         let own = subject.variables.clone();
         let said = |said| Some((subject.first, said));
+        // A condition that is not understood leaves nothing to be sure of.
+        let mut conditions = subjects.iter().filter(|it| self.is_condition(it));
+        let given = match (conditions.next(), conditions.next()) {
+            (Some(given), None) if given.first != subject.first => Some(given.variables.clone()),
+            _ if [CONDITIONS, UNSPACED_CONDITIONS, "conditionally"]
+                .iter()
+                .any(|it| self.has(it)) =>
+            {
+                None
+            }
+            _ => Some(Vec::new()),
+        };
         if prose::is_unspaced(rest) {
+            let given = given?;
             let begins = |known: &str| known.split(' ').any(|it| rest.starts_with(it));
             let is_identical =
                 UNSPACED_IDENTICAL.iter().any(|it| prose::first_clause(rest).contains(it));
             return match before.filter(|_| ["は", "が"].contains(&lead.trim())) {
                 Some(other) if begins("と独立 とは独立") => {
-                    said(Said::Between(other.variables.clone(), own, Vec::new()))
+                    said(Said::Between(other.variables.clone(), own, given))
                 }
                 _ if begins(UNSPACED_INDEPENDENT) => {
-                    said(Said::Mutual { own, given: Vec::new(), is_identical })
+                    said(Said::Mutual { own, given, is_identical })
                 }
+                _ if !given.is_empty() => None,
                 _ if begins(UNSPACED_UNCORRELATED) => said(Said::Uncorrelated(own)),
                 _ if begins(UNSPACED_MARKOV) => said(Said::Markov(sequence(&own)?)),
                 _ => None,
@@ -177,13 +186,7 @@ impl<'o> Sentence<'o> {
         let has_verb = link.iter().any(|it| is_among(it, VERBS));
         let is_whole = |gap: &str| prose::first_clause(gap).len() == gap.len();
         let object = next(at).filter(|_| is_whole(rest));
-        // A condition that is not understood leaves nothing to be sure of.
-        let mut conditions = subjects.iter().filter(|it| self.is_condition(it));
-        let given = match (conditions.next(), conditions.next()) {
-            (Some(given), None) if given.first != subject.first => Some(given.variables.clone()),
-            _ if self.has(CONDITIONS) || self.has("conditionally") => None,
-            _ => Some(Vec::new()),
-        };
+
         let is_identical =
             |words: &[&str]| words.contains(&"iid") || words.contains(&"identically");
         match predicate {

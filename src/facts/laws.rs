@@ -1,14 +1,12 @@
 //! The distributions and moments that a document states, in formulas or in words.
 
-use super::fact::{Fact, around};
+use super::fact::{Fact, nearest};
 use super::{Facts, descriptions};
 use crate::alphabet::{Accents, Delimiter, Font, Letter, Sign};
 use crate::outline::{Chain, Formula, Outline, Position, Reach, prose};
 use crate::term::statistics::Moment;
 use crate::term::{Form, Head, Side, Stem, Term};
 
-/// Laws that one link is given.
-const NEAREST_LAWS: usize = 24;
 /// Formulas after a link in which a "where" may still give one.
 const FOLLOWING_FORMULAS: usize = 3;
 
@@ -43,12 +41,7 @@ pub(super) fn gather(outline: &Outline) -> Vec<Fact<Law>> {
 impl Facts {
     /// Those in force in a formula, in the document's order but for its own. The last of a name counts.
     pub fn laws(&self, at: Position) -> Vec<(Side, Side)> {
-        let near =
-            around(&self.laws, at.into()).filter(|it| it.extent.formulas.start <= at.formula);
-        let mut laws: Vec<_> = near
-            .take(NEAREST_LAWS)
-            .filter(|it| it.via(&self.outline, at.into()).is_some())
-            .collect();
+        let mut laws: Vec<_> = nearest(&self.laws, &self.outline, at.into()).collect();
         laws.sort_by_key(|it| (it.at.formula == at.formula, it.at.formula, it.value.span));
         laws.into_iter().map(|it| (it.subject.clone(), it.value.clone())).collect()
     }
@@ -88,7 +81,10 @@ fn in_words(outline: &Outline, at: usize) -> Option<(Side, Side)> {
     let link = outline.after(subject);
     let has =
         [" with ", " has ", " have ", " having "].iter().any(|it| format!(" {link}").contains(it))
-            || (prose::is_unspaced(link) && link.trim_start().starts_with(['の', 'は', '的']));
+            || (prose::is_unspaced(link)
+                && ["の", "は", "的", "独立", "相互独立", "是", "为"]
+                    .iter()
+                    .any(|it| link.trim_start().starts_with(it)));
     let subject =
         Some(&outline.formulas[subject]).filter(|it| has && it.sentence == formula.sentence)?;
     let first = subject.chains.first()?.sides.first()?;

@@ -19,6 +19,7 @@ pub mod kinds;
 mod laws;
 mod natures;
 pub mod offers;
+mod otherwise;
 mod properties;
 mod ranges;
 pub mod relations;
@@ -30,6 +31,7 @@ mod unread;
 mod variables;
 mod vocabulary;
 pub mod voices;
+mod withdrawals;
 mod worded;
 
 use std::sync::Arc;
@@ -78,6 +80,11 @@ impl Facts {
         let mut relations =
             relations::gather(&outline, &voices, |at| worded::relation(&outline, at));
         relations.iter_mut().for_each(|it| endings.cut_relation(it));
+        let with_opposite = |it| {
+            let opposite = otherwise::opposite(&it);
+            [it].into_iter().chain(opposite)
+        };
+        let relations = relations.into_iter().flat_map(with_opposite).collect();
         let mut laws = laws::gather(&outline);
         for law in &mut laws {
             endings.cut(law, &written::variables([&law.subject]));
@@ -110,7 +117,9 @@ impl Facts {
     }
 
     pub fn independences(&self, at: Position) -> Vec<Side> {
-        independence::nearest(&self.independences, &self.outline, at)
+        fact::nearest(&self.independences, &self.outline, at.into())
+            .map(|it| it.content.clone())
+            .collect()
     }
 
     pub fn defined_here(&self, site: Site) -> Option<&Fact<Definition>> {

@@ -2,12 +2,12 @@
 //! is least, what its subgradient is, and where a matrix has its eigenvalues.
 
 use super::Facts;
-use super::fact::{Fact, in_force};
+use super::fact::{Fact, nearest};
 use super::kinds::{self, Kind, weight};
-use super::relations;
 use super::tokens::{Token, around, is_restricted};
 use super::traits::{self, Denial, Description};
 use super::voices::Voice;
+use super::{relations, withdrawals};
 use crate::alphabet::{Mark, Sign};
 use crate::expr::Trait;
 use crate::infer::scope::FunctionKind;
@@ -17,7 +17,7 @@ use crate::term::{Form, Name, Side, Stem, Term, written};
 
 /// Prose without one of these gives no property.
 const CUES: &str = "conv conc creas smooth lipschitz minim subgr eigenv definite \
-    凸 凹 滑 リプシッツ 利普希茨 単調 单调";
+    凸 凹 滑 リプシッツ 利普希茨 単調 单调 最小 极小";
 const MINIMISERS: &str = "minimiser minimizer";
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,8 @@ pub enum Property {
 pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>> {
     let (mut facts, mut convex) = (Vec::new(), None::<(&Formula, Term)>);
     for (at, formula) in outline.formulas.iter().enumerate() {
-        let withdrawal = traits::withdrawal(&formula.prose).map(Property::Denial);
+        let withdrawal =
+            traits::withdrawal(&withdrawals::in_prose(&formula.prose)).map(Property::Denial);
         facts.extend(withdrawal.map(|it| fact(outline, formula, Voice::Affirmed, it)));
         let Some(subject) = Token::Math(formula).subject() else { continue };
         let near = [formula.prose.as_str(), outline.prose_after(at), outline.prose_after(at + 1)];
@@ -101,6 +102,14 @@ fn goes_on_supposing(rest: &[Token]) -> bool {
 fn slope(function: &Term, subject: &Side, before: &[Token], after: &[Token]) -> Option<Property> {
     written::lone_name(&subject.term)?;
     let is_function = |it: &Token| it.subject().is_some_and(|it| it.term == *function);
+    // "Let `x` be its minimiser" says the same as "its minimiser `x`".
+    let noun = after.iter().take(4).position(|it| !it.is("is be a the its global unique"));
+    let is_predicate = after.first().is_some_and(|it| it.is("is be"))
+        && !before.last().is_some_and(|it| it.is("of"));
+    let (before, after) = match noun.filter(|it| is_predicate && after[*it].is(MINIMISERS)) {
+        Some(noun) => after.split_at(noun + 1),
+        None => (before, after),
+    };
     let after = match after {
         [of, name, rest @ ..] if of.is("of") && is_function(name) => rest,
         _ => after,
@@ -221,10 +230,8 @@ impl Facts {
     /// Adds those in force to a scope. A function has what was said since it was introduced, and not
     /// denied since. What is declared of it comes first.
     pub fn add_properties(&self, site: Site, scope: &mut Scope) {
-        /// Each is read with the link, for every reading that is tried.
-        const MOST: usize = 8;
         let (mut denials, mut functions) = (Vec::new(), Vec::<Description>::new());
-        for (fact, _) in in_force(&self.properties, &self.outline, site).take(MOST) {
+        for fact in nearest(&self.properties, &self.outline, site) {
             let Description { kind, is_further } = match &fact.content {
                 Property::Function(described) => described,
                 Property::Denial(denial) => {

@@ -6,8 +6,7 @@ use super::fact::{Fact, around};
 use super::relations::{self, Relation, Standing};
 use crate::alphabet::Sign;
 use crate::assumption::Assumption;
-use crate::outline::prose::{self, is_among, words};
-use crate::outline::{Chain, Cue, Formula, Site, cases};
+use crate::outline::{Chain, Formula, Site, cases};
 use crate::term::{Link, Name, Side, Stated, Term, written};
 
 /// How closely a range is attached to a link.
@@ -77,27 +76,44 @@ impl Facts {
             }
             0 => Bond::OtherRow,
             apart if site.formula >= relations::beside(&self.outline, own.formula) => {
-                (fact.standing == Standing::Hypothesis).then_some(Bond::Lasting(apart))?
+                matches!(fact.standing, Standing::Hypothesis | Standing::Excepted)
+                    .then_some(Bond::Lasting(apart))?
             }
             apart if (own > site) == self.conditions_come_after(site) => Bond::Usual(apart),
             apart => Bond::Opposite(apart),
         };
         let is_turned = fact.standing == Standing::Excepted
-            || (bond == Bond::OtherRow && cases::is_otherwise(&link.right))
-            || (formula.cues.has(Cue::Restricts) && self.says_otherwise(own, site))
-            || (fact.standing == Standing::Hypothesis && self.opens_the_other_case(own, site));
+            || (bond == Bond::OtherRow && cases::is_otherwise(&link.right));
         let has_others = chain.relations.len() > 1
+            || (fact.standing == Standing::Excepted && self.lists_ranges(formula))
             || chain.sides[0].term.has_separator()
             || chain.relations.iter().any(|it| it.sign == Sign::In);
         let sign = if is_turned { negation(fact.stated.sign) } else { fact.stated.sign };
         Some(Attached {
             stated: Stated { sign, ..fact.stated.clone() },
-            is_one_of_several: self.has_or(formula, own.chain) || (is_turned && has_others),
+            // The opposite of "this and that" is "not this, or not that".
+            is_one_of_several: match is_turned {
+                true => has_others || self.is_joined_by(formula, own.chain, &["and", "かつ", "且"]),
+                false => self.is_joined_by(formula, own.chain, &["or", "または", "或"]),
+            },
             is_doubted: fact.standing == Standing::Mentioned,
             excepted: is_turned.then(|| fact.stated.clone()),
             names: bounded,
             bond,
         })
+    }
+
+    /// Whether the formula has several ranges, or a comma alone parts it from one.
+    fn lists_ranges(&self, formula: &Formula) -> bool {
+        let is_range = |chain: &&Chain| chain.relations.iter().any(|it| it.sign.is_order());
+        let at = formula.at.formula;
+        let pairs = (at.max(1)..self.outline.formulas.len().min(at + 2))
+            .map(|it| &self.outline.formulas[it - 1..=it]);
+        let mut listed = pairs.filter(|it| {
+            it[1].prose.trim() == "," && it.iter().all(|it| self.voices[it.at.formula].supposes())
+        });
+        formula.chains.iter().filter(is_range).count() > 1
+            || listed.any(|pair| pair.iter().all(|it| it.chains.iter().any(|it| is_range(&it))))
     }
 
     /// In "A for x > 0, and B for x < 0" each condition comes after its claim.
@@ -108,43 +124,11 @@ impl Facts {
             .is_some_and(|it| !it.sign.is_order())
     }
 
-    /// Whether an "otherwise" stands between a condition and a link.
-    fn says_otherwise(&self, condition: Site, site: Site) -> bool {
-        let since =
-            self.outline.formulas.get(condition.formula + 1..=site.formula).unwrap_or_default();
-        let mut clauses = since.iter().flat_map(|it| it.prose.split(['.', ',', ';']));
-        clauses.any(is_otherwise)
-    }
-
-    /// Whether a sentence that starts with "otherwise" goes on to a statement, and this supposition
-    /// is the last thing that it could deny. "Otherwise there is nothing to prove" opens no case.
-    fn opens_the_other_case(&self, supposition: Site, site: Site) -> bool {
-        let is_assumed = |at: usize| {
-            words(&self.outline.formulas[at].prose).any(|it| is_among(it, "suppos* assum*"))
-        };
-        let sentence = self.outline.sentence(supposition.formula);
-        let since = self.outline.formulas.get(sentence.end..=site.formula).unwrap_or_default();
-        let opens = |it: &Formula| {
-            // A paragraph break before a display ends no sentence.
-            is_otherwise(prose::last_sentence(it.prose.strip_suffix(" . ").unwrap_or(&it.prose)))
-                && self
-                    .outline
-                    .sentence(it.at.formula)
-                    .any(|at| self.outline.formulas[at].has_relation())
-        };
-        let has_rival = |it: &Formula| {
-            self.voices[it.at.formula].supposes()
-                || words(&it.prose).any(|word| is_among(word, "if when unless"))
-        };
-        sentence.clone().any(is_assumed)
-            && since.iter().find(|it| opens(it) || has_rival(it)).is_some_and(opens)
-    }
-
-    /// Whether an "or" joins the chain to the one before or after it.
-    fn has_or(&self, formula: &Formula, number: usize) -> bool {
+    /// Whether one of these words joins the chain to the one before or after it.
+    fn is_joined_by(&self, formula: &Formula, number: usize, joiners: &[&str]) -> bool {
         let leads = formula.chains.iter().skip(number).take(2).map(|it| it.lead.as_str());
         let around = [formula.prose.as_str(), self.outline.prose_after(formula.at.formula)];
-        leads.chain(around).any(|words| words.trim_matches([' ', '\n', ',']) == "or")
+        leads.chain(around).any(|words| joiners.contains(&words.trim_matches([' ', '\n', ','])))
     }
 
     /// The ends of each interval in which the text near a site puts a variable. A density's support
@@ -173,14 +157,6 @@ impl Facts {
             .skip(site.formula.saturating_sub(BEFORE));
         near.flat_map(|it| &it.chains).filter_map(ends).collect()
     }
-}
-
-fn is_otherwise(clause: &str) -> bool {
-    let said: Vec<_> = words(clause).skip_while(|it| *it == "and").take(4).collect();
-    matches!(
-        said[..],
-        ["otherwise", ..] | ["in", "the", "other" | "remaining" | "opposite" | "contrary", "case"]
-    )
 }
 
 fn negation(order: Sign) -> Sign {

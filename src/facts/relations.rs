@@ -7,7 +7,8 @@ use crate::alphabet::{Delimiter, Mark, Sign};
 use crate::outline::prose::{self, words};
 use crate::outline::{Chain, Cue, Formula, Outline, Reach, Site};
 use crate::source::Role;
-use crate::term::{Head, Name, Side, Stated, Term, written};
+use crate::term::statistics::{Family, Written};
+use crate::term::{Form, Head, Name, Side, Stated, Stem, Term, written};
 
 /// Formulas for which a passing condition may hold, within its own sentence and the next.
 const LIFE_OF_A_CONDITION: usize = 8;
@@ -66,8 +67,9 @@ pub(super) fn gather(
                     facts.extend(worded.map(|(it, by)| fact(outline, site, voices[by], it)));
                     continue;
                 }
-                let all =
-                    equation(chain, link).map_or_else(|| inequalities(chain, link), |it| vec![it]);
+                let all = equation(chain, link)
+                    .or_else(|| total(chain, link))
+                    .map_or_else(|| inequalities(chain, link), |it| vec![it]);
                 facts.extend(all.into_iter().map(|it| fact(outline, site, voices[at], it)));
             }
         }
@@ -86,6 +88,7 @@ fn fact(outline: &Outline, site: Site, voice: Voice, stated: Stated) -> Fact<Rel
     let (is_lasting, is_order) =
         (is_hypothesis(outline, formula, voice), stated.sign != Sign::Equal);
     let is_condition = written::is_value(&stated.right.term)
+        || chain.relations.get(site.link).is_some_and(|it| it.sign == Sign::Distributed)
         || !formula.math.display
         || !chain.lead.is_empty()
         || formula.cues.has(Cue::Posits);
@@ -148,6 +151,25 @@ fn equation(chain: &Chain, at: usize) -> Option<Stated> {
         && is_stated
         && !definitions::is_up_to_constant(&link))
     .then_some(Stated { left: link.left, sign: Sign::Equal, right: link.right })
+}
+
+/// The counts of `y \sim \mathrm{Mult}(n, p)` add up to `n`, and the shares of a Dirichlet to one.
+fn total(chain: &Chain, at: usize) -> Option<Stated> {
+    let (subject, law) = (&chain.sides[at], &chain.sides[at + 1]);
+    let head = Head::of(&subject.term)
+        .filter(|it| it.is_bare() && chain.relations[at].sign == Sign::Distributed)?;
+    let (law, span) = (Written::spanning(&law.term)?, subject.span);
+    let total = match law.family {
+        Family::Multinomial => (*law.parameters.first()?).clone(),
+        Family::Dirichlet => Term::number(1, span),
+        _ => return None,
+    };
+    let index = Stem::plain('i').term(span);
+    let sum = Term::scripted(Term::leaf(Form::Mark(Mark::Sum), span), &index, Term::none());
+    let member = Term::scripted(head.stem.term(span), &index, Term::none());
+    let [left, right] = [Term::around(Form::Series, [sum, member]), total]
+        .map(|it| Side::built(&subject.snippet, &it));
+    Some(Stated { left, sign: Sign::Equal, right })
 }
 
 /// Those of `x, y < 0` or of `x \in (a, b)`.

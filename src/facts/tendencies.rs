@@ -51,12 +51,12 @@ impl Approach {
             else {
                 continue;
             };
-            let parse = |latex: String| Side::parse(&snippet.variant(latex));
-            let target = target.side(snippet);
+            let quoted = |run: Run| Side::parse(&snippet.variant(as_written(text, run).into()));
+            let target = target.side(snippet, &quoted);
             if names.is_empty() {
                 all.push(Self { name: None, target: target.clone(), is_binding: true });
             }
-            let names = names.into_iter().filter_map(|name| Name::of(&parse(name).term));
+            let names = names.into_iter().filter_map(|name| Name::of(&quoted(name).term));
             // `x \to -x` is a substitution.
             let tending = names.filter(|name| {
                 !target.term.mentions(&name.stem) || Name::of(&target.term).is_some()
@@ -71,21 +71,31 @@ impl Approach {
     }
 }
 
-#[derive(PartialEq)]
-enum Target {
-    Zero,
-    Far(Option<Operator>),
-    /// In the author's own LaTeX.
-    Written(String),
-    /// From above or from below.
-    OneSided(Box<Target>, Operator),
+/// Tokens that stand in a row.
+type Run<'t> = &'t [&'t str];
+
+/// The text from its first token to its last, which are slices of it.
+fn as_written<'t>(text: &'t str, run: Run) -> &'t str {
+    let start = |token: &str| token.as_ptr().addr() - text.as_ptr().addr();
+    run.first()
+        .zip(run.last())
+        .map_or("", |(first, last)| &text[start(first)..start(last) + last.len()])
 }
 
-impl Target {
-    fn side(&self, snippet: &Snippet) -> Side {
+#[derive(PartialEq)]
+enum Target<'t> {
+    Zero,
+    Far(Option<Operator>),
+    Written(Run<'t>),
+    /// From above or from below.
+    OneSided(Box<Self>, Operator),
+}
+
+impl Target<'_> {
+    fn side(&self, snippet: &Snippet, quoted: &dyn Fn(Run) -> Side) -> Side {
         let span = snippet.whole();
         let term = match self {
-            Self::Written(latex) => return Side::parse(&snippet.variant(latex.clone())),
+            Self::Written(run) => return quoted(run),
             Self::Zero => Term::number(0, span),
             Self::Far(sign) => {
                 let sign = sign.map(|it| Term::sign(it, span));
@@ -93,9 +103,11 @@ impl Target {
                     sign.into_iter().chain([Term::leaf(Form::Mark(Mark::Infinity), span)]),
                 )
             }
-            Self::OneSided(point, sign) => {
-                Term::scripted(point.side(snippet).term, Term::none(), &Term::sign(*sign, span))
-            }
+            Self::OneSided(point, sign) => Term::scripted(
+                point.side(snippet, quoted).term,
+                Term::none(),
+                &Term::sign(*sign, span),
+            ),
         };
         Side::built(snippet, &term)
     }
@@ -125,7 +137,7 @@ fn tokens(mut text: &str) -> Vec<&str> {
 }
 
 /// The names and the target of the statement that turns on this token.
-fn said_at(before: &[&str], token: &str, after: &[&str]) -> Option<(Vec<String>, Target)> {
+fn said_at<'t>(before: Run<'t>, token: &str, after: Run<'t>) -> Option<(Vec<Run<'t>>, Target<'t>)> {
     let opens_clause = before.last().is_none_or(|it| [".", ",", ";", ":"].contains(it));
     let ((names, is_modulus), target) = match (&*token.to_lowercase(), after) {
         ("close", ["to", "zero", ..] | ["to", "the", "origin", ..]) if opens_clause => {
@@ -178,16 +190,16 @@ fn said_at(before: &[&str], token: &str, after: &[&str]) -> Option<(Vec<String>,
 }
 
 /// Names, and whether they stand between bars.
-type Names = (Vec<String>, bool);
+type Names<'t> = (Vec<Run<'t>>, bool);
 
 /// The `x` of "x is large" or of "large x".
-fn described(before: &[&str], after: &[&str]) -> Option<Names> {
+fn described<'t>(before: Run<'t>, after: Run<'t>) -> Option<Names<'t>> {
     let is_filler =
         |word: &&&str| matches!(**word, "is" | "becomes" | "gets" | "very" | "sufficiently");
     let fillers = before.iter().rev().take_while(is_filler).count();
     let is_subject = fillers > 0 || before.last() == Some(&"$");
     let subject = names_before(&before[..before.len() - fillers])
-        .filter(|(names, _)| is_subject && names[..] != ["a"]);
+        .filter(|(names, _)| is_subject && names[..] != [["a"]]);
     let after =
         after.strip_prefix(&["values", "of"]).or(after.strip_prefix(&["enough"])).unwrap_or(after);
     subject.or_else(|| Some(name_after(after)?.0))
@@ -205,7 +217,7 @@ fn is_letter(token: &str) -> bool {
 }
 
 /// The list of names that the tokens end with, unless it stands in a script, as that of `\lim` does.
-fn names_before(tokens: &[&str]) -> Option<Names> {
+fn names_before(tokens: Run<'_>) -> Option<Names<'_>> {
     let mut rest = tokens.strip_suffix(&["$"]).unwrap_or(tokens);
     let is_modulus = rest.last().is_some_and(|it| BARS.contains(it));
     rest = &rest[..rest.len() - usize::from(is_modulus)];
@@ -218,7 +230,7 @@ fn names_before(tokens: &[&str]) -> Option<Names> {
             _ => break,
         };
         let (earlier, name) = rest.split_at(rest.len() - length);
-        names.push(name.join(" "));
+        names.push(name);
         rest = earlier;
         let Some(listed) = rest.strip_suffix(&[","]) else { break };
         rest = listed;
@@ -227,7 +239,7 @@ fn names_before(tokens: &[&str]) -> Option<Names> {
     (!names.is_empty() && !is_part).then_some((names, is_modulus))
 }
 
-fn name_after<'t, 's>(tokens: &'t [&'s str]) -> Option<(Names, &'t [&'s str])> {
+fn name_after(tokens: Run<'_>) -> Option<(Names<'_>, Run<'_>)> {
     let tokens = tokens.strip_prefix(&["$"]).unwrap_or(tokens);
     let is_modulus = tokens.first().is_some_and(|it| BARS.contains(it));
     let tokens = &tokens[usize::from(is_modulus)..];
@@ -236,10 +248,10 @@ fn name_after<'t, 's>(tokens: &'t [&'s str]) -> Option<(Names, &'t [&'s str])> {
         [first, ..] if is_letter(first) => 1,
         _ => return None,
     };
-    Some(((vec![tokens[..length].join(" ")], is_modulus), &tokens[length..]))
+    Some(((vec![&tokens[..length]], is_modulus), &tokens[length..]))
 }
 
-fn target(tokens: &[&str]) -> Option<Target> {
+fn target(tokens: Run<'_>) -> Option<Target<'_>> {
     let tokens = tokens.strip_prefix(&["$"]).unwrap_or(tokens);
     let (sign, unsigned) = match tokens {
         ["-" | "−" | "minus" | "negative", rest @ ..] => (Some(Operator::Minus), rest),
@@ -264,6 +276,6 @@ fn target(tokens: &[&str]) -> Option<Target> {
         let is_word = token.len() > 1 && token.chars().all(|it| it.is_ascii_alphabetic());
         depth >= 0 && !is_word && !ENDS.contains(*token)
     };
-    let point: Vec<&str> = tokens.iter().take_while(is_inside).copied().collect();
-    (!point.is_empty()).then(|| Target::Written(point.join(" ")))
+    let point = &tokens[..tokens.iter().take_while(is_inside).count()];
+    (!point.is_empty()).then_some(Target::Written(point))
 }

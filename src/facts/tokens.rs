@@ -22,6 +22,7 @@ const GLOSSES: &[(&str, &str)] = &[
     ("and", "な で かつ 且 且是 并且 的"), ("also", "も 也 还"), ("strictly", "狭義 严格"),
     ("function", "関数 函数"), ("continuous", "連続 连续"), ("differentiable", "微分可能 可微"),
     ("convex", "凸 下に凸 下凸"), ("concave", "凹 上に凸 上凸"), ("strongly convex", "強凸 强凸"),
+    ("its", "その 其 它的"), ("minimiser", "最小解 最小点 最小化元 最小值点 极小点"),
     ("non", "非"), ("smooth", "平滑 滑らか 光滑"), ("lipschitz", "リプシッツ 利普希茨"),
     ("increasing", "単調増加 単調非減少 单调递增 单调增加 单调不减"),
     ("decreasing", "単調減少 単調非増加 单调递减 单调减少 单调不增"),
@@ -108,7 +109,9 @@ pub fn is_restricted(rest: &[Token]) -> bool {
     };
     match rest {
         [first, set, ..] if first.is("on over") && set.subject().is_some_and(is_space) => false,
-        [first, next, ..] if first.is("with") && next.is(DETERMINERS) => false,
+        [first, next, ..] if first.is("with") && (next.is(DETERMINERS) || next.is("minimi*")) => {
+            false
+        }
         [Token::Word(unknown), ..] if prose::is_unspaced(unknown) => true,
         _ => rest.first().is_some_and(|it| it.is(RESTRICTING)),
     }

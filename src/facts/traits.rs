@@ -2,17 +2,18 @@
 //! smooth".
 
 use super::tokens::{Token, is_restricted};
-use super::vocabulary::{DETERMINERS, WITHDRAWALS};
+use super::vocabulary::DETERMINERS;
+use super::withdrawals::Withdrawal;
 use crate::alphabet::Separator;
 use crate::expr::Trait;
 use crate::infer::scope::FunctionKind;
-use crate::outline::prose::{is_among, words};
+use crate::outline::prose::is_among;
 use crate::term::{Call, Name, Side, Term};
 
 /// Words that may stand among the adjectives of a function, and change none of them.
 const NEUTRAL: &str = "a an and both also strictly globally continuously twice differentiable \
     continuous closed proper real valued smooth monotone monotonically function functions";
-const NOUNS: &str = "convexity concavity smoothness lipschitzness continuity";
+
 /// What may stand between a negation and the trait that it denies.
 const BEFORE_DENIED: &str = "a an the be longer necessarily assume* requir* need assumption of to";
 
@@ -144,18 +145,17 @@ pub fn denial(subject: &Side, before: &[Token], after: &[Token]) -> Option<Denia
     (!traits.is_empty()).then_some(Denial { name, traits })
 }
 
-/// "We now drop convexity", "without the smoothness assumption".
-pub fn withdrawal(prose: &str) -> Option<Denial> {
-    let plain: Vec<_> = words(prose).filter(|it| !is_among(it, BEFORE_DENIED)).collect();
-    let withdraws = |word: &str| is_among(word, WITHDRAWALS) || is_among(word, "without not no");
-    let nouns = (1..plain.len()).filter(|&at| withdraws(plain[at - 1])).map(|at| &plain[at..]);
-    let is_noun = |it: &&[&str]| it.iter().take(2).any(|it| is_among(it, NOUNS));
-    let traits: Vec<_> = nouns.filter(is_noun).filter_map(named).collect();
+/// The traits that words such as "we now drop convexity" take from whatever function had them.
+pub fn withdrawal(withdrawals: &[Withdrawal]) -> Option<Denial> {
+    let dropped = |it: &Withdrawal| {
+        if let Withdrawal::Property(adjective) = it { named(adjective) } else { None }
+    };
+    let traits: Vec<_> = withdrawals.iter().filter_map(dropped).collect();
     (!traits.is_empty()).then_some(Denial { name: None, traits })
 }
 
 /// The trait that these words start with, as an adjective or as a noun.
-fn named(words: &[&str]) -> Option<Trait<()>> {
+pub fn named(words: &[&str]) -> Option<Trait<()>> {
     Some(match words {
         ["strongly", "convex", ..] | ["strong", "convexity", ..] => Trait::StronglyConvex(()),
         ["convex" | "convexity", ..] => Trait::Convex,

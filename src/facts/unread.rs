@@ -1,10 +1,12 @@
-//! Sentences that speak of a property or suppose something, and from which no fact was read. A link
+//! Sentences that speak of a property or say something of a name, and from which no fact was read. A link
 //! beside one may have a hypothesis that we lack.
 
 use super::fact::{Fact, in_force};
 use super::kinds::{Kind, Property};
+use super::vocabulary::WITHDRAWALS;
 use super::voices::Voice;
 use super::{Facts, descriptions, properties};
+use crate::alphabet::Sign;
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline, Reach, Site};
 use crate::term::{Name, Side, written};
@@ -29,6 +31,9 @@ const STRICT: [&str; 5] = [
 const TRAITS: &str =
     "convex* concav* lipschitz monoton* 凸 凹 単調 单调 平滑 光滑 リプシッツ 利普希茨";
 
+const WAIVING: &str =
+    "assum* suppos* requir* need* necessarily impos* 仮定 限ら 假设 假定 要求 一定 未必";
+
 /// Words of a supposition that restrict nothing, or that a description reads.
 const PLAIN: &str = "be is are and or a an two three some any arbitrary general generic given fixed \
     both all each also then that let suppose assume now real valued complex number* scalar* \
@@ -36,12 +41,20 @@ const PLAIN: &str = "be is are and or a an two three some any arbitrary general 
     dimension* of positive negative non nonnegative nonpositive strictly definite semi semidefinite \
     symmetric diagonal orthogonal orthonormal hermitian unitary invertible nonsingular by to \
     with mean variance covariance";
+/// The same in Japanese and Chinese, each before those that it holds. Hiragana only join words.
+const UNSPACED_PLAIN: &str = "確率変数 随机变量 ベクトル スカラー 半正定値 正定値 正定 行列 矩阵 方阵 向量 标量 正方 実数 实数 整数 \
+    自然数 定数 常数 変数 变量 関数 函数 任意 一般 対称 对称 対角 对角 正則 可逆 次元 仮定 非負 非负 次 维 阶 実 实 正 是 为 的 一个 都 均 和 与 则 有 时 対";
+/// After these a name is what is being done with, and nothing is said of it.
+const OBJECT_OF: &str = "of at to in on by from onto along with over about against into for";
+/// With these a clause leads up to a formula, which then says what is said.
+const LEADING_UP: &str =
+    "is are as be by we it one gives yields becomes equals satisf* reads has get obtain have";
 
 #[derive(Clone, Debug)]
 pub struct Unread {
     /// Those that the sentence has. With none it may be about any.
     names: Vec<Name>,
-    /// It has the word for a property. Otherwise it only supposes something in unknown words.
+    /// It has the word for a property. Otherwise it only says something in unknown words.
     has_property: bool,
 }
 
@@ -92,8 +105,10 @@ pub(super) fn gather(
         let names = if has_property {
             facts.push(fact(Vec::new(), at + 1));
             descriptions::names(formula)
-        } else if voices[at] == Voice::Supposed && !is_understood {
-            restricted_in_words(outline, formula)
+        } else if only_introduces(formula) && !is_understood {
+            restricted_in_words(outline, formula, voices[at])
+        } else if is_in_doubt(outline, formula, voices[at]) {
+            written::variables(formula.chains.iter().flat_map(|it| &it.sides))
         } else {
             continue;
         };
@@ -103,24 +118,69 @@ pub(super) fn gather(
     facts
 }
 
-/// The names of which a supposition says more than their kind: "let `a` and `b` have the same sign".
-/// "Let `X` be the …" only gives a name to something.
-fn restricted_in_words(outline: &Outline, formula: &Formula) -> Vec<Name> {
-    let at = formula.at.formula;
-    let said: Vec<_> = words(prose::first_clause(outline.prose_after(at))).collect();
+/// Whether the sentence says something of a range that gives no fact: "it is not true that `x > 0`".
+/// "We do not assume" it says nothing.
+fn is_in_doubt(outline: &Outline, formula: &Formula, voice: Voice) -> bool {
+    let around = [
+        prose::last_clause(&formula.prose),
+        prose::first_clause(outline.prose_after(formula.at.formula)),
+    ];
+    let is_waived = around
+        .into_iter()
+        .flat_map(words)
+        .any(|it| is_among(it, WAIVING) || is_among(it, WITHDRAWALS));
+    let is_range = formula.chains.iter().flat_map(|it| &it.relations).any(|it| it.sign.is_order());
+    is_range
+        && !formula.math.display
+        && matches!(voice, Voice::Denied | Voice::Mentioned)
+        && !is_waived
+}
+
+/// The names of which a clause says more than their kind: "let `a` and `b` have the same sign", "`P`
+/// projects onto the plane". "Let `X` be the …" only gives a name to something.
+fn restricted_in_words(outline: &Outline, formula: &Formula, voice: Voice) -> Vec<Name> {
+    let (at, after) = (formula.at.formula, outline.prose_after(formula.at.formula));
+    let clause = prose::first_clause(after);
+    let said: Vec<_> = words(clause).collect();
     let is_naming = said.iter().take(2).any(|it| is_among(it, "denote* represent*"))
         || matches!(
             said[..],
             ["be" | "is" | "are", "the" | "our" | "its" | "their", ..] | ["the", ..]
         );
-    let mut own = said.iter().take_while(|it| **it != "then");
-    let is_plain = own.all(|it| !it.is_ascii() || is_among(it, PLAIN));
-    if formula.math.display || formula.has_relation() || is_naming || is_plain {
+    let is_plain = said.iter().take_while(|it| **it != "then").all(|it| is_plain(it));
+    let is_object = words(prose::last_clause(&formula.prose))
+        .next_back()
+        .is_some_and(|it| is_among(it, OBJECT_OF));
+    let leads_up = outline.formulas.get(at + 1).is_some_and(|next| {
+        next.math.display
+            && next.sentence == formula.sentence
+            && said.last().is_some_and(|it| is_among(it, LEADING_UP))
+    });
+    let is_predicate = voice == Voice::Supposed
+        || match prose::is_unspaced(clause) {
+            true => clause.trim_start().starts_with(['は', 'が', '是', '为']),
+            false => !is_object && !leads_up,
+        };
+    if formula.math.display || !is_predicate || is_naming || is_plain {
         return Vec::new();
     }
     let first = (0..=at).rev().find(|it| !outline.formulas[*it].is_joined()).unwrap_or(at);
     let chains = outline.formulas[first..=at].iter().flat_map(|it| &it.chains);
-    written::variables(chains.flat_map(|it| &it.sides))
+    written::variables(chains.filter_map(|it| it.sides.first()))
+}
+
+/// Whether the formula is names, with at most the set that they are in.
+fn only_introduces(formula: &Formula) -> bool {
+    formula.chains.iter().flat_map(|it| &it.relations).all(|it| it.sign == Sign::In)
+}
+
+fn is_plain(word: &str) -> bool {
+    if word.is_ascii() {
+        return is_among(word, PLAIN);
+    }
+    let rest =
+        UNSPACED_PLAIN.split(' ').fold(word.to_owned(), |rest, known| rest.replace(known, ""));
+    rest.chars().all(|it| ('\u{3040}'..='\u{309F}').contains(&it))
 }
 
 impl Facts {

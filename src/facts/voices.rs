@@ -30,20 +30,25 @@ impl Voice {
 }
 
 const SUPPOSING: &str = "let suppose assume assumed fix 设 令 假设 假定 已知";
-const CONDITIONING: &str =
+pub(super) const CONDITIONING: &str =
     "if when whenever for provided assuming supposing given where with 若 如果 当 对于 其中";
 const CONCLUDING: &str = "then so hence whence thus therefore show prove have get obtain gives implies \
     follows claim want need 则 那么 所以 因此 于是 证明";
 
 /// The other words after which a formula, or a noun phrase that ends in it, is affirmed.
-const LEADS: &str = "that and or but since because as while by in on at to from over under using use \
+const LEADS: &str = "and or but since because as while by in on at to from over under using use \
     is are be being means yields satisfy* obey* requir* impos* consider take taking choose choosing \
     pick set setting put note recall know here now also again moreover furthermore further however \
     clearly indeed finally case cases all any every each some both either iff ie e g of has having \
     denote* defin* write writing wlog only within around near valid 由于 因为 且 有 满足 即 得 和 对 时 使 取";
+/// A "that" affirms after these, and after the words that suppose or conclude.
+const REPORTING: &str = "note* notic* recall* remember* observ* see* saw know* show* prov* find* found \
+    conclu* deduc* infer* follow* impl* mean* suppos* assum* say* said state* tell* yield* giv* \
+    ensur* guarantee* requir* demand* impos* verif* check* establish* learn* us* such fact clear \
+    obvious evident immediate true hold* case condition* constraint* property hypothes* result* sense";
 /// A noun phrase does not go back past these.
 const PRONOUNS: &str = "we you one it i they us";
-const DOUBTS: &str = "whether false wrong* incorrect* fail* violat* 不 未 并非 没";
+const DOUBTS: &str = "whether false wrong* incorrect* fail* violat* mistak* tempt* 不 未 并非 没";
 /// A negation does not reach past these.
 const CONJUNCTIONS: &str = "and but so since because where then hence thus if when with";
 
@@ -154,14 +159,25 @@ fn affirms(clause: &[&str]) -> bool {
     let is_lead = |word: &str| {
         [LEADS, SUPPOSING, CONDITIONING, CONCLUDING].iter().any(|it| is_among(word, it))
     };
+    let reports =
+        |word: &str| [REPORTING, SUPPOSING, CONCLUDING].iter().any(|it| is_among(word, it));
     let mut governing = clause.iter().rev().take_while(|it| !is_among(it, CONJUNCTIONS));
     if governing.any(|it| is_among(it, NEGATIONS) || is_among(it, DOUBTS)) {
         return false;
     }
     for (at, word) in clause.iter().enumerate().rev().take(LONGEST_PHRASE) {
         match *word {
+            "that" => {
+                return at == 0
+                    || is_lead(clause[at - 1])
+                    || clause[..at].iter().any(|it| reports(it));
+            }
             word if is_lead(word) => return true,
-            word if is_among(word, DETERMINERS) => return at == 0 || is_lead(clause[at - 1]),
+            word if is_among(word, DETERMINERS) => {
+                return at == 0
+                    || is_lead(clause[at - 1])
+                    || (clause[at - 1] == "that" && affirms(&clause[..at]));
+            }
             word if is_among(word, PRONOUNS) || is_among(word, EXCEPTING) => return false,
             _ => {}
         }

@@ -66,6 +66,8 @@ pub enum Statement {
     /// It only says again what this line states.
     Repeats {
         line: usize,
+        /// The name of its file, where that is another.
+        file: Option<String>,
     },
 }
 

@@ -20,7 +20,7 @@ use crate::symbolic::Proof;
 use crate::syntax::Span;
 
 /// The note on a link whose repairs disagree.
-pub const CONTESTED: &str = "it is not clear which side is wrong, so nothing is fixed for you";
+const CONTESTED: &str = "it is not clear which side is wrong, so nothing is fixed for you";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Verdict {
@@ -114,6 +114,8 @@ pub struct Finding {
     pub guesses: Vec<String>,
     /// Further sentences: the reading taken, the form of the gap, "holds if".
     pub notes: Vec<String>,
+    /// Either side may be the wrong one.
+    pub is_contested: bool,
     pub counterexample: Option<Counterexample>,
     pub proof: Option<Proof>,
     /// Where the mistake is thought to be, the likeliest first, each with a short label.
@@ -142,6 +144,10 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn all_notes(&self) -> Vec<String> {
+        self.notes.iter().cloned().chain(self.is_contested.then(|| CONTESTED.into())).collect()
+    }
+
     /// Of which nothing is known yet.
     pub fn new(link: usize, left: Excerpt, right: Excerpt) -> Self {
         Self {
@@ -165,6 +171,7 @@ impl Finding {
             symbols: Vec::new(),
             guesses: Vec::new(),
             notes: Vec::new(),
+            is_contested: false,
             counterexample: None,
             proof: None,
             blame: Vec::new(),
@@ -235,6 +242,17 @@ pub struct Given {
     pub place: Place,
 }
 
+/// A guessed symbol's rows, its columns, or the range of one of its indices.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SymbolSize {
+    pub axis: usize,
+    /// As a declaration spells it, and as the link's results do.
+    pub declared: String,
+    pub shown: String,
+    /// The author gives it no name, so those spellings hold only within the link.
+    pub is_unnamed: bool,
+}
+
 /// A name in a link, and what it was taken for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Symbol {
@@ -247,6 +265,8 @@ pub struct Symbol {
     pub place: Option<Place>,
     /// The key and the kind of a `[symbols]` entry that would say what was guessed.
     pub declaration: Option<(String, String)>,
+    /// Those in that kind.
+    pub sizes: Vec<SymbolSize>,
     /// Where it stands in the link.
     pub uses: Vec<Place>,
 }

@@ -22,7 +22,7 @@ pub fn formula(bytes: &[u8]) {
             assert!(text.get(side.span.range()).is_some(), "{side:?}");
             assert!(!side.term.any(&mut |it| text.get(it.span().range()).is_none()), "{side:?}");
             assert!(side.error().is_none_or(|it| text.get(it.span.range()).is_some()), "{side:?}");
-            side.variant(side.term.to_string());
+            side.read_back(side.term.to_string());
         }
     }
 }

@@ -25,7 +25,7 @@ impl Caveats {
     }
 }
 
-impl Inference<'_> {
+impl Inference {
     /// The value of a rewrite, whose conditions become the link's.
     pub fn granted(&mut self, provided: Provided) -> Id {
         let (value, provisos) = provided.guarded(&mut self.arena);

@@ -20,8 +20,8 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub fn planned(planned: Vec<usize>) -> Self {
-        Self { planned, ..Self::default() }
+    pub fn planned(planned: Vec<usize>, usages: Usages) -> Self {
+        Self { planned, usages, ..Self::default() }
     }
 
     /// The option that this reading takes; the first is the most usual.

@@ -1,11 +1,11 @@
 //! When the summation convention is in force, and over what its indices run.
 
 use crate::assumption::Assumption;
-use crate::infer::{Dimensions, Inference, dialect};
+use crate::infer::{Dimensions, Env, Inference, dialect};
 use crate::source::Values;
 use crate::term::{Head, Name, Term, scripts};
 
-impl Inference<'_> {
+impl Env<'_> {
     /// Whether the term is this letter, undeclared, with so many indices.
     pub fn is_tensor(&self, term: &Term, letters: &str, rank: usize) -> bool {
         Head::of(term).is_some_and(|head| {
@@ -62,13 +62,15 @@ impl Inference<'_> {
             (self.sums_indices() && self.may_be_summed(&name)) || self.summed_up_to(&name).is_some()
         })
     }
+}
 
+impl Inference {
     /// The last value of the convention's indices, where that is a number.
-    pub fn last_index(&mut self) -> Option<i64> {
-        if self.has_levi_civita() {
+    pub fn last_index(&mut self, env: &Env) -> Option<i64> {
+        if env.has_levi_civita() {
             return Some(3);
         }
-        match Some(self.dialect).filter(|dialect| dialect.sums_indices)?.dimensions {
+        match Some(env.dialect).filter(|dialect| dialect.sums_indices)?.dimensions {
             Some(Dimensions::Exactly(count)) => Some(count),
             Some(Dimensions::Any) => None,
             None if self.choices.follows(&dialect::THREE_AXES) => {

@@ -3,11 +3,11 @@
 use crate::alphabet::Mark;
 use crate::calculus::Rewritten;
 use crate::expr::Id;
-use crate::infer::Inference;
+use crate::infer::Env;
 use crate::obstacle::Obstacle;
 use crate::source::Place;
 use crate::syntax::Span;
-use crate::term::{Form, Head, Name, Side, Stem, Term};
+use crate::term::{Form, Head, Name, Side, Stem, Term, Trouble, Unparsed};
 
 /// Why a link has no reading.
 #[derive(Clone, Debug)]
@@ -51,18 +51,17 @@ fn is_akin(a: &Stem, b: &Stem) -> bool {
 impl Fault {
     /// Why the side could not be parsed, if so.
     pub fn check_syntax(side: &Side) -> Result<(), Self> {
-        let Some(error) = side.error() else { return Ok(()) };
-        let kind = if error.is_malformed() { FaultKind::Malformed } else { FaultKind::Unsupported };
-        let message = if error.is_limit() {
-            Obstacle::limit(&error.message)
-        } else {
-            error.message.as_str().into()
+        let Some(Unparsed { trouble, message, place }) = side.unparsed() else { return Ok(()) };
+        let (kind, message) = match trouble {
+            Trouble::Malformed => (FaultKind::Malformed, message.into()),
+            Trouble::Unsupported => (FaultKind::Unsupported, message.into()),
+            Trouble::PastLimit => (FaultKind::Unsupported, Obstacle::limit(message)),
         };
-        Err(Fault { kind, message, place: side.snippet.place(error.span) })
+        Err(Fault { kind, message, place })
     }
 }
 
-impl Inference<'_> {
+impl Env<'_> {
     /// The author's text in backticks, on one line and cut short.
     pub fn quote(&self, span: Span) -> String {
         self.snippet.quote(span)

@@ -3,14 +3,15 @@
 //! These are constraints and questions, and none of them lowers a term. `lower` walks the tree and
 //! posts each constraint as it meets it, so a clash is found before the rest is built.
 
-pub mod bindings;
 mod caveats;
+pub mod checkpoint;
 pub mod choices;
 pub mod constraints;
 mod convention;
 pub mod dependencies;
 pub mod dialect;
 pub mod entry;
+mod env;
 mod fault;
 pub mod guesses;
 pub mod meanings;
@@ -21,53 +22,40 @@ mod settle;
 pub mod shapes;
 pub mod sizes;
 pub mod spaces;
+mod subject;
+mod symbols;
 mod unsettled;
 pub mod whole_link;
 
-use std::sync::Arc;
+use rustc_hash::FxHashMap;
 
-use crate::expr::Arena;
-use crate::source::Snippet;
+use crate::expr::{Arena, SymbolId};
+use crate::term::Name;
 
 pub use dialect::{Dialect, Dimensions, Fourier, Usage, Usages};
 pub use entry::{Binding, Definition, Entry, Undo};
+pub use env::{Env, Ground, Local};
 pub use fault::{Fault, FaultKind, Read};
-pub use guesses::{ANY_INDEX, Class, Guess, Guesser, Nature};
+pub use guesses::{ANY_INDEX, Class, Guess, Guesser, Nature, Roles};
 pub use scope::{Approach, Scope};
 
-/// What is known so far of one reading of one link.
-pub struct Inference<'s> {
-    pub scope: &'s Scope,
-    pub dialect: Dialect,
+/// What one reading of one link has found out so far, and the nodes that this is about.
+pub struct Inference {
     pub arena: Arena,
     pub sizes: sizes::Sizes,
-    pub bindings: bindings::Bindings,
     pub guessed: guesses::Guessed,
     pub choices: choices::Choices,
     pub spaces: spaces::Spaces,
-    pub link: whole_link::WholeLink,
     pub caveats: caveats::Caveats,
-    /// What messages quote just now: the link's text, or a definition's.
-    pub snippet: Arc<Snippet>,
+    symbols: FxHashMap<Name, SymbolId>,
+    ranged: Vec<ranges::Ranged>,
 }
 
-impl<'s> Inference<'s> {
-    pub fn new(scope: &'s Scope, snippet: &Arc<Snippet>) -> Self {
-        let dialect = scope.guesser.as_ref().map(|guesser| guesser.dialect()).unwrap_or_default();
-        let arena = Arena::roomy();
-        let (sizes, bindings, guessed, choices, spaces, link, caveats) = Default::default();
-        Self {
-            scope,
-            dialect,
-            arena,
-            sizes,
-            bindings,
-            guessed,
-            choices,
-            spaces,
-            link,
-            caveats,
-            snippet: snippet.clone(),
-        }
+impl Inference {
+    /// For the reading that takes these options at its first ambiguities.
+    pub fn planned(env: &Env, plan: &[usize]) -> Self {
+        let (sizes, guessed, spaces, caveats, symbols, ranged) = Default::default();
+        let choices = choices::Choices::planned(plan.to_vec(), env.dialect.usages);
+        Self { arena: Arena::roomy(), sizes, guessed, choices, spaces, caveats, symbols, ranged }
     }
 }

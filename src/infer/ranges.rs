@@ -1,12 +1,12 @@
 //! Indices, and what they run over.
 
-use crate::expr::{Domain, Function, Id, Op, Shape, Symbol};
-use crate::infer::Inference;
+use crate::expr::{Domain, Function, Id, Op, Shape, Symbol, VarId};
 use crate::infer::sizes::Origin;
+use crate::infer::{Env, Inference};
 use crate::term::{Head, Name, Offset, Term, scripts};
 
 /// An index, bound or free, with its range.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ranged {
     pub value: Id,
     pub from: Id,
@@ -15,15 +15,37 @@ pub struct Ranged {
     pub inferred: bool,
 }
 
-impl Inference<'_> {
+impl Inference {
+    /// A variable for the index of a sum, numbered by how many are open.
+    pub fn open_index(&mut self, from: Id, to: Id, inferred: bool) -> (VarId, Id) {
+        let var = VarId(self.open_indices().count() as u32);
+        let value = self.arena.var(var);
+        self.ranged.push(Ranged { value, from, to, inferred });
+        (var, value)
+    }
+
+    /// The range of an index that was `opened` so, as its uses have left it.
+    pub fn close_index(&mut self, opened: Ranged) -> Ranged {
+        let at = self.ranged.iter().rposition(|it| it.value == opened.value);
+        at.map_or(opened, |at| self.ranged.remove(at))
+    }
+
+    pub fn open_indices(&self) -> impl Iterator<Item = &Ranged> {
+        self.ranged.iter().filter(|it| matches!(self.arena.op(it.value), Op::Var(_)))
+    }
+
+    pub fn has_index_without_limits(&self) -> bool {
+        self.ranged.iter().any(|it| it.inferred)
+    }
+
     /// The upper limit of an index for which none is written.
-    pub fn unknown_limit(&mut self, index: &Name) -> Id {
+    pub fn unknown_limit(&mut self, env: &Env, index: &Name) -> Id {
         let dim = match self.guessed.ranges.get(index) {
             Some(&dim) => dim,
             None => self.unknown_dim(Origin::Range),
         };
         // A document's `\sum_i` runs over the same values on both sides.
-        if self.scope.is_open() {
+        if env.scope.is_open() {
             self.guessed.ranges.insert(*index, dim);
         }
         self.arena.size_value(dim)
@@ -41,7 +63,7 @@ impl Inference<'_> {
             | Op::Sum(_)
             | Op::Entry(..)
             | Op::Map(Function::Abs, _) => true,
-            Op::Var(_) => self.bindings.ranged.iter().any(|ranged| ranged.value == node),
+            Op::Var(_) => self.ranged.iter().any(|ranged| ranged.value == node),
             Op::Power(_, exponent) => {
                 self.arena.as_number(*exponent).is_none_or(|power| *power >= 0.into())
             }
@@ -54,29 +76,30 @@ impl Inference<'_> {
     }
 
     /// A small letter that nothing binds or declares stands for every value of an index.
-    pub fn admit_free_index(&mut self, row: &Term) {
+    pub fn admit_free_index(&mut self, env: &Env, row: &Term) {
         if let Some(name) = Offset::of(row).and_then(|offset| Name::of(&offset.from?))
-            && self.is_free_index(&name)
+            && self.is_free_index(env, &name)
         {
-            self.free_index(&name);
+            self.free_index(env, &name);
         }
     }
 
-    fn is_free_index(&self, name: &Name) -> bool {
+    fn is_free_index(&self, env: &Env, name: &Name) -> bool {
         name.sub.is_empty()
             && name.sup.chars().all(|it| it == '\'')
             && name.stem.light().is_some_and(|it| it.is_lowercase() && !"eπ".contains(it))
-            && !self.is_known(name)
-            && !self.is_guessed_size(name)
+            && !env.is_known(name)
+            && !self.is_guessed_size(env, name)
     }
 
-    pub fn free_index(&mut self, name: &Name) -> Id {
+    pub fn free_index(&mut self, env: &Env, name: &Name) -> Id {
         if let Some(value) = self.used_index(name) {
             return value;
         }
-        self.remember_index(name);
-        let last = self.last_index().map(|last| self.arena.integer(last));
-        let (from, to) = (self.arena.integer(1), last.unwrap_or_else(|| self.unknown_limit(name)));
+        self.remember_index(env, name);
+        let last = self.last_index(env).map(|last| self.arena.integer(last));
+        let (from, to) =
+            (self.arena.integer(1), last.unwrap_or_else(|| self.unknown_limit(env, name)));
         let symbol = self.arena.add_symbol(Symbol::new(
             name.to_string(),
             Domain::Integer(from, to),
@@ -84,7 +107,7 @@ impl Inference<'_> {
         ));
         let value = self.arena.value_of(symbol);
         self.guessed.free_indices.push((*name, value));
-        self.bindings.ranged.push(Ranged { value, from, to, inferred: true });
+        self.ranged.push(Ranged { value, from, to, inferred: true });
         value
     }
 
@@ -93,37 +116,36 @@ impl Inference<'_> {
     }
 
     /// Whether a script's part looks like an index rather than a label.
-    pub fn is_index_like(&self, part: &Term) -> bool {
-        if !self.scope.is_open() {
+    pub fn is_index_like(&self, env: &Env, part: &Term) -> bool {
+        if !env.scope.is_open() {
             let is_number = |piece: &Term| {
                 Head::of(piece)
                     .map(|head| head.name(head.sup))
-                    .is_none_or(|name| self.is_known(&name) || self.is_free_index(&name))
+                    .is_none_or(|name| env.is_known(&name) || self.is_free_index(env, &name))
             };
             return scripts::may_be_index(part)
                 && part.terms().iter().flat_map(Term::factors).all(is_number);
         }
         match Offset::of(part) {
             Some(Offset { from: Some(letter), .. }) => {
-                self.is_summed_index(&letter)
+                env.is_summed_index(&letter)
                     || Name::of(&letter).is_some_and(|name| {
                         name.stem.is_index_letter()
-                            || self.bindings.local(&name).is_some()
-                            || self.is_guessed_count(&name)
+                            || env.local(&name).is_some()
+                            || self.is_guessed_count(env, &name)
                     })
             }
             Some(Offset { by, .. }) => by > 0,
-            None => self.mentions_bound_index(part) && scripts::may_be_index(part),
+            None => self.mentions_bound_index(env, part) && scripts::may_be_index(part),
         }
     }
 
-    pub fn mentions_bound_index(&self, term: &Term) -> bool {
+    pub fn mentions_bound_index(&self, env: &Env, term: &Term) -> bool {
         let is_bound = |name: Name| {
-            self.bindings.local(&name).is_some_and(|at| {
-                !self.bindings.locals[at].overrides && self.is_whole(self.bindings.locals[at].value)
-            })
+            env.local(&name)
+                .is_some_and(|at| !env.locals[at].overrides && self.is_whole(env.locals[at].value))
         };
-        !self.bindings.locals.is_empty()
+        !env.locals.is_empty()
             && term
                 .any(&mut |part| Head::of(part).is_some_and(|head| is_bound(head.name(head.sup))))
     }
@@ -138,13 +160,7 @@ impl Inference<'_> {
                 .map(|(from, to)| Ranged { value: index, from, to, inferred: false }),
             _ => None,
         };
-        self.bindings
-            .ranged
-            .iter()
-            .rev()
-            .find(|ranged| ranged.value == index)
-            .copied()
-            .or_else(declared)
+        self.ranged.iter().rev().find(|ranged| ranged.value == index).copied().or_else(declared)
     }
 
     /// Two indices that are compared run over the same values, unless ranges say otherwise.
@@ -186,9 +202,7 @@ impl Inference<'_> {
     }
 
     pub fn start_at(&mut self, index: Id, first: Id) {
-        let Some(ranged) =
-            self.bindings.ranged.iter_mut().rev().find(|ranged| ranged.value == index)
-        else {
+        let Some(ranged) = self.ranged.iter_mut().rev().find(|ranged| ranged.value == index) else {
             return;
         };
         ranged.from = first;
@@ -198,11 +212,11 @@ impl Inference<'_> {
     }
 
     /// The range of `t + 1`, where a sum's limits give that of `t`.
-    pub fn shifted_range(&mut self, index: Id) -> Option<Ranged> {
+    pub fn shifted_range(&mut self, env: &Env, index: Id) -> Option<Ranged> {
         let Op::Add(var, shift) = *self.arena.op(index) else { return None };
         (matches!(self.arena.op(var), Op::Var(_))
             && self.arena.as_integer(shift).is_some()
-            && !self.scope.is_open())
+            && !env.scope.is_open())
         .then_some(())?;
         let ranged = self.range_of(var).filter(|ranged| !ranged.inferred)?;
         let [from, to] = [ranged.from, ranged.to].map(|end| self.arena.add(end, shift));

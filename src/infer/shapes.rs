@@ -2,7 +2,7 @@
 
 use crate::expr::{Dim, Id, Op, Shape};
 use crate::infer::sizes::Origin;
-use crate::infer::{Fault, FaultKind, Inference, Read};
+use crate::infer::{Env, Fault, FaultKind, Inference, Read};
 use crate::syntax::Span;
 
 /// A value with the text that it was read from.
@@ -49,33 +49,33 @@ pub enum Axis {
     Cols,
 }
 
-impl Inference<'_> {
+impl Inference {
     /// As in ``"`t` is N×1"``.
-    pub fn describe(&mut self, value: Typed) -> String {
+    pub fn describe(&mut self, env: &Env, value: Typed) -> String {
         let shape = self.shape(value.id);
         format!(
             "{} is {}",
-            self.quote(value.span).replacen("`+ ", "`", 1),
+            env.snippet.quote_unsigned(value.span),
             if shape.is_scalar() { "a scalar (1×1)".into() } else { self.arena.show_shape(shape) }
         )
     }
 
-    pub fn mismatch(&mut self, what: &str, a: Typed, b: Typed) -> Fault {
-        let message = format!("{what}: {}, {}", self.describe(a), self.describe(b));
-        self.suspect(&[a.id, b.id]);
-        self.fault(FaultKind::Shape, b.span, message)
+    pub fn mismatch(&mut self, env: &Env, what: &str, a: Typed, b: Typed) -> Fault {
+        let message = format!("{what}: {}, {}", self.describe(env, a), self.describe(env, b));
+        self.suspect(env, &[a.id, b.id]);
+        env.fault(FaultKind::Shape, b.span, message)
     }
 
-    pub fn wrong_shape(&mut self, need: &str, value: Typed) -> Fault {
-        let message = format!("{need}, but {}", self.describe(value));
-        self.suspect(&[value.id]);
-        self.fault(FaultKind::Shape, value.span, message)
+    pub fn wrong_shape(&mut self, env: &Env, need: &str, value: Typed) -> Fault {
+        let message = format!("{need}, but {}", self.describe(env, value));
+        self.suspect(env, &[value.id]);
+        env.fault(FaultKind::Shape, value.span, message)
     }
 
     /// `need` says who asks, as in "an exponent must be a scalar".
-    pub fn as_scalar(&mut self, value: Typed, need: &str) -> Read {
+    pub fn as_scalar(&mut self, env: &Env, value: Typed, need: &str) -> Read {
         if !self.unify_shapes(self.arena.shape(value.id), Shape::SCALAR) {
-            return Err(self.wrong_shape(need, value));
+            return Err(self.wrong_shape(env, need, value));
         }
         Ok(self.settled_scalar(value.id))
     }
@@ -89,13 +89,13 @@ impl Inference<'_> {
         self.arena.entry(id, one, one)
     }
 
-    pub fn as_square(&mut self, value: Typed, need: &str) -> Read {
+    pub fn as_square(&mut self, env: &Env, value: Typed, need: &str) -> Read {
         let shape = self.arena.shape(value.id);
         self.align_partitions((value.id, Axis::Rows), (value.id, Axis::Cols));
         if self.unify(shape.rows, shape.cols) {
             Ok(value.id)
         } else {
-            Err(self.wrong_shape(need, value))
+            Err(self.wrong_shape(env, need, value))
         }
     }
 
@@ -104,7 +104,7 @@ impl Inference<'_> {
     }
 
     /// Two values in one shape. A written `0` takes the other's.
-    pub fn conform(&mut self, a: Typed, b: Typed, what: &str) -> Read<(Id, Id)> {
+    pub fn conform(&mut self, env: &Env, a: Typed, b: Typed, what: &str) -> Read<(Id, Id)> {
         let (left, right) = (self.shape(a.id), self.shape(b.id));
         if self.arena.as_integer(a.id) == Some(0) {
             return Ok((self.arena.zero(right), b.id));
@@ -112,7 +112,7 @@ impl Inference<'_> {
         if self.arena.as_integer(b.id) == Some(0) {
             return Ok((a.id, self.arena.zero(left)));
         }
-        let (a, b) = (self.like_operator(a, b), self.like_operator(b, a));
+        let (a, b) = (self.like_operator(env, a, b), self.like_operator(env, b, a));
         let (left, right) = (self.shape(a.id), self.shape(b.id));
         for axis in [Axis::Rows, Axis::Cols] {
             self.align_partitions((a.id, axis), (b.id, axis));
@@ -120,36 +120,36 @@ impl Inference<'_> {
         if self.unify_shapes(left, right) {
             Ok((a.id, b.id))
         } else {
-            Err(self.mismatch(what, a, b))
+            Err(self.mismatch(env, what, a, b))
         }
     }
 
-    pub fn add(&mut self, a: Typed, b: Typed) -> Read<Typed> {
-        let (left, right) = self.conform(a, b, "the terms' shapes differ")?;
+    pub fn add(&mut self, env: &Env, a: Typed, b: Typed) -> Read<Typed> {
+        let (left, right) = self.conform(env, a, b, "the terms' shapes differ")?;
         Ok(Typed::new(self.arena.add(left, right), a.span.join(b.span)))
     }
 
-    pub fn multiply(&mut self, a: Typed, b: Typed) -> Read<Typed> {
+    pub fn multiply(&mut self, env: &Env, a: Typed, b: Typed) -> Read<Typed> {
         let [left, right] = [a.id, b.id]
             .map(|id| if self.shape(id).is_scalar() { self.settled_scalar(id) } else { id });
         if !self.arena.is_scalar(left) && !self.arena.is_scalar(right) {
             self.align_partitions((left, Axis::Cols), (right, Axis::Rows));
             if !self.unify(self.arena.shape(left).cols, self.arena.shape(right).rows) {
-                return Err(self.mismatch("the factors' shapes do not fit", a, b));
+                return Err(self.mismatch(env, "the factors' shapes do not fit", a, b));
             }
         }
         Ok(Typed::new(self.arena.mul(left, right), a.span.join(b.span)))
     }
 
-    pub fn push_factor(&mut self, factors: &mut Factors, mut factor: Typed) -> Read<()> {
+    pub fn push_factor(&mut self, env: &Env, factors: &mut Factors, mut factor: Typed) -> Read<()> {
         if !self.shape(factor.id).is_row()
             && let Some(last) = factors.groups.pop()
         {
-            factor = self.multiply(last, factor)?;
+            factor = self.multiply(env, last, factor)?;
         }
         if self.shape(factor.id).is_scalar() {
             factors.scalar = Some(match factors.scalar {
-                Some(earlier) => self.multiply(earlier, factor)?,
+                Some(earlier) => self.multiply(env, earlier, factor)?,
                 None => factor,
             });
         } else {
@@ -158,27 +158,27 @@ impl Inference<'_> {
         Ok(())
     }
 
-    pub fn product_of(&mut self, factors: Factors) -> Read<Typed> {
+    pub fn product_of(&mut self, env: &Env, factors: Factors) -> Read<Typed> {
         let mut groups = factors.groups.into_iter();
         let matrix = groups
             .next()
-            .map(|first| groups.try_fold(first, |product, next| self.multiply(product, next)))
+            .map(|first| groups.try_fold(first, |product, next| self.multiply(env, product, next)))
             .transpose()?;
         match (factors.scalar, matrix) {
-            (Some(scalar), Some(matrix)) => self.multiply(scalar, matrix),
+            (Some(scalar), Some(matrix)) => self.multiply(env, scalar, matrix),
             (Some(only), None) | (None, Some(only)) => Ok(only),
             (None, None) => Ok(Typed::new(self.arena.integer(1), Span::default())),
         }
     }
 
-    pub fn divide(&mut self, numerator: Typed, denominator: Typed) -> Read<Typed> {
-        let divisor = self.as_scalar(denominator, "only a scalar can divide")?;
+    pub fn divide(&mut self, env: &Env, numerator: Typed, denominator: Typed) -> Read<Typed> {
+        let divisor = self.as_scalar(env, denominator, "only a scalar can divide")?;
         let reciprocal = Typed::new(self.arena.inverse(divisor), denominator.span);
-        self.multiply(numerator, reciprocal)
+        self.multiply(env, numerator, reciprocal)
     }
 
     /// Rows of blocks. A written `0` takes the shape of its place.
-    pub fn assemble(&mut self, mut cells: Vec<Vec<Typed>>) -> Read {
+    pub fn assemble(&mut self, env: &Env, mut cells: Vec<Vec<Typed>>) -> Read {
         let has_blocks = cells.iter().flatten().any(|cell| !self.arena.is_scalar(cell.id));
         for cell in cells.iter_mut().flatten().filter(|_| has_blocks) {
             if self.arena.as_integer(cell.id) == Some(0) {
@@ -190,10 +190,16 @@ impl Inference<'_> {
                 let [here, first, top] =
                     [cell, &row[0], above].map(|block| self.arena.shape(block.id));
                 if !self.unify(first.rows, here.rows) {
-                    return Err(self.mismatch("blocks in one row differ in height", row[0], *cell));
+                    return Err(self.mismatch(
+                        env,
+                        "blocks in one row differ in height",
+                        row[0],
+                        *cell,
+                    ));
                 }
                 if !self.unify(top.cols, here.cols) {
                     return Err(self.mismatch(
+                        env,
                         "blocks in one column differ in width",
                         *above,
                         *cell,

@@ -9,11 +9,8 @@ const DEFAULT_LARGEST: i64 = 5;
 #[derive(Clone, Debug, Default)]
 pub struct Sizes {
     pub named: Vec<(Name, SizeId)>,
+    /// In the order of their ids.
     unknown: Vec<Unknown>,
-    /// Sizes and kinds being read, to catch a circle.
-    pub pending: Vec<Name>,
-    /// In a kind or a limit, a letter is a size before it is a symbol.
-    pub preferred: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -35,8 +32,12 @@ pub enum Origin {
 }
 
 impl Sizes {
+    fn find(&self, id: SizeId) -> Option<&Unknown> {
+        self.unknown.binary_search_by_key(&id, |it| it.id).ok().map(|at| &self.unknown[at])
+    }
+
     fn open(&self, id: SizeId) -> Option<&Unknown> {
-        self.unknown.iter().find(|unknown| unknown.id == id && unknown.value.is_none())
+        self.find(id).filter(|it| it.value.is_none())
     }
 
     pub fn named(&self) -> impl Iterator<Item = (&Name, SizeId)> {
@@ -63,13 +64,19 @@ impl Sizes {
         self.unknown.extend(new.into_iter().map(|it| Unknown { value: None, ..it }));
     }
 
+    /// Whether the dimension is that of an `I`, a `0` or a `1`, which takes the size of its place.
+    pub fn is_filler(&self, arena: &Arena, dim: Dim) -> bool {
+        let mut fillers = self.unknown.iter().filter(|it| it.origin == Origin::Filler);
+        dim != Dim::ONE && fillers.any(|it| arena.polynomial(dim).sizes().any(|size| size == it.id))
+    }
+
     pub fn has_unknowns(&self) -> bool {
         !self.unknown.is_empty()
     }
 
     /// The dimension with all that is known so far put in.
     pub fn resolve(&self, arena: &mut Arena, dim: Dim) -> Dim {
-        let value = |size| self.unknown.iter().find(|unknown| unknown.id == size)?.value.as_ref();
+        let value = |size| self.find(size)?.value.as_ref();
         if dim == Dim::ONE || arena.polynomial(dim).sizes().all(|size| value(size).is_none()) {
             return dim;
         }
@@ -139,7 +146,7 @@ pub fn unnamed_size(number: usize) -> String {
     std::iter::once('n').chain(number.to_string().chars().filter_map(lowered)).collect()
 }
 
-impl Inference<'_> {
+impl Inference {
     pub fn new_size(&mut self, name: String) -> SizeId {
         let high = self.arena.fixed_dim(DEFAULT_LARGEST);
         self.arena.add_size(Size { name, low: Dim::ONE, high, is_open: true })

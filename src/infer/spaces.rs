@@ -3,13 +3,15 @@
 
 use crate::alphabet::Accent;
 use crate::expr::Dim;
-use crate::term::{Head, Name, Stem};
+use crate::term::{Head, Label, Name, Stem};
 
 #[derive(Debug, Default)]
 pub struct Spaces {
     /// Of the kets that are numbered.
     pub basis: Option<Dim>,
     pub has_kets: bool,
+    /// The unit that only labels the link's numbers.
+    pub unit: Option<Label>,
 }
 
 /// The size of the space of the kinds `operator` and `ket`.

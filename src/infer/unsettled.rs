@@ -1,17 +1,17 @@
 //! The sizes that are still unknown once the whole link is read.
 
 use crate::expr::{Arena, Dim, Id, Op, Polynomial, SizeId};
-use crate::infer::Inference;
 use crate::infer::sizes::{Origin, unnamed_size};
+use crate::infer::{Env, Inference};
 
-impl Inference<'_> {
+impl Inference {
     /// Settles the sizes that are still unknown, and gives the arena with `roots` moved into it.
-    pub fn finish(&mut self, roots: &mut [Id]) -> Arena {
+    pub fn finish(&mut self, env: &Env, roots: &mut [Id]) -> Arena {
         if !self.sizes.has_unknowns() {
             return std::mem::take(&mut self.arena);
         }
-        self.tie_named_sizes(roots);
-        self.settle_fillers(roots);
+        self.tie_named_sizes(env, roots);
+        self.settle_fillers(env, roots);
         self.stretch_families();
         let (mut arena, moved) =
             self.arena.resized(roots, |arena, dim| self.sizes.resolve(arena, dim));
@@ -35,7 +35,7 @@ impl Inference<'_> {
     }
 
     /// The `D` of `D \ln 2\pi` is the size of something in the link, though nothing says of what.
-    fn tie_named_sizes(&mut self, roots: &[Id]) {
+    fn tie_named_sizes(&mut self, env: &Env, roots: &[Id]) {
         let nodes = self.arena.reachable(roots);
         let limits: Vec<_> = nodes
             .iter()
@@ -55,7 +55,7 @@ impl Inference<'_> {
             let dim = self.arena.size_dim(id);
             let is_limit = limits.contains(&self.arena.size_value(dim));
             if candidates.is_empty()
-                || !self.scope.is_open()
+                || !env.scope.is_open()
                 || self.sizes_of_symbols().contains(&id)
             {
                 continue;
@@ -72,7 +72,7 @@ impl Inference<'_> {
     }
 
     /// An `I` that meets nothing, as in `tr I`, has one of the link's sizes.
-    fn settle_fillers(&mut self, roots: &[Id]) {
+    fn settle_fillers(&mut self, env: &Env, roots: &[Id]) {
         let counted = self.arena.reachable(roots).into_iter().filter(|&id| {
             matches!(self.arena.op(id), Op::Identity(_) | Op::Ones(_) | Op::Columns { .. })
         });
@@ -97,7 +97,7 @@ impl Inference<'_> {
                     self.arena.show_dim(size)
                 ));
                 self.unify(dim, size);
-            } else if self.scope.is_open() && self.arena.is_scalar(roots[0]) {
+            } else if env.scope.is_open() && self.arena.is_scalar(roots[0]) {
                 let reason = "nothing in the link gives the size of its identity or vector of ones";
                 self.doubt(reason);
             }

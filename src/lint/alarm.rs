@@ -36,7 +36,7 @@ impl Alarm {
         let (text, whole) = (&self.side.snippet.text, self.side.span);
         let mended = text.get(whole.start..span.start).zip(text.get(span.end..whole.end));
         let is_sound = mended.is_some_and(|(before, after)| {
-            self.side.variant([before, new, after].concat()).error().is_none()
+            self.side.read_back([before, new, after].concat()).error().is_none()
         });
         Self { repair: Vec::from_iter(is_sound.then(|| (span, new.into()))), ..self }
     }
@@ -51,7 +51,7 @@ impl Alarm {
 /// The author's text of a part of the side, unless a macro makes that stand for more.
 fn typed<'s>(side: &'s Side, part: &Term) -> Option<&'s str> {
     let text = side.snippet.text.get(part.span().range())?;
-    (side.variant(text.into()).term == *part).then_some(text)
+    (side.read_back(text.into()).term == *part).then_some(text)
 }
 
 /// A part of the side in the author's spelling, or else in the usual one.

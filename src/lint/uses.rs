@@ -59,7 +59,11 @@ pub fn symbol(name: &Name) -> Option<char> {
 pub fn may_hide_names(term: &Term) -> bool {
     term.is_empty()
         || term.any(&mut |it| {
-            it.is_dots() || matches!(it.form(), Form::Text(_) | Form::Opaque(Unread::Command(_)))
+            it.is_dots()
+                || matches!(
+                    it.form(),
+                    Form::Text(_) | Form::Opaque(Unread::Command(_) | Unread::Abridged(_))
+                )
         })
 }
 

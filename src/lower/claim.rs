@@ -6,18 +6,18 @@ use std::sync::Arc;
 
 use crate::alphabet::Sign;
 use crate::expr::{Arena, Claim, Domain, Given, Id, Relation, Shape, Symbol};
-use crate::infer::choices::{Choices, MOST_READINGS};
-use crate::infer::guesses::Guessed;
+use crate::infer::choices::MOST_READINGS;
 use crate::infer::guesses::opinions::Opinion;
 use crate::infer::scope::FunctionKind;
 use crate::infer::shapes::Typed;
-use crate::infer::{Binding, Fault, FaultKind, Inference, Read, Scope};
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Binding, Entry, Env, Fault, FaultKind, Ground, Inference, Read, Roles, Scope};
 use crate::lower::algebra::constant::Constant;
 use crate::lower::algebra::optimum::Optima;
 use crate::lower::algebra::{constant, optimum, terms};
 use crate::lower::analysis::{remainder, restated};
 use crate::lower::builtin::spectra;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::{blocks, kinds};
 use crate::lower::opaque;
 use crate::lower::probability::undefined;
@@ -27,9 +27,6 @@ use crate::lower::{analysis, given, stated};
 
 use crate::source::Snippet;
 use crate::term::{Link, Name, Side, statistics};
-
-/// Passes over one link, each with what the one before learnt about undeclared names.
-const MOST_PASSES: usize = 4;
 
 /// The readings of a link, with what a search for better guesses needs to know.
 #[derive(Debug)]
@@ -90,31 +87,34 @@ fn attempt_with(
     variants: Option<Variants>,
     mut take: impl FnMut(Reading) -> ControlFlow<()>,
 ) -> Attempt<()> {
-    let read = |cx: &mut Lowering| {
-        cx.unchanged = variants.map(|_| Default::default());
-        lowered(cx, link, variants)
+    let (ground, unsided) = (Ground::default(), WholeLink::unsided(link, scope));
+    let outermost = ground.env(scope, &link.right.snippet);
+    let env = &outermost.of_link(&unsided);
+    let read = |out: &mut Draft| {
+        out.unchanged = variants.map(|_| Default::default());
+        lowered(env, out, link, variants)
     };
     let mut plans = VecDeque::from([Vec::new()]);
-    let (mut learnt, mut suspects) = (Guessed::default(), None);
+    let (mut roles, mut suspects) = (Roles::default(), None);
     let (mut is_read, mut last_resorts, mut fault) = (false, Vec::new(), None::<Fault>);
     let mut is_unread = None;
     let (mut asked, mut progress, mut cost) = (Vec::new(), None, 0);
     for _ in 0..readings.min(MOST_READINGS) {
         let Some(plan) = plans.pop_front() else { break };
-        let (cx, result) = passes(&link.right, scope, &plan, &mut learnt, read);
-        plans.extend(cx.infer.choices.variations());
-        progress.get_or_insert(cx.steps);
+        let (out, result) = in_settled_roles(env, &plan, &mut roles, read);
+        plans.extend(out.infer.choices.variations());
+        progress.get_or_insert(out.steps);
         if plan.is_empty() {
-            suspects = cx.infer.guessed.suspects.clone();
+            suspects = out.infer.guessed.suspects.clone();
         }
-        cost += cx.steps;
+        cost += out.steps;
         let new: Vec<_> =
-            cx.infer.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
+            out.infer.guessed.asked.iter().filter(|name| !asked.contains(*name)).cloned().collect();
         asked.extend(new);
-        let unread = result.as_ref().err().and_then(|_| opaque::first_fault(&cx.opaque));
+        let unread = result.as_ref().err().and_then(|_| opaque::first_fault(&out.opaque));
         is_unread = is_unread.or(unread);
         match result {
-            Ok(reading) if cx.infer.choices.last_resort => last_resorts.push(reading),
+            Ok(reading) if out.infer.choices.last_resort => last_resorts.push(reading),
             Ok(reading) => {
                 is_read = true;
                 if take(reading).is_break() {
@@ -127,7 +127,7 @@ fn attempt_with(
                 break;
             }
             Err(other) => {
-                fault = fault.or_else(|| Some(blocks::allowing_for_blocks(&cx.infer, other)))
+                fault = fault.or_else(|| Some(blocks::allowing_for_blocks(&out.infer, other)))
             }
         }
     }
@@ -139,60 +139,70 @@ fn attempt_with(
         readings,
         asked,
         suspects,
-        opinions: learnt.opinions.into_all(),
+        opinions: ground.opinions.take(),
         progress: progress.unwrap_or_default(),
         cost,
     }
 }
 
-fn passes<'s, T>(
-    side: &Side,
-    scope: &'s Scope,
+fn in_settled_roles<T>(
+    env: &Env,
     plan: &[usize],
-    learnt: &mut Guessed,
-    read: impl Fn(&mut Lowering) -> Read<T>,
-) -> (Lowering<'s>, Read<T>) {
-    let mut pass = 0;
-    loop {
-        let mut cx = Lowering::new(scope, &side.snippet);
-        cx.infer.choices = Choices::planned(plan.to_vec());
-        cx.infer.choices.usages = cx.infer.dialect.usages;
-        cx.infer.guessed.trade(learnt);
-        let result = read(&mut cx);
-        cx.infer.guessed.trade(learnt);
-        pass += 1;
-        if !cx.infer.guessed.is_stale || pass == MOST_PASSES {
-            return (cx, result);
-        }
-    }
+    roles: &mut Roles,
+    read: impl Fn(&mut Draft) -> Read<T>,
+) -> (Draft, Read<T>) {
+    let pass = |infer| {
+        let mut out = Draft::new(infer);
+        let result = read(&mut out);
+        (out, result)
+    };
+    roles.settle(env, plan, pass, |(out, _)| &mut out.infer)
 }
 
-/// One formula by itself, in its usual reading, with the symbols that it uses in its arena.
-pub fn read_expression(side: &Side, scope: &Scope) -> Result<(Arena, Id), Fault> {
-    let read = |cx: &mut Lowering| {
-        let mut roots = [cx.within(side, terms::expression)?.id];
-        analysis::finish_calculus(cx, &mut roots)?;
-        Ok((cx.infer.finish(&mut roots), roots[0]))
-    };
-    passes(side, scope, &[], &mut Guessed::default(), read).1
+/// Reads what is no link, in its usual reading.
+fn by_itself<T>(
+    scope: &Scope,
+    snippet: &Snippet,
+    read: impl Fn(&Env, &mut Draft) -> Read<T>,
+) -> Read<T> {
+    let ground = Ground::default();
+    let env = &ground.env(scope, snippet);
+    in_settled_roles(env, &[], &mut Roles::default(), |out| read(env, out)).1
+}
+
+/// One formula, with the symbols that it uses in its arena.
+pub fn read_expression(side: &Side, scope: &Scope) -> Read<(Arena, Id)> {
+    by_itself(scope, &side.snippet, |env, out| {
+        let mut roots = [out.within(env, side, terms::expression)?.id];
+        analysis::finish_calculus(env, out, &mut roots)?;
+        Ok((out.infer.finish(env, &mut roots), roots[0]))
+    })
 }
 
 /// An arena that is given this hypothesis first, and then those that bear on it.
-pub fn read_hypothesis(scope: &Scope, side: &Side) -> Result<Arena, Fault> {
-    let read = |cx: &mut Lowering| {
-        let given = given::bearing_on(cx, side)?.given;
-        Ok(finish(&mut cx.infer, &mut Vec::new(), given))
-    };
-    passes(side, scope, &[], &mut Guessed::default(), read).1
+pub fn read_hypothesis(scope: &Scope, side: &Side) -> Read<Arena> {
+    by_itself(scope, &side.snippet, |env, out| {
+        let given = given::bearing_on(env, out, side)?.given;
+        Ok(finish(env, &mut out.infer, &mut Vec::new(), given))
+    })
 }
 
 pub fn check_function_kind(scope: &Scope, kind: &FunctionKind) -> Read<()> {
-    given::traits(&mut Lowering::new(scope, &Snippet::standalone("", "")), kind).map(drop)
+    by_itself(scope, &Snippet::empty(), |env, out| given::traits(env, out, kind).map(drop))
+}
+
+/// Whether a declared symbol's kind can be read and has any values.
+pub fn check_declared_kind(scope: &Scope, entry: &Entry) -> Read<()> {
+    by_itself(scope, &Snippet::empty(), |env, out| kinds::check_kind(env, out, entry))
+}
+
+pub fn check_declared_size(scope: &Scope, name: &Name) -> Read<()> {
+    by_itself(scope, &Snippet::empty(), |env, out| kinds::check_size(env, out, name))
 }
 
 /// The arena with its sizes settled, and the roots as they are in it.
-fn finish(infer: &mut Inference, roots: &mut Vec<Id>, mut given: Given) -> Arena {
-    let mut arena = with_given(roots, &mut given, |roots| infer.finish(roots));
+fn finish(env: &Env, infer: &mut Inference, roots: &mut Vec<Id>, mut given: Given) -> Arena {
+    let mut arena = with_given(roots, &mut given, |roots| infer.finish(env, roots));
     arena.given = given;
     arena
 }
@@ -213,85 +223,94 @@ fn with_given<T>(
 
 /// An arena that holds every declared symbol and size.
 pub fn declared_symbols(scope: &Scope) -> Result<Arena, Fault> {
-    let mut cx = Lowering::new(scope, &Snippet::standalone("", ""));
-    for size in &scope.declared.sizes {
-        kinds::named_dim(&mut cx, &size.name)?;
-    }
-    let mut entries: Vec<_> = scope.entries().filter(|entry| entry.arguments.is_none()).collect();
-    entries.sort_by_key(|entry| entry.name.to_string());
-    for entry in entries {
-        if let Binding::Symbol(kind) = &entry.binding {
-            kinds::declared_symbol(&mut cx, entry, kind)?;
+    by_itself(scope, &Snippet::empty(), |env, out| {
+        for size in &scope.declared.sizes {
+            kinds::named_dim(env, out, &size.name)?;
         }
-    }
-    let given = given::bearing_on_link(&mut cx).given;
-    Ok(finish(&mut cx.infer, &mut Vec::new(), given))
+        let mut entries: Vec<_> =
+            scope.entries().filter(|entry| entry.arguments.is_none()).collect();
+        entries.sort_by_key(|entry| entry.name.to_string());
+        for entry in entries {
+            if let Binding::Symbol(kind) = &entry.binding {
+                kinds::declared_symbol(env, out, entry, kind)?;
+            }
+        }
+        let given = given::bearing_on_link(env, out).given;
+        Ok(finish(env, &mut out.infer, &mut Vec::new(), given))
+    })
 }
 
-fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<Reading> {
+fn lowered(env: &Env, out: &mut Draft, link: &Link, variants: Option<Variants>) -> Read<Reading> {
     Fault::check_syntax(&link.left)?;
     Fault::check_syntax(&link.right)?;
-    let settled = cx.infer.settled_link(link);
+    let settled = out.infer.settled_link(env, link);
     let link = &settled;
     let optima = Optima::of(link);
     let link = optima.as_ref().map_or(link, |optima| &optima.objectives);
     let series = remainder::as_series(link);
     let link = series.as_ref().unwrap_or(link);
-    let written = written_relation(&mut cx.infer, link)?;
-    let link = &*analysis::start_calculus(&mut cx.infer, &mut cx.chance, link);
+    let written = written_relation(env, link)?;
+    let link = &*analysis::rewritten(env, &mut out.infer, &mut out.chance, link);
+    let whole = env.link.with_sides(link);
+    let env = &env.of_link(&whole);
     let [(left, mut left_terms, left_constant), (right, mut right_terms, right_constant)] =
-        match restated::restated(cx, link) {
+        match restated::restated(env, out, link) {
             Some(values) => {
-                cx.unchanged = None;
+                out.unchanged = None;
                 values?.map(|value| (Typed::new(value, link.right.span), Vec::new(), None))
             }
-            None => [side(cx, link, 0)?, side(cx, link, 1)?],
+            None => [side(env, out, link, 0)?, side(env, out, link, 1)?],
         };
-    opaque::check_both_sides(&mut cx.infer.arena, &mut cx.opaque, [left.id, right.id])?;
-    let unchanged = cx.unchanged.take();
+    opaque::check_both_sides(&mut out.infer.arena, &mut out.opaque, [left.id, right.id])?;
+    let unchanged = out.unchanged.take();
     let constants = [left_constant, right_constant].map(|it| it.filter(|_| optima.is_none()));
-    let relation = relation(&mut cx.infer, written, constants, link)?;
-    let mut sides = conform_sides(cx, link, relation, left, right)?;
+    let relation = relation(env, &mut out.infer, written, constants, link)?;
+    let mut sides = conform_sides(env, &mut out.infer, link, relation, left, right)?;
     let mut direction = None;
-    if link.sign.is_matrix_order() && !cx.infer.arena.is_scalar(sides[0]) {
-        direction = Some(quadratic_forms(&mut cx.infer.arena, &mut sides));
+    if link.sign.is_matrix_order() && !out.infer.arena.is_scalar(sides[0]) {
+        direction = Some(quadratic_forms(&mut out.infer.arena, &mut sides));
         (left_terms, right_terms) = Default::default();
     }
-    let wrt =
-        if relation.needs_wrt() { constant::varying(cx, link, &mut sides)? } else { Vec::new() };
+    let wrt = if relation.needs_wrt() {
+        constant::varying(env, out, link, &mut sides)?
+    } else {
+        Vec::new()
+    };
     if relation.is_order() {
         sides[0] = undefined::order_on_points(
-            &mut cx.infer,
-            &mut cx.chance,
+            env,
+            &mut out.infer,
+            &mut out.chance,
             sides[0],
             relation,
             left_terms.iter().chain(&right_terms).map(|it| it.id),
         );
     }
-    sides[0] = spectra::if_inverses_exist(&mut cx.infer, sides);
-    let optimised = optima.as_ref().map(|optima| optimum::optimised(cx, optima)).transpose()?;
-    let mut premise = stated::premise(cx, sides[0])?;
+    sides[0] = spectra::if_inverses_exist(&mut out.infer, sides);
+    let optimised =
+        optima.as_ref().map(|optima| optimum::optimised(env, out, optima)).transpose()?;
+    let mut premise = stated::premise(env, out, sides[0])?;
     // An inequality needs its conditions at their boundaries, and by name in its proof.
     let (mut conditions, mut statements) = match relation.is_order() {
-        true => (Vec::new(), given::with_conditions(cx)),
-        false => (stated::conditions(cx), given::bearing_on_link(cx)),
+        true => (Vec::new(), given::with_conditions(env, out)),
+        false => (stated::conditions(env, out), given::bearing_on_link(env, out)),
     };
-    statements.confine_indices(&mut cx.infer, &sides);
+    statements.confine_indices(&mut out.infer, &sides);
     if let Some(direction) =
         direction.filter(|_| matches!(relation, Relation::Less | Relation::Greater))
     {
-        statements.add_not_zero(&mut cx.infer.arena, direction);
+        statements.add_not_zero(&mut out.infer.arena, direction);
     }
 
     // Where the link was rewritten, or its sides are not simply compared, no edit can stand in.
     let is_as_written = std::ptr::eq(link, &settled)
         && (relation == Relation::Equal || (relation.is_order() && direction.is_none()))
-        && !cx.functions.has_remainders()
-        && !cx.infer.guessed.is_stale;
+        && !out.functions.has_remainders()
+        && out.infer.guessed.are_roles_settled();
     let mut variants = match (variants, unchanged) {
         (Some(Variants { side, terms, .. }), Some(unchanged)) if is_as_written => {
-            cx.unchanged = Some(unchanged);
-            variants::lowered(cx, [&link.left, &link.right][side], terms, [right, left][side])
+            out.unchanged = Some(unchanged);
+            variants::lowered(env, out, [&link.left, &link.right][side], terms, [right, left][side])
         }
         _ => Vec::new(),
     };
@@ -300,87 +319,90 @@ fn lowered(cx: &mut Lowering, link: &Link, variants: Option<Variants>) -> Read<R
     let mut roots: Vec<_> = sides
         .into_iter()
         .chain(terms)
-        .chain(cx.unfolded.definitions().iter().map(|used| used.value))
+        .chain(out.unfolded.definitions().iter().map(|used| used.value))
         .chain(premise.iter().chain(&conditions).flat_map(|it| [it.claim.left, it.claim.right]))
         .chain(variants::gaps(&mut variants).map(|gap| *gap))
         .collect();
-    let written = (!statements.given.is_empty()).then(|| cx.infer.arena.symbols_in(&sides));
-    with_given(&mut roots, &mut statements.given, |roots| analysis::finish_calculus(cx, roots))?;
-    statements.extend_to_all_outcomes(&mut cx.infer.arena, &cx.chance);
+    let written = (!statements.given.is_empty()).then(|| out.infer.arena.symbols_in(&sides));
+    with_given(&mut roots, &mut statements.given, |roots| {
+        analysis::finish_calculus(env, out, roots)
+    })?;
+    statements.extend_to_all_outcomes(&mut out.infer.arena, &out.chance);
     written.inspect(|written| {
-        statements.doubt_what_vanished(&mut cx.infer, &cx.chance, written, &roots[..2])
+        statements.doubt_what_vanished(&mut out.infer, &out.chance, written, &roots[..2])
     });
-    if remainder::finish_remainders(cx, &mut roots[..2], series.is_some())?
+    if remainder::finish_remainders(env, out, &mut roots[..2], series.is_some())?
         && relation != Relation::Equal
     {
-        return Err(cx.infer.unsupported(link.right.span, "a remainder is read only beside `=`"));
+        return Err(env.unsupported(link.right.span, "a remainder is read only beside `=`"));
     }
     if let Some((optima, variables)) = optima.as_ref().zip(optimised) {
-        optimum::compare_objectives(&mut cx.infer, optima, &variables, &mut roots[..2])?;
+        optimum::compare_objectives(env, &mut out.infer, optima, &variables, &mut roots[..2])?;
     }
-    if cx.scope.is_open() {
-        cx.infer.grant_counts(&roots[..2]);
+    if env.scope.is_open() {
+        out.infer.grant_counts(&roots[..2]);
     }
-    let arena = finish(&mut cx.infer, &mut roots, statements.given);
+    let arena = finish(env, &mut out.infer, &mut roots, statements.given);
     let claim = Claim {
         left: roots[0],
         relation,
         right: roots[1],
         wrt,
-        modelled: cx.infer.caveats.modelled,
+        modelled: out.infer.caveats.modelled,
     };
     let mut values = roots[2..].iter().copied();
     let terms = [left_terms, right_terms]
         .map(|terms| terms.iter().map(|term| term.span).zip(&mut values).collect());
-    let mut definitions = cx.unfolded.take_definitions();
+    let mut definitions = out.unfolded.take_definitions();
     let stated = premise.iter_mut().chain(&mut conditions).map(|it| &mut it.claim);
     let others = (definitions.iter_mut().map(|used| &mut used.value))
         .chain(stated.flat_map(|it| [&mut it.left, &mut it.right]))
         .chain(variants::gaps(&mut variants));
     others.zip(values).for_each(|(old, value)| *old = value);
-    let guessed = std::mem::take(&mut cx.infer.guessed.symbols);
-    let (assumptions, confirm_only) = cx.infer.caveats.take();
+    let guessed = std::mem::take(&mut out.infer.guessed.symbols);
+    let (assumptions, confirm_only) = out.infer.caveats.take();
     Ok(Reading {
         arena,
         claim,
-        choices: std::mem::take(&mut cx.infer.choices.taken),
+        choices: std::mem::take(&mut out.infer.choices.taken),
         terms,
         definitions,
         assumptions,
         confirm_only,
-        has_uncomputed: cx.infer.caveats.has_uncomputed,
+        has_uncomputed: out.infer.caveats.has_uncomputed,
         guessed,
         conditions,
         premise,
         given_places: statements.places,
         is_shifted: false,
-        unless_it_holds: cx.opaque.take_reservation(),
-        has_chance: cx.chance.is_used(),
+        unless_it_holds: out.opaque.take_reservation(),
+        has_chance: out.chance.is_used(),
         variants,
     })
 }
 
 fn side(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     link: &Link,
     index: usize,
 ) -> Read<(Typed, Vec<Typed>, Option<Constant>)> {
     let side = [&link.left, &link.right][index];
 
-    let (sum, mut terms) = cx.within(side, |cx, row| {
-        let renamed = constant::with_named_constant(&mut cx.infer, link, row);
-        let terms = terms::terms(cx, renamed.as_ref().unwrap_or(row))?;
-        Ok((terms::sum_of(&mut cx.infer, &terms)?, terms))
+    let (sum, mut terms) = out.within(env, side, |env, out, row| {
+        let renamed = constant::with_named_constant(env, &mut out.infer, link, row);
+        let terms = terms::terms(env, out, renamed.as_ref().unwrap_or(row))?;
+        Ok((terms::sum_of(env, &mut out.infer, &terms)?, terms))
     })?;
-    let (value, constant) = constant::take_constant(cx, sum.id, side)?;
+    let (value, constant) = constant::take_constant(env, &mut out.infer, sum.id, side)?;
     if constant.is_some() {
-        let stand_in = constant::constant(&mut cx.infer.arena, &mut cx.infer.bindings);
-        terms.retain(|term| !cx.infer.arena.reachable(&[term.id]).contains(&stand_in));
+        let stand_in = constant::constant(&mut out.infer);
+        terms.retain(|term| !out.infer.arena.reachable(&[term.id]).contains(&stand_in));
     }
     Ok((Typed::new(value, side.span), terms, constant))
 }
 
-fn written_relation(infer: &mut Inference, link: &Link) -> Read<Relation> {
+fn written_relation(env: &Env, link: &Link) -> Read<Relation> {
     let reason = match link.sign {
         Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Required | Sign::Distributed => {
             return Ok(Relation::Equal);
@@ -395,10 +417,11 @@ fn written_relation(infer: &mut Inference, link: &Link) -> Read<Relation> {
 
         _ => "derivcheck checks only `=`, `\\propto` and inequalities",
     };
-    Err(infer.unsupported(link.right.span, reason))
+    Err(env.unsupported(link.right.span, reason))
 }
 
 fn relation(
+    env: &Env,
     infer: &mut Inference,
     written: Relation,
     constants: [Option<Constant>; 2],
@@ -409,7 +432,7 @@ fn relation(
     let is_logarithm = first.is_some_and(statistics::is_logarithm);
     Ok(match (written, has(Constant::Term), has(Constant::Factor)) {
         (Relation::Proportional, term, false)
-            if infer.scope.is_open()
+            if env.scope.is_open()
                 && (term || (is_logarithm && !infer.choices.other("proportional logarithms"))) =>
         {
             infer
@@ -421,7 +444,7 @@ fn relation(
         (Relation::Equal, true, false) => Relation::EqualUpToConstant,
         (Relation::Equal | Relation::Proportional, false, true) => Relation::Proportional,
         _ => {
-            return Err(infer.unsupported(
+            return Err(env.unsupported(
                 link.right.span,
                 "with this relation, `const` leaves nothing to check",
             ));
@@ -442,32 +465,33 @@ fn quadratic_forms(arena: &mut Arena, sides: &mut [Id; 2]) -> Id {
 }
 
 fn conform_sides(
-    cx: &mut Lowering,
+    env: &Env,
+    infer: &mut Inference,
     link: &Link,
     relation: Relation,
     left: Typed,
     right: Typed,
 ) -> Read<[Id; 2]> {
-    let Ok((a, b)) = cx.infer.conform(left, right, "") else {
-        let left = cx.within(&link.left, |cx, _| Ok(cx.infer.describe(left)))?;
-        let message = format!("the sides' shapes differ: {left}, {}", cx.infer.describe(right));
-        return Err(cx.infer.fault(FaultKind::Shape, right.span, message));
+    let Ok((a, b)) = infer.conform(env, left, right, "") else {
+        let left = infer.describe(&env.quoting(&link.left.snippet), left);
+        let message = format!("the sides' shapes differ: {left}, {}", infer.describe(env, right));
+        return Err(env.fault(FaultKind::Shape, right.span, message));
     };
-    let shape = cx.infer.shape(a);
+    let shape = infer.shape(a);
     if link.sign.is_matrix_order() {
         // Between other things a document may mean any order at all.
         let is_matrix =
-            !shape.is_column() && !shape.is_row() && cx.infer.unify(shape.rows, shape.cols);
-        if !is_matrix && (cx.scope.is_open() || !shape.is_scalar()) {
-            return Err(cx.infer.unsupported(
+            !shape.is_column() && !shape.is_row() && infer.unify(shape.rows, shape.cols);
+        if !is_matrix && (env.scope.is_open() || !shape.is_scalar()) {
+            return Err(env.unsupported(
                 right.span,
                 "derivcheck checks this order only between square matrices",
             ));
         }
     } else if relation.is_order() && !shape.is_scalar() {
-        return Err(cx
-            .infer
-            .unsupported(right.span, "derivcheck checks inequalities only between scalars"));
+        return Err(
+            env.unsupported(right.span, "derivcheck checks inequalities only between scalars")
+        );
     }
     Ok([a, b])
 }

@@ -8,9 +8,9 @@ use crate::expr::{
     Arena, Class, Comparison, Domain, Given, Hypothesis, Id, Op, Origin, Shape, SymbolId, Trait,
 };
 use crate::infer::scope::FunctionKind;
-use crate::infer::{Fault, FaultKind, Inference, Read, Scope};
+use crate::infer::{Env, Fault, FaultKind, Inference, Read, Scope};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::kinds;
 use crate::lower::probability::Chance;
 use crate::source::{Place, Values};
@@ -25,59 +25,59 @@ pub struct Statements {
 }
 
 /// The statements that share a letter with what was read so far, or with each other.
-pub fn bearing_on_link(cx: &mut Lowering) -> Statements {
+pub fn bearing_on_link(env: &Env, out: &mut Draft) -> Statements {
     let mut read = Statements::default();
-    read.complete(cx, None);
+    read.complete(env, out, None);
     read
 }
 
 /// The same after the conditions that a document states. One that cannot be read restricts nothing.
-pub fn with_conditions(cx: &mut Lowering) -> Statements {
-    let (mut read, scope) = (Statements::default(), cx.scope);
+pub fn with_conditions(env: &Env, out: &mut Draft) -> Statements {
+    let (mut read, scope) = (Statements::default(), env.scope);
     for stated in &scope.conditions {
         let text =
             Term::related([stated.left.term.clone(), stated.right.term.clone()], stated.sign);
         let assumed = Assumed { bound: Vec::new(), relations: vec![stated.clone()] };
         // An index that the link has too is the link's.
-        let shared = cx.infer.guessed.free_indices.clone();
-        if read.add_relations(cx, &assumed, shared).is_ok() {
+        let shared = out.infer.guessed.free_indices.clone();
+        if read.add_relations(env, out, &assumed, shared).is_ok() {
             read.origin(&text.to_string(), None);
         }
     }
-    read.complete(cx, None);
+    read.complete(env, out, None);
     read
 }
 
 /// One statement, and those that bear on it.
-pub fn bearing_on(cx: &mut Lowering, assumed: &Side) -> Read<Statements> {
+pub fn bearing_on(env: &Env, out: &mut Draft, assumed: &Side) -> Read<Statements> {
     let mut read = Statements::default();
-    read.add_assumed(cx, assumed)?;
-    read.complete(cx, Some(assumed));
+    read.add_assumed(env, out, assumed)?;
+    read.complete(env, out, Some(assumed));
     Ok(read)
 }
 
 impl Statements {
-    fn complete(&mut self, cx: &mut Lowering, done: Option<&Side>) {
-        let scope = cx.scope;
+    fn complete(&mut self, env: &Env, out: &mut Draft, done: Option<&Side>) {
+        let scope = env.scope;
         let is_due =
             |it: &&Side| !is_about_chance(&it.term) && done.is_none_or(|own| !own.is_at(it));
         let mut assumed: Vec<_> = scope.assumed.iter().filter(is_due).collect();
         let mut functions: Vec<_> = scope.function_kinds.iter().collect();
         loop {
             let (text, outcome) =
-                if let Some(at) = assumed.iter().position(|it| bears(&cx.infer, it)) {
+                if let Some(at) = assumed.iter().position(|it| bears(env, &out.infer, it)) {
                     let side = assumed.remove(at);
-                    (side.text(), self.add_assumed(cx, side))
+                    (side.text(), self.add_assumed(env, out, side))
                 } else if let Some(at) =
-                    functions.iter().position(|it| !applied(&cx.infer, it).is_empty())
+                    functions.iter().position(|it| !applied(&out.infer, it).is_empty())
                 {
                     let kind = functions.remove(at);
-                    (kind.text.as_str(), self.add_function(cx, kind))
+                    (kind.text.as_str(), self.add_function(env, out, kind))
                 } else {
-                    return self.add_subsets(&mut cx.infer);
+                    return self.add_subsets(env, &mut out.infer);
                 };
             if let Err(fault) = outcome {
-                cx.infer
+                out.infer
                     .doubt(format!("the hypothesis `{text}` cannot be read: {}", fault.message));
             }
         }
@@ -89,14 +89,14 @@ impl Statements {
         self.places.len() - 1
     }
 
-    fn add_assumed(&mut self, cx: &mut Lowering, side: &Side) -> Read<()> {
+    fn add_assumed(&mut self, env: &Env, out: &mut Draft, side: &Side) -> Read<()> {
         let malformed = |words: String| Fault {
             kind: FaultKind::Malformed,
             message: words.into(),
             place: side.place(),
         };
         let assumed = Assumed::of(side).map_err(malformed)?;
-        self.add_relations(cx, &assumed, Vec::new())?;
+        self.add_relations(env, out, &assumed, Vec::new())?;
         self.origin(side.text(), Some(side.place()));
         Ok(())
     }
@@ -104,15 +104,16 @@ impl Statements {
     /// Their free indices stand for all their values, but for those that are `shared` with the link.
     fn add_relations(
         &mut self,
-        cx: &mut Lowering,
+        env: &Env,
+        out: &mut Draft,
         assumed: &Assumed,
         shared: Vec<(Name, Id)>,
     ) -> Read<()> {
         let count = shared.len();
-        let outer = std::mem::replace(&mut cx.infer.guessed.free_indices, shared);
-        let read = quantified(cx, assumed, self.places.len());
-        let own = std::mem::replace(&mut cx.infer.guessed.free_indices, outer).split_off(count);
-        let arena = &mut cx.infer.arena;
+        let outer = std::mem::replace(&mut out.infer.guessed.free_indices, shared);
+        let read = quantified(env, out, assumed, self.places.len());
+        let own = std::mem::replace(&mut out.infer.guessed.free_indices, outer).split_off(count);
+        let arena = &mut out.infer.arena;
         let indices: Vec<_> = own.iter().filter_map(|it| arena.op(it.1).symbol()).collect();
         indices.iter().for_each(|&index| arena.symbol_mut(index).hidden = true);
         let read = read?;
@@ -127,12 +128,12 @@ impl Statements {
         Ok(())
     }
 
-    fn add_function(&mut self, cx: &mut Lowering, kind: &FunctionKind) -> Read<()> {
-        let (traits, family) = (traits(cx, kind)?, family(cx, &kind.name)?);
+    fn add_function(&mut self, env: &Env, out: &mut Draft, kind: &FunctionKind) -> Read<()> {
+        let (traits, family) = (traits(env, out, kind)?, family(env, out, &kind.name)?);
         let origin = self.origin(&kind.text, Some(kind.place.clone()));
-        let zero = cx.infer.arena.integer(0);
-        for function in applied(&cx.infer, kind) {
-            if !cx.infer.arena.symbol(function).shape.is_scalar() {
+        let zero = out.infer.arena.integer(0);
+        for function in applied(&out.infer, kind) {
+            if !out.infer.arena.symbol(function).shape.is_scalar() {
                 let message = "such a function has real values".into();
                 return Err(Fault { kind: FaultKind::Shape, message, place: kind.place.clone() });
             }
@@ -150,13 +151,13 @@ impl Statements {
     }
 
     /// A declared subset is not empty.
-    fn add_subsets(&mut self, infer: &mut Inference) {
-        let scope = infer.scope;
+    fn add_subsets(&mut self, env: &Env, infer: &mut Inference) {
+        let scope = env.scope;
         let subset = |(name, &symbol): (&Name, &SymbolId)| {
             let kind = scope.kind_of(name).filter(|kind| kind.values == Values::Subset)?;
             Some((symbol, *name, kind.place.clone()))
         };
-        let mut subsets: Vec<_> = infer.bindings.symbols.iter().filter_map(subset).collect();
+        let mut subsets: Vec<_> = infer.symbols().iter().filter_map(subset).collect();
         subsets.sort_by_key(|it| it.0);
         for (symbol, name, place) in subsets {
             let arena = &mut infer.arena;
@@ -250,13 +251,13 @@ fn keep_within_families(arena: &mut Arena, index: SymbolId, sides: &[Id]) {
 }
 
 /// Whether a letter of the side, or of a definition that it uses, has been read.
-fn bears(infer: &Inference, side: &Side) -> bool {
-    let names = infer.bindings.symbols.keys().chain(infer.sizes.named.iter().map(|it| &it.0));
+fn bears(env: &Env, infer: &Inference, side: &Side) -> bool {
+    let names = infer.symbols().keys().chain(infer.sizes.named.iter().map(|it| &it.0));
     let known: Vec<Stem> = names.map(|name| name.stem).collect();
     let is_known = |stem: Stem| {
         known.contains(&stem) || stem.containers().iter().any(|whole| known.contains(whole))
     };
-    with_definitions(infer.scope, &side.term)
+    with_definitions(env.scope, &side.term)
         .iter()
         .any(|term| term.any(&mut |part| part.stem().is_some_and(is_known)))
 }
@@ -276,7 +277,7 @@ fn with_definitions(scope: &Scope, term: &Term) -> Vec<Term> {
 /// The symbols that stand for the function.
 fn applied(infer: &Inference, kind: &FunctionKind) -> Vec<SymbolId> {
     let arena = &infer.arena;
-    let declared = infer.bindings.symbols.get(&kind.name.as_function()).copied();
+    let declared = infer.symbols().get(&kind.name.as_function()).copied();
     let guessed = infer.guessed.symbols.iter().filter(|it| it.0 == kind.name).map(|it| it.1);
     let is_called = |symbol: &SymbolId| {
         let mut nodes = (0..arena.node_count() as u32).map(|id| arena.op(Id(id)));
@@ -285,65 +286,75 @@ fn applied(infer: &Inference, kind: &FunctionKind) -> Vec<SymbolId> {
     declared.into_iter().chain(guessed.filter(is_called)).collect()
 }
 
-pub fn traits(cx: &mut Lowering, kind: &FunctionKind) -> Read<Vec<Trait<Id>>> {
+pub fn traits(env: &Env, out: &mut Draft, kind: &FunctionKind) -> Read<Vec<Trait<Id>>> {
     let mut constant = |side: &Side| {
-        cx.within(side, terms::scalar).map_err(|fault| Fault { place: kind.place.clone(), ..fault })
+        out.within(env, side, terms::scalar)
+            .map_err(|fault| Fault { place: kind.place.clone(), ..fault })
     };
     kind.traits.iter().map(|it| it.try_map(&mut constant)).collect()
 }
 
-fn family(cx: &mut Lowering, name: &Name) -> Read<Vec<(Id, Id)>> {
-    let scope = cx.scope;
+fn family(env: &Env, out: &mut Draft, name: &Name) -> Read<Vec<(Id, Id)>> {
+    let scope = env.scope;
     let entry = scope.entries_of(&name.stem).find(|it| it.name == *name && it.arguments.is_some());
     let Some((entry, kind)) = entry.zip(scope.kind_of(name)) else { return Ok(Vec::new()) };
-    (0..entry.indices().count()).map(|at| kinds::family_range(cx, entry, kind, at)).collect()
+    (0..entry.indices().count()).map(|at| kinds::family_range(env, out, entry, kind, at)).collect()
 }
 
-fn quantified(cx: &mut Lowering, assumed: &Assumed, origin: Origin) -> Read<Vec<Hypothesis>> {
+fn quantified(
+    env: &Env,
+    out: &mut Draft,
+    assumed: &Assumed,
+    origin: Origin,
+) -> Read<Vec<Hypothesis>> {
     let (mut bound, mut locals) = (Vec::new(), Vec::new());
     for side in &assumed.bound {
         let Some(name) = Name::of(&side.term) else { continue };
         let is_subscript =
             |it: &Side| it.term.any(&mut |part| part.unscripted().1.mentions(&name.stem));
         let mut sides = assumed.relations.iter().flat_map(|it| [&it.left, &it.right]);
-        if !cx.infer.is_known(&name) && sides.any(is_subscript) {
+        if !env.is_known(&name) && sides.any(is_subscript) {
             continue;
         }
-        let value = cx.within(side, terms::expression)?.id;
-        let Op::Symbol(own, _) = *cx.infer.arena.op(value) else {
+        let value = out.within(env, side, terms::expression)?.id;
+        let Op::Symbol(own, _) = *out.infer.arena.op(value) else {
             let message =
                 format!("`{name}` is no symbol, so `\\forall` cannot range over it").into();
             return Err(Fault { kind: FaultKind::Malformed, message, place: side.place() });
         };
-        let own = cx.infer.arena.symbol(own).clone();
-        let (symbol, local) = cx.infer.stand_in(name, own.domain, own.shape);
+        let own = out.infer.arena.symbol(own).clone();
+        let (symbol, local) = out.infer.stand_in(name, own.domain, own.shape);
         bound.push(symbol);
         locals.push(local);
     }
-    cx.with_locals(locals, |cx| {
-        let typed = |stated| relation(cx, stated, bound.clone(), origin);
+    {
+        let env = &env.binding(locals);
+        let typed = |stated| relation(env, out, stated, bound.clone(), origin);
         assumed.relations.iter().map(typed).collect()
-    })
+    }
 }
 
 fn relation(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     Stated { left, sign, right }: &Stated,
     mut bound: Vec<SymbolId>,
     origin: Origin,
 ) -> Read<Hypothesis> {
-    let (a, b) = (cx.within(left, terms::expression)?, cx.within(right, terms::expression)?);
-    let (a, b) = cx.within(right, |cx, _| cx.infer.conform(a, b, "the sides' shapes differ"))?;
-    let shape = cx.infer.shape(a);
+    let (a, b) =
+        (out.within(env, left, terms::expression)?, out.within(env, right, terms::expression)?);
+    let (a, b) =
+        out.infer.conform(&env.quoting(&right.snippet), a, b, "the sides' shapes differ")?;
+    let shape = out.infer.shape(a);
     let fault = |kind, message: &str| Fault { kind, message: message.into(), place: right.place() };
     let is_vector = !shape.is_scalar() && (shape.is_column() || shape.is_row());
     if sign.is_order() && !is_vector && !shape.is_scalar() {
         return Err(fault(FaultKind::Shape, "matrices are compared with `\\preceq` or `\\succeq`"));
     }
-    if sign.is_matrix_order() && !is_vector && !cx.infer.unify(shape.rows, shape.cols) {
+    if sign.is_matrix_order() && !is_vector && !out.infer.unify(shape.rows, shape.cols) {
         return Err(fault(FaultKind::Shape, "only square matrices are ordered"));
     }
-    let arena = &mut cx.infer.arena;
+    let arena = &mut out.infer.arena;
     let (mut low, comparison, mut high) = match sign {
         Sign::Less | Sign::Precedes => (a, Comparison::Less, b),
         Sign::AtMost | Sign::PrecedesOrEqual => (a, Comparison::AtMost, b),

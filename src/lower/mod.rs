@@ -6,7 +6,7 @@ mod analysis;
 mod builtin;
 mod claim;
 mod complex;
-mod context;
+mod draft;
 #[cfg(test)]
 pub mod fixtures;
 mod given;
@@ -23,10 +23,10 @@ mod tests;
 mod variants;
 
 pub use claim::{
-    attempt_at_most, attempt_until, check_function_kind, declared_symbols, read_expression,
-    read_hypothesis, with_variants,
+    attempt_at_most, attempt_until, check_declared_kind, check_declared_size, check_function_kind,
+    declared_symbols, read_expression, read_hypothesis, with_variants,
 };
-pub use names::kinds::{check_declared_kind, check_declared_size};
+
 pub use reading::Reading;
 pub use stated::Condition;
 pub use variants::{Variant, Variants};

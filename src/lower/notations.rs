@@ -1,7 +1,7 @@
 //! The one way from a factor into each family of notation. Each is asked in turn, and answers `None`,
 //! having taken nothing, unless the factors start with something of its own.
 
-use crate::infer::Read;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::normal;
 use crate::lower::analysis::{
     derivative, differential, evaluation, nabla, rates, remainder, transform,
@@ -9,7 +9,7 @@ use crate::lower::analysis::{
 use crate::lower::builtin::{bracketed, spectra};
 use crate::lower::complex;
 use crate::lower::complex::conjugate;
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::{conventions, elements, symbols};
 use crate::lower::operators::{dirac, fields, summation};
 use crate::lower::probability::{density, events, information, moment, undefined};
@@ -53,14 +53,14 @@ const OPERATORS: &[OfFactor] = &[
     undefined::conditional_probability,
 ];
 
-type OfName = fn(&mut Lowering, &Head, Cursor) -> Option<Read>;
+type OfName = fn(&Env, &mut Draft, &Head, Cursor) -> Option<Read>;
 
-type OfFactor = fn(&mut Lowering, Cursor) -> Option<Read>;
+type OfFactor = fn(&Env, &mut Draft, Cursor) -> Option<Read>;
 
-pub fn operator(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
-    OPERATORS.iter().find_map(|read| read(cx, rest))
+pub fn operator(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
+    OPERATORS.iter().find_map(|read| read(env, out, rest))
 }
 
-pub fn name(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
-    NAMES.iter().find_map(|read| read(cx, head, rest))
+pub fn name(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
+    NAMES.iter().find_map(|read| read(env, out, head, rest))
 }

@@ -7,11 +7,11 @@ use crate::alphabet::{Delimiter, Operator};
 use crate::assumption::Assumption;
 use crate::calculus::hidden_symbol;
 use crate::expr::{Application, Arena, Dim, Domain, Id, Op, Shape, SymbolId};
-use crate::infer::bindings::Local;
+use crate::infer::Local;
 use crate::infer::sizes::Origin;
-use crate::infer::{Fault, FaultKind, Inference, Read};
+use crate::infer::{Env, Fault, FaultKind, Inference, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Form, Head, Label, Name, Pieces, Stem, Term, Unread, words};
 
 /// Each is a function of its parts, and each of those may be opaque in turn.
@@ -27,6 +27,11 @@ pub struct Opaque {
 }
 
 impl Opaque {
+    /// Unless the link holds, it has this fault.
+    pub fn reserve(&mut self, fault: Fault) {
+        self.unless_it_holds.get_or_insert(fault);
+    }
+
     /// Why the link is unread unless it holds.
     pub fn take_reservation(&mut self) -> Option<Fault> {
         self.unless_it_holds.take()
@@ -35,7 +40,9 @@ impl Opaque {
 
 pub fn command(term: &Term) -> Option<Label> {
     match term.unscripted().0.form() {
-        Form::Opaque(Unread::Command(name)) if name != words::PERCENT => Some(name),
+        Form::Opaque(Unread::Command(name) | Unread::Abridged(name)) if name != words::PERCENT => {
+            Some(name)
+        }
         _ => None,
     }
 }
@@ -53,20 +60,17 @@ pub fn unknown_joint(sum: &Term) -> Option<&Term> {
 }
 
 /// A value for the `factors` that gave this fault, and how many of them it takes.
-pub fn instead(cx: &mut Lowering, factors: &[Term], fault: Fault) -> Read<(Id, usize)> {
-    if fault.kind != FaultKind::Unsupported
-        || cx.infer.link.sides.is_empty()
-        || fault.message.is_limit
-    {
+pub fn instead(env: &Env, out: &mut Draft, factors: &[Term], fault: Fault) -> Read<(Id, usize)> {
+    if fault.kind != FaultKind::Unsupported || env.link.sides.is_empty() || fault.message.is_limit {
         return Err(fault);
     }
     let first = &factors[0];
-    if let Some(value) = undressed(cx, first, &fault) {
+    if let Some(value) = undressed(env, out, first, &fault) {
         return Ok((value?, 1));
     }
     let length = match first.unscripted().0.form() {
         // It may be an operator, which reaches to the end of its term.
-        Form::Opaque(Unread::Command(_)) => factors.len(),
+        Form::Opaque(Unread::Command(_) | Unread::Abridged(_)) => factors.len(),
         // What these are depends on their neighbours, or on their own text.
         Form::Name(_)
         | Form::Number(_)
@@ -76,47 +80,48 @@ pub fn instead(cx: &mut Lowering, factors: &[Term], fault: Fault) -> Read<(Id, u
         | Form::Derivative { .. } => return Err(fault),
         _ => 1,
     };
-    Ok((whole(cx, &factors[..length].joined(), fault)?, length))
+    Ok((whole(env, out, &factors[..length].joined(), fault)?, length))
 }
 
 /// A macro that only one side has may just dress its argument, as `\highlight{x}` does.
-fn undressed(cx: &mut Lowering, term: &Term, fault: &Fault) -> Option<Read> {
+fn undressed(env: &Env, out: &mut Draft, term: &Term, fault: &Fault) -> Option<Read> {
     let (name, [argument]) = (command(term)?, term.children()) else { return None };
     let has_it = |side: &crate::term::Side| side.term.any(&mut |it| command(it) == Some(name));
-    (cx.scope.is_open() && !cx.infer.link.sides.iter().all(has_it)).then_some(())?;
-    cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
-    cx.infer.assume(Assumption::OnlyDress(name.to_string()));
-    Some(terms::inner(cx, argument, term.span()).map(|value| value.id))
+    (env.scope.is_open() && !env.link.sides.iter().all(has_it)).then_some(())?;
+    out.opaque.reserve(fault.clone());
+    out.infer.assume(Assumption::OnlyDress(name.to_string()));
+    Some(terms::inner(env, out, argument, term.span()).map(|value| value.id))
 }
 
 /// The term as an arbitrary function of its parts.
-pub fn whole(cx: &mut Lowering, term: &Term, fault: Fault) -> Read {
+pub fn whole(env: &Env, out: &mut Draft, term: &Term, fault: Fault) -> Read {
     let mut arguments = Vec::new();
-    let Some(frame) = frame(cx, term, &mut arguments).filter(|_| arguments.len() <= MOST_PARTS)
+    let Some(frame) =
+        frame(env, out, term, &mut arguments).filter(|_| arguments.len() <= MOST_PARTS)
     else {
         return Err(fault);
     };
     // A sum has laws that tie it to what stands outside it.
     if term.form() == Form::Series {
-        cx.opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
+        out.opaque.reserve(fault.clone());
     }
     let shapes =
-        arguments.iter().map(|&id| Term::number(cx.infer.index_count(id) as i64, term.span()));
+        arguments.iter().map(|&id| Term::number(out.infer.index_count(id) as i64, term.span()));
     let key = Term::around(Form::Line, [frame].into_iter().chain(shapes));
-    let function = match cx.opaque.functions.iter().find(|known| known.0 == key) {
+    let function = match out.opaque.functions.iter().find(|known| known.0 == key) {
         Some(known) => known.1,
         None => {
-            let shape = shape_of(&mut cx.infer, term, &arguments);
-            let function = hidden_symbol(&mut cx.infer.arena, Domain::Real, shape);
-            cx.infer.doubt(fault.message.clone());
-            cx.opaque.functions.push((key, function, fault));
+            let shape = shape_of(&mut out.infer, term, &arguments);
+            let function = hidden_symbol(&mut out.infer.arena, Domain::Real, shape);
+            out.infer.doubt(fault.message.clone());
+            out.opaque.functions.push((key, function, fault));
             function
         }
     };
-    cx.infer.share_argument_shapes(function, &arguments);
+    out.infer.share_argument_shapes(function, &arguments);
     Ok(match arguments.is_empty() {
-        true => cx.infer.arena.value_of(function),
-        false => cx.infer.arena.make(Op::Apply(Application {
+        true => out.infer.arena.value_of(function),
+        false => out.infer.arena.make(Op::Apply(Application {
             function,
             arguments,
             directions: Vec::new(),
@@ -145,67 +150,63 @@ fn shape_of(infer: &mut Inference, term: &Term, arguments: &[Id]) -> Shape {
 
 /// The term with a hole for each part that has a value, which goes to `arguments`. None if some of
 /// its text is not in the term, so that two such cannot be told apart.
-fn frame(cx: &mut Lowering, term: &Term, arguments: &mut Vec<Id>) -> Option<Term> {
-    if let Form::Opaque(unread) = term.form() {
-        let is_whole = |name: Label| {
-            !term.children().is_empty()
-                || (term.span().range().len() <= name.len() + 1 && name != r"\not")
-        };
-        match unread {
-            Unread::PastLimit => return None,
-            Unread::Command(name) if !is_whole(name) => return None,
-            _ => {}
-        }
-    }
+fn frame(env: &Env, out: &mut Draft, term: &Term, arguments: &mut Vec<Id>) -> Option<Term> {
+    (!is_abridged(term)).then_some(())?;
     // A bound name stands for any value, whatever it means outside.
     let bound = term.operator_head().map(|_| term.bound_names()).unwrap_or_default();
-    let locals: Vec<_> = bound.into_iter().map(|name| any_value(cx, name, term)).collect();
+    let locals: Vec<_> = bound.into_iter().map(|name| any_value(env, out, name, term)).collect();
     let is_line = term.form() == Form::Sum && unknown_joint(term).is_some();
-    let children = cx.with_locals(locals, |cx| {
-        let parts = term.children().iter().enumerate().map(|(at, child)| {
-            let is_label = term.operator_head().is_some_and(|head| head.is(child))
-                || (term.form() == Form::Scripted && (at > 0 || child.stem().is_none()));
-            if is_label && !(term.form() == Form::Scripted && at == 0) {
-                label(cx, child, arguments)
-            } else {
-                part(cx, child, is_label || is_line, arguments)
-            }
-        });
-        Ok(parts.collect::<Option<Vec<_>>>())
+    let env = &env.binding(locals);
+    let parts = term.children().iter().enumerate().map(|(at, child)| {
+        let is_label = term.operator_head().is_some_and(|head| head.is(child))
+            || (term.form() == Form::Scripted && (at > 0 || child.stem().is_none()));
+        if is_label && !(term.form() == Form::Scripted && at == 0) {
+            label(env, out, child, arguments)
+        } else {
+            part(env, out, child, is_label || is_line, arguments)
+        }
     });
-    Some(Term::new(term.form(), children.ok()??, term.span()))
+    Some(Term::new(term.form(), parts.collect::<Option<Vec<_>>>()?, term.span()))
 }
 
 /// A hole for its value or, if it has none or `is_framed`, its own frame.
-fn part(cx: &mut Lowering, term: &Term, is_framed: bool, arguments: &mut Vec<Id>) -> Option<Term> {
+fn part(
+    env: &Env,
+    out: &mut Draft,
+    term: &Term,
+    is_framed: bool,
+    arguments: &mut Vec<Id>,
+) -> Option<Term> {
     let has_value = !is_framed
         && !term.is_empty()
         && term.operator().is_none()
         && !term.has_separator()
         && command(term).is_none();
-    match has_value.then(|| terms::expression(cx, term)) {
+    match has_value.then(|| terms::expression(env, out, term)) {
         Some(Ok(value)) => {
             arguments.push(value.id);
             Some(Term::sign(Operator::Dot, term.span()))
         }
         Some(Err(fault)) if fault.kind != FaultKind::Unsupported || fault.message.is_limit => None,
-        _ => frame(cx, term, arguments),
+        _ => frame(env, out, term, arguments),
     }
 }
 
+fn is_abridged(term: &Term) -> bool {
+    matches!(term.form(), Form::Opaque(Unread::Abridged(_) | Unread::PastLimit))
+}
+
 /// A script stays as it is written, and the value depends on each name in it that may vary.
-fn label(cx: &mut Lowering, term: &Term, arguments: &mut Vec<Id>) -> Option<Term> {
+fn label(env: &Env, out: &mut Draft, term: &Term, arguments: &mut Vec<Id>) -> Option<Term> {
     for head in term.free_names() {
         let name = head.name(&[]);
         let is_used =
-            |name: &Name| cx.infer.link.sides.iter().any(|side| has_value_named(&side.term, name));
-        if cx.infer.is_known(&name) || is_used(&name) {
-            arguments.push(terms::expression(cx, &head.unraised()).ok()?.id);
+            |name: &Name| env.link.sides.iter().any(|side| has_value_named(&side.term, name));
+        if env.is_known(&name) || is_used(&name) {
+            arguments.push(terms::expression(env, out, &head.unraised()).ok()?.id);
         }
     }
-    (!term
-        .any(&mut |it| command(it).is_some() && it.span().range().len() > it.to_string().len() + 1))
-    .then(|| term.clone())
+    (!term.any(&mut is_abridged)).then(|| term.clone())
 }
 
 /// Whether the name stands in the term outside every script, or is a variable there.
@@ -221,13 +222,13 @@ fn has_value_named(term: &Term, name: &Name) -> bool {
 }
 
 /// The same for each part that binds this name.
-fn any_value(cx: &mut Lowering, name: Name, binder: &Term) -> Local {
+fn any_value(env: &Env, out: &mut Draft, name: Name, binder: &Term) -> Local {
     let written = Head::bare(name.stem, binder.span()).unraised();
-    let shape =
-        terms::expression(cx, &written).map_or(Shape::SCALAR, |value| cx.infer.shape(value.id));
+    let shape = terms::expression(env, out, &written)
+        .map_or(Shape::SCALAR, |value| out.infer.shape(value.id));
     let key = Name::bare(Stem::Word(format!("any {name}").into()));
-    let symbol = cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
-    Local { name, value: cx.infer.arena.value_of(symbol), overrides: true, used: false }
+    let symbol = out.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
+    Local { name, value: out.infer.arena.value_of(symbol), overrides: true }
 }
 
 /// A part that only one side has leaves the link unread. So do sides that differ within a part and
@@ -251,7 +252,7 @@ pub fn check_both_sides(arena: &mut Arena, opaque: &mut Opaque, sides: [Id; 2]) 
     };
     let uneven = opaque.functions.iter().find(|it| uses(sides[0], it.1) != uses(sides[1], it.1));
     if let Some((.., fault)) = uneven {
-        opaque.unless_it_holds.get_or_insert_with(|| fault.clone());
+        opaque.reserve(fault.clone());
     }
     Ok(())
 }

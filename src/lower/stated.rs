@@ -3,9 +3,9 @@
 
 use crate::alphabet::Sign;
 use crate::expr::{Claim, Id, Relation};
-use crate::infer::Read;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Side, Stated};
 
 /// A stated relation, typed.
@@ -17,23 +17,25 @@ pub struct Condition {
 }
 
 /// The scope's conditions. One that cannot be read restricts nothing.
-pub fn conditions(cx: &mut Lowering) -> Vec<Condition> {
-    let scalar = cx.scope.conditions.iter().filter(|stated| !stated.sign.is_matrix_order());
-    scalar.filter_map(|stated| relation(cx, stated).ok()).collect()
+pub fn conditions(env: &Env, out: &mut Draft) -> Vec<Condition> {
+    let scalar = env.scope.conditions.iter().filter(|stated| !stated.sign.is_matrix_order());
+    scalar.filter_map(|stated| relation(env, out, stated).ok()).collect()
 }
 
 /// The equation that the link is said to follow from, with its sizes tied to the link's.
-pub fn premise(cx: &mut Lowering, side: Id) -> Read<Option<Condition>> {
-    let Some(stated) = &cx.scope.premise else { return Ok(None) };
-    let premise = relation(cx, stated)?;
-    let (before, now) = (cx.infer.shape(premise.claim.left), cx.infer.shape(side));
-    cx.infer.unify_shapes(before, now);
+pub fn premise(env: &Env, out: &mut Draft, side: Id) -> Read<Option<Condition>> {
+    let Some(stated) = &env.scope.premise else { return Ok(None) };
+    let premise = relation(env, out, stated)?;
+    let (before, now) = (out.infer.shape(premise.claim.left), out.infer.shape(side));
+    out.infer.unify_shapes(before, now);
     Ok(Some(premise))
 }
 
-fn relation(cx: &mut Lowering, Stated { left, sign, right }: &Stated) -> Read<Condition> {
-    let (a, b) = (cx.within(left, terms::expression)?, cx.within(right, terms::expression)?);
-    let (a, b) = cx.within(right, |cx, _| cx.infer.conform(a, b, "the sides' shapes differ"))?;
+fn relation(env: &Env, out: &mut Draft, Stated { left, sign, right }: &Stated) -> Read<Condition> {
+    let (a, b) =
+        (out.within(env, left, terms::expression)?, out.within(env, right, terms::expression)?);
+    let (a, b) =
+        out.infer.conform(&env.quoting(&right.snippet), a, b, "the sides' shapes differ")?;
     let (relation, written) = match sign {
         Sign::Less => (Relation::Less, "<"),
         Sign::AtMost => (Relation::AtMost, r"\le"),

@@ -3,12 +3,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::expr::{Arena, Domain, Id};
-use crate::infer::Read;
+use crate::expr::Id;
+use crate::infer::checkpoint::Needs;
+use crate::infer::ranges::Ranged;
 use crate::infer::shapes::Typed;
+use crate::infer::{Env, Local, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::{Cursor, Lowering, taken};
-use crate::term::{Form, Side, Term};
+use crate::lower::draft::{Cursor, Draft, taken};
+use crate::term::{Call, Form, Side, Term};
 
 /// With an arena of this many operations, further edits are left open.
 const MOST_NODES: usize = 10_000;
@@ -32,108 +34,129 @@ pub enum Variant {
     Open,
 }
 
-/// The values of the link's outermost terms, and of their factors, each with the next factor.
+/// The values of the link's terms and factors, each factor with the next one. They are kept by the
+/// surroundings that they were lowered in.
 #[derive(Default)]
 pub struct Unchanged {
-    terms: FxHashMap<Term, Id>,
-    factors: FxHashMap<(Term, Option<Term>), (Id, usize)>,
+    surroundings: Vec<Surroundings>,
+    terms: FxHashMap<(usize, Term), Id>,
+    factors: FxHashMap<(usize, Term, Option<Term>), (Id, usize)>,
     is_complete: bool,
 }
 
-fn unchanged<'c>(cx: &'c mut Lowering) -> Option<&'c mut Unchanged> {
-    let is_outermost = cx.is_outermost();
-    cx.unchanged.as_mut().filter(|_| is_outermost)
+/// All that the value of a part of the link depends on, beside the link's names and kinds.
+struct Surroundings {
+    locals: Vec<Local>,
+    indices: Vec<Ranged>,
+    is_in_law: bool,
+}
+
+/// The place of the present surroundings. Definitions have a memo of their own, and sizes are cheap.
+fn here(env: &Env, out: &mut Draft) -> Option<usize> {
+    let known =
+        out.unchanged.as_mut().filter(|_| env.unfolding.is_empty() && !env.prefers_sizes)?;
+    let indices = || out.infer.open_indices();
+    let is_same = |it: &Surroundings| {
+        it.locals == *env.locals && it.indices.iter().eq(indices()) && it.is_in_law == env.is_in_law
+    };
+    known.surroundings.iter().rposition(is_same).or_else(|| {
+        (!known.is_complete).then(|| {
+            let (locals, indices) = (env.locals.to_vec(), indices().copied().collect());
+            known.surroundings.push(Surroundings { locals, indices, is_in_law: env.is_in_law });
+            known.surroundings.len() - 1
+        })
+    })
+}
+
+/// Where the value may be noted. A part that moved the start of an index must do so again, and one
+/// that takes the size of its place may get another.
+fn noting<'d>(env: &Env, out: &'d mut Draft, at: usize, value: Id) -> Option<&'d mut Unchanged> {
+    out.unchanged.as_ref().filter(|it| !it.is_complete)?;
+    let (arena, shape) = (&out.infer.arena, out.infer.arena.shape(value));
+    let fills = [shape.rows, shape.cols].iter().any(|&it| out.infer.sizes.is_filler(arena, it));
+    (!fills && here(env, out) == Some(at)).then_some(out.unchanged.as_mut()?)
 }
 
 /// The term's value, which is lowered unless the link itself has the term.
 pub fn term(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     term: &Term,
-    lower: impl FnOnce(&mut Lowering) -> Read<Typed>,
+    lower: impl FnOnce(&mut Draft) -> Read<Typed>,
 ) -> Read<Typed> {
-    let Some(known) = unchanged(cx) else { return lower(cx) };
-    if let Some(&value) = known.terms.get(term).filter(|_| known.is_complete) {
+    let Some(at) = here(env, out) else { return lower(out) };
+    let known = out.unchanged.as_ref().filter(|it| it.is_complete);
+    if let Some(&value) = known.and_then(|it| it.terms.get(&(at, term.clone()))) {
         return Ok(Typed::new(value, term.span()));
     }
-    let value = lower(cx)?;
-    if let Some(known) = unchanged(cx).filter(|it| !it.is_complete) {
-        known.terms.insert(term.clone(), value.id);
+    let value = lower(out)?;
+    if let Some(known) = noting(env, out, at, value.id) {
+        known.terms.insert((at, term.clone()), value.id);
     }
     Ok(value)
 }
 
 /// The same for the factor that is next on the cursor.
 pub fn factor<'t>(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     rest: Cursor<'_, 't>,
-    lower: impl FnOnce(&mut Lowering, Cursor<'_, 't>) -> Read,
+    lower: impl FnOnce(&mut Draft, Cursor<'_, 't>) -> Read,
 ) -> Read<Typed> {
     let start = *rest;
-    let key = || (start[0].clone(), start.get(1).cloned());
-    let known = unchanged(cx).filter(|it| it.is_complete).and_then(|it| it.factors.get(&key()));
-    if let Some(&(value, length)) = known {
+    let Some(at) = here(env, out) else {
+        return lower(out, rest).map(|value| Typed::new(value, taken(start, rest)));
+    };
+    let key = || (at, start[0].clone(), start.get(1).cloned());
+    let known = out.unchanged.as_ref().filter(|it| it.is_complete);
+    if let Some(&(value, length)) = known.and_then(|it| it.factors.get(&key())) {
         *rest = &start[length..];
         return Ok(Typed::new(value, taken(start, rest)));
     }
-    let value = lower(cx, rest)?;
+    let value = lower(out, rest)?;
     // These may give back a part of their operand, and what takes two factors may look at a third.
     let reaches = matches!(start[0].form(), Form::Nabla | Form::Derivative { follows: true, .. });
     let length = start.len().saturating_sub(rest.len());
-    let is_closed = length == 1 || (length == 2 && crate::term::Call::at(&start[1..]).is_some());
-    if let Some(known) = unchanged(cx).filter(|it| !it.is_complete && !reaches && is_closed) {
+    let is_closed = length == 1 || (length == 2 && Call::at(&start[1..]).is_some());
+    if let Some(known) = noting(env, out, at, value).filter(|_| !reaches && is_closed) {
         known.factors.insert(key(), (value, length));
     }
     Ok(Typed::new(value, taken(start, rest)))
 }
 
 /// Called once the link is read. `other` is the value of the side that stays.
-pub fn lowered(cx: &mut Lowering, side: &Side, terms: &[Term], other: Typed) -> Vec<Variant> {
-    cx.unchanged.iter_mut().for_each(|known| known.is_complete = true);
-    let (choices, roles, steps) =
-        (cx.infer.choices.clone(), cx.infer.guessed.roles.clone(), cx.steps);
+pub fn lowered(
+    env: &Env,
+    out: &mut Draft,
+    side: &Side,
+    terms: &[Term],
+    other: Typed,
+) -> Vec<Variant> {
+    out.unchanged.iter_mut().for_each(|known| known.is_complete = true);
+    let (choices, steps) = (out.infer.choices.clone(), out.steps);
     let variant = |term: &Term| {
-        if cx.infer.arena.node_count() > MOST_NODES {
+        if out.infer.arena.node_count() > MOST_NODES {
             return Variant::Open;
         }
-        let sizes = cx.infer.sizes.clone();
-        let domains: Vec<_> = cx.infer.arena.symbols().map(|(_, it)| it.domain).collect();
+        let before = out.infer.checkpoint();
         let side = Side { term: term.clone(), ..side.clone() };
-        let value = cx.within(&side, terms::expression);
-        let values = value.and_then(|value| cx.infer.conform(value, other, ""));
-        let is_recast = std::mem::take(&mut cx.infer.guessed.is_stale)
-            | (cx.infer.guessed.roles != roles)
-            | cx.functions.drop_remainders();
-        if is_recast {
-            cx.infer.guessed.roles = roles.clone();
-        }
-        let variant = match values {
-            Ok((value, other)) if !is_recast && cx.infer.sizes.only_adds_to(&sizes) => {
-                Variant::Gap(cx.infer.arena.sub(value, other))
-            }
-            Err(_) if !is_recast => Variant::Faulty,
-            _ => Variant::Open,
-        };
-        if !matches!(variant, Variant::Gap(_)) {
-            cx.infer.sizes.go_back_to(sizes);
-        }
-        widen(&mut cx.infer.arena, &domains);
-        cx.steps = steps;
+        let value = out.within(env, &side, terms::expression);
+        let values = value.and_then(|value| out.infer.conform(env, value, other, ""));
+        let variant =
+            match (values, out.infer.needs_since(&before), out.functions.drop_remainders()) {
+                (_, Needs::OtherRoles, _) | (_, _, true) | (Ok(_), Needs::OtherSizes, _) => {
+                    Variant::Open
+                }
+                (Ok((value, other)), ..) => Variant::Gap(out.infer.arena.sub(value, other)),
+                (Err(_), ..) => Variant::Faulty,
+            };
+        out.infer.go_back_to(before, matches!(variant, Variant::Gap(_)));
+        out.steps = steps;
         variant
     };
     let variants = terms.iter().map(variant).collect();
-    cx.infer.choices = choices;
+    out.infer.choices = choices;
     variants
-}
-
-/// Gives the symbols their earlier domains. A new one may have been narrowed for a shape that it
-/// has no longer.
-fn widen(arena: &mut Arena, earlier: &[Domain]) {
-    let symbols: Vec<_> = arena.symbols().map(|(id, it)| (id, it.shape.is_square())).collect();
-    for (at, (id, is_square)) in symbols.into_iter().enumerate() {
-        if let Some(domain) = earlier.get(at).copied().or((!is_square).then_some(Domain::Real)) {
-            arena.symbol_mut(id).domain = domain;
-        }
-    }
 }
 
 /// The values that the variants point to.

@@ -52,6 +52,10 @@ pub fn is_among(word: &str, known: &str) -> bool {
     known.split(' ').any(|it| is_form_of(word, it))
 }
 
+pub fn clauses(text: &str) -> impl Iterator<Item = &str> {
+    text.split(CLAUSE_ENDS)
+}
+
 pub fn last_clause(text: &str) -> &str {
     text.rsplit(CLAUSE_ENDS).next().unwrap_or_default()
 }

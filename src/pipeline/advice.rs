@@ -1,7 +1,7 @@
 //! A diagnosis becomes a finding's blame, notes and fixes.
 
 use crate::document::{Conclusion, Explanation};
-use crate::finding::{CONTESTED, Finding, Fix, Verdict};
+use crate::finding::{Finding, Fix, Verdict};
 use crate::probe::Probed;
 use crate::repair::{self, Diagnosis, Repair, Slip};
 use crate::source::Place;
@@ -27,6 +27,7 @@ pub fn advise(finding: &mut Finding, explanation: &Explanation, earlier: &[Findi
         finding.message += ", and one small edit would mend it";
     }
     finding.blame = blame(diagnosis, &explanation.probed, finding.verdict);
+    finding.is_contested = diagnosis.is_contested;
     finding.notes.extend(notes(diagnosis, finding.link));
     let fix = |(index, it): (usize, &Repair)| {
         let (safe, is_contested) = (index == 0 && diagnosis.is_safe, diagnosis.is_contested);
@@ -71,9 +72,7 @@ fn notes(diagnosis: &Diagnosis, link: usize) -> Vec<String> {
             link + 2
         ));
     }
-    if diagnosis.is_contested {
-        notes.push(CONTESTED.into());
-    }
+
     let best = diagnosis.repairs.first();
     if diagnosis.repairs.iter().any(|repair| repair.slip() == Slip::Constant) {
         notes.push("the sides differ only by a constant".into());

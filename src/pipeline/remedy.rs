@@ -1,35 +1,58 @@
-//! The hypothesis under which an unchecked link would hold. Each is tried before it is offered.
+//! The directive that would settle an unchecked link: a hypothesis under which it was seen to hold,
+//! or else `claim` if it was seen to fail.
 
-use crate::expr::{Claim, Domain, Id, Op, Relation, SymbolId};
+use super::plan::Task;
+use crate::alphabet::{Separator, Sign};
+use crate::expr::{Claim, Domain, Id, Op, Relation, SymbolId, Trait};
+use crate::finding::{Cause, Statement};
 use crate::infer::Scope;
+use crate::infer::scope::FunctionKind;
 use crate::lower::Reading;
 use crate::probe::{Probe, Probed};
-use crate::source::{Declarations, Snippet, SymbolEntry, list_entry, parse_kind, table_entry};
-use crate::term::Term;
+use crate::source::{list_entry, table_entry};
+use crate::term::{Form, Name, Pieces, Side, Term, written};
 
 /// A link with more scalars than this has too many orders between them to try.
 const MOST_SCALARS: usize = 3;
 
 enum Remedy {
-    Assume(String),
-    /// A function's name, and its kind.
-    Function(String, &'static str),
+    Assume(Term),
+    /// A function, its kind, and the word that declares that.
+    Function(Name, Trait<Side>, &'static str),
 }
 
-/// The body of a directive that makes the failing link hold.
-pub fn of(probed: &Probed, probe: &Probe) -> Option<String> {
+/// The directive's body.
+pub fn of(task: &Task, cause: &Cause, probe: &Probe) -> Option<String> {
+    let (probed, fails_if_claimed) = (&task.explanation.probed, task.explanation.fails_if_claimed);
+    let (hypothesis, lacks_definition) = match cause {
+        Cause::Statement(Statement::Condition) => {
+            (hypothesis(probed, !task.continues_chain, probe), false)
+        }
+        Cause::CloseCall { .. } => (hypothesis(probed, false, probe), false),
+        Cause::Unstated { lost, new } => {
+            (hypothesis(probed, false, probe), !lost.is_empty() || !new.is_empty())
+        }
+        _ => return None,
+    };
+    hypothesis.or_else(|| (fails_if_claimed && !lacks_definition).then(|| "claim".into()))
+}
+
+/// A link that `may_be_condition` would only be restated by an equation or a range.
+fn hypothesis(probed: &Probed, may_be_condition: bool, probe: &Probe) -> Option<String> {
     let reading =
         probed.reading().filter(|it| probed.fails() && it.premise.is_none() && !it.is_shifted)?;
     let remedies = match reading.claim.relation {
-        Relation::Equal => vanishing_terms(probed, reading, probe),
+        relation if relation.is_order() && may_be_condition => function_kinds(reading),
+        Relation::Equal if !may_be_condition => vanishing_terms(probed, reading, probe),
         relation if relation.is_order() => {
-            [function_kinds(reading), ranges(reading)].into_iter().flatten().collect()
+            [function_kinds(reading), ranges(probed, reading)].into_iter().flatten().collect()
         }
         _ => Vec::new(),
     };
+    (!remedies.is_empty()).then_some(())?;
     let mut probe = probe.clone();
     let settles = |remedy: &Remedy| {
-        let (link, Some(scope)) = (&probed.link, remedy.added_to(&probed.scope)) else {
+        let (link, Some(scope)) = (&probed.link, remedy.added_to(probed)) else {
             return false;
         };
         probe.quick(link, &scope).holds() && {
@@ -38,28 +61,31 @@ pub fn of(probed: &Probed, probe: &Probe) -> Option<String> {
         }
     };
     Some(match remedies.into_iter().find(settles)? {
-        Remedy::Assume(text) => list_entry("assume", &text),
-        Remedy::Function(name, kind) => format!("symbols = {{ {} }}", table_entry(&name, kind)),
+        Remedy::Assume(term) => list_entry("assume", &term.to_string()),
+        Remedy::Function(name, _, word) => {
+            format!("symbols = {{ {} }}", table_entry(&format!(r"{name}(\cdot)"), word))
+        }
     })
 }
 
 impl Remedy {
-    fn added_to(&self, scope: &Scope) -> Option<Scope> {
-        let (mut scope, snippet) = (scope.clone(), |text| Snippet::standalone("", text));
-        let tables = match self {
-            Self::Assume(text) => {
-                Declarations { assumed: vec![snippet(text)], ..Declarations::default() }
+    fn added_to(&self, Probed { link, scope, .. }: &Probed) -> Option<Scope> {
+        let mut scope = scope.clone();
+        match self {
+            Self::Assume(term) => {
+                let side = Side::built(&link.right.snippet, term);
+                scope.assumed.push(side.clone());
+                scope.vet(&side).is_none().then_some(())?;
             }
-            Self::Function(name, kind) => {
-                let names = snippet(name);
-                let (kind, kind_place) = (parse_kind(kind).ok()?, names.place(names.whole()));
-                Declarations {
-                    symbols: vec![SymbolEntry { names, kind, kind_place }],
-                    ..Declarations::default()
-                }
+            Self::Function(name, kind, _) => {
+                scope.function_kinds.push(FunctionKind::new(
+                    *name,
+                    vec![kind.clone()],
+                    link.right.place(),
+                ));
             }
-        };
-        scope.declare(&tables).is_empty().then_some(scope)
+        }
+        Some(scope)
     }
 }
 
@@ -78,7 +104,10 @@ fn vanishing_terms(probed: &Probed, reading: &Reading, probe: &Probe) -> Vec<Rem
             if arena.symbols_in(&[value]).len() > 1
                 && probe.is_plausible(&arena, &Claim::new(rest, Relation::Equal, sides[1 - at]))
             {
-                remedies.push(Remedy::Assume(format!("{} = 0", without_numbers(term))));
+                remedies.push(Remedy::Assume(Term::related(
+                    [without_numbers(term), Term::number(0, term.span())],
+                    Sign::Equal,
+                )));
             }
         }
     }
@@ -101,39 +130,73 @@ fn function_kinds(reading: &Reading) -> Vec<Remedy> {
             && arena.given.classes.iter().all(|it| it.function != symbol)
     };
     for (name, _) in reading.guessed.iter().filter(|it| is_called(it.1) && is_plain(it.1)).take(2) {
-        let kinds = ["convex", "concave", "increasing", "decreasing"];
-        remedies.extend(kinds.map(|kind| Remedy::Function(format!(r"{name}(\cdot)"), kind)));
+        let kinds = [
+            (Trait::Convex, "convex"),
+            (Trait::Concave, "concave"),
+            (Trait::Increasing, "increasing"),
+            (Trait::Decreasing, "decreasing"),
+        ];
+        remedies.extend(kinds.map(|(kind, word)| Remedy::Function(*name, kind, word)));
     }
     remedies
 }
 
 /// The mildest first: signs, the unit interval, and an order between two scalars.
-fn ranges(reading: &Reading) -> Vec<Remedy> {
-    let arena = &reading.arena;
-    let sides = [reading.claim.left, reading.claim.right];
-    let scalar = |id: Id| match arena.op(id) {
+fn ranges(probed: &Probed, reading: &Reading) -> Vec<Remedy> {
+    let (arena, link) = (&reading.arena, &probed.link);
+    let nodes = arena.reachable(&[reading.claim.left, reading.claim.right]);
+    let sides =
+        [&link.left, &link.right].into_iter().chain(reading.definitions.iter().map(|it| &it.body));
+    let heads: Vec<_> = sides.flat_map(|it| written::heads(&it.term)).collect();
+    let names = || {
+        heads.iter().flat_map(|head| {
+            [
+                written::without_power(head),
+                Term::scripted(head.stem.term(head.span), head.sub, &head.sup.joined()),
+            ]
+        })
+    };
+    let scalar = |&id: &Id| match arena.op(id) {
         Op::Symbol(symbol, indices) if indices.is_empty() && arena.is_scalar(id) => {
-            Some(arena.symbol(*symbol))
-                .filter(|it| !it.hidden && matches!(it.domain, Domain::Real | Domain::Positive))
+            let symbol = Some(arena.symbol(*symbol))
+                .filter(|it| matches!(it.domain, Domain::Real | Domain::Positive))?;
+            let is_it =
+                |term: &Term| Name::of(term).is_some_and(|it| it.to_string() == symbol.name);
+            Some((names().find(is_it)?, symbol.domain))
         }
         _ => None,
     };
-    let scalars: Vec<_> = arena.reachable(&sides).into_iter().filter_map(scalar).collect();
+    let scalars: Vec<_> = nodes.iter().filter_map(scalar).collect();
+    let [zero, one] = [0, 1].map(|it| Term::number(it, link.right.span));
+    let related =
+        |left: &Term, sign, right: &Term| Term::related([left.clone(), right.clone()], sign);
     let signed: Vec<_> =
-        scalars.iter().filter(|it| it.domain == Domain::Real).map(|it| it.name.as_str()).collect();
-    let mut texts: Vec<_> =
-        signed.iter().take(MOST_SCALARS).map(|name| format!("{name} > 0")).collect();
-    texts.extend((signed.len() > 1).then(|| format!("{} > 0", signed.join(", "))));
+        scalars.iter().filter(|it| it.1 == Domain::Real).map(|it| it.0.clone()).collect();
+    let mut terms: Vec<_> =
+        signed.iter().take(MOST_SCALARS).map(|it| related(it, Sign::Greater, &zero)).collect();
+    if let [others @ .., last] = &signed[..]
+        && !others.is_empty()
+    {
+        terms.push(Term::listed(others.iter().cloned().chain([related(
+            last,
+            Sign::Greater,
+            &zero,
+        )])));
+    }
     // Between two symbols alone, an order would only restate the link.
-    if scalars.len() <= MOST_SCALARS && arena.reachable(&sides).len() > scalars.len() + 1 {
-        for name in scalars.iter().map(|it| &it.name) {
-            texts.extend([format!(r"0 \le {name} \le 1"), format!(r"{name} \ge 1")]);
+    if scalars.len() <= MOST_SCALARS && nodes.len() > scalars.len() + 1 {
+        let at_most =
+            Term::leaf(Form::Separator(Separator::Relation(Sign::AtMost)), link.right.span);
+        for (name, _) in &scalars {
+            let between = [&zero, &at_most, name, &at_most, &one].map(Term::clone);
+            terms.extend([
+                Term::around(Form::Relations, between),
+                related(name, Sign::AtLeast, &one),
+            ]);
         }
-        for (low, high) in
-            scalars.iter().flat_map(|a| scalars.iter().map(move |b| (&a.name, &b.name)))
-        {
-            texts.extend((low != high).then(|| format!(r"{low} \le {high}")));
+        for (low, high) in scalars.iter().flat_map(|a| scalars.iter().map(move |b| (&a.0, &b.0))) {
+            terms.extend((low != high).then(|| related(low, Sign::AtMost, high)));
         }
     }
-    texts.into_iter().map(Remedy::Assume).collect()
+    terms.into_iter().map(Remedy::Assume).collect()
 }

@@ -52,7 +52,7 @@ fn describe(task: &Task, finding: &Finding) -> String {
     ]);
     table.extend(["story", "rival"].into_iter().zip(finding.stories.iter().map(|it| it.lines())));
     if let Some(proof) = &finding.proof {
-        table.extend([("proof", proof.laws.clone()), ("wherever", proof.conditions.clone())]);
+        table.extend([("proof", proof.laws.clone()), ("wherever", proof.conditions_in_words())]);
     }
     table.push(("repair", finding.fixes.iter().take(1).map(|fix| fix.message.clone()).collect()));
     let mut text = heading(finding);

@@ -20,9 +20,12 @@ pub fn of(probed: &Probed) -> Vec<Symbol> {
 }
 
 fn guessed(probed: &Probed) -> Vec<(Name, Symbol)> {
-    let symbol = |name: &Name, kind, declaration| {
+    let symbol = |name: &Name, kind, declaration, sizes| {
         let (origin, uses) = (Origin::Guessed, Vec::new());
-        (*name, Symbol { name: name.to_string(), kind, origin, place: None, declaration, uses })
+        (
+            *name,
+            Symbol { name: name.to_string(), kind, origin, place: None, declaration, sizes, uses },
+        )
     };
     let Some(reading) = probed.reading() else {
         let class = |name: &Name, guesser: &dyn Guesser| {
@@ -31,14 +34,15 @@ fn guessed(probed: &Probed) -> Vec<(Name, Symbol)> {
         let asked = probed.asked().iter().filter(|_| probed.fault_kind() == Some(FaultKind::Shape));
         let unsized_symbol = |name| {
             let kind = class(name, probed.scope.guesser.as_deref()?);
-            Some(symbol(name, kind, Some((name.to_string(), "…".into()))))
+            Some(symbol(name, kind, Some((name.to_string(), "…".into())), Vec::new()))
         };
         return asked.filter_map(unsized_symbol).collect();
     };
     let of_reading = |(name, id): &(Name, _)| {
-        let declaration =
-            crate::document::declaration(reading, name, *id).filter(|it| parse_kind(&it.1).is_ok());
-        symbol(name, reading.arena.show_kind(*id), declaration)
+        let declared = crate::document::declaration(reading, name, *id);
+        let (declaration, sizes) =
+            declared.filter(|((_, kind), _)| parse_kind(kind).is_ok()).unzip();
+        symbol(name, reading.arena.show_kind(*id), declaration, sizes.unwrap_or_default())
     };
     reading.guessed.iter().map(of_reading).collect()
 }
@@ -60,7 +64,15 @@ fn note_use(head: &Head, place: Place, probed: &Probed, symbols: &mut Vec<(Name,
         let (name, place) = (entry.spelling.trim().to_owned(), Some(entry.place.clone()));
         symbols.push((
             entry.name,
-            Symbol { name, kind, origin, place, declaration: None, uses: Vec::new() },
+            Symbol {
+                name,
+                kind,
+                origin,
+                place,
+                declaration: None,
+                sizes: Vec::new(),
+                uses: Vec::new(),
+            },
         ));
     }
     let name = entry.map_or_else(|| head.name(&[]), |entry| entry.name);

@@ -113,11 +113,7 @@ fn record(task: &Task, probe: &Probe, finding: &mut Finding) {
         Conclusion::Unchecked(Cause::Internal(message)) => report_bug(finding, message.clone()),
         Conclusion::Unchecked(cause) => {
             (finding.message, finding.cause) = (cause.to_string(), Some(cause.clone()));
-            let is_later_row =
-                task.continues_chain && *cause == Cause::Statement(Statement::Condition);
-            if is_later_row || matches!(cause, Cause::Unstated { .. } | Cause::CloseCall { .. }) {
-                finding.remedy = remedy::of(probed, probe);
-            }
+            finding.remedy = remedy::of(task, cause, probe);
             let fault = probed.fault().filter(|_| matches!(cause, Cause::Unreadable(_)));
             finding.blame.extend(fault.map(|fault| (fault.place.clone(), String::new())));
         }

@@ -2,7 +2,7 @@
 
 use super::conditions::{self, Shift};
 use crate::assumption::Assumption;
-use crate::expr::{Arena, Claim, Id, Op, Relation};
+use crate::expr::{Arena, Claim, Id, Op, Relation, SymbolId};
 use crate::judge::{self, Screening};
 use crate::lower::Reading;
 
@@ -23,7 +23,11 @@ pub fn step(mut reading: Reading, seed: u64) -> Reading {
         && !steps.iter().any(|&step| is_plausible(arena, step))
     {
         // The link's own solution satisfies the premise, which may have others.
-        let solved = solutions(arena, now, before);
+        let solved = if says_as_much(arena, now, before) {
+            solutions(arena, now, before)
+        } else {
+            Vec::new()
+        };
         steps.extend(solved.into_iter().map(|shift| before.map(|side| shift.apply(arena, side))));
         // The link holds wherever the premise does.
         let shift = conditions::meet(arena, &premise, seed);
@@ -62,6 +66,16 @@ fn alike(arena: &mut Arena, [a, b]: [Id; 2], [left, right]: [Id; 2]) -> Vec<[Id;
         steps.push([arena.exp(gap), arena.div(a, b)]);
     }
     steps
+}
+
+/// Whether a solution of the link can be the solution of the premise: it has as many equations, and
+/// any symbol that it brings in is a parameter of a value that it gives.
+fn says_as_much(arena: &Arena, now: [Id; 2], before: [Id; 2]) -> bool {
+    let (own, other) = (arena.shape(now[0]), arena.shape(before[0]));
+    let is_alike = own == other || (own.rows, own.cols) == (other.cols, other.rows);
+    let known = arena.symbols_in(&before);
+    let is_new = |symbol: &SymbolId| !known.contains(symbol) && !arena.symbol(*symbol).hidden;
+    is_alike && !arena.symbols_in(&now[..1]).iter().any(is_new)
 }
 
 /// The values that `equation` gives to the symbols that it shares with `other`, where it is affine

@@ -84,11 +84,13 @@ fn targets<'a>(failure: &'a Failure) -> Vec<(&'a Side, bool)> {
 }
 
 /// Every admitted edit of one slip, made once or wherever it can be in a side, and the edits that
-/// the difference of the sides points to.  The plainest come first.
+/// the difference of the sides points to.  The plainest come first. One that could not win with its hint is
+/// not sieved.
 pub fn singles(
     failure: &Failure,
     admits: &dyn Fn(Slip, i32) -> bool,
     cost: fn(Slip, i32) -> f32,
+    may_win: &dyn Fn(&Change, Hint) -> bool,
     seed: u64,
 ) -> Vec<Candidate> {
     const VERY_ODD: i32 = 5;
@@ -105,11 +107,17 @@ pub fn singles(
     for (side, is_vouched) in targets(failure) {
         let mut changes = failure.changes(side, admits);
         changes.retain(is_worth_trying);
-        let mut chances = sieve.chances(side, &changes, cost);
+        let hints = LazyCell::new(|| Hints::new(failure, side));
+        // A hint is dear too, so it is sought only where it decides.
+        let is_cheap = |change: &Change| {
+            may_win(change, Hint::default())
+                || (may_win(change, Hint { is_echoed: true, ..Hint::default() })
+                    && hints.on(change).is_echoed)
+        };
+        let mut chances = sieve.chances(side, &changes, cost, &is_cheap);
         changes.extend(sieve.worked_out(side, failure.model(admits)));
         chances.resize(changes.len(), Chance::Good);
-        let (hints, mut repeated) =
-            (LazyCell::new(|| Hints::new(failure, side)), FxHashMap::<_, Vec<usize>>::default());
+        let mut repeated = FxHashMap::<_, Vec<usize>>::default();
         for (change, chance) in changes.into_iter().zip(chances) {
             // Signs and factors cancel in pairs, so among guesses a run of them is no sign of a typo.
             let may_repeat = !is_open

@@ -66,7 +66,7 @@ impl Change {
     pub fn can_be_written(&self) -> bool {
         let side = &self.side;
         self.splices().is_some()
-            && (side.error().is_some() || side.variant(side.text().into()).term == side.term)
+            && (side.error().is_some() || side.read_back(side.text().into()).term == side.term)
     }
 
     pub fn is_in(&self, side: &Side) -> bool {
@@ -106,7 +106,7 @@ fn changed_text(side: &Side, changes: &[&Change]) -> Option<String> {
 /// The side as it would be read with the changes typed into it.
 pub fn changed_side(side: &Side, changes: &[&Change]) -> Side {
     let text = changes.iter().any(|it| it.is_in(side)).then(|| changed_text(side, changes));
-    text.flatten().map_or_else(|| side.clone(), |text| side.variant(text))
+    text.flatten().map_or_else(|| side.clone(), |text| side.read_back(text))
 }
 
 /// The side with the changes made to its term. Its text stays as it was.

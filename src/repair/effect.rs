@@ -16,12 +16,21 @@ const MAX_ECHOES: usize = 24;
 /// How many other users of a definition are asked about a repair of it.
 const MAX_USERS: usize = 12;
 
+/// How far a repair has been borne out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Checked {
+    Quickly,
+    /// Its edited terms have passed full trials that no search has seen.
+    InFull,
+    /// So has its text, once that was typed into the link and read again.
+    AsTyped,
+}
+
 /// Changes with which a link holds.
 #[derive(Clone, Debug)]
 pub struct Repair {
     pub changes: Vec<Change>,
-    /// The link has passed a full check with it, and not just a quick one.
-    pub is_confirmed: bool,
+    pub checked: Checked,
     /// How many other links hold with it that did not, and the reverse.
     pub mends: usize,
     pub breaks: usize,
@@ -48,7 +57,7 @@ impl Repair {
     pub fn new(failure: &Failure, changes: Vec<Change>, mended: Probed, probe: &mut Probe) -> Self {
         let mut repair = Self {
             changes,
-            is_confirmed: false,
+            checked: Checked::Quickly,
             mends: 0,
             breaks: 0,
             carried: 0,
@@ -75,9 +84,17 @@ impl Repair {
         repair
     }
 
+    /// The mended link, if it passes that check.
+    pub fn check(&self, how: Checked, settled: &[Change], probe: &mut Probe) -> Option<Probed> {
+        match how {
+            Checked::AsTyped => self.as_typed(settled, probe),
+            _ => Some(probe.confirm(&self.mended.link, &self.mended.scope)).filter(Probed::holds),
+        }
+    }
+
     /// The link once the changes are typed into it and it is read again, if it then passes trials
     /// that no search has seen, and the rows around it hold as they did with the edited terms.
-    pub fn as_typed(&self, settled: &[Change], probe: &mut Probe) -> Option<Probed> {
+    fn as_typed(&self, settled: &[Change], probe: &mut Probe) -> Option<Probed> {
         self.changes.iter().all(Change::can_be_written).then_some(())?;
         let all: Vec<_> = settled.iter().chain(&self.changes).collect();
         let mut typed = self.borne_out.iter().map(|it| change::changed(&it.link, &it.scope, &all));
@@ -87,11 +104,11 @@ impl Repair {
             .then_some(mended)
     }
 
-    /// Takes the link as it is typed, whose sides may be the same where the edited terms were not.
-    pub fn confirm(&mut self, mended: Probed) {
+    /// Takes the link that passed. As it is typed, its sides may be the same where the edited terms were not.
+    pub fn confirm(&mut self, how: Checked, mended: Probed) {
         self.is_trivial = is_trivial(&mended.link);
         self.says_nothing |= self.is_trivial;
-        (self.mended, self.is_confirmed) = (mended, true);
+        (self.mended, self.checked) = (mended, how);
     }
 
     /// The kind of its first edit.

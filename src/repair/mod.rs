@@ -25,8 +25,9 @@ mod wording;
 pub use candidates::{Candidate, singles};
 pub use change::{Change, changed, changed_side, edited, fix, is_same_side};
 pub use diagnosis::Diagnosis;
-pub use effect::Repair;
+pub use effect::{Checked, Repair};
 pub use failure::{Case, Failure};
+pub use hints::Hint;
 pub use result::worked_result;
 
 pub use sieve::Chance;

@@ -1,10 +1,13 @@
 //! The number that a calculation comes to, where another stands at its end.
 
+use super::edit::Edit;
+use super::phrase::Phrase;
 use super::{Candidate, Change, Failure, Slip, Typo};
+use crate::alphabet::Operator;
 use crate::expr::Relation;
 use crate::judge;
 use crate::numeric::Ball;
-use crate::term::Form;
+use crate::term::{Form, Term};
 
 const FEWEST_DIGITS: usize = 3;
 /// Beyond these an `f64` estimate is no longer right.
@@ -28,7 +31,18 @@ pub fn worked_result(failure: &Failure, seed: u64) -> Option<Candidate> {
     let value = digits.parse::<f64>().ok()? * left[0].approximate() / right[0].approximate();
     let shown = digits.trim_start_matches(['0', '.']).replace('.', "").len();
     let text = rounded(value, shown.clamp(FEWEST_DIGITS, MOST_DIGITS))?;
-    let typo = Typo::retyping(Slip::Number, number.span(), number.span(), text);
+    let size = Term::leaf(Form::Number(text.trim_start_matches('-').into()), number.span());
+    let sign = (value < 0.0).then(|| Term::sign(Operator::Minus, number.span()));
+    let new = Phrase::fixed(sign.into_iter().chain([size]).collect(), text);
+    let typo = Typo {
+        slip: Slip::Number,
+        oddness: 0,
+        part: [number.clone()].into(),
+        site: number.span(),
+        term: side.term.factors().into(),
+        edits: [Edit::Replace(number.clone(), new)].into(),
+        needs_own_reading: true,
+    };
     Some(Candidate::solved(vec![Change { side: side.clone(), in_definition: false, typo }]))
 }
 

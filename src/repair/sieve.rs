@@ -178,13 +178,16 @@ impl<'a> Sieve<'a> {
         side: &Side,
         changes: &[Change],
         cost: fn(Slip, i32) -> f32,
+        is_cheap: &dyn Fn(&Change) -> bool,
     ) -> Vec<Chance> {
         let mut chances: Vec<_> = changes.iter().map(|it| self.chance_of_any(side, it)).collect();
         let Some(index) = self.index_of(side).filter(|_| self.readings > 0 || self.is_order) else {
             return chances;
         };
-        for (chance, _) in chances.iter_mut().zip(changes).filter(|it| self.changes_a_shape(it.1)) {
-            *chance = Chance::None;
+        for (chance, change) in chances.iter_mut().zip(changes).filter(|it| *it.0 != Chance::None) {
+            if self.changes_a_shape(change) || !is_cheap(change) {
+                *chance = Chance::None;
+            }
         }
         let is_open =
             |at: &usize| chances[*at] != Chance::None && !changes[*at].typo.needs_own_reading;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Entry;
-use crate::finding::{Cause, FlawKind, Origin, Statement, Story};
+use crate::finding::{Cause, FlawKind, Origin, Statement, Story, Symbol};
 use crate::source::{one_line_directive, table_entry};
 
 fn listed(names: &[String]) -> String {
@@ -55,7 +55,10 @@ impl fmt::Display for Statement {
                 write!(out, "it sets two numbers equal, as a contradiction or a convention does")
             }
             Self::Given => write!(out, "it is given, and no claim"),
-            Self::Repeats { line } => write!(out, "it only repeats line {line}"),
+            Self::Repeats { line, file: None } => write!(out, "it only repeats line {line}"),
+            Self::Repeats { line, file: Some(file) } => {
+                write!(out, "it only repeats line {line} of {file}")
+            }
             Self::Differential => write!(out, "it is a differential equation, and no claim"),
             Self::Update(name) => {
                 write!(out, "`{name}` stands on both sides, so this is an update or an equation")
@@ -129,27 +132,24 @@ impl Entry<'_> {
             return self.has_file().then(|| one_line_directive(&finding.place.file, remedy).0);
         }
         let guessed = || finding.symbols.iter().filter(|it| it.origin == Origin::Guessed);
-        let kinds = |wanted: &dyn Fn(&str) -> Option<Option<&'static str>>| {
-            let entries = guessed().filter_map(|it| {
-                let (key, kind) = it.declaration.as_ref()?;
-                Some(table_entry(key, wanted(&it.name)?.unwrap_or(kind)))
-            });
+        let kinds = |wanted: &dyn Fn(&str) -> Option<&'static str>| {
+            let entries = guessed()
+                .filter_map(|it| Some(table_entry(&it.declaration.as_ref()?.0, wanted(&it.name)?)));
             Some(entries.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
         };
+        let is_called = |it: &Symbol| it.declaration.as_ref().is_some_and(|it| it.0.contains('('));
         let defining = |name: &String| table_entry(name, "…");
         let (table, entries) = match finding.cause.as_ref().filter(|_| self.checked.is_document)? {
             Cause::Unstated { lost, new } if !lost.is_empty() || !new.is_empty() => {
                 ("define", defining(new.first().or(lost.first())?))
             }
-            Cause::Unstated { .. }
-            | Cause::CloseCall { .. }
-            | Cause::BothZero
-            | Cause::Undecided(_) => ("symbols", kinds(&|_| Some(None))?),
-            Cause::OnlyScalars(names) => (
-                "symbols",
-                kinds(&|name| names.iter().any(|it| it == name).then_some(Some("real")))?,
-            ),
-            Cause::Shapes(_) => ("symbols", kinds(&|_| Some(Some("…")))?),
+
+            // A name with a bracket after it would be declared a function, which is not what was tried.
+            Cause::OnlyScalars(_) if guessed().any(is_called) => return None,
+            Cause::OnlyScalars(names) => {
+                ("symbols", kinds(&|name| names.iter().any(|it| it == name).then_some("real"))?)
+            }
+            Cause::Shapes(_) => ("symbols", kinds(&|_| Some("…"))?),
             Cause::Abstract(_) => {
                 let random = guessed().find(|it| it.declaration.is_none()).or(guessed().next())?;
                 ("random", defining(&random.name))

@@ -47,8 +47,10 @@ fn result(entry: &Entry) -> Json {
         blamed["label"] = label.as_str().into();
         blamed
     });
-    let proof =
-        finding.proof.as_ref().map(|it| json!({"laws": it.laws, "conditions": it.conditions}));
+    let proof = finding
+        .proof
+        .as_ref()
+        .map(|it| json!({"laws": it.laws, "conditions": it.conditions_in_words()}));
     json!({
         "file": finding.place.file.path.to_string_lossy(),
         "step": finding.step,
@@ -73,7 +75,7 @@ fn result(entry: &Entry) -> Json {
         "assumptions": finding.assumed(),
         "given": finding.given.iter().map(given).collect::<Json>(),
         "guesses": finding.all_guesses(),
-        "notes": finding.notes,
+        "notes": finding.all_notes(),
         "proof": proof,
         "counterexample": finding.counterexample.as_ref().map(counterexample),
         "blame": blame.collect::<Json>(),

@@ -53,6 +53,16 @@ impl Entry<'_> {
         }
     }
 
+    /// What follows the label on a line that starts with it.
+    pub fn after_label(&self) -> String {
+        let is_plain = self.label() == verdict_name(self.finding.verdict);
+        match self.finding.verdict {
+            _ if is_plain && self.finding.message.is_empty() => String::new(),
+            Verdict::Proved if is_plain => " for all sizes".into(),
+            _ => format!(": {}", self.headline()),
+        }
+    }
+
     /// Where the author should look first.
     pub fn focus(&self) -> &Place {
         self.finding.blame.first().map_or(&self.finding.place, |(place, _)| place)
@@ -89,7 +99,7 @@ impl Entry<'_> {
         if self.rule != Some(Rule::Assumed) && !finding.assumptions.is_empty() {
             remarks.push(("assuming", vec![conditions(finding)]));
         }
-        remarks.extend(finding.notes.iter().map(|note| ("note", vec![note.clone()])));
+        remarks.extend(finding.all_notes().into_iter().map(|note| ("note", vec![note])));
         let guesses = guess_sentences(finding);
         if !guesses.is_empty() {
             remarks.push(("guessed", packed(&guesses, ";")));

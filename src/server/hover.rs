@@ -93,14 +93,9 @@ fn link_card(entry: &Entry) -> Card {
     let mut remarks: Vec<_> = entry.remarks().into_iter().map(as_code).collect();
     if let Some(proof) = &entry.finding.proof {
         remarks.extend(proof.laws.iter().map(|law| ("by", law.clone())));
-        remarks.extend(proof.conditions.iter().map(|condition| ("where", condition.clone())));
+        remarks.extend(proof.conditions.iter().map(|condition| ("where", condition.to_string())));
     }
-    let (title, headline) = (entry.label(), entry.headline());
-    let headline = match headline.strip_prefix(title) {
-        Some(rest) if rest.is_empty() || rest.starts_with([' ', ':']) => rest.into(),
-        _ => format!(": {headline}"),
-    };
-    Card { title: title.into(), headline, remarks }
+    Card { title: entry.label().into(), headline: entry.after_label(), remarks }
 }
 
 impl Card {

@@ -30,6 +30,11 @@ impl Snippet {
         Mapped::verbatim(&SourceFile::from_text(name, text)).into_snippet(&Arc::default())
     }
 
+    /// For what stands in no text.
+    pub fn empty() -> Arc<Self> {
+        Self::standalone("", "")
+    }
+
     /// A piece of a file, as it stands there.
     pub fn at(place: &Place) -> Arc<Self> {
         Mapped::verbatim(&place.file).slice(place.range.clone()).into_snippet(&Arc::default())
@@ -88,6 +93,12 @@ impl Snippet {
     /// A piece in backticks, on one line and cut short.
     pub fn quote(&self, span: Span) -> String {
         format!("`{}`", self.excerpt(span))
+    }
+
+    /// The same without the plus that joins a term to the one before.
+    pub fn quote_unsigned(&self, span: Span) -> String {
+        let is_joined = self.text.get(span.range()).is_some_and(|it| it.starts_with('+'));
+        self.quote(Span::new(span.start + usize::from(is_joined), span.end))
     }
 
     pub fn excerpt(&self, span: Span) -> String {

@@ -20,7 +20,7 @@ use self::algebra::poly::Poly;
 use self::algebra::{Algebra, Attempt};
 pub use self::difference::difference;
 pub use self::given::{contradiction, follows, prove_from_given, stationary_point};
-pub use self::proof::Proof;
+pub use self::proof::{Condition, Proof};
 use self::proof::{LONGEST_SHOWN, Law, Names};
 use self::translate::Translator;
 use crate::calculus;

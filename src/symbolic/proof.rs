@@ -2,6 +2,7 @@
 //! defined.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,12 +19,25 @@ pub struct Proof {
     /// The laws used, a readable line each.
     pub laws: Vec<String>,
     /// What was taken to be invertible or positive because the sides are defined.
-    pub conditions: Vec<String>,
+    pub conditions: Vec<Condition>,
     /// The statements that it rests on.
     #[serde(skip)]
     pub given: Vec<Origin>,
     #[serde(skip)]
     premises: Vec<Premise>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Condition {
+    pub subject: String,
+    /// Such as "is invertible".
+    pub predicate: String,
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}", self.subject, self.predicate)
+    }
 }
 
 /// A node, and what is said of it.
@@ -60,15 +74,20 @@ impl Proof {
         Self { premises: Vec::new(), ..self }
     }
 
+    pub fn conditions_in_words(&self) -> Vec<String> {
+        self.conditions.iter().map(Condition::to_string).collect()
+    }
+
     /// The same proof, with its conditions in the author's own names.
     pub fn naming(mut self, arena: &Arena, names: &Names) -> Self {
         let names = with_inner_names(arena, names);
         let condition = |&(id, predicate): &Premise| {
             let subject = shown(arena, id, &names);
-            match subject.char_indices().nth(LONGEST_SHOWN) {
-                Some((cut, _)) => format!("{}… {predicate}", &subject[..cut]),
-                None => format!("{subject} {predicate}"),
-            }
+            let cut = subject
+                .char_indices()
+                .nth(LONGEST_SHOWN)
+                .map(|(cut, _)| format!("{}…", &subject[..cut]));
+            Condition { subject: cut.unwrap_or(subject), predicate: predicate.into() }
         };
         if !self.premises.is_empty() {
             self.conditions = self.premises.iter().map(condition).collect();

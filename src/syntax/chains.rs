@@ -23,7 +23,7 @@ pub fn block(read: Read, context: Context) -> Block {
         .enumerate()
         .map(|(at, draft)| draft.finish(&tags, at == 0))
         .collect();
-    let side = |row: super::Row| WrittenSide { span: Span::of(&row), nodes: Ok(row) };
+    let side = |row: super::Row| WrittenSide::new(Span::of(&row), Ok(row));
     let braces = braces.into_iter().map(|(body, label)| [body, label].map(side)).collect();
     Block { chains, tag: tags.first(|_| true), braces }
 }
@@ -95,7 +95,7 @@ impl Draft {
 
 /// Whether the chain says what a letter runs over: `i = 1, …, n`, `1 \le i \le n`, `i \ne j`, `x > 0`.
 fn states_range(sides: &[WrittenSide], relations: &[WrittenRelation]) -> bool {
-    let rows: Vec<_> = sides.iter().map(|side| side.nodes.as_deref().unwrap_or_default()).collect();
+    let rows: Vec<_> = sides.iter().map(|side| &side.nodes[..]).collect();
     let are_letters = |row: &[Node]| {
         row.iter()
             .all(|node| matches!(node.kind, Kind::Letter(_) | Kind::Separator(Separator::Comma)))
@@ -120,7 +120,7 @@ fn states_range(sides: &[WrittenSide], relations: &[WrittenRelation]) -> bool {
 fn written(items: Vec<Item>, otherwise_at: usize) -> WrittenSide {
     let spans = items.iter().filter(|item| !item.is_layout()).map(|item| item.span);
     let span = spans.reduce(Span::join).unwrap_or(Span::new(otherwise_at, otherwise_at));
-    WrittenSide { span, nodes: rows::side(items) }
+    WrittenSide::new(span, rows::side(items))
 }
 
 #[derive(Default)]

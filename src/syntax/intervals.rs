@@ -24,6 +24,7 @@ pub fn reversed(items: &[Item]) -> Option<Span> {
                             | Kind::Separator(_)
                             | Kind::Unknown(_)
                             | Kind::UnknownOver(..)
+                            | Kind::Abridged(..)
                             | Kind::Text(_)
                     )
                 )

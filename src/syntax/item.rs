@@ -25,7 +25,6 @@ pub enum Part {
     /// A full stop.
     Stop,
     Implies,
-    Error(Box<SyntaxError>),
 }
 
 /// A command that takes all of its group.
@@ -81,6 +80,13 @@ impl Item {
         }
     }
 
+    pub fn fault(&self) -> Option<&SyntaxError> {
+        match &self.part {
+            Part::Script(script) => super::first_fault(&script.row),
+            _ => self.kind()?.fault(),
+        }
+    }
+
     pub fn sign(&self) -> Option<Sign> {
         match self.kind()? {
             Kind::Separator(Separator::Relation(sign)) => Some(*sign),
@@ -118,7 +124,7 @@ impl Part {
 
 impl From<SyntaxError> for Part {
     fn from(error: SyntaxError) -> Self {
-        Self::Error(Box::new(error))
+        Self::Node(Kind::Faulty(Box::new(error), Vec::new()))
     }
 }
 

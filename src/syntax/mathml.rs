@@ -32,7 +32,9 @@ impl<'a> Formula<'a> {
     /// A browser breaks no line inside `<math>`, so each term gets its own. What cannot be
     /// parsed is shown as its source.
     pub fn html(&self) -> String {
-        let Ok(row) = syntax::parse_row(self.text, self.span, self.macros) else {
+        let syntax::WrittenSide { nodes: row, error: None, .. } =
+            syntax::parse_row(self.text, self.span, self.macros)
+        else {
             return self.source();
         };
         let mut terms = vec![String::new()];
@@ -118,7 +120,11 @@ impl<'a> Formula<'a> {
         let is_word = |node: &Node| {
             matches!(
                 base_of(node),
-                Kind::Word(_) | Kind::Text(_) | Kind::Unknown(_) | Kind::UnknownOver(..)
+                Kind::Word(_)
+                    | Kind::Text(_)
+                    | Kind::Unknown(_)
+                    | Kind::UnknownOver(..)
+                    | Kind::Abridged(..)
             )
         };
         let apart = before.is_some_and(|before| is_word(node) || is_word(before) && !opens);
@@ -132,7 +138,10 @@ impl<'a> Formula<'a> {
             Kind::Word(word) => upright(word),
             Kind::Text(text) => format!("<mtext>{}</mtext>", escaped(text)),
             Kind::Unknown(text) => format!(r#"<mtext class="unknown">{}</mtext>"#, escaped(text)),
-            Kind::UnknownOver(name, rows) => {
+            Kind::Faulty(..) => {
+                format!(r#"<mtext class="unknown">{}</mtext>"#, escaped(self.written(node.span)))
+            }
+            Kind::UnknownOver(name, rows) | Kind::Abridged(name, rows) => {
                 let parts: String = rows
                     .iter()
                     .map(|row| fenced(&self.row(row), Delimiter::Curly, is_tall(row)))
@@ -276,7 +285,7 @@ fn base_of(node: &Node) -> &Kind {
 }
 
 fn size(row: &[Node]) -> usize {
-    row.iter().map(|node| 1 + node.rows().into_iter().map(size).sum::<usize>()).sum()
+    row.iter().map(|node| 1 + node.kind.rows().into_iter().map(size).sum::<usize>()).sum()
 }
 
 /// No line ends in a sign, or in an operator that waits for its argument.

@@ -76,7 +76,7 @@ fn parse(text: &str, macros: &Macros, context: Context) -> Block {
     match with_tokens(text, span, macros, block) {
         Ok(block) => block,
         Err(error) => {
-            let sides = vec![WrittenSide { span, nodes: Err(error) }];
+            let sides = vec![WrittenSide::new(span, Err(error))];
             let chain = Chain { sides, ..Chain::default() };
             Block { chains: vec![chain], ..Block::default() }
         }
@@ -85,8 +85,14 @@ fn parse(text: &str, macros: &Macros, context: Context) -> Block {
 
 /// Parses `text[span]` as one row, with spans into all of `text`. Relations and commas at the top
 /// are separators.
-pub fn parse_row(text: &str, span: Span, macros: &Macros) -> Result<Row, SyntaxError> {
-    rows::side(remarks::without_trimmings(with_tokens(text, span, macros, reader::read)?.items))
+pub fn parse_row(text: &str, span: Span, macros: &Macros) -> WrittenSide {
+    let read = with_tokens(text, span, macros, reader::read);
+    let side = WrittenSide::new(
+        span,
+        read.and_then(|it| rows::side(remarks::without_trimmings(it.items))),
+    );
+    let is_read = side.error.is_none() && !side.nodes.is_empty();
+    WrittenSide { span: if is_read { Span::of(&side.nodes) } else { span }, ..side }
 }
 
 /// What `read` makes of the expanded tokens.

@@ -1,7 +1,7 @@
 //! Scripts that stand before their symbol: the transpose `{}^tA`, and the binomial `{}_nC_k`.
 
-use super::item::{Item, Part, Script};
-use super::{Kind, Mark, Node, Row};
+use super::item::{Item, Script};
+use super::{Kind, Mark, Node, Row, Span};
 
 /// Whether the script, between these neighbours, belongs to the one after it.
 pub fn leads(script: &Script, before: Option<&Node>, after: Option<&Item>) -> bool {
@@ -25,15 +25,14 @@ pub fn is_small_t(script: &[Node]) -> bool {
     matches!(script, [only] if letter(&only.kind) == Some('t'))
 }
 
-/// The node, complete with its own scripts, under the script item that led it.
-pub fn applied(item: Item, node: Node) -> Option<Node> {
-    let Part::Script(script) = item.part else { return None };
-    let span = item.span.join(node.span);
-    let top = vec![Node { kind: Kind::Mark(Mark::Top), span: item.span }];
+/// The node, complete with its own scripts, under the script that led it.
+pub fn applied(script: &Script, at: Span, node: Node) -> Option<Node> {
+    let span = at.join(node.span);
+    let top = vec![Node { kind: Kind::Mark(Mark::Top), span: at }];
     let kind = match node.kind {
         Kind::Scripted { base, sub, sup } if sup.is_empty() => match script.raised {
             true => Kind::Scripted { base, sub, sup: top },
-            false => Kind::Binomial(script.row, sub),
+            false => Kind::Binomial(script.row.clone(), sub),
         },
         _ if script.raised => Kind::Scripted { base: Box::new(node), sub: Row::new(), sup: top },
         _ => return None,

@@ -13,7 +13,7 @@ pub fn side(items: Vec<Item>) -> Result<Row, SyntaxError> {
 }
 
 fn is_within(row: &[Node], depth: usize) -> bool {
-    row.iter().all(|node| depth > 0 && node.rows().iter().all(|row| is_within(row, depth - 1)))
+    row.iter().all(|node| depth > 0 && node.kind.rows().iter().all(|row| is_within(row, depth - 1)))
 }
 
 struct Opened {
@@ -27,11 +27,17 @@ struct Opened {
 pub fn row(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
     dirac::paired(&mut items);
     let reversed = intervals::reversed(&items);
-    matched(items).map_err(|error| match reversed.filter(|_| error.is_malformed()) {
-        Some(span) => {
+    let fault = items.iter().find_map(Item::fault).cloned();
+    // What could not be read may hold the bracket's partner.
+    let may_hide = |fault: &SyntaxError, error: &SyntaxError| {
+        error.kind == ErrorKind::Unclosed || fault.span.start < error.span.start
+    };
+    matched(items).map_err(|error| match (fault, reversed) {
+        (Some(fault), _) if may_hide(&fault, &error) => fault,
+        (_, Some(span)) if error.is_malformed() => {
             SyntaxError::unsupported("an interval such as `]a, b[` is not supported", span)
         }
-        None => error,
+        _ => error,
     })
 }
 
@@ -41,7 +47,6 @@ fn matched(items: Vec<Item>) -> Result<Row, SyntaxError> {
     let mut new_line = false;
     for Item { part, span } in items {
         match part {
-            Part::Error(error) => return Err(*error),
             Part::Break => new_line = true,
             Part::Tab | Part::Space(_) => {}
             Part::Open(..) if opened.len() == MAX_NESTING => return Err(too_deep(span)),
@@ -69,6 +74,12 @@ fn matched(items: Vec<Item>) -> Result<Row, SyntaxError> {
         Some(open) => Err(unclosed(&open)),
         None => bars::paired(level),
     }
+}
+
+/// Those of the cells between `&` and `\\` that can be read.
+pub fn cells(items: &[Item]) -> Vec<Row> {
+    let cells = items.split(|it| matches!(it.part, Part::Tab | Part::Break));
+    cells.filter_map(|cell| row(cell.to_vec()).ok()).filter(|it| !it.is_empty()).collect()
 }
 
 /// Whether a `)` that closes nothing round would end a ket of one symbol that starts its row.
@@ -100,7 +111,7 @@ fn bracket(open: &Opened, inside: Row, closer: Delimiter, at: Span) -> Result<Ki
             return Ok(Kind::Bracket(ends, inside));
         }
         let message = format!("the half-open interval `{opener}…{closing}` is not supported");
-        return Err(SyntaxError::unsupported(message, open.span.join(at)));
+        return Ok(faulty(SyntaxError::unsupported(message, open.span.join(at)), [inside]));
     }
     let ends = [open.delimiter, closer];
     // `\lfloor x \rceil` is the nearest integer.
@@ -115,7 +126,7 @@ pub fn enclosed(delimiter: Delimiter, mut inside: Row) -> Kind {
             inside.remove(0).kind
         }
         (Delimiter::Curly, [Node { kind: Kind::Matrix(cells), .. }]) if is_stirling(cells) => {
-            Kind::Unknown(r"\brace".into())
+            Kind::Abridged(r"\brace".into(), cells.concat())
         }
         _ => Kind::Bracket(delimiter, inside),
     }
@@ -177,15 +188,24 @@ pub fn scripted(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
             }
             Part::Stop => Kind::Unknown(".".into()),
             Part::Implies => Kind::Separator(Separator::Relation(super::Sign::Other)),
-            _ => return Err(SyntaxError::malformed(r"a group has more than one `\over`", span)),
+            _ => faulty(SyntaxError::malformed(r"a group has more than one `\over`", span), []),
         };
         row.push(Node { kind, span });
     }
     for (at, script) in prescribed {
-        let span = script.span;
-        row[at] = prescripts::applied(script, row[at].clone()).ok_or_else(|| misplaced(span))?;
+        let (span, node) = (script.span, &row[at]);
+        let Part::Script(script) = script.part else { continue };
+        let unread = || Node {
+            kind: faulty(misplaced(span), [script.row.clone(), vec![node.clone()]]),
+            span: span.join(node.span),
+        };
+        row[at] = prescripts::applied(&script, span, node.clone()).unwrap_or_else(unread);
     }
     Ok(row)
+}
+
+fn faulty<const N: usize>(error: SyntaxError, rows: [Row; N]) -> Kind {
+    Kind::Faulty(Box::new(error), rows.into())
 }
 
 fn misplaced(script: Span) -> SyntaxError {
@@ -204,7 +224,8 @@ fn attach(row: &mut Row, script: Script, span: Span) -> Result<(), SyntaxError> 
             row.append(&mut content);
             return Ok(());
         }
-        return Err(misplaced(span));
+        row.push(Node { kind: faulty(misplaced(span), [content]), span });
+        return Ok(());
     };
     if is_prime(&base) && only_primes(&content) {
         row.push(base);
@@ -223,7 +244,9 @@ fn attach(row: &mut Row, script: Script, span: Span) -> Result<(), SyntaxError> 
         }
         if !after_group && !only_primes(&content) {
             let which = if raised { "superscript" } else { "subscript" };
-            return Err(SyntaxError::unsupported(format!("a double {which} needs braces"), span));
+            let error = SyntaxError::unsupported(format!("a double {which} needs braces"), span);
+            row.extend([base, Node { kind: faulty(error, [content]), span }]);
+            return Ok(());
         }
         if !is_within(std::slice::from_ref(&base), MAX_NESTING) {
             return Err(too_deep(span));

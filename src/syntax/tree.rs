@@ -80,6 +80,10 @@ pub enum Kind {
     Unknown(String),
     /// Such a command, with the rows in the braces that follow it.
     UnknownOver(String, Vec<Row>),
+    /// Unknown notation of which something is not among these rows, so that two such may differ.
+    Abridged(String, Vec<Row>),
+    /// What has an error, over the rows in it that could be read. The rest of its row is read as usual.
+    Faulty(Box<SyntaxError>, Vec<Row>),
 }
 
 /// One formula block, split into chains.
@@ -141,7 +145,23 @@ impl Default for Chain {
 pub struct WrittenSide {
     /// From the side's first byte to its last, without the layout, tags and remarks around it.
     pub span: Span,
-    pub nodes: Result<Row, SyntaxError>,
+    /// Empty if its brackets do not match, or it is past a limit.
+    pub nodes: Row,
+    /// Its first error.
+    pub error: Option<SyntaxError>,
+}
+
+impl WrittenSide {
+    pub(super) fn new(span: Span, nodes: Result<Row, SyntaxError>) -> Self {
+        match nodes {
+            Ok(nodes) => Self { span, error: first_fault(&nodes).cloned(), nodes },
+            Err(error) => Self { span, nodes: Row::new(), error: Some(error) },
+        }
+    }
+}
+
+pub(super) fn first_fault(row: &[Node]) -> Option<&SyntaxError> {
+    row.iter().find_map(|node| node.kind.fault())
 }
 
 #[derive(Clone, Debug)]
@@ -194,16 +214,27 @@ impl SyntaxError {
     }
 }
 
-impl Node {
-    /// The rows directly inside this node; a scripted node's base is a row of one.
+impl Kind {
+    /// Its first error. The arguments of an unknown command need not be mathematics, and have none.
+    pub(super) fn fault(&self) -> Option<&SyntaxError> {
+        match self {
+            Self::Faulty(error, _) => Some(error),
+            Self::UnknownOver(..) | Self::Abridged(..) => None,
+            _ => self.rows().into_iter().find_map(first_fault),
+        }
+    }
+
+    /// The rows directly inside it; a scripted node's base is a row of one.
     pub fn rows(&self) -> Vec<&[Node]> {
-        match &self.kind {
+        match self {
             Kind::Scripted { base, sub, sup } => vec![std::slice::from_ref(base), sub, sup],
             Kind::Accented(_, row) | Kind::Bracket(_, row) | Kind::Group(row) => vec![row],
             Kind::Fraction(a, b) | Kind::Binomial(a, b) | Kind::Root { degree: a, body: b } => {
                 vec![a, b]
             }
-            Kind::UnknownOver(_, rows) => rows.iter().map(Vec::as_slice).collect(),
+            Kind::UnknownOver(_, rows) | Kind::Abridged(_, rows) | Kind::Faulty(_, rows) => {
+                rows.iter().map(Vec::as_slice).collect()
+            }
             Kind::Matrix(rows) => rows.iter().flatten().map(Vec::as_slice).collect(),
             _ => Vec::new(),
         }

@@ -48,7 +48,7 @@ impl<'a> Unseen<'a> {
     /// Makes unsupported what these commands may have made seem malformed.
     pub fn excuse(&self, block: &mut Block) {
         for side in block.chains.iter_mut().flat_map(|chain| &mut chain.sides) {
-            if let Err(error) = &mut side.nodes
+            if let Some(error) = &mut side.error
                 && error.is_malformed()
                 && let Some(doubt) = self.doubt(error, side.span)
             {

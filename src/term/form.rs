@@ -72,8 +72,11 @@ pub enum Form {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unread {
-    /// A command or an environment, over the arguments that could be read.
+    /// A command, over its arguments.
     Command(Label),
+    /// Notation of which some text is not in the term, over the parts that could be read. So two that
+    /// are the same term may differ.
+    Abridged(Label),
     /// `[name with scripts, body]` of a binder such as `\sup_x`.
     Binder,
     /// `[sign with scripts, what follows]`.

@@ -41,4 +41,4 @@ pub use name::{Head, Name, Stem};
 pub use node::Term;
 pub use pieces::Pieces;
 pub use scripts::Offset;
-pub use side::{Link, Side, Stated};
+pub use side::{Link, Side, Stated, Trouble, Unparsed};

@@ -13,10 +13,10 @@ pub fn is_reserved(head: &Head, is_called: bool) -> bool {
         }
         _ if is_called => statistics::is_normal(head) || head.stem.unaccented() == Some('O'),
         Stem::Letter(letter) => {
-            letter.accents.is_empty()
-                && (matches!(letter.symbol, '0' | '1')
-                    || (letter.symbol == 'I' && letter.font != Font::Calligraphic)
-                    || (letter.symbol == 'e' && head.sub.is_empty() && !head.sup.is_empty()))
+            matches!(letter.symbol, '0' | '1')
+                || letter.accents.is_empty()
+                    && ((letter.symbol == 'I' && letter.font != Font::Calligraphic)
+                        || (letter.symbol == 'e' && head.sub.is_empty() && !head.sup.is_empty()))
         }
     }
 }

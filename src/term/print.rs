@@ -61,7 +61,9 @@ impl Latex {
             |terms: &[Term], gap| terms.iter().map(Term::to_string).collect::<Vec<_>>().join(gap);
         match (term.form(), term.children()) {
             (Form::Number(digits), _) => self.put(&digits),
-            (Form::Opaque(Unread::Command(name)), parts) => self.braced(&name, parts),
+            (Form::Opaque(Unread::Command(name) | Unread::Abridged(name)), parts) => {
+                self.braced(&name, parts)
+            }
             (Form::Name(Stem::Letter(letter)), _) => self.put(&letter_text(&letter)),
             (Form::Name(Stem::Word(word)), _) => self.put(&word_text(&word)),
             (Form::Unit(symbols), _) if symbols == super::units::DEGREE => self.put(&symbols),

@@ -13,12 +13,35 @@ use crate::term::Term;
 pub struct Side {
     pub snippet: Arc<Snippet>,
     pub span: Span,
-    /// Empty if the side could not be parsed.
+    /// Empty if its brackets do not match. Any other error is an opaque node in it.
     pub term: Term,
     pub error: Option<Box<SyntaxError>>,
 }
 
+/// A side's error, for the stages that know nothing of syntax.
+pub struct Unparsed<'s> {
+    pub trouble: Trouble,
+    pub message: &'s str,
+    pub place: Place,
+}
+
+pub enum Trouble {
+    Malformed,
+    Unsupported,
+    PastLimit,
+}
+
 impl Side {
+    pub fn unparsed(&self) -> Option<Unparsed<'_>> {
+        let error = self.error()?;
+        let trouble = match () {
+            _ if error.is_malformed() => Trouble::Malformed,
+            _ if error.is_limit() => Trouble::PastLimit,
+            _ => Trouble::Unsupported,
+        };
+        Some(Unparsed { trouble, message: &error.message, place: self.snippet.place(error.span) })
+    }
+
     pub fn error(&self) -> Option<&SyntaxError> {
         self.error.as_deref()
     }

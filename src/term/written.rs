@@ -113,16 +113,16 @@ pub fn names(term: &Term) -> Vec<Name> {
 /// Whether the term is a lone zero, in any type.
 pub fn is_zero(term: &Term) -> bool {
     term.whole_number() == Some(0)
-        || Head::of(term).is_some_and(|head| head.stem.unaccented() == Some('0'))
+        || Head::of(term).is_some_and(|head| head.stem.letter().is_some_and(|it| it.symbol == '0'))
 }
 
 /// Whether the term names nothing but numbers, zeros, ones and identities.
 pub fn is_value(term: &Term) -> bool {
     match (Head::of(term), term.form()) {
         (Some(head), _) if head.stem.letter().is_some() => {
-            matches!(head.stem.unaccented(), Some('0' | '1' | 'I' | 'O'))
+            is_zero(term) || matches!(head.stem.unaccented(), Some('1' | 'I' | 'O'))
         }
-        (_, Form::Opaque(Unread::Command(_))) => false,
+        (_, Form::Opaque(Unread::Command(_) | Unread::Abridged(_))) => false,
         _ => term.children().iter().all(is_value),
     }
 }

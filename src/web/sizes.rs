@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::finding::{Finding, Origin};
+use crate::finding::Finding;
 
 /// A size as one link has it, or the place of one in a symbol's kind.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -37,13 +37,12 @@ pub fn name_alike(findings: &mut [&mut Finding], text: &str) {
     let mut classes = Classes::default();
     let mut named = Vec::new();
     for (link, finding) in findings.iter().enumerate() {
-        for (key, kind) in finding.guessed_symbols().filter_map(|it| it.declaration.as_ref()) {
-            for (nth, size) in sizes(kind).enumerate() {
-                let place = Size::OfSymbol(key.clone(), nth);
-                if is_unnamed(size, text) {
-                    classes.join(&Size::OfLink(link, size.into()), &place);
-                } else if size != "1" {
-                    named.push((place, size.to_owned()));
+        for symbol in finding.guessed_symbols() {
+            for size in &symbol.sizes {
+                let place = Size::OfSymbol(symbol.name.clone(), size.axis);
+                match size.is_unnamed {
+                    true => classes.join(&Size::OfLink(link, size.declared.clone()), &place),
+                    false => named.push((place, size.declared.clone())),
                 }
             }
         }
@@ -59,24 +58,20 @@ pub fn name_alike(findings: &mut [&mut Finding], text: &str) {
     };
     for (link, finding) in findings.iter_mut().enumerate() {
         rename(finding, |size| {
-            let class =
-                is_unnamed(size, text).then(|| classes.root(&Size::OfLink(link, size.into())))?;
-            Some(classes.names.entry(class).or_insert_with(&mut fresh_name).clone())
+            let class = classes.root(&Size::OfLink(link, size.into()));
+            classes.names.entry(class).or_insert_with(&mut fresh_name).clone()
         });
     }
 }
 
-fn rename(finding: &mut Finding, mut name_of: impl FnMut(&str) -> Option<String>) {
-    // The results spell an unnamed size in their own way, in the same place of a kind.
+fn rename(finding: &mut Finding, mut name_of: impl FnMut(&str) -> String) {
     let mut shown = Vec::new();
-    for symbol in finding.symbols.iter_mut().filter(|it| it.origin == Origin::Guessed) {
+    for symbol in &mut finding.symbols {
         let Some((_, kind)) = &mut symbol.declaration else { continue };
-        let mut spellings = sizes(&symbol.kind);
-        for size in sizes(&kind.clone()) {
-            let spelling = spellings.next().filter(|it| it.ends_with(|c| ('₀'..='₉').contains(&c)));
-            let Some(name) = name_of(size) else { continue };
-            *kind = kind.replace(size, &name);
-            shown.extend(spelling.map(|it| (it.to_owned(), name)));
+        for size in symbol.sizes.iter().filter(|it| it.is_unnamed) {
+            let name = name_of(&size.declared);
+            *kind = kind.replace(&size.declared, &name);
+            shown.push((size.shown.clone(), name));
         }
     }
     shown.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
@@ -85,23 +80,4 @@ fn rename(finding: &mut Finding, mut name_of: impl FnMut(&str) -> Option<String>
     for text in kinds.chain(counted.map(|it| &mut it.0)).chain([&mut finding.message]) {
         *text = shown.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));
     }
-}
-
-/// Those of `matrix(a, b) for i = 1..c`.
-fn sizes(kind: &str) -> impl Iterator<Item = &str> {
-    let (shape, ranges) = kind.split_once(" for ").unwrap_or((kind, ""));
-    let shape = shape.strip_suffix(')').and_then(|it| it.rsplit_once('('));
-    let shape = shape.filter(|(name, _)| !name.ends_with("real") && !name.ends_with("integer"));
-    let counts = ranges.split(", ").filter_map(|range| Some(range.split_once("..")?.1));
-    shape.into_iter().flat_map(|(_, sizes)| sizes.split(", ")).chain(counts)
-}
-
-/// A declaration has `d_{1}` for it, as an author may have too.
-fn is_unnamed(size: &str, text: &str) -> bool {
-    let number = size.strip_prefix("d_{").and_then(|rest| rest.strip_suffix('}'));
-    number.is_some_and(|number| {
-        number.parse::<usize>().is_ok()
-            && !text.contains(size)
-            && !text.contains(&format!("d_{number}"))
-    })
 }

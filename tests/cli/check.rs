@@ -234,3 +234,24 @@ fn the_hypothesis_that_is_offered_settles_its_link() {
             .exits(0);
     }
 }
+
+#[test]
+fn a_lone_inequality_is_offered_what_settles_it() {
+    let posts = [
+        (r"$$2 f(\frac{a + b}{2}) \le f(a) + f(b)$$", r#"= "convex""#, 0),
+        (r"$$a^2 + b \le 3$$", "derivcheck: claim", 1),
+    ];
+    for (post, offered, status) in posts {
+        let ran = Site::with(&[("a.md", post)]).run("check a.md --show unchecked").says(offered);
+        let directive = &ran.out[ran.out.find("<!--").unwrap()..ran.out.find("-->").unwrap() + 3];
+        let settled = Site::with(&[("a.md", &format!("{directive}\n{post}"))]).run("check a.md");
+        assert!(!settled.exits(status).out.contains("unjudged"));
+    }
+}
+
+#[test]
+fn scalars_are_not_offered_for_a_name_that_may_be_called() {
+    let post = "確率変数 $X$ と $Y$ は互いに独立であるとする。このとき\n$$V[aX - bY] = a^2 V[X] + b^2 V[Y]$$";
+    let ran = Site::with(&[("a.md", post)]).run("check a.md --show unchecked").says("scalars");
+    assert!(!ran.out.contains("to check it"));
+}

@@ -103,7 +103,8 @@ features! {
     StepDifferentiates = 2.0, "it is said to set a derivative to zero";
     StepContinues = 2.9, "the equation before is a step too";
 
-    // Resting on what is not stated.
+    // Resting on what was not found. No fact stands behind these: they weigh how likely it is that the
+    // text has one that we could not read, or that its author left out.
     Unstated = 8.4, "a fact that was not found";
     UnstatedLaterRow = 0.6, "it is a later row of a chain";
     UnstatedBalanced = 1.3, "both sides have the same symbols";

@@ -8,7 +8,9 @@ use crate::facts::definitions;
 use crate::finding::FlawKind;
 use crate::infer::FaultKind;
 use crate::probe::{Budget, Depth, Probed};
-use crate::repair::{self, Candidate, Chance, Change, Failure, Repair, Slip, is_same_side};
+use crate::repair::{
+    self, Candidate, Chance, Change, Checked, Failure, Hint, Repair, Slip, is_same_side,
+};
 use crate::term::{self, Link, Name, Pieces, Side, Term, notation, written};
 
 /// States of one link in which edits are tried.
@@ -72,21 +74,26 @@ impl Search<'_> {
         }
     }
 
-    /// Gives full trials to the cheapest repairs, `most` of them and none dearer than `limit`. They
-    /// are those that are reported, so only they become text. One that fails is struck out.
-    pub fn confirm_repairs(&mut self, most: usize, limit: f32) {
+    /// The most that a repair may cost and still win.
+    pub fn winning_limit(&self) -> f32 {
+        self.best(false).map_or(f32::INFINITY, Told::cost).max(self.near_limit)
+    }
+
+    /// Checks the cheapest repairs, `most` of them and none dearer than `limit`. One that fails is
+    /// struck out.
+    pub fn confirm_repairs(&mut self, how: Checked, most: usize, limit: f32) {
         loop {
             let is_wanted =
                 |it: &(usize, &Told)| matches!(it.1.end, End::Mended(..)) && it.1.cost() < limit;
             let mut cheapest: Vec<_> = self.told.iter().enumerate().filter(is_wanted).collect();
             cheapest.sort_by(|a, b| a.1.cost().total_cmp(&b.1.cost()));
-            let is_open = |it: &(usize, &Told)| matches!(&it.1.end, End::Mended(_, repair) if !repair.is_confirmed);
+            let is_open = |it: &(usize, &Told)| matches!(&it.1.end, End::Mended(_, repair) if repair.checked < how);
             let Some((at, _)) = cheapest.into_iter().take(most).find(is_open) else { return };
             let Told { story, end: End::Mended(state, repair) } = &mut self.told[at] else {
                 return;
             };
             let budget = self.probe.budget;
-            let mended = repair.as_typed(&self.settled, &mut self.probe);
+            let mended = repair.check(how, &self.settled, &mut self.probe);
             self.probe.budget = budget;
             let Some(mended) = mended else {
                 self.told.remove(at);
@@ -95,11 +102,15 @@ impl Search<'_> {
             // What the notation itself takes for granted is no mark against the edit.
             let written = self.states[*state].fitted.probed.reading();
             let granted = written.map_or(&[][..], |it| &it.assumptions);
+            let is_first = repair.checked == Checked::Quickly;
             *story = std::mem::take(story)
-                .with(Feature::Assume, mended.assumptions().iter().any(|it| !granted.contains(it)))
-                .with(Feature::Reread, mended.is_reread());
+                .with(
+                    Feature::Assume,
+                    is_first && mended.assumptions().iter().any(|it| !granted.contains(it)),
+                )
+                .with(Feature::Reread, is_first && mended.is_reread());
             let was_trivial = repair.is_trivial;
-            repair.confirm(mended);
+            repair.confirm(how, mended);
             let is_own = self.states[*state].flaw_if_false.is_none();
             *story = std::mem::take(story)
                 .with(Feature::SameText, repair.is_trivial && !was_trivial && is_own);
@@ -206,16 +217,29 @@ impl Editor<'_> {
             let story = search.states[state].story.clone().with(Feature::SlipUnknown, true);
             search.push(story, Move::Edit(state, Box::new(result)));
         }
-        for candidate in repair::singles(&failure, &admits, cost_of, search.probe.trials.seed) {
+        let discount_of = |change: &Change| {
+            discounts[usize::from(change.is_in(&link.right) || scope.premise.is_some())]
+        };
+        let (limit, unworded) = (
+            search.limit_for(&Move::Edits(state)),
+            Story { features: story.features.clone(), ..Story::default() },
+        );
+        // Where nothing is guessed, an edit that is too dear by itself may still be one of a pair.
+        let may_win = |change: &Change, hint| {
+            !scope.is_open()
+                || priced_change(unworded.clone(), change, hint, &failure, &strays)
+                    .is_some_and(|it| it.cost() - discount_of(change) < limit)
+        };
+        for candidate in
+            repair::singles(&failure, &admits, cost_of, &may_win, search.probe.trials.seed)
+        {
             if candidate.chance == Chance::None {
                 continue;
             }
             let Some(story) = priced(story.clone(), &candidate, &failure, &strays) else {
                 continue;
             };
-            let is_right = candidate.changes[0].is_in(&failure.link().right)
-                || failure.scope().premise.is_some();
-            let discount = discounts[usize::from(is_right)];
+            let discount = discount_of(&candidate.changes[0]);
             // An edit that fits at one point is tried first, and a blind one last.
             let delay = match candidate.chance {
                 Chance::Good => -10.0,
@@ -241,7 +265,13 @@ impl Editor<'_> {
         const HEAD_START: usize = 150;
         let failure = self.failure(search, state);
         let price = |it: Candidate| Some((priced(Story::default(), &it, &failure, &[])?, it));
-        let singles = repair::singles(&failure, &|_, _| true, cost_of, search.probe.trials.seed);
+        let singles = repair::singles(
+            &failure,
+            &|_, _| true,
+            cost_of,
+            &|_, _| true,
+            search.probe.trials.seed,
+        );
         let mut singles: Vec<_> = singles.into_iter().filter_map(price).collect();
         // What the text hints at says more of a pair than the kinds of its slips do.
         singles.sort_by_key(|(_, it)| it.implausibility() + it.hint.delay);
@@ -324,8 +354,7 @@ impl Editor<'_> {
             .with(Feature::DropsAName, drops_a_name)
             .with(Feature::BothZero, is_empty);
         search.tell(story, End::Mended(state, Box::new(repair)));
-        let excuse = search.best(false).map_or(f32::INFINITY, Told::cost);
-        search.confirm_repairs(1, excuse.max(search.near_limit));
+        search.confirm_repairs(Checked::InFull, 1, search.winning_limit());
     }
 }
 
@@ -395,8 +424,23 @@ fn priced(
     failure: &Failure,
     strays: &[(Name, Side)],
 ) -> Option<Story> {
-    let (first, link) = (&candidate.changes[0], failure.link());
     let is_twice = candidate.slips() > 1;
+    let story = priced_change(story, &candidate.changes[0], candidate.hint, failure, strays)?
+        .with(Feature::SlipTwice, is_twice)
+        .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
+        .with(Feature::SlipVouched, candidate.is_vouched && !failure.scope().is_open());
+    Some(story)
+}
+
+/// The least that any candidate costs which starts with this change.
+fn priced_change(
+    story: Story,
+    first: &Change,
+    hint: Hint,
+    failure: &Failure,
+    strays: &[(Name, Side)],
+) -> Option<Story> {
+    let link = failure.link();
     // In a document a lone name may be being defined, and a remainder be meant loosely.
     let is_open = failure.scope().is_open();
     // What is checked in place of a definition stands in no file.
@@ -416,14 +460,11 @@ fn priced(
             Feature::SlipUnusual,
             if is_open && link.sign.is_any_order() { first.typo.oddness as f32 } else { 0.0 },
         )
-        .with(Feature::SlipTwice, is_twice)
-        .with(Feature::SlipEverywhere, !is_twice && candidate.changes.len() > 1)
         .with(Feature::SlipOnTheLeft, first.is_in(&link.left))
         .with(Feature::SlipElsewhere, !is_own)
-        .with(Feature::SlipVouched, candidate.is_vouched && !is_open)
         .with(Feature::SlipInLoneName, is_open && changes_a_lone_name(first))
         .with(Feature::SlipInRemainder, is_open && is_in_a_remainder(first))
-        .with(Feature::Echoed, candidate.hint.is_echoed)
+        .with(Feature::Echoed, hint.is_echoed)
         .with(Feature::StrayName, renames(first.typo.slip) && removes_stray(first, strays));
     Some(story)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::verdict::{Conclusion, Explanation};
-use crate::alphabet::Sign;
+use crate::alphabet::{Mark, Sign};
 use crate::assumption::{Assumption, Property};
 use crate::document::fitting::Fitted;
 use crate::expr::{Function, Op, Relation, Routine, Structure};
@@ -102,8 +102,28 @@ impl Explanation {
             |side: &&Side| Assumed::of(side).is_ok_and(|it| it.relations.iter().any(is_link));
         let repeated = fact.or_else(|| scope.assumed.iter().find(is_assumed).map(Side::place));
         if let (Some(place), Conclusion::Holds) = (repeated, &self.conclusion) {
-            let line = place.line();
-            self.conclusion = Conclusion::Unchecked(Cause::Statement(Statement::Repeats { line }));
+            let own = link.right.place();
+            let name = if Name::of(&link.right.term).is_some() && link.left.term.has_mark(Mark::Sum)
+            {
+                &link.right
+            } else {
+                &link.left
+            };
+            let is_elsewhere = place.file.path != own.file.path;
+            let file = place
+                .file
+                .path
+                .file_name()
+                .filter(|_| is_elsewhere)
+                .map(|it| it.display().to_string());
+            self.conclusion = match !is_elsewhere && place.range.contains(&own.range.start) {
+                // The fact is the link's own, or the custom that it spells out.
+                true => Conclusion::Defines { name: name.term.to_string(), is_anew: false },
+                false => Conclusion::Unchecked(Cause::Statement(Statement::Repeats {
+                    line: place.line(),
+                    file,
+                })),
+            };
             self.assumptions.clear();
         }
     }

@@ -178,10 +178,26 @@ impl Search<'_> {
         let state = || self.likeliest_states(1).first().map(|&it| &self.states[it].fitted);
         let guesses = self.held().map(|it| it.0).or_else(state).map(|it| it.guesses.clone());
         let (doubted, mut probe) = (self.doubted.clone(), self.probe.clone());
-        let unread = self.unread;
+        let (unread, has_held) = (self.unread, self.held().is_some());
         let mut explanation = self.conclude(likeliest, links.is_asked);
         let is_wrong = matches!(explanation.conclusion, Conclusion::Wrong { .. });
         explanation.is_claimed = is_claimed && !(is_wrong && is_open_to_doubt);
+        if let (Conclusion::Unchecked(_), Some(survey)) = (&explanation.conclusion, links.survey) {
+            let Probed { link, .. } = likeliest;
+            // A directive stands before a display, and would make a false alarm of a supposition.
+            let may_be_claimed = role.is_none()
+                && survey.formula(site).math.display
+                && !survey.facts.voices[site.formula].supposes();
+            explanation.fails_if_claimed = may_be_claimed
+                && likeliest.fails()
+                && !is_open_to_doubt
+                && survey.defined_here(site).is_none()
+                && !has_held
+                && survey
+                    .facts
+                    .unread_sentence(site, &written::variables([&link.left, &link.right]))
+                    .is_none();
+        }
         let is_spared = is_claimed || (is_wrong && is_declared);
         if let Some(line) = unread.filter(|_| is_spared && explanation.probed.fails()) {
             explanation.notes.push(format!(

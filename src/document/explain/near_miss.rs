@@ -9,7 +9,7 @@ use super::story::{End, Story, Told};
 use crate::alphabet::Sign;
 
 use crate::lower::Reading;
-use crate::repair::{Repair, Slip, is_same_side};
+use crate::repair::{Checked, Repair, Slip, is_same_side};
 use crate::term::{self, Link, Name, Side, Term, written};
 
 /// With fewer symbols in the edited side, or in all that is compared, an edit fits by chance.
@@ -86,7 +86,7 @@ impl Search<'_> {
         let mended = self.told.iter().filter(|it| matches!(it.end, End::Mended(..)));
         let best = mended.min_by(|a, b| a.cost().total_cmp(&b.cost()));
         let Some(Told { story, end: End::Mended(state, repair) }) = best else { return };
-        if !(repair.is_confirmed
+        if !(repair.checked > Checked::Quickly
             && self.near.contains(state)
             && self.is_no_accident(*state, repair, story))
         {

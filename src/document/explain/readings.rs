@@ -74,7 +74,8 @@ impl<'m> Search<'m> {
             for set in &sets {
                 search.push_reading(survey, using(set), with(&plain, set));
             }
-            search.take_bars_for_means(survey, &plain, sets.first().map_or(&[], Vec::as_slice));
+            let nearest = sets.first().map_or(&[][..], Vec::as_slice);
+            search.take_bars_for_means(survey, &link, (&plain, &Story::default()), nearest);
             let unread =
                 offers.iter().filter(|it| !it.found.is_usable && it.via < Via::ClosedPassage);
             let unread: Vec<_> = unread.cloned().collect();
@@ -86,8 +87,15 @@ impl<'m> Search<'m> {
         search
     }
 
-    fn take_bars_for_means(&mut self, survey: &Survey, plain: &Scope, nearest: &[Offer]) {
-        let means = means::customary(&self.link);
+    /// The `compared` sides show what the bars are means of.
+    fn take_bars_for_means(
+        &mut self,
+        survey: &Survey,
+        compared: &Link,
+        (plain, before): (&Scope, &Story),
+        nearest: &[Offer],
+    ) {
+        let means = means::customary(compared);
         for set in [&[], nearest].into_iter().take(if nearest.is_empty() { 1 } else { 2 }) {
             let mut scope = with(plain, set);
             let is_new = |mean: &&Arc<Entry>| {
@@ -96,7 +104,9 @@ impl<'m> Search<'m> {
             let new: Vec<_> = means.iter().filter(is_new).cloned().collect();
             if !new.is_empty() {
                 scope.found.extend(new);
-                let story = using(set)
+                let story = before
+                    .clone()
+                    .and(&using(set))
                     .with(Feature::UseCustom, true)
                     .saying("a bar stands for the mean".into());
                 self.push_reading(survey, story, scope);
@@ -165,6 +175,8 @@ impl<'m> Search<'m> {
             {
                 self.push_reading(survey, story.clone().and(&using(&set)), with(&plain, &set));
             }
+            let compared = Link { left: premise.stated.right.clone(), ..link.clone() };
+            self.take_bars_for_means(survey, &compared, (&plain, &story), &[]);
             self.premises.push(premise.from);
         }
     }

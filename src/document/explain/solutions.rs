@@ -203,7 +203,7 @@ impl Survey {
                 && it.entry.parameters().is_some_and(|call| call.arguments().len() == 1)
         };
         let source = self.just_defined(site).find(is_function)?;
-        let value = Stem::Letter(Letter { font: Font::Fraktur, ..*variable.stem.letter()? })
+        let value = Stem::Letter(Letter { font: Font::Renamed, ..*variable.stem.letter()? })
             .term(link.right.span);
         let solution = definitions::entry(
             &Side::built(&link.right.snippet, &value),
@@ -280,7 +280,7 @@ impl Survey {
         // The nearest statement of a value counts.
         values.sort_by_key(|it| it.0);
         values.dedup_by_key(|it| it.0);
-        let closed = Stem::Letter(Letter { font: Font::Fraktur, ..*head.stem.letter()? });
+        let closed = Stem::Letter(Letter { font: Font::Renamed, ..*head.stem.letter()? });
         let (renamed, span) = (|side: &Side| side.term.renamed(&head.stem, &closed), own.key.span);
         let mut conditions = vec![[renamed(&step.left), renamed(&step.right)]];
         let key = own.key.with(renamed(&own.key));

@@ -10,7 +10,7 @@ use crate::finding::{self, Cause};
 use crate::infer::{Fault, FaultKind};
 use crate::lower;
 use crate::probe::Probed;
-use crate::repair::{Diagnosis, Repair};
+use crate::repair::{Checked, Diagnosis, Repair};
 use crate::term::Side;
 
 /// How many repairs a link is offered.
@@ -25,6 +25,8 @@ pub struct Explanation {
     pub given: Vec<finding::Given>,
     /// A directive makes it a claim, and a failure of it is to be believed.
     pub is_claimed: bool,
+    /// It is unchecked, and such a directive would have it reported.
+    pub fails_if_claimed: bool,
     /// It is taken to define a name, but could be a step from the equation before.
     pub may_be_step: bool,
     pub assumptions: Vec<Assumption>,
@@ -66,6 +68,7 @@ impl Explanation {
             bug: None,
             given: Vec::new(),
             is_claimed: false,
+            fails_if_claimed: false,
             may_be_step: false,
         }
     }
@@ -95,6 +98,8 @@ impl Search<'_> {
         if self.is_guessing() {
             self.weigh_crowd();
         }
+        // The search is over, and the repair that wins is to be reported.
+        self.confirm_repairs(Checked::AsTyped, 1, self.winning_limit());
         let is_misfit = self.held().is_none() && misfits_as_declared(likeliest);
         // A definition that fails a test of its own is reported only with a repair.
         let has_stand_in = self.states.iter().any(|it| it.flaw_if_false.is_some());
@@ -161,9 +166,9 @@ impl Search<'_> {
 
     /// Where edits of many unrelated kinds each make a link hold, they do so by chance.
     fn weigh_crowd(&mut self) {
-        if self.crowd() > 0 && self.repairs().any(|(_, it)| it.is_confirmed) {
+        if self.crowd() > 0 && self.repairs().any(|(_, it)| it.checked > Checked::Quickly) {
             // A repair may win, and quick checks alone must not count against it.
-            self.confirm_repairs(usize::MAX, f32::INFINITY);
+            self.confirm_repairs(Checked::InFull, usize::MAX, f32::INFINITY);
         }
         let crowd = self.crowd() as f32;
         // Any bound can be loosened in many ways. One that fails under its hypotheses is still wrong.
@@ -240,7 +245,7 @@ impl Search<'_> {
         is_certain: bool,
         excuse: f32,
     ) -> Diagnosis {
-        self.confirm_repairs(MAX_REPAIRS, f32::INFINITY);
+        self.confirm_repairs(Checked::AsTyped, MAX_REPAIRS, f32::INFINITY);
         diagnosis.skips_next_row = self.skips_next_row;
         let mut repairs: Vec<_> = self.repairs().collect();
         repairs.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -13,7 +13,8 @@ mod tests;
 
 use std::collections::VecDeque;
 
-use crate::infer::{Guesser, Scope};
+use crate::infer::whole_link::WholeLink;
+use crate::infer::{Ground, Guesser, Scope};
 use crate::term::{Link, Name};
 use collect::Collector;
 use rules::{Rule, SIZES};
@@ -38,15 +39,22 @@ impl Constraints {
     /// Those of so many of the most usual readings. They hold for any guesser that differs from the
     /// scope's in classes and sizes alone, and makes no further name a size or the identity.
     pub fn of(link: &Link, scope: &Scope, readings: usize) -> Self {
+        let (ground, unsided) = (Ground::default(), WholeLink::unsided(link, scope));
+        let outermost = ground.env(scope, &link.right.snippet);
+        let env = &outermost.of_link(&unsided);
         let (mut all, mut plans) = (Self::default(), VecDeque::from([Vec::new()]));
         while let Some(plan) = plans.pop_front().filter(|_| all.readings.len() < readings) {
-            let Some((rules, choices)) = Collector::run(link, scope, &plan, &mut all.names) else {
-                return Self::default();
+            let Some((rules, choices)) = Collector::run(env, link, &plan, &mut all.names) else {
+                return Self { readings: Vec::new(), ..all };
             };
             all.readings.push(rules);
             plans.extend(choices.variations());
         }
         all
+    }
+
+    pub fn names(&self) -> &[Name] {
+        &self.names
     }
 
     /// Why no reading fits these guesses. Empty if one may.

@@ -6,7 +6,7 @@ use super::collect::Collector;
 use super::rules::{IDENTITY, Part, Rule, SCALAR, UNKNOWN, Use};
 use crate::alphabet::{Accent, Delimiter, Font, Letter, Mark, Separator};
 use crate::infer::entry::{CallFit, Fit, Kind};
-use crate::infer::{ANY_INDEX, Binding, Class, Entry, Nature, Undo};
+use crate::infer::{ANY_INDEX, Binding, Class, Entry, Env, Nature, Undo};
 use crate::source::Values;
 use crate::term::statistics::{self, Moment};
 use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, scripts, words};
@@ -54,16 +54,16 @@ impl Letters {
 
 impl Collector<'_> {
     /// `factors` start with the head, and `rest` after it. A call's bracket is taken off `rest`.
-    pub fn named(&mut self, head: &Head, factors: &[Term], rest: &mut &[Term]) -> Part {
-        let (scope, call) = (self.infer.scope, Call::at(rest));
+    pub fn named(&mut self, env: &Env, head: &Head, factors: &[Term], rest: &mut &[Term]) -> Part {
+        let (scope, call) = (env.scope, Call::at(rest));
         let symbol = head.stem.letter().map(|it| it.symbol);
         let is_transform = call.is_some_and(|it| {
-            (it.delimiter == Delimiter::Curly || self.infer.dialect.has_transforms)
+            (it.delimiter == Delimiter::Curly || env.dialect.has_transforms)
                 && head.stem.letter().is_some_and(|it| it.font == Font::Calligraphic)
         });
         self.is_beyond |= is_transform
             || head.stem.word().is_some_and(|word| word.starts_with('|'))
-            || matches!(self.infer.nature_of(&head.name(&[])), Some(Nature::Operator(_)));
+            || matches!(env.nature_of(&head.name(&[])), Some(Nature::Operator(_)));
         add(&mut self.letters.met, (head.stem, head.sub.label().len()));
 
         let is_word = |word: &str| words::is_operator_name(word) || scope.has_word(word);
@@ -76,18 +76,18 @@ impl Collector<'_> {
             return UNKNOWN;
         }
         if let Some((entry, fit)) = scope.resolve(head, call) {
-            return self.entry(&entry, head, &fit, rest);
+            return self.entry(env, &entry, head, &fit, rest);
         }
-        if self.infer.bindings.local(&head.name(&[])).is_some() || scope.is_size(&head.name(&[])) {
+        if env.local(&head.name(&[])).is_some() || scope.is_size(&head.name(&[])) {
             return if head.sup.leading_primes() > 0 { UNKNOWN } else { SCALAR };
         }
-        if self.may_rest_on_another(head, call) {
-            return self.unknown_call(rest);
+        if self.may_rest_on_another(env, head, call) {
+            return self.unknown_call(env, rest);
         }
         if let Some(moment) = Moment::named(&head.stem)
             && (call.is_some() || statistics::is_unmistakable(head) || !head.sub.is_empty())
         {
-            return self.moment(moment, head, rest);
+            return self.moment(env, moment, head, rest);
         }
         let is_plain_word = |word: &str| {
             !words::is_constant(word) && !words::is_unread(word) && word != "Id" && rest.is_empty()
@@ -98,30 +98,30 @@ impl Collector<'_> {
             let is_identity = head.stem.unaccented() == Some('I')
                 && head.stem.letter().is_some_and(|it| it.font != Font::Calligraphic)
                 && call.is_none_or(|it| !it.holds_arguments());
-            return if is_identity { IDENTITY } else { self.unknown_call(rest) };
+            return if is_identity { IDENTITY } else { self.unknown_call(env, rest) };
         }
         if !head.stem.word().is_none_or(is_plain_word) {
-            return self.unknown_call(rest);
+            return self.unknown_call(env, rest);
         }
         if head.stem.light() == Some('e') && head.sub.is_empty() && is_exponent(head.sup) {
-            return self.exponential(&head.sup.joined());
+            return self.exponential(env, &head.sup.joined());
         }
         match call {
-            Some(call) => self.before_bracket(head, call, rest),
-            None => self.guessed(head, false),
+            Some(call) => self.before_bracket(env, head, call, rest),
+            None => self.guessed(env, head, false),
         }
     }
 
     /// What may or may not take the bracket after it.
-    fn unknown_call(&mut self, rest: &mut &[Term]) -> Part {
+    fn unknown_call(&mut self, env: &Env, rest: &mut &[Term]) -> Part {
         let (bracket, after) = rest.split_at(usize::from(Call::at(rest).is_some()));
         *rest = after;
-        self.pass_over(bracket)
+        self.pass_over(env, bracket)
     }
 
     /// Whether it may be a root, a rate, a conjugate, an inverse or an entry of something else.
-    fn may_rest_on_another(&self, head: &Head, call: Option<Call>) -> bool {
-        let has_entry = |stem: &Stem| self.infer.scope.entries_of(stem).next().is_some();
+    fn may_rest_on_another(&self, env: &Env, head: &Head, call: Option<Call>) -> bool {
+        let has_entry = |stem: &Stem| env.scope.entries_of(stem).next().is_some();
         let letter = head.stem.letter();
         let unbarred = letter
             .and_then(|it| Some(Letter { accents: it.accents.below(Accent::Bar)?, ..*it }))
@@ -133,19 +133,19 @@ impl Collector<'_> {
         });
         let plain = unbarred.unwrap_or(head.stem);
         let may_conjugate = (unbarred.is_some() || is_adjoint)
-            && (self.infer.expects_complex()
-                || self.infer.is_guessed_complex(&Name { stem: plain, ..head.name(&[]) })
+            && (self.infer.expects_complex(env)
+                || self.infer.is_guessed_complex(env, &Name { stem: plain, ..head.name(&[]) })
                 || plain.containers().iter().any(has_entry));
         let is_square = |entry: &Arc<Entry>| entry.name.sup == "2";
         let is_rate = head.stem.undotted().1 + head.sup.leading_primes() > 0;
         may_conjugate
-            || (self.infer.dialect.has_pseudo_inverses && !head.sup.is_empty())
-            || self.infer.scope.entries_of(&head.stem).any(is_square)
+            || (env.dialect.has_pseudo_inverses && !head.sup.is_empty())
+            || env.scope.entries_of(&head.stem).any(is_square)
             || (is_rate && has_entry(&head.stem.undotted().0))
             || (call.is_some() && head.stem.containers().iter().any(has_entry))
     }
 
-    fn moment(&mut self, moment: Moment, head: &Head, rest: &mut &[Term]) -> Part {
+    fn moment(&mut self, env: &Env, moment: Moment, head: &Head, rest: &mut &[Term]) -> Part {
         let is_mean = |call: &Call| {
             moment == Moment::Mean
                 && call.delimiter == Delimiter::Square
@@ -154,19 +154,21 @@ impl Collector<'_> {
                 && call.sub.is_empty()
                 && call.subjects().len() == 1
         };
-        let Some(call) = Call::at(rest).filter(is_mean) else { return self.unknown_call(rest) };
+        let Some(call) = Call::at(rest).filter(is_mean) else {
+            return self.unknown_call(env, rest);
+        };
         *rest = &rest[1..];
-        self.pass_over(&call.inside.split(Separator::Bar)[1..]);
-        let operand = self.expression(call.subject());
+        self.pass_over(env, &call.inside.split(Separator::Bar)[1..]);
+        let operand = self.expression(env, call.subject());
         let mean = self.rule(Rule::Worked(operand));
-        self.raised(mean, call.sup)
+        self.raised(env, mean, call.sup)
     }
 
-    fn before_bracket(&mut self, head: &Head, call: Call, rest: &mut &[Term]) -> Part {
+    fn before_bracket(&mut self, env: &Env, head: &Head, call: Call, rest: &mut &[Term]) -> Part {
         let name = head.name(&[]);
-        let is_function = self.infer.opinion(&name).is_some_and(|it| it.is_function);
+        let is_function = env.opinion(&name).is_some_and(|it| it.is_function);
         let is_evident = is_function || (call.holds_arguments() && call.sup.is_empty());
-        let is_called = self.infer.is_called(head, &call);
+        let is_called = self.infer.is_called(env, head, &call);
         let letter = head.stem.letter().filter(|it| it.font == Font::Plain);
         let is_conventional = call.arguments().iter().any(|it| it.has_separator())
             || call.is_conditional()
@@ -175,78 +177,80 @@ impl Collector<'_> {
                     || (it.symbol == 'f' && !head.sub.is_empty())
             });
         // A count, a constant or an entry takes no arguments, and `\sigma` acts on each entry.
-        let may_be_factor = self.may_count(&name)
-            || self.may_be_part(head)
+        let may_be_factor = self.may_count(env, &name)
+            || self.may_be_part(env, head)
             || matches!(head.stem.unaccented(), Some('e' | 'i' | 'j' | 'π'));
         let is_open =
             (may_be_factor && (is_evident || is_called)) || head.stem.light() == Some('σ');
         let is_transposed = matches!(head.sup, [mark] if mark.is_transpose());
         if !is_called && !is_open && (!is_conventional || (is_transposed && letter.is_some())) {
-            return self.guessed(head, is_conventional);
+            return self.guessed(env, head, is_conventional);
         }
         if !is_called || !is_evident || is_open || !head.sup.is_empty() || !call.sub.is_empty() {
-            return self.unknown_call(rest);
+            return self.unknown_call(env, rest);
         }
         let value = if is_conventional {
-            self.unknown_call(rest);
-            let value = self.guessed(head, true);
+            self.unknown_call(env, rest);
+            let value = self.guessed(env, head, true);
             self.rule(Rule::Worked(value))
         } else {
             *rest = &rest[1..];
-            call.arguments().into_iter().for_each(|argument| _ = self.expression(argument));
-            let value = self.guessed(head, false);
+            call.arguments().into_iter().for_each(|argument| _ = self.expression(env, argument));
+            let value = self.guessed(env, head, false);
             // One letter may name several functions.
             if let Some(Rule::Guessed(used)) = self.rules.get_mut(value) {
                 used.is_shared = false;
             }
             value
         };
-        self.raised(value, call.sup)
+        self.raised(env, value, call.sup)
     }
 
-    pub fn may_count(&self, name: &Name) -> bool {
-        self.infer.is_guessed_count(name)
-            || self.infer.is_known(name)
+    pub fn may_count(&self, env: &Env, name: &Name) -> bool {
+        self.infer.is_guessed_count(env, name)
+            || env.is_known(name)
             || (name.sub.is_empty() && self.letters.counts.contains(&name.stem))
     }
 
-    fn guessed(&mut self, head: &Head, mut may_be_scalar: bool) -> Part {
+    fn guessed(&mut self, env: &Env, head: &Head, mut may_be_scalar: bool) -> Part {
         // A letter is a power of a scalar, and may be a label of anything else.
         let is_power = matches!(head.sup, [letter, marks @ ..] if letter.light_letter().is_some()
             && !letter.is_transpose()
             && marks.iter().all(Term::is_transpose)
             && scripts::marked_label_length(head.sup) == 0);
         let sup = if is_power { &[] } else { head.sup };
-        let (name, indices, power) = self.infer.member(&Head { sup, ..*head });
+        let (name, indices, power) = self.infer.member(env, &Head { sup, ..*head });
         let (own, is_scripted) = (head.name(&[]), !name.sub.is_empty() || !name.sup.is_empty());
         let parts = scripts::index_parts(head.sub);
-        let may_be_summed = self.infer.sums_indices() || self.infer.link.may_have("δ");
+        let may_be_summed = env.sums_indices() || env.link.may_have("δ");
         if parts.iter().any(scripts::is_whole_range)
-            || self.infer.class_of(&own) == Some(Class::Identity)
+            || env.class_of(&own) == Some(Class::Identity)
             || (is_scripted && self.letters.in_patterns.contains(&head.stem))
-            || (may_be_summed && head.sub.factors().iter().any(|it| self.infer.is_index_like(it)))
+            || (may_be_summed
+                && head.sub.factors().iter().any(|it| self.infer.is_index_like(env, it)))
         {
             return UNKNOWN;
         }
         let mut rivals = Vec::from_iter(is_power.then_some(own));
-        let is_part = self.may_be_part(head) || (is_scripted && name.sub.is_empty());
-        if self.may_be_part(head) {
-            parts.iter().filter(|it| self.infer.is_index_like(it)).for_each(|index| {
+        let is_part = self.may_be_part(env, head) || (is_scripted && name.sub.is_empty());
+        if self.may_be_part(env, head) {
+            parts.iter().filter(|it| self.infer.is_index_like(env, it)).for_each(|index| {
                 self.letters.note_counts(index);
             });
             let counts = (1..=parts.len().min(2)).filter(|_| !indices.is_empty());
             rivals.extend(counts.map(|it| Name { sub: ANY_INDEX.repeat(it).into(), ..own }));
             rivals.extend(
-                (indices.is_empty() || !self.infer.mentions_bound_index(head.sub)).then_some(own),
+                (indices.is_empty() || !self.infer.mentions_bound_index(env, head.sub))
+                    .then_some(own),
             );
         }
-        indices.iter().for_each(|index| self.infer.guess_counts(index));
+        indices.iter().for_each(|index| self.infer.guess_counts(env, index));
         may_be_scalar |= is_power
-            || (indices.is_empty() && self.may_count(&name))
+            || (indices.is_empty() && self.may_count(env, &name))
             || self.variables.contains(&head.stem)
             || head.stem.letter().is_some_and(|it| !it.bold && CONSTANTS.contains(it.symbol));
         if self.is_muted {
-            return self.raised(UNKNOWN, if is_power { head.sup } else { power });
+            return self.raised(env, UNKNOWN, if is_power { head.sup } else { power });
         }
         let value = if indices.is_empty() && self.infer.guessed.roles.counts(&name) {
             SCALAR
@@ -257,15 +261,15 @@ impl Collector<'_> {
             let name = self.place_of(&name);
             self.rule(Rule::Guessed(Use { name, rivals, is_shared, may_be_scalar }))
         };
-        self.raised(value, if is_power { head.sup } else { power })
+        self.raised(env, value, if is_power { head.sup } else { power })
     }
 
     /// Whether it may be an entry, a row or a column of something with the same letter.
-    fn may_be_part(&self, head: &Head) -> bool {
+    fn may_be_part(&self, env: &Env, head: &Head) -> bool {
         let length = head.sub.label().len();
         let holds_it = |stem: Stem| {
             self.letters.met.iter().any(|it| it.0 == stem && it.1 < length)
-                || self.infer.scope.entries_of(&stem).next().is_some()
+                || env.scope.entries_of(&stem).next().is_some()
         };
         let stems = [head.stem].into_iter().chain(head.stem.capital());
         length > 0 && stems.flat_map(|stem| stem.containers()).any(holds_it)
@@ -276,41 +280,48 @@ impl Collector<'_> {
         self.names.iter().position(|known| known == name).unwrap_or_default()
     }
 
-    fn entry(&mut self, entry: &Arc<Entry>, head: &Head, fit: &Fit, rest: &mut &[Term]) -> Part {
+    fn entry(
+        &mut self,
+        env: &Env,
+        entry: &Arc<Entry>,
+        head: &Head,
+        fit: &Fit,
+        rest: &mut &[Term],
+    ) -> Part {
         let value = match &entry.binding {
-            Binding::Symbol(kind) => self.declared(kind),
+            Binding::Symbol(kind) => self.declared(env, kind),
             Binding::Definition(_) if fit.call == CallFit::ByPosition || fit.indices.len() > 1 => {
                 let outer = std::mem::replace(&mut self.is_muted, true);
-                self.unfold(entry, fit);
+                self.unfold(env, entry, fit);
                 self.is_muted = outer;
                 UNKNOWN
             }
-            Binding::Definition(_) => self.unfold(entry, fit),
+            Binding::Definition(_) => self.unfold(env, entry, fit),
         };
         let call = Call::at(rest);
         // A defined `L` may be written `L(w)`, to show what it depends on.
         let may_be_called = call.is_some_and(|it| {
             it.inside.has_separator() || Name::of(it.inside).is_some() || it.holds_arguments()
         });
-        let is_bound = self.infer.bindings.local(&head.name(&[])).is_some()
+        let is_bound = env.local(&head.name(&[])).is_some()
             || self.variables.contains(&head.stem)
-            || self.infer.scope.is_size(&entry.name);
+            || env.scope.is_size(&entry.name);
         match call.filter(|_| fit.call != CallFit::None) {
             _ if is_bound || entry.name.sup == "-" || fit.power.leading_primes() > 0 => {
-                self.unknown_call(rest)
+                self.unknown_call(env, rest)
             }
             Some(call) if fit.power.is_empty() && call.sub.is_empty() => {
-                self.unknown_call(rest);
-                self.raised(value, call.sup)
+                self.unknown_call(env, rest);
+                self.raised(env, value, call.sup)
             }
-            None if !may_be_called => self.raised(value, fit.power),
-            _ => self.unknown_call(rest),
+            None if !may_be_called => self.raised(env, value, fit.power),
+            _ => self.unknown_call(env, rest),
         }
     }
 
-    fn declared(&mut self, kind: &Kind) -> Part {
+    fn declared(&mut self, env: &Env, kind: &Kind) -> Part {
         let is_named =
-            |name: &Name| self.infer.scope.size(name).is_some_and(|size| size.same_as.is_none());
+            |name: &Name| env.scope.size(name).is_some_and(|size| size.same_as.is_none());
         let names: Vec<_> =
             kind.sizes.iter().map(|size| Name::of(&size.term).filter(is_named)).collect();
         self.is_beyond |= matches!(kind.values, Values::Field | Values::Summed(_));
@@ -322,22 +333,23 @@ impl Collector<'_> {
         }
     }
 
-    fn unfold(&mut self, entry: &Arc<Entry>, fit: &Fit) -> Part {
-        let Some(definition) =
-            entry.definition().filter(|_| !self.infer.bindings.is_unfolding(entry))
-        else {
+    fn unfold(&mut self, env: &Env, entry: &Arc<Entry>, fit: &Fit) -> Part {
+        let Some(definition) = entry.definition().filter(|_| !env.is_unfolding(entry)) else {
             return UNKNOWN;
         };
-        let mut body = self.infer.settled(&definition.body.term);
-        for (index, written) in fit.indices.iter().filter(|it| !it.1.is_stem(&it.0)) {
+        let mut body = self.infer.settled(env, &definition.body.term);
+        let changed: Vec<_> = fit.indices.iter().filter(|it| !it.1.is_stem(&it.0)).collect();
+        for (at, (index, written)) in changed.iter().enumerate() {
+            // In `d_{ji}` for `d_{ij}`, the second index would be put in for the first as well.
+            if changed[at + 1..].iter().any(|later| written.mentions(&later.0)) {
+                return UNKNOWN;
+            }
             body = body.substitute(index, written);
         }
-        let bound = self.infer.bindings.locals.len() + self.variables.len();
+        let bound = env.locals.len() + self.variables.len();
         let key = (body.clone(), bound, self.is_muted);
         let value = self.unfolded.get(&key).copied().unwrap_or_else(|| {
-            self.infer.bindings.unfolding.push(entry.clone());
-            let value = self.expression(&body);
-            self.infer.bindings.unfolding.pop();
+            let value = self.expression(&env.in_body_of(entry, Vec::new()), &body);
             self.unfolded.insert(key, value);
             value
         });

@@ -1,16 +1,16 @@
 //! Undeclared names with an index, such as `x_n` under a sum: members of a guessed family.
 
 use crate::infer::guesses::guessed::Members;
-use crate::infer::{ANY_INDEX, Inference};
+use crate::infer::{ANY_INDEX, Env, Inference};
 use crate::term::{Head, Name, Pieces, Term, scripts};
 
-impl Inference<'_> {
+impl Inference {
     /// The head's name, its indices if it belongs to a family, and the rest of its superscript.
-    pub fn member<'n>(&mut self, head: &Head<'n>) -> (Name, Vec<Term>, &'n [Term]) {
-        let (sup, power) = head.sup.split_at(self.label_length(head));
-        let raised = sup.raised().filter(|inside| self.is_index_like(inside));
-        if self.mentions_bound_index(head.sub)
-            || raised.is_some_and(|inside| self.mentions_bound_index(inside))
+    pub fn member<'n>(&mut self, env: &Env, head: &Head<'n>) -> (Name, Vec<Term>, &'n [Term]) {
+        let (sup, power) = head.sup.split_at(env.label_length(head));
+        let raised = sup.raised().filter(|inside| self.is_index_like(env, inside));
+        if self.mentions_bound_index(env, head.sub)
+            || raised.is_some_and(|inside| self.mentions_bound_index(env, inside))
         {
             let parts = scripts::split_into(head.sub, 1)
                 .filter(|_| {
@@ -20,14 +20,14 @@ impl Inference<'_> {
             let parts = parts
                 .iter()
                 .map(|part| {
-                    (!self.is_index_like(part) && !self.mentions_bound_index(part))
+                    (!self.is_index_like(env, part) && !self.mentions_bound_index(env, part))
                         .then(|| part.label())
                 })
                 .collect();
             let family =
                 Members { stem: head.stem, parts, sup: raised.is_none().then(|| sup.label()) };
             if !self.guessed.roles.families.contains(&family) {
-                self.guessed.is_stale |= self.bindings.symbols.keys().any(|name| {
+                self.guessed.is_stale |= self.symbols.keys().any(|name| {
                     name.stem == head.stem && (!name.sub.is_empty() || !name.sup.is_empty())
                 });
                 self.guessed.roles.families.push(family);
@@ -41,9 +41,9 @@ impl Inference<'_> {
                 match expected {
                     Some(text) => (*text == part.label()).then_some(())?,
                     None => indices.push(Some(part).filter(|part| {
-                        self.is_index_like(part)
-                            || self.mentions_bound_index(part)
-                            || (part.whole_number() == Some(0) && self.steps_back(&head.stem))
+                        self.is_index_like(env, part)
+                            || self.mentions_bound_index(env, part)
+                            || (part.whole_number() == Some(0) && env.steps_back(&head.stem))
                     })?),
                 }
             }

@@ -3,8 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::expr::{Dim, Id, SymbolId};
-use crate::infer::guesses::opinions::Opinions;
+use crate::infer::{Env, Inference};
 use crate::term::{Label, Name, Stem};
+
+/// Passes over one link, each with what the one before learnt.
+const MOST_PASSES: usize = 4;
 
 /// The form that the members of one family have.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,14 +24,36 @@ pub struct Members {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roles {
     pub(super) families: Vec<Members>,
-    pub containers: Vec<Name>,
+    pub(super) containers: Vec<Name>,
     pub(super) sizes: Vec<Name>,
-    pub indices: Vec<Name>,
+    pub(super) indices: Vec<Name>,
     pub(super) functions: Vec<Name>,
     pub(super) complex: Vec<Stem>,
 }
 
 impl Roles {
+    /// The result of the first pass that learns nothing which bears on a part that it had read. The
+    /// roles are kept for the link's further readings.
+    pub fn settle<T>(
+        &mut self,
+        env: &Env,
+        plan: &[usize],
+        pass: impl Fn(Inference) -> T,
+        inference_of: impl Fn(&mut T) -> &mut Inference,
+    ) -> T {
+        let mut passes = 0;
+        loop {
+            let mut infer = Inference::planned(env, plan);
+            infer.guessed.roles = std::mem::take(self);
+            let mut result = pass(infer);
+            let guessed = &mut inference_of(&mut result).guessed;
+            (*self, passes) = (std::mem::take(&mut guessed.roles), passes + 1);
+            if !guessed.is_stale || passes == MOST_PASSES {
+                return result;
+            }
+        }
+    }
+
     /// Whether the link itself makes the name a size or an index.
     pub fn counts(&self, name: &Name) -> bool {
         self.sizes.contains(name) || self.indices.contains(name)
@@ -41,10 +66,10 @@ impl Roles {
 
 #[derive(Debug, Default)]
 pub struct Guessed {
-    pub roles: Roles,
-    pub opinions: Opinions,
+    pub(in crate::infer) roles: Roles,
+
     /// Something was read before the roles that bears on it.
-    pub is_stale: bool,
+    pub(super) is_stale: bool,
     /// Each name that the guesser was asked about, in order.
     pub asked: Vec<Name>,
     /// The symbols made for them.
@@ -58,9 +83,19 @@ pub struct Guessed {
 }
 
 impl Guessed {
-    /// Swaps what outlives one pass over a link.
-    pub fn trade(&mut self, other: &mut Self) {
-        std::mem::swap(&mut self.roles, &mut other.roles);
-        std::mem::swap(&mut self.opinions, &mut other.opinions);
+    pub fn are_roles_settled(&self) -> bool {
+        !self.is_stale
+    }
+
+    pub(in crate::infer) fn go_back_to(&mut self, roles: Roles) {
+        (self.roles, self.is_stale) = (roles, false);
+    }
+
+    pub fn is_index(&self, name: &Name) -> bool {
+        self.roles.indices.contains(name)
+    }
+
+    pub fn is_container(&self, name: &Name) -> bool {
+        self.roles.containers.contains(name)
     }
 }

@@ -45,7 +45,7 @@ impl Opinions {
         })
     }
 
-    pub fn into_all(self) -> Vec<Arc<Opinion>> {
-        self.0.into_inner()
+    pub fn take(&self) -> Vec<Arc<Opinion>> {
+        self.0.take()
     }
 }

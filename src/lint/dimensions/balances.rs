@@ -61,9 +61,12 @@ pub fn of<'r>(formula: &'r Indexed<'r>) -> Vec<Balance<'r>> {
         let is_order = sign.is_some_and(Sign::is_order);
         let is_balanced =
             is_order || sign.is_some_and(|it| it.is_equality() || it == Sign::Approximate);
-        if let (Some((other, first)), Some(second)) =
-            (before.filter(|it| is_balanced && it.0.chain == row.chain), &dimension)
-        {
+        if let (Some((other, first)), Some(second)) = (
+            before.filter(|it| {
+                is_balanced && it.0.chain == row.chain && !has_value_put_in(row.term, it.0.term)
+            }),
+            &dimension,
+        ) {
             let (excess, names) =
                 (second.clone().times(&first, -1.0), [other.term, row.term].map(names));
             let balance = Balance { term: row.term, row, other, excess, names };
@@ -73,6 +76,14 @@ pub fn of<'r>(formula: &'r Indexed<'r>) -> Vec<Balance<'r>> {
         before = dimension.map(|it| (row, it));
     }
     balances
+}
+
+/// Whether a sum keeps a term of the side before, and has a plain number for others. That number may
+/// be the value of something with a dimension.
+fn has_value_put_in(sum: &Term, before: &Term) -> bool {
+    sum.terms().split_first().is_some_and(|(first, rest)| {
+        first.is_number() && rest.iter().any(|it| before.terms().contains(it))
+    })
 }
 
 fn names(term: &Term) -> Vec<Name> {

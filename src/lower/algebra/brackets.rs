@@ -3,11 +3,11 @@
 use crate::alphabet::{Delimiter, Mark, Separator};
 use crate::expr::{Arena, Dim, Function, Id};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, dialect};
+use crate::infer::{Env, Inference, Read, dialect};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::{conditions, extremes, factors, matrices, powers, sets, terms};
 use crate::lower::builtin::spectra;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::indices;
 use crate::lower::operators;
 use crate::lower::operators::dirac;
@@ -16,176 +16,190 @@ use crate::syntax::Span;
 use crate::term::statistics::Moment;
 use crate::term::{Form, Head, Pieces, Term};
 
-pub fn bracket(cx: &mut Lowering, delimiter: Delimiter, inside: &Term, span: Span) -> Read {
-    if let Some(commutator) = operators::commutator(cx, delimiter, inside, Term::none(), span) {
+pub fn bracket(
+    env: &Env,
+    out: &mut Draft,
+    delimiter: Delimiter,
+    inside: &Term,
+    span: Span,
+) -> Read {
+    if let Some(commutator) = operators::commutator(env, out, delimiter, inside, Term::none(), span)
+    {
         return commutator;
     }
     if matches!(delimiter, Delimiter::Round | Delimiter::Square)
-        && let Some(columns) = matrices::loose_columns(cx.scope, inside)
+        && let Some(columns) = matrices::loose_columns(env.scope, inside)
     {
-        return matrices::matrix(cx, &[columns.to_vec()], span);
+        return matrices::matrix(env, out, &[columns.to_vec()], span);
     }
     if inside.operator().is_some() {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     }
     let is_list = matches!(inside.form(), Form::List(_) | Form::Relations)
-        || (cx.scope.is_open() && inside.has_separator());
+        || (env.scope.is_open() && inside.has_separator());
     match delimiter {
-        Delimiter::Square if inside.has_relation() => conditions::condition(cx, inside, span),
-        Delimiter::Cases => conditions::cases(cx, inside, span),
-        Delimiter::Round if is_list && is_round_inner_product(cx, inside) => {
-            inner_product(cx, inside, Term::none(), span)
+        Delimiter::Square if inside.has_relation() => conditions::condition(env, out, inside, span),
+        Delimiter::Cases => conditions::cases(env, out, inside, span),
+        Delimiter::Round if is_list && is_round_inner_product(env, out, inside) => {
+            inner_product(env, out, inside, Term::none(), span)
         }
-        Delimiter::Round | Delimiter::Square if is_list => matrices::list(cx, inside, span),
+        Delimiter::Round | Delimiter::Square if is_list => matrices::list(env, out, inside, span),
         Delimiter::Round | Delimiter::Square | Delimiter::Curly if !is_list => {
-            Ok(terms::inner(cx, inside, span)?.id)
+            Ok(terms::inner(env, out, inside, span)?.id)
         }
         Delimiter::Curly | Delimiter::ClosedOpen | Delimiter::OpenClosed => {
-            Err(cx.infer.unsupported(span, format!("{} is a set", cx.infer.quote(span))))
+            Err(env.unsupported(span, format!("{} is a set", env.quote(span))))
         }
-        Delimiter::Bars => bars(cx, inside, span),
-        Delimiter::DoubleBars => norm(cx, inside, Term::none(), &[], span),
-        Delimiter::Angle => angled(cx, inside, Term::none(), span),
-        _ => Err(cx.infer.unreadable(span)),
+        Delimiter::Bars => bars(env, out, inside, span),
+        Delimiter::DoubleBars => norm(env, out, inside, Term::none(), &[], span),
+        Delimiter::Angle => angled(env, out, inside, Term::none(), span),
+        _ => Err(env.unreadable(span)),
     }
 }
 
-fn bars(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
-    if let Some(size) = sets::size(cx, inside) {
+fn bars(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Read {
+    if let Some(size) = sets::size(env, out, inside) {
         return size;
     }
-    let value = terms::inner(cx, inside, span)?;
-    let shape = cx.infer.shape(value.id);
+    let value = terms::inner(env, out, inside, span)?;
+    let shape = out.infer.shape(value.id);
     if shape.is_scalar() {
-        cx.infer.guess_modulus(value.id);
-        return Ok(cx.infer.arena.map(Function::Abs, value.id));
+        out.infer.guess_modulus(env, value.id);
+        return Ok(out.infer.arena.map(Function::Abs, value.id));
     }
     if shape.is_column() || shape.is_row() {
-        let squared = cx.infer.arena.squared_norm(value.id);
-        return Ok(cx.infer.arena.sqrt(squared));
+        let squared = out.infer.arena.squared_norm(value.id);
+        return Ok(out.infer.arena.sqrt(squared));
     }
-    determinant(&mut cx.infer, value)
+    determinant(env, &mut out.infer, value)
 }
 
-pub fn determinant(infer: &mut Inference, value: Typed) -> Read {
-    let square = infer.as_square(value, "only a square matrix has a determinant")?;
+pub fn determinant(env: &Env, infer: &mut Inference, value: Typed) -> Read {
+    let square = infer.as_square(env, value, "only a square matrix has a determinant")?;
     Ok(infer.arena.det(square))
 }
 
 /// An inner product or a mean.
-pub fn angled(cx: &mut Lowering, inside: &Term, sub: &Term, span: Span) -> Read {
+pub fn angled(env: &Env, out: &mut Draft, inside: &Term, sub: &Term, span: Span) -> Read {
     let parts =
         around_bars(inside).map_or_else(|| inside.split(Separator::Bar).to_vec(), Vec::from);
     if sub.is_empty()
-        && let Some(form) = dirac::bracket(cx, &parts, span)
+        && let Some(form) = dirac::bracket(env, out, &parts, span)
     {
         return form;
     }
     if sub.is_empty()
-        && let Some(form) = bra_ket(cx, inside, span)
+        && let Some(form) = bra_ket(env, out, inside, span)
     {
         return form;
     }
     if inside.has_separator() {
-        return inner_product(cx, inside, sub, span);
+        return inner_product(env, out, inside, sub, span);
     }
-    moment::averaged(cx, Moment::Mean, sub, inside, span)
+    moment::averaged(env, out, Moment::Mean, sub, inside, span)
 }
 
 /// `\langle u | A | v \rangle`, whose bars are no determinant if vectors stand around them.
-fn bra_ket(cx: &mut Lowering, inside: &Term, span: Span) -> Option<Read> {
-    let [bra, middle, ket] = around_bars(inside).filter(|_| !cx.scope.is_open())?;
-    let (bra, ket) = (column(cx, &bra)?, column(cx, &ket)?);
-    Some(terms::inner(cx, &middle, span).and_then(|middle| {
-        let image = cx.infer.multiply(middle, ket)?;
-        let (a, b) = cx.infer.conform(bra, image, "an inner product needs equal shapes")?;
-        Ok(cx.infer.arena.hermitian_product(a, b))
+fn bra_ket(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Option<Read> {
+    let [bra, middle, ket] = around_bars(inside).filter(|_| !env.scope.is_open())?;
+    let (bra, ket) = (column(env, out, &bra)?, column(env, out, &ket)?);
+    Some(terms::inner(env, out, &middle, span).and_then(|middle| {
+        let image = out.infer.multiply(env, middle, ket)?;
+        let (a, b) = out.infer.conform(env, bra, image, "an inner product needs equal shapes")?;
+        Ok(out.infer.arena.hermitian_product(a, b))
     }))
 }
 
 /// Where the text has operators, `(u, v)` of two vectors is first of all their inner product.
-fn is_round_inner_product(cx: &mut Lowering, inside: &Term) -> bool {
+fn is_round_inner_product(env: &Env, out: &mut Draft, inside: &Term) -> bool {
     let items: Vec<_> = inside.split(Separator::Comma).iter().collect();
-    let is_product = cx.infer.dialect.has_operators
+    let is_product = env.dialect.has_operators
         && items.len() == 2
-        && items.into_iter().all(|item| column(cx, item).is_some())
-        && !cx.infer.choices.fall_back("round pair as a list");
+        && items.into_iter().all(|item| column(env, out, item).is_some())
+        && !out.infer.choices.fall_back("round pair as a list");
     if is_product {
-        cx.infer.choices.say("`(u, v)` is an inner product".into());
+        out.infer.choices.say("`(u, v)` is an inner product".into());
     }
     is_product
 }
 
-fn column(cx: &mut Lowering, row: &Term) -> Option<Typed> {
-    let value = terms::expression(cx, row).ok()?;
-    let shape = cx.infer.shape(value.id);
+fn column(env: &Env, out: &mut Draft, row: &Term) -> Option<Typed> {
+    let value = terms::expression(env, out, row).ok()?;
+    let shape = out.infer.shape(value.id);
     (shape.is_column() && !shape.is_scalar()).then_some(value)
 }
 
 /// A subscript is `F`, or the matrix between the two.
-fn inner_product(cx: &mut Lowering, inside: &Term, sub: &Term, span: Span) -> Read {
+fn inner_product(env: &Env, out: &mut Draft, inside: &Term, sub: &Term, span: Span) -> Read {
     let parts: Vec<_> =
         inside.split(Separator::Bar).iter().flat_map(|it| it.split(Separator::Comma)).collect();
-    let [a, b] = parts[..] else { return Err(cx.infer.unreadable(span)) };
-    let (a, mut b) = (terms::inner(cx, a, span)?, terms::inner(cx, b, span)?);
+    let [a, b] = parts[..] else { return Err(env.unreadable(span)) };
+    let (a, mut b) = (terms::inner(env, out, a, span)?, terms::inner(env, out, b, span)?);
     if !matches!(sub.label().as_str(), "" | "2" | "F") {
         // The subscript may as well name a space.
-        let weight = terms::expression(cx, sub).ok().filter(|_| !cx.scope.is_open());
-        let weight = weight.filter(|weight| !cx.infer.arena.is_scalar(weight.id));
-        b = cx.infer.multiply(weight.ok_or_else(|| cx.infer.unreadable(span))?, b)?;
+        let weight = terms::expression(env, out, sub).ok().filter(|_| !env.scope.is_open());
+        let weight = weight.filter(|weight| !out.infer.arena.is_scalar(weight.id));
+        b = out.infer.multiply(env, weight.ok_or_else(|| env.unreadable(span))?, b)?;
     }
-    let (a, b) = cx.infer.conform(a, b, "an inner product needs equal shapes")?;
-    let is_open = (cx.infer.arena.is_complex(a) || cx.infer.arena.is_complex(b))
+    let (a, b) = out.infer.conform(env, a, b, "an inner product needs equal shapes")?;
+    let is_open = (out.infer.arena.is_complex(a) || out.infer.arena.is_complex(b))
         && inside.split(Separator::Comma).iter().count() > 1;
-    let (a, b) = if is_open && cx.infer.choices.follows(&dialect::CONJUGATES_SECOND) {
+    let (a, b) = if is_open && out.infer.choices.follows(&dialect::CONJUGATES_SECOND) {
         (b, a)
     } else {
         (a, b)
     };
-    Ok(cx.infer.arena.hermitian_product(a, b))
+    Ok(out.infer.arena.hermitian_product(a, b))
 }
 
-pub fn norm(cx: &mut Lowering, inside: &Term, sub: &Term, sup: &[Term], span: Span) -> Read {
-    let value = terms::inner(cx, inside, span)?;
-    factors::refuse_coefficient(&mut cx.infer, inside, value)?;
-    let shape = cx.infer.shape(value.id);
+pub fn norm(
+    env: &Env,
+    out: &mut Draft,
+    inside: &Term,
+    sub: &Term,
+    sup: &[Term],
+    span: Span,
+) -> Read {
+    let value = terms::inner(env, out, inside, span)?;
+    factors::refuse_coefficient(env, &mut out.infer, inside, value)?;
+    let shape = out.infer.shape(value.id);
     let is_vector = shape.is_column() || shape.is_row();
     let sub = order_of_norm(sub);
     let squared = match sub.label().as_str() {
-        "F" | "Fro" | "fro" | "Frob" => cx.infer.arena.squared_norm(value.id),
-        "" | "2" if is_vector => cx.infer.arena.squared_norm(value.id),
-        order @ ("2" | "op" | "*") if !is_vector && !cx.scope.is_open() => {
+        "F" | "Fro" | "fro" | "Frob" => out.infer.arena.squared_norm(value.id),
+        "" | "2" if is_vector => out.infer.arena.squared_norm(value.id),
+        order @ ("2" | "op" | "*") if !is_vector && !env.scope.is_open() => {
             let norm = if order == "*" { spectra::nuclear_norm } else { spectra::spectral_norm };
-            let norm = norm(&mut cx.infer.arena, value.id);
-            return powers::superscript(cx, Typed::new(norm, span), sup);
+            let norm = norm(&mut out.infer.arena, value.id);
+            return powers::superscript(env, out, Typed::new(norm, span), sup);
         }
         _ if is_vector && sub.has_mark(Mark::Infinity) => {
-            let sizes = cx.infer.arena.map(Function::Abs, value.id);
-            let norm = extremes::extreme_entry(&mut cx.infer.arena, Extreme::Largest, sizes);
-            return powers::superscript(cx, Typed::new(norm, span), sup);
+            let sizes = out.infer.arena.map(Function::Abs, value.id);
+            let norm = extremes::extreme_entry(&mut out.infer.arena, Extreme::Largest, sizes);
+            return powers::superscript(env, out, Typed::new(norm, span), sup);
         }
         _ if is_vector => {
-            let weight = terms::expression(cx, sub)?;
-            if cx.infer.shape(weight.id).is_scalar() {
-                let norm = p_norm(&mut cx.infer.arena, value.id, weight.id);
-                return powers::superscript(cx, Typed::new(norm, span), sup);
+            let weight = terms::expression(env, out, sub)?;
+            if out.infer.shape(weight.id).is_scalar() {
+                let norm = p_norm(&mut out.infer.arena, value.id, weight.id);
+                return powers::superscript(env, out, Typed::new(norm, span), sup);
             }
-            weighted_square(&mut cx.infer, value, weight)?
+            weighted_square(env, &mut out.infer, value, weight)?
         }
         _ => {
             let message = format!(
                 "{} is a norm that derivcheck does not compute; \
                  it knows those of vectors, and the Frobenius, spectral and nuclear norms",
-                cx.infer.quote(span)
+                env.quote(span)
             );
-            return Err(cx.infer.unsupported(span, message));
+            return Err(env.unsupported(span, message));
         }
     };
     match sup.whole_number() {
-        Some(power) if power % 2 == 0 => Ok(cx.infer.arena.powi(squared, power / 2)),
+        Some(power) if power % 2 == 0 => Ok(out.infer.arena.powi(squared, power / 2)),
         _ => {
-            let norm = cx.infer.arena.sqrt(squared);
-            powers::superscript(cx, Typed::new(norm, span), sup)
+            let norm = out.infer.arena.sqrt(squared);
+            powers::superscript(env, out, Typed::new(norm, span), sup)
         }
     }
 }
@@ -203,25 +217,23 @@ fn p_norm(arena: &mut Arena, vector: Id, p: Id) -> Id {
     arena.power(sum, root)
 }
 
-fn weighted_square(infer: &mut Inference, vector: Typed, mut weight: Typed) -> Read {
-    if infer.scope.is_open() && infer.choices.follows(&dialect::NORM_BY_INVERSE) {
-        weight.id = powers::invert(infer, weight)?;
+fn weighted_square(env: &Env, infer: &mut Inference, vector: Typed, mut weight: Typed) -> Read {
+    if env.scope.is_open() && infer.choices.follows(&dialect::NORM_BY_INVERSE) {
+        weight.id = powers::invert(env, infer, weight)?;
     }
-    let weighted = infer.multiply(weight, vector)?;
-    let (a, b) = infer.conform(vector, weighted, "a norm's weight must be square")?;
+    let weighted = infer.multiply(env, weight, vector)?;
+    let (a, b) = infer.conform(env, vector, weighted, "a norm's weight must be square")?;
     Ok(infer.arena.hermitian_product(a, b))
 }
 
 /// A written size, like the subscript of `I_N`.
-pub fn extent(cx: &mut Lowering, row: &Term, span: Span) -> Read<Dim> {
-    let value = indices::limit(cx, row)?;
+pub fn extent(env: &Env, out: &mut Draft, row: &Term, span: Span) -> Read<Dim> {
+    let value = indices::limit(env, out, row)?;
     let dim =
-        cx.infer.arena.as_dim(value).filter(|&dim| {
-            cx.infer.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed > 0)
+        out.infer.arena.as_dim(value).filter(|&dim| {
+            out.infer.arena.polynomial(dim).as_constant().is_none_or(|fixed| fixed > 0)
         });
-    dim.ok_or_else(|| {
-        cx.infer.unsupported(span, format!("{} is not a size", cx.infer.quote(row.span())))
-    })
+    dim.ok_or_else(|| env.unsupported(span, format!("{} is not a size", env.quote(row.span()))))
 }
 
 /// What stands before, between and after two bars, whether or not they were paired.

@@ -2,10 +2,9 @@
 
 use crate::alphabet::Separator;
 use crate::expr::{Arena, Domain, Function, Id, Op, Shape, Symbol, SymbolId};
-use crate::infer::bindings::Bindings;
-use crate::infer::{FaultKind, Inference, Read};
+use crate::infer::{Env, FaultKind, Inference, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Form, Head, Link, Name, Pieces, Side, Stem, Term, statistics, words};
 
 /// How an unnamed constant enters a side.
@@ -61,18 +60,23 @@ fn constant_key() -> Name {
 }
 
 /// A stand-in for `const`, until the whole side shows how it enters.
-pub fn constant(arena: &mut Arena, bindings: &mut Bindings) -> Id {
-    let symbol = *bindings.symbols.entry(constant_key()).or_insert_with(|| {
+pub fn constant(infer: &mut Inference) -> Id {
+    let symbol = infer.symbol_for(constant_key(), |arena| {
         arena.add_symbol(Symbol {
             hidden: true,
             ..Symbol::new("const", Domain::Real, Shape::SCALAR)
         })
     });
-    arena.value_of(symbol)
+    infer.arena.value_of(symbol)
 }
 
 /// The side with `const` for a last term that says so in words, or is a `C` that nothing explains.
-pub fn with_named_constant(infer: &mut Inference, link: &Link, side: &Term) -> Option<Term> {
+pub fn with_named_constant(
+    env: &Env,
+    infer: &mut Inference,
+    link: &Link,
+    side: &Term,
+) -> Option<Term> {
     let (last, before) = side.split(Separator::Comma)[0].terms().split_last()?;
     let (signs @ [_, ..], constant @ [first, ..]) = last.signed() else { return None };
     if worded_constant(side).is_none() {
@@ -86,7 +90,7 @@ pub fn with_named_constant(infer: &mut Inference, link: &Link, side: &Term) -> O
             !link.wrt.is_empty() || statistics::implied_variables(&link.head.term).is_some();
         if side.has_separator()
             || !has_variables
-            || infer.is_known(&name)
+            || env.is_known(&name)
             || before.mentions(&name.stem)
         {
             return None;
@@ -98,24 +102,27 @@ pub fn with_named_constant(infer: &mut Inference, link: &Link, side: &Term) -> O
 }
 
 /// The side without its `const`, and how that entered.
-pub fn take_constant(cx: &mut Lowering, id: Id, side: &Side) -> Read<(Id, Option<Constant>)> {
-    let Some(&symbol) = cx
-        .infer
-        .bindings
-        .symbols
+pub fn take_constant(
+    env: &Env,
+    infer: &mut Inference,
+    id: Id,
+    side: &Side,
+) -> Read<(Id, Option<Constant>)> {
+    let Some(&symbol) = infer
+        .symbols()
         .get(&constant_key())
-        .filter(|symbol| cx.infer.arena.symbols_in(&[id]).contains(symbol))
+        .filter(|symbol| infer.arena.symbols_in(&[id]).contains(symbol))
     else {
         return Ok((id, None));
     };
-    if let Some(exponent) = exponent_with(&cx.infer.arena, id, symbol)
-        && let (without, Some(Constant::Term)) = take_constant(cx, exponent, side)?
-        && let value = cx.infer.arena.substitute_node(id, exponent, without)
-        && !cx.infer.arena.symbols_in(&[value]).contains(&symbol)
+    if let Some(exponent) = exponent_with(&infer.arena, id, symbol)
+        && let (without, Some(Constant::Term)) = take_constant(env, infer, exponent, side)?
+        && let value = infer.arena.substitute_node(id, exponent, without)
+        && !infer.arena.symbols_in(&[value]).contains(&symbol)
     {
         return Ok((value, Some(Constant::Factor)));
     }
-    let constant = cx.infer.arena.value_of(symbol);
+    let constant = infer.arena.value_of(symbol);
     let (mut is_term, mut is_factor) = (false, false);
     // Each node with whether it is a term of the side, and whether it is a factor of the whole.
     let mut pending = vec![(id, true, true)];
@@ -124,34 +131,26 @@ pub fn take_constant(cx: &mut Lowering, id: Id, side: &Side) -> Read<(Id, Option
             *(if linear { &mut is_term } else { &mut is_factor }) = true;
             continue;
         }
-        let holds = |child: &Id| cx.infer.arena.symbols_in(&[*child]).contains(&symbol);
-        let holders = cx.infer.arena.op(node).children().into_iter().filter(holds);
-        match *cx.infer.arena.op(node) {
+        let holds = |child: &Id| infer.arena.symbols_in(&[*child]).contains(&symbol);
+        let holders = infer.arena.op(node).children().into_iter().filter(holds);
+        match *infer.arena.op(node) {
             Op::Add(..) | Op::Sum(_) if linear => {
                 pending.extend(holders.map(|child| (child, true, false)))
             }
             Op::Neg(a) => pending.push((a, linear, whole)),
             Op::Scale(a, b) if a != b => pending.extend(holders.map(|child| {
-                (
-                    child,
-                    linear && (child != constant || cx.infer.arena.as_number(a).is_some()),
-                    whole,
-                )
+                (child, linear && (child != constant || infer.arena.as_number(a).is_some()), whole)
             })),
             _ => (is_term, is_factor) = (true, true),
         }
     }
     if is_term == is_factor {
-        return cx.within(side, |cx, _| {
-            Err(cx.infer.unsupported(
-                side.span,
-                "`const` is read only as a term or a factor of a whole side",
-            ))
-        });
+        let message = "`const` is read only as a term or a factor of a whole side";
+        return Err(env.quoting(&side.snippet).unsupported(side.span, message));
     }
-    let neutral = cx.infer.arena.integer(is_factor.into());
+    let neutral = infer.arena.integer(is_factor.into());
     Ok((
-        cx.infer.arena.substitute_symbol(id, symbol, neutral),
+        infer.arena.substitute_symbol(id, symbol, neutral),
         Some(if is_factor { Constant::Factor } else { Constant::Term }),
     ))
 }
@@ -175,28 +174,32 @@ fn exponent_with(arena: &Arena, mut id: Id, symbol: SymbolId) -> Option<Id> {
 }
 
 /// The symbols that vary. Where one entry of a symbol varies alone, the sides are rewritten to say so.
-pub fn varying(cx: &mut Lowering, link: &Link, sides: &mut [Id; 2]) -> Read<Vec<SymbolId>> {
+pub fn varying(
+    env: &Env,
+    out: &mut Draft,
+    link: &Link,
+    sides: &mut [Id; 2],
+) -> Read<Vec<SymbolId>> {
     let mut symbols = Vec::new();
     let stated = [&link.right, &link.left].into_iter().find_map(|side| {
         worded_constant(&side.term).filter(|names| !names.is_empty()).map(|names| side.with(names))
     });
     let wrt = if stated.is_some() { stated.as_slice() } else { &link.wrt };
     for names in wrt {
-        cx.within(names, |cx, row| {
+        out.within(env, names, |env, out, row| {
             row.split(Separator::Comma)
                 .iter()
-                .try_for_each(|name| vary(cx, name, sides, &mut symbols))
+                .try_for_each(|name| vary(env, out, name, sides, &mut symbols))
         })?;
     }
     if wrt.is_empty() {
         let Some(names) = statistics::implied_variables(&link.head.term) else {
             let message =
                 "a constant is relative to some symbols, and none is named: list them in `wrt`";
-            return cx
-                .within(&link.right, |cx, _| Err(cx.infer.unsupported(link.right.span, message)));
+            return Err(env.quoting(&link.right.snippet).unsupported(link.right.span, message));
         };
-        cx.within(&link.head, |cx, _| {
-            names.iter().try_for_each(|name| vary(cx, name, sides, &mut symbols))
+        out.within(env, &link.head, |env, out, _| {
+            names.iter().try_for_each(|name| vary(env, out, name, sides, &mut symbols))
         })?;
     }
     symbols.sort();
@@ -205,7 +208,8 @@ pub fn varying(cx: &mut Lowering, link: &Link, sides: &mut [Id; 2]) -> Read<Vec<
 }
 
 fn vary(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     written: &Term,
     sides: &mut [Id; 2],
     symbols: &mut Vec<SymbolId>,
@@ -213,59 +217,59 @@ fn vary(
     if written.is_dots() {
         return Ok(());
     }
-    let used = cx.infer.arena.symbols_in(sides);
+    let used = out.infer.arena.symbols_in(sides);
     let head = Head::spanning(written);
     let is_member = head.as_ref().is_some_and(|head| {
         head.sub
             .pieces()
             .iter()
             .filter_map(Name::of)
-            .any(|index| cx.infer.used_index(&index).is_some() || cx.scope.has_value(&index))
+            .any(|index| out.infer.used_index(&index).is_some() || env.scope.has_value(&index))
     });
-    let families = head
-        .as_ref()
-        .map(|head| families_named(&cx.infer.arena, &cx.infer.bindings, head))
-        .unwrap_or_default();
+    let families = head.as_ref().map(|head| families_named(&out.infer, head)).unwrap_or_default();
     if !is_member && families.iter().any(|family| used.contains(family)) {
         symbols.extend(families);
         return Ok(());
     }
-    let value = match terms::inner(cx, written, written.span()) {
+    let value = match terms::inner(env, out, written, written.span()) {
         // The name of a whole data set need not be declared to head a chain.
         Err(fault) if fault.kind == FaultKind::Undeclared && !families.is_empty() => {
             return Ok(());
         }
         value => value?.id,
     };
-    match vary_alone(&mut cx.infer.arena, value, sides)
+    match vary_alone(&mut out.infer.arena, value, sides)
         .filter(|_| is_member || head.is_some_and(|head| !head.sub.is_empty()))
     {
         Some((symbol, rewritten)) => {
             *sides = rewritten;
             symbols.push(symbol);
         }
-        None => symbols.extend(cx.infer.arena.symbols_in(&[value]).into_iter().filter(|&symbol| {
-            cx.infer
-                .guessed
-                .free_indices
-                .iter()
-                .all(|(_, index)| *cx.infer.arena.op(*index) != Op::Symbol(symbol, Vec::new()))
-        })),
+        None => {
+            symbols.extend(out.infer.arena.symbols_in(&[value]).into_iter().filter(|&symbol| {
+                out.infer
+                    .guessed
+                    .free_indices
+                    .iter()
+                    .all(|(_, index)| *out.infer.arena.op(*index) != Op::Symbol(symbol, Vec::new()))
+            }))
+        }
     }
     Ok(())
 }
 
 /// The families that a name like `\mathbf{y}`, `Z` or `y_n` stands for as a whole.
-fn families_named(arena: &Arena, bindings: &Bindings, head: &Head) -> Vec<SymbolId> {
+fn families_named(infer: &Inference, head: &Head) -> Vec<SymbolId> {
+    let arena = &infer.arena;
     let letter = |stem: &Stem| {
         stem.letter().map(|letter| (letter.symbol.to_lowercase().to_string(), letter.accents))
     };
-    let is_itself = bindings.symbols.contains_key(&head.name(head.sup))
-        && bindings
-            .symbols
+    let is_itself = infer.symbols().contains_key(&head.name(head.sup))
+        && infer
+            .symbols()
             .get(&head.name(head.sup))
             .is_some_and(|&symbol| arena.symbol(symbol).family.is_empty());
-    let named = bindings.symbols.iter().filter(|(name, symbol)| {
+    let named = infer.symbols().iter().filter(|(name, symbol)| {
         !is_itself
             && letter(&name.stem) == letter(&head.stem)
             && !arena.symbol(**symbol).family.is_empty()

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use crate::expr::{Arena, Id, Op, Rational};
-use crate::infer::{Fault, Inference, Read, meanings};
+use crate::infer::{Env, Fault, Inference, Read, meanings};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::syntax::Span;
 use crate::term::ellipsis::Run;
 use crate::term::{Form, Name, Stem, Term, ellipsis, substitution};
@@ -18,19 +18,19 @@ const MOST_LEADING: i64 = 5;
 const MOST_TERMS: usize = 100;
 
 /// The sum with series in the place of its dots, if it has any.
-pub fn without_dots(cx: &mut Lowering, sum: &Term) -> Read<Option<Term>> {
+pub fn without_dots(env: &Env, out: &mut Draft, sum: &Term) -> Read<Option<Term>> {
     let Some(dots) = ellipsis::dots_in(sum) else { return Ok(None) };
-    ellipsis::spell_out(sum, &mut |items| run_among(cx, items))
+    ellipsis::spell_out(sum, &mut |items| run_among(env, out, items))
         .map(Some)
-        .ok_or_else(|| no_pattern(&cx.infer, dots.span()))
+        .ok_or_else(|| no_pattern(env, dots.span()))
 }
 
 /// The run around the first dots among the items.
-pub fn run_among(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
-    ellipsis::run(items).or_else(|| counted_run(cx, items))
+pub fn run_among(env: &Env, out: &mut Draft, items: &[Term]) -> Option<Run> {
+    ellipsis::run(items).or_else(|| counted_run(env, out, items))
 }
 
-fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
+fn counted_run(env: &Env, out: &mut Draft, items: &[Term]) -> Option<Run> {
     let dots = items.iter().position(|item| item.is_dots())?;
     let (leading, last) = (&items[..dots], items.get(dots + 1)?);
     let span = last.span();
@@ -38,7 +38,7 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
     let mut is_foreign = |it: &Term| it.stem().is_some_and(|it| !last.mentions(&it));
     let is_run = |it: &Term| it.form() == Form::Matrix && it.any(&mut |it| it.is_dots());
     (!leading.last()?.any(&mut is_foreign) && !is_run(last)).then_some(())?;
-    counts_in(&cx.infer, last).into_iter().find_map(|count| {
+    counts_in(env, &out.infer, last).into_iter().find_map(|count| {
         items.get(dots + 2).is_none_or(|next| !next.mentions(&count)).then_some(())?;
         // One item is evidence enough where the count is a whole subscript, as in `a_p x_{t-p}`.
         let numbers_the_items = last.factors().iter().any(|it| it.unscripted().1.is_stem(&count))
@@ -49,7 +49,10 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
         let (matched, reached) = (1..=MOST_LEADING)
             .map(|reached| {
                 let pairs = leading.iter().rev().zip((0..=reached).rev());
-                (pairs.take_while(|(item, at)| gives(cx, last, &count, *at, item)).count(), reached)
+                (
+                    pairs.take_while(|(item, at)| gives(env, out, last, &count, *at, item)).count(),
+                    reached,
+                )
             })
             .find(|(matched, _)| *matched > 1 || (*matched == 1 && numbers_the_items))?;
         let index = substitution::fresh_letter(items);
@@ -64,11 +67,12 @@ fn counted_run(cx: &mut Lowering, items: &[Term]) -> Option<Run> {
 }
 
 /// The letters in the row that are sizes or whole numbers.
-fn counts_in(infer: &Inference, row: &Term) -> Vec<Stem> {
+fn counts_in(env: &Env, infer: &Inference, row: &Term) -> Vec<Stem> {
     let mut counts = Vec::new();
     row.any(&mut |node| {
         let name = Name::of(node).filter(|name| {
-            matches!(node.form(), Form::Name(Stem::Letter(_))) && meanings::is_count(infer, name)
+            matches!(node.form(), Form::Name(Stem::Letter(_)))
+                && meanings::is_count(env, infer, name)
         });
         counts.extend(name.map(|name| name.stem).filter(|stem| !counts.contains(stem)));
         false
@@ -77,11 +81,13 @@ fn counts_in(infer: &Inference, row: &Term) -> Vec<Stem> {
 }
 
 /// Whether `last`, with the number `at` for `count`, is `item`.
-fn gives(cx: &mut Lowering, last: &Term, count: &Stem, at: i64, item: &Term) -> bool {
+fn gives(env: &Env, out: &mut Draft, last: &Term, count: &Stem, at: i64, item: &Term) -> bool {
     let span = last.span();
     let number = Term::new(Form::Group, [Term::number(at, span)], span);
     let [expected, found] = [&last.substitute(count, &number), item].map(|row| {
-        terms::expression(cx, row).ok().map(|value| linear_form(&mut cx.infer.arena, value.id))
+        terms::expression(env, out, row)
+            .ok()
+            .map(|value| linear_form(&mut out.infer.arena, value.id))
     });
     expected.is_some() && expected == found
 }
@@ -119,6 +125,6 @@ fn linear_form(arena: &mut Arena, value: Id) -> BTreeMap<Id, Rational> {
     form
 }
 
-pub fn no_pattern(infer: &Inference, span: Span) -> Fault {
-    infer.unsupported(span, "the dots follow no evident pattern")
+pub fn no_pattern(env: &Env, span: Span) -> Fault {
+    env.unsupported(span, "the dots follow no evident pattern")
 }

@@ -3,9 +3,9 @@
 use crate::alphabet::Delimiter;
 use crate::calculus::elementary;
 use crate::expr::{Arena, Function, Id, Series};
-use crate::infer::Read;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::{brackets, terms};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Call, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,27 +24,27 @@ impl Extreme {
     }
 }
 
-pub fn extreme(cx: &mut Lowering, extreme: Extreme, call: &Call) -> Read {
+pub fn extreme(env: &Env, out: &mut Draft, extreme: Extreme, call: &Call) -> Read {
     let items = call.arguments();
     if items.iter().any(|item| item.is_dots()) || items.len() == 1 {
-        let values = brackets::bracket(cx, Delimiter::Round, call.inside, call.span)?;
+        let values = brackets::bracket(env, out, Delimiter::Round, call.inside, call.span)?;
         // The maximum of one scalar is over something that is not written.
-        if cx.infer.index_count(values) != 1 {
-            return Err(cx.infer.unreadable(call.span));
+        if out.infer.index_count(values) != 1 {
+            return Err(env.unreadable(call.span));
         }
-        return Ok(extreme_entry(&mut cx.infer.arena, extreme, values));
+        return Ok(extreme_entry(&mut out.infer.arena, extreme, values));
     }
     let scalar = |item| {
-        let value = terms::inner(cx, item, call.span)?;
-        if cx.scope.is_open() || cx.infer.shape(value.id).is_scalar() {
-            return cx.infer.as_scalar(value, "only scalars are ordered");
+        let value = terms::inner(env, out, item, call.span)?;
+        if env.scope.is_open() || out.infer.shape(value.id).is_scalar() {
+            return out.infer.as_scalar(env, value, "only scalars are ordered");
         }
-        Err(cx.infer.unreadable(call.span))
+        Err(env.unreadable(call.span))
     };
     let values = items.into_iter().map(scalar).collect::<Read<Vec<_>>>()?;
     Ok(values[1..].iter().fold(values[0], |a, &b| match extreme {
-        Extreme::Largest => elementary::larger(&mut cx.infer.arena, a, b),
-        Extreme::Least => elementary::lesser(&mut cx.infer.arena, a, b),
+        Extreme::Largest => elementary::larger(&mut out.infer.arena, a, b),
+        Extreme::Least => elementary::lesser(&mut out.infer.arena, a, b),
     }))
 }
 

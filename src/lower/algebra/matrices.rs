@@ -3,9 +3,9 @@
 use crate::alphabet::{Mark, Separator};
 use crate::expr::{Arena, Id, Op, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, Scope, dialect};
+use crate::infer::{Env, Inference, Read, Scope, dialect};
 use crate::lower::algebra::{dots, dotted_matrices, terms};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::operators::fields;
 use crate::obstacle::Obstacle;
 use crate::syntax::Span;
@@ -15,61 +15,61 @@ use crate::term::{Form, Head, Term, table};
 const MOST_DIAGONAL_BLOCKS: usize = 32;
 
 /// Commas set columns side by side, and semicolons stack. A list of scalars is a column.
-pub fn list(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
+pub fn list(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Read {
     let cells: Vec<Vec<Term>> = inside
         .split(Separator::Semicolon)
         .iter()
         .map(|row| row.split(Separator::Comma).to_vec())
         .collect();
     if cells.iter().flatten().any(|cell| cell.has_separator()) {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     }
     if let [items] = &cells[..]
-        && let Some(value) = pair(cx, items, span)?
+        && let Some(value) = pair(env, out, items, span)?
     {
         return Ok(value);
     }
-    let value = matrix(cx, &cells, span)?;
+    let value = matrix(env, out, &cells, span)?;
     // One definition may end its list in a transpose, and the next not.
-    let owner = cx.infer.bindings.unfolding.last().map_or("", |entry| &entry.spelling).to_owned();
+    let owner = env.unfolding.last().map_or("", |entry| &entry.spelling).to_owned();
     let is_column = cells.len() == 1
-        && cx.infer.shape(value).is_row()
-        && lists_scalars(&cx.infer.arena, value)
-        && !cx.infer.choices.fall_back(&format!("list {owner}"));
-    Ok(if is_column { cx.infer.arena.transpose(value) } else { value })
+        && out.infer.shape(value).is_row()
+        && lists_scalars(&out.infer.arena, value)
+        && !out.infer.choices.fall_back(&format!("list {owner}"));
+    Ok(if is_column { out.infer.arena.transpose(value) } else { value })
 }
 
 /// What `(x, y)` may mean besides two things side by side.
-fn pair(cx: &mut Lowering, items: &[Term], span: Span) -> Read<Option<Id>> {
+fn pair(env: &Env, out: &mut Draft, items: &[Term], span: Span) -> Read<Option<Id>> {
     let [a, b] = items else { return Ok(None) };
     let is_heavy = |node: &Term| Head::of(node).is_some_and(|head| head.stem.is_heavy());
-    if (cx.scope.is_open() && !a.pieces().iter().any(is_heavy)) || a.is_dots() || b.is_dots() {
+    if (env.scope.is_open() && !a.pieces().iter().any(is_heavy)) || a.is_dots() || b.is_dots() {
         return Ok(None);
     }
-    let (a, b) = (terms::inner(cx, a, span)?, terms::inner(cx, b, span)?);
-    let shapes = [a, b].map(|item| cx.infer.shape(item.id));
+    let (a, b) = (terms::inner(env, out, a, span)?, terms::inner(env, out, b, span)?);
+    let shapes = [a, b].map(|item| out.infer.shape(item.id));
 
     if !shapes.iter().all(|shape| shape.is_column()) || shapes.iter().all(|shape| shape.is_scalar())
     {
-        return side_by_side(&mut cx.infer, a, b);
+        return side_by_side(env, &mut out.infer, a, b);
     }
-    if cx.infer.choices.fall_back("stacked pair") {
-        cx.infer.choices.say(format!("{} is one long vector", cx.infer.quote(span)));
-        return cx.infer.assemble(vec![vec![a], vec![b]]).map(Some);
+    if out.infer.choices.fall_back("stacked pair") {
+        out.infer.choices.say(format!("{} is one long vector", env.quote(span)));
+        return out.infer.assemble(env, vec![vec![a], vec![b]]).map(Some);
     }
-    if shapes[0] == shapes[1] && cx.infer.choices.fall_back("pair as a product") {
-        cx.infer.choices.say(format!("{} is an inner product", cx.infer.quote(span)));
-        return Ok(Some(cx.infer.arena.inner_product(a.id, b.id)));
+    if shapes[0] == shapes[1] && out.infer.choices.fall_back("pair as a product") {
+        out.infer.choices.say(format!("{} is an inner product", env.quote(span)));
+        return Ok(Some(out.infer.arena.inner_product(a.id, b.id)));
     }
-    side_by_side(&mut cx.infer, a, b)
+    side_by_side(env, &mut out.infer, a, b)
 }
 
 /// Nothing for two scalars, which make a column.
-fn side_by_side(infer: &mut Inference, a: Typed, b: Typed) -> Read<Option<Id>> {
+fn side_by_side(env: &Env, infer: &mut Inference, a: Typed, b: Typed) -> Read<Option<Id>> {
     if infer.arena.is_scalar(a.id) && infer.arena.is_scalar(b.id) {
         return Ok(None);
     }
-    infer.assemble(vec![vec![a, b]]).map(Some)
+    infer.assemble(env, vec![vec![a, b]]).map(Some)
 }
 
 /// A list of scalars is a column already, but most who write `(a, b)^\top` mean one.
@@ -96,7 +96,7 @@ fn lists_scalars(arena: &Arena, row: Id) -> bool {
     }
 }
 
-pub fn matrix(cx: &mut Lowering, cells: &[Vec<Term>], span: Span) -> Read {
+pub fn matrix(env: &Env, out: &mut Draft, cells: &[Vec<Term>], span: Span) -> Read {
     let has_dots = cells.iter().flatten().any(|cell| cell.is_dots());
     let has_blanks =
         cells.iter().any(|row| row.len() < cells.len() || row.iter().any(Term::is_empty));
@@ -105,60 +105,61 @@ pub fn matrix(cx: &mut Lowering, cells: &[Vec<Term>], span: Span) -> Read {
         && (has_dots || has_blanks)
         && let Some(diagonal) = table::sparse_diagonal(cells)
     {
-        return diagonal_of(cx, &diagonal, span);
+        return diagonal_of(env, out, &diagonal, span);
     }
     let cells = &table::without_rules(cells)[..];
     if has_dots {
-        return dotted_matrices::dotted_matrix(cx, cells, span);
+        return dotted_matrices::dotted_matrix(env, out, cells, span);
     }
     let width = cells.first().map_or(0, Vec::len);
     if width == 0 || cells.iter().flatten().any(Term::is_empty) {
-        return Err(cx.infer.unsupported(span, "the matrix has an empty cell"));
+        return Err(env.unsupported(span, "the matrix has an empty cell"));
     }
     if cells.iter().any(|row| row.len() != width) {
-        return Err(cx.infer.malformed(span, "the rows of the matrix differ in length"));
+        return Err(env.malformed(span, "the rows of the matrix differ in length"));
     }
     let values = cells
         .iter()
-        .map(|row| row.iter().map(|cell| terms::expression(cx, cell)).collect())
+        .map(|row| row.iter().map(|cell| terms::expression(env, out, cell)).collect())
         .collect::<Read<_>>()?;
-    cx.infer.assemble(values)
+    out.infer.assemble(env, values)
 }
 
 /// The matrix with these scalars or blocks on its diagonal.
-pub fn diagonal_of(cx: &mut Lowering, items: &[Term], span: Span) -> Read {
+pub fn diagonal_of(env: &Env, out: &mut Draft, items: &[Term], span: Span) -> Read {
     if items.iter().any(|item| item.is_dots()) {
-        let row = dotted_matrices::dotted_line(cx, items, false, span)?;
-        if !cx.infer.shape(row).is_row() {
-            return Err(dots::no_pattern(&cx.infer, span));
+        let row = dotted_matrices::dotted_line(env, out, items, false, span)?;
+        if !out.infer.shape(row).is_row() {
+            return Err(dots::no_pattern(env, span));
         }
-        let column = cx.infer.arena.transpose(row);
-        return Ok(cx.infer.arena.diag(column));
+        let column = out.infer.arena.transpose(row);
+        return Ok(out.infer.arena.diag(column));
     }
-    let blocks = items.iter().map(|item| terms::inner(cx, item, span)).collect::<Read<Vec<_>>>()?;
-    if blocks.iter().all(|block| cx.infer.arena.is_scalar(block.id)) {
-        let column = cx.infer.arena.blocks(blocks.iter().map(|block| vec![block.id]).collect());
-        return Ok(cx.infer.arena.diag(column));
+    let blocks =
+        items.iter().map(|item| terms::inner(env, out, item, span)).collect::<Read<Vec<_>>>()?;
+    if blocks.iter().all(|block| out.infer.arena.is_scalar(block.id)) {
+        let column = out.infer.arena.blocks(blocks.iter().map(|block| vec![block.id]).collect());
+        return Ok(out.infer.arena.diag(column));
     }
     if blocks.len() > MOST_DIAGONAL_BLOCKS {
-        return Err(cx.infer.unsupported(
+        return Err(env.unsupported(
             span,
             Obstacle::limit(format!(
                 "the matrix is past the limit of {MOST_DIAGONAL_BLOCKS} diagonal blocks"
             )),
         ));
     }
-    let shapes: Vec<_> = blocks.iter().map(|block| cx.infer.arena.shape(block.id)).collect();
+    let shapes: Vec<_> = blocks.iter().map(|block| out.infer.arena.shape(block.id)).collect();
     let mut cell = |i: usize, j: usize| {
         if i == j {
             blocks[i].id
         } else {
-            cx.infer.arena.zero(Shape::new(shapes[i].rows, shapes[j].cols))
+            out.infer.arena.zero(Shape::new(shapes[i].rows, shapes[j].cols))
         }
     };
     let cells =
         (0..blocks.len()).map(|i| (0..blocks.len()).map(|j| cell(i, j)).collect()).collect();
-    Ok(cx.infer.arena.blocks(cells))
+    Ok(out.infer.arena.blocks(cells))
 }
 
 /// `[A \; B]` and `[A | B]`: columns that only a space or a bar sets apart.
@@ -178,9 +179,9 @@ pub fn loose_columns<'t>(scope: &Scope, inside: &'t Term) -> Option<&'t [Term]> 
 }
 
 /// Of two vectors with three entries.
-pub fn cross_product(infer: &mut Inference, a: Typed, b: Typed) -> Read<Id> {
+pub fn cross_product(env: &Env, infer: &mut Inference, a: Typed, b: Typed) -> Read<Id> {
     let three = infer.arena.fixed_dim(3);
-    let may_guess = infer.dialect.is_spatial;
+    let may_guess = env.dialect.is_spatial;
     let mut is_in_space = |vector: Typed| {
         let rows = infer.shape(vector.id).rows;
         rows == three || (may_guess && infer.unify(rows, three))
@@ -188,7 +189,7 @@ pub fn cross_product(infer: &mut Inference, a: Typed, b: Typed) -> Read<Id> {
     if !is_in_space(a) || !is_in_space(b) {
         let message =
             "`\\times` between vectors is read only as the cross product of two `vector(3)`";
-        return Err(infer.unsupported(a.span.join(b.span), message));
+        return Err(env.unsupported(a.span.join(b.span), message));
     }
     Ok(fields::cross_product(&mut infer.arena, a.id, b.id))
 }

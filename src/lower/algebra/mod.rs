@@ -17,4 +17,5 @@ pub mod powers;
 pub mod quantities;
 pub mod series;
 pub mod sets;
+pub mod suprema;
 pub mod terms;

@@ -3,20 +3,20 @@
 use crate::alphabet::{Font, Separator, Sign};
 use crate::expr::{Dim, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::algebra::{matrices, powers, terms};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::probability::{Chance, density};
 use crate::syntax::Span;
 use crate::term::{Call, Head, Pieces, Term, statistics};
 
 /// `N(x | mean, covariance)`. A product has no bar, so this holds even where `N` is a size.
-pub fn normal(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn normal(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let call = Call::at(rest).filter(|_| statistics::is_normal(head))?;
     let is_calligraphic = head.stem.letter().is_none_or(|letter| letter.font != Font::Plain);
     let has_variable = call.is_conditional()
         || (is_calligraphic && call.inside.split(Separator::Comma).iter().count() == 3);
-    let is_redefined = cx.scope.entries_of(&head.stem).any(|entry| entry.arguments.is_some());
+    let is_redefined = env.scope.entries_of(&head.stem).any(|entry| entry.arguments.is_some());
     // `N(x | \mu = 0, \sigma^2 = 1)` names its parameters.
     let values =
         call.arguments().into_iter().map(|argument| match argument.sides_of(Sign::Equal) {
@@ -37,19 +37,22 @@ pub fn normal(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     let span = head.span.join(call.span);
     let mut read = || {
         let (x, mean, covariance) = (
-            stacked(cx, parts, span)?,
-            terms::inner(cx, mean, span)?,
-            terms::inner(cx, covariance, span)?,
+            stacked(env, out, parts, span)?,
+            terms::inner(env, out, mean, span)?,
+            terms::inner(env, out, covariance, span)?,
         );
-        let density =
-            Typed::new(normal_density(&mut cx.infer, &mut cx.chance, x, mean, covariance)?, span);
-        let density = Typed::new(powers::superscript(cx, density, head.sup)?, span);
-        powers::scripts(cx, density, call.sub, call.sup)
+        let density = Typed::new(
+            normal_density(env, &mut out.infer, &mut out.chance, x, mean, covariance)?,
+            span,
+        );
+        let density = Typed::new(powers::superscript(env, out, density, head.sup)?, span);
+        powers::scripts(env, out, density, call.sub, call.sup)
     };
     Some(read())
 }
 
 fn normal_density(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     x: Typed,
@@ -58,24 +61,25 @@ fn normal_density(
 ) -> Read {
     let parameters = [mean, covariance];
     let (value, centre) =
-        infer.conform(x, mean, "a density's variable and mean differ in shape")?;
+        infer.conform(env, x, mean, "a density's variable and mean differ in shape")?;
     let shape = infer.shape(value);
     if !infer.unify(shape.cols, Dim::ONE) {
-        return Err(infer.wrong_shape("the normal density takes a scalar or a column", x));
+        return Err(infer.wrong_shape(env, "the normal density takes a scalar or a column", x));
     }
     if !infer.unify_shapes(infer.arena.shape(covariance.id), Shape::square(shape.rows)) {
         return Err(infer.mismatch(
+            env,
             "a density's covariance does not fit its variable",
             x,
             covariance,
         ));
     }
     let covariance = if shape.is_scalar() {
-        infer.as_scalar(covariance, "a variance is a scalar")?
+        infer.as_scalar(env, covariance, "a variance is a scalar")?
     } else {
         covariance.id
     };
-    infer.guess_covariance(covariance);
+    infer.guess_covariance(env, covariance);
     let arena = &mut infer.arena;
     let (residual, precision) = (arena.sub(value, centre), arena.inverse(covariance));
     let scaled = arena.mul(precision, residual);
@@ -92,12 +96,12 @@ fn normal_density(
 }
 
 /// The variables of a joint density, as one.
-fn stacked(cx: &mut Lowering, parts: &[&Term], span: Span) -> Read<Typed> {
+fn stacked(env: &Env, out: &mut Draft, parts: &[&Term], span: Span) -> Read<Typed> {
     if let [only] = parts {
-        return terms::inner(cx, only, span);
+        return terms::inner(env, out, only, span);
     }
     let cells: Vec<_> = parts.iter().map(|part| vec![(*part).clone()]).collect();
-    Ok(Typed::new(matrices::matrix(cx, &cells, span)?, cells.concat().span()))
+    Ok(Typed::new(matrices::matrix(env, out, &cells, span)?, cells.concat().span()))
 }
 
 /// Not `\sigma = 2` or `\lambda = 2`, which are no variances.

@@ -4,7 +4,7 @@ use crate::alphabet::Operator;
 use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso};
 use crate::expr::Id;
-use crate::infer::{Inference, dialect};
+use crate::infer::{Env, Inference, dialect};
 use crate::term::{Form, Term, Unread, words};
 
 /// Whether a whole number and a proper fraction stand side by side.
@@ -44,14 +44,14 @@ fn may_add_percentages(sum: &Term) -> bool {
 }
 
 /// A hundredth. Only where a bare side is in per cent already may the sign just label the other.
-pub fn percent(infer: &mut Inference) -> Id {
+pub fn percent(env: &Env, infer: &mut Inference) -> Id {
     let is_bare = |row: &&Term| !row.any(&mut is_percent);
-    let bare: Vec<_> = infer.link.sides.iter().map(|side| &side.term).filter(is_bare).collect();
-    let head = infer.link.head.as_ref().map(|side| &side.term).filter(is_bare);
+    let bare: Vec<_> = env.link.sides.iter().map(|side| &side.term).filter(is_bare).collect();
+    let head = env.link.head.as_ref().map(|side| &side.term).filter(is_bare);
     let is_converted =
         !bare.is_empty() && bare.iter().copied().chain(head).any(multiplies_by_hundred);
     let is_sum = bare.iter().any(|row| may_add_percentages(row));
-    let is_label = infer.scope.is_open()
+    let is_label = env.scope.is_open()
         && (is_converted || is_sum)
         && infer.choices.follows(&dialect::PERCENT_IS_A_LABEL);
     let factor = infer.arena.fraction(1, if is_label { 1 } else { 100 });

@@ -3,10 +3,10 @@
 
 use crate::alphabet::{Separator, Sign};
 use crate::expr::{Arena, Id, Op, Symbol, SymbolId};
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Form, Link, Side, Term};
 
 /// Two optimisations over the same variables.
@@ -48,15 +48,15 @@ pub fn optimum(term: &Term) -> Option<(Extreme, &Term, &Term)> {
 }
 
 /// The symbols that are optimised over.
-pub fn optimised(cx: &mut Lowering, optima: &Optima) -> Read<Vec<SymbolId>> {
-    cx.within(&optima.variables, |cx, row| {
+pub fn optimised(env: &Env, out: &mut Draft, optima: &Optima) -> Read<Vec<SymbolId>> {
+    out.within(env, &optima.variables, |env, out, row| {
         let symbol = |name: &Term| {
-            let value = terms::inner(cx, name, optima.variables.span)?;
-            match cx.infer.arena.op(value.id) {
+            let value = terms::inner(env, out, name, optima.variables.span)?;
+            match out.infer.arena.op(value.id) {
                 Op::Symbol(symbol, indices) if indices.is_empty() => Ok(*symbol),
-                _ => Err(cx.infer.unsupported(
+                _ => Err(env.unsupported(
                     value.span,
-                    format!("{} is no plain symbol to optimise over", cx.infer.quote(value.span)),
+                    format!("{} is no plain symbol to optimise over", env.quote(value.span)),
                 )),
             }
         };
@@ -66,6 +66,7 @@ pub fn optimised(cx: &mut Lowering, optima: &Optima) -> Read<Vec<SymbolId>> {
 
 /// Puts in each objective's place a value that no shift or positive scale changes.
 pub fn compare_objectives(
+    env: &Env,
     infer: &mut Inference,
     optima: &Optima,
     variables: &[SymbolId],
@@ -76,7 +77,7 @@ pub fn compare_objectives(
             && variables.iter().any(|variable| infer.arena.symbols_in(&[*side]).contains(variable))
     };
     if !sides.iter().all(depends) {
-        return Err(infer.unsupported(
+        return Err(env.unsupported(
             optima.variables.span,
             "an objective is not written out as a scalar function of its variable",
         ));

@@ -1,7 +1,7 @@
 //! Numbers with units. All are converted to the SI's, unless one unit merely labels a result.
 
 use crate::expr::{Arena, Id};
-use crate::infer::{FaultKind, Inference, Read};
+use crate::infer::{Env, FaultKind, Inference, Read};
 use crate::syntax::Span;
 use crate::term::units::{self, Measure};
 use crate::term::{Form, Label, Term};
@@ -15,15 +15,15 @@ fn has_unit(term: &Term, in_argument: bool) -> bool {
     }
 }
 
-pub fn unit(infer: &mut Inference, symbols: Label, span: Span) -> Read {
-    let measure = Measure::of(&symbols).ok_or_else(|| infer.unreadable(span))?;
-    let sides = &infer.link.sides;
+pub fn unit(env: &Env, infer: &mut Inference, symbols: Label, span: Span) -> Read {
+    let measure = Measure::of(&symbols).ok_or_else(|| env.unreadable(span))?;
+    let sides = &env.link.sides;
     if let [left, right] = &sides[..]
         && sides.iter().all(|side| has_unit(&side.term, false))
     {
         let dimensions = units::dimension(&left.term).zip(units::dimension(&right.term));
         if dimensions.is_some_and(|(left, right)| left != right) {
-            return Err(infer.fault(
+            return Err(env.fault(
                 FaultKind::Shape,
                 span,
                 "the sides' units measure different things",
@@ -32,8 +32,8 @@ pub fn unit(infer: &mut Inference, symbols: Label, span: Span) -> Read {
     } else if !sides.iter().any(|side| has_unit(&side.term, true))
         && infer.choices.other("a unit as a label")
     {
-        if *infer.link.unit.get_or_insert(symbols) != symbols {
-            return Err(infer.fault(FaultKind::Shape, span, "the link has several units"));
+        if *infer.spaces.unit.get_or_insert(symbols) != symbols {
+            return Err(env.fault(FaultKind::Shape, span, "the link has several units"));
         }
         infer.choices.say(format!("the numbers without a unit are in `{symbols}` too"));
         return Ok(infer.arena.integer(1));

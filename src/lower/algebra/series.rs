@@ -4,11 +4,11 @@ use crate::alphabet::Mark;
 use crate::calculus::formula;
 use crate::expr::{Arena, Id, Series, VarId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, meanings};
+use crate::infer::{Env, Inference, Read, meanings};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::{extremes, sets, terms};
 use crate::lower::analysis::sums;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::indices;
 use crate::obstacle::Obstacle;
 use crate::syntax::Span;
@@ -25,10 +25,10 @@ enum Fold {
     Extreme(Extreme),
 }
 
-pub fn series(cx: &mut Lowering, operator: &Term, body: &Term) -> Read {
+pub fn series(env: &Env, out: &mut Draft, operator: &Term, body: &Term) -> Read {
     let span = operator.span();
     if body.is_empty() {
-        return Err(cx.infer.malformed(span, format!("{} lacks an operand", cx.infer.quote(span))));
+        return Err(env.malformed(span, format!("{} lacks an operand", env.quote(span))));
     }
     let fold = match Extreme::of(operator) {
         Some(extreme) => Fold::Extreme(extreme),
@@ -36,139 +36,143 @@ pub fn series(cx: &mut Lowering, operator: &Term, body: &Term) -> Read {
         None => Fold::Product,
     };
     if fold == Fold::Sum
-        && let Some(sum) = sums::unusual_sum(cx, operator, body)
+        && let Some(sum) = sums::unusual_sum(env, out, operator, body)
     {
         return sum;
     }
     let is_new = |name: &Name| {
-        !cx.infer.is_known(name)
-            && !cx.infer.is_guessed_size(name)
+        !env.is_known(name)
+            && !out.infer.is_guessed_size(env, name)
             && (ranges::is_unwritten(operator)
-                || (cx.infer.used_index(name).is_none() && !cx.scope.is_open()))
+                || (out.infer.used_index(name).is_none() && !env.scope.is_open()))
     };
     // A document may name a set that it does not list.
     let is_read = |index: &Index| {
         index.among.as_ref().is_none_or(|set| {
-            meanings::is_subset(&cx.infer, set)
-                || (cx.scope.is_open()
+            meanings::is_subset(env, set)
+                || (env.scope.is_open()
                     && index.name.stem.is_index_letter()
                     && Name::of(set).is_some()
-                    && !cx.infer.mentions_bound_index(set))
+                    && !out.infer.mentions_bound_index(env, set))
         })
     };
     let Some(indices) =
         ranges::indices(operator, body, is_new).filter(|indices| indices.iter().all(is_read))
     else {
-        return Err(cx.infer.unsupported(
+        return Err(env.unsupported(
             span,
-            format!("derivcheck cannot tell what {} runs over", cx.infer.quote(span)),
+            format!("derivcheck cannot tell what {} runs over", env.quote(span)),
         ));
     };
-    Ok(nest(cx, &indices, fold, body, span)?.id)
+    Ok(nest(env, out, &indices, fold, body, span)?.id)
 }
 
-fn nest(cx: &mut Lowering, indices: &[Index], fold: Fold, body: &Term, span: Span) -> Read<Typed> {
-    let Some((index, inner)) = indices.split_first() else { return terms::expression(cx, body) };
-    if cx
-        .infer
-        .bindings
-        .ranged
-        .iter()
-        .filter(|ranged| !cx.infer.arena.free_vars(ranged.value).is_empty())
-        .count()
-        >= DEEPEST_SERIES
-    {
-        return Err(cx.infer.unsupported(
+fn nest(
+    env: &Env,
+    out: &mut Draft,
+    indices: &[Index],
+    fold: Fold,
+    body: &Term,
+    span: Span,
+) -> Read<Typed> {
+    let Some((index, inner)) = indices.split_first() else {
+        return terms::expression(env, out, body);
+    };
+    if out.infer.open_indices().count() >= DEEPEST_SERIES {
+        return Err(env.unsupported(
             span,
             Obstacle::limit(format!(
                 "sums and products are nested past the limit of {DEEPEST_SERIES}"
             )),
         ));
     }
-    let from = inclusive(cx, &index.from)?.unwrap_or_else(|| cx.infer.arena.integer(1));
-    let to = inclusive(cx, &index.to)?.unwrap_or_else(|| cx.infer.unknown_limit(&index.name));
+    let from = inclusive(env, out, &index.from)?.unwrap_or_else(|| out.infer.arena.integer(1));
+    let to = inclusive(env, out, &index.to)?
+        .unwrap_or_else(|| out.infer.unknown_limit(env, &index.name));
     // `\prod_{t=T}^1` counts down.
-    let falls = cx.infer.arena.as_integer(from).is_none()
+    let falls = out.infer.arena.as_integer(from).is_none()
         && matches!(&index.to, Some((last, 0)) if matches!(last.whole_number(), Some(0 | 1)));
     let (from, to) = if falls { (to, from) } else { (from, to) };
-    let except = index.except.as_ref().map(|row| indices::index(cx, row)).transpose()?;
+    let except = index.except.as_ref().map(|row| indices::index(env, out, row)).transpose()?;
     let (var, ranged, body) =
-        indices::bind_ranged(cx, &index.name, from, to, index.to.is_none(), |cx| {
-            let bound = cx.infer.bindings.locals[cx.infer.bindings.locals.len() - 1].value;
-            except.inspect(|&other| cx.infer.share_range(bound, other));
-            nest(cx, inner, fold, body, span)
+        indices::bind_ranged(env, out, &index.name, from, to, index.to.is_none(), |env, out| {
+            let bound = env.locals[env.locals.len() - 1].value;
+            except.inspect(|&other| out.infer.share_range(bound, other));
+            nest(env, out, inner, fold, body, span)
         })?;
     let from = if index.from.is_some() { from } else { ranged.from };
     let series = Series { var, from, to, body: body.id };
     let set = index.among.as_ref().and_then(Name::of);
-    let member = set.map(|set| sets::indicator(cx, &set, series, span)).transpose()?;
+    let member = set.map(|set| sets::indicator(env, out, &set, series, span)).transpose()?;
     let member = member.map(|it| {
-        let arena = &mut cx.infer.arena;
+        let arena = &mut out.infer.arena;
         if index.is_outside { formula!(arena, sub(1, it)) } else { it }
     });
-    if !cx.scope.is_open()
-        && cx.infer.arena.as_dim(to).is_some_and(|dim| cx.infer.is_unknown(dim))
-        && cx.infer.bindings.ranged.iter().all(|outer| !outer.inferred)
+    if !env.scope.is_open()
+        && out.infer.arena.as_dim(to).is_some_and(|dim| out.infer.is_unknown(dim))
+        && !out.infer.has_index_without_limits()
     {
-        return Err(cx.infer.unsupported(
+        return Err(env.unsupported(
             span,
             format!(
                 "{} has no limits, and its index `{}` indexes nothing",
-                cx.infer.quote(span),
+                env.quote(span),
                 index.name
             ),
         ));
     }
     let term = match fold {
         Fold::Sum => body.id,
-        Fold::Product => cx.infer.as_square(body, "a product needs scalars or square matrices")?,
-        Fold::Extreme(_) if except.is_some() => return Err(cx.infer.unreadable(span)),
-        Fold::Extreme(_) => cx.infer.as_scalar(body, "only scalars are ordered")?,
+        Fold::Product => {
+            out.infer.as_square(env, body, "a product needs scalars or square matrices")?
+        }
+        Fold::Extreme(_) if except.is_some() => return Err(env.unreadable(span)),
+        Fold::Extreme(_) => out.infer.as_scalar(env, body, "only scalars are ordered")?,
     };
     let term = match (member, fold) {
         (Some(_), Fold::Extreme(extreme)) => {
             let series = Series { body: term, ..series };
             return Ok(Typed::new(
-                extremes::extreme_over(&mut cx.infer.arena, extreme, series, member),
+                extremes::extreme_over(&mut out.infer.arena, extreme, series, member),
                 body.span,
             ));
         }
-        (Some(member), _) => among(&mut cx.infer, member, fold, term, span)?,
+        (Some(member), _) => among(env, &mut out.infer, member, fold, term, span)?,
         (None, _) => term,
     };
-    let term = match (falls && !cx.infer.arena.is_scalar(term), except) {
+    let term = match (falls && !out.infer.arena.is_scalar(term), except) {
         (false, _) => term,
-        (true, None) => reversed(&mut cx.infer.arena, Series { var, from, to, body: term }),
-        (true, Some(_)) => return Err(cx.infer.unreadable(span)),
+        (true, None) => reversed(&mut out.infer.arena, Series { var, from, to, body: term }),
+        (true, Some(_)) => return Err(env.unreadable(span)),
     };
     let Some(except) = except else {
-        return Ok(Typed::new(folded(&mut cx.infer.arena, fold, var, from, to, term), body.span));
+        return Ok(Typed::new(folded(&mut out.infer.arena, fold, var, from, to, term), body.span));
     };
     // Two ranges, since the term may be undefined at the index that is left out.
-    let one = cx.infer.arena.integer(1);
-    let (below, above) = (cx.infer.arena.sub(except, one), cx.infer.arena.add(except, one));
+    let one = out.infer.arena.integer(1);
+    let (below, above) = (out.infer.arena.sub(except, one), out.infer.arena.add(except, one));
     let (before, after) = (
-        folded(&mut cx.infer.arena, fold, var, from, below, term),
-        folded(&mut cx.infer.arena, fold, var, above, to, term),
+        folded(&mut out.infer.arena, fold, var, from, below, term),
+        folded(&mut out.infer.arena, fold, var, above, to, term),
     );
-    if !cx.infer.fits_range(except, from, to) {
-        return Err(cx.infer.unsupported(
+    if !out.infer.fits_range(except, from, to) {
+        return Err(env.unsupported(
             span,
-            format!("the index that {} leaves out may lie outside its range", cx.infer.quote(span)),
+            format!("the index that {} leaves out may lie outside its range", env.quote(span)),
         ));
     }
     Ok(Typed::new(
         if fold == Fold::Sum {
-            cx.infer.arena.add(before, after)
+            out.infer.arena.add(before, after)
         } else {
-            cx.infer.arena.mul(before, after)
+            out.infer.arena.mul(before, after)
         },
         body.span,
     ))
 }
 
 /// The body that counts only where `member` is one.
-fn among(infer: &mut Inference, member: Id, fold: Fold, body: Id, span: Span) -> Read {
+fn among(env: &Env, infer: &mut Inference, member: Id, fold: Fold, body: Id, span: Span) -> Read {
     let arena = &mut infer.arena;
     let (one, counted) = (arena.integer(1), arena.mul(member, body));
     match fold {
@@ -177,7 +181,7 @@ fn among(infer: &mut Inference, member: Id, fold: Fold, body: Id, span: Span) ->
             let neutral = arena.sub(one, member);
             Ok(arena.add(counted, neutral))
         }
-        _ => Err(infer.unreadable(span)),
+        _ => Err(env.unreadable(span)),
     }
 }
 
@@ -198,8 +202,8 @@ fn folded(arena: &mut Arena, fold: Fold, var: VarId, from: Id, to: Id, term: Id)
     }
 }
 
-fn inclusive(cx: &mut Lowering, limit: &Option<(Term, i64)>) -> Read<Option<Id>> {
+fn inclusive(env: &Env, out: &mut Draft, limit: &Option<(Term, i64)>) -> Read<Option<Id>> {
     let Some((row, step)) = limit else { return Ok(None) };
-    let (value, step) = (indices::limit(cx, row)?, cx.infer.arena.integer(*step));
-    Ok(Some(cx.infer.arena.add(value, step)))
+    let (value, step) = (indices::limit(env, out, row)?, out.infer.arena.integer(*step));
+    Ok(Some(out.infer.arena.add(value, step)))
 }

@@ -4,10 +4,10 @@
 use crate::alphabet::{Mark, Operator};
 use crate::expr::{Domain, Id, Shape, Symbol};
 use crate::infer::shapes::{Factors, Typed};
-use crate::infer::{Inference, Read, dialect};
+use crate::infer::{Env, Inference, Read, dialect};
 use crate::lower::algebra::{dots, factors, matrices, powers};
 use crate::lower::analysis::remainder;
-use crate::lower::context::{Cursor, Lowering, taken};
+use crate::lower::draft::{Cursor, Draft, taken};
 use crate::lower::opaque;
 use crate::lower::operators::summation;
 use crate::lower::variants;
@@ -15,127 +15,127 @@ use crate::obstacle::Obstacle;
 use crate::syntax::Span;
 use crate::term::{Form, Name, Pieces, Stem, Term};
 
-pub fn expression(cx: &mut Lowering, row: &Term) -> Read<Typed> {
-    let terms = terms(cx, row)?;
-    sum_of(&mut cx.infer, &terms)
+pub fn expression(env: &Env, out: &mut Draft, row: &Term) -> Read<Typed> {
+    let terms = terms(env, out, row)?;
+    sum_of(env, &mut out.infer, &terms)
 }
 
-pub fn scalar(cx: &mut Lowering, row: &Term) -> Read {
-    let value = expression(cx, row)?;
-    cx.infer.as_scalar(value, "a scalar is needed here")
+pub fn scalar(env: &Env, out: &mut Draft, row: &Term) -> Read {
+    let value = expression(env, out, row)?;
+    out.infer.as_scalar(env, value, "a scalar is needed here")
 }
 
 /// Like [`expression`], for a row inside the node at `span`.
-pub fn inner(cx: &mut Lowering, row: &Term, span: Span) -> Read<Typed> {
+pub fn inner(env: &Env, out: &mut Draft, row: &Term, span: Span) -> Read<Typed> {
     if row.is_empty() {
-        return Err(cx
-            .infer
-            .malformed(span, format!("{} has an empty part", cx.infer.quote(span))));
+        return Err(env.malformed(span, format!("{} has an empty part", env.quote(span))));
     }
-    expression(cx, row)
+    expression(env, out, row)
 }
 
-pub fn sum_of(infer: &mut Inference, terms: &[Typed]) -> Read<Typed> {
+pub fn sum_of(env: &Env, infer: &mut Inference, terms: &[Typed]) -> Read<Typed> {
     let Some((&first, rest)) = terms.split_first() else {
-        return Err(infer.malformed(Span::default(), "a formula is empty"));
+        return Err(env.malformed(Span::default(), "a formula is empty"));
     };
-    rest.iter().try_fold(first, |sum, &term| infer.add(sum, term))
+    rest.iter().try_fold(first, |sum, &term| infer.add(env, sum, term))
 }
 
 /// The terms of a sum, each with its sign.
-pub fn terms(cx: &mut Lowering, sum: &Term) -> Read<Vec<Typed>> {
-    if let Some(terms) = remainder::terms_with_remainder(cx, sum) {
+pub fn terms(env: &Env, out: &mut Draft, sum: &Term) -> Read<Vec<Typed>> {
+    if let Some(terms) = remainder::terms_with_remainder(env, out, sum) {
         return terms;
     }
     if let Some(joint) = opaque::unknown_joint(sum) {
-        let fault = cx.infer.unsupported(
+        let fault = env.unsupported(
             joint.span(),
             format!("derivcheck does not know `{}`", opaque::command(joint).unwrap_or_default()),
         );
-        let value = if cx.infer.link.sides.is_empty() {
+        let value = if env.link.sides.is_empty() {
             Err(fault)
         } else {
-            cx.nested(sum.span(), |cx| opaque::whole(cx, sum, fault))
+            out.nested(env, sum.span(), |out| opaque::whole(env, out, sum, fault))
         };
         return Ok(vec![Typed::new(value?, sum.span())]);
     }
-    let spelled_out = dots::without_dots(cx, sum)?;
+    let spelled_out = dots::without_dots(env, out, sum)?;
     let terms = spelled_out.as_ref().unwrap_or(sum).terms().iter().map(|own| {
-        variants::term(cx, own, |cx| {
-            let summed = summation::spelled_out(&mut cx.infer, own)?;
-            term(cx, &mut summed.as_ref().unwrap_or(own).factors())
+        variants::term(env, out, own, |out| {
+            let summed = summation::spelled_out(env, &mut out.infer, own)?;
+            term(env, out, &mut summed.as_ref().unwrap_or(own).factors())
         })
     });
     terms.collect()
 }
 
 /// Takes all the factors off the cursor, as one term with its sign.
-pub fn term(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
+pub fn term(env: &Env, out: &mut Draft, rest: Cursor) -> Read<Typed> {
     let start = *rest;
     // In a document the colon of `A : B` has too many other uses.
     let Some([left, right]) = start
         .first()
-        .filter(|it| it.form() == Form::DoubleDot && !cx.scope.is_open())
+        .filter(|it| it.form() == Form::DoubleDot && !env.scope.is_open())
         .map(Term::children)
     else {
-        let value = signed_product(cx, rest)?;
-        return rest.first().map_or(Ok(value), |sign| Err(cx.infer.unreadable(sign.span())));
+        let value = signed_product(env, out, rest)?;
+        return rest.first().map_or(Ok(value), |sign| Err(env.unreadable(sign.span())));
     };
     *rest = &[];
-    let (left, right) = (term(cx, &mut left.factors())?, term(cx, &mut right.factors())?);
+    let (left, right) =
+        (term(env, out, &mut left.factors())?, term(env, out, &mut right.factors())?);
     // Between scalars a colon is a ratio or a range.
-    if cx.infer.arena.is_scalar(left.id) || cx.infer.arena.is_scalar(right.id) {
-        return Err(cx.infer.unreadable(start.span()));
+    if out.infer.arena.is_scalar(left.id) || out.infer.arena.is_scalar(right.id) {
+        return Err(env.unreadable(start.span()));
     }
-    let (a, b) = cx.infer.conform(left, right, "an inner product needs equal shapes")?;
-    Ok(Typed::new(cx.infer.arena.inner_product(a, b), start.span()))
+    let (a, b) = out.infer.conform(env, left, right, "an inner product needs equal shapes")?;
+    Ok(Typed::new(out.infer.arena.inner_product(a, b), start.span()))
 }
 
-fn signed_product(cx: &mut Lowering, rest: Cursor) -> Read<Typed> {
+fn signed_product(env: &Env, out: &mut Draft, rest: Cursor) -> Read<Typed> {
     let start = *rest;
-    let sign = signs(&mut cx.infer, rest);
-    let mut product = run(cx, rest, start)?;
+    let sign = signs(&mut out.infer, rest);
+    let mut product = run(env, out, rest, start)?;
     while let Some(operator) = rest.first().filter(|node| !node.is_sign()).and_then(Term::operator)
     {
         let written = *rest;
-        if written[0].is_mark(Mark::Star) && cx.infer.dialect.has_convolutions {
-            return Err(cx.infer.unsupported(
+        if written[0].is_mark(Mark::Star) && env.dialect.has_convolutions {
+            return Err(env.unsupported(
                 written[0].span(),
                 "derivcheck does not compute a convolution that is written with `*`",
             ));
         }
         *rest = &rest[1..];
-        let inner_sign = signs(&mut cx.infer, rest);
-        if cx.infer.arena.as_integer(inner_sign) != Some(1) {
-            cx.infer.push_factor(&mut product, Typed::new(inner_sign, written[0].span()))?;
+        let inner_sign = signs(&mut out.infer, rest);
+        if out.infer.arena.as_integer(inner_sign) != Some(1) {
+            out.infer.push_factor(env, &mut product, Typed::new(inner_sign, written[0].span()))?;
         }
         product = match operator {
-            Operator::Slash => over(cx, product, rest, written)?,
+            Operator::Slash => over(env, out, product, rest, written)?,
             _ => {
-                let mut next = run(cx, rest, written)?;
+                let mut next = run(env, out, rest, written)?;
                 let following = rest.first().and_then(Term::operator);
                 if operator == Operator::Dot && following == Some(Operator::Dot) {
-                    open_bilinear_form(&mut cx.infer, &mut product, &mut next);
+                    open_bilinear_form(env, &mut out.infer, &mut product, &mut next);
                 }
                 // `a \cdot b` is a scalar, so in `a \cdot b \times c` the cross comes first.
                 if operator == Operator::Dot
                     && following == Some(Operator::Times)
                     && starts_with_factor(&rest[1..])
-                    && is_one_column(&mut cx.infer, &mut product)
-                    && is_one_column(&mut cx.infer, &mut next)
+                    && is_one_column(&mut out.infer, &mut product)
+                    && is_one_column(&mut out.infer, &mut next)
                 {
                     let cross = *rest;
                     *rest = &rest[1..];
-                    let last = run(cx, rest, cross)?;
-                    next = join(&mut cx.infer, next, Operator::Times, last, cross[0].span())?;
+                    let last = run(env, out, rest, cross)?;
+                    next = join(env, &mut out.infer, next, Operator::Times, last, cross[0].span())?;
                 }
-                join(&mut cx.infer, product, operator, next, written[0].span())?
+                join(env, &mut out.infer, product, operator, next, written[0].span())?
             }
         };
     }
-    let value = cx.infer.product_of(product)?.id;
-    let is_minus = cx.infer.arena.as_integer(sign) == Some(-1);
-    let value = if is_minus { cx.infer.arena.neg(value) } else { cx.infer.arena.mul(sign, value) };
+    let value = out.infer.product_of(env, product)?.id;
+    let is_minus = out.infer.arena.as_integer(sign) == Some(-1);
+    let value =
+        if is_minus { out.infer.arena.neg(value) } else { out.infer.arena.mul(sign, value) };
     Ok(Typed::new(value, taken(start, rest)))
 }
 
@@ -164,11 +164,10 @@ fn signs(infer: &mut Inference, rest: Cursor) -> Id {
 fn either_sign(infer: &mut Inference) -> Id {
     let arena = &mut infer.arena;
     let (zero, one, two) = (arena.integer(0), arena.integer(1), arena.integer(2));
-    let is_upper =
-        *infer.bindings.symbols.entry(Name::bare(Stem::plain('±'))).or_insert_with(|| {
-            let symbol = Symbol::new("±", Domain::Integer(zero, one), Shape::SCALAR);
-            arena.add_symbol(Symbol { hidden: true, ..symbol })
-        });
+    let is_upper = infer.symbol_for(Name::bare(Stem::plain('±')), |arena| {
+        let symbol = Symbol::new("±", Domain::Integer(zero, one), Shape::SCALAR);
+        arena.add_symbol(Symbol { hidden: true, ..symbol })
+    });
     infer.doubt("the sides differ for one sign of `\\pm`, which may stand for the other alone");
     let arena = &mut infer.arena;
     let is_upper = arena.value_of(is_upper);
@@ -177,64 +176,71 @@ fn either_sign(infer: &mut Inference) -> Id {
 }
 
 /// Takes factors that stand side by side. `after` starts with what asks for them.
-fn run(cx: &mut Lowering, rest: Cursor, after: &[Term]) -> Read<Factors> {
+fn run(env: &Env, out: &mut Draft, rest: Cursor, after: &[Term]) -> Read<Factors> {
     let mut factors = Factors::default();
     while starts_with_factor(rest) {
-        let factor = factors::factor(cx, rest)?;
-        cx.infer.push_factor(&mut factors, factor)?;
+        let factor = factors::factor(env, out, rest)?;
+        out.infer.push_factor(env, &mut factors, factor)?;
     }
 
     if factors.is_empty() {
         let span = after.first().map(|node| node.span()).unwrap_or_default();
-        return Err(cx.infer.malformed(span, format!("{} lacks an operand", cx.infer.quote(span))));
+        return Err(env.malformed(span, format!("{} lacks an operand", env.quote(span))));
     }
     Ok(factors)
 }
 
-fn over(cx: &mut Lowering, numerator: Factors, rest: Cursor, written: &[Term]) -> Read<Factors> {
-    let numerator = cx.infer.product_of(numerator)?;
+fn over(
+    env: &Env,
+    out: &mut Draft,
+    numerator: Factors,
+    rest: Cursor,
+    written: &[Term],
+) -> Read<Factors> {
+    let numerator = out.infer.product_of(env, numerator)?;
     if !starts_with_factor(rest) {
-        return run(cx, rest, written);
+        return run(env, out, rest, written);
     }
     let starts_with_number = rest[0].is_number();
-    let mut denominator = factors::factor(cx, rest)?;
+    let mut denominator = factors::factor(env, out, rest)?;
     let mut product = Factors::default();
     if starts_with_factor(rest) {
         // `1/2 x` is more often a half of x, and `a/bc` more often a over bc.
         let is_small_fraction =
-            starts_with_number && cx.infer.arena.as_number(numerator.id).is_some();
-        let trailing = run(cx, rest, written)?;
+            starts_with_number && out.infer.arena.as_number(numerator.id).is_some();
+        let trailing = run(env, out, rest, written)?;
         let takes_all = if is_small_fraction {
-            cx.infer.choices.follows(&dialect::SMALL_SLASH_TAKES_PRODUCT)
+            out.infer.choices.follows(&dialect::SMALL_SLASH_TAKES_PRODUCT)
         } else {
-            !cx.infer.choices.follows(&dialect::SLASH_TAKES_FACTOR)
+            !out.infer.choices.follows(&dialect::SLASH_TAKES_FACTOR)
         };
         if takes_all {
-            let trailing = cx.infer.product_of(trailing)?;
-            denominator = cx.infer.multiply(denominator, trailing)?;
+            let trailing = out.infer.product_of(env, trailing)?;
+            denominator = out.infer.multiply(env, denominator, trailing)?;
         } else {
-            let quotient = cx.infer.divide(numerator, denominator)?;
+            let quotient = out.infer.divide(env, numerator, denominator)?;
             std::iter::once(quotient)
                 .chain(trailing.into_values())
-                .try_for_each(|factor| cx.infer.push_factor(&mut product, factor))?;
+                .try_for_each(|factor| out.infer.push_factor(env, &mut product, factor))?;
             return Ok(product);
         }
     }
-    let quotient = cx.infer.divide(numerator, denominator)?;
-    cx.infer.push_factor(&mut product, quotient)?;
+    let quotient = out.infer.divide(env, numerator, denominator)?;
+    out.infer.push_factor(env, &mut product, quotient)?;
     Ok(product)
 }
 
 /// In `u \cdot A \cdot v` the first dot transposes the column before it.
-fn open_bilinear_form(infer: &mut Inference, left: &mut Factors, right: &mut Factors) {
+fn open_bilinear_form(env: &Env, infer: &mut Inference, left: &mut Factors, right: &mut Factors) {
     let (Some(u), Some(matrix)) = (left.only_matrix(), right.only_matrix()) else { return };
     let is_matrix = infer.index_count(matrix.id) == 2;
-    if is_matrix && infer.shape(u.id).is_column() && !infer.scope.is_open() {
+    if is_matrix && infer.shape(u.id).is_column() && !env.scope.is_open() {
         u.id = infer.arena.transpose(u.id);
     }
 }
 
 fn join(
+    env: &Env,
     infer: &mut Inference,
     mut left: Factors,
     operator: Operator,
@@ -246,7 +252,7 @@ fn join(
             let (first, second) = (infer.shape(a.id), infer.shape(b.id));
             if first.is_column() && second.is_column() {
                 if operator == Operator::Times {
-                    a.id = matrices::cross_product(infer, *a, *b)?;
+                    a.id = matrices::cross_product(env, infer, *a, *b)?;
                     b.id = infer.arena.integer(1);
                 } else {
                     a.id = infer.arena.transpose(a.id);
@@ -255,34 +261,35 @@ fn join(
                 b.id = infer.arena.transpose(b.id);
             }
         }
-        right.into_values().try_for_each(|factor| infer.push_factor(&mut left, factor))?;
+        right.into_values().try_for_each(|factor| infer.push_factor(env, &mut left, factor))?;
         return Ok(left);
     }
-    let (a, b) = (infer.product_of(left)?, infer.product_of(right)?);
+    let (a, b) = (infer.product_of(env, left)?, infer.product_of(env, right)?);
     let value = match operator {
-        Operator::Kronecker => kronecker(infer, a.id, b.id, span)?,
+        Operator::Kronecker => kronecker(env, infer, a.id, b.id, span)?,
         // Between scalars a ring composes functions.
         Operator::Circle if infer.arena.is_scalar(a.id) => {
-            return Err(infer.unreadable(span));
+            return Err(env.unreadable(span));
         }
         Operator::EntrywiseSlash => {
-            let (a, b) = infer.conform(a, b, "a division entry by entry needs equal shapes")?;
+            let (a, b) =
+                infer.conform(env, a, b, "a division entry by entry needs equal shapes")?;
             let minus_one = infer.arena.integer(-1);
             let reciprocals = powers::entrywise_power(&mut infer.arena, b, minus_one);
             infer.arena.hadamard(a, reciprocals)
         }
         _ => {
-            let (a, b) = infer.conform(a, b, "a Hadamard product needs equal shapes")?;
+            let (a, b) = infer.conform(env, a, b, "a Hadamard product needs equal shapes")?;
             infer.arena.hadamard(a, b)
         }
     };
     let mut product = Factors::default();
-    infer.push_factor(&mut product, Typed::new(value, a.span.join(b.span)))?;
+    infer.push_factor(env, &mut product, Typed::new(value, a.span.join(b.span)))?;
     Ok(product)
 }
 
 /// Each such product multiplies sizes, so a few definitions could make a shape of any length.
-pub fn kronecker(infer: &mut Inference, a: Id, b: Id, span: Span) -> Read<Id> {
+pub fn kronecker(env: &Env, infer: &mut Inference, a: Id, b: Id, span: Span) -> Read<Id> {
     const MOST_FACTORS: usize = 12;
     let product = infer.arena.kronecker(a, b);
     let shape = infer.arena.shape(product);
@@ -292,7 +299,7 @@ pub fn kronecker(infer: &mut Inference, a: Id, b: Id, span: Span) -> Read<Id> {
         let message = Obstacle::limit(format!(
             "a Kronecker product is past the limit of {MOST_FACTORS} factors"
         ));
-        return Err(infer.unsupported(span, message));
+        return Err(env.unsupported(span, message));
     }
     Ok(product)
 }

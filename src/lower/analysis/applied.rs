@@ -1,13 +1,13 @@
 //! A differential operator that was defined on a letter, as `L[y] = y'' + y`, applied to a formula.
 
 use crate::infer::entry::{CallFit, Fit};
-use crate::infer::{Entry, Read};
+use crate::infer::{Entry, Env, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Call, Form, Head, Pieces, Stem, Term};
 
 /// The operator's value, if the entry is one and its argument is written out in `t` or in `x`.
-pub fn operator(cx: &mut Lowering, entry: &Entry, fit: &Fit, call: &Call) -> Option<Read> {
+pub fn operator(env: &Env, out: &mut Draft, entry: &Entry, fit: &Fit, call: &Call) -> Option<Read> {
     let definition = entry.definition().filter(|it| it.solved.is_empty())?;
     let function = entry.arguments.as_ref()?.stem()?;
     let is_plain = fit.call == CallFit::ByPosition && fit.power.is_empty() && call.sup.is_empty();
@@ -17,9 +17,9 @@ pub fn operator(cx: &mut Lowering, entry: &Entry, fit: &Fit, call: &Call) -> Opt
     let mut variables =
         ['t', 'x'].map(Stem::plain).into_iter().filter(|it| call.inside.has_free(it));
     let variable = variables.next().filter(|_| variables.next().is_none())?;
-    let argument = cx.infer.settled(call.inside);
-    Some(cx.within(&definition.body, |cx, body| {
-        Ok(terms::expression(cx, &applied(body, &function, &argument, &variable))?.id)
+    let argument = out.infer.settled(env, call.inside);
+    Some(out.within(env, &definition.body, |env, out, body| {
+        Ok(terms::expression(env, out, &applied(body, &function, &argument, &variable))?.id)
     }))
 }
 

@@ -5,12 +5,12 @@ use crate::assumption::{Assumption, Property};
 use crate::calculus::{Provided, Proviso, Variable, formula, mentions, replace_members};
 use crate::expr::{Application, Arena, Domain, Id, Op, Symbol, SymbolId};
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis;
 use crate::lower::analysis::Functions;
 use crate::lower::analysis::derivative::{By, Change};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Form, Head, Name, Pieces, Side, Stem, Term};
 
 /// Steps along a chain of such symbols.
@@ -55,31 +55,32 @@ fn rates_in(side: &Side) -> Vec<Rate> {
 }
 
 /// Puts functions in place of the symbols that depend on the variable.
-pub fn let_depend(cx: &mut Lowering, body: &mut Id, by: &By) -> Read<Vec<Dependent>> {
-    if !cx.scope.is_open() {
+pub fn let_depend(env: &Env, out: &mut Draft, body: &mut Id, by: &By) -> Read<Vec<Dependent>> {
+    if !env.scope.is_open() {
         return Ok(Vec::new());
     }
-    match chain(&mut cx.infer) {
-        Some(rates) => depend_along(cx, &rates, body, by),
-        None => Ok(depend_directly(&mut cx.infer, &mut cx.functions, body, by)),
+    match chain(env, &mut out.infer) {
+        Some(rates) => depend_along(env, out, &rates, body, by),
+        None => Ok(depend_directly(env, &mut out.infer, &mut out.functions, body, by)),
     }
 }
 
 /// A symbol that is differentiated is a function, as is one that the text calls so, and so may be
 /// all those of an operand that does not show the variable. A partial derivative holds others fixed.
 fn depend_directly(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     body: &mut Id,
     by: &By,
 ) -> Vec<Dependent> {
     let variable = &by.variable;
-    let (stems, used) = (differentiated_stems(&infer.link), infer.arena.symbols_in(&[*body]));
+    let (stems, used) = (differentiated_stems(env.link), infer.arena.symbols_in(&[*body]));
     let is_hidden = !used.contains(&variable.symbol);
-    let own = infer.bindings.symbols.iter().find(|it| *it.1 == variable.symbol);
-    let own = own.map(|it| it.0.stem).filter(|_| !infer.link.has_mark(Mark::Partial));
+    let own = infer.symbols().iter().find(|it| *it.1 == variable.symbol);
+    let own = own.map(|it| it.0.stem).filter(|_| !env.link.has_mark(Mark::Partial));
     let is_said = |name: &Name| {
-        own.is_some_and(|own| infer.opinion(name).is_some_and(|it| it.variables.contains(&own)))
+        own.is_some_and(|own| env.opinion(name).is_some_and(|it| it.variables.contains(&own)))
     };
     let depends = |(name, symbol): (&Name, &SymbolId)| {
         let is_index = matches!(infer.arena.symbol(*symbol).domain, Domain::Integer(..));
@@ -89,7 +90,7 @@ fn depend_directly(
             && (is_hidden || stems.contains(&name.stem) || is_said(name)))
         .then_some(*symbol)
     };
-    let mut symbols: Vec<_> = infer.bindings.symbols.iter().filter_map(depends).collect();
+    let mut symbols: Vec<_> = infer.symbols().iter().filter_map(depends).collect();
     symbols.sort();
     if is_hidden || !symbols.is_empty() {
         infer.doubt("what is differentiated is not written out as a function of the variable");
@@ -107,11 +108,11 @@ fn depend_directly(
 }
 
 /// The derivatives on the longer side of a chain rule, which say what depends on what.
-fn chain(infer: &mut Inference) -> Option<Vec<Rate>> {
-    let [left, right] = &infer.link.sides[..] else { return None };
+fn chain(env: &Env, infer: &mut Inference) -> Option<Vec<Rate>> {
+    let [left, right] = &env.link.sides[..] else { return None };
     let (left, right) = (rates_in(left), rates_in(right));
     let is_rerouted =
-        |a: &Rate, b: &Rate| a.of == b.of && !infer.is_known(&a.of) && a.variable != b.variable;
+        |a: &Rate, b: &Rate| a.of == b.of && !env.is_known(&a.of) && a.variable != b.variable;
     let is_chain = left.iter().any(|a| right.iter().any(|b| is_rerouted(a, b)));
     (is_chain && !infer.choices.other("chain rule")).then_some(if left.len() > right.len() {
         left
@@ -120,14 +121,20 @@ fn chain(infer: &mut Inference) -> Option<Vec<Rate>> {
     })
 }
 
-fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Read<Vec<Dependent>> {
-    cx.infer.doubt("what is differentiated is not written out as a function of the variable");
+fn depend_along(
+    env: &Env,
+    out: &mut Draft,
+    rates: &[Rate],
+    body: &mut Id,
+    by: &By,
+) -> Read<Vec<Dependent>> {
+    out.infer.doubt("what is differentiated is not written out as a function of the variable");
     let mut dependents = Vec::new();
     for rate in rates.iter().cycle().take(rates.len() * LONGEST_CHAIN) {
-        let value = terms::expression(cx, &rate.operand)?.id;
-        let Op::Symbol(symbol, _) = *cx.infer.arena.op(value) else { continue };
-        let is_stand_in = cx.infer.arena.symbol(symbol).hidden;
-        if symbol == by.variable.symbol || is_stand_in || !mentions(&cx.infer.arena, *body, symbol)
+        let value = terms::expression(env, out, &rate.operand)?.id;
+        let Op::Symbol(symbol, _) = *out.infer.arena.op(value) else { continue };
+        let is_stand_in = out.infer.arena.symbol(symbol).hidden;
+        if symbol == by.variable.symbol || is_stand_in || !mentions(&out.infer.arena, *body, symbol)
         {
             continue;
         }
@@ -136,27 +143,27 @@ fn depend_along(cx: &mut Lowering, rates: &[Rate], body: &mut Id, by: &By) -> Re
             let name = format!("`{}`", own.variable);
             if !names.contains(&name) {
                 arguments.push(match &own.sum {
-                    Some(sum) => all_members(cx, &own.variable, sum, by)?,
-                    None => terms::expression(cx, &own.variable)?.id,
+                    Some(sum) => all_members(env, out, &own.variable, sum, by)?,
+                    None => terms::expression(env, out, &own.variable)?.id,
                 });
                 names.push(name);
             }
         }
-        cx.infer.choices.say(format!("`{}` is any function of {}", rate.of, names.join(", ")));
-        let is_shown = |stem: &Stem| cx.infer.link.sides.iter().any(|it| it.term.mentions(stem));
-        let variables = cx.infer.opinion(&rate.of).map(|it| it.variables.clone());
+        out.infer.choices.say(format!("`{}` is any function of {}", rate.of, names.join(", ")));
+        let is_shown = |stem: &Stem| env.link.sides.iter().any(|it| it.term.mentions(stem));
+        let variables = env.opinion(&rate.of).map(|it| it.variables.clone());
         let other = variables.into_iter().flatten().find(|it| !is_shown(it));
         let fixed =
             other.map(|it| Proviso::Assumed(Assumption::has(Name::bare(it), Property::Constant)));
         dependents.push(depend(
-            &mut cx.infer.arena,
-            &mut cx.functions,
+            &mut out.infer.arena,
+            &mut out.functions,
             body,
             symbol,
             "chain",
             &arguments,
         ));
-        *body = cx.infer.granted(Provided::new(*body, fixed));
+        *body = out.infer.granted(Provided::new(*body, fixed));
     }
     Ok(dependents)
 }
@@ -208,23 +215,24 @@ fn differentiated_stems(link: &WholeLink) -> Vec<Stem> {
 }
 
 /// `Σₖ sin(zₖ + k)`: one number, on which each `zₖ` has an effect of its own.
-fn all_members(cx: &mut Lowering, member: &Term, sum: &Term, by: &By) -> Read {
+fn all_members(env: &Env, out: &mut Draft, member: &Term, sum: &Term, by: &By) -> Read {
     let span = member.span();
-    let Some(Stem::Letter(letter)) = index_of(sum) else { return Err(cx.infer.unreadable(span)) };
+    let Some(Stem::Letter(letter)) = index_of(sum) else { return Err(env.unreadable(span)) };
     let index = Stem::Letter(letter).term(span);
     let phase =
         [member.clone(), Term::sign(Operator::Plus, span), index.clone()].joined().bracketed(span);
     let wave = Term::new(Form::Apply, [Stem::Word("sin".into()).term(span), phase], span);
     let total = Term::new(Form::Series, [sum.clone(), wave], span);
     // Under another index no member is the one that a stand-in has replaced.
-    let other = Stem::Letter(Letter { font: Font::Fraktur, ..letter });
-    let total = terms::scalar(cx, &total.renamed(&Stem::Letter(letter), &other))?;
+    let other = Stem::Letter(Letter { font: Font::Renamed, ..letter });
+    let total = terms::scalar(env, out, &total.renamed(&Stem::Letter(letter), &other))?;
     let (Change::Named(_, value) | Change::Part(value)) = by.change else { return Ok(total) };
-    let (own, written) = (by.variable.value(&mut cx.infer.arena), terms::scalar(cx, member)?);
-    if ![own, value].contains(&written) || !cx.infer.arena.is_scalar(value) {
+    let (own, written) =
+        (by.variable.value(&mut out.infer.arena), terms::scalar(env, out, member)?);
+    if ![own, value].contains(&written) || !out.infer.arena.is_scalar(value) {
         return Ok(total);
     }
-    let (index, arena) = (terms::scalar(cx, &index)?, &mut cx.infer.arena);
+    let (index, arena) = (terms::scalar(env, out, &index)?, &mut out.infer.arena);
     Ok(formula!(arena, add(total, sub(sin(add(own, index)), sin(add(value, index))))))
 }
 

@@ -7,13 +7,13 @@ use crate::calculus::{
     lost_conditions, mentions, rate_at, unstack,
 };
 use crate::expr::{Arena, Domain, Function, Id, Op, Shape, SymbolId};
-use crate::infer::bindings::Local;
+use crate::infer::Local;
 use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{FaultKind, Inference, Read, Scope, dialect, meanings};
+use crate::infer::{Env, FaultKind, Inference, Read, Scope, dialect, meanings};
 use crate::lower::algebra::{factors, terms};
 use crate::lower::analysis::{Functions, dependence, nabla, remainder};
-use crate::lower::context::{Cursor, Lowering, taken};
+use crate::lower::draft::{Cursor, Draft, reaching, taken};
 use crate::lower::names::unfolding::Unfolded;
 use crate::lower::probability::Chance;
 use crate::source::Layout;
@@ -41,12 +41,10 @@ pub enum Change {
     Part(Id),
 }
 
-pub fn derivative(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+pub fn derivative(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
     let (start, after) = (*rest, &rest[1..]);
-    if has_unknown_order(&start[0]) && !cx.infer.is_known(&Name::bare(Stem::plain('d'))) {
-        return Some(
-            cx.infer.computed(Err("its order is no small number".into()), start[0].span()),
-        );
+    if has_unknown_order(&start[0]) && !env.is_known(&Name::bare(Stem::plain('d'))) {
+        return Some(env.computed(Err("its order is no small number".into()), start[0].span()));
     }
     let (Form::Derivative { follows, .. }, [operand, variables @ ..]) =
         (start[0].form(), start[0].children())
@@ -55,23 +53,22 @@ pub fn derivative(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     };
     *rest = after;
     let span = start[0].span();
-    Some(by_all(cx, variables).and_then(|by| {
-        with_variables(cx, &by, |cx| {
-            let body = match follows {
-                true => cx.reaching(operand.factors(), rest, |cx, rest| {
-                    derivative_operand(cx, rest, span)
-                })?,
-                false => terms::expression(cx, operand)?,
-            };
-            differentiate(cx, body, &by, taken(start, rest))
-        })
+    Some(by_all(env, out, variables).and_then(|by| {
+        let env = &env.binding(locals_named(&by));
+        let body = match follows {
+            true => reaching(env, operand.factors(), rest, |rest| {
+                derivative_operand(env, out, rest, span)
+            })?,
+            false => terms::expression(env, out, operand)?,
+        };
+        differentiate(env, out, body, &by, taken(start, rest))
     }))
 }
 
-pub fn by_all(cx: &mut Lowering, variables: &[Term]) -> Read<Vec<By>> {
+pub fn by_all(env: &Env, out: &mut Draft, variables: &[Term]) -> Read<Vec<By>> {
     let mut all: Vec<By> = Vec::new();
     for row in variables {
-        let mut by = by(cx, row)?;
+        let mut by = by(env, out, row)?;
         let is_same = |other: &&By| match (&other.change, &by.change) {
             (Change::Named(a, _), Change::Named(b, _)) => a.name == b.name,
             (Change::Part(a), Change::Part(b)) => a == b,
@@ -85,53 +82,50 @@ pub fn by_all(cx: &mut Lowering, variables: &[Term]) -> Read<Vec<By>> {
     Ok(all)
 }
 
-pub fn with_variables<T>(
-    cx: &mut Lowering,
-    by: &[By],
-    read: impl FnOnce(&mut Lowering) -> Read<T>,
-) -> Read<T> {
-    let local = |by: &By| {
-        if let Change::Named(local, _) = &by.change { Some(local.clone()) } else { None }
-    };
-    cx.with_locals(by.iter().filter_map(local).collect::<Vec<_>>(), read)
+/// The names under which stand-ins are differentiated by.
+pub fn locals_named(by: &[By]) -> impl Iterator<Item = Local> {
+    by.iter().filter_map(|by| match &by.change {
+        Change::Named(local, _) => Some(local.clone()),
+        _ => None,
+    })
 }
 
-fn by(cx: &mut Lowering, row: &Term) -> Read<By> {
+fn by(env: &Env, out: &mut Draft, row: &Term) -> Read<By> {
     let span = row.span();
-    let written = terms::inner(cx, row, span)?.id;
+    let written = terms::inner(env, out, row, span)?.id;
     let mut head = Head::spanning(row);
     let is_marked = |node: &Term| node.is_transpose() || node.is_mark(Mark::Prime);
     let transposed =
         row.factors().last().is_some_and(|last| last.unscripted().2.last().is_some_and(is_marked))
-            && matches!(cx.infer.arena.op(written), Op::Transpose(_));
-    let value = if transposed { cx.infer.arena.transpose(written) } else { written };
+            && matches!(out.infer.arena.op(written), Op::Transpose(_));
+    let value = if transposed { out.infer.arena.transpose(written) } else { written };
     if let Some(head) = head.as_mut().filter(|_| transposed) {
         head.sup = &head.sup[..head.sup.len().saturating_sub(1)];
     }
     let name = head.as_ref().map(|head| head.name(head.sup));
-    let is_defined = head.as_ref().and_then(|head| cx.scope.resolve(head, None));
+    let is_defined = head.as_ref().and_then(|head| env.scope.resolve(head, None));
     let is_defined =
         is_defined.is_some_and(|(entry, fit)| entry.definition().is_some() && fit.power.is_empty());
     let is_named = is_defined
-        || name.as_ref().is_some_and(|name| cx.infer.bindings.local(name).is_some())
+        || name.as_ref().is_some_and(|name| env.local(name).is_some())
         || (name.is_some()
-            && Variable::of(&cx.infer.arena, value)
-                .is_some_and(|it| cx.infer.is_apart_from_arguments(it.symbol)));
-    if !is_named && let Some((variable, change)) = variable_under(&mut cx.infer.arena, value) {
+            && Variable::of(&out.infer.arena, value)
+                .is_some_and(|it| out.infer.is_apart_from_arguments(env, it.symbol)));
+    if !is_named && let Some((variable, change)) = variable_under(&mut out.infer.arena, value) {
         return Ok(By { variable, transposed, change });
     }
     if let Some(head) = head.filter(|_| !is_named)
-        && let Some(by) = by_entry_of_defined(cx, &head, row)?
+        && let Some(by) = by_entry_of_defined(env, out, &head, row)?
     {
         return Ok(by);
     }
-    let name = name.filter(|_| is_named || matches!(cx.infer.arena.op(value), Op::Size(_)));
-    let shape = cx.infer.shape(value);
+    let name = name.filter(|_| is_named || matches!(out.infer.arena.op(value), Op::Size(_)));
+    let shape = out.infer.shape(value);
     let Some(name) = name else {
-        let variable = Variable::whole(hidden_symbol(&mut cx.infer.arena, Domain::Real, shape));
+        let variable = Variable::whole(hidden_symbol(&mut out.infer.arena, Domain::Real, shape));
         return Ok(By { variable, transposed, change: Change::Part(value) });
     };
-    let (symbol, local) = cx.infer.stand_in(name, Domain::Real, shape);
+    let (symbol, local) = out.infer.stand_in(name, Domain::Real, shape);
     Ok(By { variable: Variable::whole(symbol), transposed, change: Change::Named(local, value) })
 }
 
@@ -147,7 +141,7 @@ fn variable_under(arena: &mut Arena, value: Id) -> Option<(Variable, Change)> {
 }
 
 /// The rest of the term; or, where authors differ, a part of it.
-pub fn derivative_operand(cx: &mut Lowering, rest: Cursor, operator: Span) -> Read<Typed> {
+pub fn derivative_operand(env: &Env, out: &mut Draft, rest: Cursor, operator: Span) -> Read<Typed> {
     let factors = *rest;
     let mut innermost = factors;
     while let [only] = innermost
@@ -155,51 +149,50 @@ pub fn derivative_operand(cx: &mut Lowering, rest: Cursor, operator: Span) -> Re
     {
         innermost = only.children()[usize::from(only.form() == Form::Nabla)].factors();
     }
-    match stop_in(cx.scope, innermost) {
-        _ if factors.is_empty() => Err(cx.infer.lacks_operand(operator)),
-        Some(stop) if cx.infer.choices.follows(&dialect::DERIVATIVE_STOPS) => {
+    match stop_in(env.scope, innermost) {
+        _ if factors.is_empty() => Err(env.lacks_operand(operator)),
+        Some(stop) if out.infer.choices.follows(&dialect::DERIVATIVE_STOPS) => {
             if factors.len() == 1 {
-                return factors::factor(cx, rest);
+                return factors::factor(env, out, rest);
             }
             let stop = stop - usize::from(factors[stop - 1].operator().is_some());
             *rest = &factors[stop..];
-            terms::inner(cx, &factors[..stop].joined(), operator)
+            terms::inner(env, out, &factors[..stop].joined(), operator)
         }
         _ if factors.iter().any(Term::is_dots) => {
-            terms::expression(cx, &std::mem::take(rest).joined())
+            terms::expression(env, out, &std::mem::take(rest).joined())
         }
-        _ => terms::term(cx, rest),
+        _ => terms::term(env, out, rest),
     }
 }
 
 /// `by` has the outermost derivative first.
-pub fn differentiate(cx: &mut Lowering, body: Typed, by: &[By], span: Span) -> Read {
+pub fn differentiate(env: &Env, out: &mut Draft, body: Typed, by: &[By], span: Span) -> Read {
     let mut value = body.id;
     // The `E` of `∂E/∂w` is no identity and the `π` of `∇π` no number, or any rule would hold.
-    if cx.scope.is_open() && matches!(cx.infer.arena.op(value), Op::Identity(_) | Op::Pi) {
-        let message =
-            format!("{} differentiates what was taken for a constant", cx.infer.quote(span));
-        return Err(cx.infer.fault(FaultKind::Shape, span, message));
+    if env.scope.is_open() && matches!(out.infer.arena.op(value), Op::Identity(_) | Op::Pi) {
+        let message = format!("{} differentiates what was taken for a constant", env.quote(span));
+        return Err(env.fault(FaultKind::Shape, span, message));
     }
     let is_spelled_out = by.iter().any(|by| by.transposed);
     for by in by.iter().rev() {
-        if cx.infer.shape(value).is_scalar() {
-            value = cx.infer.as_scalar(Typed::new(value, body.span), "")?;
+        if out.infer.shape(value).is_scalar() {
+            value = out.infer.as_scalar(env, Typed::new(value, body.span), "")?;
         }
         if let Change::Part(part) = by.change {
-            value = in_terms_of(&mut cx.infer, value, part, by.variable.symbol, span)?;
+            value = in_terms_of(env, &mut out.infer, value, part, by.variable.symbol, span)?;
         }
-        let dependents = dependence::let_depend(cx, &mut value, by)?;
-        check_named(&mut cx.infer, &cx.unfolded, value, by, span)?;
-        check_distributions(&cx.infer, &cx.chance, value, by, span)?;
-        let provisos = conditions_of(&mut cx.infer, &cx.functions, value, by);
-        let rate = differentiate_once(&mut cx.infer, value, by, is_spelled_out, span)?;
-        value = cx.infer.granted(Provided::new(rate, provisos));
-        value = dependence::release(&mut cx.infer.arena, value, &dependents);
+        let dependents = dependence::let_depend(env, out, &mut value, by)?;
+        check_named(env, &mut out.infer, &out.unfolded, value, by, span)?;
+        check_distributions(env, &out.infer, &out.chance, value, by, span)?;
+        let provisos = conditions_of(env, &mut out.infer, &out.functions, value, by);
+        let rate = differentiate_once(env, &mut out.infer, value, by, is_spelled_out, span)?;
+        value = out.infer.granted(Provided::new(rate, provisos));
+        value = dependence::release(&mut out.infer.arena, value, &dependents);
     }
     for by in by {
         if let Change::Named(_, named) | Change::Part(named) = by.change {
-            value = cx.infer.arena.substitute_symbol(value, by.variable.symbol, named);
+            value = out.infer.arena.substitute_symbol(value, by.variable.symbol, named);
         }
     }
     Ok(value)
@@ -207,6 +200,7 @@ pub fn differentiate(cx: &mut Lowering, body: Typed, by: &[By], span: Span) -> R
 
 /// A defined name is a variable only where it is written, and `y_n` only outside sums over `n`.
 fn check_named(
+    env: &Env,
     infer: &mut Inference,
     unfolded: &Unfolded,
     body: Id,
@@ -216,23 +210,28 @@ fn check_named(
     let Change::Named(local, _) = &by.change else { return Ok(()) };
     let uses = |id| mentions(&infer.arena, id, by.variable.symbol);
     let is_summed = |id| infer.arena.op(id).binder().is_some_and(|(_, term)| uses(term));
-    let is_captured = meanings::is_indexed(infer.scope, &local.name)
+    let is_captured = meanings::is_indexed(env.scope, &local.name)
         && infer.arena.reachable(&[body]).into_iter().any(is_summed);
     // Only a guess or a definition can hide a dependence.
-    let may_depend = (infer.scope.is_open()
-        || !unfolded.definitions().is_empty()
-        || !infer.bindings.unfolding.is_empty())
-        && !infer.arena.symbols_in(&[body]).is_empty();
+    let may_depend =
+        (env.scope.is_open() || !unfolded.definitions().is_empty() || !env.unfolding.is_empty())
+            && !infer.arena.symbols_in(&[body]).is_empty();
     if is_captured || (!uses(body) && may_depend) {
         let reason =
             format!("`{}` is defined, and its operand is no plain function of it", local.name);
-        return infer.computed(Err(reason.into()), span);
+        return env.computed(Err(reason.into()), span);
     }
     Ok(())
 }
 
 /// What the derivative takes for granted of its operand.
-fn conditions_of(infer: &mut Inference, functions: &Functions, body: Id, by: &By) -> Vec<Proviso> {
+fn conditions_of(
+    env: &Env,
+    infer: &mut Inference,
+    functions: &Functions,
+    body: Id,
+    by: &By,
+) -> Vec<Proviso> {
     let (arena, symbol) = (&infer.arena, by.variable.symbol);
     let is_not_analytic = |id| {
         matches!(arena.op(id), Op::Part(..) | Op::Map(Function::Abs, _))
@@ -241,8 +240,8 @@ fn conditions_of(infer: &mut Inference, functions: &Functions, body: Id, by: &By
 
     let is_wirtingers = arena.symbol(symbol).domain.is_complex()
         && arena.reachable(&[body]).into_iter().any(is_not_analytic)
-        && !infer.link.has_mark(Mark::Partial)
-        && !infer.link.has_mark(Mark::Nabla);
+        && !env.link.has_mark(Mark::Partial)
+        && !env.link.has_mark(Mark::Nabla);
     let assumed = [
         is_wirtingers.then_some(Assumption::WirtingerDerivative),
         remainder::has_remainder(&infer.arena, functions, body)
@@ -254,6 +253,7 @@ fn conditions_of(infer: &mut Inference, functions: &Functions, body: Id, by: &By
 }
 
 fn differentiate_once(
+    env: &Env,
     infer: &mut Inference,
     body: Id,
     by: &By,
@@ -264,7 +264,7 @@ fn differentiate_once(
         Change::Function(function) => {
             let [above, below] =
                 [body, function].map(|id| gradient(&mut infer.arena, id, &by.variable));
-            let (above, below) = (infer.computed(above, span)?, infer.computed(below, span)?);
+            let (above, below) = (env.computed(above, span)?, env.computed(below, span)?);
             Ok(infer.arena.div(above, below))
         }
         Change::Inverse => {
@@ -274,6 +274,7 @@ fn differentiate_once(
                 [arena.value_of(symbol), variable.value(arena)].map(|id| arena.inverse(id));
             let body = variable.assign(arena, body, matrix);
             let rate = laid_out(
+                env,
                 infer,
                 body,
                 &Variable::whole(symbol),
@@ -283,13 +284,14 @@ fn differentiate_once(
             )?;
             Ok(infer.arena.substitute_symbol(rate, symbol, inverse))
         }
-        _ => laid_out(infer, body, &by.variable, by.transposed, is_spelled_out, span),
+        _ => laid_out(env, infer, body, &by.variable, by.transposed, is_spelled_out, span),
     }
 }
 
 /// A transpose below spells the layout out: the result then has the shape of what is written
 /// there.
 fn laid_out(
+    env: &Env,
     infer: &mut Inference,
     body: Id,
     variable: &Variable,
@@ -306,27 +308,23 @@ fn laid_out(
         let flip = if is_spelled_out {
             transposed
         } else {
-            gradient_layout(infer.scope, &mut infer.choices) == Layout::Numerator
+            gradient_layout(env.scope, &mut infer.choices) == Layout::Numerator
         };
         (gradient(&mut infer.arena, body, variable), flip)
     } else if is_vector(above) && is_vector(below) {
         let by_row = below.is_row() != transposed;
         let flip = if above.is_row() == by_row {
-            jacobian_layout(infer.scope, &mut infer.choices) == Layout::Denominator
+            jacobian_layout(env.scope, &mut infer.choices) == Layout::Denominator
         } else {
             !by_row
         };
         (jacobian(&mut infer.arena, body, variable), flip)
     } else {
         // In a document it is likelier that a scalar was guessed to be a matrix.
-        let kind = if infer.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported };
-        return Err(infer.fault(
-            kind,
-            span,
-            format!("{} has more than two axes", infer.quote(span)),
-        ));
+        let kind = if env.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported };
+        return Err(env.fault(kind, span, format!("{} has more than two axes", env.quote(span))));
     };
-    let rate = infer.computed(rate, span)?;
+    let rate = env.computed(rate, span)?;
     Ok(if flip { infer.arena.transpose(rate) } else { rate })
 }
 
@@ -348,46 +346,57 @@ fn jacobian_layout(scope: &Scope, choices: &mut Choices) -> Layout {
 
 /// The derivative of this order, at `argument`, of the function that `apply` computes.
 pub fn primed(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     order: usize,
     argument: Id,
     span: Span,
-    apply: &mut dyn FnMut(&mut Lowering, Id) -> Read,
+    apply: &mut dyn FnMut(&mut Draft, Id) -> Read,
 ) -> Read {
-    let argument =
-        cx.infer.as_scalar(Typed::new(argument, span), "a prime differentiates by a scalar")?;
-    let symbol = hidden_symbol(&mut cx.infer.arena, Domain::Real, Shape::SCALAR);
-    let point = cx.infer.arena.value_of(symbol);
-    let mut value = apply(cx, point)?;
+    let argument = out.infer.as_scalar(
+        env,
+        Typed::new(argument, span),
+        "a prime differentiates by a scalar",
+    )?;
+    let symbol = hidden_symbol(&mut out.infer.arena, Domain::Real, Shape::SCALAR);
+    let point = out.infer.arena.value_of(symbol);
+    let mut value = apply(out, point)?;
     for _ in 0..order {
-        let tested = lost_conditions(&mut cx.infer.arena, value, symbol);
-        let rate = gradient(&mut cx.infer.arena, value, &Variable::whole(symbol));
-        let rate = cx.infer.computed(rate, span)?;
-        value = cx.infer.granted(Provided::new(rate, tested.into_iter().map(Proviso::Tested)));
+        let tested = lost_conditions(&mut out.infer.arena, value, symbol);
+        let rate = gradient(&mut out.infer.arena, value, &Variable::whole(symbol));
+        let rate = env.computed(rate, span)?;
+        value = out.infer.granted(Provided::new(rate, tested.into_iter().map(Proviso::Tested)));
     }
-    let value = rate_at(&mut cx.infer.arena, value, symbol, argument);
-    Ok(cx.infer.granted(value))
+    let value = rate_at(&mut out.infer.arena, value, symbol, argument);
+    Ok(out.infer.granted(value))
 }
 
 /// `(…)'`, by the bracket's only variable, or else by its `x` or `t`.
-pub fn primed_bracket(infer: &mut Inference, body: Typed, span: Span) -> Read {
+pub fn primed_bracket(env: &Env, infer: &mut Inference, body: Typed, span: Span) -> Read {
     let mut variables = nabla::plain_variables(&infer.arena, body.id);
     variables.retain(|variable| variable.shape(&infer.arena).is_scalar());
     let named = |letter| variables.iter().find(|v| infer.arena.symbol(v.symbol).name == letter);
     let only = variables.first().filter(|_| variables.len() == 1);
     let variable = only.or_else(|| named("x")).or_else(|| named("t")).cloned();
-    let variable = variable.ok_or_else(|| infer.unreadable(span))?;
+    let variable = variable.ok_or_else(|| env.unreadable(span))?;
     let name = &infer.arena.symbol(variable.symbol).name;
     infer.choices.say(format!("a prime on a bracket differentiates by `{name}`"));
-    if variables.len() > 1 || infer.scope.is_open() {
+    if variables.len() > 1 || env.scope.is_open() {
         infer.doubt("a prime does not say by what it differentiates");
     }
     let rate = gradient(&mut infer.arena, body.id, &variable);
-    infer.computed(rate, span)
+    env.computed(rate, span)
 }
 
 /// `body` with the symbol for a part, which must be all that it has of that part's symbols.
-fn in_terms_of(infer: &mut Inference, body: Id, part: Id, symbol: SymbolId, span: Span) -> Read {
+fn in_terms_of(
+    env: &Env,
+    infer: &mut Inference,
+    body: Id,
+    part: Id,
+    symbol: SymbolId,
+    span: Span,
+) -> Read {
     let arena = &mut infer.arena;
     let value = arena.value_of(symbol);
     if let Op::Vec(matrix) = *arena.op(part)
@@ -399,12 +408,12 @@ fn in_terms_of(infer: &mut Inference, body: Id, part: Id, symbol: SymbolId, span
     }
     if let Some(whole) = Variable::sliced_by(arena, part) {
         let moved = whole.assign_slice(arena, body, part, value);
-        return infer.computed(moved, span);
+        return env.computed(moved, span);
     }
     let body = arena.substitute_node(body, part, value);
     let (own, left) = (arena.symbols_in(&[part]), arena.symbols_in(&[body]));
     if own.is_empty() || !own.is_disjoint(&left) {
-        return infer.computed(Err("it is taken by something that is no variable".into()), span);
+        return env.computed(Err("it is taken by something that is no variable".into()), span);
     }
     Ok(body)
 }
@@ -412,6 +421,7 @@ fn in_terms_of(infer: &mut Inference, body: Id, part: Id, symbol: SymbolId, span
 /// The model of an unknown distribution does not move, so it cannot stand for `E_{q_\phi}`
 /// under `\nabla_\phi`.
 fn check_distributions(
+    env: &Env,
     infer: &Inference,
     chance: &Chance,
     body: Id,
@@ -421,8 +431,7 @@ fn check_distributions(
     let name = match &by.change {
         Change::Named(local, _) => Some(&local.name),
         _ => infer
-            .bindings
-            .symbols
+            .symbols()
             .iter()
             .find(|(_, symbol)| **symbol == by.variable.symbol)
             .map(|(name, _)| name),
@@ -431,34 +440,34 @@ fn check_distributions(
     let is_given = |it: &&Averaging| it.given.contains(&Source::Symbol(by.variable.symbol));
     let is_parameter = |(names, law): &(Side, Side)| {
         let symbols = infer.arena.symbols_in(&[body]);
-        let mut averaged = infer.bindings.symbols.iter().filter(|it| symbols.contains(it.1));
+        let mut averaged = infer.symbols().iter().filter(|it| symbols.contains(it.1));
         !used.is_empty()
             && name.is_some_and(|name| law.term.mentions(&name.stem))
             && averaged.any(|it| names.term.mentions(&it.0.stem))
     };
     if name.is_some_and(|name| used.iter().any(|it| chance.is_written_with(it, &name.stem)))
         || used.iter().any(is_given)
-        || infer.scope.random.iter().any(is_parameter)
+        || env.scope.random.iter().any(is_parameter)
     {
-        return infer.computed(Err("an unknown distribution depends on its variable".into()), span);
+        return env.computed(Err("an unknown distribution depends on its variable".into()), span);
     }
     Ok(())
 }
 
 /// `a_j`, where the vector `a` is defined: its other entries stay as they are.
-fn by_entry_of_defined(cx: &mut Lowering, head: &Head, row: &Term) -> Read<Option<By>> {
+fn by_entry_of_defined(env: &Env, out: &mut Draft, head: &Head, row: &Term) -> Read<Option<By>> {
     let is_defined = |stem: &Stem| {
         let whole = Head { stem: *stem, sub: Term::none(), sup: &[], span: head.span };
-        cx.scope.resolve(&whole, None).is_some_and(|(entry, _)| entry.definition().is_some())
+        env.scope.resolve(&whole, None).is_some_and(|(entry, _)| entry.definition().is_some())
     };
     let Some(stem) = head.stem.containers().into_iter().find(is_defined) else {
         return Ok(None);
     };
-    let whole = terms::expression(cx, &stem.term(head.span))?.id;
-    let shape = cx.infer.shape(whole);
-    let (symbol, local) = cx.infer.stand_in(Name::bare(stem), Domain::Real, shape);
-    let entry = cx.with_locals([local.clone()], |cx| terms::expression(cx, row))?;
-    let variable = Variable::of(&cx.infer.arena, entry.id).filter(|own| own.symbol == symbol);
+    let whole = terms::expression(env, out, &stem.term(head.span))?.id;
+    let shape = out.infer.shape(whole);
+    let (symbol, local) = out.infer.stand_in(Name::bare(stem), Domain::Real, shape);
+    let entry = terms::expression(&env.binding([local.clone()]), out, row)?;
+    let variable = Variable::of(&out.infer.arena, entry.id).filter(|own| own.symbol == symbol);
     let change = Change::Named(local, whole);
     Ok(variable.map(|variable| By { variable, transposed: false, change }))
 }

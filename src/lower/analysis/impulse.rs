@@ -4,7 +4,7 @@ use crate::assumption::Assumption;
 use crate::calculus::signals::{self, Impulse};
 use crate::calculus::{Provided, Proviso, formula, hidden_symbol, jumps, mentions};
 use crate::expr::{Application, Arena, Domain, Id, Op, Shape, SymbolId};
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::analysis::integrals::Range;
 use crate::lower::analysis::transform::Signals;
 use crate::lower::analysis::variable::Bound;
@@ -43,11 +43,11 @@ pub fn with_impulses(
 
 /// An integral whose integrand has impulses in its variable.
 pub fn sifted(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     chance: &mut Chance,
-    bound: &Bound,
-    range: Range,
+    (bound, range): (&Bound, Range),
     body: Id,
     span: Span,
 ) -> Option<Read> {
@@ -58,13 +58,13 @@ pub fn sifted(
         true => signals::sift(&mut infer.arena, symbol, isolated, impulse),
         false => Err("an impulse is integrated over more than one dimension".into()),
     };
-    Some(infer.computed(sifted, span).and_then(|(impulses, rest)| {
+    Some(env.computed(sifted, span).and_then(|(impulses, rest)| {
         let (own, arena) = (variable::value_of_bound(&mut infer.arena, bound), &mut infer.arena);
         let rest = arena.substitute_symbol(rest, symbol, own);
         let mut sum = if arena.is_zero(rest) {
             rest
         } else {
-            integrals::integrate(infer, functions, chance, bound, range, rest, span)?
+            integrals::integrate(env, infer, functions, chance, (bound, range), rest, span)?
         };
         let ends = match (range, infer.arena.symbol(symbol).domain) {
             (Range::Between(from, to), _) => [from, to],
@@ -81,12 +81,17 @@ pub fn sifted(
     }))
 }
 
-pub fn finish_signals(infer: &mut Inference, functions: &Functions, roots: &[Id]) -> Read<()> {
+pub fn finish_signals(
+    env: &Env,
+    infer: &mut Inference,
+    functions: &Functions,
+    roots: &[Id],
+) -> Read<()> {
     let (Signals { impulse, inverted, .. }, sides) =
         (&functions.signals, &roots[..roots.len().min(2)]);
     let symbols = infer.arena.symbols_in(sides);
     if [impulse, inverted].into_iter().flatten().any(|it| symbols.contains(it)) {
-        return Err(infer.link_fault("an impulse has no value outside an integral or a transform"));
+        return Err(env.link_fault("an impulse has no value outside an integral or a transform"));
     }
     let spikes = jumps::spikes(&infer.arena, sides);
     if !infer.arena.symbols_in(&spikes).is_empty() {

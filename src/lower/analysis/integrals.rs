@@ -7,11 +7,11 @@ use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, Rewritten, integral, mentions};
 use crate::expr::{Arena, Domain, Function, Id, Op, Shape, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Fault, FaultKind, Inference, Read};
+use crate::infer::{Env, Fault, FaultKind, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
 use crate::lower::analysis::{Functions, impulse, variable};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::indices;
 use crate::lower::probability::{Chance, law, sequences};
 use crate::syntax::Span;
@@ -34,61 +34,92 @@ pub fn after_relation(term: &Term) -> &Term {
     last.sides_of(Sign::Equal).or(last.sides_of(Sign::In)).map_or(term, |(_, value)| value)
 }
 
-pub fn integral(cx: &mut Lowering, integral: &Term) -> Read {
+pub fn integral(env: &Env, out: &mut Draft, integral: &Term) -> Read {
     let ([sign, variable, body], span) = (integral.children(), integral.span()) else {
-        return Err(cx.infer.unreadable(integral.span()));
+        return Err(env.unreadable(integral.span()));
     };
     let variable = &match variable.list() {
         [first, _, last] => {
-            whole_vector(cx, first, last).ok_or_else(|| no_differential(&cx.infer, sign))?
+            whole_vector(env, out, first, last).ok_or_else(|| no_differential(env, sign))?
         }
         _ => variable.clone(),
     };
-    if cx.scope.is_open()
+    if env.scope.is_open()
         && Name::of(variable)
             .is_some_and(|name| name.sub.is_empty() && notation::is_index_in(body, &name))
     {
-        return cx.infer.computed(Err("its variable is also a subscript".into()), span);
+        return env.computed(Err("its variable is also a subscript".into()), span);
     }
-    let range = range(cx, sign, variable)?;
-    let parts = sequences::parts(cx.scope, &cx.infer.link, variable);
-    let [variable] = &parts[..] else { return over_all(cx, &parts, range, body, span) };
-    let bound = variable::bound(cx, variable, Shape::SCALAR)?;
-    let value = cx.with_locals(bound.local.clone(), |cx| terms::inner(cx, body, span))?.id;
+    let range = range(env, out, sign, variable)?;
+    let parts = sequences::parts(env.scope, env.link, variable);
+    let [variable] = &parts[..] else { return over_all(env, out, &parts, range, body, span) };
+    let bound = variable::bound(env, out, variable, Shape::SCALAR)?;
+    let value = terms::inner(&env.binding(bound.local.clone()), out, body, span)?.id;
     if matches!(range, Range::Between(Some(_), _) | Range::Between(_, Some(_))) {
         let written =
-            Typed::new(variable::value_of_bound(&mut cx.infer.arena, &bound), variable.span());
-        cx.infer.as_scalar(written, "an integral with limits needs a scalar variable")?;
+            Typed::new(variable::value_of_bound(&mut out.infer.arena, &bound), variable.span());
+        out.infer.as_scalar(env, written, "an integral with limits needs a scalar variable")?;
     }
-    impulse::sifted(&mut cx.infer, &mut cx.functions, &mut cx.chance, &bound, range, value, span)
-        .unwrap_or_else(|| {
-            integrate(&mut cx.infer, &mut cx.functions, &mut cx.chance, &bound, range, value, span)
-        })
-}
-
-/// The integral or the sum over several variables.
-pub fn over_all(cx: &mut Lowering, names: &[Term], range: Range, body: &Term, span: Span) -> Read {
-    let bounds = names.iter().map(|name| variable::bound(cx, name, Shape::SCALAR));
-    let bounds = bounds.collect::<Read<Vec<_>>>()?;
-    let body = cx.with_locals(locals_of(&bounds), |cx| terms::expression(cx, body))?;
-    bounds.iter().try_fold(body.id, |body, bound| {
-        integrate(&mut cx.infer, &mut cx.functions, &mut cx.chance, bound, range, body, span)
+    impulse::sifted(
+        env,
+        &mut out.infer,
+        &mut out.functions,
+        &mut out.chance,
+        (&bound, range),
+        value,
+        span,
+    )
+    .unwrap_or_else(|| {
+        integrate(
+            env,
+            &mut out.infer,
+            &mut out.functions,
+            &mut out.chance,
+            (&bound, range),
+            value,
+            span,
+        )
     })
 }
 
-fn range(cx: &mut Lowering, sign: &Term, variable: &Term) -> Read<Range> {
+/// The integral or the sum over several variables.
+pub fn over_all(
+    env: &Env,
+    out: &mut Draft,
+    names: &[Term],
+    range: Range,
+    body: &Term,
+    span: Span,
+) -> Read {
+    let bounds = names.iter().map(|name| variable::bound(env, out, name, Shape::SCALAR));
+    let bounds = bounds.collect::<Read<Vec<_>>>()?;
+    let body = terms::expression(&env.binding(locals_of(&bounds)), out, body)?;
+    bounds.iter().try_fold(body.id, |body, bound| {
+        integrate(
+            env,
+            &mut out.infer,
+            &mut out.functions,
+            &mut out.chance,
+            (bound, range),
+            body,
+            span,
+        )
+    })
+}
+
+fn range(env: &Env, out: &mut Draft, sign: &Term, variable: &Term) -> Read<Range> {
     let (_, sub, sup) = sign.unscripted();
     let sup = sup.joined();
     let (sub, sup) = (after_relation(sub), after_relation(&sup));
     if !sub.is_empty() && !sup.is_empty() {
-        return limits(cx, sub, sup).map(|(from, to)| Range::Between(from, to));
+        return limits(env, out, sub, sup).map(|(from, to)| Range::Between(from, to));
     }
     if let Some(interval) = Call::of(sub).filter(|_| sup.is_empty())
         && let [from, to] = interval.arguments()[..]
         && interval.delimiter != Delimiter::Curly
         && interval.sup.is_empty()
     {
-        return limits(cx, from, to).map(|(from, to)| Range::Between(from, to));
+        return limits(env, out, from, to).map(|(from, to)| Range::Between(from, to));
     }
     let set = Head::spanning(sub).filter(|_| sup.is_empty());
     let letter = set.as_ref().and_then(|set| set.stem.letter());
@@ -98,60 +129,60 @@ fn range(cx: &mut Lowering, sign: &Term, variable: &Term) -> Read<Range> {
         (Some(letter), Some(set)) if letter.symbol == 'R' && letter.font == Font::DoubleStruck => {
             match &[set.sub.factors(), set.sup].concat()[..] {
                 [only] if only.operator() == Some(Operator::Plus) => {
-                    Ok(Range::Between(Some(cx.infer.arena.integer(0)), None))
+                    Ok(Range::Between(Some(out.infer.arena.integer(0)), None))
                 }
                 _ if set.sub.is_empty() => Ok(Range::Between(None, None)),
-                _ => Err(cx.infer.unreadable(sign.span())),
+                _ => Err(env.unreadable(sign.span())),
             }
         }
         // The capital of the variable's own letter names the set of all its values.
         (Some(letter), Some(set)) if set.is_bare() && is_capital_of(letter.symbol, variable) => {
             Ok(Range::Whole)
         }
-        _ => Err(cx.infer.unsupported(
+        _ => Err(env.unsupported(
             sign.span(),
-            format!("derivcheck cannot tell what {} runs over", cx.infer.quote(sign.span())),
+            format!("derivcheck cannot tell what {} runs over", env.quote(sign.span())),
         )),
     }
 }
 
 pub fn integrate(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     chance: &mut Chance,
-    bound: &Bound,
-    range: Range,
+    (bound, range): (&Bound, Range),
     body: Id,
     span: Span,
 ) -> Read {
     let body = if infer.shape(body).is_scalar() {
-        infer.as_scalar(Typed::new(body, span), "")?
+        infer.as_scalar(env, Typed::new(body, span), "")?
     } else {
         body
     };
     if chance.averages_only(&infer.arena, body, bound.variable.symbol) {
-        return infer.computed(Err("its variable also stands in an expectation".into()), span);
+        return env.computed(Err("its variable also stands in an expectation".into()), span);
     }
-    let range = within_support(infer, chance, bound, range, body);
+    let range = within_support(env, infer, chance, bound, range, body);
     let (symbol, body) = variable::isolate(&mut infer.arena, bound, body);
     let is_bounded = matches!(range, Range::Between(Some(_), Some(_)));
-    if infer.scope.is_open()
+    if env.scope.is_open()
         && !mentions(&infer.arena, body, symbol)
         && !infer.arena.symbols_in(&[body]).is_empty()
     {
-        return infer.computed(
+        return env.computed(
             Err("the integrand does not show how it depends on the variable".into()),
             span,
         );
     }
     if chance.has_density_of(&infer.arena, body, symbol) {
-        if is_support(infer, range, symbol) {
+        if is_support(env, infer, range, symbol) {
             functions.needs_points = true;
             return Ok(on_points(infer, chance, &bound.key, symbol, body));
         }
         infer.doubt("an undefined density is integrated over a part of its values");
     }
-    let is_opaque = has_function_of(&infer.arena, body, symbol);
+    let is_opaque = variable::has_function_of(&infer.arena, body, symbol);
     let is_damped = infer
         .arena
         .reachable(&[body])
@@ -163,7 +194,7 @@ pub fn integrate(
         }
         outcome => outcome,
     };
-    if infer.scope.is_open() && infer.choices.other("integrals on points") {
+    if env.scope.is_open() && infer.choices.other("integrals on points") {
         functions.prefers_points = true;
     }
     // Between finite limits an arbitrary function is integrable by its kind.
@@ -171,14 +202,14 @@ pub fn integrate(
     match exact {
         Ok(value) if !functions.prefers_points => return Ok(value),
         Ok(_) => {}
-        Err(reason) if infer.scope.is_open() || is_opaque => {
+        Err(reason) if env.scope.is_open() || is_opaque => {
             functions.needs_points = true;
             infer.doubt_as_uncomputed(format!(
                 "derivcheck cannot compute {}: {reason}",
-                infer.quote(span)
+                env.quote(span)
             ));
         }
-        failure => return infer.computed(failure, span),
+        failure => return env.computed(failure, span),
     }
     infer.choices.say("an integral that is not computed is linear in its integrand".into());
     let key = if let Range::Between(from, to) = range {
@@ -215,7 +246,7 @@ pub fn on_points(
 }
 
 /// In a document, the limits of a density's integral tell its support.
-fn is_support(infer: &mut Inference, range: Range, symbol: SymbolId) -> bool {
+fn is_support(env: &Env, infer: &mut Inference, range: Range, symbol: SymbolId) -> bool {
     let Range::Between(from @ Some(_), to) = range else {
         return !matches!(range, Range::Between(None, Some(_)));
     };
@@ -223,7 +254,7 @@ fn is_support(infer: &mut Inference, range: Range, symbol: SymbolId) -> bool {
     match infer.arena.symbol(symbol).domain {
         Domain::Interval(low, high) => (from, to) == (Some(low), Some(high)),
         Domain::Positive if to.is_none() => from == zero,
-        _ if infer.scope.is_open() && from == zero && (to.is_none() || to == one) => {
+        _ if env.scope.is_open() && from == zero && (to.is_none() || to == one) => {
             infer.choices.say("the limits of an integral cover all of a density's values".into());
             true
         }
@@ -231,25 +262,24 @@ fn is_support(infer: &mut Inference, range: Range, symbol: SymbolId) -> bool {
     }
 }
 
-fn has_function_of(arena: &Arena, body: Id, symbol: SymbolId) -> bool {
-    let is_call = |&id: &Id| matches!(arena.op(id), Op::Apply(_));
-    let calls: Vec<_> = arena.reachable(&[body]).into_iter().filter(is_call).collect();
-    arena.symbols_in(&calls).contains(&symbol)
-}
-
 /// Taking every integral on points is a reading only where one of them needs that.
-pub fn finish_integrals(infer: &mut Inference, functions: &Functions) -> Read<()> {
+pub fn finish_integrals(env: &Env, functions: &Functions) -> Read<()> {
     if functions.prefers_points && !functions.needs_points {
-        let fault = infer.link_fault("the integrals have exact values");
+        let fault = env.link_fault("the integrals have exact values");
         return Err(Fault { kind: FaultKind::Shape, ..fault });
     }
     Ok(())
 }
 
 /// An infinite limit is none.
-pub fn limits(cx: &mut Lowering, from: &Term, to: &Term) -> Read<(Option<Id>, Option<Id>)> {
+pub fn limits(
+    env: &Env,
+    out: &mut Draft,
+    from: &Term,
+    to: &Term,
+) -> Read<(Option<Id>, Option<Id>)> {
     let mut limit = |row: &Term, sign| {
-        (!notation::is_infinite(row, sign)).then(|| terms::scalar(cx, row)).transpose()
+        (!notation::is_infinite(row, sign)).then(|| terms::scalar(env, out, row)).transpose()
     };
     Ok((limit(from, Operator::Minus)?, limit(to, Operator::Plus)?))
 }
@@ -257,6 +287,7 @@ pub fn limits(cx: &mut Lowering, from: &Term, to: &Term) -> Read<(Option<Id>, Op
 /// A named density is zero outside its support, so as a factor it cuts the whole line down to
 /// that.
 fn within_support(
+    env: &Env,
     infer: &mut Inference,
     chance: &Chance,
     bound: &Bound,
@@ -277,7 +308,7 @@ fn within_support(
     }
     let densities = chance.densities_of(variable, &factors);
     let mut supports = densities.iter().filter_map(|density| {
-        match law::distribution_of(infer, density).ok()?.support(&mut infer.arena)? {
+        match law::distribution_of(env, infer, density).ok()?.support(&mut infer.arena)? {
             Domain::Positive => Some(Range::Between(Some(infer.arena.integer(0)), None)),
             Domain::Interval(low, high) => Some(Range::Between(Some(low), Some(high))),
             _ => None,
@@ -293,25 +324,26 @@ fn is_capital_of(capital: char, variable: &Term) -> bool {
     letter.is_some_and(|letter| letter.to_uppercase().eq([capital]))
 }
 
-pub fn no_differential(infer: &Inference, sign: &Term) -> Fault {
-    infer.unsupported(
+pub fn no_differential(env: &Env, sign: &Term) -> Fault {
+    env.unsupported(
         sign.span(),
-        format!("{} has no differential that derivcheck can find", infer.quote(sign.span())),
+        format!("{} has no differential that derivcheck can find", env.quote(sign.span())),
     )
 }
 
 /// The `x` of `dx_1 \cdots dx_n`, if those are all the entries of a declared vector.
-fn whole_vector(cx: &mut Lowering, first: &Term, last: &Term) -> Option<Term> {
+fn whole_vector(env: &Env, out: &mut Draft, first: &Term, last: &Term) -> Option<Term> {
     let (first, last) = (Head::of(first)?, Head::of(last)?);
     let vector = first
         .stem
         .containers()
         .into_iter()
-        .find(|stem| cx.scope.has_value(&Name::bare(*stem)))?
+        .find(|stem| env.scope.has_value(&Name::bare(*stem)))?
         .term(first.span);
-    let (value, count) = (terms::expression(cx, &vector).ok()?, indices::limit(cx, last.sub).ok()?);
+    let (value, count) =
+        (terms::expression(env, out, &vector).ok()?, indices::limit(env, out, last.sub).ok()?);
     let is_whole = first.stem == last.stem
         && first.sub.whole_number() == Some(1)
-        && cx.infer.arena.as_dim(count) == Some(cx.infer.shape(value.id).rows);
+        && out.infer.arena.as_dim(count) == Some(out.infer.shape(value.id).rows);
     is_whole.then_some(vector)
 }

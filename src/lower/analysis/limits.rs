@@ -5,33 +5,33 @@ use crate::assumption::Assumption;
 use crate::calculus::limit::Target;
 use crate::calculus::{Provided, Proviso, mentions};
 use crate::expr::{Domain, Function, Op, Shape, Structure};
-use crate::infer::Read;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::source::Values;
 use crate::term::{Form, Name, Pieces, Term, notation};
 
-pub fn limit(cx: &mut Lowering, operator: &Term, operand: &Term) -> Read {
+pub fn limit(env: &Env, out: &mut Draft, operator: &Term, operand: &Term) -> Read {
     let approach = operator
         .unscripted()
         .1
         .sides_of(Sign::To)
         .filter(|(_, to)| !to.is_empty() && !operand.is_empty());
     let Some((name, written)) = approach.and_then(|(name, to)| Some((Name::of(name)?, to))) else {
-        return Err(cx.infer.unreadable(operator.span()));
+        return Err(env.unreadable(operator.span()));
     };
-    let target = target(cx, written)?;
+    let target = target(env, out, written)?;
     let is_array =
-        name.stem.is_heavy() || cx.scope.kind_of(&name).is_some_and(|kind| !kind.sizes.is_empty());
+        name.stem.is_heavy() || env.scope.kind_of(&name).is_some_and(|kind| !kind.sizes.is_empty());
     if is_array {
-        return cx.infer.computed(Err("its variable is no scalar".into()), operator.span());
+        return env.computed(Err("its variable is no scalar".into()), operator.span());
     }
-    let is_complex = target.point.is_some_and(|point| cx.infer.arena.is_complex(point))
-        || cx.infer.is_guessed_complex(&name)
-        || cx.infer.declared_values(&name) == Some(&Values::Built(Structure::Complex));
+    let is_complex = target.point.is_some_and(|point| out.infer.arena.is_complex(point))
+        || out.infer.is_guessed_complex(env, &name)
+        || env.declared_values(&name) == Some(&Values::Built(Structure::Complex));
     let mut counts_terms =
         |node: &Term| node.is_mark(Mark::Sum) && node.unscripted().2.mentions(&name.stem);
-    let one = cx.infer.arena.integer(1);
+    let one = out.infer.arena.integer(1);
     let domain = match is_complex {
         true => Domain::Built(Structure::Complex),
         // The bounds are never drawn from: they only mark the variable as whole.
@@ -40,13 +40,15 @@ pub fn limit(cx: &mut Lowering, operator: &Term, operand: &Term) -> Read {
         }
         false => Domain::Real,
     };
-    let (symbol, local) = cx.infer.stand_in(name, domain, Shape::SCALAR);
-    let body = cx.with_locals([local], |cx| terms::expression(cx, operand))?.id;
-    let (span, arena) = (operator.span().join(operand.span()), &cx.infer.arena);
-    if !mentions(arena, body, symbol) && cx.scope.is_open() && !arena.symbols_in(&[body]).is_empty()
+    let (symbol, local) = out.infer.stand_in(name, domain, Shape::SCALAR);
+    let body = terms::expression(&env.binding([local]), out, operand)?.id;
+    let (span, arena) = (operator.span().join(operand.span()), &out.infer.arena);
+    if !mentions(arena, body, symbol)
+        && env.scope.is_open()
+        && !arena.symbols_in(&[body]).is_empty()
     {
         let reason = "its operand does not show how it depends on the variable";
-        return cx.infer.computed(Err(reason.into()), span);
+        return env.computed(Err(reason.into()), span);
     }
     // The series is taken along the real axis, which tells all only of an analytic function.
     let tells_direction = |id| {
@@ -55,28 +57,28 @@ pub fn limit(cx: &mut Lowering, operator: &Term, operand: &Term) -> Read {
     };
     if is_complex && arena.reachable(&[body]).into_iter().any(tells_direction) {
         let reason = "it may depend on the direction in the complex plane";
-        return cx.infer.computed(Err(reason.into()), span);
+        return env.computed(Err(reason.into()), span);
     }
     // A complex variable has one infinity, in all directions.
     let target =
         if is_complex && target.point.is_none() { Target { sign: None, ..target } } else { target };
     // Who writes a derivative says that the function is smooth, and so does a declaration.
     let is_arbitrary = |id| matches!(arena.op(id), Op::Apply(_)) && mentions(arena, id, symbol);
-    let is_unsaid = cx.scope.is_open()
+    let is_unsaid = env.scope.is_open()
         && arena.reachable(&[body]).into_iter().any(is_arbitrary)
-        && !cx.infer.link.has(|tail| {
+        && !env.link.has(|tail| {
             matches!(tail[0].form(), Form::Derivative { .. } | Form::Nabla)
                 || tail[0].is_mark(Mark::Prime)
         });
     let smooth = is_unsaid.then_some(Proviso::Assumed(Assumption::SmoothInLimit));
-    let value = crate::calculus::limit::limit(&mut cx.infer.arena, body, symbol, target);
+    let value = crate::calculus::limit::limit(&mut out.infer.arena, body, symbol, target);
     let mut provisos = Vec::from_iter(smooth);
-    let value = cx.infer.computed(value, span)?.within(&mut provisos);
-    Ok(cx.infer.granted(Provided::new(value, provisos)))
+    let value = env.computed(value, span)?.within(&mut provisos);
+    Ok(out.infer.granted(Provided::new(value, provisos)))
 }
 
 /// `a`, `a^+`, `a-`, `-\infty` or `\pm\infty`.
-pub fn target(cx: &mut Lowering, written: &Term) -> Read<Target> {
+pub fn target(env: &Env, out: &mut Draft, written: &Term) -> Read<Target> {
     let sign_of = |operator| if operator == Operator::Minus { -1 } else { 1 };
     let mut pieces = written.pieces();
     if pieces.len() <= 2 && pieces.last().is_some_and(|last| last.is_mark(Mark::Infinity)) {
@@ -97,7 +99,7 @@ pub fn target(cx: &mut Lowering, written: &Term) -> Read<Target> {
         _ => None,
     };
     Ok(Target {
-        point: Some(terms::scalar(cx, &pieces.joined())?),
+        point: Some(terms::scalar(env, out, &pieces.joined())?),
         sign: side.and_then(|it| it.operator()).map(sign_of),
     })
 }

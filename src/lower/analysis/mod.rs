@@ -24,10 +24,10 @@ use std::collections::BTreeMap;
 
 use crate::calculus::hidden_symbol;
 use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::analysis::remainder::Remainder;
 use crate::lower::analysis::transform::Signals;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::probability::{Chance, randomness, sequences, structure};
 use crate::term::Link;
 
@@ -55,27 +55,25 @@ impl Functions {
     }
 }
 
-/// Called before either side is read. Gives the link to read in its place.
-pub fn start_calculus<'l>(
+/// The link to read in the place of one with antiderivatives, inverse transforms or sequences.
+pub fn rewritten<'l>(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     link: &'l Link,
 ) -> Cow<'l, Link> {
-    let link = primitives::differentiated(infer.scope, &mut infer.choices, link)
-        .or_else(|| transform::transformed(infer, link))
-        .or_else(|| sequences::written_out(infer, chance, link))
-        .map_or(Cow::Borrowed(link), Cow::Owned);
-    infer.link.sides = vec![link.left.clone(), link.right.clone()];
-    infer.link.head = Some(link.head.clone());
-    link
+    primitives::differentiated(env.scope, &mut infer.choices, link)
+        .or_else(|| transform::transformed(env, link))
+        .or_else(|| sequences::written_out(env, infer, chance, link))
+        .map_or(Cow::Borrowed(link), Cow::Owned)
 }
 
 /// Called once both sides are read, which are the first two roots.
-pub fn finish_calculus(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
-    impulse::finish_signals(&mut cx.infer, &cx.functions, roots)?;
-    integrals::finish_integrals(&mut cx.infer, &cx.functions)?;
-    randomness::finish_expectations(cx, roots)?;
-    structure::finish_probabilities(&mut cx.infer, &mut cx.chance, &cx.unfolded, roots)
+pub fn finish_calculus(env: &Env, out: &mut Draft, roots: &mut [Id]) -> Read<()> {
+    impulse::finish_signals(env, &mut out.infer, &out.functions, roots)?;
+    integrals::finish_integrals(env, &out.functions)?;
+    randomness::finish_expectations(env, out, roots)?;
+    structure::finish_probabilities(env, &mut out.infer, &mut out.chance, &out.unfolded, roots)
 }
 
 pub fn companion(

@@ -3,14 +3,14 @@
 use crate::alphabet::{Delimiter, Mark, Operator};
 use crate::calculus::{Variable, hidden_symbol, mentions};
 use crate::expr::{Arena, Domain, Id};
-use crate::infer::bindings::Local;
+use crate::infer::Local;
 use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{Read, Scope, Usage};
+use crate::infer::{Env, Read, Scope, Usage};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::derivative;
 use crate::lower::analysis::derivative::{By, Change};
-use crate::lower::context::{Cursor, Lowering, taken};
+use crate::lower::draft::{Cursor, Draft, reaching, taken};
 use crate::lower::names::symbols;
 use crate::syntax::Span;
 use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term};
@@ -28,7 +28,7 @@ struct Nabla<'n> {
     is_squared: bool,
 }
 
-pub fn nabla(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+pub fn nabla(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
     let (start, after) = (*rest, &rest[1..]);
     let (Form::Nabla, [operator, operand]) = (start[0].form(), start[0].children()) else {
         return None;
@@ -37,12 +37,12 @@ pub fn nabla(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     let transposed = matches!(sup, [only] if only.is_transpose());
     let order = if sup.is_empty() || transposed { Some(1) } else { sup.whole_number() };
     let Some(order @ 1..=4) = order.filter(|_| is_nabla || !subscript.is_empty()) else {
-        return Some(Err(cx.infer.unreadable(operator.span())));
+        return Some(Err(env.unreadable(operator.span())));
     };
     *rest = after;
     if is_nabla {
         // Those who lay `∂f/∂x` out as a row still write `∇f` as a column.
-        cx.infer.choices.usages.remove(Usage::NumeratorLayout);
+        out.infer.choices.usages.remove(Usage::NumeratorLayout);
     }
     let mut nabla =
         Nabla { subscript, order: order as usize, transposed, is_squared: is_nabla && order == 2 };
@@ -54,21 +54,22 @@ pub fn nabla(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
         (operand, nabla.order) = (second.children()[1].factors(), 2);
     }
     let is_divergence = operand.first().and_then(Term::operator) == Some(Operator::Dot);
-    let value = cx.reaching(&operand[usize::from(is_divergence)..], rest, |cx, rest| {
-        apply_nabla(cx, &nabla, rest, operator.span())
+    let value = reaching(env, &operand[usize::from(is_divergence)..], rest, |rest| {
+        apply_nabla(env, out, &nabla, rest, operator.span())
     });
     Some(value.and_then(|value| {
         let is_laplacian = nabla.is_squared
-            && !cx.infer.shape(value).is_scalar()
-            && squares_to_laplacian(&mut cx.infer.choices);
+            && !out.infer.shape(value).is_scalar()
+            && squares_to_laplacian(&mut out.infer.choices);
         if !is_divergence && !is_laplacian {
             return Ok(value);
         }
-        let square = cx.infer.as_square(
+        let square = out.infer.as_square(
+            env,
             Typed::new(value, taken(start, rest)),
             "a divergence needs as many outputs as inputs",
         )?;
-        Ok(cx.infer.arena.trace(square))
+        Ok(out.infer.arena.trace(square))
     }))
 }
 
@@ -82,42 +83,43 @@ fn squares_to_laplacian(choices: &mut Choices) -> bool {
     is_laplacian
 }
 
-fn apply_nabla(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
+fn apply_nabla(env: &Env, out: &mut Draft, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
     let start = *rest;
     let function = function_at(start);
-    if let Some(entries) = function.and_then(|call| by_entries(cx.scope, &start[0], &call))
-        && let Some(rate) = in_scalar_arguments(cx, nabla, &mut &entries[..])?
+    if let Some(entries) = function.and_then(|call| by_entries(env.scope, &start[0], &call))
+        && let Some(rate) = in_scalar_arguments(env, out, nabla, &mut &entries[..])?
     {
         *rest = &rest[2..];
         return Ok(rate);
     }
     if nabla.subscript.is_empty() {
         return match function {
-            Some(call) => in_own_argument(cx, nabla, &call, rest),
-            None => match in_scalar_arguments(cx, nabla, rest)? {
+            Some(call) => in_own_argument(env, out, nabla, &call, rest),
+            None => match in_scalar_arguments(env, out, nabla, rest)? {
                 Some(rate) => Ok(rate),
-                None => by_evident_variable(cx, nabla, rest, operator),
+                None => by_evident_variable(env, out, nabla, rest, operator),
             },
         };
     }
-    let by = written_variables(cx, nabla, nabla.subscript)?;
+    let by = written_variables(env, out, nabla, nabla.subscript)?;
     let is_transposed = function.is_some_and(|call| call.sup.iter().any(Term::is_transpose));
     if let Some(call) = function.filter(|_| is_transposed) {
         *rest = &rest[2..];
-        return of_function(cx, &start[0], call.inside, &call, &by);
+        return of_function(env, out, &start[0], call.inside, &call, &by);
     }
-    let body = derivative::with_variables(cx, &by, |cx| {
-        derivative::derivative_operand(cx, rest, operator)
-    })?;
+    let body = {
+        let env = &env.binding(derivative::locals_named(&by));
+        derivative::derivative_operand(env, out, rest, operator)
+    }?;
     // `\nabla_w L(w^*)` is the gradient in the function's argument, at another point.
     if let Some(call) =
-        function.filter(|_| !mentions(&cx.infer.arena, body.id, by[0].variable.symbol))
-        && is_parameter_of(cx.scope, nabla.subscript, &start[0], call)
+        function.filter(|_| !mentions(&out.infer.arena, body.id, by[0].variable.symbol))
+        && is_parameter_of(env.scope, nabla.subscript, &start[0], call)
     {
         *rest = start;
-        return in_own_argument(cx, nabla, &call, rest);
+        return in_own_argument(env, out, nabla, &call, rest);
     }
-    derivative::differentiate(cx, body, &by, operator.join(body.span))
+    derivative::differentiate(env, out, body, &by, operator.join(body.span))
 }
 
 /// `h(w_1, w_2)` for `h(w)`, where `h` is defined by the entries of its argument.
@@ -143,86 +145,95 @@ fn is_parameter_of(scope: &Scope, variable: &Term, function: &Term, call: Call) 
 }
 
 /// `\nabla_{xy}^2` names one variable for each derivative.
-fn written_variables(cx: &mut Lowering, nabla: &Nabla, written: &Term) -> Read<Vec<By>> {
+fn written_variables(env: &Env, out: &mut Draft, nabla: &Nabla, written: &Term) -> Read<Vec<By>> {
     let parts: Vec<Term> =
         written.pieces().into_iter().filter(|it| Head::of(it).is_some()).collect();
     let is_list = parts.len() == 2 && nabla.order == 2;
     let variables = if is_list { parts } else { vec![written.clone(); nabla.order] };
-    let by = derivative::by_all(cx, &variables)?;
+    let by = derivative::by_all(env, out, &variables)?;
     Ok(oriented(nabla, by))
 }
 
 /// The derivative of `f` in its one argument, at what is written there.
-fn in_own_argument(cx: &mut Lowering, nabla: &Nabla, call: &Call, rest: Cursor) -> Read {
+fn in_own_argument(env: &Env, out: &mut Draft, nabla: &Nabla, call: &Call, rest: Cursor) -> Read {
     let function = &rest[0];
     *rest = &rest[2..];
-    let point = terms::inner(cx, call.inside, call.span)?;
-    if Name::of(call.inside).is_some() && Variable::of(&cx.infer.arena, point.id).is_some() {
-        let by = written_variables(cx, nabla, call.inside)?;
-        return of_function(cx, function, call.inside, call, &by);
+    let point = terms::inner(env, out, call.inside, call.span)?;
+    if Name::of(call.inside).is_some() && Variable::of(&out.infer.arena, point.id).is_some() {
+        let by = written_variables(env, out, nabla, call.inside)?;
+        return of_function(env, out, function, call.inside, call, &by);
     }
-    let (name, shape) = (Stem::Word("argument of a gradient".into()), cx.infer.shape(point.id));
-    let (symbol, local) = cx.infer.stand_in(Name::bare(name), Domain::Real, shape);
+    let (name, shape) = (Stem::Word("argument of a gradient".into()), out.infer.shape(point.id));
+    let (symbol, local) = out.infer.stand_in(Name::bare(name), Domain::Real, shape);
     let by = By {
         variable: Variable::whole(symbol),
         transposed: false,
         change: Change::Named(local, point.id),
     };
     let by = oriented(nabla, vec![by; nabla.order]);
-    of_function(cx, function, &name.term(call.span), call, &by)
+    of_function(env, out, function, &name.term(call.span), call, &by)
 }
 
 /// The scripts on the function's bracket apply to the derivative.
 fn of_function(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     function: &Term,
     argument: &Term,
     call: &Call,
     by: &[By],
 ) -> Read {
     let bracket = argument.bracketed(call.span);
-    let body = derivative::with_variables(cx, by, |cx| {
-        terms::expression(cx, &Term::product([function.clone(), bracket]))
-    })?;
-    let rate = derivative::differentiate(cx, body, by, body.span)?;
-    powers::scripts(cx, Typed::new(rate, body.span), call.sub, call.sup)
+    let body = {
+        let env = &env.binding(derivative::locals_named(by));
+        terms::expression(env, out, &Term::product([function.clone(), bracket]))
+    }?;
+    let rate = derivative::differentiate(env, out, body, by, body.span)?;
+    powers::scripts(env, out, Typed::new(rate, body.span), call.sub, call.sup)
 }
 
 /// The parameter of a defined function; else one of the operand's vectors and matrices.
-fn by_evident_variable(cx: &mut Lowering, nabla: &Nabla, rest: Cursor, operator: Span) -> Read {
-    let defined = rest.first().and_then(Head::of).and_then(|head| cx.scope.resolve(&head, None));
+fn by_evident_variable(
+    env: &Env,
+    out: &mut Draft,
+    nabla: &Nabla,
+    rest: Cursor,
+    operator: Span,
+) -> Read {
+    let defined = rest.first().and_then(Head::of).and_then(|head| env.scope.resolve(&head, None));
     let parameter = defined
         .and_then(|(entry, _)| entry.arguments.clone())
         .filter(|row| Name::of(row).is_some());
     if let Some(parameter) = parameter {
         let (by, function) =
-            (written_variables(cx, nabla, &parameter.placed_at(operator))?, &rest[0]);
+            (written_variables(env, out, nabla, &parameter.placed_at(operator))?, &rest[0]);
         let (bare, power) = without_transpose(function);
         *rest = &rest[1..];
-        let body = derivative::with_variables(cx, &by, |cx| terms::expression(cx, &bare))?;
-        let rate = derivative::differentiate(cx, body, &by, operator.join(body.span))?;
-        return powers::superscript(cx, Typed::new(rate, body.span), power);
+        let body = terms::expression(&env.binding(derivative::locals_named(&by)), out, &bare)?;
+        let rate = derivative::differentiate(env, out, body, &by, operator.join(body.span))?;
+        return powers::superscript(env, out, Typed::new(rate, body.span), power);
     }
-    let body = derivative::derivative_operand(cx, rest, operator)?;
-    let candidates = candidates(cx.scope, &cx.infer.arena, body.id);
+    let body = derivative::derivative_operand(env, out, rest, operator)?;
+    let candidates = candidates(env.scope, &out.infer.arena, body.id);
     if candidates.is_empty() || candidates.len() > MOST_CANDIDATES {
-        return Err(cx.infer.unsupported(
+        return Err(env.unsupported(
             operator,
-            format!("{} does not say by what it differentiates", cx.infer.quote(operator)),
+            format!("{} does not say by what it differentiates", env.quote(operator)),
         ));
     }
     let variable =
-        candidates[cx.infer.choices.choose("variable of nabla", candidates.len())].clone();
-    cx.infer.choices.say(format!(
+        candidates[out.infer.choices.choose("variable of nabla", candidates.len())].clone();
+    out.infer.choices.say(format!(
         "`\\nabla` differentiates by `{}`",
-        cx.infer.arena.symbol(variable.symbol).name
+        out.infer.arena.symbol(variable.symbol).name
     ));
-    if candidates.len() > 1 || cx.scope.is_open() {
-        cx.infer.doubt("`\\nabla` does not say by what it differentiates");
+    if candidates.len() > 1 || env.scope.is_open() {
+        out.infer.doubt("`\\nabla` does not say by what it differentiates");
     }
     let by = By { variable, transposed: false, change: Change::None };
     derivative::differentiate(
-        cx,
+        env,
+        out,
         body,
         &oriented(nabla, vec![by; nabla.order]),
         operator.join(body.span),
@@ -244,7 +255,12 @@ fn candidates(scope: &Scope, arena: &Arena, body: Id) -> Vec<Variable> {
 }
 
 /// `\nabla f(x, y)`, as a derivative by the column of the function's arguments.
-fn in_scalar_arguments(cx: &mut Lowering, nabla: &Nabla, rest: Cursor) -> Read<Option<Id>> {
+fn in_scalar_arguments(
+    env: &Env,
+    out: &mut Draft,
+    nabla: &Nabla,
+    rest: Cursor,
+) -> Read<Option<Id>> {
     let row = *rest;
     let is_function =
         row.first().and_then(Head::of).is_some_and(|head| !head.stem.is_probability());
@@ -253,30 +269,25 @@ fn in_scalar_arguments(cx: &mut Lowering, nabla: &Nabla, rest: Cursor) -> Read<O
         .and_then(Call::at)
         .filter(|call| is_function && !call.is_conditional() && call.arguments().len() > 1);
     let Some(call) = call else { return Ok(None) };
-    let arguments = symbols::arguments(cx, &call)?;
-    if !arguments.iter().all(|&argument| cx.infer.arena.is_scalar(argument)) {
+    let arguments = symbols::arguments(env, out, &call)?;
+    if !arguments.iter().all(|&argument| out.infer.arena.is_scalar(argument)) {
         return Ok(None);
     }
     *rest = &rest[2..];
-    let point = cx.infer.arena.blocks(arguments.iter().map(|&argument| vec![argument]).collect());
-    let shape = cx.infer.shape(point);
-    let symbol = hidden_symbol(&mut cx.infer.arena, Domain::Real, shape);
+    let point = out.infer.arena.blocks(arguments.iter().map(|&argument| vec![argument]).collect());
+    let shape = out.infer.shape(point);
+    let symbol = hidden_symbol(&mut out.infer.arena, Domain::Real, shape);
     let local = |number| {
-        let (column, index) = (cx.infer.arena.value_of(symbol), cx.infer.arena.integer(number));
+        let (column, index) = (out.infer.arena.value_of(symbol), out.infer.arena.integer(number));
         let name = Name::bare(Stem::Word(format!("argument {number} of a gradient").into()));
-        Local {
-            name,
-            value: cx.infer.arena.component(column, index),
-            overrides: false,
-            used: false,
-        }
+        Local { name, value: out.infer.arena.component(column, index), overrides: false }
     };
     let locals: Vec<_> = (1..=arguments.len() as i64).map(local).collect();
     let names = Term::listed(locals.iter().map(|local| local.name.stem.term(call.span)));
     let by = By { variable: Variable::whole(symbol), transposed: false, change: Change::None };
     let by = oriented(nabla, vec![by; nabla.order]);
-    let rate = cx.with_locals(locals, |cx| of_function(cx, &row[0], &names, &call, &by))?;
-    Ok(Some(cx.infer.arena.substitute_symbol(rate, symbol, point)))
+    let rate = of_function(&env.binding(locals), out, &row[0], &names, &call, &by)?;
+    Ok(Some(out.infer.arena.substitute_symbol(rate, symbol, point)))
 }
 
 /// A second derivative is a Hessian in either layout.

@@ -11,10 +11,10 @@ use crate::calculus::taylor::{Expansion, LENGTHS, Series};
 use crate::calculus::{Provided, Proviso, Rewritten, degree, hidden_symbol, mentions, path};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::{Functions, limits};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::obstacle::Obstacle;
 use crate::term::{Call, Form, Head, Link, Name, Offset, Pieces, Term, notation};
 
@@ -59,18 +59,18 @@ pub fn as_series(link: &Link) -> Option<Link> {
     })
 }
 
-pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
-    let (call, is_little) = order_at(&cx.infer, rest)?;
+pub fn read(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
+    let (call, is_little) = order_at(env, rest)?;
     *rest = &rest[2..];
-    Some(of_order(cx, &call, is_little, Shape::SCALAR))
+    Some(of_order(env, out, &call, is_little, Shape::SCALAR))
 }
 
-fn of_order(cx: &mut Lowering, call: &Call, is_little: bool, shape: Shape) -> Read {
-    let of = terms::inner(cx, call.inside, call.span)?;
-    let of = cx.infer.as_scalar(of, "an order of magnitude is of a scalar")?;
+fn of_order(env: &Env, out: &mut Draft, call: &Call, is_little: bool, shape: Shape) -> Read {
+    let of = terms::inner(env, out, call.inside, call.span)?;
+    let of = out.infer.as_scalar(env, of, "an order of magnitude is of a scalar")?;
     let unknown =
-        remainder(&mut cx.infer.arena, &mut cx.functions, Bound::Order { of, is_little }, shape);
-    Ok(cx.infer.arena.mul(of, unknown))
+        remainder(&mut out.infer.arena, &mut out.functions, Bound::Order { of, is_little }, shape);
+    Ok(out.infer.arena.mul(of, unknown))
 }
 
 fn remainder(arena: &mut Arena, functions: &mut Functions, bound: Bound, shape: Shape) -> Id {
@@ -80,21 +80,22 @@ fn remainder(arena: &mut Arena, functions: &mut Functions, bound: Bound, shape: 
 }
 
 /// The terms of a sum that ends in a remainder, which takes the shape of the others.
-pub fn terms_with_remainder(cx: &mut Lowering, sum: &Term) -> Option<Read<Vec<Typed>>> {
+pub fn terms_with_remainder(env: &Env, out: &mut Draft, sum: &Term) -> Option<Read<Vec<Typed>>> {
     let (last, shown @ [_, ..]) = sum.terms().split_last()? else { return None };
     let order = match last.factors() {
-        [_, order @ ..] if order.len() == 2 => order_at(&cx.infer, order),
+        [_, order @ ..] if order.len() == 2 => order_at(env, order),
         _ => None,
     };
-    (order.is_some() || (notation::before_dots(sum).is_some() && !cx.infer.link.sides.is_empty()))
+    (order.is_some() || (notation::before_dots(sum).is_some() && !env.link.sides.is_empty()))
         .then_some(())?;
-    Some(terms::terms(cx, &Term::sum(shown.to_vec())).and_then(|mut terms| {
-        let shape = terms::sum_of(&mut cx.infer, &terms).map(|sum| cx.infer.shape(sum.id))?;
+    Some(terms::terms(env, out, &Term::sum(shown.to_vec())).and_then(|mut terms| {
+        let shape =
+            terms::sum_of(env, &mut out.infer, &terms).map(|sum| out.infer.shape(sum.id))?;
         let value = match order {
-            Some((call, is_little)) => of_order(cx, &call, is_little, shape)?,
+            Some((call, is_little)) => of_order(env, out, &call, is_little, shape)?,
             None => remainder(
-                &mut cx.infer.arena,
-                &mut cx.functions,
+                &mut out.infer.arena,
+                &mut out.functions,
                 Bound::After(terms.iter().map(|it| it.id).collect()),
                 shape,
             ),
@@ -105,7 +106,13 @@ pub fn terms_with_remainder(cx: &mut Lowering, sum: &Term) -> Option<Read<Vec<Ty
 }
 
 /// The first terms of an infinite sum that has no value as a whole, or stands beside a series.
-pub fn written_out(cx: &mut Lowering, index: &Name, first: &Term, body: &Term) -> Option<Read> {
+pub fn written_out(
+    env: &Env,
+    out: &mut Draft,
+    index: &Name,
+    first: &Term,
+    body: &Term,
+) -> Option<Read> {
     let (first, span) = (first.whole_number()?, body.span());
     let mut is_order = |it: &Term| {
         Head::of(it).and_then(|it| it.sup.raised()).is_some_and(|it| it.is_stem(&index.stem))
@@ -113,22 +120,25 @@ pub fn written_out(cx: &mut Lowering, index: &Name, first: &Term, body: &Term) -
     let mut is_shifted = |it: &Term| {
         Head::of(it).is_some_and(|it| it.sub.mentions(&index.stem) && !it.sub.is_stem(&index.stem))
     };
-    let is_beside_series = cx.infer.link.has(notation::is_remainder);
+    let is_beside_series = env.link.has(notation::is_remainder);
     ((is_beside_series || body.any(&mut is_order)) && !body.any(&mut is_shifted)).then_some(())?;
     let nth = |at| {
         let own = body.substitute(&index.stem, &Offset { from: None, by: at }.term(span));
         Term::product([Term::sign(Operator::Plus, span), own.bracketed(span)])
     };
-    cx.infer.caveats.modelled = true;
-    let converges = if cx.infer.link.has(|tail| notation::order_at(tail).is_some()) {
+    out.infer.caveats.modelled = true;
+    let converges = if env.link.has(|tail| notation::order_at(tail).is_some()) {
         Some(Assumption::RestOfNextOrder)
     } else {
         (!is_beside_series).then_some(Assumption::SeriesConverges)
     };
     let converges = converges.map(Proviso::Assumed);
-    let terms =
-        terms::expression(cx, &with_dots(&Term::sum((first..first + WRITTEN_TERMS).map(nth))));
-    Some(terms.map(|it| cx.infer.granted(Provided::new(it.id, converges))))
+    let terms = terms::expression(
+        env,
+        out,
+        &with_dots(&Term::sum((first..first + WRITTEN_TERMS).map(nth))),
+    );
+    Some(terms.map(|it| out.infer.granted(Provided::new(it.id, converges))))
 }
 
 pub fn has_remainder(arena: &Arena, functions: &Functions, value: Id) -> bool {
@@ -137,14 +147,15 @@ pub fn has_remainder(arena: &Arena, functions: &Functions, value: Id) -> bool {
 
 /// The path that the text gives the remainders' variables, and whether it says so of this link.
 fn stated_path(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     remainders: &[Remainder],
     sides: [Id; 2],
 ) -> Read<Option<(Path, bool)>> {
     let measures: Vec<_> = remainders.iter().map(Remainder::measure).collect();
-    let own = Some(variables(&cx.infer.arena, &measures)).filter(|it| !it.is_empty());
-    let own = own.unwrap_or_else(|| variables(&cx.infer.arena, &sides));
-    let (approaches, arena) = (&cx.scope.approaches, &cx.infer.arena);
+    let own = Some(variables(&out.infer.arena, &measures)).filter(|it| !it.is_empty());
+    let own = own.unwrap_or_else(|| variables(&out.infer.arena, &sides));
+    let (approaches, arena) = (&env.scope.approaches, &out.infer.arena);
     let stated = |id: Id| Some((id, approaches.iter().find(|it| it.is_of(&arena.show(id)))?));
     let stated: Vec<_> = own.into_iter().filter_map(stated).collect();
     let Some(&(_, first)) = stated.iter().min_by_key(|(_, it)| !it.is_binding) else {
@@ -152,22 +163,27 @@ fn stated_path(
     };
     let alike = stated.iter().filter(|(_, it)| it.target.term == first.target.term);
     let values: Vec<Id> = alike.map(|(id, _)| *id).collect();
-    let target = cx.within(&first.target, limits::target).ok().filter(|target| {
-        let is_scalar = values.iter().all(|&it| cx.infer.arena.is_scalar(it));
-        is_scalar || target.point.is_none_or(|point| cx.infer.arena.is_zero(point))
+    let target = out.within(env, &first.target, limits::target).ok().filter(|target| {
+        let is_scalar = values.iter().all(|&it| out.infer.arena.is_scalar(it));
+        is_scalar || target.point.is_none_or(|point| out.infer.arena.is_zero(point))
     });
     match target {
-        None if first.is_binding => Err(cx
-            .infer
-            .link_fault(format!("derivcheck cannot read the limit `{}`", first.target.term))),
+        None if first.is_binding => {
+            Err(env.link_fault(format!("derivcheck cannot read the limit `{}`", first.target.term)))
+        }
         target => Ok(target.map(|target| (Path { values, target }, first.is_binding))),
     }
 }
 
 /// Where the link may be meant: as the text says, or else as the form of its remainder suggests.
-fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Vec<Provided<Path>>> {
+fn paths(
+    env: &Env,
+    out: &mut Draft,
+    remainders: &[Remainder],
+    sides: [Id; 2],
+) -> Read<Vec<Provided<Path>>> {
     let Some(last) = remainders.last() else { return Ok(Vec::new()) };
-    let (stated, arena) = (stated_path(cx, remainders, sides)?, &mut cx.infer.arena);
+    let (stated, arena) = (stated_path(env, out, remainders, sides)?, &mut out.infer.arena);
     let usual = remainders.iter().map(|it| it.paths(arena)).find(|it| !it.is_empty());
     let usual = usual.unwrap_or_default();
     // With no terms before it, nothing in the formula shows that the remainder is small.
@@ -190,9 +206,7 @@ fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Ve
     }
     let words = stated.tendency(arena);
     if is_binding && !usual.iter().any(agrees) {
-        return Err(cx
-            .infer
-            .link_fault(format!("what the link leaves out is not small as {words}")));
+        return Err(env.link_fault(format!("what the link leaves out is not small as {words}")));
     }
     let is_open = is_bare && has_meaning;
     let offered = usual.into_iter().filter(|path| !is_binding || agrees(path)).map(|path| {
@@ -206,15 +220,15 @@ fn paths(cx: &mut Lowering, remainders: &[Remainder], sides: [Id; 2]) -> Read<Ve
 }
 
 /// Whether a stated bound may keep the variables from where the path leads, as `|x| > 1` does from 0.
-fn is_out_of_range(infer: &Inference, path: &Path) -> bool {
+fn is_out_of_range(env: &Env, infer: &Inference, path: &Path) -> bool {
     let moves = |term: &Term| {
-        let mut symbols = infer.bindings.symbols.iter();
+        let mut symbols = infer.symbols().iter();
         symbols.any(|(name, symbol)| {
             term.mentions(&name.stem)
                 && path.values.iter().any(|&it| mentions(&infer.arena, it, *symbol))
         })
     };
-    infer.scope.conditions.iter().any(|stated| {
+    env.scope.conditions.iter().any(|stated| {
         let (lesser, greater) = match stated.sign {
             Sign::Less | Sign::AtMost => (&stated.left.term, &stated.right.term),
             Sign::Greater | Sign::AtLeast => (&stated.right.term, &stated.left.term),
@@ -229,10 +243,15 @@ fn is_out_of_range(infer: &Inference, path: &Path) -> bool {
 }
 
 /// Cuts both sides off where the first remainder starts, and tells whether there was one.
-pub fn finish_remainders(cx: &mut Lowering, sides: &mut [Id], is_approximate: bool) -> Read<bool> {
-    let remainders = std::mem::take(&mut cx.functions.remainders);
-    let mut paths = paths(cx, &remainders, [sides[0], sides[1]])?;
-    let arena = &mut cx.infer.arena;
+pub fn finish_remainders(
+    env: &Env,
+    out: &mut Draft,
+    sides: &mut [Id],
+    is_approximate: bool,
+) -> Read<bool> {
+    let remainders = std::mem::take(&mut out.functions.remainders);
+    let mut paths = paths(env, out, &remainders, [sides[0], sides[1]])?;
+    let arena = &mut out.infer.arena;
     if paths.is_empty() {
         let reason = match remainders.first().map(|it| &it.bound) {
             None => return Ok(false),
@@ -242,38 +261,39 @@ pub fn finish_remainders(cx: &mut Lowering, sides: &mut [Id], is_approximate: bo
                 "this order of magnitude is no power of something small or large"
             }
         };
-        return Err(cx.infer.link_fault(reason));
+        return Err(env.link_fault(reason));
     }
     let is_lone_term = matches!(remainders.last(), Some(Remainder { bound: Bound::After(terms), .. }) if terms.len() == 1);
     if is_approximate && is_lone_term && arena.symbols_in(sides).len() > 2 {
-        return Err(cx.infer.link_fault(INEXACT));
+        return Err(env.link_fault(INEXACT));
     }
     let mut provisos = Vec::new();
-    let choice = cx.infer.choices.choose("small symbol", paths.len().min(MOST_PATHS));
+    let choice = out.infer.choices.choose("small symbol", paths.len().min(MOST_PATHS));
     let path = paths.swap_remove(choice).within(&mut provisos);
-    if is_out_of_range(&cx.infer, &path) {
-        provisos.push(Proviso::Assumed(Assumption::Tends(path.tendency(&cx.infer.arena))));
+    if is_out_of_range(env, &out.infer, &path) {
+        provisos.push(Proviso::Assumed(Assumption::Tends(path.tendency(&out.infer.arena))));
     }
-    let (left, right, end) = cut(&mut cx.infer.arena, [sides[0], sides[1]], &remainders, &path)
+    let (left, right, end) = cut(&mut out.infer.arena, [sides[0], sides[1]], &remainders, &path)
         .map_err(|reason| {
-            cx.infer.link_fault(reason.after("derivcheck cannot compare the sides as series: "))
+            env.link_fault(reason.after("derivcheck cannot compare the sides as series: "))
         })?;
-    let is_uneven = |it: &Remainder| matches!(it.bound, Bound::Order { of, .. } if !path.is_even_in(&mut cx.infer.arena, of));
+    let is_uneven = |it: &Remainder| matches!(it.bound, Bound::Order { of, .. } if !path.is_even_in(&mut out.infer.arena, of));
     if remainders.iter().any(is_uneven) {
-        provisos.push(Proviso::Assumed(Assumption::TendsAtOneRate(path.tendency(&cx.infer.arena))));
+        provisos
+            .push(Proviso::Assumed(Assumption::TendsAtOneRate(path.tendency(&out.infer.arena))));
     }
     // The conditions go with one side alone, so that the trials see where they fail.
     let left = left.within(&mut provisos);
-    sides.copy_from_slice(&[cx.infer.granted(Provided::new(left, provisos)), right]);
-    cx.infer.choices.say(format!(
+    sides.copy_from_slice(&[out.infer.granted(Provided::new(left, provisos)), right]);
+    out.infer.choices.say(format!(
         "the sides are compared below order {end}, as {}",
-        path.tendency(&cx.infer.arena)
+        path.tendency(&out.infer.arena)
     ));
-    if is_approximate && (is_lone_term || cx.scope.is_open()) {
-        cx.infer.doubt("an approximation need not agree to the order shown");
+    if is_approximate && (is_lone_term || env.scope.is_open()) {
+        out.infer.doubt("an approximation need not agree to the order shown");
     }
     // What follows dots is not checked, so agreement is no proof.
-    cx.infer.caveats.modelled |= remainders.iter().any(|it| matches!(it.bound, Bound::After(_)));
+    out.infer.caveats.modelled |= remainders.iter().any(|it| matches!(it.bound, Bound::After(_)));
     Ok(true)
 }
 
@@ -398,9 +418,8 @@ fn cut(
     )))
 }
 
-fn order_at<'t>(infer: &Inference, factors: &'t [Term]) -> Option<(Call<'t>, bool)> {
+fn order_at<'t>(env: &Env, factors: &'t [Term]) -> Option<(Call<'t>, bool)> {
     let (order, stem) = (notation::order_at(factors)?, factors[0].stem()?);
-    let is_taken =
-        infer.scope.entries_of(&stem).next().is_some() || infer.is_known(&Name::bare(stem));
-    (!is_taken && !infer.link.sides.is_empty()).then_some(order)
+    let is_taken = env.scope.entries_of(&stem).next().is_some() || env.is_known(&Name::bare(stem));
+    (!is_taken && !env.link.sides.is_empty()).then_some(order)
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use crate::alphabet::{Delimiter, Operator, Separator, Sign};
 use crate::calculus::integral;
 use crate::expr::{Domain, Shape};
-use crate::infer::Read;
-use crate::infer::bindings::Local;
+use crate::infer::Local;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::integrals::Range;
 
 use crate::lower::analysis::{integrals, remainder};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::indices;
 use crate::lower::probability::sequences;
 use crate::source::Values;
@@ -20,25 +20,30 @@ use crate::term::members::Run;
 use crate::term::{Name, Pieces, Term, notation, statistics};
 
 /// `\sum_{k=0}^\infty`.
-fn infinite_sum(cx: &mut Lowering, sub: &Term, body: &Term, span: Span) -> Option<Read> {
+fn infinite_sum(env: &Env, out: &mut Draft, sub: &Term, body: &Term, span: Span) -> Option<Read> {
     let (index, first) = sub.sides_of(Sign::Equal)?;
     let name = Name::of(index)?;
-    if let Some(first_terms) = remainder::written_out(cx, &name, first, body) {
+    if let Some(first_terms) = remainder::written_out(env, out, &name, first, body) {
         return Some(first_terms);
     }
-    Some(indices::limit(cx, first).and_then(|from| {
+    Some(indices::limit(env, out, first).and_then(|from| {
         // The bounds are never drawn from: they only mark the index as whole.
-        let (symbol, local) = cx.infer.stand_in(name, Domain::Integer(from, from), Shape::SCALAR);
-        let overrides = cx.scope.has_value(&local.name);
-        let body =
-            cx.with_locals([Local { overrides, ..local }], |cx| terms::expression(cx, body))?;
-        let sum = integral::series(&mut cx.infer.arena, symbol, from, body.id);
-        cx.infer.computed(sum, span)
+        let (symbol, local) = out.infer.stand_in(name, Domain::Integer(from, from), Shape::SCALAR);
+        let overrides = env.scope.has_value(&local.name);
+        let body = terms::expression(&env.binding([Local { overrides, ..local }]), out, body)?;
+        let sum = integral::series(&mut out.infer.arena, symbol, from, body.id);
+        env.computed(sum, span)
     }))
 }
 
 /// `\sum_z`, where `z` is the argument of a density and no index.
-fn sum_over_values(cx: &mut Lowering, sub: &Term, body: &Term, span: Span) -> Option<Read> {
+fn sum_over_values(
+    env: &Env,
+    out: &mut Draft,
+    sub: &Term,
+    body: &Term,
+    span: Span,
+) -> Option<Read> {
     let names: Vec<_> = sub
         .split(Separator::Comma)
         .iter()
@@ -49,21 +54,19 @@ fn sum_over_values(cx: &mut Lowering, sub: &Term, body: &Term, span: Span) -> Op
             !(name.sub.is_empty() && notation::is_index_in(body, &name))
                 && (name.stem.is_heavy()
                     || Run::is_range(written)
-                    || matches!(cx.infer.declared_values(&name), Some(Values::Integer(..)))
+                    || matches!(env.declared_values(&name), Some(Values::Integer(..)))
                     || statistics::has_argument(body, written))
         })
     };
     names.iter().all(is_value).then(|| {
-        let parts: Vec<_> = names
-            .iter()
-            .flat_map(|name| sequences::parts(cx.scope, &cx.infer.link, name))
-            .collect();
-        integrals::over_all(cx, &parts, Range::Points, body, span)
+        let parts: Vec<_> =
+            names.iter().flat_map(|name| sequences::parts(env.scope, env.link, name)).collect();
+        integrals::over_all(env, out, &parts, Range::Points, body, span)
     })
 }
 
 /// `\sum_{x \in \{0, 1\}}`.
-fn sum_over_listed(cx: &mut Lowering, sub: &Term, body: &Term) -> Option<Read> {
+fn sum_over_listed(env: &Env, out: &mut Draft, sub: &Term, body: &Term) -> Option<Read> {
     let (name, set) = sub.sides_of(Sign::In)?;
     let name = Name::of(name)?;
     let values = set
@@ -74,11 +77,12 @@ fn sum_over_listed(cx: &mut Lowering, sub: &Term, body: &Term) -> Option<Read> {
         .collect::<Option<BTreeSet<_>>>()?;
     let is_plain = !notation::is_index_in(body, &name)
         && !body.any_tail(&mut |tail| statistics::probability_at(tail).is_some());
-    let [low, high] = [values.first()?, values.last()?].map(|&end| cx.infer.arena.integer(end));
+    let [low, high] = [values.first()?, values.last()?].map(|&end| out.infer.arena.integer(end));
     is_plain.then(|| {
-        let (symbol, local) = cx.infer.stand_in(name, Domain::Integer(low, high), Shape::SCALAR);
-        let body = cx.with_locals([local], |cx| terms::expression(cx, body))?.id;
-        let (zero, arena) = (cx.infer.arena.zero(cx.infer.arena.shape(body)), &mut cx.infer.arena);
+        let (symbol, local) = out.infer.stand_in(name, Domain::Integer(low, high), Shape::SCALAR);
+        let body = terms::expression(&env.binding([local]), out, body)?.id;
+        let (zero, arena) =
+            (out.infer.arena.zero(out.infer.arena.shape(body)), &mut out.infer.arena);
         Ok(values.into_iter().fold(zero, |sum, value| {
             let value = arena.integer(value);
             let term = arena.substitute_symbol(body, symbol, value);
@@ -88,11 +92,11 @@ fn sum_over_listed(cx: &mut Lowering, sub: &Term, body: &Term) -> Option<Read> {
 }
 
 /// A sum that runs over no range of integers.
-pub fn unusual_sum(cx: &mut Lowering, operator: &Term, body: &Term) -> Option<Read> {
+pub fn unusual_sum(env: &Env, out: &mut Draft, operator: &Term, body: &Term) -> Option<Read> {
     let ((_, sub, sup), span) = (operator.unscripted(), operator.span().join(body.span()));
     if !sup.is_empty() {
         return notation::is_infinite(&sup.joined(), Operator::Plus)
-            .then(|| infinite_sum(cx, sub, body, span))?;
+            .then(|| infinite_sum(env, out, sub, body, span))?;
     }
-    sum_over_listed(cx, sub, body).or_else(|| sum_over_values(cx, sub, body, span))
+    sum_over_listed(env, out, sub, body).or_else(|| sum_over_values(env, out, sub, body, span))
 }

@@ -5,10 +5,10 @@ use crate::calculus::signals::{self, Impulse};
 use crate::calculus::{Provided, Rewritten, formula, hidden_symbol, integral, mentions};
 use crate::expr::{Application, Domain, Id, Op, Shape, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Fourier, Inference, Read, Usage, dialect};
+use crate::infer::{Env, Fourier, Inference, Read, Usage, dialect};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::{Functions, derivative, impulse};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::{indices, symbols};
 use crate::syntax::Span;
 use crate::term::notation::Transform;
@@ -24,40 +24,40 @@ pub struct Signals {
     models: Vec<(char, [Id; 4])>,
 }
 
-pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn read(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let call =
         Call::at(rest).filter(|call| !call.inside.is_empty() && !call.inside.has_separator())?;
-    let Some(transform) = transform_named(&cx.infer, head, &call) else {
-        return signal(cx, head, call, rest);
+    let Some(transform) = transform_named(env, head, &call) else {
+        return signal(env, out, head, call, rest);
     };
     *rest = &rest[1..];
     let span = head.span.join(call.span);
     let value = if head.sup.is_empty() {
-        forward(cx, transform, head, &call, span)
+        forward(env, out, transform, head, &call, span)
     } else {
-        inverted(cx, transform, &call)
+        inverted(env, out, transform, &call)
     };
-    Some(value.and_then(|value| powers::scripts(cx, Typed::new(value, span), call.sub, call.sup)))
+    Some(
+        value.and_then(|value| {
+            powers::scripts(env, out, Typed::new(value, span), call.sub, call.sup)
+        }),
+    )
 }
 
-fn transform_named(infer: &Inference, head: &Head, call: &Call) -> Option<Transform> {
-    let transform = Transform::named(head).filter(|_| !infer.scope.is_declared(&head.name(&[])))?;
-    (call.delimiter == Delimiter::Curly || !infer.scope.is_open() || infer.dialect.has_transforms)
+fn transform_named(env: &Env, head: &Head, call: &Call) -> Option<Transform> {
+    let transform = Transform::named(head).filter(|_| !env.scope.is_declared(&head.name(&[])))?;
+    (call.delimiter == Delimiter::Curly || !env.scope.is_open() || env.dialect.has_transforms)
         .then_some(transform)
 }
 
 /// The link's first transform, and its node if that is an inverse one.
-fn transform_in(
-    infer: &Inference,
-    sides: [&Side; 2],
-    is_inverse: bool,
-) -> Option<(Transform, Term)> {
+fn transform_in(env: &Env, sides: [&Side; 2], is_inverse: bool) -> Option<(Transform, Term)> {
     let mut found = None;
     let mut visit = |tail: &[Term]| {
         let head = Head::of(&tail[0])
             .filter(|head| found.is_none() && !(is_inverse && head.sup.is_empty()));
         if let Some((head, call)) = head.zip(Call::at(&tail[1..])) {
-            found = transform_named(infer, &head, &call).map(|it| (it, head.stem.term(head.span)));
+            found = transform_named(env, &head, &call).map(|it| (it, head.stem.term(head.span)));
         }
     };
     sides.iter().for_each(|side| side.term.each_tail(&mut visit));
@@ -65,8 +65,8 @@ fn transform_in(
 }
 
 /// A link with an inverse transform is checked by transforming both its sides.
-pub fn transformed(infer: &Inference, link: &Link) -> Option<Link> {
-    let (_, operator) = transform_in(infer, [&link.left, &link.right], true)?;
+pub fn transformed(env: &Env, link: &Link) -> Option<Link> {
+    let (_, operator) = transform_in(env, [&link.left, &link.right], true)?;
     // Transforms keep no order.
     matches!(link.sign, Sign::Equal | Sign::Defines | Sign::DefinedBy | Sign::Proportional)
         .then_some(())?;
@@ -77,9 +77,9 @@ pub fn transformed(infer: &Inference, link: &Link) -> Option<Link> {
     Some(Link { left, right, ..link.clone() })
 }
 
-fn own_transform(infer: &Inference) -> Option<Transform> {
-    let [left, right] = &infer.link.sides[..] else { return None };
-    transform_in(infer, [left, right], false).map(|it| it.0)
+fn own_transform(env: &Env) -> Option<Transform> {
+    let [left, right] = &env.link.sides[..] else { return None };
+    transform_in(env, [left, right], false).map(|it| it.0)
 }
 
 fn letter_among(letters: &str, but: Option<char>, has: impl Fn(&Stem) -> bool) -> char {
@@ -87,13 +87,13 @@ fn letter_among(letters: &str, but: Option<char>, has: impl Fn(&Stem) -> bool) -
     letters.clone().find(|it| has(&Stem::plain(*it))).or(letters.next()).unwrap_or('t')
 }
 
-fn inverted(cx: &mut Lowering, transform: Transform, call: &Call) -> Read {
+fn inverted(env: &Env, out: &mut Draft, transform: Transform, call: &Call) -> Read {
     let (value, time) = (
-        terms::inner(cx, call.inside, call.span)?.id,
-        time_in_force(&mut cx.infer, transform, call.span)?,
+        terms::inner(env, out, call.inside, call.span)?.id,
+        time_in_force(env, transform, call.span)?,
     );
-    let arena = &mut cx.infer.arena;
-    let function = *cx
+    let arena = &mut out.infer.arena;
+    let function = *out
         .functions
         .signals
         .inverted
@@ -106,57 +106,68 @@ fn inverted(cx: &mut Lowering, transform: Transform, call: &Call) -> Read {
     Ok(arena.mul(impulse, value))
 }
 
-fn time_in_force(infer: &mut Inference, transform: Transform, span: Span) -> Read {
-    let local = transform
-        .letters()
-        .0
-        .chars()
-        .find_map(|it| infer.bindings.local(&Name::bare(Stem::plain(it))));
-    local.map(|at| infer.bindings.locals[at].value).ok_or_else(|| infer.unreadable(span))
+fn time_in_force(env: &Env, transform: Transform, span: Span) -> Read {
+    let local =
+        transform.letters().0.chars().find_map(|it| env.local(&Name::bare(Stem::plain(it))));
+    local.map(|at| env.locals[at].value).ok_or_else(|| env.unreadable(span))
 }
 
-fn forward(cx: &mut Lowering, transform: Transform, head: &Head, call: &Call, span: Span) -> Read {
+fn forward(
+    env: &Env,
+    out: &mut Draft,
+    transform: Transform,
+    head: &Head,
+    call: &Call,
+    span: Span,
+) -> Read {
     let (times, frequencies) = transform.letters();
     let time = letter_among(times, None, |it| call.inside.mentions(it));
     let is_value =
-        |it: &Stem| cx.infer.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none());
+        |it: &Stem| env.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none());
     let letter = letter_among(frequencies, Some(time), is_value);
-    let frequency = terms::scalar(cx, &Stem::plain(letter).term(span))?;
+    let frequency = terms::scalar(env, out, &Stem::plain(letter).term(span))?;
     let (symbol, local) =
-        cx.infer.stand_in(Name::bare(Stem::plain(time)), Domain::Real, Shape::SCALAR);
-    let body = cx.with_locals([local], |cx| terms::inner(cx, call.inside, call.span))?.id;
-    if cx.scope.is_open()
-        && !mentions(&cx.infer.arena, body, symbol)
-        && !cx.infer.arena.symbols_in(&[body]).is_empty()
+        out.infer.stand_in(Name::bare(Stem::plain(time)), Domain::Real, Shape::SCALAR);
+    let body = terms::inner(&env.binding([local]), out, call.inside, call.span)?.id;
+    if env.scope.is_open()
+        && !mentions(&out.infer.arena, body, symbol)
+        && !out.infer.arena.symbols_in(&[body]).is_empty()
     {
-        return cx.infer.computed(
+        return env.computed(
             Err(format!("its operand does not show how it depends on `{time}`").into()),
             span,
         );
     }
     if transform == Transform::Discrete {
         let count = if head.sub.is_empty() { &Stem::plain('N').term(span) } else { head.sub };
-        let count = indices::limit(cx, count)?;
+        let count = indices::limit(env, out, count)?;
         return discrete_fourier(
-            &mut cx.infer,
-            &cx.functions,
-            symbol,
-            body,
+            env,
+            &mut out.infer,
+            &out.functions,
+            (symbol, body),
             frequency,
             count,
             span,
         );
     }
-    let value =
-        at_frequency(&mut cx.infer, &mut cx.functions, transform, symbol, body, frequency, letter);
-    cx.infer.computed(value, span).map(|value| cx.infer.granted(value))
+    let value = at_frequency(
+        env,
+        &mut out.infer,
+        &mut out.functions,
+        transform,
+        (symbol, body),
+        frequency,
+        letter,
+    );
+    env.computed(value, span).map(|value| out.infer.granted(value))
 }
 
 fn discrete_fourier(
+    env: &Env,
     infer: &mut Inference,
     functions: &Functions,
-    time: SymbolId,
-    body: Id,
+    (time, body): (SymbolId, Id),
     frequency: Id,
     count: Id,
     span: Span,
@@ -166,7 +177,7 @@ fn discrete_fourier(
             .into(),
     );
     if functions.signals.inverted.is_some() {
-        return Err(infer.unreadable(span));
+        return Err(env.unreadable(span));
     }
     let (arena, impulse) = (&mut infer.arena, functions.signals.impulse);
     let body = arena.rewrite(body, |arena, op| {
@@ -188,15 +199,15 @@ fn discrete_fourier(
 }
 
 fn at_frequency(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     transform: Transform,
-    time: SymbolId,
-    body: Id,
+    (time, body): (SymbolId, Id),
     frequency: Id,
     letter: char,
 ) -> Rewritten<Provided> {
-    if transform != Transform::Fourier && infer.dialect.usages.has(Usage::TwoSided) {
+    if transform != Transform::Fourier && env.dialect.usages.has(Usage::TwoSided) {
         return Err("the text speaks of a two-sided transform".into());
     }
     let body = if transform.is_discrete() {
@@ -214,7 +225,7 @@ fn at_frequency(
         (rest, sum) =
             (others, inverses.iter().fold(sum, |sum, it| infer.arena.add(sum, it.weight)));
     }
-    let kernel = kernel(infer, transform, time, frequency, letter);
+    let kernel = kernel(env, infer, transform, time, frequency, letter);
     let arena = &mut infer.arena;
     if let Some(impulse) = functions.signals.impulse {
         let (impulses, others) = signals::sift(arena, time, rest, impulse)?;
@@ -251,13 +262,15 @@ fn at_frequency(
 }
 
 fn kernel(
+    env: &Env,
     infer: &mut Inference,
     transform: Transform,
     time: SymbolId,
     frequency: Id,
     letter: char,
 ) -> Id {
-    let convention = (transform == Transform::Fourier).then(|| fourier_convention(infer, letter));
+    let convention =
+        (transform == Transform::Fourier).then(|| fourier_convention(env, infer, letter));
     if convention.is_none() {
         infer
             .choices
@@ -275,8 +288,8 @@ fn kernel(
     }
 }
 
-fn fourier_convention(infer: &mut Inference, letter: char) -> Fourier {
-    let convention = infer.dialect.fourier.unwrap_or_else(|| match letter {
+fn fourier_convention(env: &Env, infer: &mut Inference, letter: char) -> Fourier {
+    let convention = env.dialect.fourier.unwrap_or_else(|| match letter {
         'f' | 'ξ' | 'ν' => Fourier::Ordinary,
         _ if infer.choices.follows(&dialect::FOURIER_IS_UNITARY) => Fourier::Unitary,
         _ => Fourier::Angular,
@@ -288,16 +301,14 @@ fn fourier_convention(infer: &mut Inference, letter: char) -> Fourier {
 }
 
 /// An impulse, a step or, beside a transform, an arbitrary signal or its transform.
-fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Read> {
+fn signal(env: &Env, out: &mut Draft, head: &Head, call: Call, rest: Cursor) -> Option<Read> {
     let letter =
         head.stem.light().filter(|it| "δuHεϵθΘfghxyFGXYU".contains(*it) && head.sub.is_empty())?;
-    (call.delimiter != Delimiter::Curly && cx.scope.entries_of(&head.stem).next().is_none())
+    (call.delimiter != Delimiter::Curly && env.scope.entries_of(&head.stem).next().is_none())
         .then_some(())?;
-    let transform = own_transform(&cx.infer);
+    let transform = own_transform(env);
     let is_applied = |letter: char| {
-        cx.infer
-            .link
-            .has(|tail| tail[0].is_stem(&Stem::plain(letter)) && Call::at(&tail[1..]).is_some())
+        env.link.has(|tail| tail[0].is_stem(&Stem::plain(letter)) && Call::at(&tail[1..]).is_some())
     };
     let has_partner = || {
         is_applied(if letter.is_uppercase() {
@@ -307,39 +318,41 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
         })
     };
     let may_integrate = transform.is_some()
-        || (matches!(letter, 'δ') || cx.infer.dialect.has_steps)
-            && cx.infer.link.has_mark(Mark::Integral);
+        || (matches!(letter, 'δ') || env.dialect.has_steps) && env.link.has_mark(Mark::Integral);
     let is_step = "uHεϵθΘ".contains(letter)
         && !(letter.is_ascii() && has_partner())
-        && (cx.infer.dialect.has_steps || !cx.scope.is_open());
+        && (env.dialect.has_steps || !env.scope.is_open());
     // A step file has no words to announce a step with.
     let is_plain_step = letter == 'u'
-        && !cx.scope.is_open()
-        && cx
-            .infer
+        && !env.scope.is_open()
+        && env
             .link
             .has(|tail| tail[0].is_mark(Mark::Integral) || notation::is_derivative(&tail[0]));
     let is_special =
         (may_integrate || is_plain_step) && head.sup.is_empty() && (letter == 'δ' || is_step);
     let modelled = transform.filter(|it| !it.is_discrete() && letter.is_ascii());
-    if cx.infer.bindings.local(&head.name(&[])).is_some() || (!is_special && modelled.is_none()) {
+    if env.local(&head.name(&[])).is_some() || (!is_special && modelled.is_none()) {
         return None;
     }
     let (order, marks) = scripts::marked_order(head.sup);
-    Some(terms::scalar(cx, &call.inside.bracketed(call.span)).and_then(|at| {
+    Some(terms::scalar(env, out, &call.inside.bracketed(call.span)).and_then(|at| {
         let value = match modelled.filter(|_| !is_special) {
-            Some(transform) => derivative::primed(cx, order, at, call.span, &mut |cx, at| {
-                model(&mut cx.infer, &mut cx.functions, transform, letter, at, call.span)
-            })?,
-            None if letter == 'δ' => impulse::impulse(&mut cx.infer.arena, &mut cx.functions, at),
+            Some(transform) => {
+                derivative::primed(env, out, order, at, call.span, &mut |out, at| {
+                    model(env, &mut out.infer, &mut out.functions, transform, letter, at, call.span)
+                })?
+            }
+            None if letter == 'δ' => {
+                impulse::impulse(&mut out.infer.arena, &mut out.functions, at)
+            }
             None => {
-                cx.infer.choices.say(format!("`{}` is the unit step", head.name(&[])));
-                if let Op::Add(_, shift) = *cx.infer.arena.op(at)
-                    && let Op::Neg(delay) = *cx.infer.arena.op(shift)
+                out.infer.choices.say(format!("`{}` is the unit step", head.name(&[])));
+                if let Op::Add(_, shift) = *out.infer.arena.op(at)
+                    && let Op::Neg(delay) = *out.infer.arena.op(shift)
                 {
-                    cx.infer.guess_positive(delay);
+                    out.infer.guess_positive(env, delay);
                 }
-                let arena = &mut cx.infer.arena;
+                let arena = &mut out.infer.arena;
                 let at = if transform.is_some_and(Transform::is_discrete) {
                     formula!(arena, add(at, inverse(2)))
                 } else {
@@ -348,12 +361,20 @@ fn signal(cx: &mut Lowering, head: &Head, call: Call, rest: Cursor) -> Option<Re
                 signals::step(arena, at)
             }
         };
-        symbols::finish_call(cx, Typed::new(value, head.span), &head.sup[marks..], Some(call), rest)
+        symbols::finish_call(
+            env,
+            out,
+            Typed::new(value, head.span),
+            &head.sup[marks..],
+            Some(call),
+            rest,
+        )
     }))
 }
 
 /// A signal with random parameters at a time or, for a capital, its transform at a frequency.
 fn model(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     transform: Transform,
@@ -362,7 +383,7 @@ fn model(
     span: Span,
 ) -> Read {
     infer.caveats.modelled = true;
-    if infer.scope.is_open() {
+    if env.scope.is_open() {
         infer.doubt("the link does not hold for every signal");
     }
     let (own, arena) = (letter.to_ascii_lowercase(), &mut infer.arena);
@@ -389,8 +410,8 @@ fn model(
     let is_turned = transform == Transform::Fourier && arena.is_complex(at);
     let frequency = if is_turned { arena.imaginary_part(at) } else { at };
     let letter = letter_among(transform.letters().1, None, |it| {
-        infer.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
+        env.link.has(|tail| tail[0].is_stem(it) && Call::at(&tail[1..]).is_none())
     });
-    let value = at_frequency(infer, functions, transform, time, signal, frequency, letter);
-    infer.computed(value, span).map(|value| infer.granted(value))
+    let value = at_frequency(env, infer, functions, transform, (time, signal), frequency, letter);
+    env.computed(value, span).map(|value| infer.granted(value))
 }

@@ -3,10 +3,10 @@
 use crate::alphabet::Mark;
 use crate::calculus::{Variable, hidden_symbol};
 use crate::expr::{Arena, Domain, Id, Op, Shape, SymbolId};
-use crate::infer::bindings::Local;
-use crate::infer::{FaultKind, Read};
+use crate::infer::Local;
+use crate::infer::{Env, FaultKind, Read};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::term::{Head, Name, Term};
 
 #[derive(Clone, Debug)]
@@ -33,30 +33,32 @@ pub fn locals_of(variables: &[Bound]) -> Vec<Local> {
 }
 
 /// A name that is not declared needs no declaration here, and is of the shape `like`.
-pub fn bound(cx: &mut Lowering, row: &Term, like: Shape) -> Read<Bound> {
+pub fn bound(env: &Env, out: &mut Draft, row: &Term, like: Shape) -> Read<Bound> {
     let (span, name) = (row.span(), Name::of(row));
-    let is_local = name.as_ref().is_some_and(|name| cx.infer.bindings.local(name).is_some());
-    let (domain, shape) = match terms::inner(cx, row, span) {
+    let is_local = name.as_ref().is_some_and(|name| env.local(name).is_some());
+    let (domain, shape) = match terms::inner(env, out, row, span) {
         Ok(value) => {
-            let (base, power) = match *cx.infer.arena.op(value.id) {
-                Op::Power(base, power) if cx.infer.arena.as_number(power).is_some() => {
+            let (base, power) = match *out.infer.arena.op(value.id) {
+                Op::Power(base, power) if out.infer.arena.as_number(power).is_some() => {
                     (base, Some(power))
                 }
                 _ => (value.id, None),
             };
-            match Variable::of(&cx.infer.arena, base) {
+            match Variable::of(&out.infer.arena, base) {
                 Some(variable)
-                    if !is_local && !cx.infer.is_apart_from_arguments(variable.symbol) =>
+                    if !is_local && !out.infer.is_apart_from_arguments(env, variable.symbol) =>
                 {
                     return Ok(Bound { variable, power, local: None, key: key_of(row) });
                 }
-                Some(variable) => (variable.domain(&mut cx.infer.arena), cx.infer.shape(value.id)),
-                None => (Domain::Real, cx.infer.shape(value.id)),
+                Some(variable) => {
+                    (variable.domain(&mut out.infer.arena), out.infer.shape(value.id))
+                }
+                None => (Domain::Real, out.infer.shape(value.id)),
             }
         }
-        Err(fault) if fault.kind == FaultKind::Undeclared => match unprimed(cx, row) {
+        Err(fault) if fault.kind == FaultKind::Undeclared => match unprimed(env, out, row) {
             Some(variable) => {
-                (variable.domain(&mut cx.infer.arena), variable.shape(&cx.infer.arena))
+                (variable.domain(&mut out.infer.arena), variable.shape(&out.infer.arena))
             }
             None if like.is_scalar() && name.as_ref().is_none_or(|name| name.stem.is_heavy()) => {
                 return Err(fault);
@@ -65,10 +67,9 @@ pub fn bound(cx: &mut Lowering, row: &Term, like: Shape) -> Read<Bound> {
         },
         Err(fault) => return Err(fault),
     };
-    let name = name.ok_or_else(|| {
-        cx.infer.unsupported(span, format!("{} is no variable", cx.infer.quote(span)))
-    })?;
-    let (symbol, local) = cx.infer.stand_in(name, domain, shape);
+    let name =
+        name.ok_or_else(|| env.unsupported(span, format!("{} is no variable", env.quote(span))))?;
+    let (symbol, local) = out.infer.stand_in(name, domain, shape);
     Ok(Bound {
         variable: Variable::whole(symbol),
         power: None,
@@ -77,14 +78,14 @@ pub fn bound(cx: &mut Lowering, row: &Term, like: Shape) -> Read<Bound> {
     })
 }
 
-fn unprimed(cx: &mut Lowering, row: &Term) -> Option<Variable> {
+fn unprimed(env: &Env, out: &mut Draft, row: &Term) -> Option<Variable> {
     let head = Head::spanning(row)?;
     if head.sup.is_empty() || !head.sup.iter().all(|node| node.is_mark(Mark::Prime)) {
         return None;
     }
 
-    let value = terms::expression(cx, &head.unraised()).ok()?;
-    Variable::of(&cx.infer.arena, value.id)
+    let value = terms::expression(env, out, &head.unraised()).ok()?;
+    Variable::of(&out.infer.arena, value.id)
 }
 
 /// `body` in terms of a plain symbol for what runs.
@@ -102,4 +103,11 @@ pub fn isolate(arena: &mut Arena, bound: &Bound, body: Id) -> (SymbolId, Id) {
 pub fn value_of_bound(arena: &mut Arena, bound: &Bound) -> Id {
     let value = bound.variable.value(arena);
     bound.power.map_or(value, |power| arena.power(value, power))
+}
+
+/// Whether an arbitrary function in the body depends on the symbol.
+pub fn has_function_of(arena: &Arena, body: Id, symbol: SymbolId) -> bool {
+    let is_call = |&id: &Id| matches!(arena.op(id), Op::Apply(_));
+    let calls: Vec<_> = arena.reachable(&[body]).into_iter().filter(is_call).collect();
+    arena.symbols_in(&calls).contains(&symbol)
 }

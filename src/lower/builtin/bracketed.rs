@@ -4,11 +4,11 @@ use crate::alphabet::Delimiter;
 use crate::calculus::special;
 use crate::expr::{Arena, Function, Id};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::algebra::powers;
 use crate::lower::analysis::derivative;
 use crate::lower::builtin::{Builtin, OfValue, Rule};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::{indices, symbols};
 use crate::term::{Call, Head, Pieces, Stem, Term, words};
 
@@ -28,10 +28,10 @@ pub enum Signature {
     /// Like `Sized`, but a number in a script is the order.
     Polygamma(u8),
     /// One argument or two.
-    Pair(fn(&mut Lowering, Typed, Option<Id>) -> Read),
+    Pair(fn(&Env, &mut Draft, Typed, Option<Id>) -> Read),
 }
 
-pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn read(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let call = Call::at(rest).filter(|call| !call.is_conditional())?;
     let function = match &head.stem {
         Stem::Word(word) => Builtin::named(words::bracketed_function(word)?)?,
@@ -44,21 +44,27 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     if call.arguments().len() > most || !(head.sub.is_empty() || takes_subscript) {
         return None;
     }
-    if head.stem.letter().is_some() && cx.scope.is_open() {
-        is_conventional(&mut cx.infer, signature, head, &call).then_some(())?;
-        cx.infer.choices.say(format!("`{}` is the {}", head.name(&[]), function.meaning));
+    if head.stem.letter().is_some() && env.scope.is_open() {
+        is_conventional(env, &mut out.infer, signature, head, &call).then_some(())?;
+        out.infer.choices.say(format!("`{}` is the {}", head.name(&[]), function.meaning));
     }
-    Some(applied(cx, signature, head, call, rest))
+    Some(applied(env, out, signature, head, call, rest))
 }
 
 /// In a document the letter may also be a factor, or any other function.
-fn is_conventional(infer: &mut Inference, signature: Signature, head: &Head, call: &Call) -> bool {
+fn is_conventional(
+    env: &Env,
+    infer: &mut Inference,
+    signature: Signature,
+    head: &Head,
+    call: &Call,
+) -> bool {
     let (name, is_gamma) = (head.name(&[]), matches!(signature, Signature::Sized(_)));
     if head.sup.iter().any(Term::is_transpose) || (call.delimiter == Delimiter::Curly && !is_gamma)
     {
         return false;
     }
-    let is_function = infer.opinion(&name).is_some_and(|it| it.is_function);
+    let is_function = env.opinion(&name).is_some_and(|it| it.is_function);
     let is_likely = match signature {
         Signature::Pair(_) => call.arguments().len() == 2,
         _ => is_gamma || (head.sub.is_empty() && (is_function || call.holds_arguments())),
@@ -67,7 +73,8 @@ fn is_conventional(infer: &mut Inference, signature: Signature, head: &Head, cal
 }
 
 fn applied(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     mut signature: Signature,
     head: &Head,
     call: Call,
@@ -84,84 +91,86 @@ fn applied(
         }
     }
     let span = head.span.join(call.span);
-    let arguments = symbols::arguments(cx, &call)?;
-    let mut at = |cx: &mut Lowering, first: Id| {
-        value(cx, signature, sub, Typed::new(first, span), arguments.get(1).copied())
+    let arguments = symbols::arguments(env, out, &call)?;
+    let mut at = |out: &mut Draft, first: Id| {
+        value(env, out, signature, sub, Typed::new(first, span), arguments.get(1).copied())
     };
     let value = match primes {
-        0 => at(cx, arguments[0])?,
-        order => derivative::primed(cx, order, arguments[0], span, &mut at)?,
+        0 => at(out, arguments[0])?,
+        order => derivative::primed(env, out, order, arguments[0], span, &mut at)?,
     };
-    symbols::finish_call(cx, Typed::new(value, head.span), power, Some(call), rest)
+    symbols::finish_call(env, out, Typed::new(value, head.span), power, Some(call), rest)
 }
 
 fn value(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     signature: Signature,
     sub: &Term,
     x: Typed,
     second: Option<Id>,
 ) -> Read {
-    let is_vector = cx.infer.index_count(x.id) == 1;
+    let is_vector = out.infer.index_count(x.id) == 1;
     Ok(match signature {
-        Signature::Pair(lower) => lower(cx, x, second)?,
+        Signature::Pair(lower) => lower(env, out, x, second)?,
         Signature::Vector(_) | Signature::Indexed(_) if !is_vector => {
-            return Err(cx.infer.wrong_shape("this function takes a vector", x));
+            return Err(out.infer.wrong_shape(env, "this function takes a vector", x));
         }
         Signature::Vector(lower) | Signature::Indexed(lower) => {
-            let result = Typed::new(lower(&mut cx.infer.arena, x.id), x.span);
-            powers::scripts(cx, result, sub, &[])?
+            let result = Typed::new(lower(&mut out.infer.arena, x.id), x.span);
+            powers::scripts(env, out, result, sub, &[])?
         }
-        Signature::Entries(lower) if is_vector => lower(&mut cx.infer.arena, x.id),
+        Signature::Entries(lower) if is_vector => lower(&mut out.infer.arena, x.id),
         Signature::Scalar(lower) | Signature::Entries(lower) => {
-            let x = scalar(&mut cx.infer, x)?;
-            lower(&mut cx.infer.arena, x)
+            let x = scalar(env, &mut out.infer, x)?;
+            lower(&mut out.infer.arena, x)
         }
         Signature::Positive(lower) => {
-            let (_, x) = size_and_positive(cx, sub, x)?;
-            lower(&mut cx.infer.arena, x)
+            let (_, x) = size_and_positive(env, out, sub, x)?;
+            lower(&mut out.infer.arena, x)
         }
         Signature::Sized(lower) => {
-            let (size, x) = size_and_positive(cx, sub, x)?;
-            lower(&mut cx.infer.arena, size, x)
+            let (size, x) = size_and_positive(env, out, sub, x)?;
+            lower(&mut out.infer.arena, size, x)
         }
-        Signature::Polygamma(order) if is_vector && sub.is_empty() && !cx.scope.is_open() => {
-            cx.infer.arena.map(Function::Polygamma(order), x.id)
+        Signature::Polygamma(order) if is_vector && sub.is_empty() && !env.scope.is_open() => {
+            out.infer.arena.map(Function::Polygamma(order), x.id)
         }
         Signature::Polygamma(order) => {
-            let (size, x) = size_and_positive(cx, sub, x)?;
-            special::half_step_sum(&mut cx.infer.arena, Function::Polygamma(order), size, x)
+            let (size, x) = size_and_positive(env, out, sub, x)?;
+            special::half_step_sum(&mut out.infer.arena, Function::Polygamma(order), size, x)
         }
     })
 }
 
-fn scalar(infer: &mut Inference, x: Typed) -> Read {
-    infer.as_scalar(x, "this function takes a scalar")
+fn scalar(env: &Env, infer: &mut Inference, x: Typed) -> Read {
+    infer.as_scalar(env, x, "this function takes a scalar")
 }
 
-fn size_and_positive(cx: &mut Lowering, sub: &Term, x: Typed) -> Read<(Id, Id)> {
-    let x = scalar(&mut cx.infer, x)?;
-    let size = if sub.is_empty() { cx.infer.arena.integer(1) } else { indices::limit(cx, sub)? };
-    cx.infer.guess_covariance(x);
+fn size_and_positive(env: &Env, out: &mut Draft, sub: &Term, x: Typed) -> Read<(Id, Id)> {
+    let x = scalar(env, &mut out.infer, x)?;
+    let size =
+        if sub.is_empty() { out.infer.arena.integer(1) } else { indices::limit(env, out, sub)? };
+    out.infer.guess_covariance(env, x);
     Ok((size, x))
 }
 
 /// Of two scalars, or of a vector.
-pub fn beta(cx: &mut Lowering, first: Typed, second: Option<Id>) -> Read {
+pub fn beta(env: &Env, out: &mut Draft, first: Typed, second: Option<Id>) -> Read {
     let log = match second {
         Some(second) => {
             let (a, b) = (
-                scalar(&mut cx.infer, first)?,
-                scalar(&mut cx.infer, Typed::new(second, first.span))?,
+                scalar(env, &mut out.infer, first)?,
+                scalar(env, &mut out.infer, Typed::new(second, first.span))?,
             );
-            [a, b].into_iter().for_each(|id| cx.infer.guess_covariance(id));
-            special::ln_beta(&mut cx.infer.arena, a, b)
+            [a, b].into_iter().for_each(|id| out.infer.guess_covariance(env, id));
+            special::ln_beta(&mut out.infer.arena, a, b)
         }
-        None if cx.infer.index_count(first.id) == 1 => {
-            cx.infer.guess_positive(first.id);
-            special::ln_multivariate_beta(&mut cx.infer.arena, first.id)
+        None if out.infer.index_count(first.id) == 1 => {
+            out.infer.guess_positive(env, first.id);
+            special::ln_multivariate_beta(&mut out.infer.arena, first.id)
         }
-        None => return Err(cx.infer.wrong_shape("this function takes a vector", first)),
+        None => return Err(out.infer.wrong_shape(env, "this function takes a vector", first)),
     };
-    Ok(cx.infer.arena.exp(log))
+    Ok(out.infer.arena.exp(log))
 }

@@ -7,11 +7,11 @@ pub mod shaped;
 pub mod spectra;
 
 use crate::expr::{Arena, Function, Id};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::extremes::Extreme;
 use crate::lower::algebra::functions;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::operators;
 use crate::term::words;
 
@@ -37,7 +37,7 @@ pub enum Rule {
     /// Of a square matrix, with what a message calls the result.
     Square(&'static str, OfValue),
     /// It checks its argument's shape itself.
-    Whole(fn(&mut Lowering, Typed) -> Read),
+    Whole(fn(&Env, &mut Draft, Typed) -> Read),
     /// Of a list of values, or of a vector's entries.
     Extremum(Extreme),
     /// Of a list of blocks, a vector or a matrix.
@@ -64,25 +64,31 @@ impl Builtin {
         Self::named(self.inverse)
     }
 
-    pub fn apply(&self, cx: &mut Lowering, argument: Typed) -> Read {
+    pub fn apply(&self, env: &Env, out: &mut Draft, argument: Typed) -> Read {
         match self.rule {
             Rule::Entrywise(Function::Exp) => {
-                operators::exponential(&mut cx.infer, argument, false)
-                    .unwrap_or_else(|| functions::entrywise(&mut cx.infer, Function::Exp, argument))
+                operators::exponential(env, &mut out.infer, argument, false).unwrap_or_else(|| {
+                    functions::entrywise(env, &mut out.infer, Function::Exp, argument)
+                })
             }
-            Rule::Entrywise(function) => functions::entrywise(&mut cx.infer, function, argument),
+            Rule::Entrywise(function) => {
+                functions::entrywise(env, &mut out.infer, function, argument)
+            }
             Rule::Scalar(lower) => {
-                let value = functions::entrywise_argument(&mut cx.infer, argument)?;
-                Ok(of_each_entry(&mut cx.infer.arena, value, lower))
+                let value = functions::entrywise_argument(env, &mut out.infer, argument)?;
+                Ok(of_each_entry(&mut out.infer.arena, value, lower))
             }
             Rule::Square(result, lower) => {
-                let square =
-                    cx.infer.as_square(argument, &format!("only a square matrix has {result}"))?;
-                Ok(lower(&mut cx.infer.arena, square))
+                let square = out.infer.as_square(
+                    env,
+                    argument,
+                    &format!("only a square matrix has {result}"),
+                )?;
+                Ok(lower(&mut out.infer.arena, square))
             }
-            Rule::Whole(lower) => lower(cx, argument),
-            Rule::Diagonal => shaped::diagonal(&mut cx.infer, argument),
-            Rule::Extremum(_) | Rule::Bracketed(_) => Err(cx.infer.unreadable(argument.span)),
+            Rule::Whole(lower) => lower(env, out, argument),
+            Rule::Diagonal => shaped::diagonal(env, &mut out.infer, argument),
+            Rule::Extremum(_) | Rule::Bracketed(_) => Err(env.unreadable(argument.span)),
         }
     }
 }

@@ -67,9 +67,9 @@ pub static BUILTINS: &[Builtin] = &[
     row("adj", Square("a determinant", |a, x| formula!(a, mul(det(x), inverse(x))))),
     row("logdet", Whole(shaped::log_determinant)),
     row("expm", Square("an exponential", |a, x| a.routine(Routine::Exp, x))),
-    row("pinv", Whole(|cx, x| powers::pseudo_inverse(&mut cx.infer, x, x.span))),
+    row("pinv", Whole(|env, out, x| powers::pseudo_inverse(env, &mut out.infer, x, x.span))),
     row("rank", Whole(spectra::rank)),
-    row("vec", Whole(|cx, x| Ok(cx.infer.arena.vec(x.id)))),
+    row("vec", Whole(|_, out, x| Ok(out.infer.arena.vec(x.id)))),
     row("diag", Diagonal),
 
     row("gamma", Bracketed(Signature::Sized(special::multivariate_gamma))).letters("Γ", "gamma function"),

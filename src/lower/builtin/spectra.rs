@@ -5,20 +5,20 @@ use crate::assumption::Assumption;
 use crate::calculus::{Provided, Proviso, formula};
 use crate::expr::{Arena, Id, Op, Routine, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, Usage, dialect};
+use crate::infer::{Env, Inference, Read, Usage, dialect};
 use crate::lower::algebra::{powers, terms};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::{indices, symbols};
 use crate::term::{Call, Form, Head, Term};
 
-pub fn rank(cx: &mut Lowering, matrix: Typed) -> Read {
-    if cx.scope.is_open() {
-        if cx.infer.index_count(matrix.id) == 0 {
-            return Err(cx.infer.wrong_shape("only a matrix has a rank", matrix));
+pub fn rank(env: &Env, out: &mut Draft, matrix: Typed) -> Read {
+    if env.scope.is_open() {
+        if out.infer.index_count(matrix.id) == 0 {
+            return Err(out.infer.wrong_shape(env, "only a matrix has a rank", matrix));
         }
-        cx.infer.doubt("a rank rests on what the text says of the matrix");
+        out.infer.doubt("a rank rests on what the text says of the matrix");
     }
-    Ok(cx.infer.arena.routine(Routine::Rank, matrix.id))
+    Ok(out.infer.arena.routine(Routine::Rank, matrix.id))
 }
 
 /// Trials pass over the matrices that have no inverse, which will not do where the text says that
@@ -54,7 +54,7 @@ pub fn nuclear_norm(arena: &mut Arena, a: Id) -> Id {
 }
 
 /// `\lambda_i(A)` and `\sigma_i(A)`, also with `\max` or `\min`.
-pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn read(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let letter =
         head.stem.light().filter(|letter| "λσ".contains(*letter) && !head.sub.is_empty())?;
     let call = Call::at(rest).filter(|call| !call.inside.has_separator())?;
@@ -63,51 +63,51 @@ pub fn read(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
     };
     let end = head.sub.label();
     let is_end = end == "max" || end == "min";
-    (is_end || cx.infer.is_index_like(head.sub)).then_some(())?;
-    (!cx.scope.is_open()
-        || ((is_end || cx.infer.dialect.has_spectra)
-            && call.inside.pieces().iter().any(is_capital)))
+    (is_end || out.infer.is_index_like(env, head.sub)).then_some(())?;
+    (!env.scope.is_open()
+        || ((is_end || env.dialect.has_spectra) && call.inside.pieces().iter().any(is_capital)))
     .then_some(())?;
-    let matrix = terms::inner(cx, call.inside, call.span).ok()?;
-    (cx.infer.index_count(matrix.id) == 2).then_some(())?;
-    let value = |cx: &mut Lowering, rest: Cursor| {
-        let Shape { rows, cols } = cx.infer.shape(matrix.id);
+    let matrix = terms::inner(env, out, call.inside, call.span).ok()?;
+    (out.infer.index_count(matrix.id) == 2).then_some(())?;
+    let value = |out: &mut Draft, rest: Cursor| {
+        let Shape { rows, cols } = out.infer.shape(matrix.id);
         let (values, count) = if letter == 'λ' {
-            let square = cx.infer.as_square(matrix, "only a square matrix has eigenvalues")?;
-            (cx.infer.arena.routine(Routine::Eigenvalues, square), rows)
+            let square =
+                out.infer.as_square(env, matrix, "only a square matrix has eigenvalues")?;
+            (out.infer.arena.routine(Routine::Eigenvalues, square), rows)
         } else {
-            let count = if cx.infer.at_most(rows, cols) { rows } else { cols };
-            (signed_singular_values(&mut cx.infer.arena, matrix.id), count)
+            let count = if out.infer.at_most(rows, cols) { rows } else { cols };
+            (signed_singular_values(&mut out.infer.arena, matrix.id), count)
         };
-        let (one, last) = (cx.infer.arena.integer(1), cx.infer.arena.size_value(count));
+        let (one, last) = (out.infer.arena.integer(1), out.infer.arena.size_value(count));
         let position = match end.as_str() {
             "max" => one,
             "min" => last,
             _ => {
-                let index = indices::index(cx, head.sub)?;
-                cx.infer.fits_range(index, one, last);
-                let rises = letter == 'λ' && cx.infer.choices.follows(&dialect::EIGENVALUES_RISE);
-                let arena = &mut cx.infer.arena;
+                let index = indices::index(env, out, head.sub)?;
+                out.infer.fits_range(index, one, last);
+                let rises = letter == 'λ' && out.infer.choices.follows(&dialect::EIGENVALUES_RISE);
+                let arena = &mut out.infer.arena;
                 if rises { formula!(arena, sub(add(last, 1), index)) } else { index }
             }
         };
-        let value = Typed::new(cx.infer.arena.component(values, position), head.span);
-        symbols::finish_call(cx, value, head.sup, Some(call), rest)
+        let value = Typed::new(out.infer.arena.component(values, position), head.span);
+        symbols::finish_call(env, out, value, head.sup, Some(call), rest)
     };
-    Some(value(cx, rest))
+    Some(value(out, rest))
 }
 
 /// `A^+` and `A^\dagger` in a document that speaks of pseudo-inverses. Elsewhere they are names.
-pub fn marked_pseudo_inverse(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
+pub fn marked_pseudo_inverse(env: &Env, out: &mut Draft, head: &Head, _: Cursor) -> Option<Read> {
     let (mark, power) = head.sup.split_first()?;
     let is_marked =
         matches!(mark.form(), Form::Operator(Operator::Plus) | Form::Mark(Mark::Dagger));
     let is_capital = head.stem.letter()?.symbol.is_uppercase();
-    (is_marked && is_capital && cx.infer.dialect.has_pseudo_inverses).then_some(())?;
+    (is_marked && is_capital && env.dialect.has_pseudo_inverses).then_some(())?;
     power.iter().all(Term::is_transpose).then_some(())?;
 
-    Some(terms::expression(cx, &head.unraised()).and_then(|matrix| {
-        let inverse = powers::pseudo_inverse(&mut cx.infer, matrix, head.span)?;
-        powers::superscript(cx, Typed::new(inverse, head.span), power)
+    Some(terms::expression(env, out, &head.unraised()).and_then(|matrix| {
+        let inverse = powers::pseudo_inverse(env, &mut out.infer, matrix, head.span)?;
+        powers::superscript(env, out, Typed::new(inverse, head.span), power)
     }))
 }

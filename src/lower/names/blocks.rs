@@ -2,16 +2,22 @@
 
 use crate::expr::{Dim, Id, Shape};
 use crate::infer::shapes::{Axis, Typed};
-use crate::infer::{Fault, FaultKind, Inference, Read, Scope};
+use crate::infer::{Env, Fault, FaultKind, Inference, Read, Scope};
 use crate::lower::algebra::powers;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::elements;
 use crate::syntax::Span;
 use crate::term::{Pieces, Term};
 
 /// The block, if the container was written in blocks and this reading takes one.
-pub fn block(infer: &mut Inference, container: Id, parts: &[Term], span: Span) -> Option<Id> {
-    let [row, col] = numerals(infer.scope, parts)?;
+pub fn block(
+    env: &Env,
+    infer: &mut Inference,
+    container: Id,
+    parts: &[Term],
+    span: Span,
+) -> Option<Id> {
+    let [row, col] = numerals(env.scope, parts)?;
     let (top, rows) = band(infer, container, Axis::Rows, row)?;
     let (left, cols) = band(infer, container, Axis::Cols, col)?;
     let is_entry = |before: &[Dim], own| own == Dim::ONE && before.iter().all(|&it| it == own);
@@ -19,10 +25,10 @@ pub fn block(infer: &mut Inference, container: Id, parts: &[Term], span: Span) -
         return None;
     }
     if infer.choices.other("block") {
-        infer.choices.say(format!("{} is an entry", infer.quote(span)));
+        infer.choices.say(format!("{} is an entry", env.quote(span)));
         return None;
     }
-    infer.choices.say(format!("{} is a block", infer.quote(span)));
+    infer.choices.say(format!("{} is a block", env.quote(span)));
     Some(infer.arena.tabulate(Shape::new(rows, cols), |arena, row, col| {
         let [row, col] = [(row, &top), (col, &left)].map(|(index, before)| {
             before.iter().fold(index, |index, &size| {
@@ -36,30 +42,37 @@ pub fn block(infer: &mut Inference, container: Id, parts: &[Term], span: Span) -
 
 /// `\Sigma_{22}^{-1}` mostly inverts the block, and may be a block of the inverse.
 pub fn block_with_power(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     container: Typed,
     block: Typed,
     parts: &[Term],
     sup: &[Term],
 ) -> Read {
     let is_inverse = sup.whole_number() == Some(-1);
-    if !is_inverse || !cx.infer.choices.other("inverse of a block") {
-        return powers::superscript(cx, block, sup);
+    if !is_inverse || !out.infer.choices.other("inverse of a block") {
+        return powers::superscript(env, out, block, sup);
     }
-    let written = cx.infer.quote(block.span);
-    cx.infer.choices.say(format!("{written} is a block of the inverse"));
-    let whole = powers::superscript(cx, container, sup)?;
-    elements::entry(cx, whole, parts, block.span)
+    let written = env.quote(block.span);
+    out.infer.choices.say(format!("{written} is a block of the inverse"));
+    let whole = powers::superscript(env, out, container, sup)?;
+    elements::entry(env, out, whole, parts, block.span)
 }
 
 /// Notes an entry like `A_{12}` of a matrix that has no fixed size and no written blocks.
-pub fn note_possible_block(infer: &mut Inference, container: Id, parts: &[Term], span: Span) {
+pub fn note_possible_block(
+    env: &Env,
+    infer: &mut Inference,
+    container: Id,
+    parts: &[Term],
+    span: Span,
+) {
     let rows = infer.shape(container).rows;
-    if numerals(infer.scope, parts).is_some()
+    if numerals(env.scope, parts).is_some()
         && infer.arena.polynomial(rows).as_constant().is_none()
         && infer.partition(container, Axis::Rows).is_none()
     {
-        infer.caveats.possible_block = Some(infer.quote(span));
+        infer.caveats.possible_block = Some(env.quote(span));
     }
 }
 

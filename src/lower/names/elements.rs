@@ -2,16 +2,17 @@
 
 use crate::expr::{Dim, Id, Shape};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, meanings};
+use crate::infer::{Env, Inference, Read, meanings};
 use crate::lower::algebra::powers;
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::{blocks, guesses, indices, symbols};
 use crate::syntax::Span;
 use crate::term::{Call, Form, Head, Pieces, Stem, Term, scripts};
 
 /// `A_{ij}^2` squares an entry, but `A^\top_{ij}` and mostly `A^{-1}_{ij}` are entries themselves.
 pub fn entry_with_power(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     container: Typed,
     parts: &[Term],
     sup: &[Term],
@@ -20,56 +21,56 @@ pub fn entry_with_power(
     let is_matrix = parts.len() == 2 && !parts.iter().any(scripts::is_whole_range);
     if is_matrix
         && !sup.is_empty()
-        && let Some(block) = blocks::block(&mut cx.infer, container.id, parts, span)
+        && let Some(block) = blocks::block(env, &mut out.infer, container.id, parts, span)
     {
-        return blocks::block_with_power(cx, container, Typed::new(block, span), parts, sup);
+        return blocks::block_with_power(env, out, container, Typed::new(block, span), parts, sup);
     }
     let mut power_first = is_matrix
-        && sup.last().is_some_and(|last| powers::transposes(&mut cx.infer, container, last));
-    if is_matrix && sup.whole_number() == Some(-1) && cx.infer.shape(container.id).is_square() {
-        power_first = !cx.infer.choices.other("inverse of an entry");
-        cx.infer.choices.say(format!(
+        && sup.last().is_some_and(|last| powers::transposes(env, &mut out.infer, container, last));
+    if is_matrix && sup.whole_number() == Some(-1) && out.infer.shape(container.id).is_square() {
+        power_first = !out.infer.choices.other("inverse of an entry");
+        out.infer.choices.say(format!(
             "{} is {}",
-            cx.infer.quote(span),
+            env.quote(span),
             if power_first { "an entry of the inverse" } else { "the reciprocal of an entry" }
         ));
     }
     if power_first {
-        let container = powers::superscript(cx, container, sup)?;
-        return entry(cx, container, parts, span);
+        let container = powers::superscript(env, out, container, sup)?;
+        return entry(env, out, container, parts, span);
     }
-    let entry = entry(cx, container.id, parts, span)?;
-    powers::superscript(cx, Typed::new(entry, span), sup)
+    let entry = entry(env, out, container.id, parts, span)?;
+    powers::superscript(env, out, Typed::new(entry, span), sup)
 }
 
-/// With as many parts as [`Lowering::index_count`] asks for.
-pub fn entry(cx: &mut Lowering, container: Id, parts: &[Term], span: Span) -> Read {
-    if let Some(block) = blocks::block(&mut cx.infer, container, parts, span) {
+/// With as many parts as `index_count` asks for.
+pub fn entry(env: &Env, out: &mut Draft, container: Id, parts: &[Term], span: Span) -> Read {
+    if let Some(block) = blocks::block(env, &mut out.infer, container, parts, span) {
         return Ok(block);
     }
-    let shape = cx.infer.shape(container);
-    let one = cx.infer.arena.integer(1);
+    let shape = out.infer.shape(container);
+    let one = out.infer.arena.integer(1);
     let mut remaining = parts.iter();
     let mut indices = [Some(one); 2];
     for (index, dim) in
         indices.iter_mut().zip([shape.rows, shape.cols]).filter(|(_, dim)| *dim != Dim::ONE)
     {
-        let last = cx.infer.arena.size_value(dim);
+        let last = out.infer.arena.size_value(dim);
         *index = remaining
             .next()
             .filter(|part| !scripts::is_whole_range(part))
-            .map(|part| indices::index_within(cx, part, one, last, span))
+            .map(|part| indices::index_within(env, out, part, one, last, span))
             .transpose()?;
     }
-    blocks::note_possible_block(&mut cx.infer, container, parts, span);
+    blocks::note_possible_block(env, &mut out.infer, container, parts, span);
     Ok(match indices {
-        [Some(row), Some(col)] => cx.infer.arena.entry(container, row, col),
+        [Some(row), Some(col)] => out.infer.arena.entry(container, row, col),
         [Some(row), None] => {
-            cx.infer.arena.tabulate(Shape::new(Dim::ONE, shape.cols), |arena, _, col| {
+            out.infer.arena.tabulate(Shape::new(Dim::ONE, shape.cols), |arena, _, col| {
                 arena.entry(container, row, col)
             })
         }
-        [None, Some(col)] => cx
+        [None, Some(col)] => out
             .infer
             .arena
             .tabulate(Shape::column(shape.rows), |arena, row, _| arena.entry(container, row, col)),
@@ -78,7 +79,7 @@ pub fn entry(cx: &mut Lowering, container: Id, parts: &[Term], span: Span) -> Re
 }
 
 /// An undeclared `t_n`, `A_{ij}` or `x_{n,d}` as an entry of something that is known.
-pub fn element(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
+pub fn element(env: &Env, out: &mut Draft, head: &Head, _: Cursor) -> Option<Read> {
     (!head.sub.is_empty()).then_some(())?;
     // Whatever `\Delta` is, `\delta_{ij}` is Kronecker's.
     let capital = head.stem.capital().filter(|_| head.stem.light() != Some('δ'));
@@ -90,14 +91,14 @@ pub fn element(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
         .map(|stem| (stem, 1))
         .chain(capitals.into_iter().map(|stem| (stem, 2)));
     for (stem, fewest) in stems {
-        if !meanings::may_contain(&cx.infer, &stem) {
+        if !meanings::may_contain(env, &out.infer, &stem) {
             continue;
         }
         let mut splits: Vec<_> = scripts::split_into(head.sub, 1).into_iter().collect();
         splits.push(scripts::index_parts(head.sub));
         for parts in splits {
             for count in (fewest..=parts.len().min(2)).rev() {
-                if let Some(value) = element_of(cx, head, &stem, &parts, count) {
+                if let Some(value) = element_of(env, out, head, &stem, &parts, count) {
                     return Some(value);
                 }
             }
@@ -107,7 +108,7 @@ pub fn element(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
 }
 
 /// An undeclared `\phi_m(x)` as an entry of `\boldsymbol{\phi}(x)`.
-pub fn element_of_call(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn element_of_call(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let call = Call::at(rest)?;
     let parts = [1, 2].into_iter().find_map(|count| scripts::split_into(head.sub, count))?;
     let mut containers = head.stem.containers().into_iter().map(|stem| Head {
@@ -117,57 +118,65 @@ pub fn element_of_call(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<R
         span: head.span,
     });
     let container = containers.find(|container| {
-        let resolved = cx.scope.resolve(container, Some(call));
-        resolved.is_some_and(|(entry, _)| {
-            entry.arguments.is_some() && !cx.infer.bindings.is_unfolding(&entry)
-        })
+        let resolved = env.scope.resolve(container, Some(call));
+        resolved.is_some_and(|(entry, _)| entry.arguments.is_some() && !env.is_unfolding(&entry))
     })?;
-    parts.iter().all(|part| cx.infer.is_index_like(part)).then_some(())?;
+    parts.iter().all(|part| out.infer.is_index_like(env, part)).then_some(())?;
     let bracket = [Term::new(Form::Bracket(call.delimiter), [call.inside.clone()], call.span)];
-    let value = symbols::declared(cx, &container, &mut &bracket[..])?.ok()?;
-    (cx.infer.index_count(value) == parts.len()).then(|| {
-        let entry = entry(cx, value, &parts, head.span)?;
-        symbols::finish_call(cx, Typed::new(entry, head.span), head.sup, Some(call), rest)
+    let value = symbols::declared(env, out, &container, &mut &bracket[..])?.ok()?;
+    (out.infer.index_count(value) == parts.len()).then(|| {
+        let entry = entry(env, out, value, &parts, head.span)?;
+        symbols::finish_call(env, out, Typed::new(entry, head.span), head.sup, Some(call), rest)
     })
 }
 
 /// The last `count` parts pick the entry, and those before them belong to the container's name.
 fn element_of(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     head: &Head,
     stem: &Stem,
     parts: &[Term],
     count: usize,
 ) -> Option<Read> {
     let (own, indices) = parts.split_at(parts.len() - count);
-    if !indices.iter().all(|part| cx.infer.is_index_like(part) || scripts::is_whole_range(part))
+    if !indices
+        .iter()
+        .all(|part| out.infer.is_index_like(env, part) || scripts::is_whole_range(part))
         || indices.iter().all(scripts::is_whole_range)
-        || !cx.infer.may_be_element(head, stem, indices)
+        || !out.infer.may_be_element(env, head, stem, indices)
     {
         return None;
     }
     let sub = Term::listed(own.to_vec());
-    let labels = container_labels(&mut cx.infer, &Head { stem: *stem, sub: &sub, ..*head })?;
+    let labels = container_labels(env, &mut out.infer, &Head { stem: *stem, sub: &sub, ..*head })?;
     let container = Head { stem: *stem, sub: &sub, sup: &head.sup[..labels], span: head.span };
-    let value = match symbols::declared(cx, &container, &mut &[][..])
-        .unwrap_or_else(|| guesses::guessed_value(cx, &container, &mut &[][..]))
+    let value = match symbols::declared(env, out, &container, &mut &[][..])
+        .unwrap_or_else(|| guesses::guessed_value(env, out, &container, &mut &[][..]))
     {
         Ok(value) => value,
         Err(fault) => return Some(Err(fault)),
     };
-    (cx.infer.index_count(value) == count).then(|| {
-        entry_with_power(cx, Typed::new(value, head.span), indices, &head.sup[labels..], head.span)
+    (out.infer.index_count(value) == count).then(|| {
+        entry_with_power(
+            env,
+            out,
+            Typed::new(value, head.span),
+            indices,
+            &head.sup[labels..],
+            head.span,
+        )
     })
 }
 
 /// If the head names something that is known, how much of its superscript belongs to the name.
-fn container_labels(infer: &mut Inference, head: &Head) -> Option<usize> {
-    if infer.bindings.local(&head.name(&[])).is_some() {
+fn container_labels(env: &Env, infer: &mut Inference, head: &Head) -> Option<usize> {
+    if env.local(&head.name(&[])).is_some() {
         return Some(0);
     }
-    match infer.scope.resolve(head, None) {
-        Some((entry, fit)) => (entry.arguments.is_none() && !infer.bindings.is_unfolding(&entry))
+    match env.scope.resolve(head, None) {
+        Some((entry, fit)) => (entry.arguments.is_none() && !env.is_unfolding(&entry))
             .then_some(head.sup.len() - fit.power.len()),
-        None => infer.is_guessed_container(head).then(|| infer.label_length(head)),
+        None => infer.is_guessed_container(env, head).then(|| env.label_length(head)),
     }
 }

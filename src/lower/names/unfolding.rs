@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::expr::{Arena, Id, VarId};
-use crate::infer::bindings::{Bindings, Local};
+use crate::infer::Local;
 use crate::infer::dependencies::has_loose_index;
 use crate::infer::entry::Fit;
 use crate::infer::shapes::Typed;
-use crate::infer::{Definition, Entry, FaultKind, Inference, Read, Scope, Undo};
+use crate::infer::{Definition, Entry, Env, FaultKind, Read, Undo};
 use crate::lower::algebra::{dotted_matrices, functions, powers, terms};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::indices;
 use crate::obstacle::Obstacle;
 use crate::syntax::Span;
@@ -33,6 +33,10 @@ pub struct Unfolded {
     /// By definition, arguments, the overrides in force, and labels.
     values: FxHashMap<(*const Entry, Vec<Id>, Labels), Id>,
     definitions: Vec<UsedDefinition>,
+    /// Within definitions, in order.
+    locals_read: Vec<(Name, Id)>,
+    /// The arguments that were first shown after a name which is defined without any.
+    shown: FxHashMap<Name, Term>,
 }
 
 impl Unfolded {
@@ -42,6 +46,14 @@ impl Unfolded {
 
     pub fn take_definitions(&mut self) -> Vec<UsedDefinition> {
         std::mem::take(&mut self.definitions)
+    }
+
+    pub fn is_shown_alike(&mut self, name: Name, arguments: &Term) -> bool {
+        self.shown.entry(name).or_insert_with(|| arguments.clone()) == arguments
+    }
+
+    pub fn note_read(&mut self, env: &Env, local: &Local) {
+        self.locals_read.extend((!env.unfolding.is_empty()).then_some((local.name, local.value)));
     }
 
     /// Forgets the values at arguments that have the variable.
@@ -59,7 +71,8 @@ type Labels = Vec<(Stem, Term)>;
 const DEEPEST_DEFINITIONS: usize = 64;
 
 pub fn unfold(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     entry: &Arc<Entry>,
     definition: &Definition,
     fit: &Fit,
@@ -67,93 +80,79 @@ pub fn unfold(
     head: &Head,
 ) -> Read {
     let span = head.span;
-    if cx.infer.bindings.is_unfolding(entry) {
-        return Err(cx
-            .infer
-            .malformed(span, format!("circular definition: `{}` uses itself", entry.spelling)));
+    if env.is_unfolding(entry) {
+        return Err(
+            env.malformed(span, format!("circular definition: `{}` uses itself", entry.spelling))
+        );
     }
-    if cx.infer.bindings.unfolding.len() >= DEEPEST_DEFINITIONS {
-        return Err(cx.infer.unsupported(
+    if env.unfolding.len() >= DEEPEST_DEFINITIONS {
+        return Err(env.unsupported(
             span,
             Obstacle::limit(format!(
                 "definitions are nested past the limit of {DEEPEST_DEFINITIONS}"
             )),
         ));
     }
-    let (mut locals, labels) = bind_indices(cx, definition, fit)?;
+    let (mut locals, labels) = bind_indices(env, out, definition, fit)?;
     let index_count = locals.len();
-    locals.extend(bind_parameters(&mut cx.infer, entry, arguments, span)?);
-    locals.extend(bound_labels(cx.scope, &cx.infer.bindings, head, fit, entry));
-    let in_force = cx.infer.bindings.locals.iter().filter(|local| local.overrides).chain(&locals);
+    locals.extend(bind_parameters(env, entry, arguments, span)?);
+    locals.extend(bound_labels(env, head, fit, entry));
+    let in_force = env.locals.iter().filter(|local| local.overrides).chain(&locals);
     let key = (Arc::as_ptr(entry), in_force.map(|local| local.value).collect(), labels.clone());
-    if let Some(&value) = cx.unfolded.values.get(&key) {
+    if let Some(&value) = out.unfolded.values.get(&key) {
         return Ok(value);
     }
     let has_parameters = !locals.is_empty() || !labels.is_empty();
-    let outer = std::mem::replace(
-        &mut cx.infer.bindings.first_visible_local,
-        cx.infer.bindings.locals.len(),
-    );
-    let preferred = std::mem::take(&mut cx.infer.sizes.preferred);
-    cx.infer.bindings.unfolding.push(entry.clone());
-    let result = cx.with_locals(locals, |cx| {
-        let body = cx.within(&definition.body, |cx, row| {
-            let row = &labels
-                .iter()
-                .fold(row.clone(), |body, (letter, label)| body.substitute(letter, label));
-            let table = (entry.name.sub.is_empty() && !has_parameters)
-                .then(|| dotted_matrices::table_of_entries(cx, row))
-                .flatten();
-            table.unwrap_or_else(|| terms::expression(cx, row))
-        })?;
-        let value = definition
-            .solved
+    let (inner, read_before) = (&env.in_definition(entry, locals), out.unfolded.locals_read.len());
+    let body = out.within(inner, &definition.body, |env, out, row| {
+        let row = &labels
             .iter()
-            .try_fold(body, |value, step| undo(cx, value, step, &definition.body))?;
-        Ok((
-            value.id,
-            cx.infer.bindings.locals[cx.infer.bindings.first_visible_local..][..index_count]
-                .iter()
-                .all(|local| local.used),
-        ))
-    });
-    cx.infer.bindings.unfolding.pop();
-    (cx.infer.bindings.first_visible_local, cx.infer.sizes.preferred) = (outer, preferred);
-    let (value, uses_its_indices) = result?;
+            .fold(row.clone(), |body, (letter, label)| body.substitute(letter, label));
+        let table = (entry.name.sub.is_empty() && !has_parameters)
+            .then(|| dotted_matrices::table_of_entries(env, out, row))
+            .flatten();
+        table.unwrap_or_else(|| terms::expression(env, out, row))
+    })?;
+    let solved = |value, step| undo(inner, out, value, step, &definition.body);
+    let value = definition.solved.iter().try_fold(body, solved)?.id;
+    let is_read =
+        |it: &Local| out.unfolded.locals_read[read_before..].contains(&(it.name, it.value));
+    let uses_its_indices = inner.visible_locals()[..index_count].iter().all(is_read);
     if !uses_its_indices && fit.indices.iter().any(|(index, written)| !written.is_stem(index)) {
-        return Err(cx.infer.fault(
+        return Err(env.fault(
             FaultKind::Undeclared,
             span,
             format!(
                 "{} is not declared; the subscript of `{}` is only a label",
-                cx.infer.quote(span),
+                env.quote(span),
                 entry.spelling
             ),
         ));
     }
-    if !cx.unfolded.definitions.iter().any(|used| used.body.is_at(&definition.body)) {
-        cx.unfolded.definitions.push(UsedDefinition {
+    if !out.unfolded.definitions.iter().any(|used| used.body.is_at(&definition.body)) {
+        out.unfolded.definitions.push(UsedDefinition {
             name: entry.spelling.clone(),
             body: definition.body.clone(),
             value,
             has_parameters,
         });
     }
-    cx.unfolded.values.insert(key, value);
+    out.unfolded.values.insert(key, value);
     Ok(value)
 }
 
 /// The definition's indices as locals. In a document a free index is a label, so there the body
 /// is relabelled instead: `r_{t+1}` then uses the same `y_{t+1}` as the rest of the link.
 fn bind_indices(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     definition: &Definition,
     fit: &Fit,
 ) -> Read<(Vec<Local>, Labels)> {
     let (mut locals, mut labels) = (Vec::new(), Labels::new());
     for (index, written) in &fit.indices {
         let name = Name::bare(*index);
-        if written.is_stem(index) && cx.infer.bindings.local(&name).is_none() {
+        if written.is_stem(index) && env.local(&name).is_none() {
             continue;
         }
         let is_in_body = |letter: &Stem| {
@@ -166,14 +165,13 @@ fn bind_indices(
             .iter()
             .filter_map(Head::of)
             .any(|letter| letter.stem != *index && is_in_body(&letter.stem));
-        if cx.scope.is_open() && !meets_a_name && !cx.infer.mentions_bound_index(written) {
+        if env.scope.is_open() && !meets_a_name && !out.infer.mentions_bound_index(env, written) {
             labels.push((*index, written.clone()));
         } else {
             locals.push(Local {
                 name,
-                value: indices::index(cx, written)?,
+                value: indices::index(env, out, written)?,
                 overrides: false,
-                used: false,
             });
         }
     }
@@ -182,13 +180,7 @@ fn bind_indices(
 
 /// The bound letters that a definition speaks of without having them for indices. Under
 /// `\sum_k`, that of `u_{k+1}` means this `k`, and in a document so does `z = a x_k`.
-fn bound_labels(
-    scope: &Scope,
-    bindings: &Bindings,
-    head: &Head,
-    fit: &Fit,
-    entry: &Arc<Entry>,
-) -> Vec<Local> {
+fn bound_labels(env: &Env, head: &Head, fit: &Fit, entry: &Arc<Entry>) -> Vec<Local> {
     let label = &head.sup[..head.sup.len() - fit.power.len()];
     let is_label = |local: &&Local| {
         let stem = &local.name.stem;
@@ -197,13 +189,13 @@ fn bound_labels(
             && !fit.indices.iter().any(is_passed)
             && (head.sub.mentions(stem)
                 || label.mentions(stem)
-                || (scope.is_open() && has_loose_index(scope, entry, stem)))
+                || (env.scope.is_open() && has_loose_index(env.scope, entry, stem)))
     };
-    bindings.visible_locals().iter().filter(is_label).cloned().collect()
+    env.visible_locals().iter().filter(is_label).cloned().collect()
 }
 
 fn bind_parameters(
-    infer: &mut Inference,
+    env: &Env,
     entry: &Entry,
     arguments: Option<&[Id]>,
     span: Span,
@@ -214,7 +206,7 @@ fn bind_parameters(
         let is_named = |local: &&Local| {
             parameters.iter().any(|parameter| parameter.mentions(&local.name.stem))
         };
-        return Ok(infer.bindings.visible_locals().iter().filter(is_named).cloned().collect());
+        return Ok(env.visible_locals().iter().filter(is_named).cloned().collect());
     };
     let bind = |(parameter, &value): (&&Term, &Id)| {
         let Some(name) = Name::of(parameter) else {
@@ -223,27 +215,24 @@ fn bind_parameters(
                 "the arguments of `{head}` are not all names, \
                  so others cannot take their place"
             );
-            return Err(infer.unsupported(span, message));
+            return Err(env.unsupported(span, message));
         };
-        Ok(Local {
-            overrides: infer.scope.is_open() || infer.scope.has_value(&name),
-            name,
-            value,
-            used: false,
-        })
+        Ok(Local { overrides: env.scope.is_open() || env.scope.has_value(&name), name, value })
     };
     parameters.iter().zip(arguments).map(bind).collect()
 }
 
-fn undo(cx: &mut Lowering, value: Typed, undo: &Undo, body: &Side) -> Read<Typed> {
-    let id = cx.within(body, |cx, _| match undo {
-        Undo::Inverse => powers::invert(&mut cx.infer, value),
-        Undo::Transpose => Ok(cx.infer.arena.transpose(value.id)),
-        Undo::Logarithm => functions::entrywise(&mut cx.infer, crate::expr::Function::Exp, value),
+fn undo(env: &Env, out: &mut Draft, value: Typed, undo: &Undo, body: &Side) -> Read<Typed> {
+    let id = out.within(env, body, |env, out, _| match undo {
+        Undo::Inverse => powers::invert(env, &mut out.infer, value),
+        Undo::Transpose => Ok(out.infer.arena.transpose(value.id)),
+        Undo::Logarithm => {
+            functions::entrywise(env, &mut out.infer, crate::expr::Function::Exp, value)
+        }
         Undo::LeftFactor(factor) => {
-            let factor = cx.within(factor, terms::expression)?;
-            let inverse = Typed::new(powers::invert(&mut cx.infer, factor)?, factor.span);
-            Ok(cx.infer.multiply(inverse, value)?.id)
+            let factor = out.within(env, factor, terms::expression)?;
+            let inverse = Typed::new(powers::invert(env, &mut out.infer, factor)?, factor.span);
+            Ok(out.infer.multiply(env, inverse, value)?.id)
         }
     })?;
     Ok(Typed::new(id, value.span))

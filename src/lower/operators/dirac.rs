@@ -5,9 +5,9 @@ use crate::assumption::Assumption;
 use crate::expr::{Application, Dim, Domain, Id, Op, Shape, Structure, Symbol};
 use crate::infer::shapes::Typed;
 use crate::infer::sizes::Origin;
-use crate::infer::{Inference, Read, Usage, dialect};
+use crate::infer::{Env, Inference, Read, Usage, dialect};
 use crate::lower::algebra::{factors, powers, terms};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::symbols;
 use crate::syntax::Span;
 use crate::term::{Call, Form, Head, Name, Stem, Term, scripts};
@@ -16,7 +16,7 @@ use crate::term::{Call, Form, Head, Name, Stem, Term, scripts};
 const MOST_QUBITS: usize = 6;
 
 /// A ket or a bra. Several side by side are their tensor product.
-pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+pub fn read(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
     let (base, sub, sup) = rest[0].unscripted();
     let (Form::Bracket(side @ (Delimiter::Ket | Delimiter::Bra)), [label]) =
         (base.form(), base.children())
@@ -25,97 +25,101 @@ pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
     };
     let span = rest[0].span();
     *rest = &rest[1..];
-    let product = |cx: &mut Lowering, rest: Cursor| {
+    let product = |out: &mut Draft, rest: Cursor| {
         if !sub.is_empty() {
-            return Err(cx.infer.unreadable(span));
+            return Err(env.unreadable(span));
         }
-        let ket = ket(cx, label, span)?;
-        let value = if side == Delimiter::Bra { cx.infer.arena.adjoint(ket) } else { ket };
-        let value = powers::superscript(cx, Typed::new(value, span), sup)?;
+        let ket = ket(env, out, label, span)?;
+        let value = if side == Delimiter::Bra { out.infer.arena.adjoint(ket) } else { ket };
+        let value = powers::superscript(env, out, Typed::new(value, span), sup)?;
         let is_alike = |node: &Term| node.form() == Form::Bracket(side);
         if !sup.is_empty() || !rest.first().is_some_and(is_alike) {
             return Ok(value);
         }
-        let next = factors::factor(cx, rest)?;
-        terms::kronecker(&mut cx.infer, value, next.id, span)
+        let next = factors::factor(env, out, rest)?;
+        terms::kronecker(env, &mut out.infer, value, next.id, span)
     };
-    Some(product(cx, rest))
+    Some(product(out, rest))
 }
 
 /// `\langle a | b \rangle` and `\langle a | A | b \rangle`, unless `a` and `b` are ordinary values.
-pub fn bracket(cx: &mut Lowering, parts: &[Term], span: Span) -> Option<Read> {
+pub fn bracket(env: &Env, out: &mut Draft, parts: &[Term], span: Span) -> Option<Read> {
     let ([first, last] | [first, _, last]) = parts else { return None };
     let is_state = |label: &Term| match label.pieces().first().and_then(Head::of) {
         _ if label.whole_number().is_some() || label.is_sign() => true,
-        _ if cx.scope.resolve(&ket_head(label, span), None).is_some() => true,
-        Some(head) if cx.scope.is_open() => head.stem.light().is_some_and(|it| "ψϕφΨ".contains(it)),
+        _ if env.scope.resolve(&ket_head(label, span), None).is_some() => true,
+        Some(head) if env.scope.is_open() => {
+            head.stem.light().is_some_and(|it| "ψϕφΨ".contains(it))
+        }
         Some(head) => {
-            cx.infer.mentions_bound_index(&head.unraised()) && head.is_bare()
-                || (cx.scope.resolve(&head, label.factors().get(1).and_then(Call::of)).is_none()
-                    && cx.infer.bindings.local(&head.name(&[])).is_none())
+            out.infer.mentions_bound_index(env, &head.unraised()) && head.is_bare()
+                || (env.scope.resolve(&head, label.factors().get(1).and_then(Call::of)).is_none()
+                    && env.local(&head.name(&[])).is_none())
         }
         None => false,
     };
-    let is_dirac = cx.infer.spaces.has_kets || cx.infer.dialect.has_operators;
+    let is_dirac = out.infer.spaces.has_kets || env.dialect.has_operators;
     (is_dirac || is_state(first) || is_state(last)).then_some(())?;
-    let product = |cx: &mut Lowering| {
-        let (bra, mut ket) = (ket(cx, first, span)?, ket(cx, last, span)?);
+    let product = |out: &mut Draft| {
+        let (bra, mut ket) = (ket(env, out, first, span)?, ket(env, out, last, span)?);
         if let [_, middle, _] = parts {
-            let middle = terms::inner(cx, middle, span)?;
-            if cx.infer.is_guessed_scalar(middle.id) {
-                return Err(cx
-                    .infer
-                    .wrong_shape("an operator stands between a bra and a ket", middle));
+            let middle = terms::inner(env, out, middle, span)?;
+            if out.infer.is_guessed_scalar(middle.id) {
+                return Err(out.infer.wrong_shape(
+                    env,
+                    "an operator stands between a bra and a ket",
+                    middle,
+                ));
             }
-            ket = cx.infer.multiply(middle, Typed::new(ket, span))?.id;
+            ket = out.infer.multiply(env, middle, Typed::new(ket, span))?.id;
         }
         let [bra, ket] = [bra, ket].map(|id| Typed::new(id, span));
-        let (bra, ket) = cx.infer.conform(bra, ket, "a bra and a ket need equal sizes")?;
-        Ok(cx.infer.arena.hermitian_product(bra, ket))
+        let (bra, ket) = out.infer.conform(env, bra, ket, "a bra and a ket need equal sizes")?;
+        Ok(out.infer.arena.hermitian_product(bra, ket))
     };
-    Some(product(cx))
+    Some(product(out))
 }
 
 fn ket_head(label: &Term, span: Span) -> Head<'static> {
     Head::bare(Stem::ket(label), span)
 }
 
-fn ket(cx: &mut Lowering, label: &Term, span: Span) -> Read {
-    cx.infer.spaces.has_kets = true;
-    if let Some(value) = symbols::declared(cx, &ket_head(label, span), &mut &[][..]) {
+fn ket(env: &Env, out: &mut Draft, label: &Term, span: Span) -> Read {
+    out.infer.spaces.has_kets = true;
+    if let Some(value) = symbols::declared(env, out, &ket_head(label, span), &mut &[][..]) {
         return value;
     }
     let factors = tensor_factors(label);
     if factors.len() > MOST_QUBITS || label.is_empty() {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     }
     if let [first, others @ ..] = &factors[..]
         && !others.is_empty()
     {
         if label.is_number() {
-            let two = cx.infer.arena.fixed_dim(2);
-            cx.infer.spaces.basis.get_or_insert(two);
+            let two = out.infer.arena.fixed_dim(2);
+            out.infer.spaces.basis.get_or_insert(two);
         }
-        let first = ket(cx, first, span)?;
+        let first = ket(env, out, first, span)?;
         return others.iter().try_fold(first, |product, label| {
-            let next = ket(cx, label, span)?;
-            terms::kronecker(&mut cx.infer, product, next, span)
+            let next = ket(env, out, label, span)?;
+            terms::kronecker(env, &mut out.infer, product, next, span)
         });
     }
-    if let Some(vector) = basis_vector(cx, label) {
+    if let Some(vector) = basis_vector(env, out, label) {
         return vector;
     }
     let is_known = |node: &Term| {
         Head::of(node)
-            .is_some_and(|head| cx.scope.resolve(&head, None).is_some() || head.stem.is_heavy())
+            .is_some_and(|head| env.scope.resolve(&head, None).is_some() || head.stem.is_heavy())
     };
     if label.pieces().iter().any(is_known)
-        && let Ok(value) = terms::expression(cx, label)
-        && cx.infer.index_count(value.id) == 1
+        && let Ok(value) = terms::expression(env, out, label)
+        && out.infer.index_count(value.id) == 1
     {
         return Ok(value.id);
     }
-    free_ket(cx, label, span)
+    free_ket(env, out, label, span)
 }
 
 /// The labels of `|a, b\rangle` and of `|01\rangle`.
@@ -128,10 +132,10 @@ fn tensor_factors(label: &Term) -> Vec<Term> {
     }
 }
 
-fn basis_size(infer: &mut Inference, may_be_qubit: bool) -> Dim {
+fn basis_size(env: &Env, infer: &mut Inference, may_be_qubit: bool) -> Dim {
     let size = infer.spaces.basis.unwrap_or_else(|| {
         if may_be_qubit && infer.choices.follows(&dialect::KETS_ARE_QUBITS) {
-            if infer.scope.is_open() && !infer.dialect.usages.has(Usage::Qubits) {
+            if env.scope.is_open() && !env.dialect.usages.has(Usage::Qubits) {
                 infer.assume(Assumption::TwoLevels);
             }
             infer.arena.fixed_dim(2)
@@ -143,42 +147,41 @@ fn basis_size(infer: &mut Inference, may_be_qubit: bool) -> Dim {
 }
 
 /// Numbers count from 0, and an index from its first value.
-fn basis_vector(cx: &mut Lowering, label: &Term) -> Option<Read> {
-    let one = cx.infer.arena.integer(1);
+fn basis_vector(env: &Env, out: &mut Draft, label: &Term) -> Option<Read> {
+    let one = out.infer.arena.integer(1);
     let (size, position) = if let Some(number) = label.whole_number().filter(|n| *n >= 0) {
-        let size = basis_size(&mut cx.infer, number < 2);
-        cx.infer.raise_unknown(size, number + 1);
-        (size, cx.infer.arena.integer(number + 1))
+        let size = basis_size(env, &mut out.infer, number < 2);
+        out.infer.raise_unknown(size, number + 1);
+        (size, out.infer.arena.integer(number + 1))
     } else {
         let name = Name::of(label).filter(|name| name.sub.is_empty() && name.sup.is_empty())?;
-        let is_free = name.stem.is_index_letter()
-            && name.stem.light() != Some('t')
-            && !cx.infer.is_known(&name);
+        let is_free =
+            name.stem.is_index_letter() && name.stem.light() != Some('t') && !env.is_known(&name);
         let index = if is_free {
-            cx.infer.free_index(&name)
+            out.infer.free_index(env, &name)
         } else {
-            cx.infer.is_known(&name).then(|| terms::scalar(cx, label).ok())??
+            env.is_known(&name).then(|| terms::scalar(env, out, label).ok())??
         };
-        let ranged = cx.infer.range_of(index).filter(|_| cx.infer.is_whole(index))?;
-        let size = basis_size(&mut cx.infer, false);
-        let offset = cx.infer.arena.sub(one, ranged.from);
-        let count = cx.infer.arena.add(ranged.to, offset);
-        if let Some(count) = cx.infer.arena.as_dim(count) {
-            cx.infer.unify(count, size);
+        let ranged = out.infer.range_of(index).filter(|_| out.infer.is_whole(index))?;
+        let size = basis_size(env, &mut out.infer, false);
+        let offset = out.infer.arena.sub(one, ranged.from);
+        let count = out.infer.arena.add(ranged.to, offset);
+        if let Some(count) = out.infer.arena.as_dim(count) {
+            out.infer.unify(count, size);
         }
-        (size, cx.infer.arena.add(index, offset))
+        (size, out.infer.arena.add(index, offset))
     };
     // As a column of the identity it is undefined beyond the size, and not zero.
-    let identity = cx.infer.arena.identity(size);
+    let identity = out.infer.arena.identity(size);
     let column = Shape::column(size);
-    Some(Ok(cx.infer.arena.tabulate(column, |arena, row, _| arena.entry(identity, row, position))))
+    Some(Ok(out.infer.arena.tabulate(column, |arena, row, _| arena.entry(identity, row, position))))
 }
 
 /// Any ket; `|\psi(t)\rangle` is any function of `t`.
-fn free_ket(cx: &mut Lowering, label: &Term, span: Span) -> Read {
-    if cx.infer.mentions_bound_index(label) {
-        let message = format!("nothing says how {} depends on its index", cx.infer.quote(span));
-        return Err(cx.infer.unsupported(span, message));
+fn free_ket(env: &Env, out: &mut Draft, label: &Term, span: Span) -> Read {
+    if out.infer.mentions_bound_index(env, label) {
+        let message = format!("nothing says how {} depends on its index", env.quote(span));
+        return Err(env.unsupported(span, message));
     }
     let call = match label.factors() {
         [name, bracket] if Head::of(name).is_some() => Call::of(bracket),
@@ -186,18 +189,17 @@ fn free_ket(cx: &mut Lowering, label: &Term, span: Span) -> Read {
     };
     let name = Name::bare(Stem::ket(if call.is_some() { &label.factors()[0] } else { label }));
     let key = if call.is_some() { name.as_function() } else { name };
-    let symbol = cx.infer.bindings.symbols.get(&key).copied().unwrap_or_else(|| {
-        let shape = Shape::column(cx.infer.unknown_dim(Origin::Guess));
+    let symbol = out.infer.symbols().get(&key).copied().unwrap_or_else(|| {
+        let shape = Shape::column(out.infer.unknown_dim(Origin::Guess));
         let domain = Domain::Built(Structure::Complex);
-        let symbol = cx.infer.arena.add_symbol(Symbol::new(key.to_string(), domain, shape));
-        cx.infer.bindings.symbols.insert(key, symbol);
-        if cx.scope.is_open() {
-            cx.infer.guessed.symbols.push((name, symbol));
+        let symbol = Symbol::new(key.to_string(), domain, shape);
+        match env.scope.is_open() {
+            true => out.infer.add_guessed(key, name, symbol),
+            false => out.infer.symbol_for(key, |arena| arena.add_symbol(symbol)),
         }
-        symbol
     });
-    let Some(call) = call else { return Ok(cx.infer.arena.value_of(symbol)) };
-    let arguments: Vec<Id> = symbols::arguments(cx, &call)?;
+    let Some(call) = call else { return Ok(out.infer.arena.value_of(symbol)) };
+    let arguments: Vec<Id> = symbols::arguments(env, out, &call)?;
     let call = Application { function: symbol, arguments, directions: Vec::new() };
-    Ok(cx.infer.arena.make(Op::Apply(call)))
+    Ok(out.infer.arena.make(Op::Apply(call)))
 }

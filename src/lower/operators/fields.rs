@@ -4,9 +4,9 @@ use crate::alphabet::{Accent, Delimiter, Mark, Operator};
 use crate::calculus::{Variable, formula, gradient, hidden_symbol};
 use crate::expr::{Application, Arena, Domain, Id, Op, Shape, Symbol, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Dimensions, Inference, Read, Usage};
+use crate::infer::{Dimensions, Env, Inference, Read, Usage};
 use crate::lower::algebra::{factors, powers, terms};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft, reaching};
 use crate::lower::names::indices;
 use crate::syntax::Span;
 use crate::term::notation::Del;
@@ -18,17 +18,17 @@ type Coordinates = [Variable; 3];
 const FIELD_LETTERS: &str = "fghuvφϕψρΦΨ";
 
 /// The gradient, divergence, curl and Laplacian, `(v \cdot \nabla)`, and `\partial_i`.
-pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+pub fn read(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
     let (first, after) = rest.split_first()?;
     let (span, is_nabla) =
         (first.operator_head().unwrap_or(first).span(), first.form() == Form::Nabla);
-    if let Some((del, following)) = Del::at(rest).filter(|_| cx.infer.is_spatial()) {
-        if del == Del::Laplacian && cx.infer.choices.usages.has(Usage::Hessian) {
-            return Some(Err(cx.infer.unsupported(span, "the Hessian of a field is not read")));
+    if let Some((del, following)) = Del::at(rest).filter(|_| env.is_spatial()) {
+        if del == Del::Laplacian && out.infer.choices.usages.has(Usage::Hessian) {
+            return Some(Err(env.unsupported(span, "the Hessian of a field is not read")));
         }
         *rest = if is_nabla { after } else { &[] };
-        return Some(cx.reaching(following, rest, |cx, rest| {
-            operand(cx, rest, del, span).and_then(|it| apply(cx, del, it))
+        return Some(reaching(env, following, rest, |rest| {
+            operand(env, out, rest, del, span).and_then(|it| apply(env, out, del, it))
         }));
     }
     let (weights, following) = match (first.form(), first.children()) {
@@ -38,31 +38,34 @@ pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
                 && dot.operator() == Some(Operator::Dot) =>
         {
             (
-                terms::inner(cx, &along.joined(), span)
-                    .and_then(|along| in_space(&mut cx.infer, along)),
+                terms::inner(env, out, &along.joined(), span)
+                    .and_then(|along| in_space(env, &mut out.infer, along)),
                 after,
             )
         }
         (Form::Nabla, [operator, following])
             if let (_, index, []) = operator.unscripted()
                 && operator.is_mark(Mark::Partial)
-                && cx.infer.is_summed_index(index)
-                && cx.infer.is_spatial() =>
+                && env.is_summed_index(index)
+                && env.is_spatial() =>
         {
-            let (one, three, size) =
-                (cx.infer.arena.integer(1), cx.infer.arena.integer(3), cx.infer.arena.fixed_dim(3));
+            let (one, three, size) = (
+                out.infer.arena.integer(1),
+                out.infer.arena.integer(3),
+                out.infer.arena.fixed_dim(3),
+            );
             (
-                indices::index_within(cx, index, one, three, span)
-                    .map(|index| cx.infer.arena.unit_vector(size, index)),
+                indices::index_within(env, out, index, one, three, span)
+                    .map(|index| out.infer.arena.unit_vector(size, index)),
                 following.factors(),
             )
         }
         _ => return None,
     };
     *rest = if is_nabla { after } else { &[] };
-    Some(cx.reaching(following, rest, |cx, rest| {
-        let (weights, operand) = (weights?, operand(cx, rest, Del::Gradient, span)?);
-        let (rates, arena) = (partials(cx, operand)?, &mut cx.infer.arena);
+    Some(reaching(env, following, rest, |rest| {
+        let (weights, operand) = (weights?, operand(env, out, rest, Del::Gradient, span)?);
+        let (rates, arena) = (partials(env, out, operand)?, &mut out.infer.arena);
         let terms: Vec<_> = entries(arena, weights)
             .into_iter()
             .zip(rates)
@@ -73,16 +76,16 @@ pub fn read(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
 }
 
 /// The next factor or, where a vector is needed, the factors up to the first that is one.
-fn operand(cx: &mut Lowering, rest: Cursor, del: Del, span: Span) -> Read<Typed> {
+fn operand(env: &Env, out: &mut Draft, rest: Cursor, del: Del, span: Span) -> Read<Typed> {
     let takes_vector = matches!(del, Del::Divergence | Del::Curl);
     let has_factor = |rest: &[Term]| rest.first().is_some_and(|node| node.operator().is_none());
     if !has_factor(rest) {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     }
-    let mut product = factors::factor(cx, rest)?;
-    while takes_vector && cx.infer.arena.is_scalar(product.id) && has_factor(rest) {
-        let next = factors::factor(cx, rest)?;
-        product = cx.infer.multiply(product, next)?;
+    let mut product = factors::factor(env, out, rest)?;
+    while takes_vector && out.infer.arena.is_scalar(product.id) && has_factor(rest) {
+        let next = factors::factor(env, out, rest)?;
+        product = out.infer.multiply(env, product, next)?;
     }
     // A divergence is a scalar, which has no cross product.
     if del == Del::Divergence
@@ -91,33 +94,34 @@ fn operand(cx: &mut Lowering, rest: Cursor, del: Del, span: Span) -> Read<Typed>
         && has_factor(after)
     {
         let mut after = after;
-        let next = factors::factor(cx, &mut after)?;
-        if !cx.infer.shape(next.id).is_scalar() {
+        let next = factors::factor(env, out, &mut after)?;
+        if !out.infer.shape(next.id).is_scalar() {
             *rest = after;
-            let (a, b) = (in_space(&mut cx.infer, product)?, in_space(&mut cx.infer, next)?);
+            let (a, b) =
+                (in_space(env, &mut out.infer, product)?, in_space(env, &mut out.infer, next)?);
             product =
-                Typed::new(cross_product(&mut cx.infer.arena, a, b), product.span.join(next.span));
+                Typed::new(cross_product(&mut out.infer.arena, a, b), product.span.join(next.span));
         }
     }
     Ok(product)
 }
 
-fn apply(cx: &mut Lowering, del: Del, operand: Typed) -> Read {
+fn apply(env: &Env, out: &mut Draft, del: Del, operand: Typed) -> Read {
     if matches!(del, Del::Divergence | Del::Curl) {
-        in_space(&mut cx.infer, operand)?;
-    } else if del == Del::Gradient && !cx.infer.shape(operand.id).is_scalar() {
+        in_space(env, &mut out.infer, operand)?;
+    } else if del == Del::Gradient && !out.infer.shape(operand.id).is_scalar() {
         let message = "the gradient of a vector field is read only as `(v \\cdot \\nabla) F`";
-        return Err(cx.infer.unsupported(operand.span, message));
+        return Err(env.unsupported(operand.span, message));
     }
-    let rates = partials(cx, operand)?;
+    let rates = partials(env, out, operand)?;
     if del == Del::Laplacian {
         let mut terms = rates;
         for (axis, term) in terms.iter_mut().enumerate() {
-            *term = partials(cx, Typed::new(*term, operand.span))?[axis];
+            *term = partials(env, out, Typed::new(*term, operand.span))?[axis];
         }
-        return Ok(total(&mut cx.infer.arena, &terms));
+        return Ok(total(&mut out.infer.arena, &terms));
     }
-    let arena = &mut cx.infer.arena;
+    let arena = &mut out.infer.arena;
     if del == Del::Gradient {
         return Ok(column(arena, rates));
     }
@@ -131,19 +135,19 @@ fn apply(cx: &mut Lowering, del: Del, operand: Typed) -> Read {
     })
 }
 
-fn in_space(infer: &mut Inference, vector: Typed) -> Read {
+fn in_space(env: &Env, infer: &mut Inference, vector: Typed) -> Read {
     let space = Shape::column(infer.arena.fixed_dim(3));
     if infer.unify_shapes(infer.arena.shape(vector.id), space) {
         return Ok(vector.id);
     }
-    Err(infer.wrong_shape("a vector with three entries is needed here", vector))
+    Err(infer.wrong_shape(env, "a vector with three entries is needed here", vector))
 }
 
-fn partials(cx: &mut Lowering, body: Typed) -> Read<[Id; 3]> {
+fn partials(env: &Env, out: &mut Draft, body: Typed) -> Read<[Id; 3]> {
     let mut rates = [body.id; 3];
-    for (rate, axis) in rates.iter_mut().zip(coordinates(cx, body.span)?) {
-        let outcome = gradient(&mut cx.infer.arena, body.id, &axis);
-        *rate = cx.infer.computed(outcome, body.span)?;
+    for (rate, axis) in rates.iter_mut().zip(coordinates(env, out, body.span)?) {
+        let outcome = gradient(&mut out.infer.arena, body.id, &axis);
+        *rate = env.computed(outcome, body.span)?;
     }
     Ok(rates)
 }
@@ -173,14 +177,14 @@ pub fn cross_product(arena: &mut Arena, a: Id, b: Id) -> Id {
 }
 
 /// The symbol of this name, if it is declared or a document's link has it.
-fn variable(cx: &mut Lowering, stem: Stem, span: Span) -> Option<Variable> {
-    let mut bodies = cx.scope.found.iter().filter_map(|entry| entry.definition());
-    let is_written = cx.scope.is_open()
-        && (cx.infer.link.has(|tail| tail[0].is_stem(&stem))
+fn variable(env: &Env, out: &mut Draft, stem: Stem, span: Span) -> Option<Variable> {
+    let mut bodies = env.scope.found.iter().filter_map(|entry| entry.definition());
+    let is_written = env.scope.is_open()
+        && (env.link.has(|tail| tail[0].is_stem(&stem))
             || bodies.any(|it| it.body.term.mentions(&stem)));
-    (is_written || cx.scope.has_value(&Name::bare(stem))).then_some(())?;
-    let value = terms::expression(cx, &stem.term(span)).ok()?;
-    Variable::of(&cx.infer.arena, value.id)
+    (is_written || env.scope.has_value(&Name::bare(stem))).then_some(())?;
+    let value = terms::expression(env, out, &stem.term(span)).ok()?;
+    Variable::of(&out.infer.arena, value.id)
 }
 
 /// The coordinates of one reading, once it has needed them.
@@ -188,115 +192,114 @@ fn variable(cx: &mut Lowering, stem: Stem, span: Span) -> Option<Variable> {
 pub struct Axes(Option<Coordinates>);
 
 /// The entries of a declared `\mathbf{r}` or `\mathbf{x}`; else `x`, `y` and `z`, shown or not.
-fn coordinates(cx: &mut Lowering, span: Span) -> Read<Coordinates> {
-    if let Some(known) = &cx.axes.0 {
+fn coordinates(env: &Env, out: &mut Draft, span: Span) -> Read<Coordinates> {
+    if let Some(known) = &out.axes.0 {
         return Ok(known.clone());
     }
     let mut places = ['r', 'x'].into_iter().flat_map(|letter| Stem::plain(letter).containers());
     let place = places.find_map(|stem| {
-        cx.scope.is_declared(&Name::bare(stem)).then_some(())?;
-        let place = variable(cx, stem, span)?.value(&mut cx.infer.arena);
-        in_space(&mut cx.infer, Typed::new(place, span)).ok()
+        env.scope.is_declared(&Name::bare(stem)).then_some(())?;
+        let place = variable(env, out, stem, span)?.value(&mut out.infer.arena);
+        in_space(env, &mut out.infer, Typed::new(place, span)).ok()
     });
     let mut axes = Vec::new();
     for (at, letter) in ['x', 'y', 'z'].into_iter().enumerate() {
         let axis = match place {
             Some(place) => {
-                let entry = entries(&mut cx.infer.arena, place)[at];
-                Variable::of(&cx.infer.arena, entry)
+                let entry = entries(&mut out.infer.arena, place)[at];
+                Variable::of(&out.infer.arena, entry)
             }
-            None => variable(cx, Stem::plain(letter), span),
+            None => variable(env, out, Stem::plain(letter), span),
         };
-        axes.push(axis.filter(|axis| axis.shape(&cx.infer.arena).is_scalar()).unwrap_or_else(
-            || Variable::whole(hidden_symbol(&mut cx.infer.arena, Domain::Real, Shape::SCALAR)),
+        axes.push(axis.filter(|axis| axis.shape(&out.infer.arena).is_scalar()).unwrap_or_else(
+            || Variable::whole(hidden_symbol(&mut out.infer.arena, Domain::Real, Shape::SCALAR)),
         ));
     }
-    let axes = axes.try_into().map_err(|_| cx.infer.unreadable(span))?;
-    Ok(cx.axes.0.insert(axes).clone())
+    let axes = axes.try_into().map_err(|_| env.unreadable(span))?;
+    Ok(out.axes.0.insert(axes).clone())
 }
 
-fn position(cx: &mut Lowering, span: Span) -> Read<[Id; 3]> {
-    Ok(coordinates(cx, span)?.map(|axis| axis.value(&mut cx.infer.arena)))
+fn position(env: &Env, out: &mut Draft, span: Span) -> Read<[Id; 3]> {
+    Ok(coordinates(env, out, span)?.map(|axis| axis.value(&mut out.infer.arena)))
 }
 
 /// The position, which is zero along the axes that the text's space does not have.
-fn place_as_stated(cx: &mut Lowering, span: Span) -> Read<[Id; 3]> {
-    let mut place = position(cx, span)?;
-    match cx.infer.dialect.dimensions {
+fn place_as_stated(env: &Env, out: &mut Draft, span: Span) -> Read<[Id; 3]> {
+    let mut place = position(env, out, span)?;
+    match env.dialect.dimensions {
         None => {}
         Some(Dimensions::Exactly(count @ 1..=3)) => {
-            place[count as usize..].fill(cx.infer.arena.integer(0))
+            place[count as usize..].fill(out.infer.arena.integer(0))
         }
         Some(_) => {
-            return Err(cx
-                .infer
-                .unsupported(span, "a position is read in at most three dimensions"));
+            return Err(env.unsupported(span, "a position is read in at most three dimensions"));
         }
     }
     Ok(place)
 }
 
 /// The field's value here and now.
-pub fn value(cx: &mut Lowering, function: SymbolId, indices: &[Id], span: Span) -> Read {
-    let mut arguments = position(cx, span)?.to_vec();
-    let time = variable(cx, Stem::plain('t'), span).map(|time| time.value(&mut cx.infer.arena));
+pub fn value(env: &Env, out: &mut Draft, function: SymbolId, indices: &[Id], span: Span) -> Read {
+    let mut arguments = position(env, out, span)?.to_vec();
+    let time =
+        variable(env, out, Stem::plain('t'), span).map(|time| time.value(&mut out.infer.arena));
     arguments.extend(time.iter().chain(indices));
-    Ok(cx.infer.arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() })))
+    Ok(out.infer.arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() })))
 }
 
 /// In a document's vector calculus: the place `\mathbf{r}`, its length `r`, and the fields.
-pub fn guessed(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
-    let letter = head.stem.letter().filter(|_| cx.scope.is_open())?.symbol;
+pub fn guessed(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
+    let letter = head.stem.letter().filter(|_| env.scope.is_open())?.symbol;
     let is_called = Call::at(rest).is_some_and(|call| call.holds_arguments());
     let is_coordinate = head.stem.light().is_some_and(|letter| "xyzt".contains(letter));
-    (!is_called && !is_coordinate && cx.infer.link.has_del()).then_some(())?;
-    cx.infer.is_spatial().then_some(())?;
-    let (sup, power) = head.sup.split_at(cx.infer.label_length(head));
+    (!is_called && !is_coordinate && env.link.has_del()).then_some(())?;
+    env.is_spatial().then_some(())?;
+    let (sup, power) = head.sup.split_at(env.label_length(head));
     let name = head.name(sup);
-    let follows = |cx: &Lowering, dels: &[Del]| {
-        cx.infer.link.has(|tail| {
+    let follows = |dels: &[Del]| {
+        env.link.has(|tail| {
             let del = Del::at(tail).filter(|(del, _)| dels.contains(del));
             let next = del.and_then(|(_, after)| Head::of(after.first()?));
             next.is_some_and(|next| next.name(&[]) == head.name(&[]))
         })
     };
     let is_lone_vector =
-        !cx.infer.link.has(|tail| Head::of(&tail[0]).is_some_and(|it| it.stem.is_heavy()))
-            && follows(cx, &[Del::Divergence, Del::Curl]);
+        !env.link.has(|tail| Head::of(&tail[0]).is_some_and(|it| it.stem.is_heavy()))
+            && follows(&[Del::Divergence, Del::Curl]);
     let is_vector = head.stem.is_heavy() || is_lone_vector;
     let is_place = "rx".contains(letter)
         && name == Name::bare(head.stem)
         && head.stem.letter()?.accents.iter().all(|it| *it == Accent::Arrow);
-    let is_field = is_vector
-        || FIELD_LETTERS.contains(letter)
-        || follows(cx, &[Del::Gradient, Del::Laplacian]);
+    let is_field =
+        is_vector || FIELD_LETTERS.contains(letter) || follows(&[Del::Gradient, Del::Laplacian]);
     let value = if is_place {
-        cx.infer.choices.say(format!(
+        out.infer.choices.say(format!(
             "`{name}` is the {}",
             if is_vector { "position" } else { "distance from the origin" }
         ));
-        place_as_stated(cx, head.span).map(|place| {
-            let (place, arena) = (column(&mut cx.infer.arena, place), &mut cx.infer.arena);
+        place_as_stated(env, out, head.span).map(|place| {
+            let (place, arena) = (column(&mut out.infer.arena, place), &mut out.infer.arena);
             if is_vector { place } else { formula!(arena, sqrt(squared_norm(place))) }
         })
     } else if is_field {
-        cx.infer
+        out.infer
             .choices
             .say(format!("`{name}` is any {} field", if is_vector { "vector" } else { "scalar" }));
-        let function = guessed_field(&mut cx.infer, &name, is_vector);
-        value(cx, function, &[], head.span)
+        let function = guessed_field(&mut out.infer, &name, is_vector);
+        value(env, out, function, &[], head.span)
     } else {
         return None;
     };
-    Some(value.and_then(|value| powers::superscript(cx, Typed::new(value, head.span), power)))
+    Some(value.and_then(|value| powers::superscript(env, out, Typed::new(value, head.span), power)))
 }
 
 fn guessed_field(infer: &mut Inference, name: &Name, is_vector: bool) -> SymbolId {
-    infer.bindings.symbols.get(&name.as_function()).copied().unwrap_or_else(|| {
+    infer.symbols().get(&name.as_function()).copied().unwrap_or_else(|| {
         let shape = Shape::column(infer.arena.fixed_dim(if is_vector { 3 } else { 1 }));
-        let symbol = infer.arena.add_symbol(Symbol::new(name.to_string(), Domain::Real, shape));
-        infer.bindings.symbols.insert(name.as_function(), symbol);
-        infer.guessed.symbols.push((*name, symbol));
-        symbol
+        infer.add_guessed(
+            name.as_function(),
+            *name,
+            Symbol::new(name.to_string(), Domain::Real, shape),
+        )
     })
 }

@@ -4,41 +4,42 @@ use crate::alphabet::{Mark, Sign};
 use crate::calculus::formula;
 use crate::expr::Id;
 use crate::infer::shapes::Typed;
-use crate::infer::{Dimensions, Inference, Read, dialect};
+use crate::infer::{Dimensions, Env, Inference, Read, dialect};
 use crate::lower::algebra::powers;
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::indices;
 use crate::term::{Form, Head, Name, Pieces, Stem, Term, scripts};
 
 /// `\varepsilon_{ijk}`, for indices from 1 to 3.
-pub fn levi_civita(cx: &mut Lowering, head: &Head, _: Cursor) -> Option<Read> {
+pub fn levi_civita(env: &Env, out: &mut Draft, head: &Head, _: Cursor) -> Option<Read> {
     matches!(head.stem.light(), Some('ε' | 'ϵ')).then_some(())?;
     let parts = scripts::split_into(head.sub, 3)
-        .filter(|_| cx.infer.has_levi_civita() || !cx.scope.is_open())?;
-    parts.iter().all(|part| cx.infer.is_index_like(part)).then_some(())?;
-    let (one, three) = (cx.infer.arena.integer(1), cx.infer.arena.integer(3));
-    let value = |cx: &mut Lowering| {
-        let mut index = |at: usize| indices::index_within(cx, &parts[at], one, three, head.span);
+        .filter(|_| env.has_levi_civita() || !env.scope.is_open())?;
+    parts.iter().all(|part| out.infer.is_index_like(env, part)).then_some(())?;
+    let (one, three) = (out.infer.arena.integer(1), out.infer.arena.integer(3));
+    let value = |out: &mut Draft| {
+        let mut index =
+            |at: usize| indices::index_within(env, out, &parts[at], one, three, head.span);
         let (i, j, k): (Id, Id, Id) = (index(0)?, index(1)?, index(2)?);
-        let arena = &mut cx.infer.arena;
+        let arena = &mut out.infer.arena;
         let sign = formula!(arena, half(mul(sub(i, j), sub(j, k), sub(k, i))));
-        powers::superscript(cx, Typed::new(sign, head.span), head.sup)
+        powers::superscript(env, out, Typed::new(sign, head.span), head.sup)
     };
-    Some(value(cx))
+    Some(value(out))
 }
 
 /// The term under a `\sum` for each index that it repeats.
-pub fn spelled_out(infer: &mut Inference, term: &Term) -> Read<Option<Term>> {
-    if !term.may_have('δ') && !infer.sums_indices() && !infer.has_summed_kinds() {
+pub fn spelled_out(env: &Env, infer: &mut Inference, term: &Term) -> Read<Option<Term>> {
+    if !term.may_have('δ') && !env.sums_indices() && !env.has_summed_kinds() {
         return Ok(None);
     }
     let (letters, mut sums) = (open_indices(term), Vec::new());
     for (at, letter) in letters.iter().enumerate() {
         let count = letters.iter().filter(|other| *other == letter).count();
-        if (count > 1 || is_repeated_by_square(infer, letter, term))
+        if (count > 1 || is_repeated_by_square(env, infer, letter, term))
             && !letters[..at].contains(letter)
         {
-            sums.extend(sum_over(infer, letter, count, term)?);
+            sums.extend(sum_over(env, infer, letter, count, term)?);
         }
     }
     let (signs, body) = term.signed();
@@ -67,7 +68,7 @@ fn in_line(term: &Term) -> Vec<&Term> {
 }
 
 /// `a_i^2` may be short for `a_i a_i`.
-fn is_repeated_by_square(infer: &mut Inference, letter: &Stem, term: &Term) -> bool {
+fn is_repeated_by_square(env: &Env, infer: &mut Inference, letter: &Stem, term: &Term) -> bool {
     let is_squared = |factor: &Term| {
         factor.unscripted().2.whole_number() == Some(2) && open_indices(factor).contains(letter)
     };
@@ -75,27 +76,32 @@ fn is_repeated_by_square(infer: &mut Inference, letter: &Stem, term: &Term) -> b
         factor.form() == Form::Fraction && factor.children()[0].factors().iter().any(is_squared)
     };
     in_line(term).into_iter().any(|it| is_squared(it) || is_squared_above(it))
-        && infer.is_summed_index(&letter.term(term.span()))
-        && infer.bindings.local(&Name::bare(*letter)).is_none()
+        && env.is_summed_index(&letter.term(term.span()))
+        && env.local(&Name::bare(*letter)).is_none()
         && infer.choices.follows(&dialect::SQUARE_IS_SUMMED)
 }
 
 /// The operator of the sum over a letter that stands so often in the term, if it is summed.
-fn sum_over(infer: &mut Inference, letter: &Stem, count: usize, term: &Term) -> Read<Option<Term>> {
+fn sum_over(
+    env: &Env,
+    infer: &mut Inference,
+    letter: &Stem,
+    count: usize,
+    term: &Term,
+) -> Read<Option<Term>> {
     let (name, span, factors) = (Name::bare(*letter), term.span(), in_line(term));
-    let is_bound =
-        infer.bindings.local(&name).is_some_and(|at| at >= infer.bindings.first_visible_local);
+    let is_bound = env.local(&name).is_some_and(|at| at >= env.first_visible_local);
     if is_bound || factors.iter().any(|it| it.form() == Form::Series) {
         return Ok(None);
     }
     let is_contracted =
-        factors.iter().any(|it| infer.is_tensor(it, "δ", 2) && it.unscripted().1.mentions(letter));
-    let last = match infer.summed_up_to(&name) {
+        factors.iter().any(|it| env.is_tensor(it, "δ", 2) && it.unscripted().1.mentions(letter));
+    let last = match env.summed_up_to(&name) {
         Some(last) => Some(last.placed_at(span)),
-        None if !infer.may_be_summed(&name) => return Ok(None),
-        None if infer.sums_indices() => infer.last_index().map(|last| Term::number(last, span)),
+        None if !env.may_be_summed(&name) => return Ok(None),
+        None if env.sums_indices() => infer.last_index(env).map(|last| Term::number(last, span)),
         None if count == 2 && is_contracted && infer.choices.follows(&dialect::DELTA_CONTRACTS) => {
-            match infer.dialect.dimensions {
+            match env.dialect.dimensions {
                 Some(Dimensions::Exactly(count)) => Some(Term::number(count, span)),
                 _ => None,
             }
@@ -103,12 +109,12 @@ fn sum_over(infer: &mut Inference, letter: &Stem, count: usize, term: &Term) -> 
         None => return Ok(None),
     };
     if count > 2 {
-        return Err(infer.unsupported(
+        return Err(env.unsupported(
             span,
-            format!("the index `{name}` stands {count} times in {}", infer.quote(span)),
+            format!("the index `{name}` stands {count} times in {}", env.quote(span)),
         ));
     }
-    if infer.scope.is_open() || infer.summed_up_to(&name).is_none() {
+    if env.scope.is_open() || env.summed_up_to(&name).is_none() {
         infer.choices.say("repeated indices are summed".into());
     }
     let (sum, index) = (Term::leaf(Form::Mark(Mark::Sum), span), letter.term(span));

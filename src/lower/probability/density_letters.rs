@@ -7,9 +7,9 @@ use crate::assumption::Assumption;
 use crate::calculus::hidden_symbol;
 use crate::expr::{Application, Domain, Op, Shape};
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Read, meanings};
+use crate::infer::{Env, Inference, Read, meanings};
 use crate::lower::algebra::terms;
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::probability::undefined;
 use crate::syntax::Span;
 use crate::term::{Call, Form, Head, Name, Pieces, Stem, Term, notation, statistics};
@@ -31,32 +31,32 @@ pub fn names_its_variables(head: &Head, call: &Call) -> bool {
 }
 
 /// In a document `f(x | \theta)`, `\pi(a | s)` and `Q(z | x)` may be densities too.
-pub fn lettered_density(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+pub fn lettered_density(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
     let row = *rest;
-    let head = Head::of(&row[0]).filter(|_| cx.scope.is_open())?;
+    let head = Head::of(&row[0]).filter(|_| env.scope.is_open())?;
     let letter = head.stem.light().filter(|letter| matches!(letter, 'f' | 'π' | 'Q'))?;
     let call =
-        Call::at(&row[1..]).filter(|call| !meanings::takes_arguments(cx.scope, &head, *call))?;
-    let shows_density = cx.infer.link.has(|tail| {
+        Call::at(&row[1..]).filter(|call| !meanings::takes_arguments(env.scope, &head, *call))?;
+    let shows_density = env.link.has(|tail| {
         Head::of(&tail[0]).zip(Call::at(&tail[1..])).is_some_and(|(other, call)| {
             let has_bar = call.has_bar();
             other.stem == head.stem && (has_bar || names_its_variables(&other, &call))
         })
     });
-    if !shows_density || !cx.infer.choices.other("letters for densities") {
+    if !shows_density || !out.infer.choices.other("letters for densities") {
         return None;
     }
-    cx.infer.choices.say(format!("`{}` is a density", Name::bare(head.stem)));
+    out.infer.choices.say(format!("`{}` is a density", Name::bare(head.stem)));
     let is_merged = |other: &Head| {
         other.stem != head.stem && matches!(other.stem.light(), Some('p' | 'f' | 'π'))
     };
-    if letter != 'Q' && has_namesake(&cx.infer.link, call, is_merged) {
-        cx.infer.assume(Assumption::DensitiesByArguments);
+    if letter != 'Q' && has_namesake(env.link, call, is_merged) {
+        out.infer.assume(Assumption::DensitiesByArguments);
     }
     *rest = &row[1..];
     // Likelihood, prior and policy belong to one model, whatever their letters.
     let stem = if letter == 'Q' { head.stem } else { Stem::plain('p') };
-    Some(undefined::general_density(cx, &Head { stem, ..head }, call, rest))
+    Some(undefined::general_density(env, out, &Head { stem, ..head }, call, rest))
 }
 
 /// Whether the link has another such name with the same arguments. An author who writes both
@@ -71,15 +71,15 @@ fn has_namesake(link: &WholeLink, call: Call, is_such: impl Fn(&Head) -> bool) -
 }
 
 /// Beside `p_\theta(x | z)`, a bare `p(z)` is often of the same model.
-pub fn leaves_parameter_out(infer: &mut Inference, head: &Head, call: Call) -> bool {
+pub fn leaves_parameter_out(env: &Env, infer: &mut Inference, head: &Head, call: Call) -> bool {
     let is_bare = |tail: &[Term]| {
         statistics::probability_at(tail)
             .is_some_and(|(other, _)| other.stem == head.stem && other.is_bare())
     };
-    let is_left_out = infer.scope.is_open()
-        && infer.link.has(is_bare)
-        && !infer.link.has(|tail| notation::is_derivative(&tail[0]))
-        && !infer.link.has(|tail| {
+    let is_left_out = env.scope.is_open()
+        && env.link.has(is_bare)
+        && !env.link.has(|tail| notation::is_derivative(&tail[0]))
+        && !env.link.has(|tail| {
             statistics::probability_at(tail).is_some_and(|(other, _)| {
                 other.stem == head.stem
                     && !other.is_bare()
@@ -90,7 +90,7 @@ pub fn leaves_parameter_out(infer: &mut Inference, head: &Head, call: Call) -> b
     if is_left_out {
         let (full, bare) = (head.name(&[]), Name::bare(head.stem));
         let liberty = Assumption::OneDistribution([full, bare].map(|it| it.to_string()));
-        if has_namesake(&infer.link, call, |other| other.stem == head.stem && other.is_bare()) {
+        if has_namesake(env.link, call, |other| other.stem == head.stem && other.is_bare()) {
             infer.assume(liberty);
         } else {
             infer.choices.say(liberty.to_string());
@@ -115,10 +115,15 @@ pub fn as_an_argument(link: &WholeLink, name: &Term) -> Term {
 
 /// Where a link spells an expectation out as a sum or an integral over `p(x)`: that density,
 /// and the operand in its variables.
-pub fn implied_density(infer: &mut Inference, inside: &Term, span: Span) -> Option<(Term, Term)> {
-    (infer.link.has_mark(Mark::Integral) || infer.link.has_mark(Mark::Sum)).then_some(())?;
+pub fn implied_density(
+    env: &Env,
+    infer: &mut Inference,
+    inside: &Term,
+    span: Span,
+) -> Option<(Term, Term)> {
+    (env.link.has_mark(Mark::Integral) || env.link.has_mark(Mark::Sum)).then_some(())?;
     let (mut subjects, mut name) = (Vec::new(), None);
-    infer.link.scan(|tail| {
+    env.link.scan(|tail| {
         if let Some((_, call)) = statistics::probability_at(tail) {
             name.get_or_insert_with(|| tail[0].clone());
             subjects.extend(call.subjects().iter().map(|subject| subject.placed_at(span)));
@@ -152,8 +157,8 @@ pub fn implied_density(infer: &mut Inference, inside: &Term, span: Span) -> Opti
     let stem = Head::of(&name)?.stem;
     let is_rival = |other: Stem| other.is_probability() && other != stem;
     let has_rival =
-        infer.scope.entries().any(|entry| entry.arguments.is_some() && is_rival(entry.name.stem))
-            || infer.link.has(|tail| {
+        env.scope.entries().any(|entry| entry.arguments.is_some() && is_rival(entry.name.stem))
+            || env.link.has(|tail| {
                 statistics::probability_at(tail).is_some_and(|(head, _)| is_rival(head.stem))
             });
     let law = Term::product([name, arguments.bracketed(span)]).placed_at(span);
@@ -167,7 +172,7 @@ pub fn implied_density(infer: &mut Inference, inside: &Term, span: Span) -> Opti
 }
 
 /// The joint model tells variables apart by name, so for it `x_t` at `t = 1` is not `x_1`.
-pub fn shifts_indices(infer: &mut Inference) -> bool {
+pub fn shifts_indices(env: &Env, infer: &mut Inference) -> bool {
     let has_limits = |tail: &[Term]| {
         [Mark::Sum, Mark::Product].iter().any(|&mark| tail[0].is_mark(mark))
             && !tail[0].unscripted().2.is_empty()
@@ -176,9 +181,9 @@ pub fn shifts_indices(infer: &mut Inference) -> bool {
         let sub = node.unscripted().1;
         sub.whole_number().is_some() || sub.pieces().iter().any(Term::is_sign)
     };
-    infer.scope.is_open()
-        && infer.link.has(has_limits)
-        && infer.link.has(|tail| {
+    env.scope.is_open()
+        && env.link.has(has_limits)
+        && env.link.has(|tail| {
             statistics::probability_at(tail)
                 .is_some_and(|(_, call)| call.inside.pieces().iter().any(is_shifted))
         })
@@ -187,7 +192,8 @@ pub fn shifts_indices(infer: &mut Inference) -> bool {
 
 /// A density as any positive function, with one for each pattern of letters.
 pub fn by_position(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     law: &str,
     outcome: &[Term],
     given: &[Term],
@@ -200,14 +206,14 @@ pub fn by_position(
             .collect()
     };
     let key = format!("{law} of {:?} given {:?}", letters(outcome), letters(given));
-    let function = cx.infer.symbol_for(Name::bare(Stem::Word(key.into())), |arena| {
+    let function = out.infer.symbol_for(Name::bare(Stem::Word(key.into())), |arena| {
         hidden_symbol(arena, Domain::Positive, Shape::SCALAR)
     });
     let arguments = outcome
         .iter()
         .chain(given)
-        .map(|item| Ok(terms::inner(cx, item, span)?.id))
+        .map(|item| Ok(terms::inner(env, out, item, span)?.id))
         .collect::<Read<_>>()?;
-    cx.infer.caveats.modelled = true;
-    Ok(cx.infer.arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() })))
+    out.infer.caveats.modelled = true;
+    Ok(out.infer.arena.make(Op::Apply(Application { function, arguments, directions: Vec::new() })))
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use crate::assumption::Assumption;
 use crate::calculus::{Averaging, Provided, Proviso, degree, formula};
 use crate::expr::{Arena, Id, SymbolId};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::variable;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::probability::random::Laws;
 use crate::lower::probability::{law, random};
 use crate::term::statistics::Family;
@@ -30,46 +30,55 @@ const LIGHT: [Family; 7] = [
 const MOST_DEGREE: u32 = 2;
 
 /// The moments of the left side and those of the law, each side by side.
-pub fn moments(cx: &mut Lowering, link: &Link) -> Read<[Id; 2]> {
-    let (value, span) = (cx.within(&link.left, terms::expression)?, link.right.span);
-    let law = cx.within(&link.right, |cx, row| law::law(cx, row, Term::none()))?;
-    let table = random::table(cx, cx.infer.arena.symbols_in(&[value.id]))?;
+pub fn moments(env: &Env, out: &mut Draft, link: &Link) -> Read<[Id; 2]> {
+    let (value, span) = (out.within(env, &link.left, terms::expression)?, link.right.span);
+    let law =
+        out.within(env, &link.right, |env, out, row| law::law(env, out, row, Term::none()))?;
+    let table = random::table(env, out, out.infer.arena.symbols_in(&[value.id]))?;
     let families =
         table.values().map(|it| Some(it.density.as_ref()?.family)).collect::<Option<Vec<_>>>();
     let (Some(families @ [_, ..]), Some(named)) = (families.as_deref(), law.named()) else {
-        return Err(cx.infer.link_fault(
+        return Err(env.link_fault(
             "a law is checked only for a function of variables whose named laws are stated",
         ));
     };
-    let drawn = Typed::new(variable::value_of_bound(&mut cx.infer.arena, &law.variables[0]), span);
-    let (value, drawn) = cx.within(&link.right, |cx, _| {
-        cx.infer.conform(value, drawn, "a law has its variable's shape")
+    let drawn = Typed::new(variable::value_of_bound(&mut out.infer.arena, &law.variables[0]), span);
+    let (value, drawn) = out.within(env, &link.right, |env, out, _| {
+        out.infer.conform(env, value, drawn, "a law has its variable's shape")
     })?;
-    if !cx.infer.shape(value).is_column() {
-        return Err(cx.infer.unreadable(span));
+    if !out.infer.shape(value).is_column() {
+        return Err(env.unreadable(span));
     }
     let is_normal =
-        named.family == Family::Normal && is_normal_in(&mut cx.infer.arena, &table, value);
-    let degrees = table.keys().map(|&it| degree(&mut cx.infer.arena, it, value));
+        named.family == Family::Normal && is_normal_in(&mut out.infer.arena, &table, value);
+    let degrees = table.keys().map(|&it| degree(&mut out.infer.arena, it, value));
     let goes_higher = degrees.sum::<Option<u32>>().is_some_and(|it| it <= MOST_DEGREE)
         && !is_normal
-        && cx.infer.arena.is_scalar(value)
-        && table.keys().all(|&it| cx.infer.arena.symbol(it).shape.is_scalar())
+        && out.infer.arena.is_scalar(value)
+        && table.keys().all(|&it| out.infer.arena.symbol(it).shape.is_scalar())
         && families.iter().chain([&named.family]).all(|it| LIGHT.contains(it));
     let compared = if goes_higher { "first four moments" } else { "mean and variance" };
-    cx.infer.choices.say(format!("the sides are each law's {compared}, side by side"));
+    out.infer.choices.say(format!("the sides are each law's {compared}, side by side"));
     let unshown = (!is_normal)
         .then_some(Proviso::Assumed(Assumption::OfThatFamily { has_four_moments: goes_higher }));
-    cx.infer.caveats.modelled = true;
-    cx.within(&link.right, |cx, _| {
-        let own = first_moments(cx, value, goes_higher, |cx, body| {
-            let mean = random::under_declared(cx, &mut Averaging::default(), body, span)?;
-            Ok(cx.infer.granted(mean))
+    out.infer.caveats.modelled = true;
+    out.within(env, &link.right, |env, out, _| {
+        let own = first_moments(out, value, goes_higher, |out, body| {
+            let mean = random::under_declared(env, out, &mut Averaging::default(), body, span)?;
+            Ok(out.infer.granted(mean))
         })?;
-        let claimed = first_moments(cx, drawn, goes_higher, |cx, body| {
-            law::expectation(&mut cx.infer, &mut cx.functions, &mut cx.chance, &law, body, span)
+        let claimed = first_moments(out, drawn, goes_higher, |out, body| {
+            law::expectation(
+                env,
+                &mut out.infer,
+                &mut out.functions,
+                &mut out.chance,
+                &law,
+                body,
+                span,
+            )
         })?;
-        Ok([cx.infer.granted(Provided::new(own, unshown)), claimed])
+        Ok([out.infer.granted(Provided::new(own, unshown)), claimed])
     })
 }
 
@@ -95,19 +104,19 @@ fn is_affine(arena: &mut Arena, value: Id, symbols: &BTreeSet<SymbolId>) -> bool
 }
 
 fn first_moments(
-    cx: &mut Lowering,
+    out: &mut Draft,
     value: Id,
     goes_higher: bool,
-    mean: impl Fn(&mut Lowering, Id) -> Read,
+    mean: impl Fn(&mut Draft, Id) -> Read,
 ) -> Read {
-    let arena = &mut cx.infer.arena;
+    let arena = &mut out.infer.arena;
     let square = formula!(arena, mul(value, transpose(value)));
-    let (first, second) = (mean(cx, value)?, mean(cx, square)?);
-    let arena = &mut cx.infer.arena;
+    let (first, second) = (mean(out, value)?, mean(out, square)?);
+    let arena = &mut out.infer.arena;
     let mut moments = vec![first, formula!(arena, sub(second, mul(first, transpose(first))))];
     for order in (3..=4).filter(|_| goes_higher) {
-        let power = cx.infer.arena.powi(value, order);
-        moments.push(mean(cx, power)?);
+        let power = out.infer.arena.powi(value, order);
+        moments.push(mean(out, power)?);
     }
-    Ok(cx.infer.arena.blocks(vec![moments]))
+    Ok(out.infer.arena.blocks(vec![moments]))
 }

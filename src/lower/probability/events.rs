@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use crate::alphabet::Delimiter;
 use crate::calculus::{Averaging, Variable};
 use crate::expr::{Id, Op};
-use crate::infer::Read;
 use crate::infer::shapes::Typed;
+use crate::infer::{Env, Read};
 use crate::lower::algebra::{conditions, terms};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::symbols;
 use crate::lower::probability::random::{Declared, is_any};
 use crate::lower::probability::{density, random};
@@ -17,18 +17,19 @@ use crate::term::{Call, Head, Name, Side, Term, statistics};
 
 /// `p(…)` in a step file that declares distributions. None if they do not settle it.
 pub fn declared_probability(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     outcome: &[Term],
     given: &[Term],
     span: Span,
 ) -> Read<Option<Id>> {
-    if random::infers_randomness(cx.scope) {
+    if random::infers_randomness(env.scope) {
         return Ok(None);
     }
     let value = match outcome {
         [event] => {
             let (variable, value) = statistics::split_event(event);
-            density_as_declared(cx, variable, value, given, span)?
+            density_as_declared(env, out, variable, value, given, span)?
         }
         _ => None,
     };
@@ -36,24 +37,26 @@ pub fn declared_probability(
         let mut stems = names.term.list().iter().filter_map(Head::of).map(|head| head.stem);
         !is_any(law) && stems.any(|stem| outcome.iter().any(|item| item.mentions(&stem)))
     };
-    if value.is_none() && cx.scope.random.iter().any(is_declared) {
-        cx.infer.doubt(format!("{} is none of the declared distributions", cx.infer.quote(span)));
+    if value.is_none() && env.scope.random.iter().any(is_declared) {
+        out.infer.doubt(format!("{} is none of the declared distributions", env.quote(span)));
     }
     Ok(value)
 }
 
 /// `p(x | y)` for a declared `x`, given just the variables that its distribution depends on.
 fn density_as_declared(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     outcome: &Term,
     value: &Term,
     given: &[Term],
     span: Span,
 ) -> Read<Option<Id>> {
-    let variable =
-        terms::inner(cx, outcome, span).ok().and_then(|own| Variable::of(&cx.infer.arena, own.id));
+    let variable = terms::inner(env, out, outcome, span)
+        .ok()
+        .and_then(|own| Variable::of(&out.infer.arena, own.id));
     let Some(variable) = variable else { return Ok(None) };
-    let table = random::table(cx, [variable.symbol].into())?;
+    let table = random::table(env, out, [variable.symbol].into())?;
     let Some(Declared { density: Some(density), parents, .. }) =
         table.get(&variable.symbol).filter(|declared| declared.variable == variable)
     else {
@@ -61,8 +64,8 @@ fn density_as_declared(
     };
     let mut known = BTreeSet::new();
     for row in given {
-        let value = terms::inner(cx, row, span).ok().filter(|_| Name::of(row).is_some());
-        let Some(Op::Symbol(symbol, _)) = value.map(|value| cx.infer.arena.op(value.id)) else {
+        let value = terms::inner(env, out, row, span).ok().filter(|_| Name::of(row).is_some());
+        let Some(Op::Symbol(symbol, _)) = value.map(|value| out.infer.arena.op(value.id)) else {
             return Ok(None);
         };
         known.insert(*symbol);
@@ -72,11 +75,12 @@ fn density_as_declared(
     {
         return Ok(None);
     }
-    let at = terms::inner(cx, value, span)?;
+    let at = terms::inner(env, out, value, span)?;
     Ok(Some(
         density::density(
-            &mut cx.infer,
-            &mut cx.chance,
+            env,
+            &mut out.infer,
+            &mut out.chance,
             density.family,
             density.parameters.clone(),
             Some(at),
@@ -101,27 +105,27 @@ pub fn is_of_orders(head: &Head, call: &Call) -> bool {
 }
 
 /// Such a probability, as the mean of an indicator.
-pub fn chance_of_orders(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn chance_of_orders(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let call = Call::at(rest).filter(|call| is_of_orders(head, call))?;
     let (outcome, given) =
         (statistics::events(call.subjects()), statistics::events(call.conditions()));
     let span = head.span.join(call.span);
     let mut read = || {
-        let mut chance = chance_of_all(cx, &[&outcome[..], &given].concat(), span)?;
+        let mut chance = chance_of_all(env, out, &[&outcome[..], &given].concat(), span)?;
         if !given.is_empty() {
-            let of_condition = chance_of_all(cx, &given, span)?;
-            chance = cx.infer.arena.div(chance, of_condition);
+            let of_condition = chance_of_all(env, out, &given, span)?;
+            chance = out.infer.arena.div(chance, of_condition);
         }
-        symbols::finish_call(cx, Typed::new(chance, head.span), head.sup, Some(call), rest)
+        symbols::finish_call(env, out, Typed::new(chance, head.span), head.sup, Some(call), rest)
     };
     Some(read())
 }
 
-fn chance_of_all(cx: &mut Lowering, events: &[Term], span: Span) -> Read {
-    let mut indicator = cx.infer.arena.integer(1);
+fn chance_of_all(env: &Env, out: &mut Draft, events: &[Term], span: Span) -> Read {
+    let mut indicator = out.infer.arena.integer(1);
     for event in events {
-        let holds = conditions::condition(cx, event, span)?;
-        indicator = cx.infer.arena.mul(indicator, holds);
+        let holds = conditions::condition(env, out, event, span)?;
+        indicator = out.infer.arena.mul(indicator, holds);
     }
-    random::over_random(cx, &Averaging::default(), indicator, span)
+    random::over_random(env, out, &Averaging::default(), indicator, span)
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::calculus::{Atoms, Graphoid, Independences, MAX_ATOMS, Source};
 use crate::expr::SymbolId;
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Scope};
+use crate::infer::{Env, Inference, Scope};
 use crate::lower::names::unfolding::Unfolded;
 use crate::term::independence::Independence;
 use crate::term::members::{self, Position, Run};
@@ -117,13 +117,13 @@ fn stated(scope: &Scope, link: &WholeLink) -> Vec<Statement> {
 
 /// What is stated, of these very variables. Where that may lose something, a failure of the link is
 /// doubted.
-pub fn stated_of<K>(infer: &mut Inference, variables: &[(K, Chancy)]) -> Vec<Statement> {
+pub fn stated_of<K>(env: &Env, infer: &mut Inference, variables: &[(K, Chancy)]) -> Vec<Statement> {
     let own: Vec<_> = variables.iter().map(|(_, it)| it.clone()).collect();
     let (mut statements, mut is_whole) = (Vec::new(), true);
-    for statement in stated(infer.scope, &infer.link) {
+    for statement in stated(env.scope, env.link) {
         let statement = statement.map(|it| as_the_link_names(it, &own));
-        is_whole &= !statement.variables().any(|it| is_entangled(infer.scope, it, &own));
-        statements.extend(instances(infer.scope, &statement, &own, &mut is_whole));
+        is_whole &= !statement.variables().any(|it| is_entangled(env.scope, it, &own));
+        statements.extend(instances(env.scope, &statement, &own, &mut is_whole));
     }
     if !is_whole {
         infer.doubt(UNMET);
@@ -284,27 +284,30 @@ fn closure<K: Clone + Ord>(
 
 /// What is stated of symbols under expectations.
 pub fn among_symbols(
+    env: &Env,
     infer: &mut Inference,
     unfolded: &Unfolded,
     symbols: &BTreeSet<SymbolId>,
 ) -> Independences<Source> {
-    if infer.scope.assumed.is_empty() {
+    if env.scope.assumed.is_empty() {
         return Independences::default();
     }
-    let variable =
-        |&symbol: &SymbolId| Some((Source::Symbol(symbol), as_written(infer, unfolded, symbol)?));
+    let variable = |&symbol: &SymbolId| {
+        Some((Source::Symbol(symbol), as_written(env, infer, unfolded, symbol)?))
+    };
     let variables: Vec<_> = symbols.iter().filter_map(variable).collect();
-    let statements = stated_of(infer, &variables);
+    let statements = stated_of(env, infer, &variables);
     closure_of(infer, &variables, statements)
 }
 
 /// Whether the symbols are said to be mutually independent.
 pub fn is_stated_of(
+    env: &Env,
     infer: &mut Inference,
     unfolded: &Unfolded,
     symbols: &BTreeSet<SymbolId>,
 ) -> bool {
-    let independences = among_symbols(infer, unfolded, symbols);
+    let independences = among_symbols(env, infer, unfolded, symbols);
     let sources: BTreeSet<_> = symbols.iter().copied().map(Source::Symbol).collect();
     sources.iter().all(|source| {
         let own = BTreeSet::from([source.clone()]);
@@ -314,25 +317,31 @@ pub fn is_stated_of(
 
 /// If a family's members are said to be independent, what that is conditioned on.
 pub fn members_given(
+    env: &Env,
     infer: &Inference,
     unfolded: &Unfolded,
     family: SymbolId,
 ) -> Option<BTreeSet<Source>> {
-    let sequence = as_written(infer, unfolded, family)?.run()?.sequence;
-    let statement = stated(infer.scope, &infer.link)
+    let sequence = as_written(env, infer, unfolded, family)?.run()?.sequence;
+    let statement = stated(env.scope, env.link)
         .into_iter()
-        .rfind(|it| it.of_members(infer.scope) == Some(sequence))?;
+        .rfind(|it| it.of_members(env.scope) == Some(sequence))?;
     let source = |given: &Chancy| {
-        let mut symbols = infer.bindings.symbols.values().copied();
+        let mut symbols = infer.symbols().values().copied();
         symbols
-            .find(|&it| as_written(infer, unfolded, it).as_ref() == Some(given))
+            .find(|&it| as_written(env, infer, unfolded, it).as_ref() == Some(given))
             .map(Source::Symbol)
     };
     statement.given.iter().map(source).collect()
 }
 
-pub fn as_written(infer: &Inference, unfolded: &Unfolded, symbol: SymbolId) -> Option<Chancy> {
-    let name = *infer.bindings.symbols.iter().find(|(_, it)| **it == symbol)?.0;
+pub fn as_written(
+    env: &Env,
+    infer: &Inference,
+    unfolded: &Unfolded,
+    symbol: SymbolId,
+) -> Option<Chancy> {
+    let name = *infer.symbols().iter().find(|(_, it)| **it == symbol)?.0;
     if !infer.arena.symbol(symbol).family.is_empty() {
         let is_plain =
             name.sup.is_empty() || name == Name { sup: Default::default(), ..name }.marked("[]");
@@ -340,7 +349,7 @@ pub fn as_written(infer: &Inference, unfolded: &Unfolded, symbol: SymbolId) -> O
     }
     let bodies = unfolded.definitions().iter().map(|used| &used.body);
     let mut member = None;
-    for side in infer.link.sides.iter().chain(bodies).filter(|_| !name.sub.is_empty()) {
+    for side in env.link.sides.iter().chain(bodies).filter(|_| !name.sub.is_empty()) {
         side.term.any(&mut |part| {
             member = member
                 .take()
@@ -348,5 +357,5 @@ pub fn as_written(infer: &Inference, unfolded: &Unfolded, symbol: SymbolId) -> O
             member.is_some()
         });
     }
-    Some(member.map_or(Chancy::Named(name), |term| Chancy::of(&infer.link, &term)))
+    Some(member.map_or(Chancy::Named(name), |term| Chancy::of(env.link, &term)))
 }

@@ -5,10 +5,10 @@ use crate::calculus::formula;
 use crate::expr::Shape;
 use crate::infer::shapes::Typed;
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Read, Scope};
+use crate::infer::{Env, Inference, Read, Scope};
 use crate::lower::analysis::variable::locals_of;
 use crate::lower::analysis::{Functions, variable};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::symbols;
 use crate::lower::probability::law::Law;
 use crate::lower::probability::{Chance, density_letters, law, random, sequences, undefined};
@@ -24,7 +24,7 @@ fn is_divergence(head: &Head) -> bool {
 }
 
 /// `D_{KL}(…)` and `\mathcal{KL}(…)`, whatever `D`, `K` and `L` may be by themselves.
-pub fn lettered_divergence(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
+pub fn lettered_divergence(env: &Env, out: &mut Draft, rest: Cursor) -> Option<Read> {
     let row = *rest;
     let letter = |at: usize| row.get(at).and_then(Head::of).and_then(|head| head.stem.unaccented());
     let length = if (letter(0), letter(1)) == (Some('K'), Some('L')) { 2 } else { 1 };
@@ -37,45 +37,47 @@ pub fn lettered_divergence(cx: &mut Lowering, rest: Cursor) -> Option<Read> {
         is_divergence(&head) || (letter(0) == Some('D') && head.is_bare() && has_bars)
     };
     if !is_named
-        || cx.scope.resolve(&head, Some(call)).is_some_and(|(entry, _)| entry.arguments.is_some())
+        || env.scope.resolve(&head, Some(call)).is_some_and(|(entry, _)| entry.arguments.is_some())
     {
         return None;
     }
     *rest = &row[length..];
-    let value = divergence(cx, call.inside, head.span.join(call.span));
+    let value = divergence(env, out, call.inside, head.span.join(call.span));
     Some(value.and_then(|value| {
-        symbols::finish_call(cx, Typed::new(value, head.span), head.sup, Some(call), rest)
+        symbols::finish_call(env, out, Typed::new(value, head.span), head.sup, Some(call), rest)
     }))
 }
 
-pub fn information(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn information(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let call = Call::at(rest)?;
     let span = head.span.join(call.span);
     let first = &call.inside.split(Separator::Comma)[0];
     let value = match head.stem.unaccented() {
-        _ if is_divergence(head) => divergence(cx, call.inside, span),
+        _ if is_divergence(head) => divergence(env, out, call.inside, span),
         Some('H' | 'h')
             if head.sub.is_empty()
                 && !head.stem.is_heavy()
-                && (law::is_law(&cx.infer, first) || is_chances(&cx.infer, first)) =>
+                && (law::is_law(env, first) || is_chances(env, first)) =>
         {
-            entropy(cx, call.inside, span)
+            entropy(env, out, call.inside, span)
         }
-        Some('H') if is_about_variables(&mut cx.infer, head, &call) => {
-            entropy_of_variables(cx, call.inside, span)
+        Some('H') if is_about_variables(env, &mut out.infer, head, &call) => {
+            entropy_of_variables(env, out, call.inside, span)
         }
-        Some('I') if call.is_conditional() && is_about_variables(&mut cx.infer, head, &call) => {
-            mutual_information(cx, call.inside, span)
+        Some('I')
+            if call.is_conditional() && is_about_variables(env, &mut out.infer, head, &call) =>
+        {
+            mutual_information(env, out, call.inside, span)
         }
         _ => return None,
     };
     Some(value.and_then(|value| {
-        symbols::finish_call(cx, Typed::new(value, head.span), head.sup, Some(call), rest)
+        symbols::finish_call(env, out, Typed::new(value, head.span), head.sup, Some(call), rest)
     }))
 }
 
 /// In a document `H(x)` is as often a Hessian.
-fn is_about_variables(infer: &mut Inference, head: &Head, call: &Call) -> bool {
+fn is_about_variables(env: &Env, infer: &mut Inference, head: &Head, call: &Call) -> bool {
     if !head.sub.is_empty()
         || head.stem.is_heavy()
         || !listed_names(call.inside).into_iter().all(|it| Name::of(it).is_some())
@@ -83,61 +85,67 @@ fn is_about_variables(infer: &mut Inference, head: &Head, call: &Call) -> bool {
         return false;
     }
     let is_set_off = head.stem.letter().is_some_and(|letter| letter.font != Font::Plain);
-    let is_probabilistic = infer.link.has(statistics::starts_density);
+    let is_probabilistic = env.link.has(statistics::starts_density);
     let is_likely = is_set_off || call.delimiter == Delimiter::Square || is_probabilistic;
-    !infer.scope.is_open() || infer.choices.other("information") != is_likely
+    !env.scope.is_open() || infer.choices.other("information") != is_likely
 }
 
-fn divergence(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
+fn divergence(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Read {
     let (Form::List(Separator::DoubleBar | Separator::Bar | Separator::Comma), [first, second]) =
         (inside.form(), inside.children())
     else {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     };
-    let (own, other) = pair_of_laws(cx, first, second, span)?;
+    let (own, other) = pair_of_laws(env, out, first, second, span)?;
     if let (Some(own), Some(other)) = (own.named(), other.named()) {
         let (own, other) = (
-            law::distribution_of(&mut cx.infer, own)?,
-            law::distribution_of(&mut cx.infer, other)?,
+            law::distribution_of(env, &mut out.infer, own)?,
+            law::distribution_of(env, &mut out.infer, other)?,
         );
-        let divergence = own.divergence(&mut cx.infer.arena, other);
-        return cx.infer.computed(divergence, span);
+        let divergence = own.divergence(&mut out.infer.arena, other);
+        return env.computed(divergence, span);
     }
-    let (arena, p, q) = (&mut cx.infer.arena, own.density, other.density);
+    let (arena, p, q) = (&mut out.infer.arena, own.density, other.density);
     let ratio = formula!(arena, sub(ln(p), ln(q)));
-    law::expectation(&mut cx.infer, &mut cx.functions, &mut cx.chance, &own, ratio, span)
+    law::expectation(env, &mut out.infer, &mut out.functions, &mut out.chance, &own, ratio, span)
 }
 
 /// Two laws of the same variables.
-fn pair_of_laws(cx: &mut Lowering, first: &Term, second: &Term, span: Span) -> Read<(Law, Law)> {
-    if is_chances(&cx.infer, first) || is_chances(&cx.infer, second) {
+fn pair_of_laws(
+    env: &Env,
+    out: &mut Draft,
+    first: &Term,
+    second: &Term,
+    span: Span,
+) -> Read<(Law, Law)> {
+    if is_chances(env, first) || is_chances(env, second) {
         let (own, other) =
-            (law::categorical(cx, first, span)?, law::categorical(cx, second, span)?);
+            (law::categorical(env, out, first, span)?, law::categorical(env, out, second, span)?);
         let [a, b] = [&own, &other].map(|law| law.named().map(|named| named.parameters[0]));
         a.zip(b)
-            .map(|(a, b)| cx.infer.conform(a, b, "the distributions differ in size"))
+            .map(|(a, b)| out.infer.conform(env, a, b, "the distributions differ in size"))
             .transpose()?;
         return Ok((own, other));
     }
-    let mut names = variables_named(cx.scope, &cx.infer.link, first)
-        .or_else(|| variables_named(cx.scope, &cx.infer.link, second));
-    if names.is_none() && [first, second].iter().all(|law| is_undefined_law(cx.scope, law)) {
+    let mut names = variables_named(env.scope, env.link, first)
+        .or_else(|| variables_named(env.scope, env.link, second));
+    if names.is_none() && [first, second].iter().all(|law| is_undefined_law(env.scope, law)) {
         names = Some(Stem::Word("outcome".into()).term(span));
     }
     let names = names.unwrap_or_else(|| Term::none().clone());
-    let own = law::law(cx, first, &names)?;
-    let other = cx.with_locals(locals_of(&own.variables), |cx| law::law(cx, second, &names))?;
-    let value = own.variables[0].variable.value(&mut cx.infer.arena);
+    let own = law::law(env, out, first, &names)?;
+    let other = law::law(&env.binding(locals_of(&own.variables)), out, second, &names)?;
+    let value = own.variables[0].variable.value(&mut out.infer.arena);
     // A normal that is written with `0` and `I` takes the other's size.
     if own.is_anonymous()
-        && (!other.is_anonymous() || cx.infer.is_unknown(cx.infer.arena.shape(value).rows))
+        && (!other.is_anonymous() || out.infer.is_unknown(out.infer.arena.shape(value).rows))
     {
         return Ok((
-            law::moved_to(&mut cx.infer, &mut cx.chance, &own, &other.variables, span)?,
+            law::moved_to(env, &mut out.infer, &mut out.chance, &own, &other.variables, span)?,
             other,
         ));
     }
-    let other = law::moved_to(&mut cx.infer, &mut cx.chance, &other, &own.variables, span)?;
+    let other = law::moved_to(env, &mut out.infer, &mut out.chance, &other, &own.variables, span)?;
     Ok((own, other))
 }
 
@@ -161,26 +169,27 @@ fn variables_named(scope: &Scope, link: &WholeLink, law: &Term) -> Option<Term> 
 }
 
 /// With two distributions, their cross-entropy.
-fn entropy(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
+fn entropy(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Read {
     let (own, other) = match inside.split(Separator::Comma).iter().collect::<Vec<_>>()[..] {
-        [first, second] => pair_of_laws(cx, first, second, span)?,
-        [only] if is_chances(&cx.infer, only) => {
-            let law = law::categorical(cx, only, span)?;
+        [first, second] => pair_of_laws(env, out, first, second, span)?,
+        [only] if is_chances(env, only) => {
+            let law = law::categorical(env, out, only, span)?;
             (law.clone(), law)
         }
         [only] => {
-            let is_unnamed = is_undefined_law(cx.scope, only)
-                && variables_named(cx.scope, &cx.infer.link, only).is_none();
+            let is_unnamed = is_undefined_law(env.scope, only)
+                && variables_named(env.scope, env.link, only).is_none();
             let names = Term::listed(is_unnamed.then(|| Stem::Word("outcome".into()).term(span)));
-            let law = law::law(cx, only, &names)?;
+            let law = law::law(env, out, only, &names)?;
             (law.clone(), law)
         }
-        _ => return Err(cx.infer.unreadable(span)),
+        _ => return Err(env.unreadable(span)),
     };
-    cross_entropy(&mut cx.infer, &mut cx.functions, &mut cx.chance, &own, &other, span)
+    cross_entropy(env, &mut out.infer, &mut out.functions, &mut out.chance, &own, &other, span)
 }
 
 fn cross_entropy(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     chance: &mut Chance,
@@ -189,37 +198,48 @@ fn cross_entropy(
     span: Span,
 ) -> Read {
     if let (Some(own), Some(other)) = (own.named(), other.named()) {
-        let (own, other) = (law::distribution_of(infer, own)?, law::distribution_of(infer, other)?);
+        let (own, other) =
+            (law::distribution_of(env, infer, own)?, law::distribution_of(env, infer, other)?);
         let entropy = own.cross_entropy(&mut infer.arena, other);
-        return infer.computed(entropy, span);
+        return env.computed(entropy, span);
     }
     let (arena, density) = (&mut infer.arena, other.density);
     let surprise = formula!(arena, neg(ln(density)));
-    law::expectation(infer, functions, chance, own, surprise, span)
+    law::expectation(env, infer, functions, chance, own, surprise, span)
 }
 
 /// `H(X, Y | Z)`: under the variable's declared distribution, or else under an undefined `p`.
-fn entropy_of_variables(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
-    if let Some(law) = random::declared_law(cx, inside, span)? {
-        return cross_entropy(&mut cx.infer, &mut cx.functions, &mut cx.chance, &law, &law, span);
+fn entropy_of_variables(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Read {
+    if let Some(law) = random::declared_law(env, out, inside, span)? {
+        return cross_entropy(
+            env,
+            &mut out.infer,
+            &mut out.functions,
+            &mut out.chance,
+            &law,
+            &law,
+            span,
+        );
     }
     let names = listed_names(inside);
     let given = inside.split(Separator::Bar).get(1).map_or(0, |given| given.list().len());
-    let (all, known) =
-        (joint_entropy(cx, &names, span)?, joint_entropy(cx, &names[names.len() - given..], span)?);
-    Ok(cx.infer.arena.sub(all, known))
+    let (all, known) = (
+        joint_entropy(env, out, &names, span)?,
+        joint_entropy(env, out, &names[names.len() - given..], span)?,
+    );
+    Ok(out.infer.arena.sub(all, known))
 }
 
 /// `I(X; Y | Z)`.
-fn mutual_information(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
+fn mutual_information(env: &Env, out: &mut Draft, inside: &Term, span: Span) -> Read {
     let mut parts = inside.split(Separator::Bar).iter();
     let (pair, given) = (parts.next().unwrap_or(inside), parts.next().unwrap_or(Term::none()));
     let [x, y] = pair.split(Separator::Semicolon).iter().collect::<Vec<_>>()[..] else {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     };
     let mut entropy = |lists: &[&Term]| {
         let names = lists.iter().flat_map(|list| list.split(Separator::Comma).iter());
-        joint_entropy(cx, &names.filter(|name| !name.is_empty()).collect::<Vec<_>>(), span)
+        joint_entropy(env, out, &names.filter(|name| !name.is_empty()).collect::<Vec<_>>(), span)
     };
     let (a, b, both, neither) = (
         entropy(&[x, given])?,
@@ -227,36 +247,41 @@ fn mutual_information(cx: &mut Lowering, inside: &Term, span: Span) -> Read {
         entropy(&[x, y, given])?,
         entropy(&[given])?,
     );
-    let arena = &mut cx.infer.arena;
+    let arena = &mut out.infer.arena;
     Ok(formula!(arena, sub(add(a, b), both, neither)))
 }
 
-fn joint_entropy(cx: &mut Lowering, names: &[&Term], span: Span) -> Read {
+fn joint_entropy(env: &Env, out: &mut Draft, names: &[&Term], span: Span) -> Read {
     if names.is_empty() {
-        return Ok(cx.infer.arena.integer(0));
+        return Ok(out.infer.arena.integer(0));
     }
     let values: Vec<_> = names
         .iter()
-        .map(|name| density_letters::as_an_argument(&cx.infer.link, name))
-        .flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, &it))
+        .map(|name| density_letters::as_an_argument(env.link, name))
+        .flat_map(|it| sequences::parts(env.scope, env.link, &it))
         .collect();
     let names = &values;
     let variables = names
         .iter()
-        .map(|name| variable::bound(cx, name, Shape::SCALAR))
+        .map(|name| variable::bound(env, out, name, Shape::SCALAR))
         .collect::<Read<Vec<_>>>()?;
-    let density = cx.with_locals(locals_of(&variables), |cx| {
-        undefined::undefined_density(cx, "p", names, &[], span)
-    })?;
+    let density = undefined::undefined_density(
+        &env.binding(locals_of(&variables)),
+        out,
+        "p",
+        names,
+        &[],
+        span,
+    )?;
     let law = Law { variables, density, factors: None };
-    cross_entropy(&mut cx.infer, &mut cx.functions, &mut cx.chance, &law, &law, span)
+    cross_entropy(env, &mut out.infer, &mut out.functions, &mut out.chance, &law, &law, span)
 }
 
 /// Whether the row names a vector of probabilities that is not itself random.
-fn is_chances(infer: &Inference, row: &Term) -> bool {
+fn is_chances(env: &Env, row: &Term) -> bool {
     Name::of(row).is_some_and(|name| {
-        infer.declared_values(&name) == Some(&Values::Simplex)
-            && !infer.scope.random.iter().any(|(names, _)| names.term.mentions(&name.stem))
+        env.declared_values(&name) == Some(&Values::Simplex)
+            && !env.scope.random.iter().any(|(names, _)| names.term.mentions(&name.stem))
     })
 }
 

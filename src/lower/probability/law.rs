@@ -5,12 +5,12 @@ use crate::calculus::{Distribution, Variable, mentions};
 use crate::expr::{Arena, Id, Op, Shape};
 use crate::infer::shapes::Typed;
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Entry, Inference, Read};
+use crate::infer::{Entry, Env, Inference, Read};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::integrals::Range;
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
 use crate::lower::analysis::{Functions, integrals, variable};
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::probability::density::Density;
 use crate::lower::probability::{Chance, density, sequences};
 use crate::syntax::Span;
@@ -48,7 +48,7 @@ fn split_draw(term: &Term) -> (Term, &Term) {
 }
 
 /// Whether the row looks like a distribution, rather than like the names of random variables.
-pub fn is_law(infer: &Inference, row: &Term) -> bool {
+pub fn is_law(env: &Env, row: &Term) -> bool {
     let (names, law) = split_draw(row);
     if !names.is_empty() || Written::spanning(law).is_some() {
         return true;
@@ -59,65 +59,78 @@ pub fn is_law(infer: &Inference, row: &Term) -> bool {
                 .definition()
                 .is_some_and(|defined| Written::spanning(&defined.body.term).is_some())
         };
-        let is_symbol = infer.is_known(&head.name(head.sup));
+        let is_symbol = env.is_known(&head.name(head.sup));
         return (head.stem.is_probability() && !is_symbol)
-            || infer.scope.resolve(&head, None).is_some_and(|(entry, _)| is_named(&entry));
+            || env.scope.resolve(&head, None).is_some_and(|(entry, _)| is_named(&entry));
     }
     calls_in(law).any(|(name, call)| name.stem.is_probability() || call.is_conditional())
 }
 
 /// `default` names the variables of a law that is written without any.
-pub fn law(cx: &mut Lowering, row: &Term, default: &Term) -> Read<Law> {
+pub fn law(env: &Env, out: &mut Draft, row: &Term, default: &Term) -> Read<Law> {
     let draws: Vec<_> = row.split(Separator::Comma).iter().collect();
     if draws.len() > 1 && draws.iter().all(|draw| !split_draw(draw).0.is_empty()) {
-        return joint_law(cx, &draws);
+        return joint_law(env, out, &draws);
     }
     let ((names, law), span) = (split_draw(row), row.span());
     let names = &names;
     let usual = respelled(law, names);
     let law = usual.as_ref().unwrap_or(law);
     if let Some(written) = Written::spanning(law) {
-        let parameters = density::parameters(cx, &written)?;
-        let like = density::shape_of_draw(&mut cx.infer, written.family, &parameters);
+        let parameters = density::parameters(env, out, &written)?;
+        let like = density::shape_of_draw(&mut out.infer, written.family, &parameters);
         let subject = if names.is_empty() { written.subject } else { Some(names) };
-        let bound = subject.map(|name| variable::bound(cx, name, like)).transpose()?;
+        let bound = subject.map(|name| variable::bound(env, out, name, like)).transpose()?;
         let at = bound
             .as_ref()
-            .map(|bound| Typed::new(variable::value_of_bound(&mut cx.infer.arena, bound), span));
-        let density =
-            density::density(&mut cx.infer, &mut cx.chance, written.family, parameters, at, span)?;
-        return law_of(&mut cx.infer, density, bound, span);
+            .map(|bound| Typed::new(variable::value_of_bound(&mut out.infer.arena, bound), span));
+        let density = density::density(
+            env,
+            &mut out.infer,
+            &mut out.chance,
+            written.family,
+            parameters,
+            at,
+            span,
+        )?;
+        return law_of(env, &mut out.infer, density, bound, span);
     }
-    let spelled_out = spell_out(&cx.infer, law, if names.is_empty() { default } else { names });
+    let spelled_out = spell_out(env, law, if names.is_empty() { default } else { names });
     let law = spelled_out.as_ref().unwrap_or(law);
     let subjects = calls_in(law).flat_map(|(_, call)| call.subjects());
     let subjects: Vec<_> =
-        subjects.flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, it)).collect();
+        subjects.flat_map(|it| sequences::parts(env.scope, env.link, it)).collect();
     let variables = subjects
         .iter()
-        .map(|name| variable::bound(cx, name, Shape::SCALAR))
+        .map(|name| variable::bound(env, out, name, Shape::SCALAR))
         .collect::<Read<Vec<_>>>()?;
-    let outer = std::mem::replace(&mut cx.chance.in_law, true);
-    let density = cx.with_locals(locals_of(&variables), |cx| terms::scalar(cx, law));
-    cx.chance.in_law = outer;
-    let law = factorised(&mut cx.infer, &cx.chance, variables, density?, span)?;
+
+    let density = terms::scalar(&env.in_law_of(locals_of(&variables)), out, law)?;
+
+    let law = factorised(env, &mut out.infer, &out.chance, variables, density, span)?;
     let is_renamed = names
         .split(Separator::Comma)
         .iter()
-        .flat_map(|it| sequences::parts(cx.scope, &cx.infer.link, it))
+        .flat_map(|it| sequences::parts(env.scope, env.link, it))
         .map(|it| key_of(&it))
         .ne(law.variables.iter().map(|bound| bound.key.clone()));
     if names.is_empty() || !is_renamed {
         return Ok(law);
     }
-    let like = law.variables[0].variable.shape(&cx.infer.arena);
-    let bound = variable::bound(cx, names, like)?;
-    moved_to(&mut cx.infer, &mut cx.chance, &law, &[bound], span)
+    let like = law.variables[0].variable.shape(&out.infer.arena);
+    let bound = variable::bound(env, out, names, like)?;
+    moved_to(env, &mut out.infer, &mut out.chance, &law, &[bound], span)
 }
 
-fn law_of(infer: &mut Inference, density: Density, bound: Option<Bound>, span: Span) -> Read<Law> {
+fn law_of(
+    env: &Env,
+    infer: &mut Inference,
+    density: Density,
+    bound: Option<Bound>,
+    span: Span,
+) -> Read<Law> {
     let bound =
-        bound.or_else(|| bound_of(&infer.arena, &density)).ok_or_else(|| infer.unreadable(span))?;
+        bound.or_else(|| bound_of(&infer.arena, &density)).ok_or_else(|| env.unreadable(span))?;
     Ok(Law { variables: vec![bound], density: density.value, factors: Some(vec![density]) })
 }
 
@@ -129,9 +142,9 @@ fn bound_of(arena: &Arena, density: &Density) -> Option<Bound> {
 
 /// A bare `q` is the `q(…)` that is defined; else it is of the named variables, or as the link
 /// uses it.
-fn spell_out(infer: &Inference, law: &Term, names: &Term) -> Option<Term> {
-    let name = Name::of(law).filter(|name| name.stem.is_probability() && !infer.is_known(name))?;
-    let defined = infer
+fn spell_out(env: &Env, law: &Term, names: &Term) -> Option<Term> {
+    let name = Name::of(law).filter(|name| name.stem.is_probability() && !env.is_known(name))?;
+    let defined = env
         .scope
         .entries_of(&name.stem)
         .filter(|entry| entry.name == name && entry.definition().is_some());
@@ -140,22 +153,23 @@ fn spell_out(infer: &Inference, law: &Term, names: &Term) -> Option<Term> {
         Call::around(arguments).subjects().iter().map(key_of).collect()
     };
     let is_wanted = |arguments: &Term| names.is_empty() || subjects(arguments) == subjects(names);
-    let used = as_the_link_uses(&infer.link, &name, is_wanted);
+    let used = as_the_link_uses(env.link, &name, is_wanted);
     let wanted: Vec<_> = defined.iter().copied().filter(|arguments| is_wanted(arguments)).collect();
     let mut all: Vec<_> = wanted.iter().flat_map(|arguments| subjects(arguments)).collect();
     all.sort();
     let is_factorised = !wanted.is_empty() && all.windows(2).all(|pair| pair[0] != pair[1]);
     match (&defined[..], used) {
-        _ if is_factorised && (wanted.len() == 1 || !infer.scope.is_open()) => {
+        _ if is_factorised && (wanted.len() == 1 || !env.scope.is_open()) => {
             Some(Term::product(wanted.iter().map(|arguments| applied(law, arguments))))
         }
-        ([only], _) if !infer.scope.is_open() => Some(applied(law, only)),
+        ([only], _) if !env.scope.is_open() => Some(applied(law, only)),
         (_, Some(used)) => Some(used.placed_at(law.span())),
         _ => (!names.is_empty()).then(|| applied(law, names)),
     }
 }
 
 fn factorised(
+    env: &Env,
     infer: &mut Inference,
     chance: &Chance,
     mut variables: Vec<Bound>,
@@ -168,9 +182,9 @@ fn factorised(
         variables = bounds.collect::<Option<_>>().unwrap_or_default();
     }
     if variables.is_empty() {
-        return Err(infer.unsupported(
+        return Err(env.unsupported(
             span,
-            format!("derivcheck cannot tell what {} is the distribution of", infer.quote(span)),
+            format!("derivcheck cannot tell what {} is the distribution of", env.quote(span)),
         ));
     }
     let values: Vec<_> =
@@ -202,6 +216,7 @@ fn named_factors(
 
 /// The same law, of other variables.
 pub fn moved_to(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     law: &Law,
@@ -211,6 +226,7 @@ pub fn moved_to(
     if let (Some(named), [bound]) = (law.named(), variables) {
         let at = Typed::new(variable::value_of_bound(&mut infer.arena, bound), span);
         let density = density::density(
+            env,
             infer,
             chance,
             named.family,
@@ -218,7 +234,7 @@ pub fn moved_to(
             Some(at),
             span,
         )?;
-        return law_of(infer, density, Some(bound.clone()), span);
+        return law_of(env, infer, density, Some(bound.clone()), span);
     }
     let mut density = law.density;
     for old in &law.variables {
@@ -227,9 +243,9 @@ pub fn moved_to(
             .find(|new| new.key == old.key)
             .filter(|_| variables.len() == law.variables.len())
         else {
-            return Err(infer.unsupported(
+            return Err(env.unsupported(
                 span,
-                format!("the distributions in {} are of different variables", infer.quote(span)),
+                format!("the distributions in {} are of different variables", env.quote(span)),
             ));
         };
         if old.variable != new.variable {
@@ -240,11 +256,12 @@ pub fn moved_to(
     Ok(Law { variables: variables.to_vec(), density, factors: None })
 }
 
-pub fn distribution_of(infer: &mut Inference, density: &Density) -> Read<Distribution> {
-    Ok(density::distribution(infer, density.family, &density.parameters, density.at)?.0)
+pub fn distribution_of(env: &Env, infer: &mut Inference, density: &Density) -> Read<Distribution> {
+    Ok(density::distribution(env, infer, density.family, &density.parameters, density.at)?.0)
 }
 
 pub fn expectation(
+    env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
     chance: &mut Chance,
@@ -255,7 +272,7 @@ pub fn expectation(
     let Some(factors) = &law.factors else {
         let weighted = infer.arena.mul(law.density, body);
         return law.variables.iter().try_fold(weighted, |body, bound| {
-            integrals::integrate(infer, functions, chance, bound, Range::Whole, body, span)
+            integrals::integrate(env, infer, functions, chance, (bound, Range::Whole), body, span)
         });
     };
     // A variable is averaged out before those that its distribution depends on.
@@ -273,13 +290,14 @@ pub fn expectation(
             .iter()
             .position(|(bound, _)| !pending.iter().any(|other| is_needed(bound, other)));
         let (bound, density) = pending
-            .remove(infer.computed(free.ok_or("its densities depend on each other".into()), span)?);
-        mean = under_named(infer, chance, bound, density, mean, span)?;
+            .remove(env.computed(free.ok_or("its densities depend on each other".into()), span)?);
+        mean = under_named(env, infer, chance, bound, density, mean, span)?;
     }
     Ok(mean)
 }
 
 fn under_named(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     bound: &Bound,
@@ -287,11 +305,11 @@ fn under_named(
     body: Id,
     span: Span,
 ) -> Read {
-    let distribution = distribution_of(infer, density)?;
+    let distribution = distribution_of(env, infer, density)?;
     let (symbol, isolated) = variable::isolate(&mut infer.arena, bound, body);
     match distribution.expectation(&mut infer.arena, symbol, isolated) {
-        Err(reason) if infer.scope.is_open() => {
-            infer.doubt(format!("derivcheck cannot compute {}: {reason}", infer.quote(span)));
+        Err(reason) if env.scope.is_open() => {
+            infer.doubt(format!("derivcheck cannot compute {}: {reason}", env.quote(span)));
             let weighted = infer.arena.mul(density.value, body);
             let [above, below] = [weighted, density.value].map(|id| {
                 let (symbol, id) = variable::isolate(&mut infer.arena, bound, id);
@@ -299,39 +317,40 @@ fn under_named(
             });
             Ok(infer.arena.div(above, below))
         }
-        outcome => infer.computed(outcome, span),
+        outcome => env.computed(outcome, span),
     }
 }
 
 /// `x \sim p, y \sim q`, where `q` may use `x`.
-fn joint_law(cx: &mut Lowering, draws: &[&Term]) -> Read<Law> {
+fn joint_law(env: &Env, out: &mut Draft, draws: &[&Term]) -> Read<Law> {
     let mut all = Law {
         variables: Vec::new(),
-        density: cx.infer.arena.integer(1),
+        density: out.infer.arena.integer(1),
         factors: Some(Vec::new()),
     };
     for draw in draws {
-        let law = cx.with_locals(locals_of(&all.variables), |cx| law(cx, draw, Term::none()))?;
+        let law = law(&env.binding(locals_of(&all.variables)), out, draw, Term::none())?;
         // An inner integral is taken first, and may use the variables of the outer ones.
         all.variables.splice(..0, law.variables);
-        all.density = cx.infer.arena.mul(all.density, law.density);
+        all.density = out.infer.arena.mul(all.density, law.density);
         all.factors = law.factors.zip(all.factors).map(|(new, old)| [new, old].concat());
     }
     Ok(all)
 }
 
 /// A vector of probabilities as a distribution.
-pub fn categorical(cx: &mut Lowering, row: &Term, span: Span) -> Read<Law> {
-    let chances = terms::inner(cx, row, span)?;
+pub fn categorical(env: &Env, out: &mut Draft, row: &Term, span: Span) -> Read<Law> {
+    let chances = terms::inner(env, out, row, span)?;
     let density = density::density(
-        &mut cx.infer,
-        &mut cx.chance,
+        env,
+        &mut out.infer,
+        &mut out.chance,
         Family::Categorical,
         vec![chances],
         None,
         span,
     )?;
-    law_of(&mut cx.infer, density, None, span)
+    law_of(env, &mut out.infer, density, None, span)
 }
 
 /// The first use of a density in the link, with its subscript if the bare name is never used.

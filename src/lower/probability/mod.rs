@@ -30,8 +30,7 @@ use crate::term::{Stem, Term};
 pub struct Chance {
     /// Each named density that has been read.
     densities: Vec<Density>,
-    /// A distribution is being read, which needs no variable.
-    in_law: bool,
+
     joint: Joint,
     /// The variables on each side of the bar of each undefined density.
     terms: Vec<Conditional>,

@@ -5,10 +5,10 @@ use crate::calculus::{Averaging, Source, Variable, formula, hidden_symbol, menti
 use crate::expr::{Domain, Id, Op, SymbolId};
 use crate::infer::choices::Choices;
 use crate::infer::shapes::Typed;
-use crate::infer::{FaultKind, Inference, Read};
+use crate::infer::{Env, FaultKind, Inference, Read};
 use crate::lower::algebra::{powers, terms};
 use crate::lower::analysis::variable::{Bound, key_of, locals_of};
-use crate::lower::context::{Cursor, Lowering};
+use crate::lower::draft::{Cursor, Draft};
 use crate::lower::names::symbols;
 use crate::lower::probability::Chance;
 use crate::lower::probability::law::Law;
@@ -30,23 +30,31 @@ fn split_condition(term: &Term) -> (&Term, Term) {
     (call.subject(), Term::listed(call.conditions().into_iter().cloned()))
 }
 
-pub fn moment(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
+pub fn moment(env: &Env, out: &mut Draft, head: &Head, rest: Cursor) -> Option<Read> {
     let moment = Moment::named(&head.stem)?;
     let call = Call::at(rest);
     if call.is_none() && matches!(moment, Moment::Correlation | Moment::Deviation) {
         return None;
     }
-    if !statistics::is_unmistakable(head) && !is_meant_as_moment(&mut cx.infer, moment, head, call)
+    if !statistics::is_unmistakable(head)
+        && !is_meant_as_moment(env, &mut out.infer, moment, head, call)
     {
         return None;
     }
     if rest.first().is_none_or(|next| next.operator().is_some()) {
-        return Some(Err(cx.infer.unreadable(head.span)));
+        return Some(Err(env.unreadable(head.span)));
     }
-    Some(match call.filter(|call| !reaches_past(&mut cx.infer.choices, call, &rest[1..])) {
-        Some(call) => averaged(cx, moment, head.sub, call.inside, head.span.join(call.span))
+    Some(match call.filter(|call| !reaches_past(&mut out.infer.choices, call, &rest[1..])) {
+        Some(call) => averaged(env, out, moment, head.sub, call.inside, head.span.join(call.span))
             .and_then(|value| {
-                symbols::finish_call(cx, Typed::new(value, head.span), head.sup, Some(call), rest)
+                symbols::finish_call(
+                    env,
+                    out,
+                    Typed::new(value, head.span),
+                    head.sup,
+                    Some(call),
+                    rest,
+                )
             }),
         None => {
             let row = *rest;
@@ -57,21 +65,22 @@ pub fn moment(cx: &mut Lowering, head: &Head, rest: Cursor) -> Option<Read> {
             let end = end - usize::from(row[end - 1].operator().is_some());
             *rest = &row[end..];
             let span = head.span.join(row[..end].span());
-            averaged(cx, moment, head.sub, &row[..end].joined(), span)
-                .and_then(|value| powers::superscript(cx, Typed::new(value, span), head.sup))
+            averaged(env, out, moment, head.sub, &row[..end].joined(), span)
+                .and_then(|value| powers::superscript(env, out, Typed::new(value, span), head.sup))
         }
     })
 }
 
 /// A plain `E` or `V` may also be a matrix, or a function like an energy.
 fn is_meant_as_moment(
+    env: &Env,
     infer: &mut Inference,
     moment: Moment,
     head: &Head,
     call: Option<Call>,
 ) -> bool {
     let Some(call) = call else {
-        return moment == Moment::Mean && law::is_law(infer, head.sub) && !head.sub.is_empty();
+        return moment == Moment::Mean && law::is_law(env, head.sub) && !head.sub.is_empty();
     };
     let is_double_struck =
         head.stem.letter().is_some_and(|letter| letter.font == Font::DoubleStruck);
@@ -82,7 +91,7 @@ fn is_meant_as_moment(
     }
     let is_usual =
         moment == Moment::Mean && call.delimiter == Delimiter::Square && !head.stem.is_heavy();
-    if !infer.scope.is_open() || is_double_struck || is_usual {
+    if !env.scope.is_open() || is_double_struck || is_usual {
         return true;
     }
     let is_likely =
@@ -104,98 +113,107 @@ fn reaches_past(choices: &mut Choices, call: &Call, after: &[Term]) -> bool {
     reaches
 }
 
-pub fn averaged(cx: &mut Lowering, moment: Moment, sub: &Term, inside: &Term, span: Span) -> Read {
-    let is_unsaid = sub.is_empty() && random::infers_randomness(cx.scope);
-    let implied =
-        is_unsaid.then(|| density_letters::implied_density(&mut cx.infer, inside, span)).flatten();
+pub fn averaged(
+    env: &Env,
+    out: &mut Draft,
+    moment: Moment,
+    sub: &Term,
+    inside: &Term,
+    span: Span,
+) -> Read {
+    let is_unsaid = sub.is_empty() && random::infers_randomness(env.scope);
+    let implied = is_unsaid
+        .then(|| density_letters::implied_density(env, &mut out.infer, inside, span))
+        .flatten();
     let (sub, inside) = implied.as_ref().map_or((sub, inside), |(law, operand)| (law, operand));
     if implied.is_some() {
-        cx.infer.doubt(format!("{} does not name its distribution", cx.infer.quote(span)));
+        out.infer.doubt(format!("{} does not name its distribution", env.quote(span)));
     }
     let (operands, condition) = split_condition(inside);
     let operands: Vec<_> = operands.split(Separator::Comma).iter().collect();
     if operands.len() > 1 + usize::from(matches!(moment, Moment::Covariance | Moment::Correlation))
     {
-        return Err(cx.infer.unreadable(span));
+        return Err(env.unreadable(span));
     }
-    let (over, values) = averaged_over(cx, sub, &condition, &operands, span)?;
+    let (over, values) = averaged_over(env, out, sub, &condition, &operands, span)?;
     let (first, second) = (values[0], values[values.len() - 1]);
     if moment == Moment::Mean {
-        return average(cx, &over, first.id, span);
+        return average(env, out, &over, first.id, span);
     }
-    let covariance = covariance_of(cx, &over, [first, second], span)?;
+    let covariance = covariance_of(env, out, &over, [first, second], span)?;
     if moment == Moment::Covariance {
         return Ok(covariance);
     }
-    if !cx.infer.arena.is_scalar(covariance) {
-        return cx.infer.computed(Err("it is read only of scalars".into()), span);
+    if !out.infer.arena.is_scalar(covariance) {
+        return env.computed(Err("it is read only of scalars".into()), span);
     }
     if moment == Moment::Deviation {
-        return Ok(cx.infer.arena.sqrt(covariance));
+        return Ok(out.infer.arena.sqrt(covariance));
     }
-    let own = covariance_of(cx, &over, [first; 2], span)?;
-    let other = covariance_of(cx, &over, [second; 2], span)?;
-    let arena = &mut cx.infer.arena;
+    let own = covariance_of(env, out, &over, [first; 2], span)?;
+    let other = covariance_of(env, out, &over, [second; 2], span)?;
+    let arena = &mut out.infer.arena;
     Ok(formula!(arena, div(covariance, sqrt(mul(own, other)))))
 }
 
-fn covariance_of(cx: &mut Lowering, over: &Over, values: [Typed; 2], span: Span) -> Read {
+fn covariance_of(env: &Env, out: &mut Draft, over: &Over, values: [Typed; 2], span: Span) -> Read {
     let [first, second] = values;
-    if let Some(&wide) = values.iter().find(|value| !cx.infer.shape(value.id).is_column()) {
+    if let Some(&wide) = values.iter().find(|value| !out.infer.shape(value.id).is_column()) {
         let reason =
-            format!("a covariance is of scalars or columns, but {}", cx.infer.describe(wide));
-        return Err(cx.infer.fault(
-            if cx.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported },
+            format!("a covariance is of scalars or columns, but {}", out.infer.describe(env, wide));
+        return Err(env.fault(
+            if env.scope.is_open() { FaultKind::Shape } else { FaultKind::Unsupported },
             wide.span,
             reason,
         ));
     }
-    let mean = average(cx, over, first.id, span)?;
-    let other_mean = average(cx, over, second.id, span)?;
+    let mean = average(env, out, over, first.id, span)?;
+    let other_mean = average(env, out, over, second.id, span)?;
     let [product, of_means] = [(first.id, second.id), (mean, other_mean)].map(|(a, b)| {
-        let transposed = cx.infer.arena.transpose(b);
-        cx.infer.arena.mul(a, transposed)
+        let transposed = out.infer.arena.transpose(b);
+        out.infer.arena.mul(a, transposed)
     });
-    let mean_product = average(cx, over, product, span)?;
-    Ok(cx.infer.arena.sub(mean_product, of_means))
+    let mean_product = average(env, out, over, product, span)?;
+    Ok(out.infer.arena.sub(mean_product, of_means))
 }
 
 /// In a document a distribution that cannot be read, or that the operands do not show a
 /// dependence on, is just a name for some distribution.
 fn averaged_over(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     sub: &Term,
     condition: &Term,
     operands: &[&Term],
     span: Span,
 ) -> Read<(Over, Vec<Typed>)> {
-    let is_law = !sub.is_empty() && law::is_law(&cx.infer, sub);
+    let is_law = !sub.is_empty() && law::is_law(env, sub);
     // A bare `E_q` may be over more variables than any one `q(…)` of the link shows.
     let is_vague = is_law
-        && cx.scope.is_open()
+        && env.scope.is_open()
         && Name::of(sub).is_some()
-        && cx.infer.choices.other("bare distributions");
-    if is_law && !is_vague && (condition.is_empty() || !cx.scope.is_open()) {
-        match law::law(cx, sub, Term::none()) {
+        && out.infer.choices.other("bare distributions");
+    if is_law && !is_vague && (condition.is_empty() || !env.scope.is_open()) {
+        match law::law(env, out, sub, Term::none()) {
             Ok(law) if law.variables.iter().any(|it| is_named_in(condition, it)) => {
-                return cx
-                    .infer
-                    .computed(Err("its condition changes the distribution".into()), span);
+                return env.computed(Err("its condition changes the distribution".into()), span);
             }
             Ok(law) => {
                 let values =
-                    cx.with_locals(locals_of(&law.variables), |cx| values_of(cx, operands, span))?;
-                let is_used =
-                    |symbol| values.iter().any(|value| mentions(&cx.infer.arena, value.id, symbol));
+                    values_of(&env.binding(locals_of(&law.variables)), out, operands, span)?;
+                let is_used = |symbol| {
+                    values.iter().any(|value| mentions(&out.infer.arena, value.id, symbol))
+                };
                 if law.variables.iter().any(|bound| is_used(bound.variable.symbol))
-                    || !(cx.scope.is_open() || law.is_anonymous())
+                    || !(env.scope.is_open() || law.is_anonymous())
                 {
                     return Ok((Over::Law(law), values));
                 }
-                if !cx.scope.is_open() {
+                if !env.scope.is_open() {
                     return over_evident_variable(
-                        &mut cx.infer,
-                        &mut cx.chance,
+                        env,
+                        &mut out.infer,
+                        &mut out.chance,
                         &law,
                         values,
                         span,
@@ -204,31 +222,32 @@ fn averaged_over(
             }
             Err(fault)
                 if fault.kind == FaultKind::Shape
-                    || !(cx.scope.is_open() || Name::of(sub).is_some()) =>
+                    || !(env.scope.is_open() || Name::of(sub).is_some()) =>
             {
                 return Err(fault);
             }
             Err(_) => {}
         }
     }
-    let values = values_of(cx, operands, span)?;
+    let values = values_of(env, out, operands, span)?;
     let (names, given) =
         if is_law { (Term::none(), Term::none().clone()) } else { split_condition(sub) };
     let mut averaging = Averaging {
         law: if is_law { sub.to_string() } else { String::new() },
         ..Averaging::default()
     };
-    averaging.over.extend(names.list().iter().map(|it| source(cx, it)));
+    averaging.over.extend(names.list().iter().map(|it| source(env, out, it)));
     let mut pins = Vec::new();
     for item in given.list().iter().chain(condition.list()) {
-        pins.extend(condition_on(cx, item, &mut averaging)?);
+        pins.extend(condition_on(env, out, item, &mut averaging)?);
     }
-    cx.chance.subscripts.push((averaging.clone(), sub.clone()));
+    out.chance.subscripts.push((averaging.clone(), sub.clone()));
     Ok((Over::Random(averaging, pins), values))
 }
 
 /// The variable of `E_{N(m, S)}[…]` is the one symbol of its shape that is no parameter.
 fn over_evident_variable(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     law: &Law,
@@ -245,20 +264,19 @@ fn over_evident_variable(
                 || (symbol.shape.is_column() && !symbol.shape.is_scalar() && !shape.is_scalar()))
     });
     let (Some(&symbol), None) = (candidates.next(), candidates.next()) else {
-        return infer
-            .computed(Err("it does not say which symbol has the distribution".into()), span);
+        return env.computed(Err("it does not say which symbol has the distribution".into()), span);
     };
     let key = infer.arena.symbol(symbol).name.clone();
     infer.choices.say(format!("the distribution under an expectation is that of `{key}`"));
     let bound = Bound { variable: Variable::whole(symbol), power: None, local: None, key };
-    Ok((Over::Law(law::moved_to(infer, chance, law, &[bound], span)?), values))
+    Ok((Over::Law(law::moved_to(env, infer, chance, law, &[bound], span)?), values))
 }
 
-fn values_of(cx: &mut Lowering, operands: &[&Term], span: Span) -> Read<Vec<Typed>> {
+fn values_of(env: &Env, out: &mut Draft, operands: &[&Term], span: Span) -> Read<Vec<Typed>> {
     let read = |row: &&Term| {
-        let value = terms::inner(cx, row, span)?;
-        let id = if cx.infer.shape(value.id).is_scalar() {
-            cx.infer.as_scalar(value, "")?
+        let value = terms::inner(env, out, row, span)?;
+        let id = if out.infer.shape(value.id).is_scalar() {
+            out.infer.as_scalar(env, value, "")?
         } else {
             value.id
         };
@@ -268,11 +286,11 @@ fn values_of(cx: &mut Lowering, operands: &[&Term], span: Span) -> Read<Vec<Type
 }
 
 /// What one item of a subscript or a condition names.
-pub fn source(cx: &mut Lowering, item: &Term) -> Source {
-    let value = Name::of(item).and_then(|_| terms::expression(cx, item).ok());
-    match value.map(|value| cx.infer.arena.op(value.id)) {
+pub fn source(env: &Env, out: &mut Draft, item: &Term) -> Source {
+    let value = Name::of(item).and_then(|_| terms::expression(env, out, item).ok());
+    match value.map(|value| out.infer.arena.op(value.id)) {
         Some(Op::Symbol(symbol, indices)) if indices.is_empty() => Source::Symbol(*symbol),
-        _ => label(&mut cx.chance, item),
+        _ => label(&mut out.chance, item),
     }
 }
 
@@ -288,48 +306,54 @@ fn is_named_in(term: &Term, variable: &Bound) -> bool {
 
 /// Adds one item of a condition. For `X = x`, returns the symbol and its value.
 fn condition_on(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     item: &Term,
     averaging: &mut Averaging,
 ) -> Read<Option<(SymbolId, Id)>> {
     let event = item.sides_of(Sign::Equal);
-    let event = event.and_then(|(name, value)| Some((name, terms::expression(cx, value).ok()?)));
+    let event =
+        event.and_then(|(name, value)| Some((name, terms::expression(env, out, value).ok()?)));
     let Some((name, value)) = event else {
         // A label is the same at every value of the names in it.
-        let is_bound = |head: &Head| cx.infer.bindings.local(&head.name(head.sup)).is_some();
+        let is_bound = |head: &Head| env.local(&head.name(head.sup)).is_some();
         if item.has_relation() && item.free_names().iter().any(is_bound) {
-            return cx
-                .infer
-                .computed(Err("its condition moves with a variable".into()), item.span());
+            return env.computed(Err("its condition moves with a variable".into()), item.span());
         }
-        averaging.given.insert(source(cx, item));
+        averaging.given.insert(source(env, out, item));
         return Ok(None);
     };
-    if let Source::Symbol(symbol) = source(cx, name)
-        && random::may_be_random(cx, symbol)
-        && !mentions(&cx.infer.arena, value.id, symbol)
-        && let own = Typed::new(cx.infer.arena.value_of(symbol), name.span())
-        && let Ok((_, value)) = cx.infer.conform(own, value, "")
+    if let Source::Symbol(symbol) = source(env, out, name)
+        && random::may_be_random(env, out, symbol)
+        && !mentions(&out.infer.arena, value.id, symbol)
+        && let own = Typed::new(out.infer.arena.value_of(symbol), name.span())
+        && let Ok((_, value)) = out.infer.conform(env, own, value, "")
     {
         averaging.given.insert(Source::Symbol(symbol));
         return Ok(Some((symbol, value)));
     }
     // A hidden symbol stands for what is no plain variable.
-    let (written, shape) = (key_of(name), cx.infer.shape(value.id));
+    let (written, shape) = (key_of(name), out.infer.shape(value.id));
     let key = Name::bare(Stem::Word(format!("{written} as {shape:?}").into()));
-    let symbol = cx.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
-    averaging.given.extend([label(&mut cx.chance, name), Source::Symbol(symbol)]);
+    let symbol = out.infer.symbol_for(key, |arena| hidden_symbol(arena, Domain::Real, shape));
+    averaging.given.extend([label(&mut out.chance, name), Source::Symbol(symbol)]);
     Ok(Some((symbol, value.id)))
 }
 
-fn average(cx: &mut Lowering, over: &Over, body: Id, span: Span) -> Read {
+fn average(env: &Env, out: &mut Draft, over: &Over, body: Id, span: Span) -> Read {
     match over {
-        Over::Law(law) => {
-            law::expectation(&mut cx.infer, &mut cx.functions, &mut cx.chance, law, body, span)
-        }
+        Over::Law(law) => law::expectation(
+            env,
+            &mut out.infer,
+            &mut out.functions,
+            &mut out.chance,
+            law,
+            body,
+            span,
+        ),
         Over::Random(averaging, pins) => {
-            let mean = random::over_random(cx, averaging, body, span)?;
-            let (worlds, arena) = (&mut cx.chance.worlds, &mut cx.infer.arena);
+            let mean = random::over_random(env, out, averaging, body, span)?;
+            let (worlds, arena) = (&mut out.chance.worlds, &mut out.infer.arena);
             Ok(pins
                 .iter()
                 .fold(mean, |mean, &(symbol, value)| worlds.pin(arena, mean, symbol, value)))

@@ -2,7 +2,7 @@
 
 use crate::alphabet::Mark;
 use crate::assumption::Assumption;
-use crate::infer::Inference;
+use crate::infer::{Env, Inference};
 use crate::lower::analysis::variable::key_of;
 use crate::term::{Call, Form, Head, Pieces, Term, statistics};
 
@@ -21,7 +21,7 @@ pub fn with(name: &Term, primes: usize) -> Term {
 
 /// The primes of the variable that an argument is a value of. `given` is its condition, if the
 /// argument stands before the bar.
-pub fn of_variable(infer: &mut Inference, name: &Term, given: Option<&[Term]>) -> usize {
+pub fn of_variable(env: &Env, infer: &mut Inference, name: &Term, given: Option<&[Term]>) -> usize {
     let key = key_of(name);
     let counts = |items: Vec<&Term>| -> Vec<_> {
         let names = items.into_iter().map(|it| statistics::split_event(it).0);
@@ -37,15 +37,15 @@ pub fn of_variable(infer: &mut Inference, name: &Term, given: Option<&[Term]>) -
             steps.extend(own.iter().flat_map(|&to| given.iter().map(move |&from| (from, to))));
         }
     };
-    infer.link.scan(&mut note);
-    let bodies = infer.bindings.unfolding.iter().filter_map(|entry| entry.definition());
+    env.link.scan(&mut note);
+    let bodies = env.unfolding.iter().filter_map(|entry| entry.definition());
     bodies.for_each(|it| it.body.term.each_tail(&mut note));
     let is_reversed = steps.iter().any(|&(from, to)| from != to && steps.contains(&(to, from)));
     if !is_reversed {
         return if is_beside_itself { count(name) } else { 0 };
     }
     // `p(x | x')` beside `p(x' | x)` is the same kernel. By Bayes' rule any would be in balance.
-    if infer.scope.is_open() && infer.choices.other("reversed kernels") {
+    if env.scope.is_open() && infer.choices.other("reversed kernels") {
         infer.assume(Assumption::NoCommonKernel(key.to_string()));
         return count(name);
     }

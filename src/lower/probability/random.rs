@@ -10,10 +10,10 @@ use crate::calculus::{
 use crate::calculus::{mentions, singular_where_zero};
 use crate::expr::{Arena, Id, Op, SymbolId};
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, Scope, Usage};
+use crate::infer::{Env, Inference, Read, Scope, Usage};
 use crate::lower::algebra::terms;
 use crate::lower::analysis::variable;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::unfolding::Unfolded;
 use crate::lower::probability::density::Density;
 use crate::lower::probability::law::Law;
@@ -38,25 +38,22 @@ pub fn is_any(law: &Side) -> bool {
 }
 
 /// The declared variables among the symbols read so far, with the sides that give their laws.
-pub fn random_names(cx: &mut Lowering) -> Read<Vec<(Variable, Side)>> {
+pub fn random_names(env: &Env, out: &mut Draft) -> Read<Vec<(Variable, Side)>> {
     let mut found = Vec::new();
-    for (names, law) in &cx.scope.random {
+    for (names, law) in &env.scope.random {
         for name in names.term.split(Separator::Comma).iter() {
             let stem = Head::spanning(name).map(|head| head.stem);
-            if !cx.infer.bindings.symbols.keys().any(|known| Some(&known.stem) == stem.as_ref()) {
+            if !out.infer.symbols().keys().any(|known| Some(&known.stem) == stem.as_ref()) {
                 continue;
             }
-            let value = cx.at_top_level(|cx| cx.within(names, |cx, _| terms::expression(cx, name)));
-            match value.map(|value| Variable::of(&cx.infer.arena, value.id)) {
+            let value = out
+                .within(&env.top_level(), names, |env, out, _| terms::expression(env, out, name));
+            match value.map(|value| Variable::of(&out.infer.arena, value.id)) {
                 Ok(Some(variable)) => found.push((variable, law.clone())),
-                _ if cx.scope.is_open() => {}
+                _ if env.scope.is_open() => {}
                 Ok(None) => {
-                    return cx.within(names, |cx, _| {
-                        Err(cx.infer.unsupported(
-                            name.span(),
-                            "only a declared symbol can be given a distribution",
-                        ))
-                    });
+                    let message = "only a declared symbol can be given a distribution";
+                    return Err(env.quoting(&names.snippet).unsupported(name.span(), message));
                 }
                 Err(fault) => return Err(fault),
             }
@@ -66,44 +63,52 @@ pub fn random_names(cx: &mut Lowering) -> Read<Vec<(Variable, Side)>> {
 }
 
 /// The random variables among `symbols`, and those that their distributions depend on.
-pub fn table(cx: &mut Lowering, mut symbols: BTreeSet<SymbolId>) -> Read<Laws> {
+pub fn table(env: &Env, out: &mut Draft, mut symbols: BTreeSet<SymbolId>) -> Read<Laws> {
     let mut table = Laws::new();
     loop {
         let is_new = |(variable, _): &(Variable, Side)| {
             symbols.contains(&variable.symbol) && !table.contains_key(&variable.symbol)
         };
-        let Some((variable, law)) = random_names(cx)?.into_iter().rfind(is_new) else {
+        let Some((variable, law)) = random_names(env, out)?.into_iter().rfind(is_new) else {
             return Ok(table);
         };
-        let density = match cx.at_top_level(|cx| declared_density(cx, &variable, &law)) {
-            Err(_) if cx.scope.is_open() => None,
+        let density = match declared_density(&env.top_level(), out, &variable, &law) {
+            Err(_) if env.scope.is_open() => None,
             density => density?,
         };
         let parameters: Vec<_> =
             density.iter().flat_map(|density| &density.parameters).map(|p| p.id).collect();
-        let parents = cx.infer.arena.symbols_in(&parameters);
+        let parents = out.infer.arena.symbols_in(&parameters);
         symbols.extend(&parents);
         table.insert(variable.symbol, Declared { variable, density, parents });
     }
 }
 
-fn declared_density(cx: &mut Lowering, variable: &Variable, law: &Side) -> Read<Option<Density>> {
+fn declared_density(
+    env: &Env,
+    out: &mut Draft,
+    variable: &Variable,
+    law: &Side,
+) -> Read<Option<Density>> {
     if is_any(law) {
         return Ok(None);
     }
-    cx.within(law, |cx, row| {
+    out.within(env, law, |env, out, row| {
         let span = row.span();
-        let Some(named) =
-            law::law(cx, row, Term::none())?.named().cloned().filter(|_| variable.entry.is_none())
+        let Some(named) = law::law(env, out, row, Term::none())?
+            .named()
+            .cloned()
+            .filter(|_| variable.entry.is_none())
         else {
-            return Err(cx
-                .infer
-                .unsupported(span, "a symbol's distribution must be a named one, or `any`"));
+            return Err(
+                env.unsupported(span, "a symbol's distribution must be a named one, or `any`")
+            );
         };
-        let at = Typed::new(variable.value(&mut cx.infer.arena), span);
+        let at = Typed::new(variable.value(&mut out.infer.arena), span);
         density::density(
-            &mut cx.infer,
-            &mut cx.chance,
+            env,
+            &mut out.infer,
+            &mut out.chance,
             named.family,
             named.parameters,
             Some(at),
@@ -114,24 +119,22 @@ fn declared_density(cx: &mut Lowering, variable: &Variable, law: &Side) -> Read<
 }
 
 /// The distribution of one declared variable that depends on no other.
-pub fn declared_law(cx: &mut Lowering, name: &Term, span: Span) -> Read<Option<Law>> {
-    if Name::of(name).is_none() || cx.scope.random.is_empty() {
+pub fn declared_law(env: &Env, out: &mut Draft, name: &Term, span: Span) -> Read<Option<Law>> {
+    if Name::of(name).is_none() || env.scope.random.is_empty() {
         return Ok(None);
     }
-    let bound = variable::bound(cx, name, crate::expr::Shape::SCALAR)?;
-    let table = table(cx, [bound.variable.symbol].into())?;
+    let bound = variable::bound(env, out, name, crate::expr::Shape::SCALAR)?;
+    let table = table(env, out, [bound.variable.symbol].into())?;
     let Some(density) =
         table.get(&bound.variable.symbol).and_then(|declared| declared.density.clone())
     else {
         return Ok(None);
     };
     if table.len() > 1 || table[&bound.variable.symbol].variable != bound.variable {
-        return cx
-            .infer
-            .computed(Err("the variable's own distribution is not declared".into()), span);
+        return env.computed(Err("the variable's own distribution is not declared".into()), span);
     }
-    if cx.scope.is_open() {
-        cx.infer.doubt("the variable's distribution is taken from the text");
+    if env.scope.is_open() {
+        out.infer.doubt("the variable's distribution is taken from the text");
     }
     Ok(Some(Law { variables: vec![bound], density: density.value, factors: Some(vec![density]) }))
 }
@@ -140,42 +143,47 @@ pub fn infers_randomness(scope: &Scope) -> bool {
     scope.is_open() || scope.random.is_empty()
 }
 
-pub fn may_be_random(cx: &mut Lowering, symbol: SymbolId) -> bool {
-    infers_randomness(cx.scope)
-        || random_names(cx).is_ok_and(|all| all.iter().any(|it| it.0.symbol == symbol))
+pub fn may_be_random(env: &Env, out: &mut Draft, symbol: SymbolId) -> bool {
+    infers_randomness(env.scope)
+        || random_names(env, out).is_ok_and(|all| all.iter().any(|it| it.0.symbol == symbol))
 }
 
-pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span: Span) -> Read {
+pub fn over_random(
+    env: &Env,
+    out: &mut Draft,
+    averaging: &Averaging,
+    mut body: Id,
+    span: Span,
+) -> Read {
     let mut averaging = averaging.clone();
-    if infers_randomness(cx.scope) {
-        let part = cx.infer.quote(span);
-        cx.infer.doubt(format!(
+    if infers_randomness(env.scope) {
+        let part = env.quote(span);
+        out.infer.doubt(format!(
             "the distribution under {part} is not declared, \
              and the link does not hold for every one"
         ));
     } else if !averaging.law.is_empty()
         || averaging.over.iter().chain(&averaging.given).any(|s| matches!(s, Source::Label(_)))
     {
-        return cx
-            .infer
+        return env
             .computed(Err("its subscript and its condition must name plain symbols".into()), span);
     }
-    let used = cx.infer.arena.symbols_in(&[body]);
-    let is_declared = random_names(cx)?
+    let used = out.infer.arena.symbols_in(&[body]);
+    let is_declared = random_names(env, out)?
         .iter()
         .any(|(variable, law)| used.contains(&variable.symbol) && !is_any(law));
-    if is_declared && (!cx.scope.is_open() || cx.infer.choices.other("declared distributions")) {
+    if is_declared && (!env.scope.is_open() || out.infer.choices.other("declared distributions")) {
         let is_only_named = !averaging.over.is_empty();
-        let mean = under_declared(cx, &mut averaging, body, span)?;
-        body = cx.infer.granted(mean);
+        let mean = under_declared(env, out, &mut averaging, body, span)?;
+        body = out.infer.granted(mean);
         if is_only_named && averaging.over.is_empty() {
             return Ok(body);
         }
     }
 
-    if !infers_randomness(cx.scope) {
-        let used = cx.infer.arena.symbols_in(&[body]);
-        if !random_names(cx)?
+    if !infers_randomness(env.scope) {
+        let used = out.infer.arena.symbols_in(&[body]);
+        if !random_names(env, out)?
             .iter()
             .any(|(variable, law)| used.contains(&variable.symbol) && is_any(law))
         {
@@ -183,14 +191,14 @@ pub fn over_random(cx: &mut Lowering, averaging: &Averaging, mut body: Id, span:
         }
     }
     let exists =
-        may_lack_a_mean(cx, body)?.then_some(Proviso::Assumed(Assumption::ExpectationExists));
-    let mean = cx.chance.worlds.expectation(&mut cx.infer.arena, &averaging, body);
-    Ok(cx.infer.granted(Provided::new(mean, exists)))
+        may_lack_a_mean(env, out, body)?.then_some(Proviso::Assumed(Assumption::ExpectationExists));
+    let mean = out.chance.worlds.expectation(&mut out.infer.arena, &averaging, body);
+    Ok(out.infer.granted(Provided::new(mean, exists)))
 }
 
 /// On finitely many outcomes all has a mean, which a variable's stated law need not give it.
-fn may_lack_a_mean(cx: &mut Lowering, body: Id) -> Read<bool> {
-    let (names, arena) = (random_names(cx)?, &cx.infer.arena);
+fn may_lack_a_mean(env: &Env, out: &mut Draft, body: Id) -> Read<bool> {
+    let (names, arena) = (random_names(env, out)?, &out.infer.arena);
     Ok(names.iter().any(|(variable, law)| {
         let is_light = match Written::spanning(&law.term) {
             Some(written) => written.family.has_all_moments(),
@@ -229,7 +237,8 @@ fn has_pole(arena: &Arena, root: Id, symbol: SymbolId) -> bool {
 
 /// Averages out the variables with named distributions, and takes them off `averaging`.
 pub fn under_declared(
-    cx: &mut Lowering,
+    env: &Env,
+    out: &mut Draft,
     averaging: &mut Averaging,
     mut body: Id,
     span: Span,
@@ -238,8 +247,8 @@ pub fn under_declared(
         sources.iter().filter_map(Source::symbol).collect()
     };
     let (over, given) = (symbols(&averaging.over), symbols(&averaging.given));
-    let used = cx.infer.arena.symbols_in(&[body]);
-    let table = table(cx, &used | &given)?;
+    let used = out.infer.arena.symbols_in(&[body]);
+    let table = table(env, out, &used | &given)?;
     let is_averaged = |symbol: &SymbolId| {
         table[symbol].density.is_some() && (averaging.over.is_empty() || over.contains(symbol))
     };
@@ -250,41 +259,47 @@ pub fn under_declared(
         && table.keys().any(|s| is_parent(s) && !pending.contains(s) && !given.contains(s));
     if keeps_a_parent || !ancestry(&table, &given, &BTreeSet::new()).is_disjoint(&pending) {
         let reason = "it needs a marginal or a posterior, and neither is declared";
-        return cx.infer.computed(Err(reason.into()), span);
+        return env.computed(Err(reason.into()), span);
     }
     let mut provisos = Vec::from_iter(unaffected_by(
-        &cx.infer,
-        &cx.chance.labels,
+        env,
+        &out.infer,
+        &out.chance.labels,
         &averaging.given,
         &table,
         &pending,
         span,
     )?);
-    let roots = note_declared(&mut cx.infer, &mut cx.chance, &table, &pending);
+    let roots = note_declared(env, &mut out.infer, &mut out.chance, &table, &pending);
     while let Some(&symbol) =
         pending.iter().find(|s| !pending.iter().any(|child| table[child].parents.contains(s)))
     {
-        if cx.scope.is_open()
+        if env.scope.is_open()
             && roots.len() > 1
-            && interacts(&mut cx.infer.arena, body, symbol, &pending)
-            && !independence::is_stated_of(&mut cx.infer, &cx.unfolded, &roots)
+            && interacts(&mut out.infer.arena, body, symbol, &pending)
+            && !independence::is_stated_of(env, &mut out.infer, &out.unfolded, &roots)
         {
-            provisos.push(independence(&cx.infer, Variables::Each(cx.infer.names_of(&roots)))?);
+            provisos.push(independence(
+                env,
+                &out.infer,
+                Variables::Each(out.infer.names_of(&roots)),
+            )?);
         }
         pending.remove(&symbol);
         averaging.over.remove(&Source::Symbol(symbol));
         body = match &table[&symbol] {
             Declared { variable, density: Some(density), .. } => {
-                let mean = average_out(&mut cx.infer, &cx.unfolded, variable, density, body, span)?
-                    .within(&mut provisos);
-                provisos.extend(lost_pole(&cx.infer.arena, body, mean, &pending));
+                let mean =
+                    average_out(env, &mut out.infer, &out.unfolded, variable, density, body, span)?
+                        .within(&mut provisos);
+                provisos.extend(lost_pole(&out.infer.arena, body, mean, &pending));
                 mean
             }
             _ => body,
         };
     }
     if !pending.is_empty() {
-        return cx.infer.computed(
+        return env.computed(
             Err("the declared distributions depend on each other in a circle".into()),
             span,
         );
@@ -294,6 +309,7 @@ pub fn under_declared(
 
 /// A step file's table says what is independent. A document gives each law by itself.
 fn unaffected_by(
+    env: &Env,
     infer: &Inference,
     labels: &BTreeMap<String, Term>,
     given: &BTreeSet<Source>,
@@ -303,17 +319,16 @@ fn unaffected_by(
 ) -> Read<Option<Proviso>> {
     let is_parent = |symbol| averaged.iter().any(|child| table[child].parents.contains(symbol));
     let mut others = Vec::new();
-    for source in given.iter().filter(|_| infer.scope.is_open() && !averaged.is_empty()) {
+    for source in given.iter().filter(|_| env.scope.is_open() && !averaged.is_empty()) {
         match source {
             Source::Symbol(symbol) if is_parent(symbol) || infer.arena.symbol(*symbol).hidden => {}
             Source::Symbol(symbol) => others.push(infer.arena.symbol(*symbol).name.clone()),
             Source::Label(text) => {
-                let mut random =
-                    infer.bindings.symbols.iter().filter(|it| table.contains_key(it.1));
+                let mut random = infer.symbols().iter().filter(|it| table.contains_key(it.1));
                 if random
                     .any(|(name, _)| labels.get(text).is_some_and(|it| it.mentions(&name.stem)))
                 {
-                    return infer
+                    return env
                         .computed(Err("its condition changes the distribution".into()), span);
                 }
                 others.push(text.to_string());
@@ -321,7 +336,7 @@ fn unaffected_by(
         }
     }
     let both = || Variables::Groups(infer.names_of(averaged), Names(others.clone()));
-    (!others.is_empty()).then(|| independence(infer, both())).transpose()
+    (!others.is_empty()).then(|| independence(env, infer, both())).transpose()
 }
 
 /// A mean of zero wipes out a factor such as `1/Y`, which may have no mean itself.
@@ -334,20 +349,21 @@ fn lost_pole(arena: &Arena, body: Id, mean: Id, random: &BTreeSet<SymbolId>) -> 
 }
 
 /// That these are independent, which no reading may assume where the text says otherwise.
-pub fn independence(infer: &Inference, these: Variables) -> Read<Proviso> {
+pub fn independence(env: &Env, infer: &Inference, these: Variables) -> Read<Proviso> {
     if infer.choices.usages.has(Usage::Dependent) {
-        return Err(infer.link_fault(format!("the text says that {these} may be dependent")));
+        return Err(env.link_fault(format!("the text says that {these} may be dependent")));
     }
     Ok(Proviso::Assumed(Assumption::Independent(these)))
 }
 
 /// Whether the text says that the members of its random families are independent.
-pub fn speaks_of_samples(infer: &Inference) -> bool {
+pub fn speaks_of_samples(env: &Env, infer: &Inference) -> bool {
     let usages = infer.choices.usages;
-    usages.has(Usage::Independent) || (infer.dialect.has_samples && !usages.has(Usage::Dependent))
+    usages.has(Usage::Independent) || (env.dialect.has_samples && !usages.has(Usage::Dependent))
 }
 
 fn average_out(
+    env: &Env,
     infer: &mut Inference,
     unfolded: &Unfolded,
     variable: &Variable,
@@ -358,7 +374,7 @@ fn average_out(
     let mut density = density.clone();
     let is_free = |index: &Id| infer.guessed.free_indices.iter().any(|(_, free)| free == index);
     if !variable.indices.iter().all(is_free) {
-        return infer.computed(Err("just one member of a family has a distribution".into()), span);
+        return env.computed(Err("just one member of a family has a distribution".into()), span);
     }
     let mut members = Vec::new();
     for (&index, (from, to)) in
@@ -372,22 +388,22 @@ fn average_out(
             .for_each(|p| p.id = infer.arena.substitute_node(p.id, index, value));
         members.push((var, from, to));
     }
-    let distribution = law::distribution_of(infer, &density)?;
+    let distribution = law::distribution_of(env, infer, &density)?;
     let mut proviso = None;
     let mean = if members.is_empty() {
         distribution.expectation(&mut infer.arena, variable.symbol, body)
     } else {
         let family = Independent { symbol: variable.symbol, members, distribution };
-        let is_stated = speaks_of_samples(infer)
-            || independence::members_given(infer, unfolded, variable.symbol)
+        let is_stated = speaks_of_samples(env, infer)
+            || independence::members_given(env, infer, unfolded, variable.symbol)
                 .is_some_and(|it| it.is_empty());
-        if infer.scope.is_open() && !is_stated && family.couples_members(&infer.arena, body) {
+        if env.scope.is_open() && !is_stated && family.couples_members(&infer.arena, body) {
             let name = infer.names_of(&[variable.symbol].into());
-            proviso = Some(independence(infer, Variables::Members(name))?);
+            proviso = Some(independence(env, infer, Variables::Members(name))?);
         }
         family.expectation(&mut infer.arena, body)
     };
-    Ok(Provided::new(infer.computed(mean, span)?, proviso))
+    Ok(Provided::new(env.computed(mean, span)?, proviso))
 }
 
 /// Whether a symbol meets one of the others in a product, so that their joint distribution
@@ -405,6 +421,7 @@ pub fn interacts(
 
 /// Returns those of the averaged variables that depend on none of the others.
 fn note_declared(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     table: &Laws,
@@ -413,7 +430,7 @@ fn note_declared(
     chance.averaged.extend(averaged);
     let parents = averaged.iter().flat_map(|symbol| &table[symbol].parents);
     chance.parameters.extend(parents.filter(|parent| !table.contains_key(parent)));
-    if infer.scope.is_open() {
+    if env.scope.is_open() {
         let names = infer.names_of(averaged);
         infer.choices.say(format!("the distribution of {names} is as the text gives it"));
     }

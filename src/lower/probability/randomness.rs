@@ -5,51 +5,50 @@ use std::collections::BTreeSet;
 use crate::assumption::{Assumption, Variables};
 use crate::calculus::{Provided, Uses};
 use crate::expr::{Arena, Id, Op, SymbolId};
-use crate::infer::bindings::Bindings;
-use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Nature, Read};
-use crate::lower::context::Lowering;
+use crate::infer::{Env, Inference, Nature, Read};
+use crate::lower::draft::Draft;
 use crate::lower::probability::random::is_any;
 use crate::lower::probability::stated_moments::Hypotheses;
 use crate::lower::probability::{Chance, independence, random};
 use crate::term::statistics::Moment;
 use crate::term::{Name, Term};
 
-pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
-    if cx.chance.worlds.is_empty() {
+pub fn finish_expectations(env: &Env, out: &mut Draft, roots: &mut [Id]) -> Read<()> {
+    if out.chance.worlds.is_empty() {
         return Ok(());
     }
-    let mut hypotheses = Hypotheses::read(cx, roots);
-    let declared = random::random_names(cx)?;
-    let random = if random::infers_randomness(cx.scope) {
-        let mut uses = cx.chance.worlds.uses(&cx.infer.arena, &roots[..roots.len().min(2)]);
+    let mut hypotheses = Hypotheses::read(env, out, roots);
+    let declared = random::random_names(env, out)?;
+    let random = if random::infers_randomness(env.scope) {
+        let mut uses = out.chance.worlds.uses(&out.infer.arena, &roots[..roots.len().min(2)]);
         // What a hypothesis averages is random too.
-        if !(cx.scope.assumed.is_empty() && cx.scope.conditions.is_empty()) {
-            uses.operands = cx.chance.worlds.uses(&cx.infer.arena, roots).operands;
+        if !(env.scope.assumed.is_empty() && env.scope.conditions.is_empty()) {
+            uses.operands = out.chance.worlds.uses(&out.infer.arena, roots).operands;
         }
         // `E_D` leaves alone a variable that it does not name, whatever distribution that has.
         let is_free = |symbol: &SymbolId| !uses.names_all || !uses.outside.contains(symbol);
         let declared = declared.iter().map(|(variable, _)| variable.symbol);
         let declared = declared
-            .chain(cx.infer.symbols_called(|it| it == Nature::Random))
+            .chain(out.infer.symbols_called(env, |it| it == Nature::Random))
             .chain(hypotheses.variables())
             .filter(is_free)
             .collect();
-        let random = evidently_random(&mut cx.infer, &cx.chance, uses, declared);
-        if !cx.chance.averaged.is_empty()
+        let random = evidently_random(env, &mut out.infer, &out.chance, uses, declared);
+        if !out.chance.averaged.is_empty()
             && !random.is_empty()
             && !independence::is_stated_of(
-                &mut cx.infer,
-                &cx.unfolded,
-                &(&random | &cx.chance.averaged),
+                env,
+                &mut out.infer,
+                &out.unfolded,
+                &(&random | &out.chance.averaged),
             )
         {
             let both = Variables::Groups(
-                cx.infer.names_of(&cx.chance.averaged),
-                cx.infer.names_of(&random),
+                out.infer.names_of(&out.chance.averaged),
+                out.infer.names_of(&random),
             );
-            let proviso = random::independence(&cx.infer, both)?;
-            roots[0] = cx.infer.granted(Provided::new(roots[0], [proviso]));
+            let proviso = random::independence(env, &out.infer, both)?;
+            roots[0] = out.infer.granted(Provided::new(roots[0], [proviso]));
         }
         random
     } else {
@@ -59,19 +58,19 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
             .map(|(variable, _)| variable.symbol)
             .collect()
     };
-    let differentiated = cx.chance.worlds.differentiate(&mut cx.infer.arena, roots);
-    differentiated.map_err(|reason| cx.infer.link_fault(reason))?;
+    let differentiated = out.chance.worlds.differentiate(&mut out.infer.arena, roots);
+    differentiated.map_err(|reason| env.link_fault(reason))?;
     let independences =
-        hypotheses.meet(&mut cx.infer, &mut cx.chance, &cx.unfolded, &random, roots)?;
-    if cx.chance.worlds.averagings_in(&cx.infer.arena, roots).is_empty() {
+        hypotheses.meet(env, &mut out.infer, &mut out.chance, &out.unfolded, &random, roots)?;
+    if out.chance.worlds.averagings_in(&out.infer.arena, roots).is_empty() {
         return Ok(());
     }
-    cx.infer.caveats.modelled = true;
-    let resolved = cx.chance.worlds.resolve(&mut cx.infer.arena, &random, &independences, roots);
-    let model = resolved.map_err(|reason| cx.infer.link_fault(reason))?;
-    cx.chance.states = model.states;
+    out.infer.caveats.modelled = true;
+    let resolved = out.chance.worlds.resolve(&mut out.infer.arena, &random, &independences, roots);
+    let model = resolved.map_err(|reason| env.link_fault(reason))?;
+    out.chance.states = model.states;
     if !model.is_complete {
-        cx.infer.doubt(independence::UNMET);
+        out.infer.doubt(independence::UNMET);
     }
     Ok(())
 }
@@ -79,6 +78,7 @@ pub fn finish_expectations(cx: &mut Lowering, roots: &mut [Id]) -> Read<()> {
 /// All that stands only under expectations is random, and so is what is averaged by itself or
 /// said to be. What else is taken out of an expectation is a constant.
 fn evidently_random(
+    env: &Env,
     infer: &mut Inference,
     chance: &Chance,
     mut uses: Uses,
@@ -102,7 +102,7 @@ fn evidently_random(
         random.retain(|&symbol| {
             known.contains(&symbol)
                 || !looks_constant(&infer.arena, chance, symbol, &known)
-                || has_moment_of_its_own(&infer.link, &infer.bindings, symbol)
+                || has_moment_of_its_own(env, infer, symbol)
         });
     }
     // An expectation of nothing random would be no expectation at all.
@@ -113,9 +113,7 @@ fn evidently_random(
         .collect();
     random.extend(idle.into_iter().flatten());
     if random != known
-        && !(&random - &known)
-            .into_iter()
-            .any(|it| has_moment_of_its_own(&infer.link, &infer.bindings, it))
+        && !(&random - &known).into_iter().any(|it| has_moment_of_its_own(env, infer, it))
         && !(known.is_empty() && is_averaging)
         && infer.choices.other("constants under expectations")
     {
@@ -151,10 +149,11 @@ fn looks_constant(
 }
 
 /// Nobody writes the variance of a constant.
-fn has_moment_of_its_own(link: &WholeLink, bindings: &Bindings, symbol: SymbolId) -> bool {
+fn has_moment_of_its_own(env: &Env, infer: &Inference, symbol: SymbolId) -> bool {
     let is_own =
-        |row: &Term| Name::of(row).and_then(|name| bindings.symbols.get(&name)) == Some(&symbol);
-    link.has(|tail| tail.get(..2).and_then(Moment::of_a_name).is_some_and(|(_, name)| is_own(name)))
+        |row: &Term| Name::of(row).and_then(|name| infer.symbols().get(&name)) == Some(&symbol);
+    env.link
+        .has(|tail| tail.get(..2).and_then(Moment::of_a_name).is_some_and(|(_, name)| is_own(name)))
 }
 
 fn is_never_random(infer: &Inference, chance: &Chance, symbol: SymbolId) -> bool {

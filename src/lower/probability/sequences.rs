@@ -3,7 +3,7 @@
 use crate::alphabet::{Mark, Operator};
 use crate::calculus::MAX_VARIABLES;
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Scope, meanings};
+use crate::infer::{Env, Inference, Scope, meanings};
 use crate::lower::probability::Chance;
 use crate::term::members::{self, Position, Run};
 use crate::term::{Call, Form, Head, Link, Name, Offset, Stem, Term, ranges, statistics};
@@ -98,7 +98,12 @@ fn map_arguments(inside: &Term, change: &mut impl FnMut(&Term) -> Term) -> Term 
 
 /// A link between the density of a whole sequence and a product over its members, for a short
 /// sequence. Its members are then variables like any other.
-pub fn written_out(infer: &mut Inference, chance: &mut Chance, link: &Link) -> Option<Link> {
+pub fn written_out(
+    env: &Env,
+    infer: &mut Inference,
+    chance: &mut Chance,
+    link: &Link,
+) -> Option<Link> {
     let sides = [&link.left.term, &link.right.term];
     sides.iter().any(|it| it.has_mark(Mark::Product) || it.has_mark(Mark::Sum)).then_some(())?;
     let plan = Plan::of(sides)?;
@@ -107,9 +112,8 @@ pub fn written_out(infer: &mut Inference, chance: &mut Chance, link: &Link) -> O
     for side in sides {
         map_variables(side, &mut |variable, density| {
             has_whole |= is_whole(variable)
-                && density.is_some_and(|(head, call)| {
-                    !meanings::takes_arguments(infer.scope, &head, call)
-                });
+                && density
+                    .is_some_and(|(head, call)| !meanings::takes_arguments(env.scope, &head, call));
             variable.clone()
         });
     }
@@ -118,12 +122,12 @@ pub fn written_out(infer: &mut Inference, chance: &mut Chance, link: &Link) -> O
     let (length, [left, right]) = lengths.copied().find_map(|length| {
         let [left, right] = sides.map(|side| plan.write_out(side, length));
         let written = [left?, right?];
-        plan.fits(infer.scope, &written).then_some((length, written))
+        plan.fits(env.scope, &written).then_some((length, written))
     })?;
-    if infer.scope.is_open() && infer.choices.other("sequences written out") {
+    if env.scope.is_open() && infer.choices.other("sequences written out") {
         return None;
     }
-    if sides.iter().any(|side| !infer.scope.definitions_in(side, &[]).is_empty()) {
+    if sides.iter().any(|side| !env.scope.definitions_in(side, &[]).is_empty()) {
         infer.doubt("a definition may depend on the length of the sequence");
     }
     infer.choices.say(format!("a sequence is checked with {length} members"));

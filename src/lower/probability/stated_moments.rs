@@ -7,11 +7,10 @@ use crate::calculus::{
     Described, Independences, Known, Provided, Setting, Source, Variable, mentions,
 };
 use crate::expr::{Arena, Domain, Id, Shape, SymbolId};
-use crate::infer::bindings::Bindings;
 use crate::infer::shapes::Typed;
-use crate::infer::{Inference, Read, Scope};
+use crate::infer::{Env, Inference, Read, Scope};
 use crate::lower::algebra::terms;
-use crate::lower::context::Lowering;
+use crate::lower::draft::Draft;
 use crate::lower::names::unfolding::Unfolded;
 
 use crate::lower::probability::{Chance, independence, moment, random};
@@ -29,37 +28,36 @@ pub struct Hypotheses {
 
 impl Hypotheses {
     /// Those about the symbols of the roots, and about what those are conditioned on.
-    pub fn read(cx: &mut Lowering, roots: &[Id]) -> Self {
-        let mut used = cx.infer.arena.symbols_in(roots);
+    pub fn read(env: &Env, out: &mut Draft, roots: &[Id]) -> Self {
+        let mut used = out.infer.arena.symbols_in(roots);
         let mut hypotheses = Self::default();
-        let mut pending = in_the_text(&mut cx.infer, &used);
+        let mut pending = in_the_text(env, &mut out.infer, &used);
         hypotheses.may_assume = !pending.is_empty();
-        for side in &cx.scope.assumed {
+        for side in &env.scope.assumed {
             let sides = assumed::stated_moment(&side.term);
             pending.extend(
                 sides.map(|(left, right)| (side.with(left.clone()), side.with(right.clone()))),
             );
         }
-        while let Some(at) =
-            pending.iter().position(|(left, _)| is_about(&cx.infer.bindings, left, &used))
+        while let Some(at) = pending.iter().position(|(left, _)| is_about(&out.infer, left, &used))
         {
             let (left, right) = pending.remove(at);
-            if cx.at_top_level(|cx| hypotheses.note(cx, &left, &right)).is_none() {
-                cx.infer.doubt(UNMET);
+            if hypotheses.note(&env.top_level(), out, &left, &right).is_none() {
+                out.infer.doubt(UNMET);
             }
             used.extend(hypotheses.variables());
         }
         if !pending.is_empty()
-            && !cx.scope.is_open()
-            && pending.iter().any(|(left, _)| is_defined(cx.scope, left))
+            && !env.scope.is_open()
+            && pending.iter().any(|(left, _)| is_defined(env.scope, left))
         {
-            cx.infer.doubt(UNMET);
+            out.infer.doubt(UNMET);
         }
         for symbol in used {
-            let given = independence::members_given(&cx.infer, &cx.unfolded, symbol);
-            let is_identical = is_identical(&cx.infer, &cx.unfolded, symbol);
+            let given = independence::members_given(env, &out.infer, &out.unfolded, symbol);
+            let is_identical = is_identical(env, &out.infer, &out.unfolded, symbol);
             if given.is_some() || is_identical {
-                let own = hypotheses.of(&mut cx.infer.arena, symbol);
+                let own = hypotheses.of(&mut out.infer.arena, symbol);
                 (own.independent_given, own.is_identical) = (given, is_identical);
             }
         }
@@ -77,30 +75,33 @@ impl Hypotheses {
     }
 
     /// A later statement overrides an earlier one. None if that or anything else is passed over.
-    fn note(&mut self, cx: &mut Lowering, left: &Side, right: &Side) -> Option<()> {
+    fn note(&mut self, env: &Env, out: &mut Draft, left: &Side, right: &Side) -> Option<()> {
         let (moment, call) = Moment::of_a_name_given(left.term.factors())?;
-        let own = cx.within(left, |cx, _| terms::expression(cx, call.subject())).ok()?;
-        let variable = Variable::of(&cx.infer.arena, own.id).filter(|it| it.entry.is_none())?;
-        let is_free = |index: &Id| cx.infer.guessed.free_indices.iter().any(|it| it.1 == *index);
+        let own = out
+            .within(env, left, |env, out, _| terms::expression(env, out, call.subject()))
+            .ok()?;
+        let variable = Variable::of(&out.infer.arena, own.id).filter(|it| it.entry.is_none())?;
+        let is_free = |index: &Id| out.infer.guessed.free_indices.iter().any(|it| it.1 == *index);
         variable.indices.iter().all(is_free).then_some(())?;
         let conditions = call.conditions();
-        let given = cx
-            .within(left, |cx, _| Ok(conditions.iter().map(|it| moment::source(cx, it)).collect()));
+        let given = out.within(env, left, |env, out, _| {
+            Ok(conditions.iter().map(|it| moment::source(env, out, it)).collect())
+        });
         let given: BTreeSet<Source> = given.ok()?;
         given.iter().all(|it| it.symbol().is_some_and(|it| it != variable.symbol)).then_some(())?;
-        let mut value = cx
-            .within(right, |cx, row| {
-                let value = terms::expression(cx, row)?;
-                conformed(&mut cx.infer, moment, own, value)
+        let mut value = out
+            .within(env, right, |env, out, row| {
+                let value = terms::expression(env, out, row)?;
+                conformed(env, &mut out.infer, moment, own, value)
             })
             .ok()?;
-        (!mentions(&cx.infer.arena, value, variable.symbol)).then_some(())?;
-        let parameters = cx.infer.arena.symbols_in(&[value]).into_iter();
-        cx.chance.parameters.extend(parameters.filter(|&it| !given.contains(&Source::Symbol(it))));
-        let described = self.of(&mut cx.infer.arena, variable.symbol);
+        (!mentions(&out.infer.arena, value, variable.symbol)).then_some(())?;
+        let parameters = out.infer.arena.symbols_in(&[value]).into_iter();
+        out.chance.parameters.extend(parameters.filter(|&it| !given.contains(&Source::Symbol(it))));
+        let described = self.of(&mut out.infer.arena, variable.symbol);
         for (&index, &(var, ..)) in variable.indices.iter().zip(&described.members) {
-            let member = cx.infer.arena.var(var);
-            value = cx.infer.arena.substitute_node(value, index, member);
+            let member = out.infer.arena.var(var);
+            value = out.infer.arena.substitute_node(value, index, member);
         }
         let place =
             if moment == Moment::Mean { &mut described.mean } else { &mut described.covariance };
@@ -111,6 +112,7 @@ impl Hypotheses {
     /// independences that are left to the model.
     pub fn meet(
         &mut self,
+        env: &Env,
         infer: &mut Inference,
         chance: &mut Chance,
         unfolded: &Unfolded,
@@ -119,13 +121,13 @@ impl Hypotheses {
     ) -> Read<Independences<Source>> {
         let named = chance.worlds.uses(&infer.arena, roots).named;
         let variables = random.iter().chain(&named).copied().chain(self.variables()).collect();
-        let independences = independence::among_symbols(infer, unfolded, &variables);
+        let independences = independence::among_symbols(env, infer, unfolded, &variables);
         for &symbol in random.iter().filter(|&&it| independences.speaks_of(&Source::Symbol(it))) {
             if infer.arena.symbol(symbol).domain == Domain::Real {
                 self.of(&mut infer.arena, symbol);
             }
         }
-        let mut pending = self.usable(infer, random);
+        let mut pending = self.usable(env, infer, random);
         let mut provisos = Vec::new();
         for may_assume in [false].into_iter().chain(self.may_assume.then_some(true)) {
             let mut at = 0;
@@ -147,13 +149,14 @@ impl Hypotheses {
                 if !granted.others.is_empty() {
                     let others = granted.others.iter().filter_map(Source::symbol);
                     provisos.push(random::independence(
+                        env,
                         infer,
                         Variables::Each(infer.names_of(&others.chain([symbol]).collect())),
                     )?);
                 }
                 if granted.members {
                     let name = infer.names_of(&[symbol].into());
-                    provisos.push(random::independence(infer, Variables::Members(name))?);
+                    provisos.push(random::independence(env, infer, Variables::Members(name))?);
                 }
             }
         }
@@ -179,7 +182,12 @@ impl Hypotheses {
     }
 
     /// Those of random symbols, without the moments that vary with more than they are given.
-    fn usable(&mut self, infer: &mut Inference, random: &BTreeSet<SymbolId>) -> Vec<Described> {
+    fn usable(
+        &mut self,
+        env: &Env,
+        infer: &mut Inference,
+        random: &BTreeSet<SymbolId>,
+    ) -> Vec<Described> {
         let mut usable = Vec::new();
         for mut described in std::mem::take(&mut self.described).into_values() {
             let count = described.moments().count();
@@ -191,8 +199,8 @@ impl Hypotheses {
                 });
             }
             if !described.members.is_empty()
-                && infer.scope.is_open()
-                && random::speaks_of_samples(infer)
+                && env.scope.is_open()
+                && random::speaks_of_samples(env, infer)
             {
                 described.independent_given.get_or_insert_default();
             }
@@ -226,17 +234,17 @@ fn setting<'a>(
 }
 
 /// The statements before the link about its symbols, in the reading that uses them.
-fn in_the_text(infer: &mut Inference, used: &BTreeSet<SymbolId>) -> Vec<(Side, Side)> {
-    let Some(head) = infer.link.head.as_ref().filter(|_| infer.scope.is_open()) else {
+fn in_the_text(env: &Env, infer: &mut Inference, used: &BTreeSet<SymbolId>) -> Vec<(Side, Side)> {
+    let Some(head) = env.link.head.as_ref().filter(|_| env.scope.is_open()) else {
         return Vec::new();
     };
-    let stated = infer.scope.random.iter().filter(|(left, right)| {
+    let stated = env.scope.random.iter().filter(|(left, right)| {
         Moment::of_a_name_given(left.term.factors()).is_some()
             && !statistics::has_moment(&right.term)
             && !left.is_at(head)
     });
     let stated: Vec<_> = stated.cloned().collect();
-    let is_used = stated.iter().any(|(left, _)| is_about(&infer.bindings, left, used))
+    let is_used = stated.iter().any(|(left, _)| is_about(infer, left, used))
         && infer.choices.other("stated moments");
     if is_used { stated } else { Vec::new() }
 }
@@ -245,8 +253,8 @@ fn subject(moment: &Side) -> Option<Name> {
     Name::of(Moment::of_a_name_given(moment.term.factors())?.1.subject())
 }
 
-fn is_about(bindings: &Bindings, moment: &Side, symbols: &BTreeSet<SymbolId>) -> bool {
-    let mut known = bindings.symbols.iter();
+fn is_about(infer: &Inference, moment: &Side, symbols: &BTreeSet<SymbolId>) -> bool {
+    let mut known = infer.symbols().iter();
     subject(moment)
         .is_some_and(|name| known.any(|it| it.0.stem == name.stem && symbols.contains(it.1)))
 }
@@ -256,11 +264,11 @@ fn is_defined(scope: &Scope, moment: &Side) -> bool {
         .is_some_and(|name| scope.entries_of(&name.stem).any(|it| it.definition().is_some()))
 }
 
-fn conformed(infer: &mut Inference, moment: Moment, own: Typed, value: Typed) -> Read {
+fn conformed(env: &Env, infer: &mut Inference, moment: Moment, own: Typed, value: Typed) -> Read {
     if moment == Moment::Mean {
-        let (_, mean) = infer.conform(own, value, "a mean has its variable's shape")?;
+        let (_, mean) = infer.conform(env, own, value, "a mean has its variable's shape")?;
         return if infer.shape(mean).is_scalar() {
-            infer.as_scalar(Typed::new(mean, value.span), "")
+            infer.as_scalar(env, Typed::new(mean, value.span), "")
         } else {
             Ok(mean)
         };
@@ -269,18 +277,18 @@ fn conformed(infer: &mut Inference, moment: Moment, own: Typed, value: Typed) ->
     if !shape.is_column()
         || !infer.unify_shapes(infer.arena.shape(value.id), Shape::square(shape.rows))
     {
-        return Err(infer.mismatch("a covariance does not fit its variable", own, value));
+        return Err(infer.mismatch(env, "a covariance does not fit its variable", own, value));
     }
     let covariance =
-        if infer.shape(value.id).is_scalar() { infer.as_scalar(value, "")? } else { value.id };
-    infer.guess_covariance(covariance);
+        if infer.shape(value.id).is_scalar() { infer.as_scalar(env, value, "")? } else { value.id };
+    infer.guess_covariance(env, covariance);
     Ok(covariance)
 }
 
-fn is_identical(infer: &Inference, unfolded: &Unfolded, family: SymbolId) -> bool {
-    infer.scope.assumed.iter().filter_map(|it| assumed::alike_members(&it.term)).any(|runs| {
-        let own = independence::as_written(infer, unfolded, family).and_then(|it| it.run());
-        let [a, b] = runs.map(|run| independence::any_member(infer.scope, &run));
+fn is_identical(env: &Env, infer: &Inference, unfolded: &Unfolded, family: SymbolId) -> bool {
+    env.scope.assumed.iter().filter_map(|it| assumed::alike_members(&it.term)).any(|runs| {
+        let own = independence::as_written(env, infer, unfolded, family).and_then(|it| it.run());
+        let [a, b] = runs.map(|run| independence::any_member(env.scope, &run));
         own.is_some_and(|it| it.sequence == runs[0].sequence)
             && a.zip(b).is_some_and(|(a, b)| a != b)
     })

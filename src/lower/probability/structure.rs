@@ -6,7 +6,7 @@ use crate::assumption::{Assumption, Names};
 use crate::calculus::{Independences, Slot};
 use crate::expr::Id;
 use crate::infer::whole_link::WholeLink;
-use crate::infer::{Inference, Read};
+use crate::infer::{Env, Inference, Read};
 use crate::lower::names::unfolding::Unfolded;
 use crate::lower::probability::independence::{Chancy, Statement};
 use crate::lower::probability::omitted::Omission;
@@ -15,6 +15,7 @@ use crate::lower::probability::{Chance, independence, omitted};
 use crate::term::members::Run;
 
 pub fn finish_probabilities(
+    env: &Env,
     infer: &mut Inference,
     chance: &mut Chance,
     unfolded: &Unfolded,
@@ -34,19 +35,19 @@ pub fn finish_probabilities(
     let has_model = laws.keys().any(|law| is_model(law));
     let is_meant = |law: &str| laws.len() == 1 || (has_model && is_model(law));
     let omissions = match roots {
-        [left, right, ..] if infer.scope.is_open() => {
-            assumed_omissions(infer, chance, [*left, *right], is_meant)
+        [left, right, ..] if env.scope.is_open() => {
+            assumed_omissions(env, infer, chance, [*left, *right], is_meant)
         }
         _ => Vec::new(),
     };
     let mut factors = BTreeMap::new();
     for (law, slots) in &laws {
         let own = omissions.iter().filter(|it| it.law == *law);
-        let statements: Vec<_> = own.map(|it| as_statement(&infer.link, chance, it)).collect();
+        let statements: Vec<_> = own.map(|it| as_statement(env.link, chance, it)).collect();
         // A reading that assumes some independences has all that it needs in those.
         let takes_stated = is_meant(law) && statements.is_empty();
         let factorisation =
-            independences_of(infer, chance, slots, takes_stated, statements).factorise(slots);
+            independences_of(env, infer, chance, slots, takes_stated, statements).factorise(slots);
         if !factorisation.is_complete {
             infer.doubt(independence::UNMET);
         }
@@ -54,7 +55,7 @@ pub fn finish_probabilities(
     }
 
     let resolved = std::mem::take(&mut chance.joint).resolve(&mut infer.arena, roots, &factors);
-    resolved.map_err(|reason| infer.link_fault(reason))
+    resolved.map_err(|reason| env.link_fault(reason))
 }
 
 fn is_model(law: &str) -> bool {
@@ -62,6 +63,7 @@ fn is_model(law: &str) -> bool {
 }
 
 fn independences_of(
+    env: &Env,
     infer: &mut Inference,
     chance: &Chance,
     slots: &BTreeSet<Slot>,
@@ -69,9 +71,9 @@ fn independences_of(
     mut statements: Vec<Statement>,
 ) -> Independences<Slot> {
     let variables: Vec<_> =
-        slots.iter().map(|slot| (*slot, chancy(&infer.link, chance, slot))).collect();
+        slots.iter().map(|slot| (*slot, chancy(env.link, chance, slot))).collect();
     if takes_stated {
-        statements.extend(independence::stated_of(infer, &variables));
+        statements.extend(independence::stated_of(env, infer, &variables));
     }
     independence::closure_of(infer, &variables, statements)
 }
@@ -92,6 +94,7 @@ fn as_statement(link: &WholeLink, chance: &Chance, omission: &Omission) -> State
 /// What this reading takes for granted beyond what is stated. Where the author has said how some
 /// variables depend on each other, nothing more is assumed of those.
 fn assumed_omissions(
+    env: &Env,
     infer: &mut Inference,
     chance: &Chance,
     sides: [Id; 2],
@@ -99,12 +102,12 @@ fn assumed_omissions(
 ) -> Vec<Omission> {
     let mut explanations = omitted::explanations(infer, chance, sides);
     let slots = chance.variables.keys().copied().collect();
-    let stated = independences_of(infer, chance, &slots, true, Vec::new());
+    let stated = independences_of(env, infer, chance, &slots, true, Vec::new());
     let is_new =
         |it: &&Omission| !(is_meant(&it.law) && stated.imply(&it.own, &it.omitted, &it.kept));
     let is_described = |omission: &Omission| {
         let slots = || omission.own.iter().chain(&omission.omitted).chain(&omission.kept);
-        let runs: Vec<_> = slots().map(|it| chancy(&infer.link, chance, it).run()).collect();
+        let runs: Vec<_> = slots().map(|it| chancy(env.link, chance, it).run()).collect();
         // Between sequences, or along one for an unknown way, a statement leaves much unsaid.
         let are_neighbours = |pair: &[Option<Run>]| match pair {
             [Some(a), Some(b)] => {

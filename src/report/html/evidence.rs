@@ -10,6 +10,7 @@ use crate::judge::{Counterexample, Number, Trials, Value};
 use crate::report::wording::{by_kind, start};
 use crate::report::{Entry, Rule};
 use crate::source::Place;
+use crate::symbolic::Condition;
 use crate::syntax::mathml::{Formula, math, table};
 use crate::syntax::{Delimiter, Macros};
 
@@ -33,7 +34,7 @@ pub fn render(entry: &Entry, trials: Trials) -> String {
             "Counterexample",
             finding.counterexample.iter().map(|it| counterexample(it, macros)).collect(),
         ),
-        ("Notes", remarks(&finding.notes, macros)),
+        ("Notes", remarks(&finding.all_notes(), macros)),
         ("Given", remarks(&finding.all_given(), macros)),
         ("Assuming", remarks(assumptions, macros)),
         ("Guessed", guesses(finding, macros)),
@@ -173,11 +174,8 @@ fn remarks<'a>(remarks: impl IntoIterator<Item = &'a String>, macros: &Macros) -
 }
 
 /// Such as `A + B is invertible`.
-fn condition(condition: &str, macros: &Macros) -> String {
-    match condition.split_once(" is ").filter(|_| !condition.contains('`')) {
-        Some((subject, rest)) => format!("{} is {}", quotation(subject, macros), escaped(rest)),
-        None => prose_with(condition, |quoted| quotation(quoted, macros)),
-    }
+fn condition(Condition { subject, predicate }: &Condition, macros: &Macros) -> String {
+    format!("{} {}", quotation(subject, macros), escaped(predicate))
 }
 
 /// Typeset, unless it has a bare word, as a key or a flag does, or a sign that is not LaTeX.

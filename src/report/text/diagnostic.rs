@@ -47,9 +47,7 @@ pub fn brief(entry: &Entry) -> String {
 
 pub fn line(entry: &Entry) -> String {
     let place = &entry.finding.place;
-    let (label, headline) = (entry.label(), entry.headline());
-    let label = if headline.starts_with(label) { String::new() } else { format!("{label}: ") };
-    let mut text = format!("{}: {label}{headline}", origin(place));
+    let mut text = format!("{}: {}{}", origin(place), entry.label(), entry.after_label());
     let context = entry.context();
     if !context.is_empty() {
         text += &format!(" ({context})");

@@ -101,7 +101,7 @@ fn proof_text(link: &str) -> String {
     let reading = reading(link);
     let proof = prove(&reading.arena, &reading.claim).unwrap();
     let proof = proof.naming(&reading.arena, &reading.names());
-    [proof.laws, proof.conditions].concat().join("\n")
+    [proof.laws.clone(), proof.conditions_in_words()].concat().join("\n")
 }
 
 #[test]

@@ -177,7 +177,7 @@ impl Parser<'_> {
         match (left.trim(), has_rule) {
             ("", true) => self.pair(Kind::Fraction, start),
             ("(", false) => self.pair(Kind::Binomial, start),
-            _ => self.pair(|_, _| Kind::Unknown(r"\genfrac".into()), start),
+            _ => self.pair(|a, b| Kind::Abridged(r"\genfrac".into(), vec![a, b]), start),
         }
     }
 
@@ -195,7 +195,7 @@ impl Parser<'_> {
             Some(Sign::Equal) => Part::relation(Sign::NotEqual),
             Some(Sign::In) => Part::relation(Sign::NotIn),
             Some(_) => Part::relation(Sign::Other),
-            None => Part::Node(Kind::Unknown(r"\not".into())),
+            None => Part::Node(Kind::Abridged(r"\not".into(), Vec::new())),
         })
     }
 
@@ -269,10 +269,11 @@ impl Parser<'_> {
                 let kind = accented(accent, rows::row(base)?);
                 self.push(out, Part::Node(kind), start);
             }
-            _ if label.is_ok_and(|label| is_remark(&label)) => self.splice(base, start, out),
+            _ if label.as_deref().is_ok_and(is_remark) => self.splice(base, start, out),
             _ => {
                 let name = if raised { r"\overset" } else { r"\underset" };
-                self.push(out, Part::Node(Kind::Unknown(name.into())), start);
+                let parts = label.into_iter().chain(rows::cells(&base)).collect();
+                self.push(out, Part::Node(Kind::Abridged(name.into(), parts)), start);
             }
         }
         Ok(())
@@ -332,7 +333,9 @@ pub fn listed(mut lines: Vec<Item>) -> Vec<Item> {
 pub fn annotated_equality(label: &[Node]) -> Sign {
     let spelled = |node: &Node| match &node.kind {
         Kind::Letter(letter) => letter.symbol.to_string(),
-        Kind::Word(text) | Kind::Text(text) | Kind::Unknown(text) => text.clone(),
+        Kind::Word(text) | Kind::Text(text) | Kind::Unknown(text) | Kind::Abridged(text, _) => {
+            text.clone()
+        }
         Kind::Mark(Mark::Factorial) => "!".into(),
         Kind::Operator(Operator::Plus) => "+".into(),
         _ => "…".into(),

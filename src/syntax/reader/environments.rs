@@ -43,7 +43,7 @@ impl Parser<'_> {
             let is_value = last_visible(out)
                 .is_some_and(|item| !matches!(item.part, Part::Implies))
                 || lists_values(&items);
-            let unread = |_| Kind::Unknown(r"\begin{cases}".into());
+            let unread = |_| Kind::Abridged(r"\begin{cases}".into(), rows::cells(&items));
             let cases = || grid(Some(Delimiter::Cases), items.clone(), self.since(start));
             (is_value || !has_relations).then(|| cases().unwrap_or_else(unread))
         } else {
@@ -52,7 +52,7 @@ impl Parser<'_> {
                 Holds::Grid(delimiter) => Some(grid(delimiter, items.clone(), self.since(start))?),
                 Holds::Formula | Holds::Rows => None,
                 _ if matches!(plain, "subequations" | "dgroup") => None,
-                _ => Some(Kind::Unknown(format!("\\begin{{{plain}}}"))),
+                _ => Some(Kind::Abridged(format!("\\begin{{{plain}}}"), Vec::new())),
             }
         };
         match kind {

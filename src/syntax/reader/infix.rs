@@ -61,12 +61,16 @@ fn apply(items: &mut Vec<Item>, start: usize) {
     items.pop();
     let above = items.split_off(start);
     let is_round = matches!(items.last().map(|it| &it.part), Some(Part::Open(Delimiter::Round, _)));
-    let pair = |build: fn(_, _) -> Kind| Ok(build(rows::row(above)?, rows::row(below)?));
+    let pair =
+        |build: fn(_, _) -> Kind| Ok(build(rows::row(above.clone())?, rows::row(below.clone())?));
     let kind: super::Parsed<Kind> = match infix {
         Infix::Fraction => pair(Kind::Fraction),
         Infix::Binomial => pair(Kind::Binomial),
         Infix::Stack(r"\atop") if is_round => pair(Kind::Binomial),
-        Infix::Stack(name) => Ok(Kind::Unknown(name.into())),
+        Infix::Stack(name) => Ok(Kind::Abridged(
+            name.into(),
+            [above, below].iter().flat_map(|it| rows::cells(it)).collect(),
+        )),
     };
     items.push(Item { part: kind.map_or_else(Part::from, Part::Node), span });
 }

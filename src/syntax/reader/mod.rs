@@ -12,8 +12,8 @@ use super::lexer::{Lexeme, Refusal, Token};
 use super::macros::{MAX_EXPANSION, is_programming};
 use super::vocabulary::{self, Entry, Style};
 use super::{
-    Font, Kind, MAX_NESTING, Mark, Node, Row, Sign, Span, SyntaxError, prescripts, rows,
-    signatures, too_deep,
+    Font, Kind, MAX_NESTING, Mark, Node, Row, Sign, Span, SyntaxError, first_fault, prescripts,
+    rows, signatures, too_deep,
 };
 
 #[derive(Default)]
@@ -218,20 +218,20 @@ impl<'a> Parser<'a> {
 
     /// What follows in braces may be its arguments, so it goes with it.
     fn unknown(&mut self, name: String, start: Span, out: &mut Vec<Item>) -> Parsed {
-        let mut parts = Vec::new();
+        let mut arguments = Vec::new();
         while !self.single && self.lexemes().next() == Some(Lexeme::Open) {
-            let items = self.argument(self.face, start)?;
-            parts.push(
-                items
-                    .iter()
-                    .all(|it| !matches!(it.part, Part::Tab | Part::Break))
-                    .then(|| rows::row(items).ok())
-                    .flatten(),
-            );
+            arguments.push(self.argument(self.face, start)?);
         }
-        let kind = match parts.into_iter().collect::<Option<Vec<_>>>() {
-            Some(parts) if !parts.is_empty() => Kind::UnknownOver(name, parts),
-            _ => Kind::Unknown(name),
+        let whole = |items: &Vec<Item>| {
+            let is_one_row = items.iter().all(|it| !matches!(it.part, Part::Tab | Part::Break));
+            is_one_row
+                .then(|| rows::row(items.clone()).ok())?
+                .filter(|it| first_fault(it).is_none())
+        };
+        let kind = match arguments.iter().map(whole).collect::<Option<Vec<_>>>() {
+            Some(parts) if parts.is_empty() => Kind::Unknown(name),
+            Some(parts) => Kind::UnknownOver(name, parts),
+            None => Kind::Abridged(name, arguments.iter().flat_map(|it| rows::cells(it)).collect()),
         };
         self.push(out, Part::Node(kind), start);
         Ok(())

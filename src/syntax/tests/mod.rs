@@ -7,9 +7,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use super::*;
 
 fn row_with(latex: &str, macros: &Macros) -> String {
-    match parse_row(latex, Span::new(0, latex.len()), macros) {
-        Ok(row) => print(&row),
-        Err(error) => {
+    let side = parse_row(latex, Span::new(0, latex.len()), macros);
+    match side.error {
+        None => print(&side.nodes),
+        Some(error) => {
             format!(
                 "{}: {}",
                 if error.is_malformed() { "malformed" } else { "beyond" },
@@ -39,7 +40,9 @@ fn check(table: &str, read: impl Fn(&str) -> String) {
 /// Chains as `[side = side]`, each after its lead.
 fn chains(latex: &str) -> String {
     let chain = |chain: &Chain| {
-        let side = |side: &WrittenSide| side.nodes.as_ref().map_or("?".into(), |row| print(row));
+        let side = |side: &WrittenSide| {
+            side.error.as_ref().map_or_else(|| print(&side.nodes), |_| "?".into())
+        };
         let mut text = side(&chain.sides[0]);
         for (relation, right) in chain.relations.iter().zip(&chain.sides[1..]) {
             text += &format!(" {} {}", &latex[relation.span.range()], side(right));
@@ -198,10 +201,7 @@ fn sides_tags_and_braces_keep_their_places() {
     assert_eq!(sides, [r"\mathbf{AB}", r"{\bf c}", r"\underbrace{d + e}_{=: f}"]);
     let tags: Vec<_> = chain.relations.iter().map(|relation| relation.tag.as_deref()).collect();
     assert_eq!((block.tag.as_deref(), tags), (Some("2"), vec![Some("x"), Some("2")]));
-    assert_eq!(
-        block.braces[0].each_ref().map(|it| print(it.nodes.as_ref().unwrap())),
-        ["d + e", "f"]
-    );
+    assert_eq!(block.braces[0].each_ref().map(|it| print(&it.nodes)), ["d + e", "f"]);
 }
 
 #[test]
@@ -366,13 +366,13 @@ fn an_infix_takes_its_own_group() {
         r"
         2 \left( a \over b \right) ⟹ 2(\frac{a}{b})
         \left( n \atop k \right) ⟹ (\binom{n}{k})
-        {n + 1 \brace k + 1} ⟹ \brace
-        \begin{Bmatrix} n + 1 \\ k \end{Bmatrix} ⟹ \brace
-        \left\{ \begin{matrix} n \\ 2 \end{matrix} \right\} ⟹ \brace
+        {n + 1 \brace k + 1} ⟹ \brace{n + 1}{k + 1}
+        \begin{Bmatrix} n + 1 \\ k \end{Bmatrix} ⟹ \brace{n + 1}{k}
+        \left\{ \begin{matrix} n \\ 2 \end{matrix} \right\} ⟹ \brace{n}{2}
         ",
         row,
     );
-    assert_eq!(chains(r"a = b + n \brack k = c"), r"[\brack]");
+    assert_eq!(chains(r"a = b + n \brack k = c"), r"[\brack{a = b + n}{k = c}]");
 }
 
 #[test]
@@ -404,7 +404,7 @@ fn bras_and_kets() {
         |\langle a, b\rangle| |c\rangle ⟹ Bars(Angle(a,b))Ket(c)
         \left\langle \left| a \right| \right\rangle ⟹ Angle(Bars(a))
         ",
-        |latex| shape(&parse_row(latex, Span::new(0, latex.len()), &Macros::default()).unwrap()),
+        |latex| shape(&parse_row(latex, Span::new(0, latex.len()), &Macros::default()).nodes),
     );
 }
 

@@ -58,7 +58,8 @@ impl Printer {
     fn node(&mut self, node: &Node) {
         match &node.kind {
             Kind::Number(text) | Kind::Unknown(text) => self.put(text),
-            Kind::UnknownOver(name, rows) => {
+            Kind::Faulty(..) => self.put("?"),
+            Kind::UnknownOver(name, rows) | Kind::Abridged(name, rows) => {
                 self.braced(name, &Vec::from_iter(rows.iter().map(Vec::as_slice)))
             }
             Kind::Letter(letter) => self.put(&letter_text(letter)),
@@ -116,6 +117,7 @@ impl Printer {
         let (open, close) = delimiter.spellings();
         let is_loose = |node: &Node| {
             let base = node
+                .kind
                 .rows()
                 .first()
                 .and_then(|row| row.first())
