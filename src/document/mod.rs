@@ -19,7 +19,7 @@ mod usage;
 
 use crate::outline::{self, Outline, Site};
 pub use explain::{Conclusion, Explanation, explain_claims};
-pub use sidecar::{declaration, sidecar};
+pub use sidecar::{declaration, sidecar, with_declared};
 use survey::Survey;
 pub use survey::with_itself;
 

@@ -94,19 +94,14 @@ pub fn sidecar(derivation: &Derivation, trials: Trials) -> String {
     let counts: FxHashSet<_> =
         readings.flat_map(|it| it.arena.sizes().map(|(_, size)| size.name.clone())).collect();
     for (name, line) in &mut lines {
-        let is_refused = |entry| {
-            !Scope::default()
-                .declare(&Declarations { symbols: vec![entry], ..Declarations::default() })
-                .is_empty()
-        };
-        line.is_doubted |=
-            counts.contains(name) || read_back(name, line, &sizes).is_none_or(is_refused);
+        line.is_doubted |= counts.contains(name)
+            || with_declared(&Scope::default(), &[key_and_kind(name, line, &sizes)]).is_none();
     }
     for round in 0.. {
         let mut declared = derivation.clone();
         let sure = lines.iter().filter(|it| it.1.is_sure());
         let symbols: Vec<_> =
-            sure.filter_map(|(name, line)| read_back(name, line, &sizes)).collect();
+            sure.filter_map(|(name, line)| read_back(&key_and_kind(name, line, &sizes))).collect();
         if symbols.is_empty() {
             break;
         }
@@ -175,11 +170,17 @@ fn withdraw(spoilt: &Explanation, lines: &mut BTreeMap<String, Line>, is_careful
 }
 
 /// A line as it is read when it is pasted, since that is what must not spoil a link.
-fn read_back(name: &str, line: &Line, sizes: &Sizes) -> Option<SymbolEntry> {
-    let (key, kind) = key_and_kind(name, line, sizes);
-    let names = Snippet::standalone("", &key);
+fn read_back((key, kind): &(String, String)) -> Option<SymbolEntry> {
+    let names = Snippet::standalone("", key);
     let kind_place = names.place(names.whole());
-    Some(SymbolEntry { names, kind: parse_kind(&kind).ok()?, kind_place })
+    Some(SymbolEntry { names, kind: parse_kind(kind).ok()?, kind_place })
+}
+
+/// The scope once these keys and kinds are pasted into `[symbols]`, unless one is refused.
+pub fn with_declared(scope: &Scope, lines: &[(String, String)]) -> Option<Scope> {
+    let symbols = lines.iter().map(read_back).collect::<Option<_>>()?;
+    let mut scope = scope.clone();
+    scope.declare(&Declarations { symbols, ..Declarations::default() }).is_empty().then_some(scope)
 }
 
 /// The key and the kind that declare one guessed symbol of a reading, and the sizes in that kind.

@@ -134,8 +134,8 @@ fn supposed_to_be(
         voices[*it].affirms() && !is_size && adjective.iter().all(|word| said.contains(word))
     };
     let last = (at.saturating_sub(NEAREST_FORMULAS)..at).rev().find(has);
-    let joined = |it: &usize| outline.formulas[*it].is_joined().then(|| it - 1);
-    std::iter::successors(last.filter(|_| traits::named(adjective).is_none()), joined).collect()
+    last.filter(|_| traits::named(adjective).is_none())
+        .map_or(Vec::new(), |it| outline.listed_up_to(it))
 }
 
 fn is_restriction(outline: &Outline, at: usize) -> bool {

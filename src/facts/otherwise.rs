@@ -29,7 +29,7 @@ pub fn other_cases(outline: &Outline, voices: &[Voice]) -> Vec<Range<usize>> {
     for (at, formula) in outline.formulas.iter().enumerate().skip(1) {
         let (denied, end) = match prose::clauses(&formula.prose).find_map(turn) {
             Some(Turn::Reason) if outline.sentence(at).start < at => {
-                (listed_up_to(outline, at - 1), outline.sentence(at).end)
+                (outline.listed_up_to(at - 1), outline.sentence(at).end)
             }
             Some(Turn::OtherCase) => (denied_at(outline, voices, at), usize::MAX),
             _ => continue,
@@ -73,12 +73,6 @@ fn turn(clause: &str) -> Option<Turn> {
     }
 }
 
-/// This formula, and those that an "and" or a comma joins it to.
-fn listed_up_to(outline: &Outline, last: usize) -> Vec<usize> {
-    let joined = |it: &usize| outline.formulas[*it].is_joined().then(|| it - 1);
-    std::iter::successors(Some(last), joined).collect()
-}
-
 /// The formulas that an "otherwise" before this one speaks against.
 fn denied_at(outline: &Outline, voices: &[Voice], at: usize) -> Vec<usize> {
     let near = (0..at).rev().take_while(|it| beside(outline, *it) > at);
@@ -89,7 +83,7 @@ fn denied_at(outline: &Outline, voices: &[Voice], at: usize) -> Vec<usize> {
     let is_range =
         |it: &usize| voices[*it] == Voice::Conditional && last_lead(outline, *it) == "for";
     let last = near.into_iter().find(is_range).or_else(|| last_supposed(outline, voices, at));
-    last.map_or(Vec::new(), |it| listed_up_to(outline, it))
+    last.map_or(Vec::new(), |it| outline.listed_up_to(it))
 }
 
 fn is_branch(outline: &Outline, voices: &[Voice], at: usize) -> bool {

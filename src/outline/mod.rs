@@ -249,6 +249,12 @@ impl Outline {
         &self.formula(site).chains[site.chain]
     }
 
+    /// This formula, and those that an "and" or a comma joins it to, the last first.
+    pub fn listed_up_to(&self, last: usize) -> Vec<usize> {
+        let joined = |it: &usize| self.formulas[*it].is_joined().then(|| it - 1);
+        std::iter::successors(Some(last), joined).collect()
+    }
+
     /// The formulas of the sentence in which this one stands.
     pub fn sentence(&self, formula: usize) -> Range<usize> {
         let own = self.formulas[formula].sentence;

@@ -1,10 +1,11 @@
-//! The directive that would settle an unchecked link: a hypothesis under which it was seen to hold,
-//! or else `claim` if it was seen to fail.
+//! The directive that would settle an unchecked link: a hypothesis or kinds under which it was seen to
+//! hold, or else `claim` if it was seen to fail.
 
 use super::plan::Task;
 use crate::alphabet::{Separator, Sign};
+use crate::document::with_declared;
 use crate::expr::{Claim, Domain, Id, Op, Relation, SymbolId, Trait};
-use crate::finding::{Cause, Statement};
+use crate::finding::{Cause, Statement, Symbol};
 use crate::infer::Scope;
 use crate::infer::scope::FunctionKind;
 use crate::lower::Reading;
@@ -22,7 +23,7 @@ enum Remedy {
 }
 
 /// The directive's body.
-pub fn of(task: &Task, cause: &Cause, probe: &Probe) -> Option<String> {
+pub fn of(task: &Task, cause: &Cause, symbols: &[Symbol], probe: &Probe) -> Option<String> {
     let (probed, fails_if_claimed) = (&task.explanation.probed, task.explanation.fails_if_claimed);
     let (hypothesis, lacks_definition) = match cause {
         Cause::Statement(Statement::Condition) => {
@@ -32,9 +33,30 @@ pub fn of(task: &Task, cause: &Cause, probe: &Probe) -> Option<String> {
         Cause::Unstated { lost, new } => {
             (hypothesis(probed, false, probe), !lost.is_empty() || !new.is_empty())
         }
+        Cause::OnlyScalars(names) => return scalars(probed, names, symbols, probe),
         _ => return None,
     };
     hypothesis.or_else(|| (fails_if_claimed && !lacks_definition).then(|| "claim".into()))
+}
+
+fn scalars(probed: &Probed, names: &[String], symbols: &[Symbol], probe: &Probe) -> Option<String> {
+    let own = symbols.iter().filter(|it| names.contains(&it.name));
+    let lines: Vec<_> =
+        own.filter_map(|it| Some((it.declaration.clone()?.0, "real".to_owned()))).collect();
+    let scope = with_declared(&probed.scope, &lines).filter(|_| !lines.is_empty())?;
+    settles(probed, &scope, &mut probe.clone()).then(|| declaring(&lines))
+}
+
+fn declaring(lines: &[(String, String)]) -> String {
+    let entries: Vec<_> = lines.iter().map(|(key, kind)| table_entry(key, kind)).collect();
+    format!("symbols = {{ {} }}", entries.join(", "))
+}
+
+fn settles(Probed { link, .. }: &Probed, scope: &Scope, probe: &mut Probe) -> bool {
+    probe.quick(link, scope).holds() && {
+        let held = probe.verdict(link, scope);
+        held.holds() && held.assumptions().is_empty() && !probe.vanishes(&held)
+    }
 }
 
 /// A link that `may_be_condition` would only be restated by an equation or a range.
@@ -51,20 +73,12 @@ fn hypothesis(probed: &Probed, may_be_condition: bool, probe: &Probe) -> Option<
     };
     (!remedies.is_empty()).then_some(())?;
     let mut probe = probe.clone();
-    let settles = |remedy: &Remedy| {
-        let (link, Some(scope)) = (&probed.link, remedy.added_to(probed)) else {
-            return false;
-        };
-        probe.quick(link, &scope).holds() && {
-            let held = probe.verdict(link, &scope);
-            held.holds() && held.assumptions().is_empty() && !probe.vanishes(&held)
-        }
+    let helps = |remedy: &Remedy| {
+        remedy.added_to(probed).is_some_and(|scope| settles(probed, &scope, &mut probe))
     };
-    Some(match remedies.into_iter().find(settles)? {
+    Some(match remedies.into_iter().find(helps)? {
         Remedy::Assume(term) => list_entry("assume", &term.to_string()),
-        Remedy::Function(name, _, word) => {
-            format!("symbols = {{ {} }}", table_entry(&format!(r"{name}(\cdot)"), word))
-        }
+        Remedy::Function(name, _, word) => declaring(&[(format!(r"{name}(\cdot)"), word.into())]),
     })
 }
 

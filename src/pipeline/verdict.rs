@@ -113,7 +113,7 @@ fn record(task: &Task, probe: &Probe, finding: &mut Finding) {
         Conclusion::Unchecked(Cause::Internal(message)) => report_bug(finding, message.clone()),
         Conclusion::Unchecked(cause) => {
             (finding.message, finding.cause) = (cause.to_string(), Some(cause.clone()));
-            finding.remedy = remedy::of(task, cause, probe);
+            finding.remedy = remedy::of(task, cause, &finding.symbols, probe);
             let fault = probed.fault().filter(|_| matches!(cause, Cause::Unreadable(_)));
             finding.blame.extend(fault.map(|fault| (fault.place.clone(), String::new())));
         }

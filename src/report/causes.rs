@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Entry;
-use crate::finding::{Cause, FlawKind, Origin, Statement, Story, Symbol};
+use crate::finding::{Cause, FlawKind, Origin, Statement, Story};
 use crate::source::{one_line_directive, table_entry};
 
 fn listed(names: &[String]) -> String {
@@ -25,9 +25,7 @@ impl fmt::Display for Cause {
                 "`{text}` is no side of a relation; if it continues a row, start it with `&` or an operator"
             ),
             Self::Unreadable(reason) | Self::Undecided(reason) => reason.to_string(),
-Self::Abstract(words) | Self::Internal(words) => {
-                words.clone()
-            }
+            Self::Abstract(words) | Self::Internal(words) => words.clone(),
             Self::Shapes(clash) => format!("the guessed shapes do not fit: {clash}"),
             Self::Uninformative => "no trial was informative".into(),
             Self::Unstated { lost, new } => match (&lost[..], &new[..]) {
@@ -132,26 +130,23 @@ impl Entry<'_> {
             return self.has_file().then(|| one_line_directive(&finding.place.file, remedy).0);
         }
         let guessed = || finding.symbols.iter().filter(|it| it.origin == Origin::Guessed);
-        let kinds = |wanted: &dyn Fn(&str) -> Option<&'static str>| {
-            let entries = guessed()
-                .filter_map(|it| Some(table_entry(&it.declaration.as_ref()?.0, wanted(&it.name)?)));
-            Some(entries.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
-        };
-        let is_called = |it: &Symbol| it.declaration.as_ref().is_some_and(|it| it.0.contains('('));
         let defining = |name: &String| table_entry(name, "…");
         let (table, entries) = match finding.cause.as_ref().filter(|_| self.checked.is_document)? {
-            Cause::Unstated { lost, new } if !lost.is_empty() || !new.is_empty() => {
-                ("define", defining(new.first().or(lost.first())?))
+            Cause::Unstated { lost, new } => {
+                let is_free = |name: &&String| {
+                    finding
+                        .symbols
+                        .iter()
+                        .all(|it| it.name != **name || it.origin == Origin::Guessed)
+                };
+                ("define", defining(new.iter().chain(lost).find(is_free)?))
             }
-
-            // A name with a bracket after it would be declared a function, which is not what was tried.
-            Cause::OnlyScalars(_) if guessed().any(is_called) => return None,
-            Cause::OnlyScalars(names) => {
-                ("symbols", kinds(&|name| names.iter().any(|it| it == name).then_some("real"))?)
+            Cause::Shapes(_) => {
+                let keys = guessed().filter_map(|it| Some(defining(&it.declaration.as_ref()?.0)));
+                ("symbols", Some(keys.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())?)
             }
-            Cause::Shapes(_) => ("symbols", kinds(&|_| Some("…"))?),
             Cause::Abstract(_) => {
-                let random = guessed().find(|it| it.declaration.is_none()).or(guessed().next())?;
+                let random = guessed().find(|it| it.declaration.is_none())?;
                 ("random", defining(&random.name))
             }
             _ => return None,

@@ -55,11 +55,10 @@ impl Entry<'_> {
 
     /// What follows the label on a line that starts with it.
     pub fn after_label(&self) -> String {
-        let is_plain = self.label() == verdict_name(self.finding.verdict);
-        match self.finding.verdict {
-            _ if is_plain && self.finding.message.is_empty() => String::new(),
-            Verdict::Proved if is_plain => " for all sizes".into(),
-            _ => format!(": {}", self.headline()),
+        let headline = self.headline();
+        match headline.strip_prefix(self.label()) {
+            Some(rest) if self.finding.verdict == Verdict::Proved || rest.is_empty() => rest.into(),
+            _ => format!(": {headline}"),
         }
     }
 

@@ -250,8 +250,11 @@ fn a_lone_inequality_is_offered_what_settles_it() {
 }
 
 #[test]
-fn scalars_are_not_offered_for_a_name_that_may_be_called() {
-    let post = "確率変数 $X$ と $Y$ は互いに独立であるとする。このとき\n$$V[aX - bY] = a^2 V[X] + b^2 V[Y]$$";
+fn scalars_are_offered_only_if_declaring_them_settles_the_link() {
+    let post = "$$A B C = C B A$$";
+    Site::with(&[("a.md", post)]).run("check a.md --show unchecked").says("'A' = \"real\"");
+    let post =
+        "$X$ と $Y$ は互いに独立であるとする。このとき\n$$V[aX - bY] = a^2 V[X] + b^2 V[Y]$$";
     let ran = Site::with(&[("a.md", post)]).run("check a.md --show unchecked").says("scalars");
     assert!(!ran.out.contains("to check it"));
 }

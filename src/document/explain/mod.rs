@@ -23,6 +23,7 @@ mod solutions;
 mod story;
 mod verdict;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -165,10 +166,12 @@ impl Search<'_> {
         let is_claimed = role == Some(Role::Claim);
         let links = Links { is_asked: links.is_asked || is_claimed, ..links };
         let is_declared = likeliest.scope.has_declarations();
-        // No other link can be refuted, so none needs to be spared.
-        self.unread = links.survey.filter(|_| links.is_asked || is_declared).and_then(|it| {
-            it.facts.unread_sentence(site, &written::variables([&self.link.left, &self.link.right]))
+        let unread_sentence = LazyCell::new(|| {
+            let names = written::variables([&likeliest.link.left, &likeliest.link.right]);
+            links.survey?.facts.unread_sentence(site, &names)
         });
+        // No other link can be refuted, so none needs to be spared.
+        self.unread = if links.is_asked || is_declared { *unread_sentence } else { None };
         // A directive settles the link's role, and not whether we know all that it rests on.
         let is_open_to_doubt =
             self.unread.is_some() || likeliest.reading().is_some_and(|it| it.has_uncomputed);
@@ -183,7 +186,6 @@ impl Search<'_> {
         let is_wrong = matches!(explanation.conclusion, Conclusion::Wrong { .. });
         explanation.is_claimed = is_claimed && !(is_wrong && is_open_to_doubt);
         if let (Conclusion::Unchecked(_), Some(survey)) = (&explanation.conclusion, links.survey) {
-            let Probed { link, .. } = likeliest;
             // A directive stands before a display, and would make a false alarm of a supposition.
             let may_be_claimed = role.is_none()
                 && survey.formula(site).math.display
@@ -193,10 +195,7 @@ impl Search<'_> {
                 && !is_open_to_doubt
                 && survey.defined_here(site).is_none()
                 && !has_held
-                && survey
-                    .facts
-                    .unread_sentence(site, &written::variables([&link.left, &link.right]))
-                    .is_none();
+                && unread_sentence.is_none();
         }
         let is_spared = is_claimed || (is_wrong && is_declared);
         if let Some(line) = unread.filter(|_| is_spared && explanation.probed.fails()) {

@@ -41,8 +41,8 @@ pub fn with_impulses(
     })
 }
 
-/// An integral whose integrand has impulses in its variable.
-pub fn sifted(
+/// An integral: the impulses in its variable are sifted, and the rest is integrated.
+pub fn integral(
     env: &Env,
     infer: &mut Inference,
     functions: &mut Functions,
@@ -50,35 +50,37 @@ pub fn sifted(
     (bound, range): (&Bound, Range),
     body: Id,
     span: Span,
-) -> Option<Read> {
+) -> Read {
     let body = with_impulses(infer, functions, bound.variable.symbol, body);
-    let impulse = functions.signals.impulse.filter(|&it| mentions(&infer.arena, body, it))?;
+    let Some(impulse) = functions.signals.impulse.filter(|&it| mentions(&infer.arena, body, it))
+    else {
+        return integrals::integrate(env, infer, functions, chance, (bound, range), body, span);
+    };
     let (symbol, isolated) = variable::isolate(&mut infer.arena, bound, body);
     let sifted = match infer.arena.symbol(symbol).shape.is_scalar() {
         true => signals::sift(&mut infer.arena, symbol, isolated, impulse),
         false => Err("an impulse is integrated over more than one dimension".into()),
     };
-    Some(env.computed(sifted, span).and_then(|(impulses, rest)| {
-        let (own, arena) = (variable::value_of_bound(&mut infer.arena, bound), &mut infer.arena);
-        let rest = arena.substitute_symbol(rest, symbol, own);
-        let mut sum = if arena.is_zero(rest) {
-            rest
-        } else {
-            integrals::integrate(env, infer, functions, chance, (bound, range), rest, span)?
-        };
-        let ends = match (range, infer.arena.symbol(symbol).domain) {
-            (Range::Between(from, to), _) => [from, to],
-            (_, Domain::Positive) => [Some(infer.arena.integer(0)), None],
-            (_, Domain::Interval(from, to)) => [Some(from), Some(to)],
-            _ => [None, None],
-        };
-        for Impulse { time, slope, weight, .. } in impulses {
-            let share = share_between(&mut infer.arena, time, ends);
-            let (share, arena) = (infer.granted(share), &mut infer.arena);
-            sum = formula!(arena, add(sum, mul(div(share, abs(slope)), weight)));
-        }
-        Ok(sum)
-    }))
+    let (impulses, rest) = env.computed(sifted, span)?;
+    let (own, arena) = (variable::value_of_bound(&mut infer.arena, bound), &mut infer.arena);
+    let rest = arena.substitute_symbol(rest, symbol, own);
+    let mut sum = if arena.is_zero(rest) {
+        rest
+    } else {
+        integrals::integrate(env, infer, functions, chance, (bound, range), rest, span)?
+    };
+    let ends = match (range, infer.arena.symbol(symbol).domain) {
+        (Range::Between(from, to), _) => [from, to],
+        (_, Domain::Positive) => [Some(infer.arena.integer(0)), None],
+        (_, Domain::Interval(from, to)) => [Some(from), Some(to)],
+        _ => [None, None],
+    };
+    for Impulse { time, slope, weight, .. } in impulses {
+        let share = share_between(&mut infer.arena, time, ends);
+        let (share, arena) = (infer.granted(share), &mut infer.arena);
+        sum = formula!(arena, add(sum, mul(div(share, abs(slope)), weight)));
+    }
+    Ok(sum)
 }
 
 pub fn finish_signals(

@@ -60,26 +60,8 @@ pub fn integral(env: &Env, out: &mut Draft, integral: &Term) -> Read {
             Typed::new(variable::value_of_bound(&mut out.infer.arena, &bound), variable.span());
         out.infer.as_scalar(env, written, "an integral with limits needs a scalar variable")?;
     }
-    impulse::sifted(
-        env,
-        &mut out.infer,
-        &mut out.functions,
-        &mut out.chance,
-        (&bound, range),
-        value,
-        span,
-    )
-    .unwrap_or_else(|| {
-        integrate(
-            env,
-            &mut out.infer,
-            &mut out.functions,
-            &mut out.chance,
-            (&bound, range),
-            value,
-            span,
-        )
-    })
+    let Draft { infer, functions, chance, .. } = out;
+    impulse::integral(env, infer, functions, chance, (&bound, range), value, span)
 }
 
 /// The integral or the sum over several variables.

@@ -62,11 +62,11 @@ fn apply(items: &mut Vec<Item>, start: usize) {
     let above = items.split_off(start);
     let is_round = matches!(items.last().map(|it| &it.part), Some(Part::Open(Delimiter::Round, _)));
     let pair =
-        |build: fn(_, _) -> Kind| Ok(build(rows::row(above.clone())?, rows::row(below.clone())?));
+        |build: fn(_, _) -> Kind, above, below| Ok(build(rows::row(above)?, rows::row(below)?));
     let kind: super::Parsed<Kind> = match infix {
-        Infix::Fraction => pair(Kind::Fraction),
-        Infix::Binomial => pair(Kind::Binomial),
-        Infix::Stack(r"\atop") if is_round => pair(Kind::Binomial),
+        Infix::Fraction => pair(Kind::Fraction, above, below),
+        Infix::Binomial => pair(Kind::Binomial, above, below),
+        Infix::Stack(r"\atop") if is_round => pair(Kind::Binomial, above, below),
         Infix::Stack(name) => Ok(Kind::Abridged(
             name.into(),
             [above, below].iter().flat_map(|it| rows::cells(it)).collect(),
