@@ -39,26 +39,26 @@ fn near(outline: &Outline, at: usize) -> Vec<Approach> {
     let earliest = at - count(&mut all[..at].iter().rev(), &|it| it.at.section == own.at.section);
     let first = (at - count(&mut all[..at].iter().rev(), &in_sentence)).max(earliest);
     let last = at + count(&mut all[at + 1..].iter(), &in_sentence);
-    let said = |text: &str| Approach::all_in(text, &own.math.latex);
+    let said = |pieces: &[&str]| Approach::all_in(pieces, &own.math.latex);
 
     let (earlier, opening) = all[first].before.split_at(last_sentence(&all[first].before));
     let lead_up_to = |end: usize| {
-        let rest =
-            (first..end).map(|it| format!("${}${}", all[it].math.latex.text, outline.after(it)));
-        said(&(opening.to_owned() + &rest.collect::<String>()))
+        let mut pieces = written(&all[first..end], &all[end].before);
+        pieces[0] = opening;
+        said(&pieces)
     };
     let mut before = lead_up_to(at);
     before.reverse();
-    let after = said(&(written(&all[at + 1..=last]) + first_clause(outline.after(last))));
+    let after = said(&written(&all[at + 1..=last], first_clause(outline.after(last))));
     // In "as x → 0, A, and as x → ∞, B" the statements lead, and in "A as x → 0, and B as x → ∞" they trail.
     let leads = (first..=at)
         .find(|&it| has_remainder(&all[it]))
         .is_some_and(|it| !lead_up_to(it).is_empty());
     let sentence = if leads { [before, after] } else { [after, before] };
     let comment = said(&comment_on(outline, last));
-    let remembered = said(&(written(&all[earliest..first]) + earlier)).into_iter().rev();
+    let remembered = said(&written(&all[earliest..first], earlier)).into_iter().rev();
     let remembered = remembered.filter_map(Approach::remembered);
-    said(&own.math.latex.text)
+    said(&[&own.math.latex.text])
         .into_iter()
         .chain(sentence.concat())
         .chain(comment)
@@ -67,19 +67,26 @@ fn near(outline: &Outline, at: usize) -> Vec<Approach> {
 }
 
 /// The next sentence, if it speaks of this one, as "This holds as x → ∞" does.
-fn comment_on(outline: &Outline, last: usize) -> String {
+fn comment_on(outline: &Outline, last: usize) -> Vec<&str> {
     let next = &outline.formulas[last + 1..];
     let next = &next[..next.iter().take(REACH).take_while(|it| !it.math.display).count()];
-    let text = written(next) + outline.after(last + next.len());
-    let text = text.trim_start_matches(|it: char| it == '.' || it.is_whitespace());
+    let mut pieces = written(next, outline.after(last + next.len()));
+    pieces[0] = pieces[0].trim_start_matches(|it: char| it == '.' || it.is_whitespace());
     let points_back = ["This holds", "This is valid", "This is true", "Here"]
         .iter()
-        .any(|it| text.starts_with(it));
-    text.split(". ").next().filter(|_| points_back).unwrap_or_default().to_owned()
+        .any(|it| pieces[0].starts_with(it));
+    if let Some((at, end)) =
+        pieces.iter().enumerate().find_map(|(at, it)| Some((at, it.find(". ")?)))
+    {
+        pieces[at] = &pieces[at][..end];
+        pieces.truncate(at + 1);
+    }
+    if points_back { pieces } else { Vec::new() }
 }
 
-fn written(formulas: &[Formula]) -> String {
-    formulas.iter().map(|it| format!("{}${}$", it.before, it.math.latex.text)).collect()
+/// Each formula after its prose, and then the closing words.
+fn written<'t>(formulas: &'t [Formula], closing: &'t str) -> Vec<&'t str> {
+    formulas.iter().flat_map(|it| [&*it.before, &*it.math.latex.text]).chain([closing]).collect()
 }
 
 fn last_sentence(prose: &str) -> usize {

@@ -1,4 +1,5 @@
-//! Where a text says that a variable tends: "as x → ∞", "for small h", "near x = 0".
+//! Where a text says that a variable tends: "as x → ∞", "for small h", "near x = 0". Such a phrase runs
+//! across words, formulas and the remarks beside them, which have no terms, so it is found in the text.
 
 use std::sync::Arc;
 
@@ -43,15 +44,19 @@ impl Approach {
         self.name.is_some().then_some(Self { is_binding: false, ..self })
     }
 
-    /// Those in a text, in order. The snippet gives the macros of its mathematics.
-    pub fn all_in(text: &str, snippet: &Arc<Snippet>) -> Vec<Self> {
-        let (tokens, mut all) = (tokens(text), Vec::new());
+    /// Those in a stretch of the author's text, in order. Its pieces are prose and mathematics by
+    /// turns, and the snippet gives the macros.
+    pub fn all_in(pieces: &[&str], snippet: &Arc<Snippet>) -> Vec<Self> {
+        let of_pieces: Vec<_> = pieces.iter().map(|it| tokens(it)).collect();
+        let (tokens, mut all) = (of_pieces.join(&"$"), Vec::new());
         for at in 0..tokens.len() {
             let Some((names, target)) = said_at(&tokens[..at], tokens[at], &tokens[at + 1..])
             else {
                 continue;
             };
-            let quoted = |run: Run| Side::parse(&snippet.variant(as_written(text, run).into()));
+            let quoted = |run: Run| {
+                Side::parse(&snippet.variant(as_written(pieces, run).unwrap_or_default().into()))
+            };
             let target = target.side(snippet, &quoted);
             if names.is_empty() {
                 all.push(Self { name: None, target: target.clone(), is_binding: true });
@@ -74,12 +79,11 @@ impl Approach {
 /// Tokens that stand in a row.
 type Run<'t> = &'t [&'t str];
 
-/// The text from its first token to its last, which are slices of it.
-fn as_written<'t>(text: &'t str, run: Run) -> &'t str {
-    let start = |token: &str| token.as_ptr().addr() - text.as_ptr().addr();
-    run.first()
-        .zip(run.last())
-        .map_or("", |(first, last)| &text[start(first)..start(last) + last.len()])
+/// The text from its first token to its last, which are slices of one piece.
+fn as_written<'t>(pieces: &[&'t str], run: Run) -> Option<&'t str> {
+    let (start, end) = (run.first()?.as_ptr(), run.last()?.as_bytes().as_ptr_range().end);
+    let piece = pieces.iter().find(|it| it.as_bytes().as_ptr_range().contains(&start))?;
+    piece.get(start.addr() - piece.as_ptr().addr()..end.addr().checked_sub(piece.as_ptr().addr())?)
 }
 
 #[derive(PartialEq)]

@@ -35,13 +35,13 @@ impl Inference {
     }
 
     /// Whether a variable that a definition binds stays apart from an argument that has the same
-    /// symbol. Only a functional means them to be one, so that reading lists it as an assumption.
+    /// symbol. Only a functional means them to be one, which is a guess, and is listed as an assumption.
     pub fn is_apart_from_arguments(&mut self, env: &Env, symbol: SymbolId) -> bool {
         let has_it = |local: &&Local| mentions(&self.arena, local.value, symbol);
         let Some(parameter) = env.visible_locals().iter().find(has_it).map(|it| it.name) else {
             return false;
         };
-        let is_functional = self.choices.other("functional");
+        let is_functional = env.scope.is_open() && self.choices.other("functional");
         if is_functional {
             let (parameter, of) = (parameter.to_string(), self.arena.symbol(symbol).name.clone());
             self.assume(Assumption::StandsForFunction { parameter, of });

@@ -145,7 +145,7 @@ fn is_refutable(probed: &Probed) -> bool {
 fn approaches(step: &Step) -> Vec<Approach> {
     let (Formula::Pair(_, snippet) | Formula::Chain(snippet)) = &step.formula;
     let texts = [Some(snippet.text.as_str()), step.note.as_deref()];
-    texts.into_iter().flatten().flat_map(|text| Approach::all_in(text, snippet)).collect()
+    texts.into_iter().flatten().flat_map(|text| Approach::all_in(&[text], snippet)).collect()
 }
 
 fn written(step: &Step) -> Vec<Written> {

@@ -24,6 +24,13 @@ struct Opened {
     at: usize,
 }
 
+impl Opened {
+    /// `\left\{`, which may end in `\right.`.
+    fn is_long_brace(&self) -> bool {
+        (self.delimiter, self.facing) == (Delimiter::Curly, Facing::Left)
+    }
+}
+
 pub fn row(mut items: Vec<Item>) -> Result<Row, SyntaxError> {
     dirac::paired(&mut items);
     let reversed = intervals::reversed(&items);
@@ -57,6 +64,13 @@ fn matched(items: Vec<Item>) -> Result<Row, SyntaxError> {
                 return Err(SyntaxError::unsupported("a ket such as `|x)` is not supported", span));
             }
             Part::Close(delimiter, facing) => {
+                if let [.., outer, brace] = &opened[..]
+                    && brace.is_long_brace()
+                    && outer.delimiter == delimiter
+                    && delimiter != Delimiter::Curly
+                {
+                    end_long_brace(&mut opened, &mut level)?;
+                }
                 let open = opened.pop().ok_or_else(|| stray(delimiter, facing, span, &level))?;
                 let inside = bars::paired(level.split_off(open.at))?;
                 let kind = bracket(&open, inside, delimiter, span)?;
@@ -70,10 +84,22 @@ fn matched(items: Vec<Item>) -> Result<Row, SyntaxError> {
             }
         }
     }
+    if opened.last().is_some_and(Opened::is_long_brace) {
+        end_long_brace(&mut opened, &mut level)?;
+    }
     match opened.pop() {
         Some(open) => Err(unclosed(&open)),
         None => bars::paired(level),
     }
+}
+
+/// The last bracket has no visible end, so it is unread up to that of what holds it.
+fn end_long_brace(opened: &mut Vec<Opened>, level: &mut Vec<Item>) -> Result<(), SyntaxError> {
+    let Some(open) = opened.pop() else { return Ok(()) };
+    let inside = bars::paired(level.split_off(open.at))?;
+    let span = inside.iter().fold(open.span, |span, it| span.join(it.span));
+    level.push(Item { part: Part::Node(faulty(unclosed(&open), [inside])), span });
+    Ok(())
 }
 
 /// Those of the cells between `&` and `\\` that can be read.
@@ -117,7 +143,9 @@ fn bracket(open: &Opened, inside: Row, closer: Delimiter, at: Span) -> Result<Ki
     // `\lfloor x \rceil` is the nearest integer.
     let is_rounding = ends.contains(&Delimiter::Floor) && ends.contains(&Delimiter::Ceiling);
     let excused = is_rounding || ends.contains(&Delimiter::Angle);
-    Err(unbalanced(format!("`{closing}` closes `{opener}`"), at, ErrorKind::Unopened, excused))
+    let error =
+        unbalanced(format!("`{closing}` closes `{opener}`"), at, ErrorKind::Unopened, excused);
+    if is_rounding { Ok(faulty(error, [inside])) } else { Err(error) }
 }
 
 pub fn enclosed(delimiter: Delimiter, mut inside: Row) -> Kind {
@@ -157,8 +185,7 @@ fn stray(delimiter: Delimiter, facing: Facing, span: Span, before: &[Item]) -> S
 }
 
 fn unclosed(open: &Opened) -> SyntaxError {
-    let excused = open.delimiter == Delimiter::Angle
-        || (open.delimiter == Delimiter::Curly && open.facing == Facing::Left);
+    let excused = open.delimiter == Delimiter::Angle || open.is_long_brace();
     let message = format!("this `{}` is never closed", open.delimiter.spellings().0);
     unbalanced(message, open.span, ErrorKind::Unclosed, excused)
 }
