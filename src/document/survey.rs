@@ -112,9 +112,7 @@ impl Survey {
         let claimed =
             self.chain(site).pairs().nth(site.link).filter(|it| it.1 == Sign::Distributed);
         let mut scope = self.scope_of(self.formula(site), claimed.map(|it| it.0));
-        if self.chain(site).relations.get(site.link).is_some_and(|it| it.sign.is_any_order()) {
-            self.facts.add_properties(site, &mut scope);
-        }
+        self.facts.add_properties(site, &mut scope);
         scope
     }
 

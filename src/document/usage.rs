@@ -259,6 +259,11 @@ impl Walk<'_> {
             if !sub.any(&mut Term::has_relation) {
                 self.sizes(sub.factors());
             }
+        } else if let [identity] = after
+            && identity.light_letter() == Some('I')
+            && before.is_none_or(|it| it.is_sign() || it.is_number())
+        {
+            self.note(&name, weight::HINTED, Property::Is(Class::Scalar));
         } else if !is_called
             && before.is_some_and(|before| self.awaits_matrix(before))
             && (is_capital(&name.stem) || is_last)

@@ -32,6 +32,7 @@ const HEDGES: &str = "almost near quasi pseudo seldom sometimes often";
 const AFFIRMING_ENDS: &str =
     "であ です だ で、 とす とし とお と置 と仮定 と呼 な 、 。 を と で . ,";
 const SEMIDEFINITE: [&str; 4] = ["semi", "半正定", "非負定", "非负定"];
+const RANDOM_NUMBERS: [&str; 3] = ["random variable", "確率変数", "随机变量"];
 const GENERAL: &str = "any arbitrary general generic";
 const NEUTRAL: &str = "a an square real matrix matrices";
 
@@ -41,9 +42,15 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Kind>> {
         |a: &Formula, b: &Formula| b.is_joined() && !names(a).is_empty() && !names(b).is_empty();
     for group in outline.formulas.chunk_by(is_joined).filter(|it| !names(&it[0]).is_empty()) {
         let (first, last) = (&group[0], group[group.len() - 1].at.formula);
+        let shares_a_verb = shares_a_verb(outline, first, last);
         let (before, after) =
-            (phrase_before(outline, first.at.formula), phrase_after(outline, last));
+            (phrase_before(outline, first.at.formula), phrase_after(outline, last, shares_a_verb));
         let lead = words(prose::last_clause(&first.prose)).next_back().unwrap_or_default();
+        let lead = if shares_a_verb { "let" } else { lead };
+        let is_random = RANDOM_NUMBERS.iter().any(|noun| {
+            first.prose.trim_end().trim_end_matches('s').ends_with(noun)
+                || after.as_ref().is_some_and(|it| it.text.contains(noun))
+        });
         // In "the inverse of A is symmetric" the subject is not the name.
         let is_subject = lead != "of"
             || ["columns of", "rows of"].iter().any(|it| first.prose.trim_end().ends_with(it));
@@ -94,6 +101,11 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Kind>> {
                     said.extend(phrase.properties(&name, mood));
                 }
             }
+            // A vector is called a random variable too, so this outweighs only the case of its letter.
+            let scalar = |name| {
+                Fact::kind(name, formula.at, weight::HINTED * 1.5, Property::Is(Class::Scalar))
+            };
+            facts.extend(names(formula).into_iter().filter(|_| is_random).map(scalar));
             facts.extend(
                 said.into_iter().map(|(name, it)| Fact::kind(name, formula.at, weight::STATED, it)),
             );
@@ -109,6 +121,22 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Kind>> {
         }
     }
     facts
+}
+
+/// Whether these names go on from an earlier "be": "let `A` be a matrix, and `u`, `v` vectors".
+fn shares_a_verb(outline: &Outline, first: &Formula, last: usize) -> bool {
+    let (at, lead) = (first.at.formula, first.prose.trim_end());
+    let has_verb = |it: usize| outline.prose_after(it).trim_start().starts_with("be ");
+    let said: Vec<_> = words(prose::first_clause(outline.prose_after(last))).take(4).collect();
+    let is_noun = |word: &&str| word.ends_with('s') && NOUNS.iter().any(|it| it.0 == *word);
+    let is_described = said.first().is_some_and(|it| is_among(it, "a an the"))
+        || said
+            .iter()
+            .find(|it| !is_among(it, QUALIFIERS) && !is_among(it, "definite unit"))
+            .is_some_and(is_noun);
+    (lead.ends_with(" and") || lead.ends_with(','))
+        && is_described
+        && (outline.sentence(at).start..at).any(has_verb)
 }
 
 fn is_space(set: &Side) -> bool {
@@ -191,9 +219,12 @@ fn phrase_before(outline: &Outline, at: usize) -> Option<Phrase> {
 }
 
 /// What a name is said to be.
-fn phrase_after(outline: &Outline, at: usize) -> Option<Phrase> {
+fn phrase_after(outline: &Outline, at: usize, shares_a_verb: bool) -> Option<Phrase> {
     let size = sizes(outline, at + 1);
     let mut text = start(outline.prose_after(at)).to_owned();
+    if shares_a_verb {
+        text.insert_str(0, "be ");
+    }
     if size.is_some() {
         text = format!("{text}{SIZE}{}", start(outline.prose_after(at + 1)));
     }

@@ -32,6 +32,8 @@ pub struct Extent {
     pub furthest: Reach,
     /// The first formula for which the text has taken it back. Then no citation helps.
     pub withdrawn: usize,
+    /// A theorem concludes it, so its proof may not use it.
+    pub is_to_be_proved: bool,
 }
 
 /// How a fact comes to be in force at a link, from the most natural way to the least.
@@ -68,6 +70,7 @@ impl<Content> Fact<Content> {
             other_case: 0..0,
             furthest: Reach::Closed,
             withdrawn: usize::MAX,
+            is_to_be_proved: false,
         };
         Self { content, at, site: None, extent, case: None }
     }
@@ -97,7 +100,9 @@ impl<Content> Fact<Content> {
                 && self
                     .case
                     .is_some_and(|own| outline.chain(site).case.is_some_and(|it| it != own)));
-        if is_other_case || self.is_withdrawn_at(site) {
+        let is_circular = self.extent.is_to_be_proved
+            && outline.passages.is_proof_of(outline.formula(site).at.passage, self.at.passage);
+        if is_other_case || is_circular || self.is_withdrawn_at(site) {
             return None;
         }
         let reach = Some(site.formula)

@@ -22,6 +22,8 @@ const FILLERS: &str = "a an the all mutually jointly conditionally statistically
     assumed to drawn sampled random variable* vector* sequence of also two";
 const NOUNS: &str = "random variable* vector* sample* observation* draw* noise* error* and \
     identically distributed real valued";
+/// What is said of "each of" some variables is said of them.
+const WHOLES: &str = "each all both any sequence collection family set pair sample";
 const CONDITIONS: &str = "given conditional conditioned 给定";
 /// Japanese marks a condition after it.
 const JAPANESE_CONDITIONS: [&str; 5] = ["が与えられ", "を与え", "を所与", "のもとで", "の下で"];
@@ -117,11 +119,8 @@ impl<'o> Sentence<'o> {
         let mut subjects = Vec::<Subject>::new();
         for (at, formula) in self.formulas.iter().enumerate() {
             let Some(variables) = variables(formula) else { continue };
-            // After a condition, a comma starts the main clause.
             let is_listed = |it: &&mut Subject| {
-                it.last + 1 == at
-                    && formula.is_joined()
-                    && !(formula.prose.contains(',') && self.is_condition(it))
+                it.last + 1 == at && formula.is_joined() && !self.starts_a_clause(at, it)
             };
             match subjects.last_mut().filter(is_listed) {
                 Some(subject) => {
@@ -133,6 +132,21 @@ impl<'o> Sentence<'o> {
         }
         subjects.iter_mut().for_each(|it| it.variables = statistics::events(&it.variables));
         subjects
+    }
+
+    /// Whether a formula that is joined to a list belongs to the next clause: after a condition's
+    /// comma, or after an object if a verb of its own follows, as in "… of `Y`, and `X` is …".
+    fn starts_a_clause(&self, at: usize, list: &Subject) -> bool {
+        let joined = self.formulas[at + 1..].iter().take_while(|it| it.is_joined());
+        let last = at + joined.count();
+        let next = words(prose::first_clause(self.gaps[last + 1])).next().unwrap_or_default();
+        let (has_verb, is_singular) =
+            (is_among(next, "is are be has have depend*"), next.ends_with('s'));
+        let mut before = self.gaps[..=list.first].iter().flat_map(|it| words(it));
+        let is_object = before.next_back().is_some_and(|it| is_among(it, "of on with given"))
+            && before.any(|it| is_among(it, "independent uncorrelated depend*"));
+        (self.gaps[at].contains(',') && self.is_condition(list))
+            || (is_object && has_verb && (at == last || !is_singular))
     }
 
     fn is_condition(&self, subject: &Subject) -> bool {
@@ -150,6 +164,11 @@ impl<'o> Sentence<'o> {
         let (lead, rest) = (self.gaps[subject.first], self.gaps[subject.last + 1].trim_start());
         let own = subject.variables.clone();
         let said = |said| Some((subject.first, said));
+        // "The sum of `X` and `Y` is independent of `Z`" is not about either.
+        let mut lead_words = words(prose::last_clause(lead)).rev();
+        let is_part = lead_words.next() == Some("of")
+            && lead_words.next().is_some_and(|it| !is_among(it, WHOLES));
+        (!is_part).then_some(())?;
         // A condition that is not understood leaves nothing to be sure of.
         let mut conditions = subjects.iter().filter(|it| self.is_condition(it));
         let given = match (conditions.next(), conditions.next()) {

@@ -4,6 +4,7 @@ use super::fact::{Fact, nearest};
 use super::{Facts, descriptions};
 use crate::alphabet::{Accents, Delimiter, Font, Letter, Sign};
 use crate::outline::{Chain, Formula, Outline, Position, Reach, prose};
+use crate::source::Role;
 use crate::term::statistics::Moment;
 use crate::term::{Form, Head, Side, Stem, Term};
 
@@ -19,11 +20,12 @@ pub struct Law {
 
 pub(super) fn gather(outline: &Outline) -> Vec<Fact<Law>> {
     let mut laws = Vec::new();
-    let is_moment = |side: &Side| Moment::of_a_name(side.term.factors()).is_some();
+    let is_moment = |side: &Side| Moment::of_a_name_given(side.term.factors()).is_some();
     for (at, formula) in outline.formulas.iter().enumerate() {
         let pairs = formula.chains.iter().flat_map(Chain::pairs);
         let stated = pairs.filter(|(left, sign, _)| {
-            *sign == Sign::Distributed || (*sign == Sign::Equal && is_moment(left))
+            let is_claimed = formula.math.role == Some(Role::Claim);
+            *sign == Sign::Distributed || (*sign == Sign::Equal && is_moment(left) && !is_claimed)
         });
         let stated = stated.map(|(subject, _, value)| (subject.clone(), value.clone()));
         for (subject, value) in stated.chain(in_words(outline, at)) {

@@ -1,10 +1,10 @@
-//! What the prose says that only an inequality needs: that a function is convex or smooth, where it
+//! What the prose says of functions and orders: that a function is convex or smooth, where it
 //! is least, what its subgradient is, and where a matrix has its eigenvalues.
 
 use super::Facts;
 use super::fact::{Fact, nearest};
 use super::kinds::{self, Kind, weight};
-use super::tokens::{Token, around, is_restricted};
+use super::tokens::{Token, around, is_restricted, is_whole_space};
 use super::traits::{self, Denial, Description};
 use super::voices::Voice;
 use super::{relations, withdrawals};
@@ -13,7 +13,7 @@ use crate::expr::Trait;
 use crate::infer::scope::FunctionKind;
 use crate::infer::{Class, Scope};
 use crate::outline::{Formula, Outline, Reach, Site};
-use crate::term::{Form, Name, Side, Stem, Term, written};
+use crate::term::{Call, Form, Name, Side, Stem, Term, written};
 
 /// Prose without one of these gives no property.
 const CUES: &str = "conv conc creas smooth lipschitz minim subgr eigenv definite \
@@ -29,6 +29,7 @@ pub enum Property {
 
 pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>> {
     let (mut facts, mut convex) = (Vec::new(), None::<(&Formula, Term)>);
+    let mut last_described = None::<(usize, FunctionKind)>;
     for (at, formula) in outline.formulas.iter().enumerate() {
         let withdrawal =
             traits::withdrawal(&withdrawals::in_prose(&formula.prose)).map(Property::Denial);
@@ -38,12 +39,25 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>>
         let has_cue = near.iter().any(|text| CUES.split(' ').any(|cue| text.contains(cue)));
         let (mut found, mut voice) =
             (Vec::from_iter(member_of_subdifferential(formula)), voices[at]);
+        let function = convex
+            .as_ref()
+            .filter(|it| it.0.sentence + 2 >= formula.sentence)
+            .map(|it| it.1.clone());
+        found.extend(function.as_ref().and_then(|it| least_point(it, formula)));
         if has_cue {
             let [before, after] = around(outline, at);
             if voice == Voice::Conditional && goes_on_supposing(&after) {
                 voice = Voice::Supposed;
             }
             let described = traits::description(subject, &before, &after);
+            // "Its" is the function whose description has just ended.
+            let owner = last_described.as_ref().filter(|it| {
+                it.0 + 1 + it.1.traits.iter().filter_map(Trait::constant).count() >= at
+            });
+            let smooth =
+                owner.and_then(|it| traits::of_its_gradient(&it.1, &before, formula, &after));
+            found.extend(smooth.map(Property::Function));
+            last_described = described.as_ref().map(|it| (at, it.kind.clone())).or(last_described);
             let denial = match &described {
                 Some(it) if voice == Voice::Denied => Some(Denial::of(&it.kind)),
                 _ => traits::denial(subject, &before, &after),
@@ -56,9 +70,7 @@ pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Property>>
                     (is_convex && voices[at].affirms()).then_some((formula, function)).or(convex);
                 found.push(Property::Function(described));
             }
-            let function =
-                convex.as_ref().filter(|it| it.0.sentence + 2 >= formula.sentence).map(|it| &it.1);
-            found.extend(function.and_then(|it| slope(it, subject, &before, &after)));
+            found.extend(function.and_then(|it| slope(&it, subject, &before, &after)));
             found.extend(definiteness(formula, subject, &after));
             // This form has a negation of its own, which the formula's voice would take for a doubt.
             let bound = eigenvalue_bound(subject, &before, &after)
@@ -132,6 +144,25 @@ fn slope(function: &Term, subject: &Side, before: &[Token], after: &[Token]) -> 
         tokens[at..].iter().take(5).find(|it| matches!(it, Token::Math(_)))?.name()
     })?;
     Some(related(subject, [subject.term.clone(), gradient(function, &point.term)], Sign::Equal))
+}
+
+/// `x^* = \arg\min_x f(x)`, over the whole space.
+fn least_point(function: &Term, formula: &Formula) -> Option<Property> {
+    let (point, sign, optimum) = formula.chains.first()?.pairs().next()?;
+    let (Form::Optimum, [operator, objective]) = (optimum.term.form(), optimum.term.children())
+    else {
+        return None;
+    };
+    let over = operator.unscripted().1;
+    let variable =
+        over.sides_of(Sign::In).filter(|it| is_whole_space(it.1)).map_or(over, |it| it.0);
+    let [name, bracket] = objective.factors() else { return None };
+    let is_least = operator.word() == Some("argmin")
+        && matches!(sign, Sign::Equal | Sign::Defines | Sign::In)
+        && Name::of(variable).and(written::lone_name(&point.term)).is_some()
+        && (name, Call::of(bracket)?.inside) == (function, variable);
+    let zero = Term::number(0, point.span);
+    is_least.then(|| related(point, [gradient(function, &point.term), zero], Sign::Equal))
 }
 
 /// `g \in \partial f(x)`.
@@ -208,6 +239,11 @@ fn related(beside: &Side, sides: [Term; 2], sign: Sign) -> Property {
 }
 
 impl Property {
+    pub fn traits(&self) -> Vec<Trait<()>> {
+        let Self::Function(described) = self else { return Vec::new() };
+        described.kind.traits.iter().map(|it| it.map(|_| ())).collect()
+    }
+
     pub fn names(&self) -> Vec<Name> {
         match self {
             Self::Function(described) => vec![described.kind.name],

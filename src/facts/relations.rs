@@ -130,7 +130,14 @@ fn fact(outline: &Outline, site: Site, voice: Voice, stated: Stated) -> Fact<Rel
     let mut for_all = for_all(outline, site);
     for_all.retain(|it| written::lone_name(&it.term).is_some_and(is_own));
     let relation = Relation { for_all, stated, standing };
-    Fact::stated_by(relation, site, outline).within(start..end, furthest)
+    let mut fact = Fact::stated_by(relation, site, outline).within(start..end, furthest);
+    let is_concluded = formula.math.role == Some(Role::Claim)
+        || (formula.math.display && !is_lasting && formula.cues.has(Cue::Concludes));
+    fact.extent.is_to_be_proved = is_concluded
+        && chain.lead.is_empty()
+        && !chain.is_aside
+        && outline.passages.is_statement(formula.at.passage);
+    fact
 }
 
 /// The first formula for which a passing condition is over.

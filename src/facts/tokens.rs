@@ -4,7 +4,7 @@
 use super::vocabulary::DETERMINERS;
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline};
-use crate::term::{Side, written};
+use crate::term::{Side, Term, written};
 
 /// Formulas on each side of a name that are read with it.
 const NEAR: usize = 6;
@@ -23,7 +23,7 @@ const GLOSSES: &[(&str, &str)] = &[
     ("function", "関数 函数"), ("continuous", "連続 连续"), ("differentiable", "微分可能 可微"),
     ("convex", "凸 下に凸 下凸"), ("concave", "凹 上に凸 上凸"), ("strongly convex", "強凸 强凸"),
     ("its", "その 其 它的"), ("minimiser", "最小解 最小点 最小化元 最小值点 极小点"),
-    ("non", "非"), ("smooth", "平滑 滑らか 光滑"), ("lipschitz", "リプシッツ 利普希茨"),
+    ("non", "非"), ("gradient", "勾配 梯度"), ("smooth", "平滑 滑らか 光滑"), ("lipschitz", "リプシッツ 利普希茨"),
     ("increasing", "単調増加 単調非減少 单调递增 单调增加 单调不减"),
     ("decreasing", "単調減少 単調非増加 单调递减 单调减少 单调不增"),
     ("is not", "不是 不再是 不一定是 未必是"),
@@ -102,11 +102,13 @@ fn gloss<'o>(mut word: &'o str, tokens: &mut Vec<Token<'o>>) {
     tokens.extend(words(word).map(Token::Word));
 }
 
+pub fn is_whole_space(set: &Term) -> bool {
+    set.unscripted().0.to_string() == r"\mathbb{R}" && set.unscripted().1.is_empty()
+}
+
 /// Whether these words narrow what was said just before them. "On `\mathbb{R}^d`" does not.
 pub fn is_restricted(rest: &[Token]) -> bool {
-    let is_space = |it: &Side| {
-        it.term.unscripted().0.to_string() == r"\mathbb{R}" && it.term.unscripted().1.is_empty()
-    };
+    let is_space = |it: &Side| is_whole_space(&it.term);
     match rest {
         [first, set, ..] if first.is("on over") && set.subject().is_some_and(is_space) => false,
         [first, next, ..] if first.is("with") && (next.is(DETERMINERS) || next.is("minimi*")) => {

@@ -4,11 +4,13 @@
 use super::tokens::{Token, is_restricted};
 use super::vocabulary::DETERMINERS;
 use super::withdrawals::Withdrawal;
-use crate::alphabet::Separator;
+use crate::alphabet::{Mark, Separator};
 use crate::expr::Trait;
 use crate::infer::scope::FunctionKind;
+use crate::outline::Formula;
 use crate::outline::prose::is_among;
-use crate::term::{Call, Name, Side, Term};
+use crate::source::Place;
+use crate::term::{Call, Form, Name, Side, Term};
 
 /// Words that may stand among the adjectives of a function, and change none of them.
 const NEUTRAL: &str = "a an and both also strictly globally continuously twice differentiable \
@@ -65,20 +67,88 @@ pub fn function(subject: &Side) -> Option<Term> {
     pieces.get(1).is_none_or(is_argument_list).then(|| pieces.first().cloned())?
 }
 
-/// "`f` is convex and `L`-smooth", "a convex function `f`".
+/// "`f` is convex and `L`-smooth", "a convex function `f` with `L`-Lipschitz gradient", "`\nabla f` is
+/// `L`-Lipschitz".
 pub fn description(subject: &Side, before: &[Token], after: &[Token]) -> Option<Description> {
     let follows = |known| before.last().is_some_and(|it| it.is(known));
-    let predicate = after.split_first().filter(|it| it.0.is("is be") && !follows("of"));
-    let said = predicate.map(|it| adjectives(it.1)).filter(|(_, rest)| !is_restricted(rest));
+    let has_copula = after.first().is_some_and(|it| it.is("is be"));
+    if let (Form::Nabla, [sign, operand]) = (subject.term.form(), subject.term.children()) {
+        (sign.form() == Form::Mark(Mark::Nabla) && has_copula && !follows("of")).then_some(())?;
+        let name = Name::of(&function(&subject.with(operand.clone()))?)?;
+        return smooth(name, &after[1..], subject.place());
+    }
+    let predicate = match () {
+        _ if follows("of") => None,
+        _ if has_copula => Some(&after[1..]),
+        _ => with_gradient(after).map(|_| after),
+    };
+    let said = predicate.map(adjectives).filter(|(_, rest)| !is_restricted(rest));
+    let rest = with_gradient(after).map_or(after, |it| it.1);
     let called = noun_phrase(before).map(adjectives);
-    let called = called.filter(|(_, rest)| rest.is_empty() && !is_restricted(after));
-    let is_further = predicate.is_some_and(|it| it.0.is("is"))
+    let called = called.filter(|(_, unread)| unread.is_empty() && !is_restricted(rest));
+    let is_further = predicate.is_some()
+        && after[0].is("is has")
         && !follows("let")
         && called.as_ref().is_none_or(|it| it.0.is_empty());
     let traits: Vec<_> = said.into_iter().chain(called).flat_map(|it| it.0).collect();
     (!traits.is_empty() && Trait::are_compatible(&traits)).then_some(())?;
     let kind = FunctionKind::new(Name::of(&function(subject)?)?, traits, subject.place());
     Some(Description { kind, is_further })
+}
+
+/// "Its gradient is `L`-Lipschitz", at the formula that gives the constant.
+pub fn of_its_gradient(
+    owner: &FunctionKind,
+    before: &[Token],
+    constant: &Formula,
+    after: &[Token],
+) -> Option<Description> {
+    let is_lead = |it: &[Token]| it[0].is("its") && it[1].is("gradient") && it[2].is("is be");
+    let said = &before[before.windows(3).rposition(is_lead)? + 3..];
+    said.iter().all(|it| it.word().is_some()).then_some(())?;
+    let constant = Token::Math(constant);
+    smooth(owner.name, &[said, &[constant], after].concat(), constant.subject()?.place())
+}
+
+/// The function whose gradient these tokens call Lipschitz.
+fn smooth(name: Name, tokens: &[Token], place: Place) -> Option<Description> {
+    let (constant, _) = with_constant(tokens, &["lipschitz"]).filter(|it| !is_restricted(it.1))?;
+    let kind = FunctionKind::new(name, vec![Trait::Smooth(constant)], place);
+    Some(Description { kind, is_further: true })
+}
+
+/// A trait's constant, and the tokens that follow.
+type Constant<'t, 'o> = (Side, &'t [Token<'o>]);
+
+/// "`L`-Lipschitz", or "Lipschitz continuous with constant `L`".
+fn with_constant<'t, 'o>(tokens: &'t [Token<'o>], phrase: &[&str]) -> Option<Constant<'t, 'o>> {
+    let leading = tokens.first()?.subject();
+    let mut rest = &tokens[usize::from(leading.is_some())..];
+    for known in phrase {
+        rest = rest.split_first().filter(|it| it.0.is(known))?.1;
+        rest = &rest[rest.iter().take_while(|it| it.is("continuous")).count()..];
+    }
+    if let Some(constant) = leading {
+        return Some((constant.clone(), rest));
+    }
+    let rest = rest.split_first().filter(|it| it.0.is("with"))?.1;
+    let nouns = rest.iter().take_while(|it| it.is("lipschitz constant parameter modulus")).count();
+    let (constant, rest) = rest[nouns..].split_first().filter(|_| nouns > 0)?;
+    Some((constant.subject()?.clone(), rest))
+}
+
+/// "With an `L`-Lipschitz gradient", "whose gradient is `L`-Lipschitz".
+fn with_gradient<'t, 'o>(tokens: &'t [Token<'o>]) -> Option<Constant<'t, 'o>> {
+    match tokens {
+        [whose, noun, is, rest @ ..] if whose.is("whose") && noun.is("gradient") && is.is("is") => {
+            with_constant(rest, &["lipschitz"])
+        }
+        [has, rest @ ..] if has.is("with has have having") => {
+            let articles = rest.iter().take_while(|it| it.is("a an")).count();
+            with_constant(&rest[articles..], &["lipschitz", "gradient*"])
+        }
+        _ => None,
+    }
 }
 
 /// The words of "a … function" before a name, without the article.
@@ -92,26 +162,29 @@ fn noun_phrase<'t, 'o>(before: &'t [Token<'o>]) -> Option<&'t [Token<'o>]> {
 fn adjectives<'t, 'o>(mut tokens: &'t [Token<'o>]) -> (Vec<Trait<Side>>, &'t [Token<'o>]) {
     let mut traits = Vec::new();
     loop {
-        let is = |at: usize, known| tokens.get(at).is_some_and(|it| it.is(known));
-        let constant = tokens.first().and_then(Token::subject).cloned();
-        let (found, length) = match constant {
-            Some(constant) if is(1, "smooth") => (Some(Trait::Smooth(constant)), 2),
-            Some(constant) if is(1, "lipschitz") && is(2, "smooth") => {
-                (Some(Trait::Smooth(constant)), 3)
+        let with = |phrase| with_constant(tokens, phrase);
+        let smooth = with_gradient(tokens).or(with(&["smooth"])).or(with(&["lipschitz", "smooth"]));
+        let (found, rest) = match tokens {
+            _ if let Some((constant, rest)) = smooth => (Some(Trait::Smooth(constant)), rest),
+            _ if let Some((constant, rest)) = with(&["lipschitz"]) => {
+                (Some(Trait::Lipschitz(constant)), rest)
             }
-            Some(constant) if is(1, "lipschitz") => (Some(Trait::Lipschitz(constant)), 2),
-            Some(constant) if is(1, "strongly") && is(2, "convex") => {
-                (Some(Trait::StronglyConvex(constant)), 3)
+            _ if let Some((constant, rest)) = with(&["strongly", "convex"]) => {
+                (Some(Trait::StronglyConvex(constant)), rest)
             }
-            _ if is(0, "convex") => (Some(Trait::Convex), 1),
-            _ if is(0, "concave") => (Some(Trait::Concave), 1),
-            _ if is(0, "increasing nondecreasing") => (Some(Trait::Increasing), 1),
-            _ if is(0, "decreasing nonincreasing") => (Some(Trait::Decreasing), 1),
-            _ if is(0, NEUTRAL) => (None, 1),
+            [word, rest @ ..] if word.is("convex") => (Some(Trait::Convex), rest),
+            [word, rest @ ..] if word.is("concave") => (Some(Trait::Concave), rest),
+            [word, rest @ ..] if word.is("increasing nondecreasing") => {
+                (Some(Trait::Increasing), rest)
+            }
+            [word, rest @ ..] if word.is("decreasing nonincreasing") => {
+                (Some(Trait::Decreasing), rest)
+            }
+            [word, rest @ ..] if word.is(NEUTRAL) => (None, rest),
             _ => return (traits, tokens),
         };
         traits.extend(found);
-        tokens = &tokens[length..];
+        tokens = rest;
     }
 }
 

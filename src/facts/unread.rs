@@ -3,10 +3,12 @@
 
 use super::fact::{Fact, in_force};
 use super::kinds::{Kind, Property};
+use super::tokens::Token;
 use super::vocabulary::WITHDRAWALS;
 use super::voices::Voice;
-use super::{Facts, descriptions, properties};
+use super::{Facts, descriptions, properties, traits};
 use crate::alphabet::Sign;
+use crate::expr::Trait;
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline, Reach, Site};
 use crate::term::{Name, Side, written};
@@ -19,17 +21,24 @@ const KINDS: &str = "orthogonal* orthonormal* symmetr* 直交 正交";
 const INDEPENDENCES: &str = "independen* markov 独立";
 const OTHERS: &str = "uncorrelated idempotent eigenvector* periodic* odd \
     perpendicular unbiased 狭義 严格 無相関 不相关";
-/// These say more than the trait that is read from them.
-const STRICT: [&str; 5] = [
+/// These say more of a function than is read from them.
+const STRICT: [&str; 7] = [
+    "minimum value",
+    "optimal value",
     "strictly convex",
     "strictly concave",
     "strictly increasing",
     "strictly decreasing",
     "strictly monoton",
 ];
-/// Those that a description can give a function.
-const TRAITS: &str =
-    "convex* concav* lipschitz monoton* 凸 凹 単調 单调 平滑 光滑 リプシッツ 利普希茨";
+/// Words for what a function is, each with the traits that account for it.
+const TRAITS: [(&str, &[Trait<()>]); 5] = [
+    ("convex* 凸", &[Trait::Convex, Trait::StronglyConvex(()), Trait::Concave]),
+    ("concav* 凹", &[Trait::Concave]),
+    ("lipschitz リプシッツ 利普希茨", &[Trait::Lipschitz(()), Trait::Smooth(())]),
+    ("monoton* 単調 单调", &[Trait::Increasing, Trait::Decreasing]),
+    ("平滑 光滑", &[Trait::Smooth(())]),
+];
 
 const WAIVING: &str =
     "assum* suppos* requir* need* necessarily impos* 仮定 限ら 假设 假定 要求 一定 未必";
@@ -40,7 +49,7 @@ const PLAIN: &str = "be is are and or a an two three some any arbitrary general 
     constant* integer* vector* matri* square row column random variable* function* parameter* size \
     dimension* of positive negative non nonnegative nonpositive strictly definite semi semidefinite \
     symmetric diagonal orthogonal orthonormal hermitian unitary invertible nonsingular by to \
-    with mean variance covariance";
+    with finite mean variance covariance";
 /// The same in Japanese and Chinese, each before those that it holds. Hiragana only join words.
 const UNSPACED_PLAIN: &str = "確率変数 随机变量 ベクトル スカラー 半正定値 正定値 正定 行列 矩阵 方阵 向量 标量 正方 実数 实数 整数 \
     自然数 定数 常数 変数 变量 関数 函数 任意 一般 対称 对称 対角 对角 正則 可逆 次元 仮定 非負 非负 次 维 阶 実 实 正 是 为 的 一个 都 均 和 与 则 有 时 対";
@@ -80,14 +89,19 @@ pub(super) fn gather(
     let mut facts = Vec::new();
     for (at, formula) in outline.formulas.iter().enumerate() {
         let (before, after) = (&formula.prose, outline.prose_after(at));
-        let has_trait = in_force(properties, outline, formula.at.into())
-            .any(|it| matches!(it.0.content, properties::Property::Function(_)));
+        let read: Vec<_> =
+            in_force(properties, outline, formula.at.into()).flat_map(|it| it.0.traits()).collect();
+        let is_unread_trait = |word: &str| {
+            TRAITS.iter().any(|(known, own)| {
+                is_among(word, known) && !own.iter().any(|it| read.contains(it))
+            })
+        };
         let speaks = |text: &str, other: usize| {
             STRICT.iter().any(|it| text.contains(it))
                 || words(text).any(|it| {
                     is_among(it, OTHERS)
                         || (it.starts_with("commut") && !is_named(at) && !is_named(other))
-                        || (is_among(it, TRAITS) && !has_trait)
+                        || is_unread_trait(it)
                         || (is_among(it, INDEPENDENCES)
                             && !has_independence[at]
                             && !has_independence[other])
@@ -101,10 +115,14 @@ pub(super) fn gather(
         let fact = |names, end| {
             Fact::new(Unread { names, has_property }, formula.at).within(at..end, Reach::Inside)
         };
-        let is_understood = has_trait || has_independence[at];
+        let is_understood = !read.is_empty() || has_independence[at];
         let names = if has_property {
             facts.push(fact(Vec::new(), at + 1));
+            let function = Token::Math(formula).subject().and_then(traits::function);
             descriptions::names(formula)
+                .into_iter()
+                .chain(function.as_ref().and_then(Name::of))
+                .collect()
         } else if only_introduces(formula) && !is_understood {
             restricted_in_words(outline, formula, voices[at])
         } else if is_in_doubt(outline, formula, voices[at]) {
@@ -132,6 +150,7 @@ fn is_in_doubt(outline: &Outline, formula: &Formula, voice: Voice) -> bool {
     let is_range = formula.chains.iter().flat_map(|it| &it.relations).any(|it| it.sign.is_order());
     is_range
         && !formula.math.display
+        && formula.math.role.is_none()
         && matches!(voice, Voice::Denied | Voice::Mentioned)
         && !is_waived
 }
@@ -194,8 +213,10 @@ impl Facts {
 
     /// The line of a sentence that may hold a hypothesis of the link, which then is never refuted.
     pub fn unread_sentence(&self, site: Site, names: &[Name]) -> Option<usize> {
-        let latex =
-            &self.outline.formulas[self.unread_about(site, names).next()?.at.formula].math.latex;
+        // A formula of the sentence tells its line better than the link's own does.
+        let nearest =
+            self.unread_about(site, names).min_by_key(|it| it.at.formula == site.formula)?;
+        let latex = &self.outline.formulas[nearest.at.formula].math.latex;
         Some(latex.place(latex.whole()).line())
     }
 

@@ -124,6 +124,16 @@ pub const NOUNS: &[(&str, Option<Class>)] = &[
 pub const ADJECTIVES: &[(&[&str], Values)] = &[
     (
         &[
+            "orthogonal project",
+            "symmetric idempotent",
+            "symmetric and idempotent",
+            "直交射影",
+            "正交投影",
+        ],
+        Values::Built(Structure::Projection),
+    ),
+    (
+        &[
             "cross",
             "skew",
             "anti",

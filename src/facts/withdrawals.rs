@@ -20,7 +20,11 @@ const CONTRARIES: &[(&str, &[&str])] = &[
     ("correlated dependent", &["independent"]),
     ("asymmetric nonsymmetric unsymmetric", &["symmetric"]),
     ("nonconvex", &["convex"]),
+    ("nonsmooth", &["smooth"]),
 ];
+/// With these another case is only mentioned.
+const COMPARING: &str = "unlike than contrast compared also even later see as like";
+const UNSPACED_DENIALS: [&str; 3] = ["でない", "ではない", "とは限らない"];
 /// Each as a noun, and as the adjective by which it was supposed.
 #[rustfmt::skip]
 const PROPERTIES: &[(&[&str], &[&str])] = &[
@@ -94,31 +98,57 @@ fn dropped_properties(prose: &str) -> Vec<Adjective> {
     clauses(if has_noun { prose } else { "" }).flat_map(in_clause).collect()
 }
 
-/// What "they are …" or "it is not …" denies of the things that were last spoken of.
+/// What "they may be …", "it is not …" or "the … case" denies of the things that were last spoken of.
 fn contraries(prose: &str) -> Vec<Adjective> {
-    let has_word =
-        ["correlated", "dependent", "symmetric", "convex"].iter().any(|it| prose.contains(it));
-    let is_telling = |it: &&str| !is_among(it, "instead now longer possibly");
-    let said: Vec<_> =
-        words(if has_word { prose } else { "" }).filter(is_telling).chain([""]).collect();
-    let denied = |it: &[&str]| match it {
-        ["they" | "it", "are" | "is", "not" | "no", word] => {
-            CONTRARIES.iter().map(|it| it.1).find(|it| it[0] == *word)
-        }
-        ["they" | "it", "are" | "is", word, next] if !is_among(next, "on with") => {
-            CONTRARIES.iter().find(|it| is_among(word, it.0)).map(|it| it.1)
-        }
-        _ => None,
+    let has_word = ["correlated", "dependent", "symmetric", "convex", "smooth"]
+        .iter()
+        .any(|it| prose.contains(it));
+    let in_clause = |clause| {
+        let is_telling =
+            |it: &&str| !is_among(it, "instead now longer possibly necessarily may might can need");
+        let said: Vec<_> = words(clause).filter(is_telling).collect();
+        let is_compared = said.iter().any(|it| is_among(it, COMPARING));
+        let denied = |at: usize| {
+            let (adjective, rest) = match &said[at..] {
+                ["not" | "no" | "non", "be", word, rest @ ..]
+                | ["not" | "no" | "non", word, rest @ ..] => {
+                    (CONTRARIES.iter().find(|it| it.1[0] == *word)?.1, rest)
+                }
+                [word, rest @ ..] => (CONTRARIES.iter().find(|it| is_among(word, it.0))?.1, rest),
+                [] => return None,
+            };
+            let next = rest.first().copied().unwrap_or_default();
+            let lead = said[..at].iter().rfind(|it| !is_among(it, "is are be"));
+            let is_said = lead.is_some_and(|it| is_among(it, "they it two both"))
+                && (said[at] == "not" || is_among(said[at - 1], "is are be"))
+                && !is_among(next, "on with of");
+            (is_said || (is_among(next, "case setting") && !is_compared)).then_some(adjective)
+        };
+        (0..said.len()).filter_map(denied).collect::<Vec<_>>()
     };
-    said.windows(4).filter_map(denied).collect()
+    clauses(if has_word { prose } else { "" }).flat_map(in_clause).collect()
 }
 
+/// "対称性の仮定を外す", "独立でない場合", "非凸的情况".
 fn dropped_unspaced(prose: &str) -> Vec<Adjective> {
-    let in_clause = |clause: &str| {
+    let dropped = |clause: &str| {
         (is_among(clause, JAPANESE_VERBS) || is_among(clause, CHINESE_VERBS)).then_some(())?;
         let (before, _) = clause.split_once('性')?;
         UNSPACED_PROPERTIES.iter().find(|it| before.ends_with(it.0)).map(|it| it.1)
     };
+    // After a name the words are about that name, and are read with it.
+    let other_case = |clause: &str| {
+        let (before, _) = ["場合", "情况", "情形"].iter().find_map(|it| clause.split_once(it))?;
+        let before = before.trim_end_matches(['の', 'な', '的']);
+        let denied = UNSPACED_DENIALS.iter().find_map(|it| before.strip_suffix(it));
+        let is_denied = |property: &str| match denied {
+            Some(before) => before.ends_with(property),
+            None => before.strip_suffix(property).is_some_and(|it| it.ends_with(['非', '不'])),
+        };
+        (!clause.trim_start().starts_with(['は', 'が'])).then_some(())?;
+        UNSPACED_PROPERTIES.iter().find(|it| is_denied(it.0)).map(|it| it.1)
+    };
+    let in_clause = |clause| dropped(clause).or_else(|| other_case(clause));
     clauses(if prose.is_ascii() { "" } else { prose }).filter_map(in_clause).collect()
 }
 

@@ -3,7 +3,7 @@
 
 use super::descriptions::names;
 use super::vocabulary::COPULAS;
-use crate::alphabet::{Mark, Sign};
+use crate::alphabet::{Delimiter, Mark, Sign};
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline};
 use crate::term::{Form, Head, Side, Stated, Stem, Term, written};
@@ -17,12 +17,15 @@ const PREPOSITIONS: &str = "of at to in on by from onto along";
 const LEADS: &str = "so hence thus therefore then since because as and but now here also";
 /// What may follow a sign and leave it that of a number.
 const NUMBERS: &str = "real number constant scalar integer parameter integrable random variable";
+const UNIT_VECTORS: [&str; 3] = ["unit vector", "単位ベクトル", "单位向量"];
 const ASSERTING: &str = "note recall say says state states mean means know suppose assume";
 
 /// The relation that ends at this formula, and the formula whose voice puts it forward.
 pub(super) fn relation(outline: &Outline, at: usize) -> Option<(Stated, usize)> {
     let formula = Some(&outline.formulas[at]).filter(|it| !it.math.display)?;
-    let own = signed(outline, formula).or_else(|| unit_sum(outline, formula));
+    let own = signed(outline, formula)
+        .or_else(|| unit_sum(outline, formula))
+        .or_else(|| unit_length(outline, formula));
     own.map(|it| (it, at)).or_else(|| right_angle(outline, formula))
 }
 
@@ -118,6 +121,35 @@ fn unit_sum(outline: &Outline, formula: &Formula) -> Option<Stated> {
     };
     let member = Term::scripted(first.stem.term(side.span), &index, Term::none());
     Some(stated(side, &Term::around(Form::Series, [operator, member]), Sign::Equal, 1))
+}
+
+/// "A unit vector `u`", "`u` and `v` are unit vectors".
+fn unit_length(outline: &Outline, formula: &Formula) -> Option<Stated> {
+    let (name, at) = (subject(formula)?, formula.at.formula);
+    formula
+        .chains
+        .iter()
+        .flat_map(|it| &it.relations)
+        .all(|it| it.sign == Sign::In)
+        .then_some(())?;
+    let first = &outline.formulas[*outline.listed_up_to(at).last()?];
+    let last = at + outline.formulas[at + 1..].iter().take_while(|it| it.is_joined()).count();
+    let (before, after) = (first.prose.trim_end(), outline.prose_after(last).trim_start());
+    let said = COPULAS.iter().find_map(|it| after.strip_prefix(it)).unwrap_or_default();
+    let said =
+        ["a ", "the ", "any ", "一个"].iter().find_map(|it| said.strip_prefix(it)).unwrap_or(said);
+    let is_unit = UNIT_VECTORS.iter().any(|noun| {
+        let is_called = before
+            .strip_suffix('s')
+            .map_or(first.at == formula.at && before.ends_with(noun), |it| it.ends_with(noun));
+        let rest = said.strip_prefix(noun).filter(|_| !follows_a_preposition(first));
+        is_called
+            || rest.is_some_and(|it| {
+                !["ではな", "でな", "とは限", "の"].iter().any(|no| it.starts_with(no))
+            })
+    });
+    let length = Term::around(Form::Bracket(Delimiter::DoubleBars), [name.term.clone()]);
+    is_unit.then(|| stated(name, &length, Sign::Equal, 1))
 }
 
 /// What a vector is at right angles to.

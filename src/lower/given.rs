@@ -15,6 +15,7 @@ use crate::lower::names::kinds;
 use crate::lower::probability::Chance;
 use crate::source::{Place, Values};
 use crate::term::assumed::{Assumed, is_about_chance};
+use crate::term::statistics;
 use crate::term::{Name, Side, Stated, Stem, Term};
 
 /// What has been read, with the place of each statement.
@@ -97,6 +98,13 @@ impl Statements {
         };
         let assumed = Assumed::of(side).map_err(malformed)?;
         self.add_relations(env, out, &assumed, Vec::new())?;
+        // No draw meets a `\forall` about a distribution, but one can meet the instances that the link has.
+        let is_of_chance = statistics::has_moment(&side.term)
+            || side.term.any_tail(&mut |tail| statistics::probability_at(tail).is_some());
+        if is_of_chance {
+            let instances = assumed.instances_in(&env.link.sides);
+            self.add_relations(env, out, &instances, Vec::new())?;
+        }
         self.origin(side.text(), Some(side.place()));
         Ok(())
     }

@@ -188,6 +188,14 @@ impl Passages {
         inner.any(|(id, _)| self.proved.contains(id))
     }
 
+    /// Whether a place is in the proof of the theorem that is stated at another.
+    pub fn is_proof_of(&self, at: usize, statement: usize) -> bool {
+        let theorem = self.paths[statement].iter().rfind(|it| self.proved.contains(&it.0));
+        let is_theorem = |it: &&(usize, Bound)| Some(*it) == theorem;
+        let mut inner = self.paths[at].iter().skip_while(|it| !is_theorem(it));
+        inner.any(|it| it.1 == Bound::Worked)
+    }
+
     pub fn is_exercise(&self, at: usize) -> bool {
         self.paths[at].iter().any(|(_, bound)| *bound == Bound::Exercise)
     }

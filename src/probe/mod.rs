@@ -138,6 +138,12 @@ impl Probed {
         matches!(self.outcome(), Outcome::Fails { .. })
     }
 
+    /// Whether it was tried under hypotheses, and neither a proof nor a counterexample was found.
+    pub fn is_unproved(&self) -> bool {
+        matches!(self.outcome(), Outcome::Undecided { trials: 1.., cause: Cause::Undecided(_) })
+            && self.reading().is_some_and(|it| !it.given_places.is_empty())
+    }
+
     pub fn fault_kind(&self) -> Option<FaultKind> {
         match self.outcome() {
             Outcome::Faulty(kind) => Some(*kind),

@@ -4,7 +4,7 @@ use crate::alphabet::{Delimiter, Separator, Sign};
 use crate::term::independence::Independence;
 use crate::term::members::Run;
 use crate::term::statistics::Moment;
-use crate::term::{Form, Head, Name, Side, Stated, Term, statistics};
+use crate::term::{Form, Head, Name, Side, Stated, Stem, Term, statistics};
 
 #[derive(Debug, Default)]
 pub struct Assumed {
@@ -37,6 +37,56 @@ pub fn stated_moment(term: &Term) -> Option<(&Term, &Term)> {
         || call.has_bar()
         || statistics::is_unmistakable(&Head::spelled(name)?);
     (is_meant && !statistics::has_moment(right)).then_some((left, right))
+}
+
+impl Assumed {
+    /// Its relations at each name for which one of their sides stands in these.
+    pub fn instances_in(&self, sides: &[Side]) -> Self {
+        let mut instances = Self::default();
+        let [bound] = &self.bound[..] else { return instances };
+        let Some(letter) = bound.term.stem().filter(|it| bound.term.is_stem(it)) else {
+            return instances;
+        };
+        for stated in &self.relations {
+            let mut values = Vec::new();
+            for (pattern, side) in [&stated.left, &stated.right]
+                .into_iter()
+                .flat_map(|it| sides.iter().map(move |side| (it.term.factors(), side)))
+            {
+                side.term.each_tail(|tail| {
+                    let mut value = None;
+                    let fits = tail.len() >= pattern.len()
+                        && pattern
+                            .iter()
+                            .zip(tail)
+                            .all(|(a, b)| matches(a, b, &letter, &mut value));
+                    values.extend(value.filter(|it| fits && !values.contains(it)));
+                });
+            }
+            instances.relations.extend(values.iter().filter(|it| is_free_in(it, sides)).map(
+                |value| {
+                    let [left, right] = [&stated.left, &stated.right]
+                        .map(|it| it.with(it.term.substitute(&letter, value)));
+                    Stated { left, sign: stated.sign, right }
+                },
+            ));
+        }
+        instances
+    }
+}
+
+fn is_free_in(value: &Term, sides: &[Side]) -> bool {
+    value.stem().is_some_and(|letter| sides.iter().any(|it| it.term.has_free(&letter)))
+}
+
+/// Whether the term is the pattern with one name in each place of the letter.
+fn matches(pattern: &Term, term: &Term, letter: &Stem, value: &mut Option<Term>) -> bool {
+    if pattern.is_stem(letter) {
+        return Name::of(term).is_some() && value.get_or_insert_with(|| term.clone()) == term;
+    }
+    let (own, others) = (pattern.children(), term.children());
+    (pattern.form(), own.len()) == (term.form(), others.len())
+        && own.iter().zip(others).all(|(a, b)| matches(a, b, letter, value))
 }
 
 impl Stated {

@@ -7,7 +7,7 @@ use crate::document::survey::Survey;
 use crate::facts::definitions;
 use crate::finding::FlawKind;
 use crate::infer::FaultKind;
-use crate::probe::{Budget, Depth, Probed};
+use crate::probe::{Budget, Depth, Outcome, Probed};
 use crate::repair::{
     self, Candidate, Chance, Change, Checked, Failure, Hint, Repair, Slip, is_same_side,
 };
@@ -56,7 +56,10 @@ impl Search<'_> {
             let is_covered = |&other: &usize| covers(&self.states[other].fitted.probed, probed);
             let is_hopeless = !probed.fails()
                 && probed.fault_kind().is_none_or(|it| it == FaultKind::Unsupported);
-            if (place == 0 || !is_hopeless) && !states[..place].iter().any(is_covered) {
+            // Many an edit makes a true inequality easier, so one that was never seen to fail is left alone.
+            let is_open = self.link.sign.is_any_order()
+                && matches!(probed.outcome(), Outcome::Undecided { .. });
+            if (place == 0 || !is_hopeless) && !is_open && !states[..place].iter().any(is_covered) {
                 self.push(self.states[state].story.clone(), Move::Edits(state));
             }
         }

@@ -39,6 +39,7 @@ impl Search<'_> {
                         - f32::from(u8::from(form.is_declared))
                 }
                 Outcome::Undecided { cause: Cause::Rounded, .. } => -1.0,
+                _ if self.link.sign.is_any_order() && probed.is_unproved() => -1.0,
                 Outcome::Faulty(FaultKind::Shape) if probed.asked().is_empty() => -1.0,
                 Outcome::Undecided { .. } | Outcome::Broken(_) | Outcome::Holds { .. } => 4.0,
                 Outcome::Faulty(FaultKind::Shape) => 5.0,
@@ -47,8 +48,12 @@ impl Search<'_> {
             // With more of its definitions a link is likelier as it was meant, as is an inequality with its hypotheses.
             let assumed = probed.scope.assumed.iter().filter(|it| !is_about_chance(&it.term));
             let facts = probed.scope.conditions.len() + assumed.count();
-            let facts =
-                if self.link.sign.is_any_order() && probed.fails() { facts.min(4) } else { 0 };
+            let facts = if self.link.sign.is_any_order() && (probed.fails() || probed.is_unproved())
+            {
+                facts.min(4)
+            } else {
+                0
+            };
             story.cost() + misfit
                 - 0.3 * probed.scope.found.len().min(4) as f32
                 - 1.1 * facts as f32

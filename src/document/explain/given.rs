@@ -299,7 +299,7 @@ fn described(fact: Used, fitted: &Fitted, outline: &Outline) -> Given {
         (Used::Condition(at), _) => stated(&scope.conditions[at]),
         (Used::Law(at), _) => {
             let (subject, law) = &scope.random[at];
-            let is_moment = Moment::of_a_name(subject.term.factors()).is_some();
+            let is_moment = Moment::of_a_name_given(subject.term.factors()).is_some();
             related(subject, if is_moment { Sign::Equal } else { Sign::Distributed }, law)
         }
         (Used::Kind(name), _) => kind(name, fitted, outline),
@@ -332,6 +332,7 @@ fn kind(name: Name, fitted: &Fitted, outline: &Outline) -> Given {
         Values::Integer(low, high) => format!("a whole number from {low} to {high}"),
         Values::Built(Structure::Singular) => "positive on its diagonal and zero elsewhere".into(),
         Values::Built(Structure::Orthonormal) => "a matrix with orthonormal columns".into(),
+        Values::Built(Structure::Projection) => "an orthogonal projection".into(),
         Values::Built(Structure::Upper) => "upper triangular".into(),
         Values::Built(Structure::Hermitian) => "Hermitian".into(),
         Values::Built(structure) => format!("{structure:?}").to_lowercase(),

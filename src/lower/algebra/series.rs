@@ -51,7 +51,7 @@ pub fn series(env: &Env, out: &mut Draft, operator: &Term, body: &Term) -> Read 
         index.among.as_ref().is_none_or(|set| {
             meanings::is_subset(env, set)
                 || (env.scope.is_open()
-                    && index.name.stem.is_index_letter()
+                    && (index.name.stem.is_index_letter() || sets::only_labels(body, &index.name))
                     && Name::of(set).is_some()
                     && !out.infer.mentions_bound_index(env, set))
         })

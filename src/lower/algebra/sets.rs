@@ -9,7 +9,7 @@ use crate::lower::draft::Draft;
 use crate::lower::names::kinds;
 use crate::source::Values;
 use crate::syntax::Span;
-use crate::term::{Name, Side, Term};
+use crate::term::{Call, Form, Name, Side, Term};
 
 /// `|S|`, if the term is a declared set or one that the link sums over.
 pub fn size(env: &Env, out: &mut Draft, set: &Term) -> Option<Read> {
@@ -61,4 +61,23 @@ pub fn indicator(env: &Env, out: &mut Draft, set: &Name, series: Series, span: S
     }
     let members = out.infer.arena.value_of(members);
     Ok(out.infer.arena.component(members, index))
+}
+
+/// Whether a name stands only as a subscript or as a whole argument, so that its value is not used
+/// and a set of indices can stand for the set that it runs over.
+pub fn only_labels(term: &Term, name: &Name) -> bool {
+    let is_it = |it: &Term| Name::of(it) == Some(*name);
+    let elsewhere = |it: &Term| only_labels(it, name);
+    match (term.form(), term.children()) {
+        _ if is_it(term) => false,
+        (Form::Scripted, [base, _, sup]) => elsewhere(base) && elsewhere(sup),
+        (Form::Product, factors) => factors.iter().enumerate().all(|(at, factor)| {
+            let follows_a_name = factors[..at].last().is_some_and(|it| Name::of(it).is_some());
+            match Call::of(factor).filter(|it| follows_a_name && it.sup.is_empty()) {
+                Some(call) => call.arguments().into_iter().all(|it| is_it(it) || elsewhere(it)),
+                None => elsewhere(factor),
+            }
+        }),
+        (_, children) => children.iter().all(elsewhere),
+    }
 }
