@@ -1,6 +1,7 @@
 //! The distributions and moments that a document states, in formulas or in words.
 
 use super::fact::{Fact, nearest};
+use super::voices::Voice;
 use super::{Facts, descriptions};
 use crate::alphabet::{Accents, Delimiter, Font, Letter, Sign};
 use crate::outline::{Chain, Formula, Outline, Position, Reach, prose};
@@ -18,14 +19,23 @@ pub struct Law {
     pub value: Side,
 }
 
-pub(super) fn gather(outline: &Outline) -> Vec<Fact<Law>> {
+pub(super) fn gather(outline: &Outline, voices: &[Voice]) -> Vec<Fact<Law>> {
     let mut laws = Vec::new();
     let is_moment = |side: &Side| Moment::of_a_name_given(side.term.factors()).is_some();
     for (at, formula) in outline.formulas.iter().enumerate() {
         let pairs = formula.chains.iter().flat_map(Chain::pairs);
+        // A conditional moment that is set out is nearly always a result.
+        let is_stated = |moment: &Side| match formula.math.role {
+            Some(role) => role == Role::Given,
+            None => {
+                voices[at].supposes()
+                    || !formula.math.display
+                    || Moment::of_a_name(moment.term.factors()).is_some()
+            }
+        };
         let stated = pairs.filter(|(left, sign, _)| {
-            let is_claimed = formula.math.role == Some(Role::Claim);
-            *sign == Sign::Distributed || (*sign == Sign::Equal && is_moment(left) && !is_claimed)
+            *sign == Sign::Distributed
+                || (*sign == Sign::Equal && is_moment(left) && is_stated(left))
         });
         let stated = stated.map(|(subject, _, value)| (subject.clone(), value.clone()));
         for (subject, value) in stated.chain(in_words(outline, at)) {

@@ -85,7 +85,7 @@ impl Facts {
             [it].into_iter().chain(opposite)
         };
         let relations = relations.into_iter().flat_map(with_opposite).collect();
-        let mut laws = laws::gather(&outline);
+        let mut laws = laws::gather(&outline, &voices);
         for law in &mut laws {
             endings.cut(law, &written::variables([&law.subject]));
         }

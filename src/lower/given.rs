@@ -119,16 +119,18 @@ impl Statements {
     ) -> Read<()> {
         let count = shared.len();
         let outer = std::mem::replace(&mut out.infer.guessed.free_indices, shared);
+        out.unfolded.forget_indices(&out.infer.arena, &outer[count..]);
         let read = quantified(env, out, assumed, self.places.len());
         let own = std::mem::replace(&mut out.infer.guessed.free_indices, outer).split_off(count);
+        out.unfolded.forget_indices(&out.infer.arena, &own);
         let arena = &mut out.infer.arena;
         let indices: Vec<_> = own.iter().filter_map(|it| arena.op(it.1).symbol()).collect();
         indices.iter().for_each(|&index| arena.symbol_mut(index).hidden = true);
         let read = read?;
         let sides: Vec<_> = read.iter().flat_map(Hypothesis::sides).collect();
-        indices.iter().for_each(|&index| keep_within_families(arena, index, &sides));
+        indices.iter().for_each(|&index| keep_within_families(&mut out.infer, index, &sides));
         for mut hypothesis in read {
-            let used = arena.symbols_in(&hypothesis.sides());
+            let used = out.infer.arena.symbols_in(&hypothesis.sides());
             hypothesis.bound.extend(&indices);
             hypothesis.bound.retain(|symbol| used.contains(symbol));
             self.given.hypotheses.push(hypothesis);
@@ -182,7 +184,7 @@ impl Statements {
         if self.given.hypotheses.iter().any(|it| !it.bound.is_empty()) {
             for (_, index) in infer.guessed.free_indices.clone() {
                 if let Some(index) = infer.arena.op(index).symbol() {
-                    keep_within_families(&mut infer.arena, index, sides);
+                    keep_within_families(infer, index, sides);
                 }
             }
         }
@@ -233,12 +235,13 @@ impl Statements {
 }
 
 /// Shortens a free index's range so that `a_{i+1}` and `a_{i-1}` exist.
-fn keep_within_families(arena: &mut Arena, index: SymbolId, sides: &[Id]) {
+fn keep_within_families(infer: &mut Inference, index: SymbolId, sides: &[Id]) {
+    let arena = &mut infer.arena;
     let (Domain::Integer(first, last), own) = (arena.symbol(index).domain, arena.value_of(index))
     else {
         return;
     };
-    let (mut below, mut above) = (0, 0);
+    let (mut below, mut above, mut ends) = (0, 0, Vec::new());
     for node in arena.reachable(sides) {
         let Op::Symbol(family, at) = arena.op(node) else { continue };
         for (&at, range) in at.iter().zip(&arena.symbol(*family).family) {
@@ -251,11 +254,23 @@ fn keep_within_families(arena: &mut Arena, index: SymbolId, sides: &[Id]) {
             };
             below = if range.0 == first { below.min(step) } else { below };
             above = above.max(step);
+            ends.push(range.1);
         }
     }
+    // An index that is only ever shifted has got no range from its uses yet.
+    let end = ends
+        .first()
+        .copied()
+        .filter(|_| infer.arena.as_dim(last).is_some_and(|it| infer.is_unknown(it)));
+    if let Some((own, end)) =
+        infer.arena.as_dim(last).zip(end.and_then(|it| infer.arena.as_dim(it)))
+    {
+        infer.unify(own, end);
+    }
+    let arena = &mut infer.arena;
     let [below, above] = [below, above].map(|step| arena.integer(step));
     arena.symbol_mut(index).domain =
-        Domain::Integer(arena.sub(first, below), arena.sub(last, above));
+        Domain::Integer(arena.sub(first, below), arena.sub(end.unwrap_or(last), above));
 }
 
 /// Whether a letter of the side, or of a definition that it uses, has been read.

@@ -43,6 +43,7 @@ impl Search<'_> {
         if is_relative && !states.contains(&0) && !states.is_empty() {
             states.push(0);
         }
+        states.iter().for_each(|&state| self.try_without_definitions(state));
         self.look_for_near_misses(&states, others);
         self.probe.budget = match () {
             _ if !self.is_guessing() => FOR_UNGUESSED,

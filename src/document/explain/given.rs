@@ -192,7 +192,9 @@ fn all_used(fitted: &Fitted, declared_laws: usize) -> Vec<Used> {
             let drawn = it.arena.symbols_in(&[it.claim.left, it.claim.right]);
             let has_range =
                 scope.conditions.iter().any(|it| Name::of(&it.left.term) == Some(**name));
-            has_range && it.guessed.iter().any(|own| own.0 == **name && !drawn.contains(&own.1))
+            has_range
+                && !it.has_chance
+                && it.guessed.iter().any(|own| own.0 == **name && !drawn.contains(&own.1))
         };
         belief.values_stated_at.is_some()
             && !reading.is_some_and(has_left)

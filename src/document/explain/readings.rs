@@ -87,6 +87,21 @@ impl<'m> Search<'m> {
         search
     }
 
+    /// Kinds that fit a link with its definitions may fit it alone, where the first guesses do not.
+    pub(super) fn try_without_definitions(&mut self, state: usize) {
+        let (bare, failing) = (&self.states[0], &self.states[state].fitted);
+        if bare.fitted.probed.fault_kind().is_some()
+            && failing.probed.fails()
+            && !failing.probed.scope.found.is_empty()
+        {
+            let (guesses, against) = (failing.guesses.clone(), failing.counterevidence);
+            let alone = bare.fitted.with(guesses, against, Depth::QUICK, &mut self.probe);
+            if alone.probed.holds() {
+                self.arrive(alone, bare.story.clone());
+            }
+        }
+    }
+
     /// The `compared` sides show what the bars are means of.
     fn take_bars_for_means(
         &mut self,

@@ -165,11 +165,12 @@ pub fn integrate(
         infer.doubt("an undefined density is integrated over a part of its values");
     }
     let is_opaque = variable::has_function_of(&infer.arena, body, symbol);
-    let is_damped = infer
-        .arena
-        .reachable(&[body])
-        .into_iter()
-        .any(|id| matches!(infer.arena.op(id), Op::Map(Function::Exp, _)));
+    let has = |function| {
+        infer.arena.ops_under(&[body]).any(|op| matches!(op, Op::Map(own, _) if *own == function))
+    };
+    // The chance of passing a level dies away too.
+    let is_damped = has(Function::Exp)
+        || (has(Function::Sign) && !chance.averagings_in(&infer.arena, body).is_empty());
     let exact = match exactly(&mut infer.arena, symbol, range, body) {
         Ok(_) if is_opaque && !is_bounded && !is_damped && range != Range::Points => {
             Err("it is of an arbitrary function".into())

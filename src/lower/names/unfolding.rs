@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::calculus::mentions;
 use crate::expr::{Arena, Id, VarId};
 use crate::infer::Local;
 use crate::infer::dependencies::has_loose_index;
@@ -54,6 +55,13 @@ impl Unfolded {
 
     pub fn note_read(&mut self, env: &Env, local: &Local) {
         self.locals_read.extend((!env.unfolding.is_empty()).then_some((local.name, local.value)));
+    }
+
+    /// Forgets the values that have one of these free indices, whose letters now mean others.
+    pub fn forget_indices(&mut self, arena: &Arena, indices: &[(Name, Id)]) {
+        for symbol in indices.iter().filter_map(|it| arena.op(it.1).symbol()) {
+            self.values.retain(|_, value| !mentions(arena, *value, symbol));
+        }
     }
 
     /// Forgets the values at arguments that have the variable.
