@@ -4,7 +4,7 @@ mod hypotheses;
 
 use std::sync::Arc;
 
-use crate::alphabet::Separator;
+use crate::alphabet::{Operator, Separator};
 use crate::infer::entry::Kind;
 use crate::infer::scope::DeclaredSize;
 use crate::infer::{Binding, Definition, Entry, Scope};
@@ -160,8 +160,7 @@ impl Scope {
         let is_defined = |name: &Name| {
             tables.definitions.iter().any(|(head, body)| {
                 Name::of(&Side::parse(head).term).as_ref() == Some(name)
-                    && !body.text.contains(['\\', '^', '('])
-                    && body.text.contains(|c: char| c == '+' || c.is_ascii_digit())
+                    && is_count(&Side::parse(body).term)
             })
         };
         let ends = kind.family.iter().flat_map(|(_, ends)| ends);
@@ -340,4 +339,12 @@ fn names_in(size: &Side) -> Vec<Name> {
 /// The name that a symbol written as `latex` has in an arena, whatever its spelling.
 pub fn canonical_name(latex: &str) -> Option<String> {
     Name::of(&Side::parse(&Snippet::standalone("", latex)).term).map(|name| name.to_string())
+}
+
+/// Whether it adds or multiplies letters and numbers, as `N + M` and `2N` do.
+fn is_count(body: &Term) -> bool {
+    let factors = || body.terms().iter().flat_map(Term::factors);
+    let is_letter = |it: &Term| Head::of(it).is_some_and(|it| it.sup.is_empty());
+    factors().all(|it| it.is_sign() || it.is_number() || is_letter(it))
+        && factors().any(|it| it.is_number() || it.operator() == Some(Operator::Plus))
 }

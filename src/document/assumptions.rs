@@ -2,20 +2,20 @@
 
 use super::evidence::Belief;
 use super::fitting::Fitted;
-use super::guesses::Guesses;
 use crate::alphabet::Sign;
 use crate::assumption::{Assumption, Property};
 use crate::expr::{Domain, Symbol, SymbolId};
-use crate::infer::Class;
+use crate::infer::{Class, Scope};
 use crate::lower::Reading;
 use crate::source::Values;
-use crate::term::{Name, Stated, Term};
+use crate::term::statistics::{Family, Written};
+use crate::term::{Name, Stated, Term, written};
 
 /// The customary names of rotations and of matrices of eigenvectors.
 const ORTHOGONAL_LETTERS: &str = "UVQOPREΓ";
 
 /// Groups of guessed symbols, each with values that they might have.
-pub fn possible(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values, Property)> {
+pub fn possible(reading: &Reading, failing: &Fitted) -> Vec<(Vec<Name>, Values, Property)> {
     let groups = [
         (Values::Symmetric, Property::Symmetric),
         (Values::Positive, Property::Positive),
@@ -25,7 +25,9 @@ pub fn possible(reading: &Reading, guesses: &Guesses) -> Vec<(Vec<Name>, Values,
     ];
     let group = |(values, property): (Values, Property)| {
         let fitting = reading.guessed.iter().filter(|(name, symbol)| {
-            may_have(&values, name, reading.arena.symbol(*symbol), &guesses.belief(name))
+            may_have(&values, name, reading.arena.symbol(*symbol), &failing.guesses.belief(name))
+                && !(values == Values::Positive
+                    && is_negative_at_times(name, &failing.probed.scope))
         });
         let names: Vec<_> = fitting.map(|(name, _)| *name).collect();
         (!names.is_empty()).then_some((names, values, property))
@@ -50,6 +52,23 @@ fn may_have(values: &Values, name: &Name, symbol: &Symbol, belief: &Belief) -> b
         }
         _ => shape.is_column() && !shape.is_scalar() && symbol.domain == Domain::Positive,
     }
+}
+
+/// Whether a range or a law that is in force gives the name negative values.
+fn is_negative_at_times(name: &Name, scope: &Scope) -> bool {
+    let is_own = |term: &Term| Name::of(term).as_ref() == Some(name);
+    let is_negative = |it: &Stated| match it.sign {
+        Sign::Less | Sign::AtMost => is_own(&it.left.term) && written::is_zero(&it.right.term),
+        Sign::Greater | Sign::AtLeast => is_own(&it.right.term) && written::is_zero(&it.left.term),
+        _ => false,
+    };
+    let law = scope.random.iter().rfind(|it| is_own(&it.0.term));
+    let family = law.and_then(|it| Written::spanning(&it.1.term)).map(|it| it.family);
+    scope.conditions.iter().any(is_negative)
+        || matches!(
+            family,
+            Some(Family::Normal | Family::Student | Family::ScaledStudent | Family::Laplace)
+        )
 }
 
 /// Whether the range keeps the name above a bound that has no minus in it.

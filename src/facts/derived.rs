@@ -47,8 +47,8 @@ fn shifted(
     let head = Head::of(found.key.term.factors().first()?)?;
     let index = first_letter(head.sub).or_else(|| first_letter(&head.sup.joined()))?;
     let stem = index.stem()?;
-    let step = Offset { from: Some(index.clone()), by }.term(index.span());
-    let shift = |side: &Side| side.with(side.term.substitute(&stem, &step));
+    let step = Offset { from: Some(index), by };
+    let shift = |side: &Side| side.with(step.put_for(&stem, &side.term));
     let is_plain = definition.solved.iter().all(|undo| !matches!(undo, Undo::LeftFactor(_)));
     is_plain
         .then(|| like(found, shift(&found.key), &definition.solved, &shift(&definition.body)))?

@@ -11,12 +11,12 @@ use super::kinds::{Kind, Property};
 use super::relations::Relation;
 use super::voices::Voice;
 use super::withdrawals::{self, Withdrawal};
-use super::{descriptions, otherwise, traits};
+use super::{descriptions, otherwise, traits, worded};
 use crate::alphabet::Sign;
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline, Reach};
 use crate::source::Values;
-use crate::term::{Name, Term};
+use crate::term::{Name, Stated, Term};
 
 /// Formulas that are looked through for a supposition that words speak of, or for a fact's end.
 const NEAREST_FORMULAS: usize = 60;
@@ -35,10 +35,15 @@ pub struct Endings {
 }
 
 impl Endings {
-    pub fn of(outline: &Arc<Outline>, voices: &[Voice], described: &[Fact<Kind>]) -> Self {
+    pub fn of(
+        outline: &Arc<Outline>,
+        voices: &[Voice],
+        described: &[Fact<Kind>],
+        worded: &[Option<(Stated, usize)>],
+    ) -> Self {
         let mut withdrawn = vec![usize::MAX; voices.len()];
         let mut unfounded = withdrawn.clone();
-        let mut is_special = vec![false; voices.len()];
+        let mut is_special: Vec<_> = worded.iter().map(Option::is_some).collect();
         for fact in described {
             is_special[fact.at.formula] |=
                 matches!(&fact.property, Property::Values(it) if *it != Values::Real);
@@ -61,7 +66,12 @@ impl Endings {
                     unfounded[first..at].iter_mut().for_each(|end| *end = at.min(*end));
                 }
             }
-            for statement in statements(formula) {
+            let key = |it: &Stated| (it.left.term.clone(), it.sign, it.right.term.clone());
+            for denied in worded::denials(outline, at) {
+                standing.remove(&key(&denied)).into_iter().flatten().for_each(&mut end);
+            }
+            let written = statements(formula).map(|(a, sign, b)| (a.clone(), sign, b.clone()));
+            for statement in written.chain(worded[at].iter().map(|it| key(&it.0))) {
                 let earlier = standing.entry(statement).or_default();
                 match voices[at] {
                     Voice::Denied => earlier.drain(..).for_each(&mut end),

@@ -33,7 +33,7 @@ impl Facts {
                 .chain(site)
                 .relations
                 .get(site.link)
-                .is_none_or(|it| it.sign == Sign::Distributed)
+                .is_none_or(|it| matches!(it.sign, Sign::Distributed | Sign::In))
                 || is_stated(site)
         };
         self.relations.retain(|it| it.is_order() || it.site.is_some_and(is_kept));

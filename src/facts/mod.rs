@@ -22,6 +22,7 @@ pub mod offers;
 mod otherwise;
 mod properties;
 mod ranges;
+mod recurrences;
 pub mod relations;
 mod stances;
 mod tendencies;
@@ -66,7 +67,8 @@ impl Facts {
     pub fn of(outline: Arc<Outline>, shown: Vec<Fact<Kind>>) -> (Self, Vec<Fact<Kind>>) {
         let voices = voices::of(&outline);
         let described = descriptions::gather(&outline, &voices);
-        let endings = Endings::of(&outline, &voices, &described);
+        let worded: Vec<_> = (0..voices.len()).map(|at| worded::relation(&outline, at)).collect();
+        let endings = Endings::of(&outline, &voices, &described, &worded);
 
         let mut properties = properties::gather(&outline, &voices);
         for property in &mut properties {
@@ -77,8 +79,7 @@ impl Facts {
         let mut kinds = [factorisations::gather(&outline), shown, described].concat();
         kinds.extend(properties.iter().flat_map(properties::constants));
         kinds.retain_mut(|it| kinds::bound(it, &outline, voices[it.at.formula], &endings));
-        let mut relations =
-            relations::gather(&outline, &voices, |at| worded::relation(&outline, at));
+        let mut relations = relations::gather(&outline, &voices, worded);
         relations.iter_mut().for_each(|it| endings.cut_relation(it));
         let with_opposite = |it| {
             let opposite = otherwise::opposite(&it);

@@ -51,22 +51,19 @@ impl Relation {
     }
 }
 
-/// `in_words` gives the relation that the prose makes of a formula, and whose voice that has.
+/// `worded` has the relation that the prose makes of each formula, and whose voice that has.
 pub(super) fn gather(
     outline: &Outline,
     voices: &[Voice],
-    in_words: impl Fn(usize) -> Option<(Stated, usize)>,
+    worded: Vec<Option<(Stated, usize)>>,
 ) -> Vec<Fact<Relation>> {
     let mut facts = Vec::new();
-    for (at, formula) in outline.formulas.iter().enumerate() {
+    for (at, (formula, worded)) in outline.formulas.iter().zip(worded).enumerate() {
+        let first = Site { formula: at, chain: 0, link: 0 };
+        facts.extend(worded.map(|(it, by)| fact(outline, first, voices[by], it)));
         for (number, chain) in formula.chains.iter().enumerate() {
-            for link in 0..chain.relations.len().max(1) {
+            for link in 0..chain.relations.len() {
                 let site = Site { formula: at, chain: number, link };
-                if chain.relations.is_empty() {
-                    let worded = (number == 0).then(|| in_words(at)).flatten();
-                    facts.extend(worded.map(|(it, by)| fact(outline, site, voices[by], it)));
-                    continue;
-                }
                 let all = equation(chain, link)
                     .or_else(|| total(chain, link))
                     .map_or_else(|| inequalities(chain, link), |it| vec![it]);

@@ -2,7 +2,7 @@
 //! the columns of `X`", "weights `w_i` that sum to one".
 
 use super::descriptions::names;
-use super::vocabulary::COPULAS;
+use super::vocabulary::{COPULAS, NEGATIONS};
 use crate::alphabet::{Delimiter, Mark, Sign};
 use crate::outline::prose::{self, is_among, words};
 use crate::outline::{Formula, Outline};
@@ -18,6 +18,9 @@ const LEADS: &str = "so hence thus therefore then since because as and but now h
 /// What may follow a sign and leave it that of a number.
 const NUMBERS: &str = "real number constant scalar integer parameter integrable random variable";
 const UNIT_VECTORS: [&str; 3] = ["unit vector", "単位ベクトル", "单位向量"];
+/// What may stand between a negation and the adjective that it denies.
+const BEFORE_DENIED: &str =
+    "longer necessarily need* require* assume* that to be is a an have has of";
 const ASSERTING: &str = "note recall say says state states mean means know suppose assume";
 
 /// The relation that ends at this formula, and the formula whose voice puts it forward.
@@ -27,6 +30,31 @@ pub(super) fn relation(outline: &Outline, at: usize) -> Option<(Stated, usize)> 
         .or_else(|| unit_sum(outline, formula))
         .or_else(|| unit_length(outline, formula));
     own.map(|it| (it, at)).or_else(|| right_angle(outline, formula))
+}
+
+/// The relations that the words around a name take back: "`u` need not be a unit vector", "we allow
+/// `x` to have any sign".
+pub(super) fn denials(outline: &Outline, at: usize) -> Vec<Stated> {
+    let formula = &outline.formulas[at];
+    let Some(name) = subject(formula).filter(|_| !formula.has_relation()) else {
+        return Vec::new();
+    };
+    let around = [prose::last_clause(&formula.prose), prose::first_clause(outline.prose_after(at))];
+    let said = around.into_iter().flat_map(words).filter(|it| !is_among(it, BEFORE_DENIED));
+    let said: Vec<_> = said.collect();
+    let signed = |sign| stated(name, &name.term, sign, 0);
+    let denied = |at: usize| match &said[at..] {
+        ["any" | "arbitrary", "length" | "norm", ..] => vec![of_unit_length(name)],
+        ["any" | "arbitrary" | "either", "sign", ..] => {
+            [Sign::Less, Sign::AtMost, Sign::Greater, Sign::AtLeast].map(signed).into()
+        }
+        [not, "unit", ..] if is_among(not, NEGATIONS) => vec![of_unit_length(name)],
+        [not, rest @ ..] if is_among(not, NEGATIONS) => {
+            Vec::from_iter(sign_of(rest).map(|it| signed(it.0)))
+        }
+        _ => Vec::new(),
+    };
+    (0..said.len()).flat_map(denied).collect()
 }
 
 /// The one name that a formula is, or starts with.
@@ -148,8 +176,12 @@ fn unit_length(outline: &Outline, formula: &Formula) -> Option<Stated> {
                 !["ではな", "でな", "とは限", "の"].iter().any(|no| it.starts_with(no))
             })
     });
+    is_unit.then(|| of_unit_length(name))
+}
+
+fn of_unit_length(name: &Side) -> Stated {
     let length = Term::around(Form::Bracket(Delimiter::DoubleBars), [name.term.clone()]);
-    is_unit.then(|| stated(name, &length, Sign::Equal, 1))
+    stated(name, &length, Sign::Equal, 1)
 }
 
 /// What a vector is at right angles to.

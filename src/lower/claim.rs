@@ -327,7 +327,9 @@ fn lowered(env: &Env, out: &mut Draft, link: &Link, variants: Option<Variants>) 
     with_given(&mut roots, &mut statements.given, |roots| {
         analysis::finish_calculus(env, out, roots)
     })?;
-    statements.extend_to_all_outcomes(&mut out.infer.arena, &out.chance);
+    for hypothesis in &mut statements.given.hypotheses {
+        given::extend_to_all_outcomes(hypothesis, &mut out.infer.arena, out.chance.states());
+    }
     written.inspect(|written| {
         statements.doubt_what_vanished(&mut out.infer, &out.chance, written, &roots[..2])
     });
@@ -377,6 +379,7 @@ fn lowered(env: &Env, out: &mut Draft, link: &Link, variants: Option<Variants>) 
         is_shifted: false,
         unless_it_holds: out.opaque.take_reservation(),
         has_chance: out.chance.is_used(),
+        states: out.chance.states().to_vec(),
         variants,
     })
 }

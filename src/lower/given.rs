@@ -198,20 +198,6 @@ impl Statements {
         self.given.hypotheses.push(Hypothesis { low, comparison, high, bound, origin });
     }
 
-    /// What is assumed of a random variable holds whatever its outcome.
-    pub fn extend_to_all_outcomes(&mut self, arena: &mut Arena, chance: &Chance) {
-        for hypothesis in &mut self.given.hypotheses {
-            let used = hypothesis.free_symbols(arena);
-            for &state in chance.states().iter().filter(|it| used.contains(it)) {
-                let any = hidden_symbol(arena, arena.symbol(state).domain, Shape::SCALAR);
-                let value = arena.value_of(any);
-                [hypothesis.low, hypothesis.high] =
-                    hypothesis.sides().map(|it| arena.substitute_symbol(it, state, value));
-                hypothesis.bound.push(any);
-            }
-        }
-    }
-
     /// A hypothesis does not reach the values of a symbol that was averaged or integrated out.
     /// `before` has the symbols of the sides until that was done.
     pub fn doubt_what_vanished(
@@ -234,43 +220,73 @@ impl Statements {
     }
 }
 
-/// Shortens a free index's range so that `a_{i+1}` and `a_{i-1}` exist.
+/// What is assumed of a random variable holds whatever its outcome.
+pub fn extend_to_all_outcomes(hypothesis: &mut Hypothesis, arena: &mut Arena, states: &[SymbolId]) {
+    let used = hypothesis.free_symbols(arena);
+    for &state in states.iter().filter(|it| used.contains(it)) {
+        let any = hidden_symbol(arena, arena.symbol(state).domain, Shape::SCALAR);
+        let value = arena.value_of(any);
+        [hypothesis.low, hypothesis.high] =
+            hypothesis.sides().map(|it| arena.substitute_symbol(it, state, value));
+        hypothesis.bound.push(any);
+    }
+}
+
+/// Gives a free index the range of its families, less the ends at which `a_{i+1}` or `a_{i-1}` is none.
 fn keep_within_families(infer: &mut Inference, index: SymbolId, sides: &[Id]) {
     let arena = &mut infer.arena;
     let (Domain::Integer(first, last), own) = (arena.symbol(index).domain, arena.value_of(index))
     else {
         return;
     };
-    let (mut below, mut above, mut ends) = (0, 0, Vec::new());
-    for node in arena.reachable(sides) {
-        let Op::Symbol(family, at) = arena.op(node) else { continue };
-        for (&at, range) in at.iter().zip(&arena.symbol(*family).family) {
-            let Op::Add(a, b) = *arena.op(at) else { continue };
-            let Some(step) = [(a, b), (b, a)]
-                .into_iter()
-                .find_map(|(a, b)| arena.as_integer(b).filter(|_| a == own))
-            else {
-                continue;
-            };
-            below = if range.0 == first { below.min(step) } else { below };
-            above = above.max(step);
-            ends.push(range.1);
+    // Each use, with its family's first index where that is a number.
+    let (mut uses, mut end) = (Vec::new(), None);
+    for op in arena.ops_under(sides) {
+        match op {
+            Op::Symbol(family, at) => {
+                for (&at, range) in at.iter().zip(&arena.symbol(*family).family) {
+                    let Some(step) = offset_from(arena, own, at) else { continue };
+                    uses.push((step, arena.as_integer(range.0)));
+                    end = end.or((at != own).then_some(range.1));
+                }
+            }
+            Op::Entry(_, row, col) => uses.extend(
+                [*row, *col]
+                    .into_iter()
+                    .filter_map(|at| Some((offset_from(arena, own, at)?, Some(1)))),
+            ),
+            _ => {}
         }
     }
     // An index that is only ever shifted has got no range from its uses yet.
-    let end = ends
-        .first()
-        .copied()
-        .filter(|_| infer.arena.as_dim(last).is_some_and(|it| infer.is_unknown(it)));
+    let end = end.filter(|_| infer.arena.as_dim(last).is_some_and(|it| infer.is_unknown(it)));
     if let Some((own, end)) =
         infer.arena.as_dim(last).zip(end.and_then(|it| infer.arena.as_dim(it)))
     {
         infer.unify(own, end);
     }
-    let arena = &mut infer.arena;
-    let [below, above] = [below, above].map(|step| arena.integer(step));
-    arena.symbol_mut(index).domain =
-        Domain::Integer(arena.sub(first, below), arena.sub(end.unwrap_or(last), above));
+    let (arena, steps) = (&mut infer.arena, || uses.iter().map(|it| it.0));
+    let start = uses.iter().filter_map(|it| it.1).min();
+    let least = uses.iter().map(|(step, first)| Some((*first)? - step)).collect::<Option<Vec<_>>>();
+    let first = match least.and_then(|it| it.into_iter().chain(start).max()) {
+        Some(least) => arena.integer(least),
+        None => {
+            let below = arena.integer(steps().fold(0, i64::min));
+            arena.sub(first, below)
+        }
+    };
+    let above = arena.integer(steps().fold(0, i64::max));
+    arena.symbol_mut(index).domain = Domain::Integer(first, arena.sub(end.unwrap_or(last), above));
+}
+
+/// The whole number by which a position is beyond the index.
+fn offset_from(arena: &Arena, index: Id, at: Id) -> Option<i64> {
+    match *arena.op(at) {
+        Op::Add(a, b) => [(a, b), (b, a)].into_iter().find_map(|(rest, step)| {
+            arena.as_integer(step)?.checked_add(offset_from(arena, index, rest)?)
+        }),
+        _ => (at == index).then_some(0),
+    }
 }
 
 /// Whether a letter of the side, or of a definition that it uses, has been read.

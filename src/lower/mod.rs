@@ -27,6 +27,7 @@ pub use claim::{
     declared_symbols, read_expression, read_hypothesis, with_variants,
 };
 
+pub use given::extend_to_all_outcomes;
 pub use reading::Reading;
 pub use stated::Condition;
 pub use variants::{Variant, Variants};

@@ -1,7 +1,7 @@
 //! What comes out of lowering a link.
 
 use crate::assumption::Assumption;
-use crate::expr::{Arena, Claim, Id};
+use crate::expr::{Arena, Claim, Id, SymbolId};
 use crate::lower::names::unfolding::UsedDefinition;
 use crate::lower::stated::Condition;
 use crate::lower::variants::{self, Variant};
@@ -28,7 +28,7 @@ pub struct Reading {
     /// A part could not be computed, so a failure is not even that of a special case.
     pub has_uncomputed: bool,
     /// The names that were not declared, with their symbols.
-    pub guessed: Vec<(Name, crate::expr::SymbolId)>,
+    pub guessed: Vec<(Name, SymbolId)>,
     /// The scope's conditions and its premise, which the claim does not yet take in.
     pub conditions: Vec<Condition>,
     pub premise: Option<Condition>,
@@ -40,6 +40,8 @@ pub struct Reading {
     pub unless_it_holds: Option<crate::infer::Fault>,
     /// It has an expectation or an undefined density, on which hypotheses about chance may bear.
     pub has_chance: bool,
+    /// The indices that stand for the outcome of a random variable outside an expectation.
+    pub states: Vec<SymbolId>,
     /// Empty, unless it comes from [`with_variants`](super::with_variants) and could take them.
     pub variants: Vec<Variant>,
 }

@@ -8,7 +8,7 @@ use crate::expr::{
     Arena, Claim, Comparison, Dim, Domain, Hypothesis, Id, Op, Relation, Shape, Symbol, SymbolId,
 };
 use crate::judge::{self, Screening};
-use crate::lower::{Condition, Reading};
+use crate::lower::{Condition, Reading, extend_to_all_outcomes};
 
 /// Symbols that are tried for one equation.
 const MOST_UNKNOWNS: usize = 4;
@@ -22,6 +22,12 @@ pub fn met(mut reading: Reading, seed: u64) -> Reading {
     let mut unmet = Vec::new();
     for at in 0..reading.conditions.len() {
         let condition = reading.conditions[at].clone();
+        // A move would meet it for one outcome of a random variable, and not for all.
+        let used = reading.arena.symbols_in(&[condition.claim.left, condition.claim.right]);
+        if reading.states.iter().any(|it| used.contains(it)) {
+            unmet.push(at);
+            continue;
+        }
         let mut later = reading.conditions[at + 1..].iter();
         let both = later.find_map(|it| both_ends(&reading.arena, &condition.claim, &it.claim));
         let shift = match both {
@@ -47,17 +53,25 @@ pub fn met(mut reading: Reading, seed: u64) -> Reading {
     reading
 }
 
-/// Makes a hypothesis of an inequality that bounds no single symbol, if the judge finds inputs for it.
+/// Makes a hypothesis of a condition that no move meets, if the judge finds inputs for it.
 fn leave_to_the_judge(reading: &mut Reading, condition: &Condition, seed: u64) -> bool {
-    let Reading { arena, claim, premise, given_places, .. } = reading;
-    let sides = in_order(&condition.claim).filter(|it| arena.is_scalar(it[0]) && premise.is_none());
-    let Some([low, high]) = sides else { return false };
-    let is_strict = matches!(condition.claim.relation, Relation::Less | Relation::Greater);
-    let comparison = if is_strict { Comparison::Less } else { Comparison::AtMost };
+    let Reading { arena, claim, premise, given_places, states, .. } = reading;
+    let Claim { left, relation, right, .. } = condition.claim;
+    let [low, high] = in_order(&condition.claim).unwrap_or([left, right]);
+    let comparison = match relation {
+        Relation::Less | Relation::Greater => Comparison::Less,
+        Relation::AtMost | Relation::AtLeast => Comparison::AtMost,
+        _ => Comparison::Equal,
+    };
+    if premise.is_some() || (relation.is_order() && !arena.is_scalar(low)) {
+        return false;
+    }
     let origin = arena.given.texts.len();
     arena.given.texts.push(condition.text.clone());
     given_places.push(None);
-    arena.given.hypotheses.push(Hypothesis { low, comparison, high, bound: Vec::new(), origin });
+    let mut hypothesis = Hypothesis { low, comparison, high, bound: Vec::new(), origin };
+    extend_to_all_outcomes(&mut hypothesis, arena, states);
+    arena.given.hypotheses.push(hypothesis);
     let is_met = judge::screen(arena, claim, seed) != Screening::Unknown;
     if !is_met {
         arena.given.forget(origin);

@@ -144,6 +144,12 @@ impl Probed {
             && self.reading().is_some_and(|it| !it.given_places.is_empty())
     }
 
+    /// Whether its hypotheses may have turned away all the few trials of a quick check.
+    pub fn needs_full_trials(&self) -> bool {
+        *self.outcome() == Outcome::UNTRIED
+            && self.reading().is_some_and(|it| !it.given_places.is_empty())
+    }
+
     pub fn fault_kind(&self) -> Option<FaultKind> {
         match self.outcome() {
             Outcome::Faulty(kind) => Some(*kind),

@@ -163,6 +163,16 @@ impl Offset {
         (!term.is_empty()).then_some(offset)
     }
 
+    /// The term with this in place of an index, and with `t - 1 + 1` made `t`.
+    pub fn put_for(&self, index: &Stem, term: &Term) -> Term {
+        fn added_up(term: &Term) -> Term {
+            let is_long = term.form() == Form::Sum && term.pieces().len() > 3;
+            let offset = is_long.then(|| Offset::of(&term.pieces().joined())).flatten();
+            offset.map_or_else(|| term.map(added_up), |it| it.term(term.span()))
+        }
+        added_up(&term.substitute(index, &self.term(term.span())))
+    }
+
     pub fn term(&self, span: Span) -> Term {
         let number = Term::number(self.by.abs(), span);
         let signed = |sign| Term::product([Term::sign(sign, span), number.clone()]);

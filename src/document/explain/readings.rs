@@ -200,8 +200,8 @@ impl<'m> Search<'m> {
         let (scope, story) =
             (self.states[state].fitted.probed.scope.clone(), self.states[state].story.clone());
         let bodies = scope.found.iter().filter_map(|entry| Some(&entry.definition()?.body));
-        let names =
-            written::variables([&self.link.left, &self.link.right].into_iter().chain(bodies));
+        let sides: Vec<_> = [&self.link.left, &self.link.right].into_iter().chain(bodies).collect();
+        let names = written::variables(sides.iter().copied());
         let is_other = |it: &Fact<Relation>| {
             let is_same = |left: &Side, right: &Side| {
                 it.stated.left.term == left.term && it.stated.right.term == right.term
@@ -218,6 +218,12 @@ impl<'m> Search<'m> {
         ties.retain(is_other);
         conditions.retain(is_other);
         bounds.retain(is_other);
+        for step in survey.facts.recurrences(self.site, &sides) {
+            match step.is_order() {
+                true => bounds.extend(depends_on_order(&self.link).then_some(step)),
+                false => ties.push(step),
+            }
+        }
         self.is_tied |= !ties.is_empty() || !bounds.is_empty();
         let mut sets: Vec<Vec<_>> = ties.iter().map(|it| vec![it]).collect();
         sets.extend((ties.len() > 1).then(|| ties.iter().collect()));
@@ -260,7 +266,7 @@ impl<'m> Search<'m> {
             if story.cost() + Feature::Assume.cost() >= self.limit() {
                 continue;
             }
-            for (names, values, property) in assumptions::possible(reading, &failing.guesses) {
+            for (names, values, property) in assumptions::possible(reading, &failing) {
                 if let Some((held, needed)) = self.holding_if(&failing, names, &values) {
                     let is_against_use = values == Values::Symmetric
                         && needed.iter().any(|it| held.guesses.belief(it).transposed);

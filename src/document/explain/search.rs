@@ -266,7 +266,8 @@ impl<'m> Search<'m> {
     pub fn run(&mut self, editor: Option<&Editor>) {
         while let Some(Node { bound, story, step, .. }) = self.open.pop() {
             let is_edit = matches!(step, Move::Edits(_) | Move::Pairs(_) | Move::Edit(..));
-            let is_spent = self.probe.budget.is_spent() && (is_edit || self.states.len() > 1);
+            let is_spent = self.probe.budget.is_spent()
+                && (is_edit || (self.states.len() > 1 && !self.is_fuller(&step)));
             if bound >= self.limit_for(&step) || is_spent {
                 continue;
             }
@@ -306,9 +307,16 @@ impl<'m> Search<'m> {
         }
     }
 
+    /// Whether it reads the link with more definitions than any state has. A failure that lacks one
+    /// shows nothing, so no budget may stop that.
+    fn is_fuller(&self, step: &Move) -> bool {
+        let Move::Read(read) = step else { return false };
+        self.states.iter().all(|it| it.fitted.probed.scope.found.len() < read.0.found.len())
+    }
+
     /// Ends a story whose reading holds, and goes on from one whose reading does not.
     pub fn arrive(&mut self, mut fitted: Fitted, mut story: Story) {
-        if fitted.probed.holds() {
+        if fitted.probed.holds() || fitted.probed.needs_full_trials() {
             let budget = self.probe.budget;
             fitted.probed = self.probe.verdict(&fitted.probed.link, &fitted.probed.scope);
             self.probe.budget = budget;
