@@ -22,7 +22,7 @@ impl Facts {
     /// The nearest such relation of each family and sort, at each step that the sides span.
     pub fn recurrences(&self, site: Site, sides: &[&Side]) -> Vec<Fact<Relation>> {
         let (used, mut families, mut steps) = (members(sides), Vec::new(), Vec::new());
-        if used.is_empty() {
+        if used.is_empty() || self.defined_here(site).is_some() {
             return steps;
         }
         for (fact, via) in in_force(&self.relations, &self.outline, site).take(NEAREST) {
@@ -47,7 +47,9 @@ impl Facts {
                 && !families.contains(&sort)
             {
                 families.push(sort);
-                steps.extend(at_steps(fact, &stated, &used));
+                // By its own letter an update is a definition, from which others are derived.
+                let is_defined = is_update && used.iter().any(|it| it.index == first.index);
+                steps.extend(if is_defined { Vec::new() } else { at_steps(fact, &stated, &used) });
             }
         }
         steps

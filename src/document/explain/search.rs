@@ -318,7 +318,10 @@ impl<'m> Search<'m> {
     pub fn arrive(&mut self, mut fitted: Fitted, mut story: Story) {
         if fitted.probed.holds() || fitted.probed.needs_full_trials() {
             let budget = self.probe.budget;
-            fitted.probed = self.probe.verdict(&fitted.probed.link, &fitted.probed.scope);
+            let full = self.probe.verdict(&fitted.probed.link, &fitted.probed.scope);
+            if fitted.probed.holds() || full.holds() || full.fails() {
+                fitted.probed = full;
+            }
             self.probe.budget = budget;
         }
         if !story.has(Feature::Rekind) {
