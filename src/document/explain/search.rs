@@ -266,8 +266,9 @@ impl<'m> Search<'m> {
     pub fn run(&mut self, editor: Option<&Editor>) {
         while let Some(Node { bound, story, step, .. }) = self.open.pop() {
             let is_edit = matches!(step, Move::Edits(_) | Move::Pairs(_) | Move::Edit(..));
-            let is_spent = self.probe.budget.is_spent()
-                && (is_edit || (self.states.len() > 1 && !self.is_fuller(&step)));
+            let is_needed = matches!(&step, Move::Read(read) if self.is_fuller(&read.0));
+            let is_spent =
+                self.probe.budget.is_spent() && (is_edit || (self.states.len() > 1 && !is_needed));
             if bound >= self.limit_for(&step) || is_spent {
                 continue;
             }
@@ -307,11 +308,10 @@ impl<'m> Search<'m> {
         }
     }
 
-    /// Whether it reads the link with more definitions than any state has. A failure that lacks one
-    /// shows nothing, so no budget may stop that.
-    fn is_fuller(&self, step: &Move) -> bool {
-        let Move::Read(read) = step else { return false };
-        self.states.iter().all(|it| it.fitted.probed.scope.found.len() < read.0.found.len())
+    /// Whether it has more definitions than any state. A failure that lacks one shows nothing, so
+    /// this reading is tried whatever the budget, and counts even if it is left undecided.
+    fn is_fuller(&self, scope: &Scope) -> bool {
+        self.states.iter().all(|it| it.fitted.probed.scope.found.len() < scope.found.len())
     }
 
     /// Ends a story whose reading holds, and goes on from one whose reading does not.
@@ -319,7 +319,8 @@ impl<'m> Search<'m> {
         if fitted.probed.holds() || fitted.probed.needs_full_trials() {
             let budget = self.probe.budget;
             let full = self.probe.verdict(&fitted.probed.link, &fitted.probed.scope);
-            if fitted.probed.holds() || full.holds() || full.fails() {
+            if fitted.probed.holds() || full.holds() || full.fails() || self.is_fuller(&full.scope)
+            {
                 fitted.probed = full;
             }
             self.probe.budget = budget;
