@@ -19,6 +19,9 @@ use crate::source::{Body, Derivation, Place, Problem, Snippet, SourceFile};
 use crate::symbolic::Proof;
 use crate::syntax::Span;
 
+/// What follows the word "proved".
+pub const PROOF_COVERS: &str = "for all sizes";
+
 /// The note on a link whose repairs disagree.
 const CONTESTED: &str = "it is not clear which side is wrong, so nothing is fixed for you";
 

@@ -9,7 +9,7 @@ use super::plan::Task;
 use super::{remedy, symbols};
 use crate::document::{Conclusion, Explanation};
 use crate::expr::Relation;
-use crate::finding::{Cause, Excerpt, Finding, Given, Statement, Verdict};
+use crate::finding::{Cause, Excerpt, Finding, Given, PROOF_COVERS, Statement, Verdict};
 use crate::infer::FaultKind;
 use crate::judge;
 use crate::lower::Reading;
@@ -132,7 +132,7 @@ fn record_holding(probed: &Probed, finding: &mut Finding) {
         finding.notes.extend(notes.iter().cloned());
     }
     (finding.verdict, finding.message) = match finding.proof {
-        Some(_) => (Verdict::Proved, "proved for all sizes".into()),
+        Some(_) => (Verdict::Proved, format!("proved {PROOF_COVERS}")),
         None if probed.is_rounded() => (Verdict::Verified, "right to its last digit".into()),
         None => (Verdict::Verified, format!("the sides agree on {} trials", finding.trials)),
     };

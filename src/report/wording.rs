@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use super::tally::verdict_name;
 use super::{DEFAULT_TRIALS, Entry, Rule};
 use crate::alphabet::printable::printable;
-use crate::finding::{Finding, Verdict};
+use crate::finding::{Finding, PROOF_COVERS, Verdict};
 use crate::judge::{Counterexample, Number, Trials, Value};
 use crate::source::{Place, one_line_directive};
 
@@ -55,10 +55,10 @@ impl Entry<'_> {
 
     /// What follows the label on a line that starts with it.
     pub fn after_label(&self) -> String {
-        let headline = self.headline();
-        match headline.strip_prefix(self.label()) {
-            Some(rest) if self.finding.verdict == Verdict::Proved || rest.is_empty() => rest.into(),
-            _ => format!(": {headline}"),
+        match (self.rule, self.finding.verdict) {
+            (None, Verdict::Proved) => format!(" {PROOF_COVERS}"),
+            (None | Some(Rule::Unchecked), _) if self.finding.message.is_empty() => String::new(),
+            _ => format!(": {}", self.headline()),
         }
     }
 
