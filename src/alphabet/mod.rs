@@ -5,6 +5,8 @@ pub mod glyphs;
 pub mod printable;
 pub mod spelling;
 
+use serde::{Deserialize, Serialize};
+
 pub use accents::Accents;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,7 +107,7 @@ pub enum Separator {
 }
 
 /// A relation sign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sign {
     /// `=`, also with a remark set over or under it.
     Equal,

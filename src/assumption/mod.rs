@@ -4,11 +4,16 @@ mod wording;
 
 use serde::{Deserialize, Serialize};
 
+use crate::alphabet::Sign;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Assumption {
     Has(Part, Property),
     /// An equation or a range that the text states without granting it.
-    Relation(String),
+    Relation {
+        sides: [String; 2],
+        sign: Sign,
+    },
     /// A definition that the text may have left behind.
     StillInForce {
         name: String,
@@ -135,11 +140,12 @@ impl Assumption {
         Self::Has(Part::Written(name.to_string()), property)
     }
 
-    /// Whether both say the same, wherever their definitions now stand.
+    /// Whether both say the same, wherever their definitions now stand, or relate the same sides.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::StillInForce { name, .. }, Self::StillInForce { name: own, .. })
             | (Self::InCase { name, .. }, Self::InCase { name: own, .. }) => name == own,
+            (Self::Relation { sides, .. }, Self::Relation { sides: own, .. }) => sides == own,
             _ => self == other,
         }
     }
@@ -148,13 +154,13 @@ impl Assumption {
     pub fn names(&self) -> Vec<&String> {
         match self {
             Self::Has(Part::Written(name), _)
-            | Self::Relation(name)
             | Self::StillInForce { name, .. }
             | Self::InCase { name, .. }
             | Self::OnlyDress(name)
             | Self::PrimeDifferentiatesBy(name)
             | Self::ExpectationUnder(name)
             | Self::NoCommonKernel(name) => vec![name],
+            Self::Relation { sides, .. } => sides.iter().collect(),
             Self::Has(Part::With(names), _)
             | Self::ConstantRelativeTo(names)
             | Self::FullestRank(names)

@@ -3,12 +3,16 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::{Assumption, Names, Part, Property, Tendency, Variables};
+use crate::alphabet::Separator;
+use crate::alphabet::spelling::separator_text;
 
 impl Display for Assumption {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let clause = match self {
             Self::Has(part, property) => &format!("{part} {property}"),
-            Self::Relation(relation) => &format!("`{relation}`"),
+            Self::Relation { sides: [left, right], sign } => {
+                &format!("`{left} {} {right}`", separator_text(Separator::Relation(*sign)))
+            }
             Self::StillInForce { name, line } => {
                 &format!("`{name}` (line {line}) is still in force")
             }

@@ -170,9 +170,9 @@ fn negation(order: Sign) -> Sign {
 
 impl Attached {
     pub fn assumed(&self) -> Assumption {
-        let [low, high] = self.ends();
         let is_strict = matches!(self.stated.sign, Sign::Less | Sign::Greater);
-        Assumption::Relation(format!("{low} {} {high}", if is_strict { "<" } else { r"\le" }))
+        let sign = if is_strict { Sign::Less } else { Sign::AtMost };
+        Assumption::Relation { sides: self.ends().map(Term::to_string), sign }
     }
 
     /// Whether the other belongs to another case: it ends another row, or cannot hold with this one.

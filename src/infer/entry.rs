@@ -171,7 +171,7 @@ impl Entry {
             verbatim: false,
             binding,
             key: key.clone(),
-            spelling: key.text().to_owned(),
+            spelling: key.quotes().in_full(key.span),
             place: key.place(),
             known: Dependencies::default(),
         })

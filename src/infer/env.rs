@@ -8,7 +8,7 @@ use crate::expr::Id;
 use crate::infer::guesses::opinions::Opinions;
 use crate::infer::whole_link::WholeLink;
 use crate::infer::{Dialect, Entry, Scope};
-use crate::source::{Snippet, Values};
+use crate::source::{Quotes, Values};
 use crate::term::Name;
 
 pub struct Env<'e> {
@@ -16,7 +16,7 @@ pub struct Env<'e> {
     pub dialect: Dialect,
     pub link: &'e WholeLink,
     /// What messages quote: the link's text, or a definition's.
-    pub snippet: &'e Snippet,
+    pub quotes: Quotes<'e>,
     pub locals: Cow<'e, [Local]>,
     /// Locals below this belong to whoever used the definition being unfolded.
     pub first_visible_local: usize,
@@ -49,12 +49,12 @@ pub struct Ground {
 
 impl Ground {
     /// For a formula that stands by itself.
-    pub fn env<'e>(&'e self, scope: &'e Scope, snippet: &'e Snippet) -> Env<'e> {
+    pub fn env<'e>(&'e self, scope: &'e Scope, quotes: Quotes<'e>) -> Env<'e> {
         Env {
             scope,
             dialect: scope.guesser.as_ref().map(|guesser| guesser.dialect()).unwrap_or_default(),
             link: &self.no_link,
-            snippet,
+            quotes,
             locals: Cow::default(),
             first_visible_local: 0,
             unfolding: Cow::default(),
@@ -88,8 +88,8 @@ impl Env<'_> {
         Env { link, ..self.inner() }
     }
 
-    pub fn quoting<'e>(&'e self, snippet: &'e Snippet) -> Env<'e> {
-        Env { snippet, ..self.inner() }
+    pub fn quoting<'e>(&'e self, quotes: Quotes<'e>) -> Env<'e> {
+        Env { quotes, ..self.inner() }
     }
 
     pub fn binding(&self, locals: impl IntoIterator<Item = Local>) -> Env<'_> {

@@ -64,11 +64,11 @@ impl Fault {
 impl Env<'_> {
     /// The author's text in backticks, on one line and cut short.
     pub fn quote(&self, span: Span) -> String {
-        self.snippet.quote(span)
+        self.quotes.quote(span)
     }
 
     pub fn fault(&self, kind: FaultKind, span: Span, message: impl Into<Obstacle>) -> Fault {
-        Fault { kind, message: message.into(), place: self.snippet.place(span) }
+        Fault { kind, message: message.into(), place: self.quotes.place(span) }
     }
 
     /// Wrong whatever the symbols are. Only a step file can be so sure of more than its brackets:

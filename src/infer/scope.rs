@@ -155,13 +155,6 @@ impl Scope {
         self.declared.layout
     }
 
-    /// Every declared or defined name, as its author spelled it.
-    pub fn keys(&self) -> Vec<&Side> {
-        let mut keys: Vec<_> = self.entries().map(|entry| &entry.key).collect();
-        keys.sort_by_key(|key| key.text());
-        keys
-    }
-
     pub fn is_size(&self, name: &Name) -> bool {
         self.declared.sizes.iter().any(|size| size.name == *name)
     }

@@ -55,7 +55,7 @@ impl Inference {
         let shape = self.shape(value.id);
         format!(
             "{} is {}",
-            env.snippet.quote_unsigned(value.span),
+            env.quotes.quote_unsigned(value.span),
             if shape.is_scalar() { "a scalar (1×1)".into() } else { self.arena.show_shape(shape) }
         )
     }

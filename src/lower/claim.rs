@@ -25,7 +25,7 @@ use crate::lower::reading::Reading;
 use crate::lower::variants::{self, Variants};
 use crate::lower::{analysis, given, stated};
 
-use crate::source::Snippet;
+use crate::source::Quotes;
 use crate::term::{Link, Name, Side, statistics};
 
 /// The readings of a link, with what a search for better guesses needs to know.
@@ -88,7 +88,7 @@ fn attempt_with(
     mut take: impl FnMut(Reading) -> ControlFlow<()>,
 ) -> Attempt<()> {
     let (ground, unsided) = (Ground::default(), WholeLink::unsided(link, scope));
-    let outermost = ground.env(scope, &link.right.snippet);
+    let outermost = ground.env(scope, link.right.quotes());
     let env = &outermost.of_link(&unsided);
     let read = |out: &mut Draft| {
         out.unchanged = variants.map(|_| Default::default());
@@ -162,17 +162,17 @@ fn in_settled_roles<T>(
 /// Reads what is no link, in its usual reading.
 fn by_itself<T>(
     scope: &Scope,
-    snippet: &Snippet,
+    quotes: Quotes,
     read: impl Fn(&Env, &mut Draft) -> Read<T>,
 ) -> Read<T> {
     let ground = Ground::default();
-    let env = &ground.env(scope, snippet);
+    let env = &ground.env(scope, quotes);
     in_settled_roles(env, &[], &mut Roles::default(), |out| read(env, out)).1
 }
 
 /// One formula, with the symbols that it uses in its arena.
 pub fn read_expression(side: &Side, scope: &Scope) -> Read<(Arena, Id)> {
-    by_itself(scope, &side.snippet, |env, out| {
+    by_itself(scope, side.quotes(), |env, out| {
         let mut roots = [out.within(env, side, terms::expression)?.id];
         analysis::finish_calculus(env, out, &mut roots)?;
         Ok((out.infer.finish(env, &mut roots), roots[0]))
@@ -181,23 +181,23 @@ pub fn read_expression(side: &Side, scope: &Scope) -> Read<(Arena, Id)> {
 
 /// An arena that is given this hypothesis first, and then those that bear on it.
 pub fn read_hypothesis(scope: &Scope, side: &Side) -> Read<Arena> {
-    by_itself(scope, &side.snippet, |env, out| {
+    by_itself(scope, side.quotes(), |env, out| {
         let given = given::bearing_on(env, out, side)?.given;
         Ok(finish(env, &mut out.infer, &mut Vec::new(), given))
     })
 }
 
 pub fn check_function_kind(scope: &Scope, kind: &FunctionKind) -> Read<()> {
-    by_itself(scope, &Snippet::empty(), |env, out| given::traits(env, out, kind).map(drop))
+    by_itself(scope, Quotes::none(), |env, out| given::traits(env, out, kind).map(drop))
 }
 
 /// Whether a declared symbol's kind can be read and has any values.
 pub fn check_declared_kind(scope: &Scope, entry: &Entry) -> Read<()> {
-    by_itself(scope, &Snippet::empty(), |env, out| kinds::check_kind(env, out, entry))
+    by_itself(scope, Quotes::none(), |env, out| kinds::check_kind(env, out, entry))
 }
 
 pub fn check_declared_size(scope: &Scope, name: &Name) -> Read<()> {
-    by_itself(scope, &Snippet::empty(), |env, out| kinds::check_size(env, out, name))
+    by_itself(scope, Quotes::none(), |env, out| kinds::check_size(env, out, name))
 }
 
 /// The arena with its sizes settled, and the roots as they are in it.
@@ -223,7 +223,7 @@ fn with_given<T>(
 
 /// An arena that holds every declared symbol and size.
 pub fn declared_symbols(scope: &Scope) -> Result<Arena, Fault> {
-    by_itself(scope, &Snippet::empty(), |env, out| {
+    by_itself(scope, Quotes::none(), |env, out| {
         for size in &scope.declared.sizes {
             kinds::named_dim(env, out, &size.name)?;
         }
@@ -476,7 +476,7 @@ fn conform_sides(
     right: Typed,
 ) -> Read<[Id; 2]> {
     let Ok((a, b)) = infer.conform(env, left, right, "") else {
-        let left = infer.describe(&env.quoting(&link.left.snippet), left);
+        let left = infer.describe(&env.quoting(link.left.quotes()), left);
         let message = format!("the sides' shapes differ: {left}, {}", infer.describe(env, right));
         return Err(env.fault(FaultKind::Shape, right.span, message));
     };

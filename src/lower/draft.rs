@@ -86,7 +86,7 @@ impl Draft {
         }
     }
 
-    /// Lowers a side, with its snippet as the text that messages quote.
+    /// Lowers a side, with its quotes as the text that messages quote.
     pub fn within<T>(
         &mut self,
         env: &Env,
@@ -94,7 +94,7 @@ impl Draft {
         lower: impl FnOnce(&Env, &mut Self, &Term) -> Read<T>,
     ) -> Read<T> {
         Fault::check_syntax(side)?;
-        let env = &env.quoting(&side.snippet);
+        let env = &env.quoting(side.quotes());
         let term = self.infer.settled(env, &side.term);
         if term.is_empty() {
             return Err(env.malformed(side.span, "a side is empty"));

@@ -65,19 +65,19 @@ impl Statements {
         let mut assumed: Vec<_> = scope.assumed.iter().filter(is_due).collect();
         let mut functions: Vec<_> = scope.function_kinds.iter().collect();
         loop {
-            let (text, outcome) =
-                if let Some(at) = assumed.iter().position(|it| bears(env, &out.infer, it)) {
-                    let side = assumed.remove(at);
-                    (side.text(), self.add_assumed(env, out, side))
-                } else if let Some(at) =
-                    functions.iter().position(|it| !applied(&out.infer, it).is_empty())
-                {
-                    let kind = functions.remove(at);
-                    (kind.text.as_str(), self.add_function(env, out, kind))
-                } else {
-                    return self.add_subsets(env, &mut out.infer);
-                };
-            if let Err(fault) = outcome {
+            let fault = if let Some(at) = assumed.iter().position(|it| bears(env, &out.infer, it)) {
+                let side = assumed.remove(at);
+                let fault = self.add_assumed(env, out, side).err();
+                fault.map(|it| (side.quotes().in_full(side.span), it))
+            } else if let Some(at) =
+                functions.iter().position(|it| !applied(&out.infer, it).is_empty())
+            {
+                let kind = functions.remove(at);
+                self.add_function(env, out, kind).err().map(|it| (kind.text.clone(), it))
+            } else {
+                return self.add_subsets(env, &mut out.infer);
+            };
+            if let Some((text, fault)) = fault {
                 out.infer
                     .doubt(format!("the hypothesis `{text}` cannot be read: {}", fault.message));
             }
@@ -105,7 +105,7 @@ impl Statements {
             let instances = assumed.instances_in(&env.link.sides);
             self.add_relations(env, out, &instances, Vec::new())?;
         }
-        self.origin(side.text(), Some(side.place()));
+        self.origin(&side.quotes().in_full(side.span), Some(side.place()));
         Ok(())
     }
 
@@ -383,7 +383,7 @@ fn relation(
     let (a, b) =
         (out.within(env, left, terms::expression)?, out.within(env, right, terms::expression)?);
     let (a, b) =
-        out.infer.conform(&env.quoting(&right.snippet), a, b, "the sides' shapes differ")?;
+        out.infer.conform(&env.quoting(right.quotes()), a, b, "the sides' shapes differ")?;
     let shape = out.infer.shape(a);
     let fault = |kind, message: &str| Fault { kind, message: message.into(), place: right.place() };
     let is_vector = !shape.is_scalar() && (shape.is_column() || shape.is_row());

@@ -35,7 +35,7 @@ fn relation(env: &Env, out: &mut Draft, Stated { left, sign, right }: &Stated) -
     let (a, b) =
         (out.within(env, left, terms::expression)?, out.within(env, right, terms::expression)?);
     let (a, b) =
-        out.infer.conform(&env.quoting(&right.snippet), a, b, "the sides' shapes differ")?;
+        out.infer.conform(&env.quoting(right.quotes()), a, b, "the sides' shapes differ")?;
     let (relation, written) = match sign {
         Sign::Less => (Relation::Less, "<"),
         Sign::AtMost => (Relation::AtMost, r"\le"),

@@ -71,7 +71,7 @@ pub struct Position {
 }
 
 /// A link, by its formula, its chain and its place in that.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Site {
     pub formula: usize,
     pub chain: usize,
@@ -80,7 +80,7 @@ pub struct Site {
 
 impl From<Position> for Site {
     fn from(at: Position) -> Self {
-        Self { formula: at.formula, ..Self::default() }
+        Self { formula: at.formula, chain: 0, link: 0 }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::document::{self, Block, Conclusion, Explanation};
 use crate::finding::{Cause, Group};
 use crate::infer::{Approach, Scope};
 use crate::lint::{Alarm, Lint};
+use crate::outline::Site;
 use crate::probe::{Depth, Probe, Probed};
 use crate::repair;
 use crate::source::{Body, Derivation, Formula, Problem, Snippet, Step};
@@ -43,7 +44,8 @@ pub struct Task {
 struct Written {
     link: Link,
     sign: String,
-    continues_chain: bool,
+    /// Its step is its formula.
+    site: Site,
     no_claim: Option<Cause>,
 }
 
@@ -73,7 +75,7 @@ impl Plan {
             plan.problems.extend(scope.undeclared_in_hypotheses(&step.declarations));
             scope.approaches = approaches(step);
             links
-                .extend(written(step).into_iter().map(|it| (plan.groups.len(), it, scope.clone())));
+                .extend(written(step, plan.groups.len()).into_iter().map(|it| (it, scope.clone())));
             plan.groups.push(Group {
                 id: Some(step.id.clone()),
                 place: step.place.clone(),
@@ -83,13 +85,13 @@ impl Plan {
                 findings: Vec::new(),
             });
         }
-        let ask = |(_, written, scope): &(usize, Written, Scope)| {
+        let ask = |(written, scope): &(Written, Scope)| {
             advance(links.len());
             let depth = if written.no_claim.is_some() { Depth::Shapes(1) } else { Depth::Verdict };
             probe.clone().ask(&written.link, scope, depth)
         };
         let probed: Vec<Probed> = links.par_iter().map(ask).collect();
-        let is_wrong = |(probed, (_, written, _)): (&Probed, &(_, Written, _))| {
+        let is_wrong = |(probed, (written, _)): (&Probed, &(Written, _))| {
             written.no_claim.is_none() && is_refutable(probed)
         };
         let cases = probed
@@ -97,9 +99,11 @@ impl Plan {
             .zip(&links)
             .map(|it| repair::Case { probed: it.0, is_wrong: is_wrong(it) });
         let cases: Vec<_> = cases.collect();
-        let explanations = document::explain_claims(&cases, probe);
-        for ((group, written, _), mut explanation) in links.into_iter().zip(explanations) {
-            let Written { link, sign, continues_chain, no_claim } = written;
+        let sites: Vec<_> = links.iter().map(|it| it.0.site).collect();
+        let explanations = document::explain_claims(&sites, &cases, probe);
+        for ((written, _), mut explanation) in links.into_iter().zip(explanations) {
+            let Written { link, sign, site, no_claim } = written;
+            let (group, continues_chain) = (site.formula, site.link > 0);
             if let Some(cause) = no_claim {
                 explanation.conclusion = Conclusion::Unchecked(cause);
             }
@@ -148,37 +152,33 @@ fn approaches(step: &Step) -> Vec<Approach> {
     texts.into_iter().flatten().flat_map(|text| Approach::all_in(&[text], snippet)).collect()
 }
 
-fn written(step: &Step) -> Vec<Written> {
+fn written(step: &Step, formula: usize) -> Vec<Written> {
     let wrt: Vec<Side> = step.wrt.iter().map(Side::parse).collect();
-    let claim = |link, sign: &str, continues_chain| Written {
-        link,
-        sign: sign.into(),
-        continues_chain,
-        no_claim: None,
-    };
+    let site = |chain, link| Site { formula, chain, link };
+    let claim = |link, sign: &str, site| Written { link, sign: sign.into(), site, no_claim: None };
     let snippet = match &step.formula {
         Formula::Pair(left, right) => {
             let (left, right) = (Side::parse(left), Side::parse(right));
             return vec![claim(
                 Link { head: left.clone(), left, sign: Sign::Equal, right, wrt },
                 "=",
-                false,
+                site(0, 0),
             )];
         }
         Formula::Chain(snippet) => snippet,
     };
     let chains = bind::step(snippet).chains;
     let mut all = Vec::new();
-    for chain in chains.iter().filter(|chain| !chain.is_aside) {
+    for (at, chain) in chains.iter().enumerate().filter(|it| !it.1.is_aside) {
         let links = links(chain, &wrt).into_iter().enumerate();
-        all.extend(
-            links.map(|(index, (link, sign))| claim(link, &snippet.text[sign.range()], index > 0)),
-        );
+        all.extend(links.map(|(index, (link, sign))| {
+            claim(link, &snippet.text[sign.range()], site(at, index))
+        }));
     }
     if all.is_empty() {
-        return vec![without_relation(snippet, &chains)];
+        return vec![without_relation(snippet, &chains, site(0, 0))];
     }
-    all.extend(chains.iter().filter_map(stray));
+    all.extend(chains.iter().enumerate().filter_map(|(at, chain)| stray(chain, site(at, 0))));
     all
 }
 
@@ -192,27 +192,23 @@ fn links(chain: &Chain<Side>, wrt: &[Side]) -> Vec<(Link, Span)> {
     sides.windows(2).zip(&chain.relations).map(link).collect()
 }
 
-fn lone(side: &Side, no_claim: Option<Cause>) -> Written {
-    Written {
-        link: document::with_itself(side),
-        sign: String::new(),
-        continues_chain: false,
-        no_claim,
-    }
+fn lone(side: &Side, site: Site, no_claim: Option<Cause>) -> Written {
+    Written { link: document::with_itself(side), sign: String::new(), site, no_claim }
 }
 
 /// A formula that has no links is still one result: its syntax error, or that it claims nothing.
-fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain<Side>]) -> Written {
+fn without_relation(snippet: &Arc<Snippet>, chains: &[Chain<Side>], site: Site) -> Written {
     match chains.iter().flat_map(|chain| &chain.sides).find(|side| side.error().is_some()) {
-        Some(faulty) => lone(faulty, None),
-        None => lone(&Side::parse(snippet), Some(Cause::NoRelation)),
+        Some(faulty) => lone(faulty, site, None),
+        None => lone(&Side::parse(snippet), site, Some(Cause::NoRelation)),
     }
 }
 
 /// Mathematics that stands in no link must not pass for checked.
-fn stray(chain: &Chain<Side>) -> Option<Written> {
+fn stray(chain: &Chain<Side>, site: Site) -> Option<Written> {
     let ([side], "") = (&chain.sides[..], chain.lead.as_str()) else { return None };
     let is_prose = |it: &Term| matches!(it.form(), Form::Name(Stem::Word(_)) | Form::Text(_));
     let is_mathematics = side.error().is_some() || !side.term.factors().iter().all(is_prose);
-    is_mathematics.then(|| lone(side, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
+    is_mathematics
+        .then(|| lone(side, site, Some(Cause::Stray(syntax::excerpt(side.text()).to_string()))))
 }

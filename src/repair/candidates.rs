@@ -40,13 +40,6 @@ impl Candidate {
         Some(both).filter(is_consistent)
     }
 
-    /// Orders edits by the text alone, where their costs are equal or say little.
-    pub fn implausibility(&self) -> i32 {
-        let typo = &self.changes[0].typo;
-        typo.oddness + 3 * i32::from(typo.slip > Slip::Decoration || self.changes.len() > 1)
-            - 3 * i32::from(self.hint.is_echoed)
-    }
-
     /// How many different slips it undoes.
     pub fn slips(&self) -> usize {
         1 + usize::from(self.changes[1..].iter().any(|it| it.key() != self.changes[0].key()))
@@ -84,8 +77,7 @@ fn targets<'a>(failure: &'a Failure) -> Vec<(&'a Side, bool)> {
 }
 
 /// Every admitted edit of one slip, made once or wherever it can be in a side, and the edits that
-/// the difference of the sides points to.  The plainest come first. One that could not win with its hint is
-/// not sieved.
+/// the difference of the sides points to. One that could not win with its hint is not sieved.
 pub fn singles(
     failure: &Failure,
     admits: &dyn Fn(Slip, i32) -> bool,
@@ -141,9 +133,9 @@ pub fn singles(
                 changes: members().flat_map(|it| it.changes.clone()).collect(),
                 is_vouched,
                 hint: Hint {
-                    delay: 0,
                     is_suggested: members().all(|it| it.hint.is_suggested),
                     is_echoed: members().all(|it| it.hint.is_echoed),
+                    ..Hint::default()
                 },
                 chance: sieve.chance_of_any(side, &candidates[group[0]].changes[0]),
             };
@@ -151,7 +143,6 @@ pub fn singles(
         }
     }
     candidates.extend(sieve.pairs().into_iter().map(Candidate::solved).filter(is_consistent));
-    candidates.sort_by_key(Candidate::implausibility);
     candidates
 }
 

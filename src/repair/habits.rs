@@ -67,7 +67,9 @@ impl Habits {
                 habits.learn_terms(&atoms, &side.snippet);
             }
         }
-        for key in scope.keys() {
+        let mut keys: Vec<_> = scope.entries().map(|entry| &entry.key).collect();
+        keys.sort_by_key(|key| key.text());
+        for key in keys {
             key.term
                 .factors()
                 .iter()

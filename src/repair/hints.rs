@@ -19,8 +19,10 @@ pub struct Hints<'a> {
 /// What is known of one edit.
 #[derive(Clone, Copy, Default)]
 pub struct Hint {
-    /// How much later it is tried. An edit in an unlikely place, once confirmed, is as good as any.
-    pub delay: i32,
+    /// The term that it edits stands on the other side as it is.
+    pub is_copied: bool,
+    /// The link has a fault in another place.
+    pub is_far_from_fault: bool,
     /// Something in the text speaks for it.
     pub is_suggested: bool,
     /// What it writes stands on the other side too.
@@ -64,8 +66,7 @@ impl<'a> Hints<'a> {
             _ => self.around.has(&new),
         };
         let is_copied = length(&typo.term) > 6 && self.other.has(&typo.term);
-        let delay = 3 * i32::from(is_copied) + 5 * i32::from(is_near_fault == Some(false));
-        Hint { delay, is_suggested, is_echoed }
+        Hint { is_copied, is_far_from_fault: is_near_fault == Some(false), is_suggested, is_echoed }
     }
 }
 

@@ -90,21 +90,6 @@ impl Snippet {
         self.text.get(offset(place.range.start)..offset(place.range.end))
     }
 
-    /// A piece in backticks, on one line and cut short.
-    pub fn quote(&self, span: Span) -> String {
-        format!("`{}`", self.excerpt(span))
-    }
-
-    /// The same without the plus that joins a term to the one before.
-    pub fn quote_unsigned(&self, span: Span) -> String {
-        let is_joined = self.text.get(span.range()).is_some_and(|it| it.starts_with('+'));
-        self.quote(Span::new(span.start + usize::from(is_joined), span.end))
-    }
-
-    pub fn excerpt(&self, span: Span) -> String {
-        crate::syntax::excerpt(self.text.get(span.range()).unwrap_or_default()).to_string()
-    }
-
     pub fn whole(&self) -> Span {
         Span::new(0, self.text.len())
     }

@@ -17,6 +17,7 @@ mod mapped;
 mod nearby;
 mod paths;
 mod quoted;
+mod quotes;
 mod settings;
 mod snapshot;
 mod steps;
@@ -45,6 +46,7 @@ pub use loader::{Loader, is_checkable};
 pub use log::nearest;
 pub use mapped::Snippet;
 use paths::{extension, folder_of};
+pub use quotes::Quotes;
 pub use settings::sidecar_path;
 pub use snapshot::{Kept, Snapshot};
 

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::alphabet::Sign;
-use crate::source::{Place, Snippet};
+use crate::source::{Place, Quotes, Snippet};
 use crate::syntax::{Span, SyntaxError};
 use crate::term::Term;
 
@@ -52,6 +52,10 @@ impl Side {
 
     pub fn place(&self) -> Place {
         self.snippet.place(self.span)
+    }
+
+    pub fn quotes(&self) -> Quotes<'_> {
+        Quotes::of(&self.snippet)
     }
 
     pub fn text(&self) -> &str {

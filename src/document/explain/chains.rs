@@ -47,7 +47,8 @@ impl Links<'_> {
             let Some(body) = body else { continue };
             let witnesses = asked.iter().filter(|it| is_same_side(it, &body)).count();
             if witnesses < MAX_WITNESSES && !repairs.iter().any(|it| it.changes[0].is_in(&body)) {
-                let found = self.finish(Search::of_claim(case.probed, &search.probe), index);
+                let found =
+                    self.finish(Search::of_claim(search.site, case.probed, &search.probe), index);
                 let found = found.best_repair().cloned();
                 repairs.extend(found.filter(|it| it.changes.iter().all(|it| it.in_definition)));
                 asked.push(body);
@@ -112,8 +113,7 @@ impl Links<'_> {
         let again = search.probe.clone().verdict(&link, &scope);
         match (definition, nearest) {
             _ if again.is_wrong() => {
-                let search = Search::after(settled, case.probed, &again, &search.probe);
-                let mut second = self.finish(search, index);
+                let mut second = self.finish(search.after(settled, &again), index);
                 if let Conclusion::Wrong { diagnosis, .. } = &mut second.conclusion {
                     diagnosis.is_second = hides_another(case.probed, &again);
                 }

@@ -15,6 +15,24 @@ pub const RIVAL_UNGUESSED: f32 = 2.6;
 pub const CERTAIN: f32 = 13.0;
 pub const SAFE_MARGIN: f32 = 4.0;
 
+/// How much later a move is tried than its cost says. This is no part of a story's cost, but it
+/// decides what is reached before the budget ends, and which edits are paired.
+pub mod delay {
+    /// Other guesses for a link that has been read.
+    pub const GUESSES: f32 = 0.3;
+    /// An edit that fits at one point, and one for which nothing in the text speaks.
+    pub const SIEVED: f32 = -10.0;
+    pub const BLIND: f32 = 1.5;
+    /// An edit in an unlikely place.
+    pub const COPIED: f32 = 1.5;
+    pub const FAR_FROM_FAULT: f32 = 2.5;
+    /// Between edits of equal cost, and for pairs: each degree of oddness, a rare or repeated slip,
+    /// and a mended form that stands on the other side.
+    pub const ODD: f32 = 0.5;
+    pub const RARE: f32 = 1.5;
+    pub const ECHOED: f32 = -1.5;
+}
+
 macro_rules! features {
     ($($name:ident = $cost:literal, $words:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The stories in which the author slipped, and an edit makes the link hold.
 
 use super::costs::Feature;
+use super::order;
 use super::search::{Move, Others, Search};
 use super::story::{End, Story, Told};
 use crate::document::survey::Survey;
@@ -234,9 +235,7 @@ impl Editor<'_> {
                 || priced_change(unworded.clone(), change, hint, &failure, &strays)
                     .is_some_and(|it| it.cost() - discount_of(change) < limit)
         };
-        for candidate in
-            repair::singles(&failure, &admits, cost_of, &may_win, search.probe.trials.seed)
-        {
+        for candidate in singles(&failure, &admits, &may_win, search.probe.trials.seed) {
             if candidate.chance == Chance::None {
                 continue;
             }
@@ -244,14 +243,7 @@ impl Editor<'_> {
                 continue;
             };
             let discount = discount_of(&candidate.changes[0]);
-            // An edit that fits at one point is tried first, and a blind one last.
-            let delay = match candidate.chance {
-                Chance::Good => -10.0,
-                _ => {
-                    0.5 * candidate.hint.delay as f32
-                        + if candidate.hint.is_suggested { 0.0 } else { 1.5 }
-                }
-            };
+            let delay = order::of_single(&candidate);
             search.push_with(
                 story,
                 Move::Edit(state, Box::new(candidate)),
@@ -269,16 +261,11 @@ impl Editor<'_> {
         const HEAD_START: usize = 150;
         let failure = self.failure(search, state);
         let price = |it: Candidate| Some((priced(Story::default(), &it, &failure, &[])?, it));
-        let singles = repair::singles(
-            &failure,
-            &|_, _| true,
-            cost_of,
-            &|_, _| true,
-            search.probe.trials.seed,
-        );
+        let singles = singles(&failure, &|_, _| true, &|_, _| true, search.probe.trials.seed);
         let mut singles: Vec<_> = singles.into_iter().filter_map(price).collect();
         // What the text hints at says more of a pair than the kinds of its slips do.
-        singles.sort_by_key(|(_, it)| it.implausibility() + it.hint.delay);
+        let delay = |edit: &Candidate| order::by_form(edit) + order::by_place(edit);
+        singles.sort_by(|a, b| delay(&a.1).total_cmp(&delay(&b.1)));
         let advances = std::mem::take(&mut search.states[state].advances);
         let advances: Vec<_> = advances.into_iter().filter_map(price).collect();
         let mut pair = |first: &(Story, Candidate), second: &(Story, Candidate), turn: usize| {
@@ -360,6 +347,18 @@ impl Editor<'_> {
         search.tell(story, End::Mended(state, Box::new(repair)));
         search.confirm_repairs(Checked::InFull, 1, search.winning_limit());
     }
+}
+
+/// The edits of one slip, the plainest first.
+fn singles(
+    failure: &Failure,
+    admits: &dyn Fn(Slip, i32) -> bool,
+    may_win: &dyn Fn(&Change, Hint) -> bool,
+    seed: u64,
+) -> Vec<Candidate> {
+    let mut edits = repair::singles(failure, admits, cost_of, may_win, seed);
+    edits.sort_by(|a, b| order::by_form(a).total_cmp(&order::by_form(b)));
+    edits
 }
 
 fn gets_past_the_fault(faulty: &Probed, candidate: &Candidate, edited: &Probed) -> bool {

@@ -17,6 +17,7 @@ mod flaws;
 mod form;
 mod given;
 mod near_miss;
+mod order;
 mod readings;
 mod search;
 mod solutions;
@@ -77,8 +78,9 @@ pub fn explain(
 }
 
 /// The same for the links of a step file.
-pub fn explain_claims(cases: &[Case], probe: &Probe) -> Vec<Explanation> {
-    let searches = cases.iter().map(|it| Search::of_claim(it.probed, probe)).collect();
+pub fn explain_claims(sites: &[Site], cases: &[Case], probe: &Probe) -> Vec<Explanation> {
+    let search = |(&site, case): (&Site, &Case)| Search::of_claim(site, case.probed, probe);
+    let searches = sites.iter().zip(cases).map(search).collect();
     let mut explanations = Links { survey: None, cases, is_asked: true }.explain(searches, &|| {});
     explanations.iter_mut().for_each(|it| it.repeats(None));
     explanations

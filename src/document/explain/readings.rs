@@ -405,7 +405,7 @@ pub fn quoted(Stated { left, sign, right }: &Stated) -> String {
 }
 
 pub fn assumed(Stated { left, sign, right }: &Stated) -> Assumption {
-    Assumption::Relation(Term::related([left.term.clone(), right.term.clone()], *sign).to_string())
+    Assumption::Relation { sides: [left, right].map(|it| it.term.to_string()), sign: *sign }
 }
 
 /// Whether an inequality can make a difference to the link.

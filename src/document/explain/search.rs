@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
-use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL, RIVAL_UNGUESSED};
+use super::costs::{Feature, GRANTED, NEGLIGIBLE, RIVAL, RIVAL_UNGUESSED, delay};
 use super::edits::Editor;
 use super::story::{End, Story, Told};
 use crate::assumption::Assumption;
@@ -146,21 +146,16 @@ impl<'m> Search<'m> {
     }
 
     /// For a link that is a claim, and of which nothing is guessed.
-    pub fn of_claim(probed: &Probed, probe: &Probe<'m>) -> Self {
-        Self::after(Vec::new(), probed, probed, probe)
+    pub fn of_claim(site: Site, probed: &Probed, probe: &Probe<'m>) -> Self {
+        Self::new(site, probed.link.clone(), probe).after(Vec::new(), probed)
     }
 
-    /// The same, where the link as `written` has become `current` by the `settled` changes.
-    pub fn after(
-        settled: Vec<&Change>,
-        written: &Probed,
-        current: &Probed,
-        probe: &Probe<'m>,
-    ) -> Self {
+    /// A new search of this link as such a claim, once the `settled` changes have made it `current`.
+    pub fn after(&self, settled: Vec<&Change>, current: &Probed) -> Self {
         Self {
             states: vec![State::new(Fitted::declared(current.clone()), Story::default())],
             settled: settled.into_iter().cloned().collect(),
-            ..Self::new(Site::default(), written.link.clone(), probe)
+            ..Self::new(self.site, self.link.clone(), &self.probe)
         }
     }
 
@@ -337,10 +332,15 @@ impl<'m> Search<'m> {
             && fitted.guesses.overruled.is_empty()
             && !fitted.probed.asked().is_empty()
         {
-            self.push_with(story.clone(), Move::Refit(state), 0.0, 0.3);
+            self.push_with(story.clone(), Move::Refit(state), 0.0, delay::GUESSES);
         } else if fitted.probed.fails() && fitted.probed.scope.premise.is_none() {
             for guesses in fitted.other_kinds() {
-                self.push_with(story.clone(), Move::Rekind(state, Box::new(guesses)), 0.0, 0.3);
+                self.push_with(
+                    story.clone(),
+                    Move::Rekind(state, Box::new(guesses)),
+                    0.0,
+                    delay::GUESSES,
+                );
             }
         }
         self.states.push(State::new(fitted, story));

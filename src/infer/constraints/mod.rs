@@ -40,7 +40,7 @@ impl Constraints {
     /// scope's in classes and sizes alone, and makes no further name a size or the identity.
     pub fn of(link: &Link, scope: &Scope, readings: usize) -> Self {
         let (ground, unsided) = (Ground::default(), WholeLink::unsided(link, scope));
-        let outermost = ground.env(scope, &link.right.snippet);
+        let outermost = ground.env(scope, link.right.quotes());
         let env = &outermost.of_link(&unsided);
         let (mut all, mut plans) = (Self::default(), VecDeque::from([Vec::new()]));
         while let Some(plan) = plans.pop_front().filter(|_| all.readings.len() < readings) {

@@ -146,7 +146,7 @@ pub fn take_constant(
     }
     if is_term == is_factor {
         let message = "`const` is read only as a term or a factor of a whole side";
-        return Err(env.quoting(&side.snippet).unsupported(side.span, message));
+        return Err(env.quoting(side.quotes()).unsupported(side.span, message));
     }
     let neutral = infer.arena.integer(is_factor.into());
     Ok((
@@ -196,7 +196,7 @@ pub fn varying(
         let Some(names) = statistics::implied_variables(&link.head.term) else {
             let message =
                 "a constant is relative to some symbols, and none is named: list them in `wrt`";
-            return Err(env.quoting(&link.right.snippet).unsupported(link.right.span, message));
+            return Err(env.quoting(link.right.quotes()).unsupported(link.right.span, message));
         };
         out.within(env, &link.head, |env, out, _| {
             names.iter().try_for_each(|name| vary(env, out, name, sides, &mut symbols))

@@ -38,7 +38,7 @@ fn stationarity(
         (out.within(env, objective, terms::scalar)?, out.within(env, variable, terms::expression)?);
     let at = out.within(env, point, terms::expression)?;
     let (_, at) = out.infer.conform(
-        &env.quoting(&point.snippet),
+        &env.quoting(point.quotes()),
         own,
         at,
         "an optimum has its variable's shape",

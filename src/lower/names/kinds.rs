@@ -130,7 +130,7 @@ fn kind_value(env: &Env, out: &mut Draft, written: &Side, place: &Place) -> Read
     let at_kind = |message| Fault { kind: FaultKind::Malformed, message, place: place.clone() };
     if written.unparsed().is_some() {
         return Err(at_kind(
-            format!("cannot read {} as a size or a bound", written.snippet.quote(written.span))
+            format!("cannot read {} as a size or a bound", written.quotes().quote(written.span))
                 .into(),
         ));
     }
@@ -147,7 +147,7 @@ fn kind_dim(env: &Env, out: &mut Draft, written: &Side, place: &Place) -> Read<D
         kind: FaultKind::Malformed,
         message: format!(
             "{} is not a size: expected whole numbers and names of sizes",
-            written.snippet.quote(written.span)
+            written.quotes().quote(written.span)
         )
         .into(),
         place: place.clone(),

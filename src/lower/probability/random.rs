@@ -53,7 +53,7 @@ pub fn random_names(env: &Env, out: &mut Draft) -> Read<Vec<(Variable, Side)>> {
                 _ if env.scope.is_open() => {}
                 Ok(None) => {
                     let message = "only a declared symbol can be given a distribution";
-                    return Err(env.quoting(&names.snippet).unsupported(name.span(), message));
+                    return Err(env.quoting(names.quotes()).unsupported(name.span(), message));
                 }
                 Err(fault) => return Err(fault),
             }

@@ -127,7 +127,7 @@ pub fn undefined_density(
         return density_letters::by_position(env, out, law, outcome, given, span);
     }
     let quoted = [outcome, given]
-        .map(|items| items.iter().map(|it| env.snippet.excerpt(it.span())).collect());
+        .map(|items| items.iter().map(|it| env.quotes.excerpt(it.span())).collect());
     let [outcome, given] = [outcome, given].map(|items| {
         items.iter().flat_map(|it| sequences::parts(env.scope, env.link, it)).collect::<Vec<_>>()
     });
