@@ -106,7 +106,9 @@ fn inference_and_lowering_read_no_text() {
     for (path, code) in
         sources().iter().filter(|(path, _)| path.starts_with("infer") || path.starts_with("lower"))
     {
-        for reading in ["snippet", "Snippet", ".text()", "Side::parse", "Side::at", ".error()"] {
+        for reading in
+            ["snippet", "Snippet", ".text()", "Side::parse", "Side::at", ".variant(", ".error()"]
+        {
             assert!(!code.contains(reading), "{} has `{reading}`", path.display());
         }
     }

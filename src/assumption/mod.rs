@@ -140,12 +140,11 @@ impl Assumption {
         Self::Has(Part::Written(name.to_string()), property)
     }
 
-    /// Whether both say the same, wherever their definitions now stand, or relate the same sides.
+    /// Whether both say the same, wherever their definitions now stand.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::StillInForce { name, .. }, Self::StillInForce { name: own, .. })
             | (Self::InCase { name, .. }, Self::InCase { name: own, .. }) => name == own,
-            (Self::Relation { sides, .. }, Self::Relation { sides: own, .. }) => sides == own,
             _ => self == other,
         }
     }

@@ -106,7 +106,9 @@ fn harm(before: &Finding, now: &Finding) -> Option<Harm> {
 fn assumes_more(before: &Finding, now: &Finding) -> bool {
     let is_known = |name: &String| before.symbols.iter().any(|symbol| symbol.name == *name);
     let is_other = |assumption: &Assumption| {
-        assumption.names().into_iter().all(is_known)
+        // A relation is the author's own, and changes as they edit it.
+        !matches!(assumption, Assumption::Relation { .. })
+            && assumption.names().into_iter().all(is_known)
             && !before.assumptions.iter().any(|it| it.is_like(assumption))
     };
     now.assumptions.len() > before.assumptions.len() || now.assumptions.iter().any(is_other)

@@ -86,7 +86,7 @@ impl Draft {
         }
     }
 
-    /// Lowers a side, with its quotes as the text that messages quote.
+    /// Lowers a side, whose own text the messages then quote.
     pub fn within<T>(
         &mut self,
         env: &Env,

@@ -150,12 +150,12 @@ impl<'m> Search<'m> {
         Self::new(site, probed.link.clone(), probe).after(Vec::new(), probed)
     }
 
-    /// A new search of this link as such a claim, once the `settled` changes have made it `current`.
-    pub fn after(&self, settled: Vec<&Change>, current: &Probed) -> Self {
+    /// Starts such a search from the link as the `settled` changes have made it: `current`.
+    pub fn after(self, settled: Vec<&Change>, current: &Probed) -> Self {
         Self {
             states: vec![State::new(Fitted::declared(current.clone()), Story::default())],
             settled: settled.into_iter().cloned().collect(),
-            ..Self::new(self.site, self.link.clone(), &self.probe)
+            ..self
         }
     }
 
